@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: MIT
+project('offlet', 'c',
+  version: files('kmod/VERSION'),
+  license: 'MIT AND GPL-2.0-only',
+  meson_version: '>=1.3',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DOFFLET_VERSION="@0@"'.format(meson.project_version()),
+  '-Wno-unused-parameter', '-Wno-missing-field-initializers',
+  '-Wshadow', '-Wvla', '-Wmissing-prototypes', '-Wformat=2', '-Wno-format-nonliteral',
+  language: 'c',
+)
+
+if get_option('kernel') != ''
+  subdir('kmod')
+endif
+
+if get_option('programs')
+  cc = meson.get_compiler('c')
+
+  # Each user of the engine builds it against its own port.h.
+  engine_sources = files(
+    'kmod/engine/clock.c', 'kmod/engine/engine.c', 'kmod/engine/job.c', 'kmod/engine/roster.c',
+    'kmod/engine/setup.c', 'kmod/engine/offlets/infrared.c', 'kmod/engine/offlets/poller.c',
+    'kmod/engine/offlets/timer.c', 'kmod/engine/offlets/ultrasonic.c')
+
+  subdir('libofflet')
+  subdir('offletd')
+  subdir('tools/offletctl')
+  subdir('tasks')
+  subdir('systemd')
+  if get_option('lab')
+    executable('agent', 'tools/labkit/guest/agent.c', install: true, install_dir: 'lib/offlet-lab')
+  endif
+endif

@@ -1,0 +1,97 @@
+# SPDX-License-Identifier: MIT
+"""Debian packages for the build root and for guests. No version is ever named."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from .paths import digest
+from .root import KEYRING, MIRROR, SUITE
+from .steps import LabError, lock, step
+
+
+def need(packages: list[str]) -> None:
+    """Add tools to the build root, the first time that something asks for them."""
+    done = Path("/var/lib/offlet-lab") / digest(packages)
+    with lock("apt"):
+        if done.exists():
+            return
+        env = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+        step("finishing an interrupted installation", ["dpkg", "--configure", "-a"], env=env)
+        step("updating package lists", ["apt-get", "update"])
+        step(
+            f"installing {packages[0]} and others in the build root",
+            ["apt-get", "install", "-y", "--no-install-recommends", *packages],
+            env=env,
+        )
+        step("cleaning up", ["apt-get", "clean"])
+        done.parent.mkdir(exist_ok=True)
+        done.touch()
+
+
+class Archive:
+    """Debian's archive, as seen by a machine with nothing installed."""
+
+    def __init__(self, state: Path, architecture: str, suites: list[str]) -> None:
+        self.debs = state / "debs"
+        (self.debs / "partial").mkdir(parents=True)
+        (state / "lists/partial").mkdir(parents=True)
+        (state / "status").touch()
+        (state / "sources.list").write_text(
+            "".join(f"deb [signed-by={KEYRING}] {MIRROR} {suite} main\n" for suite in suites)
+        )
+        (state / "apt.conf").write_text(
+            f'APT::Architecture "{architecture}";\n'
+            f'APT::Architectures {{ "{architecture}"; }};\n'
+            'APT::Install-Recommends "false";\n'
+            f'Dir::State::status "{state}/status";\n'
+            f'Dir::State::lists "{state}/lists";\n'
+            f'Dir::Cache "{state}";\n'
+            f'Dir::Cache::archives "{self.debs}";\n'
+            f'Dir::Etc::sourcelist "{state}/sources.list";\n'
+            'Dir::Etc::sourceparts "/nonexistent";\n'
+        )
+        self.env = os.environ | {"APT_CONFIG": str(state / "apt.conf")}
+        step("updating package lists", ["apt-get", "update"], env=self.env)
+
+    def depends(self, package: str) -> list[str]:
+        """The names of a package's direct dependencies."""
+        shown = subprocess.run(
+            ["apt-cache", "show", "--no-all-versions", package],
+            env=self.env,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        if shown.returncode:
+            raise LabError(f"Debian has no package {package}: {shown.stderr.strip()}")
+        names: list[str] = []
+        for line in shown.stdout.splitlines():
+            if line.startswith(("Depends:", "Pre-Depends:")):
+                names += [entry.split()[0] for entry in line.split(":", 1)[1].split(",")]
+        return names
+
+    def download(self, packages: list[str], with_dependencies: bool = False) -> list[Path]:
+        verb = ["install", "-y", "--download-only"] if with_dependencies else ["download"]
+        before = set(self.debs.glob("*.deb"))
+        step(f"downloading {packages[0]}", ["apt-get", *verb, *packages], self.debs, self.env)
+        return sorted(set(self.debs.glob("*.deb")) - before)
+
+
+@contextmanager
+def archive(architecture: str, backports: bool = False) -> Iterator[Archive]:
+    state = Path(tempfile.mkdtemp(prefix="offlet-apt-"))
+    try:
+        yield Archive(state, architecture, [SUITE] + [f"{SUITE}-backports"] * backports)
+    finally:
+        shutil.rmtree(state)
+
+
+def unpack(debs: list[Path], directory: Path) -> None:
+    """Put packages' files in a directory. Their scripts don't run, so no emulator is needed."""
+    script = 'for deb; do dpkg-deb --fsys-tarfile "$deb" | tar -x --keep-directory-symlink; done'
+    step("unpacking packages", ["bash", "-eo", "pipefail", "-c", script, "-", *debs], directory)

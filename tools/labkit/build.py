@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: MIT
+"""Meson builds of the checkout: for the PC, for guests, and for each guest kernel."""
+
+import shutil
+from pathlib import Path
+
+from .kernels import Kernel
+from .paths import BUILD, KIT, SOURCE, digest
+from .steps import lock, step
+
+NATIVE = BUILD / "native"
+CROSS = BUILD / "cross"
+STAGE = BUILD / "stage"
+CROSS_FILE = f"--cross-file={KIT}/arm64.ini"
+
+
+def meson(title: str, directory: Path, options: list[str]) -> None:
+    """Configure if the options are new, then build."""
+    stamp = directory / f"configured-{digest(options)}"
+    if not stamp.exists():
+        shutil.rmtree(directory, ignore_errors=True)
+        step(f"configuring {title}", ["meson", "setup", "--werror", *options, directory, SOURCE])
+        stamp.touch()
+    step(f"building {title}", ["ninja", "-k", "0", "-C", directory])
+
+
+def _install(directory: Path, destination: Path) -> None:
+    command = ["meson", "install", "--no-rebuild", "--only-changed", "--quiet", "--destdir"]
+    step("installing", [*command, destination, "-C", directory])
+
+
+def for_pc() -> None:
+    """Build natively and install under /usr/local, which is private to this checkout."""
+    with lock(BUILD.name):
+        meson("for the PC", NATIVE, ["--prefix=/usr/local", "--libdir=lib"])
+        _install(NATIVE, Path("/"))
+
+
+def for_guest() -> Path:
+    """Cross-build the programs; return a tree with them installed."""
+    with lock(BUILD.name):
+        meson("for guests", CROSS, [CROSS_FILE, "--prefix=/usr", "--libdir=lib", "-Dlab=true"])
+        _install(CROSS, STAGE)
+    return STAGE
+
+
+def modules(kernel: Kernel) -> Path:
+    """Cross-build the kernel modules; return a tree with them installed."""
+    directory = BUILD / f"modules-{kernel.name}"
+    options = [CROSS_FILE, "--prefix=/usr", "-Dprograms=false", "-Dlab=true"]
+    with lock(BUILD.name):
+        meson(f"modules for {kernel.release}", directory, [*options, f"-Dkernel={kernel.headers}"])
+        _install(directory, directory / "stage")
+    return directory / "stage"

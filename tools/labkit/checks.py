@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: MIT
+"""`lab test` and `lab format`. Every check, lint included, is a pytest case under tests/."""
+
+import subprocess
+from pathlib import Path
+
+from . import apt, build
+from .paths import SOURCE
+
+TOOLS = """
+    python3-pytest python3-jsonschema python3-yaml clang clang-format clang-tidy libclang-rt-dev
+    sparse shellcheck mypy python3-pip minisign sigrok-cli promtool librsvg2-bin man-db
+""".split()
+RUFF = Path("/opt/ruff/bin/ruff")
+
+
+def prepare() -> None:
+    apt.need(TOOLS)
+    if not RUFF.exists():
+        # Debian 13 doesn't package ruff.
+        apt.step("installing ruff", ["pip", "install", "--target", RUFF.parent.parent, "ruff"])
+
+
+def sources(*suffixes: str) -> list[str]:
+    """The checkout's files with these endings, relative to its top."""
+    found = (path.relative_to(SOURCE) for path in SOURCE.rglob("*") if path.suffix in suffixes)
+    return sorted(str(path) for path in found if not path.parts[0].startswith((".", "build")))
+
+
+def reformat() -> int:
+    prepare()
+    subprocess.run(["clang-format", "-i", *sources(".c", ".h", ".cpp")], cwd=SOURCE, check=True)
+    return subprocess.run([RUFF, "format", "--no-cache", "-q"], cwd=SOURCE, check=False).returncode
+
+
+def test(pattern: str | None) -> int:
+    prepare()
+    build.for_pc()
+    command = ["pytest", *(["-k", pattern] if pattern else [])]
+    return subprocess.run(command, cwd=SOURCE, check=False).returncode

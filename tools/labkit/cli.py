@@ -1,0 +1,92 @@
+# SPDX-License-Identifier: MIT
+"""The lab's command line."""
+
+import argparse
+import math
+import os
+import signal
+from pathlib import Path
+
+from . import root
+from .paths import INSIDE, SOURCE
+from .steps import LabError, say
+
+MACHINES = ["a53", "a72-gicv2", "a76-vhe", "el1", "max", "pi3", "pi4"]
+KERNELS = ["stock", "rt", "16k", "newest"]
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="tools/lab", description="Build, try and test offlet in QEMU. See docs/lab.md."
+    )
+    verbs = parser.add_subparsers(dest="verb", required=True, metavar="VERB")
+    verbs.add_parser("demo", help="run the 20 kHz task on a held core, in a guest")
+    test = verbs.add_parser("test", help="build, lint, and run unit and guest tests")
+    test.add_argument("pattern", nargs="?", help="only the tests whose names match (pytest's -k)")
+    verbs.add_parser("format", help="reformat the C and Python sources")
+    host = verbs.add_parser("host", help="run a shell command in the build root")
+    host.add_argument("command", nargs="?", default="bash")
+
+    vm = verbs.add_parser("vm", help="run a shell command as root in a fresh guest")
+    vm.add_argument("--machine", choices=MACHINES, help="a53, or a76-vhe for the 16k kernel")
+    vm.add_argument("--kernel", choices=KERNELS, default="stock")
+    vm.add_argument("--cpus", type=int, choices=range(1, 9), default=2, metavar="N")
+    vm.add_argument("--systemd", action="store_true", help="a full boot")
+    vm.add_argument("--icount", action="store_true", help="exact time: 1 ns an instruction")
+    vm.add_argument("--acpi", action="store_true", help="boot through UEFI, with no device tree")
+    vm.add_argument("--append", default="", metavar="WORDS", help="more kernel arguments")
+    vm.add_argument("--trace-gpio", type=Path, metavar="FILE", help="QEMU's own log of the pins")
+    vm.add_argument("--timeout", type=float, default=1800, metavar="SECONDS")
+    vm.add_argument("command", nargs="?", help="without one, a shell")
+    return parser
+
+
+def _run(args: argparse.Namespace) -> int:
+    """The modules below need the build root's Python, so the PC's never loads them."""
+    from . import build, checks, vm
+    from .guest import Options
+
+    match args.verb:
+        case "demo":
+            say("booting an emulated Cortex-A53 board with Debian's stock kernel")
+            return vm.run(Options(share=SOURCE), "/usr/lib/offlet-lab/demo", 600)
+        case "test":
+            return checks.test(args.pattern)
+        case "format":
+            return checks.reformat()
+        case "host":
+            build.for_pc()
+            signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+            os.execvp("bash", ["bash", "-c", args.command])
+        case _:
+            options = Options(
+                machine=args.machine or ("a76-vhe" if args.kernel == "16k" else "a53"),
+                kernel=args.kernel,
+                cpus=args.cpus,
+                systemd=args.systemd,
+                icount=args.icount,
+                acpi=args.acpi,
+                append=args.append,
+                trace_gpio=args.trace_gpio and args.trace_gpio.absolute(),
+                share=Path.cwd(),
+                interactive=args.command is None,
+            )
+            return vm.run(options, args.command, math.inf if options.interactive else args.timeout)
+
+
+def main() -> int:
+    args = _parser().parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        if not INSIDE:
+            trace = getattr(args, "trace_gpio", None)
+            if trace and not trace.absolute().parent.is_dir():
+                raise LabError(f"--trace-gpio: there is no directory {trace.parent}")
+            root.enter([trace.resolve().parent] if trace else [])
+        return _run(args)
+    except LabError as error:
+        say(str(error))
+        return 125
+    except KeyboardInterrupt:
+        say("interrupted")
+        return 130

@@ -1,0 +1,198 @@
+# SPDX-License-Identifier: MIT
+"""One QEMU guest, from boot to a verdict on its kernel log."""
+
+import ctypes
+import json
+import re
+import shlex
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from . import apt, build, guestfs, kernels, machines
+from .channel import Channel, GuestGoneError, Sink
+from .steps import LabError, lock
+
+KERNEL_TROUBLE = re.compile(
+    r"WARNING: |\bBUG: |Oops|Internal error|Unable to handle kernel|Kernel panic|soft lockup"
+    r"|hard LOCKUP|detected stall|blocked for more than|UBSAN: |SError Interrupt"
+)
+BOOT_SECONDS = 400
+PR_SET_PDEATHSIG = 1
+
+
+@dataclass(frozen=True)
+class Options:
+    machine: str = "a53"
+    kernel: str = "stock"
+    cpus: int = 2
+    systemd: bool = False
+    icount: bool = False
+    acpi: bool = False
+    append: str = ""
+    trace_gpio: Path | None = None
+    share: Path | None = None
+    bare: bool = False
+    interactive: bool = False
+    qemu: tuple[str, ...] = ()
+
+
+@dataclass
+class Guest:
+    options: Options
+    directory: Path
+    process: subprocess.Popen[bytes]
+    channel: Channel = field(init=False)
+    _checked: int = 0
+
+    def run(
+        self, command: str, out: Sink, err: Sink, seconds: float = 600, stdin: bytes = b""
+    ) -> int:
+        """Run a shell command as root, and return its exit status."""
+        if self.options.share:
+            command = f"cd {shlex.quote(str(self.options.share))} 2>/dev/null; {command}"
+        try:
+            return self.channel.run(command, stdin, out, err, seconds)
+        except GuestGoneError as error:
+            raise GuestGoneError(f"{error}\n{self.last_words()}") from None
+
+    def console(self) -> str:
+        log = self.directory / "console"
+        return log.read_text(errors="replace") if log.exists() else ""
+
+    def last_words(self) -> str:
+        qemu = (self.directory / "qemu.log").read_text(errors="replace")
+        return "\n".join((self.console() + qemu).splitlines()[-60:])
+
+    def check_kernel(self) -> None:
+        """Fail if the kernel has warned, oopsed or stalled since the last check."""
+        text = self.console()
+        fresh, self._checked = text[self._checked :], len(text)
+        if found := KERNEL_TROUBLE.search(fresh):
+            start = fresh.rfind("\n", 0, found.start()) + 1
+            raise LabError("the guest's kernel reported trouble:\n" + fresh[start:][:8000])
+
+    def monitor(self, command: str) -> object:
+        """Send QEMU a QMP command."""
+        with socket.socket(socket.AF_UNIX) as link:
+            link.connect(str(self.directory / "qmp"))
+            stream = link.makefile("rw")
+            for name in ("qmp_capabilities", command):
+                print(json.dumps({"execute": name}), file=stream, flush=True)
+                reply: dict[str, object] = {}
+                while "return" not in reply:
+                    reply = json.loads(stream.readline())
+                    if "error" in reply:
+                        raise LabError(f"QEMU refused {name}: {reply['error']}")
+            return reply["return"]
+
+
+def _kernel_arguments(options: Options) -> str:
+    pi = machines.MACHINES[options.machine].pi_dtb
+    words = ["console=ttyAMA0 loglevel=5 panic=0", *["nr_cpus=3"] * bool(pi)]
+    words += ["systemd.show_status=0 cryptomgr.notests=1"]
+    return " ".join([*words, options.append])
+
+
+def _board(options: Options, kernel: kernels.Kernel, directory: Path) -> list[str]:
+    machine = machines.MACHINES[options.machine]
+    qemu = ["qemu-system-aarch64", "-nodefaults", "-display", "none", "-machine", machine.model]
+    dtb = directory / "board.dtb"
+    if machine.pi_dtb:
+        machines.pi_device_tree(machine, kernel, dtb)
+        return [*qemu, "-dtb", str(dtb)]
+    qemu += ["-cpu", machine.cpu, "-smp", str(options.cpus), "-m", "2048"]
+    if options.acpi:
+        apt.need(["qemu-efi-aarch64"])
+        return [*qemu, "-bios", "/usr/share/qemu-efi-aarch64/QEMU_EFI.fd"]
+    machines.virt_device_tree([*qemu, "-serial", "null", "-serial", "null"], dtb)
+    return [*qemu, "-dtb", str(dtb)]
+
+
+def _settings(options: Options, tree: Path) -> None:
+    """What guest/files/init needs to know."""
+    values = {
+        "systemd": "1" * options.systemd,
+        "icount": "1" * options.icount,
+        "pi": "1" * bool(machines.MACHINES[options.machine].pi_dtb),
+        "interactive": "1" * options.interactive,
+        "share": str(options.share or ""),
+    }
+    (tree / "etc").mkdir(parents=True)
+    text = "".join(f"{name}={shlex.quote(value)}\n" for name, value in values.items())
+    (tree / "etc/lab.conf").write_text(text)
+
+
+def _command(options: Options, directory: Path, line: int) -> list[str]:
+    kernel = kernels.fetch(options.kernel)
+    stage, modules = build.for_guest(), build.modules(kernel)
+    own = directory / "own"
+    _settings(options, own)
+    shutil.copytree(stage / "usr/lib/offlet-lab", own / "usr/lib/offlet-lab")
+    guestfs.make_initramfs(
+        directory / "initrd", kernel, [own] if options.bare else [own, stage, modules]
+    )
+
+    qemu = _board(options, kernel, directory)
+    qemu += ["-kernel", str(kernel.image), "-initrd", f"{directory}/initrd", "-no-reboot"]
+    qemu += ["-append", _kernel_arguments(options), "-qmp", f"unix:{directory}/qmp,server,wait=off"]
+    console = "stdio,signal=off" if options.interactive else "null"
+    qemu += ["-chardev", f"{console},id=console,logfile={directory}/console"]
+    qemu += ["-chardev", f"socket,id=agent,fd={line}"]
+    qemu += ["-serial", "chardev:console", "-serial", "chardev:agent"]
+    if options.share and not machines.MACHINES[options.machine].pi_dtb:
+        path = str(options.share).replace(",", ",,")
+        qemu += ["-fsdev", f"local,id=share,path={path},security_model=none,multidevs=remap"]
+        qemu += ["-device", "virtio-9p-pci,fsdev=share,mount_tag=share"]
+    if options.icount:
+        qemu += ["-icount", "shift=0,sleep=off"]
+    if options.trace_gpio:
+        qemu += ["-msg", "timestamp=on", "-trace", "pl061_set_output"]
+        qemu += ["-D", str(options.trace_gpio)]
+    return [*qemu, *options.qemu]
+
+
+def _die_with_parent() -> None:
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+@contextmanager
+def boot(options: Options) -> Iterator[Guest]:
+    """Bring the build up to date and boot. Only one guest runs at a time."""
+    if options.kernel == "16k" and not machines.MACHINES[options.machine].has_16k_pages:
+        raise LabError(f"{options.machine} has no 16K pages; use --machine a76-vhe, el1 or max")
+    with ExitStack() as stack:
+        stack.enter_context(lock("guest"))
+        directory = Path("/var/tmp/offlet-guest")
+        shutil.rmtree(directory, ignore_errors=True)
+        directory.mkdir()
+        stack.callback(shutil.rmtree, directory)
+
+        ours, theirs = (stack.enter_context(end) for end in socket.socketpair())
+        command = _command(options, directory, theirs.fileno())
+        log = stack.enter_context(open(directory / "qemu.log", "wb"))
+        process = subprocess.Popen(
+            command,
+            stdin=None if options.interactive else subprocess.DEVNULL,
+            stdout=None if options.interactive else log,
+            stderr=log,
+            pass_fds=[theirs.fileno()],
+            preexec_fn=_die_with_parent,  # noqa: PLW1509 - the lab has no threads
+        )
+        theirs.close()
+        stack.callback(process.wait)
+        stack.callback(process.terminate)
+
+        guest = Guest(options, directory, process)
+        guest.channel = Channel(ours, lambda: "end Kernel panic" in guest.console()[-2000:])
+        try:
+            guest.channel.wait_ready(BOOT_SECONDS)
+        except GuestGoneError as error:
+            raise LabError(f"{error} while booting:\n{guest.last_words()}") from None
+        yield guest

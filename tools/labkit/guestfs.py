@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: MIT
+"""A guest's files: an initramfs of Debian, the kernel's modules, offlet and the lab's scripts."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from . import apt
+from .kernels import Kernel
+from .paths import CACHE, KIT, digest
+from .steps import cached, step
+
+PACKAGES = """
+    base-files bash dash coreutils diffutils findutils grep sed mawk tar gzip dpkg util-linux mount
+    procps kmod libc-bin ncurses-base init-system-helpers busybox dbus systemd gpiod jq rt-tests
+    kexec-tools python3 python3-dbus libyaml-0-2 libdw1t64 libjansson4 libsodium23 libsmartcols1
+    libstdc++6
+""".split()
+UNUSED = """
+    usr/share/doc usr/share/man usr/share/info usr/share/locale usr/share/zoneinfo usr/share/perl5
+    usr/share/bash-completion usr/share/zsh usr/share/lintian usr/lib/aarch64-linux-gnu/gconv
+    usr/lib/aarch64-linux-gnu/perl-base usr/lib/python3*/test usr/lib/systemd/catalog
+""".split()
+
+
+def pack(tree: Path, archive: Path, mode: str = "wb") -> None:
+    """Write a tree as a cpio archive. Linux unpacks several, end to end, as one."""
+    with open(archive, mode) as file:
+        script = "find . -print0 | sort -z | cpio -0 -o -H newc -R 0:0 --quiet"
+        subprocess.run(["bash", "-eo", "pipefail", "-c", script], cwd=tree, stdout=file, check=True)
+
+
+def register(debs: list[Path], tree: Path) -> None:
+    """Tell the guest's dpkg what it has, so that packages can be installed on top."""
+    info = tree / "var/lib/dpkg/info"
+    info.mkdir(parents=True, exist_ok=True)
+    (info / "format").write_text("1\n")
+    with open(tree / "var/lib/dpkg/status", "a") as status:
+        for deb in debs:
+            control = step("reading a package", ["dpkg-deb", "--field", deb]).rstrip()
+            status.write(f"{control}\nStatus: install ok installed\n\n")
+            name = deb.name.split("_")[0] + ":arm64" * ("Multi-Arch: same" in control)
+            (info / f"{name}.list").write_text("/.\n")
+
+
+def _debian(directory: Path) -> None:
+    tree = directory / "tree"
+    tree.mkdir()
+    with apt.archive("arm64") as archive:
+        debs = archive.download(PACKAGES, with_dependencies=True)
+        apt.unpack(debs, tree)
+        register(debs, tree)
+    for pattern in UNUSED:
+        for path in tree.glob(pattern):
+            shutil.rmtree(path)
+    (tree / "usr/bin/awk").symlink_to("mawk")
+    # The build root has the same Python, and compiles much faster than a guest.
+    step("compiling Python", ["python3", "-m", "compileall", "-qf", "-s", tree, "-p", "/",
+                              "--invalidation-mode=unchecked-hash",
+                              *tree.glob("usr/lib/python3*")])  # fmt: skip
+    pack(tree, directory / "debian.cpio")
+    shutil.rmtree(tree)
+
+
+def make_initramfs(output: Path, kernel: Kernel, layers: list[Path]) -> None:
+    """Debian, then the kernel's modules, the given trees and the lab's own files."""
+    debian = cached(CACHE / f"guest-{digest(PACKAGES, UNUSED)}", _debian)
+    shutil.copyfile(debian / "debian.cpio", output)
+
+    tree = output.with_suffix(".tree")
+    for layer in [kernel.tree / "guest", *layers, KIT / "guest/files"]:
+        shutil.copytree(layer, tree, symlinks=True, dirs_exist_ok=True)
+    (tree / "lib").symlink_to("usr/lib")
+    step("indexing modules", ["depmod", "-b", tree, kernel.release])
+    (tree / "lib").unlink()
+    pack(tree, output, "ab")
+    shutil.rmtree(tree)

@@ -1,0 +1,106 @@
+# SPDX-License-Identifier: MIT
+"""Debian's stock arm64 kernels, with the headers that build modules for them."""
+
+import os
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import apt
+from .paths import CACHE
+from .root import SUITE
+from .steps import LabError, cached, step
+
+FLAVOURS = {"stock": "arm64", "rt": "rt-arm64", "16k": "arm64-16k", "newest": "arm64"}
+PARTS = re.compile(r"linux-(image|base|binary|modules|headers)-\d")
+KEPT_MODULES = re.compile(r"(9p|9pnet|9pnet_virtio|netfs|virtio.*|overlay|rtc-pl031|gpio_keys)\.ko")
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    tree: Path
+
+    @property
+    def image(self) -> Path:
+        return self.tree / "Image"
+
+    @property
+    def release(self) -> str:
+        return next((self.tree / "guest/usr/lib/modules").iterdir()).name
+
+    @property
+    def headers(self) -> Path:
+        return self.tree / f"usr/src/linux-headers-{self.release}"
+
+    def device_tree(self, name: str) -> Path:
+        return self.tree / "dtbs" / name
+
+
+def _download(name: str, tree: Path) -> None:
+    """Follow the metapackages to whichever version Debian ships today."""
+    backports = name == "newest"
+    suffix = f"/{SUITE}-backports" * backports
+    parts: set[str] = set()
+    tools: set[str] = set()
+    with apt.archive("arm64", backports) as archive:
+        queue = [f"linux-{kind}-{FLAVOURS[name]}{suffix}" for kind in ("image", "headers")]
+        while queue:
+            for package in archive.depends(queue.pop()):
+                if package.startswith("linux-kbuild-"):
+                    tools.add(package)
+                elif PARTS.match(package) and package not in parts:
+                    parts.add(package)
+                    queue.append(package)
+        apt.unpack(archive.download(sorted(parts)), tree)
+    with apt.archive("amd64", backports) as archive:
+        apt.unpack(archive.download(sorted(tools)), tree)
+
+
+def _relocate(tree: Path) -> None:
+    """The headers expect to be in /usr; point them at where the tree will be."""
+    home = tree.with_suffix("")
+    for headers in (tree / "usr/src").iterdir():
+        for path in headers.iterdir():
+            if path.is_symlink() and (target := os.readlink(path)).startswith("/"):
+                path.unlink()
+                path.symlink_to(f"{home}{target}")
+        makefile = headers / "Makefile"
+        if makefile.is_file() and not headers.name.endswith("common"):
+            makefile.write_text(makefile.read_text().replace("/usr/src/", f"{home}/usr/src/"))
+
+
+def _sort(tree: Path) -> None:
+    """Keep the image, the Pis' device trees and the few modules that guests load."""
+    modules = next((tree / "usr/lib/modules").iterdir())
+    images = [path for path in tree.rglob("vmlinuz*") if not path.is_symlink()]
+    if not images:
+        raise LabError(f"the packages of Linux {modules.name} hold no kernel image")
+    images[0].rename(tree / "Image")
+
+    (tree / "dtbs").mkdir()
+    for dtb in list((tree / "usr").rglob("bcm2*-rpi-*.dtb")):
+        shutil.copyfile(dtb, tree / "dtbs" / dtb.name)
+
+    kept = tree / "guest/usr/lib/modules" / modules.name
+    (kept / "kernel").mkdir(parents=True)
+    for path in modules.glob("modules.*"):
+        shutil.copyfile(path, kept / path.name)
+    for path in list(modules.rglob("*.ko*")):
+        if KEPT_MODULES.match(path.name):
+            moved = path.rename(kept / "kernel" / path.name)
+            if moved.suffix == ".xz":
+                step("unpacking a module", ["unxz", moved])
+    shutil.rmtree(tree / "usr/lib/modules")
+
+
+def fetch(name: str) -> Kernel:
+    """The named kernel, downloaded on first use."""
+
+    def fill(tree: Path) -> None:
+        _download(name, tree)
+        _relocate(tree)
+        _sort(tree)
+
+    return Kernel(name, cached(CACHE / f"kernel-{name}", fill))

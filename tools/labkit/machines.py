@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: MIT
+"""The boards that QEMU emulates for the lab, and their device trees."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from .kernels import Kernel
+from .steps import step
+
+# The virt board's one GPIO chip gets a Pi's names, so that task files run on both.
+PL061_NAMES = ["GPIO17", "GPIO4", "GPIO18", "POWER_KEY", "GPIO27", "GPIO22", "GPIO25", "GPIO26"]
+
+
+@dataclass(frozen=True)
+class Machine:
+    model: str
+    cpu: str = ""
+    pi_dtb: str = ""
+    has_16k_pages: bool = False
+
+
+MACHINES = {
+    "a53": Machine("virt,virtualization=on,gic-version=3", "cortex-a53"),
+    "a72-gicv2": Machine("virt,virtualization=on,gic-version=2", "cortex-a72"),
+    "a76-vhe": Machine("virt,virtualization=on,gic-version=3", "cortex-a76", "", True),
+    "el1": Machine("virt,gic-version=3", "neoverse-n1", "", True),
+    "max": Machine("virt,virtualization=on,gic-version=3", "max,pauth-impdef=on", "", True),
+    "pi3": Machine("raspi3b", pi_dtb="bcm2837-rpi-3-b.dtb"),
+    "pi4": Machine("raspi4b", pi_dtb="bcm2711-rpi-4-b.dtb"),
+}
+
+
+def _nodes(dtb: Path, parent: str) -> list[str]:
+    names = step("reading a device tree", ["fdtget", "-l", dtb, parent]).split()
+    return [f"{parent}/{name}" for name in names]
+
+
+def pi_device_tree(machine: Machine, kernel: Kernel, dtb: Path) -> None:
+    """The kernel's own tree, less the devices that QEMU lacks."""
+    shutil.copyfile(kernel.device_tree(machine.pi_dtb), dtb)
+    soc = _nodes(dtb, "/soc")
+    absent = [node for node in soc if "@7ef0" in node]
+    for uart in (node for node in soc if "/serial@" in node):
+        absent += _nodes(dtb, uart)
+    step("editing a device tree", ["fdtput", "-r", dtb, *absent])
+
+
+def virt_device_tree(qemu: list[str], dtb: Path) -> None:
+    """The tree that QEMU would make for this command line, with names on the GPIO lines."""
+    step("making a device tree", [*qemu, "-machine", f"dumpdtb={dtb}"])
+    node = next(node for node in _nodes(dtb, "/") if "pl061" in node)[1:]
+    step("naming lines", ["fdtput", "-t", "s", dtb, node, "gpio-line-names", *PL061_NAMES])

@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: MIT
+"""`lab vm`: one command, or a shell, in a fresh guest that shares the working directory."""
+
+import io
+import shlex
+import sys
+import tarfile
+from pathlib import Path
+from typing import BinaryIO
+
+from .channel import Sink
+from .guest import Guest, Options, boot
+from .machines import MACHINES
+from .steps import say
+
+COPY_LIMIT = 4 << 20
+
+
+def _sink(stream: BinaryIO) -> Sink:
+    def write(data: bytes) -> None:
+        stream.write(data)
+        stream.flush()
+
+    return write
+
+
+def _copy_in(guest: Guest, directory: Path) -> None:
+    """A Pi has no device to share a directory through, so its files travel by serial line."""
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz") as tar:
+        for path in directory.rglob("*"):
+            name = path.relative_to(directory)
+            if not path.is_file() or any(part.startswith(".") for part in name.parts):
+                continue
+            if packed.tell() + path.stat().st_size > COPY_LIMIT:
+                say(f"a Pi guest gets only the first {COPY_LIMIT >> 20} MiB of {directory}")
+                break
+            tar.add(path, str(name))
+    place = shlex.quote(str(directory))
+    script = f"mkdir -p {place} && tar -xzm -C {place} && touch /run/lab-copied"
+    guest.run(script, print, _sink(sys.stderr.buffer), stdin=packed.getvalue())
+
+
+def _copy_out(guest: Guest, directory: Path) -> None:
+    packed = io.BytesIO()
+    script = "find . -type f -newer /run/lab-copied -print0 | tar -cz --null -T -"
+    guest.run(script, packed.write, _sink(sys.stderr.buffer))
+    packed.seek(0)
+    with tarfile.open(fileobj=packed) as tar:
+        tar.extractall(directory, filter="data")
+
+
+def run(options: Options, command: str, seconds: float) -> int:
+    copied = options.share if MACHINES[options.machine].pi_dtb else None
+    with boot(options) as guest:
+        if copied:
+            _copy_in(guest, copied)
+        if options.interactive:
+            command = "/usr/lib/offlet-lab/shell"
+        status = guest.run(command, _sink(sys.stdout.buffer), _sink(sys.stderr.buffer), seconds)
+        if copied:
+            _copy_out(guest, copied)
+        guest.check_kernel()
+    return status
