@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* All that the rest of the module asks of an architecture. A port provides this and call.h. */
+#ifndef ARM64_ARCH_H
+#define ARM64_ARCH_H
+
+#include <linux/list.h>
+#include <linux/sched.h>
+
+#include "call.h"
+
+#if defined(CONFIG_SHADOW_CALL_STACK) || defined(CONFIG_CFI_CLANG) || defined(CONFIG_CFI)
+#error "hyplet.ko can't run under shadow call stacks or CFI; use a kernel built without them"
+#endif
+
+/* A page table that holds only what it was given */
+struct arch_space {
+	u64 *root;
+	u64 *spare_root;
+	unsigned int bits;
+	struct list_head tables;
+};
+
+enum arch_access { ARCH_READ_EXECUTE, ARCH_READ, ARCH_READ_WRITE, ARCH_EXECUTE, ARCH_BOOT };
+
+struct arch_core {
+	struct task_struct task; /* never scheduled: compiled code expects a `current` */
+	unsigned int cpu;
+	bool reserved;
+	u64 mpidr;
+	u64 per_cpu_offset;
+	u64 tcr;
+	u64 boot_tcr;
+	u64 boot_table;
+	u64 pen;
+	void *boot_page;
+	struct arch_space identity;
+	void __iomem *interrupts; /* its redistributor, or its word on a Pi 3 */
+	const struct arch_frame *loaded;
+};
+
+/* In Linux. Those with @why say there what went wrong. */
+int arch_init(void);
+void arch_exit(void);
+u32 arch_counter_hz(void);
+void arch_learn_cpu(unsigned int cpu);
+
+int arch_core_check(unsigned int cpu, bool reserved, char *why);
+int arch_core_prepare(struct arch_core *core, unsigned int cpu, bool reserved, char *why);
+int arch_core_start(struct arch_core *core, char *why);
+void arch_core_started(struct arch_core *core);
+bool arch_core_has_left(struct arch_core *core);
+void arch_core_free(struct arch_core *core);
+void arch_power_off_parked(void);
+
+int arch_space_create(struct arch_space *space);
+int arch_space_map(struct arch_space *space, u64 address, struct page *page,
+		   enum arch_access access);
+void arch_space_destroy(struct arch_space *space);
+void arch_text_written(void *page);
+void arch_frame_init(struct arch_frame *frame, const struct arch_space *space,
+		     const struct hyplet_seal *seal, u64 shared_address);
+void arch_frame_bind(struct arch_frame *frame, struct arch_core *core, unsigned int slot);
+
+/* A hyplet on an online core. To cut one off, another core empties its table. */
+int arch_online_check(char *why);
+struct port_outcome arch_call_online(struct arch_frame *frame, long first, const long *args);
+void arch_space_cut(struct arch_space *space);
+void arch_space_mend(struct arch_space *space);
+
+/* The number that a held core will see for one of Linux's interrupts, or a negative errno */
+long arch_routable_irq(const struct arch_core *core, unsigned int irq, char *why);
+
+/* On a held core */
+void arch_unload_memory(struct arch_core *core, const struct arch_frame *frame);
+void arch_warm(const void *start, size_t size);
+bool arch_irq_take(u32 number);
+void arch_irq_done(u32 number);
+void __noreturn arch_core_leave(struct arch_core *core);
+
+/* The nanovisor's side. @can_preempt is false if the budget timer's interrupt doesn't arrive. */
+void __noreturn nanovisor_main(struct arch_core *core, bool can_preempt);
+void __noreturn nanovisor_recover(struct arch_core *core, u64 pc, u64 address);
+
+#endif

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Linux's side of boot.S. The core reads that page with its caches off, so every write is cleaned
+ * to memory, with a loop of our own: the kernel's routines for that aren't exported.
+ */
+#include <linux/platform_device.h>
+#include <asm/kvm_arm.h>
+#include <asm/pgtable-hwdef.h>
+
+#include "board.h"
+#include "host/support.h"
+
+/* Raise this when boot.S or its record changes: a parked core still runs the old one. */
+#define PEN_VERSION 1
+#define PEN_DEVICE "offlet-pen"
+
+#define MMFR3_TCRX GENMASK(3, 0)
+#define MMFR3_S1PIE GENMASK(11, 8)
+#define TCR2_OVERLAYS (BIT(2) | BIT(3))
+
+#define read_named(name)                                                   \
+	({                                                                 \
+		u64 value_;                                                \
+		asm volatile("mrs %0, " __stringify(name) : "=r"(value_)); \
+		value_;                                                    \
+	})
+
+/* Left on the platform bus for good, so that a later load of the module finds a parked core. */
+struct pen {
+	u32 version;
+	void *page;
+};
+
+void clean_to_memory(const void *start, size_t size)
+{
+	/* Sixteen bytes is the shortest line that the architecture allows. */
+	for (const char *at = start; at < (const char *)start + size; at += 16)
+		asm volatile("dc civac, %0" : : "r"(at) : "memory");
+	dsb(sy);
+}
+
+static const struct pen *find_pen(unsigned int cpu)
+{
+	const struct pen *pen;
+	struct device *device;
+	char name[32];
+
+	snprintf(name, sizeof(name), PEN_DEVICE ".%u", cpu);
+	device = bus_find_device_by_name(&platform_bus_type, NULL, name);
+	pen = device ? dev_get_platdata(device) : NULL;
+	put_device(device);
+	return pen;
+}
+
+int boot_page_get(struct arch_core *core, char *why)
+{
+	const struct pen *pen = find_pen(core->cpu);
+
+	if (pen && pen->version != PEN_VERSION)
+		return refuse(why, -EPROTO, "another version of offlet parked CPU %u; reboot",
+			      core->cpu);
+	if (pen) {
+		core->reserved = true;
+		core->boot_page = pen->page;
+		return 0;
+	}
+	core->boot_page = step_fails() ? NULL : (void *)get_zeroed_page(GFP_KERNEL);
+	if (!core->boot_page)
+		return -ENOMEM;
+	memcpy(core->boot_page, hyplet_boot_page, BOOT_END);
+	clean_to_memory(core->boot_page, BOOT_END);
+	arch_text_written(core->boot_page);
+	return 0;
+}
+
+int boot_page_keep(struct arch_core *core)
+{
+	struct pen pen = { PEN_VERSION, core->boot_page };
+
+	if (find_pen(core->cpu))
+		return 0;
+	return PTR_ERR_OR_ZERO(
+		platform_device_register_data(NULL, PEN_DEVICE, core->cpu, &pen, sizeof(pen)));
+}
+
+void boot_page_put(struct arch_core *core)
+{
+	const struct pen *pen = find_pen(core->cpu);
+
+	if (!pen || pen->page != core->boot_page)
+		free_page((unsigned long)core->boot_page);
+}
+
+static void copy_permission_scheme(struct boot_record *record)
+{
+	u64 mmfr3 = read_named(REG_MMFR3_EL1);
+
+	/* A kernel too old to know TCR2 hasn't untrapped it. */
+	if (!__is_defined(HAVE_TCR2) || !(mmfr3 & MMFR3_TCRX))
+		return;
+	record->features |= BIT(BOOT_HAS_TCR2_BIT);
+	record->tcr2 = read_named(REG_TCR2_EL1) & ~TCR2_OVERLAYS;
+	if (!(mmfr3 & MMFR3_S1PIE))
+		return;
+	record->features |= BIT(BOOT_HAS_PIR_BIT);
+	record->pir = read_named(REG_PIR_EL1);
+	record->pire0 = read_named(REG_PIRE0_EL1);
+}
+
+/* The held core has no keys for pointer authentication, no tags and no guarded pages. */
+static u64 held_sctlr(void)
+{
+	u64 off = SCTLR_ELx_ENIA | SCTLR_ELx_ENIB | SCTLR_ELx_ENDA | SCTLR_ELx_ENDB |
+		  SCTLR_EL1_BT0 | SCTLR_EL1_BT1 | SCTLR_EL1_TCF_MASK | SCTLR_EL1_TCF0_MASK |
+		  SCTLR_EL1_ATA | SCTLR_EL1_ATA0 | SCTLR_EL1_UCI | SCTLR_EL1_nTWI;
+
+	return (read_sysreg(sctlr_el1) & ~off) | SCTLR_EL1_nTWE | SCTLR_EL1_UCT;
+}
+
+void boot_page_fill(struct arch_core *core)
+{
+	struct boot_record *record = core->boot_page + BOOT_RECORD;
+	u64 hcr = HCR_RW | HCR_API | HCR_APK | HCR_ATA;
+
+	if (is_kernel_in_hyp_mode())
+		hcr |= HCR_E2H | HCR_TGE | HCR_AMO | HCR_IMO | HCR_FMO;
+
+	/* The ASID moves to TTBR0, so that one write switches tasks. Without CnP it is private. */
+	core->tcr = read_sysreg(tcr_el1) & ~(TCR_A1 | TCR_EPD0_MASK);
+	core->boot_tcr = (core->tcr & ~TCR_T0SZ_MASK) | TCR_T0SZ(core->identity.bits);
+	core->boot_table = table_register(core->identity.root);
+	core->pen = virt_to_phys(core->boot_page) + (hyplet_boot_pen - hyplet_boot_page);
+
+	*record = (struct boot_record){
+		.hcr = hcr,
+		.mair = read_sysreg(mair_el1),
+		.tcr = core->boot_tcr,
+		.ttbr0 = core->boot_table,
+		.ttbr1 = read_sysreg(ttbr1_el1) & GENMASK(47, 1),
+		.sctlr = held_sctlr(),
+		.features = board.conduit == CONDUIT_HVC ? BIT(BOOT_HAS_HVC_BIT) : 0,
+		.stack = (u64)core->task.stack + THREAD_SIZE,
+		.task = (u64)&core->task,
+		.entry = (u64)arch_core_entry,
+	};
+	copy_permission_scheme(record);
+	clean_to_memory(record, sizeof(*record));
+}
+
+bool boot_page_is_parked(void *page)
+{
+	u64 *parked = page + BOOT_PARKED;
+
+	/* Our copy of the line is clean, so this only drops it. Pairs with the dsb in the pen. */
+	clean_to_memory(parked, sizeof(*parked));
+	return READ_ONCE(*parked);
+}
+
+/* An @order of 0, once the core is up, shuts the pen again for its return. */
+void boot_page_release(void *page, u64 order)
+{
+	struct boot_record *record = page + BOOT_RECORD;
+	u64 *parked = page + BOOT_PARKED;
+
+	WRITE_ONCE(*parked, 0);
+	clean_to_memory(parked, sizeof(*parked));
+	WRITE_ONCE(record->release, order);
+	/* Pairs with the second dsb in the pen: the record is whole before the order is seen. */
+	clean_to_memory(record, sizeof(*record));
+	sev();
+}
+
+/* Before a reboot: a kernel started by kexec would overwrite the pen under a waiting core. */
+void arch_power_off_parked(void)
+{
+	for (unsigned int cpu = 0; board.conduit && cpu < HYPLET_MAX_CPUS; cpu++) {
+		const struct pen *pen = cpu < nr_cpu_ids + 64 ? find_pen(cpu) : NULL;
+
+		if (pen && pen->version == PEN_VERSION && boot_page_is_parked(pen->page))
+			boot_page_release(pen->page, RELEASE_POWER_OFF);
+	}
+}

@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The hot path: the counter, the budget timer, and the call into EL0. */
+#ifndef ARM64_CALL_H
+#define ARM64_CALL_H
+
+#include <linux/stringify.h>
+#include <linux/types.h>
+#include <asm/alternative.h>
+#include <asm/esr.h>
+#include <asm/ptrace.h>
+#include <asm/sysreg.h>
+
+#include "layout.h"
+#include "uapi/hyplet.h"
+
+/* Below any process's own memory, and not where a null pointer leads */
+#define ARCH_STUB_PAGE PAGE_SIZE
+#define ARCH_STUB_ADDRESS (ARCH_STUB_PAGE + 0xaa4)
+
+struct arch_frame {
+	u64 stack_top;
+	u64 return_address;
+	u64 zeros[2];
+	u64 start;
+	u64 budget;
+	u64 grace;
+	u64 slices;
+	u64 task;
+
+	u64 entry;
+	u64 most_slices;
+	u64 table; /* as TTBR0 takes it */
+	u64 thread_pointer;
+	u64 shared_address;
+	u64 stack_bottom;
+};
+
+static_assert(offsetof(struct arch_frame, stack_top) == FRAME_STACK);
+static_assert(offsetof(struct arch_frame, zeros) == FRAME_ZEROS);
+static_assert(offsetof(struct arch_frame, start) == FRAME_START);
+static_assert(offsetof(struct arch_frame, grace) == FRAME_GRACE);
+static_assert(offsetof(struct arch_frame, slices) == FRAME_SLICES);
+static_assert(offsetof(struct arch_frame, task) == FRAME_TASK);
+
+struct port_outcome {
+	bool returned;
+	long result;
+	u64 syndrome;
+	u64 pc;
+};
+
+extern char hyplet_vectors[];
+extern const u32 hyplet_return_stub;
+
+static __always_inline u64 arch_counter(void)
+{
+	isb();
+	return read_sysreg(cntvct_el0);
+}
+
+/* The EL1 virtual timer, whose interrupt every firmware describes. Under VHE it has other names. */
+#define write_timer(value, el1_name, vhe_name)                                                   \
+	asm volatile(ALTERNATIVE("msr " #el1_name ", %x0", "msr " __stringify(vhe_name) ", %x0", \
+				 ARM64_HAS_VIRT_HOST_EXTN)                                       \
+		     :                                                                           \
+		     : "rZ"((u64)(value)))
+
+static __always_inline void arch_timer_set(u64 at)
+{
+	write_timer(at, cntv_cval_el0, REG_CNTV_CVAL_EL02);
+}
+
+/* The timer's interrupt ends the wait although it is masked. */
+static __always_inline void arch_sleep(u64 until)
+{
+	arch_timer_set(until);
+	isb();
+	dsb(nsh);
+	wfi();
+}
+
+static __always_inline void arch_load_memory(const struct arch_frame *frame)
+{
+	write_sysreg(frame->table, ttbr0_el1);
+	write_sysreg(frame->shared_address, tpidrro_el0);
+	write_sysreg(frame->thread_pointer, tpidr_el0);
+}
+
+/* On a held core. The eret in hyplet_enter makes all of this take effect. */
+static __always_inline void arch_prepare_call(struct arch_frame *frame, u64 start)
+{
+	write_sysreg(frame->entry, elr_el1);
+	write_sysreg(PSR_MODE_EL0t | PSR_D_BIT | PSR_A_BIT | PSR_F_BIT, spsr_el1);
+	asm volatile("msr " __stringify(REG_FPCR) ", xzr");
+	arch_timer_set(start + frame->budget);
+	frame->slices = frame->most_slices;
+}
+
+static __always_inline struct port_outcome arch_call(struct arch_frame *frame, long first,
+						     const long *args)
+{
+	const u64 svc = (u64)ESR_ELx_EC_SVC64 << ESR_ELx_EC_SHIFT | ESR_ELx_IL;
+	register long x0 asm("x0") = first;
+	register u64 x1 asm("x1") = (u64)args;
+	register u64 x2 asm("x2");
+	register struct arch_frame *x5 asm("x5") = frame;
+
+	asm volatile("bl hyplet_enter"
+		     : "+r"(x0), "+r"(x1), "=r"(x2), "+r"(x5)
+		     :
+		     : "x3", "x4", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15",
+		       "x16", "x17", "x18", "x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26",
+		       "x27", "x28", "x30", "cc", "memory");
+	return (struct port_outcome){ x1 == svc && x2 == ARCH_STUB_ADDRESS + 4, x0, x1, x2 };
+}
+
+/* Must follow the call at once, on the same core. */
+void arch_explain(const struct arch_frame *frame, struct port_outcome outcome,
+		  struct hyplet_fault *fault);
+
+#endif

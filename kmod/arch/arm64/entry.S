@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Into a hyplet at EL0, and back out through the vectors. */
+#include <linux/linkage.h>
+#include <asm/alternative.h>
+#include <asm/asm-offsets.h>
+#include <asm/assembler.h>
+#include <asm/memory.h>
+
+#include "layout.h"
+
+	.text
+/*
+ * In:       x0 = the first argument, x1 = the next four, x5 = struct arch_frame
+ * Out:      x0 = the hyplet's x0, x1 = the syndrome, x2 = the hyplet's pc
+ * Clobbers: every other register but x29 and sp
+ * Requires: ELR, SPSR and the hyplet's page table are loaded; interrupts masked
+ */
+SYM_CODE_START(hyplet_enter)
+	stp	x5, x30, [sp, #-32]!
+	str	x29, [sp, #16]
+	ldp	x6, x30, [x5, #FRAME_STACK]
+	msr	sp_el0, x6
+	ldp	x3, x4, [x1, #16]
+	ldp	x1, x2, [x1]
+	/* No kernel address reaches the hyplet. One load clears two registers. */
+	.irp	pair, "x6, x7", "x8, x9", "x10, x11", "x12, x13", "x14, x15", "x16, x17", \
+		"x18, x19", "x20, x21", "x22, x23", "x24, x25", "x26, x27", "x28, x29"
+	ldp	\pair, [x5, #FRAME_ZEROS]
+	.endr
+	mov	x5, xzr
+#ifdef CONFIG_ARM64_WORKAROUND_SPECULATIVE_UNPRIV_LOAD
+alternative_if_not ARM64_WORKAROUND_SPECULATIVE_UNPRIV_LOAD
+	eret
+alternative_else_nop_endif
+	tlbi	vale1, xzr
+	dsb	nsh
+#endif
+	eret
+	dsb	nsh
+	isb
+SYM_CODE_END(hyplet_enter)
+
+	.macro	back_to_caller
+	mrs	x2, elr_el1
+	ldr	x29, [sp, #16]
+	ldp	x5, x30, [sp], #32
+	ldr	x5, [x5, #FRAME_TASK]
+	msr	sp_el0, x5			// compiled code finds `current` here
+	ret
+	.endm
+
+	.balign	0x800
+SYM_CODE_START(hyplet_vectors)
+	.rept	8				// from kernel mode
+	.balign	0x80
+	b	kernel_fault
+	.endr
+
+	.balign	0x80				// synchronous: a return or a fault
+	mrs	x1, esr_el1
+	back_to_caller
+
+	.balign	0x80				// IRQ
+	b	budget_interrupt
+
+	.rept	6				// FIQ, SError and AArch32, none of which is let in
+	.balign	0x80
+	mov	x1, #-1
+	back_to_caller
+	.endr
+
+/*
+ * The timer was set before the deadline, so a call that began late still has time: set it again
+ * and carry on. The interrupt is never acknowledged; moving the timer withdraws it.
+ */
+budget_interrupt:
+	stp	x0, x1, [sp, #-32]!
+	stp	x2, x3, [sp, #16]
+	ldr	x0, [sp, #32]
+	isb
+	mrs	x1, cntvct_el0
+	ldp	x2, x3, [x0, #FRAME_START]
+	add	x2, x2, x3
+	cmp	x1, x2
+	b.lo	1f
+	ldp	x2, x3, [x0, #FRAME_GRACE]
+	cbz	x3, 2f
+	sub	x3, x3, #1
+	str	x3, [x0, #FRAME_SLICES]
+	add	x2, x1, x2
+1:
+alternative_if ARM64_HAS_VIRT_HOST_EXTN
+	msr	REG_CNTV_CVAL_EL02, x2
+alternative_else
+	msr	cntv_cval_el0, x2
+alternative_endif
+	ldp	x2, x3, [sp, #16]
+	ldp	x0, x1, [sp], #32
+	eret
+2:	add	sp, sp, #32
+	mov	x1, #SYNDROME_BUDGET
+	back_to_caller
+
+/* An offlet or a GPIO driver has faulted. Drop its stack and go on without it. */
+kernel_fault:
+	mrs	x0, sp_el0
+	ldr	x0, [x0, #TSK_STACK]
+	add	sp, x0, #THREAD_SIZE
+	mov	x29, xzr
+	bl	arch_kernel_fault
+SYM_CODE_END(hyplet_vectors)
+
+	.section .rodata
+	.balign	4
+/* Copied to ARCH_STUB_ADDRESS, where every hyplet returns. A system call anywhere else is a fault. */
+SYM_DATA_START(hyplet_return_stub)
+	svc	#0
+SYM_DATA_END(hyplet_return_stub)

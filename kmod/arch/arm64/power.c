@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Start a core outside Linux, through PSCI or a spin table, and see that it has left again. */
+#include <linux/delay.h>
+#include <linux/io.h>
+#include <uapi/linux/psci.h>
+
+#include "board.h"
+#include "host/support.h"
+
+#define IDENTITY_BITS 48
+#define OFF_POLLS 1000
+
+/* Any use of per-CPU data then faults, and fails one task instead of corrupting another CPU's. */
+#define NO_PER_CPU_AREA BIT_ULL(55)
+
+/* TF-A reports OFF before a Pi's core has reset, and loses a CPU_ON that comes too soon. */
+static void settle(void)
+{
+	usleep_range(2000, 2500);
+}
+
+static bool is_off(u64 mpidr)
+{
+	return psci_call(PSCI_0_2_FN64_AFFINITY_INFO, mpidr, 0, 0) == PSCI_0_2_AFFINITY_LEVEL_OFF;
+}
+
+int arch_core_check(unsigned int cpu, bool reserved, char *why)
+{
+	u64 mpidr, spin_address;
+
+	if (board_find_cpu(cpu, &mpidr, &spin_address))
+		return refuse(why, -ENODEV,
+			      "firmware describes no CPU %u; if it exists, bring it online once",
+			      cpu);
+	if (spin_address ? cpu < nr_cpu_ids || !reserved : !board.conduit)
+		return refuse(
+			why, -EOPNOTSUPP,
+			"this firmware can't restart CPU %u: it has no PSCI 0.2; reserve a core with nr_cpus= on the kernel command line",
+			cpu);
+	if (!board.controller)
+		return refuse(
+			why, -EOPNOTSUPP,
+			"this board's interrupt controller is not a GICv2, a GICv3 or a Pi 3's; use `runtime: thread`");
+	if (board.erratum)
+		return refuse(why, -EOPNOTSUPP,
+			      "this board's counter can misread (%s); use `runtime: thread`",
+			      board.erratum);
+	return 0;
+}
+
+int arch_core_prepare(struct arch_core *core, unsigned int cpu, bool reserved, char *why)
+{
+	u64 spin_address;
+	phys_addr_t page;
+	int err;
+
+	core->cpu = cpu;
+	core->reserved = reserved;
+	core->per_cpu_offset = cpu < nr_cpu_ids ? per_cpu_offset(cpu) : NO_PER_CPU_AREA;
+	core->task.thread_info.cpu = cpu;
+	core->task.thread_info.preempt.count = 1;
+	core->task.thread_info.preempt.need_resched = 1; /* which means "no need" */
+	core->task.stack = memory_alloc(THREAD_SIZE);
+	if (!core->task.stack)
+		return -ENOMEM;
+
+	err = board_find_cpu(cpu, &core->mpidr, &spin_address) ?:
+		      controller_map_core(core, why)	       ?:
+		      boot_page_get(core, why)		       ?:
+		      space_create(&core->identity, IDENTITY_BITS);
+	if (err)
+		return err;
+	page = virt_to_phys(core->boot_page);
+	if (page >> IDENTITY_BITS)
+		return refuse(why, -EOPNOTSUPP, "memory above 48 address bits is not supported");
+	err = arch_space_map(&core->identity, page, virt_to_page(core->boot_page), ARCH_BOOT);
+	if (!err)
+		boot_page_fill(core);
+	return err;
+}
+
+static int start_by_spin_table(u64 spin_address, phys_addr_t entry)
+{
+	__le64 *slot = step_fails() ? NULL : memremap(spin_address, sizeof(*slot), MEMREMAP_WB);
+
+	if (!slot)
+		return -ENOMEM;
+	WRITE_ONCE(*slot, cpu_to_le64(entry));
+	clean_to_memory(slot, sizeof(*slot));
+	sev();
+	memunmap(slot);
+	return 0;
+}
+
+static int start_by_psci(const struct arch_core *core, phys_addr_t entry, char *why)
+{
+	long answer;
+
+	for (int polls = 0; step_fails() || !is_off(core->mpidr); polls++) {
+		if (polls == OFF_POLLS)
+			return refuse(why, -EBUSY, "firmware says that CPU %u is still on",
+				      core->cpu);
+		usleep_range(1000, 1500);
+	}
+	settle();
+	answer = step_fails() ? PSCI_RET_INTERNAL_FAILURE :
+				psci_call(PSCI_0_2_FN64_CPU_ON, core->mpidr, entry, 0);
+	if (answer)
+		return refuse(
+			why, -EIO,
+			"firmware refused to start CPU %u (PSCI error %ld); see `offletctl doctor`",
+			core->cpu, answer);
+	return 0;
+}
+
+/* After an error the core has not been started. */
+int arch_core_start(struct arch_core *core, char *why)
+{
+	phys_addr_t entry = virt_to_phys(core->boot_page) + BOOT_CODE;
+	u64 mpidr, spin_address;
+	int err;
+
+	if (boot_page_is_parked(core->boot_page)) {
+		boot_page_release(core->boot_page, RELEASE_START);
+		return 0;
+	}
+	err = board_find_cpu(core->cpu, &mpidr, &spin_address);
+	if (!err && core->reserved)
+		err = boot_page_keep(core);
+	if (err)
+		return err;
+	return spin_address ? start_by_spin_table(spin_address, entry) :
+			      start_by_psci(core, entry, why);
+}
+
+void arch_core_started(struct arch_core *core)
+{
+	boot_page_release(core->boot_page, 0);
+}
+
+/* Ask only after the core has said that it is leaving: just after CPU_ON it can still read as off.
+ */
+bool arch_core_has_left(struct arch_core *core)
+{
+	if (core->reserved)
+		return boot_page_is_parked(core->boot_page);
+	if (!is_off(core->mpidr))
+		return false;
+	settle();
+	return true;
+}
+
+/* Also after arch_core_prepare() has failed. */
+void arch_core_free(struct arch_core *core)
+{
+	arch_space_destroy(&core->identity);
+	boot_page_put(core);
+	controller_unmap_core(core);
+	memory_free(core->task.stack);
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* The bookkeeping after each cycle, whatever triggered it. */
+#ifndef ENGINE_CYCLE_H
+#define ENGINE_CYCLE_H
+
+#include "job.h"
+#include "stats.h"
+
+static __always_inline void count_cycle(struct job *job, u64 late_ns, u64 now_ns)
+{
+	struct hyplet_stats *stats = job->stats;
+	u64 gap_ns = now_ns - job->last_ns;
+
+	job->last_ns = now_ns;
+	job->io.cycle++;
+	if (unlikely((s64)gap_ns > (s64)stats->max_gap_ns))
+		stats->max_gap_ns = gap_ns;
+	if (unlikely(stats_add(stats, late_ns, now_ns)))
+		job_check_lateness(job, late_ns, now_ns);
+}
+
+#endif

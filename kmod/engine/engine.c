@@ -1,0 +1,285 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/*
+ * Serve each job when it is due, and use the time in between. Between port_spin() and port_call()
+ * every instruction is jitter: do things before the first or after the second.
+ */
+#include "cycle.h"
+#include "port.h"
+#include "roster.h"
+
+static noinline void call_failed(struct engine *engine, struct job *job,
+				 struct port_outcome outcome)
+{
+	struct hyplet_fault fault = { .time_ns = clock_time_ns(&job->clock, port_now(engine)) };
+
+	port_explain(job, outcome, &fault);
+	job_blame(job, &fault);
+	if (job->ops->abandon)
+		job->ops->abandon(&job->io, fault.reason == HYPLET_RUNAWAY ? -ETIME : -EFAULT);
+	else
+		job->failed = true;
+}
+
+static __always_inline void call(struct engine *engine, struct job *job, u64 start, u64 now_ns)
+{
+	struct port_outcome outcome;
+
+	WRITE_ONCE(job->shared->now_ns, now_ns);
+	outcome = port_call(engine, job, start, now_ns);
+	if (unlikely(!outcome.returned))
+		call_failed(engine, job, outcome);
+	else if (job->ops->finish)
+		job->ops->finish(&job->io, outcome.result);
+}
+
+/*
+ * hyp_next(). On a shared core a call that could run into the job's own deadline is dropped, so
+ * that a neighbour never waits for two calls of one job.
+ */
+static noinline void plan_extra_call(struct engine *engine, struct job *job, u64 at_ns, u64 now)
+{
+	s64 wait_ns = (s64)(at_ns - clock_time_ns(&job->clock, now));
+	u64 at = now;
+
+	WRITE_ONCE(job->shared->next_ns, 0);
+	if (!job->ops->repeats || wait_ns > (s64)HYPLET_MAX_PERIOD_NS)
+		return;
+	if (wait_ns > 0)
+		at += timebase_ticks(&engine->base, wait_ns);
+	if (at + (engine->count > 1 ? job->cost : 0) < job->due && at < job->end)
+		job->due = at;
+}
+
+/* A call is over at @now, and the next deadline is known. */
+static __always_inline void plan(struct engine *engine, struct job *job, u64 now)
+{
+	u64 next_ns = READ_ONCE(job->shared->next_ns);
+
+	job->due = job_deadline(job);
+	if (unlikely(job->failed)) {
+		roster_end(engine, job);
+		return;
+	}
+	if (unlikely(next_ns))
+		plan_extra_call(engine, job, next_ns, now);
+	if (unlikely(job->due >= job->end))
+		roster_end(engine, job);
+}
+
+/* The cycle began at or after the following deadline, or there is no grid. */
+static noinline void catch_up(struct job *job, u64 start)
+{
+	if (job->period)
+		job->counters.missed += job_skip(job, start < job->end ? start : job->end - 1);
+	else
+		job->deadline = (u128)start << 64;
+}
+
+/* Returns the time at which the cycle ended. */
+static __always_inline u64 serve_deadline(struct engine *engine, struct job *job)
+{
+	const struct offlet_ops *ops = job->ops;
+	const struct offlet_pin *edge;
+	u64 due = job->due, start, now_ns, now;
+	unsigned int answer = 0;
+
+	if (ops->prepare)
+		ops->prepare(&job->io);
+	if (likely(job->has_hyplet))
+		port_prepare(engine, job, due);
+	edge = job->io.edge;
+
+	if (!edge && !ops->begin && likely(job->has_hyplet)) {
+		start = port_spin(engine, due);
+		now_ns = clock_time_ns(&job->clock, start);
+		call(engine, job, start, now_ns);
+	} else {
+		start = port_spin(engine, due);
+		if (edge)
+			edge->set(edge->chip, edge->offset, job->io.edge_level);
+		now_ns = clock_time_ns(&job->clock, start);
+		if (ops->begin)
+			answer = ops->begin(&job->io, now_ns);
+		if (likely(job->has_hyplet && !(answer & OFFLET_WAIT)))
+			call(engine, job, port_now(engine), now_ns);
+		else if (answer == OFFLET_ROW)
+			job_emit(job, now_ns);
+	}
+
+	count_cycle(job, likely(job->period) ? clock_span_ns(&job->clock, start - due) : 0, now_ns);
+	job->deadline += job->period;
+	if (unlikely(job_deadline(job) <= start))
+		catch_up(job, start);
+	now = port_now(engine);
+	if (unlikely(answer & OFFLET_WAIT) && !job->failed) {
+		roster_move(engine, job, JOB_WAITING);
+		return now;
+	}
+	if (unlikely(now > job_deadline(job)) && job->period)
+		job->counters.overruns++;
+	plan(engine, job, now);
+	return now;
+}
+
+static noinline u64 serve_extra_call(struct engine *engine, struct job *job)
+{
+	u64 now_ns, now;
+
+	port_prepare(engine, job, job->due);
+	now_ns = clock_time_ns(&job->clock, port_spin(engine, job->due));
+	if (job->ops->begin)
+		job->ops->begin(&job->io, now_ns);
+	job->io.args[2] = true;
+	call(engine, job, port_now(engine), now_ns);
+	job->io.args[2] = false;
+	now = port_now(engine);
+	plan(engine, job, now);
+	return now;
+}
+
+/* A waiting offlet has its answer: finish the cycle. */
+static void complete(struct engine *engine, struct job *job, u64 start)
+{
+	u64 ready_ns = clock_time_ns(&job->clock, job->ready_at), now;
+
+	if (job->has_hyplet) {
+		port_prepare(engine, job, start);
+		call(engine, job, start, ready_ns);
+	}
+	if (job->on_demand) {
+		count_cycle(job, clock_span_ns(&job->clock, start - job->ready_at), ready_ns);
+		job->phase = JOB_WAITING;
+		if (job->failed)
+			roster_end(engine, job);
+		return;
+	}
+	now = port_now(engine);
+	job->counters.overruns += job->period && now > job_deadline(job);
+	roster_move(engine, job, JOB_TIMED);
+	plan(engine, job, now);
+}
+
+/*
+ * A ready job runs when it can't delay a deadline. If there is never such a gap, it runs once in
+ * the shortest period anyway, which admission has allowed for.
+ */
+static void attend(struct engine *engine, struct job *job, u64 now, u64 due)
+{
+	engine->running = job;
+	if (job->phase == JOB_WARMING) {
+		roster_warm(engine, job);
+		return;
+	}
+	if (job->phase == JOB_WAITING) {
+		u64 now_ns = clock_time_ns(&job->clock, now);
+		unsigned int answer;
+
+		if (job->on_demand && now >= job->end) {
+			roster_end(engine, job);
+			return;
+		}
+		answer = job->ops->poll ? job->ops->poll(&job->io, now_ns) : 0;
+		if (answer & OFFLET_WAIT)
+			return;
+		if (answer & OFFLET_ROW && !job->has_hyplet)
+			job_emit(job, now_ns);
+		job->phase = JOB_READY;
+		job->ready_at = now;
+	}
+	if (!job->has_hyplet || now + job->cost < due || now - job->ready_at >= engine->shortest)
+		complete(engine, job, now);
+}
+
+/* One look for each unsettled job, until a deadline is near or the set has changed. */
+static noinline void poll_round(struct engine *engine, u64 now, u64 due, bool overdue)
+{
+	unsigned int unsettled = engine->unsettled;
+
+	engine->polled_at = now;
+	for (unsigned int i = 0; i < engine->count && unsettled == engine->unsettled; i++) {
+		if (engine->jobs[i]->phase == JOB_TIMED)
+			continue;
+		if (!overdue && now + engine->poll_guard >= due)
+			break;
+		attend(engine, engine->jobs[i], now, due);
+		now = port_now(engine);
+	}
+	if (unsettled == engine->unsettled)
+		port_polled(engine, due);
+}
+
+/* Sleep, but wake early by twice the worst recent oversleep. */
+static noinline void nap(struct engine *engine, u64 due)
+{
+	u64 until = due - engine->nap_margin, margin;
+	s64 over;
+
+	if (until > engine->chores_at)
+		until = engine->chores_at;
+	port_nap(engine, until);
+	over = (s64)(port_now(engine) - until);
+	margin = engine->nap_margin - engine->nap_margin / 1024;
+	if (2 * over > (s64)margin)
+		margin = 2 * over;
+	if (margin < engine->least_margin)
+		margin = engine->least_margin;
+	engine->nap_margin = margin < engine->most_margin ? margin : engine->most_margin;
+}
+
+static __always_inline struct job *earliest(const struct engine *engine)
+{
+	struct job *first = engine->jobs[0];
+
+	for (unsigned int i = 1; unlikely(i < engine->count); i++)
+		if (engine->jobs[i]->due < first->due)
+			first = engine->jobs[i];
+	return first;
+}
+
+/* Returns whether it did something, after which the earliest job may be another. */
+static noinline bool use_slack(struct engine *engine, u64 now, u64 due)
+{
+	if (engine->unsettled) {
+		bool overdue = now - engine->polled_at > engine->poll_at_least;
+
+		if (!overdue && now + engine->poll_guard >= due)
+			return false;
+		poll_round(engine, now, due, overdue);
+	} else if (due > now + engine->spin_below + engine->nap_margin) {
+		nap(engine, due);
+	} else {
+		return due > now + engine->chores_every + engine->spin_below;
+	}
+	return true;
+}
+
+void engine_run(struct engine *engine)
+{
+	u64 now = port_now(engine);
+
+	for (;;) {
+		struct job *job = earliest(engine);
+		u64 due = likely(engine->count) ? job->due : JOB_NEVER;
+
+		/* Chores wait for a gap, but not for ever. */
+		if (unlikely(now >= engine->chores_at) &&
+		    (due > now + 8 * engine->poll_guard ||
+		     now >= engine->chores_at + engine->chores_every)) {
+			engine->running = NULL;
+			if (!roster_chores(engine, now))
+				return;
+			now = port_now(engine);
+			continue;
+		}
+		if ((unlikely(engine->unsettled) || due > now + engine->spin_below) &&
+		    use_slack(engine, now, due)) {
+			now = port_now(engine);
+			continue;
+		}
+		engine->running = job;
+		if (likely(due == job_deadline(job)))
+			now = serve_deadline(engine, job);
+		else
+			now = serve_extra_call(engine, job);
+	}
+}

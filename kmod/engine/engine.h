@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * The scheduler. It is built into the module and into offletctl, each with its own port.h:
+ *
+ *   port_now(engine)                   the counter
+ *   port_spin(engine, due)             return the counter, as soon as it reaches `due`
+ *   port_nap(engine, until)            sleep until about then
+ *   port_polled(engine, until)         every waiting offlet has had a look
+ *   port_alive(engine, now)            0, or the reason to fail every job
+ *   port_warm(engine, job)             one short step of warming; return whether it was the last
+ *   port_prepare(engine, job, start)   do all that can be done before a call
+ *   port_call(engine, job, start, ns)  call the hyplet; return a struct port_outcome
+ *   port_explain(job, outcome, fault)  say why a call didn't return
+ *   port_unload(engine, job)           forget the job's memory
+ *
+ * port_types.h gives struct port_call, which holds a hyplet's entry and memory.
+ */
+#ifndef ENGINE_ENGINE_H
+#define ENGINE_ENGINE_H
+
+#include "job.h"
+
+enum engine_order { ENGINE_ATTACH, ENGINE_DETACH, ENGINE_SET, ENGINE_SWAP_STATS, ENGINE_QUIT };
+
+/* The only way to change a running engine. One order is outstanding at a time. */
+struct engine_mail {
+	u64 posted;
+	u32 order;
+	struct job *job;
+	struct hyplet_stats *stats;
+	struct hyplet_set set;
+};
+
+struct engine {
+	unsigned int count;
+	unsigned int unsettled; /* jobs that want the slack: warming, waiting or ready */
+	struct job *jobs[HYPLET_CORE_TASKS]; /* shortest period first, which breaks ties */
+	struct job *running; /* whose offlet to blame for a fault in kernel mode */
+	u64 chores_at;
+	u64 polled_at;
+	u64 shortest;
+	u64 nap_margin;
+	struct timebase base;
+
+	/* In ticks; engine_init() sets them, and a port may know better. */
+	u64 chores_every;
+	u64 poll_guard; /* no poll starts this close to a deadline */
+	u64 poll_at_least;
+	u64 spin_below;
+	u64 least_margin;
+	u64 most_margin;
+
+	u64 progress own_cache_line;
+	u64 answered;
+
+	struct engine_mail mail own_cache_line;
+};
+
+void engine_init(struct engine *engine, const struct timebase *base);
+
+/* Returns after ENGINE_QUIT, with every job ended. */
+void engine_run(struct engine *engine);
+
+/* For a port that has caught a fault, before it calls engine_run() again. */
+void engine_fail(struct engine *engine, struct job *job, const struct hyplet_fault *fault);
+
+/* From another core: send the order that is in engine->mail. */
+static inline void engine_post(struct engine *engine)
+{
+	/* Pairs with the acquire in read_mail(): the order is whole before it is seen. */
+	smp_store_release(&engine->mail.posted, engine->mail.posted + 1);
+}
+
+static inline bool engine_has_answered(const struct engine *engine)
+{
+	/* Pairs with the release in read_mail(): the order's effects are seen. */
+	return smp_load_acquire(&engine->answered) == engine->mail.posted;
+}
+
+static inline bool job_has_ended(const struct job *job)
+{
+	/* Pairs with the release in roster_move(): the engine has touched the job for the last
+	 * time. */
+	return smp_load_acquire(&job->phase) == JOB_ENDED;
+}
+
+#endif

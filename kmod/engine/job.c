@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The rarer steps in a job's life. */
+#include "job.h"
+
+#include "ring.h"
+
+/* Move the deadline past @now, and return how many were passed over. */
+u64 job_skip(struct job *job, u64 now)
+{
+	u64 longer_period = (u64)(job->period >> 64) + 1, skipped = 0;
+
+	/* Each round leaves less than 1 / longer_period of the distance. */
+	while ((s64)(now - job_deadline(job)) >= 0) {
+		u64 periods = (now - job_deadline(job)) / longer_period;
+
+		periods += !periods;
+		job->deadline += job->period * periods;
+		skipped += periods;
+	}
+	return skipped;
+}
+
+void job_emit(struct job *job, u64 now_ns)
+{
+	struct hyplet_row *row;
+	u64 position;
+
+	job->has_row = true;
+	row = row_reserve(job->shared, job->columns, now_ns, &position);
+	if (!row)
+		return;
+	row->nulls = job->io.nulls;
+	for (u64 i = 0; i < job->columns; i++)
+		row->values[i] = job->io.row[i];
+	ring_publish(&job->shared->rows, position);
+}
+
+void job_blame(struct job *job, const struct hyplet_fault *fault)
+{
+	job->fault = *fault;
+	/* Pairs with the barrier in job_report(): whoever sees the count sees the fault. */
+	smp_wmb();
+	if (fault->reason == HYPLET_RUNAWAY)
+		job->counters.runaways++;
+	else if (fault->reason < HYPLET_TOO_LATE)
+		job->counters.faults++;
+}
+
+void job_check_lateness(struct job *job, u64 late_ns, u64 now_ns)
+{
+	if (!job->fail_over_ns || late_ns <= job->fail_over_ns || job->failed)
+		return;
+	job_blame(job, &(struct hyplet_fault){ HYPLET_TOO_LATE, now_ns });
+	job->failed = true;
+}
+
+void job_make_safe(struct job *job)
+{
+	for (unsigned int i = 0; i < job->io.output_count; i++)
+		if (!(job->safe_hold >> i & 1))
+			offlet_set(&job->io.outputs[i], job->safe_active >> i & 1);
+}
+
+void job_set(struct job *job, const struct hyplet_set *set, u64 now_ns)
+{
+	for (u32 mask = set->mask; mask; mask &= mask - 1) {
+		unsigned int i = __builtin_ctz(mask);
+
+		WRITE_ONCE(*job->params[i], set->bits[i]);
+	}
+	WRITE_ONCE(job->shared->last_set_ns, now_ns);
+}

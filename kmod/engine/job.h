@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* A job is a task as the engine sees it: in ticks, with its pins and memory at hand. */
+#ifndef ENGINE_JOB_H
+#define ENGINE_JOB_H
+
+#include "engine/clock.h"
+#include "include/offlet.h"
+#include "port_types.h"
+
+#define JOB_NEVER (1ULL << 62)
+
+enum job_phase {
+	JOB_NEW,
+	JOB_WARMING,
+	JOB_TIMED, /* runs at `due` */
+	JOB_WAITING, /* its offlet is polled in the slack */
+	JOB_READY, /* its offlet is done, and its hyplet waits for room */
+	JOB_ENDED, /* the engine has let go of it */
+};
+
+struct job {
+	struct offlet_io io;
+	struct port_call call;
+	const struct offlet_ops *ops;
+	struct hyplet_shared *shared;
+	struct hyplet_stats *stats;
+	struct hyplet_clock clock;
+	bool has_hyplet;
+	bool on_demand;
+	bool pins_broken; /* a driver faulted on this core, so it can't be asked again */
+	u32 phase;
+
+	u64 due; /* the deadline, or an extra call before it */
+	u128 deadline; /* 64 bits of ticks, and 64 of fraction: the grid never drifts */
+	u128 period;
+	u64 end;
+	u64 duration;
+	u64 budget;
+	u64 cost;
+	u64 fail_over_ns;
+	u64 ready_at;
+	u64 last_ns;
+	u64 started_ns;
+
+	u64 columns;
+	u32 safe_active; /* masks of outputs */
+	u32 safe_hold;
+	u64 *params[HYPLET_MAX_VARIABLES];
+
+	struct hyplet_counters counters; /* but `cycles` is io.cycle */
+	struct hyplet_fault fault;
+	bool failed;
+	bool has_row;
+};
+
+/* These run in Linux or in a process, before the engine has the job. */
+const struct offlet_ops *offlet_builtin(const char *name);
+u64 job_cost_ns(const struct hyplet_config *config, const struct offlet_ops *ops);
+void job_columns(const struct hyplet_config *config, const struct offlet_ops *ops,
+		 struct hyplet_variables *columns);
+int job_init(struct job *job, const struct hyplet_config *config, const struct offlet_ops *ops,
+	     const struct timebase *base);
+void job_limit(struct job *job, const struct hyplet_start *start, const struct timebase *base);
+
+/* This may run while the engine has it. Each field is read whole, but not all at one moment. */
+void job_report(const struct job *job, struct hyplet_status *status);
+
+/* These run wherever the job does. */
+u64 job_skip(struct job *job, u64 now);
+void job_emit(struct job *job, u64 now_ns);
+void job_blame(struct job *job, const struct hyplet_fault *fault);
+void job_check_lateness(struct job *job, u64 late_ns, u64 now_ns);
+void job_make_safe(struct job *job);
+void job_set(struct job *job, const struct hyplet_set *set, u64 now_ns);
+
+static __always_inline u64 job_deadline(const struct job *job)
+{
+	return (u64)(job->deadline >> 64);
+}
+
+#endif

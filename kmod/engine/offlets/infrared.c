@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* A light gate: the time from the emitter going on to the receiver seeing it. */
+#include "builtin.h"
+
+enum { SINCE_NS };
+enum { TIMEOUT_NS };
+
+static int infrared_setup(struct offlet_io *io)
+{
+	return io->input_count == 1 && io->output_count == 1 && io->settings[TIMEOUT_NS] > 0 ?
+		       0 :
+		       -EINVAL;
+}
+
+static unsigned int infrared_begin(struct offlet_io *io, u64 now_ns)
+{
+	if (offlet_get(&io->inputs[0]))
+		return offlet_reading(io, HYPLET_READING_STUCK_HIGH, 0);
+	offlet_set(&io->outputs[0], true);
+	io->state[SINCE_NS] = now_ns;
+	return OFFLET_WAIT;
+}
+
+static unsigned int infrared_poll(struct offlet_io *io, u64 now_ns)
+{
+	u64 delay_ns = now_ns - io->state[SINCE_NS];
+	bool seen = offlet_get(&io->inputs[0]);
+
+	if (!seen && delay_ns < (u64)io->settings[TIMEOUT_NS])
+		return OFFLET_WAIT;
+	offlet_set(&io->outputs[0], false);
+	return offlet_reading(io, seen ? HYPLET_READING_OK : HYPLET_READING_TIMEOUT, delay_ns);
+}
+
+const struct offlet_ops offlet_infrared = {
+	.name = "infrared",
+	.cost_ns = 500,
+	.columns = (const struct offlet_column[]){ { "status", HYPLET_READING },
+						   { "delay_ns", HYPLET_LONG },
+						   {} },
+	.setup = infrared_setup,
+	.begin = infrared_begin,
+	.poll = infrared_poll,
+};

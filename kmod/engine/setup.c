@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* From a task's description to a job, and from a job to its status. None of it is real-time. */
+#include "job.h"
+#include "offlets/builtin.h"
+
+/* What the engine itself may take for one cycle, with cold caches on a slow core */
+#define CYCLE_COST_NS 500
+
+const struct offlet_ops *offlet_builtin(const char *name)
+{
+	static const struct offlet_ops *const all[] = { &offlet_timer, &offlet_poller,
+							&offlet_ultrasonic, &offlet_infrared };
+
+	for (size_t i = 0; i < sizeof(all) / sizeof(all[0]); i++)
+		if (!strcmp(all[i]->name, name))
+			return all[i];
+	return NULL;
+}
+
+u64 job_cost_ns(const struct hyplet_config *config, const struct offlet_ops *ops)
+{
+	u64 cost = CYCLE_COST_NS + ops->cost_ns;
+
+	for (u32 i = 0; i < config->input_count; i++)
+		cost += config->inputs[i].cost_ns;
+	for (u32 i = 0; i < config->output_count; i++)
+		cost += config->outputs[i].cost_ns;
+	return cost + (config->flags & HYPLET_TASK_HAS_HYPLET ? config->budget_ns : 0);
+}
+
+static void add_column(struct hyplet_variables *columns, const char *name, u32 type)
+{
+	struct hyplet_variable *column = &columns->at[columns->count++];
+
+	memcpy(column->name, name, strnlen(name, sizeof(column->name) - 1));
+	column->type = type < HYPLET_TYPES ? type : HYPLET_LONG;
+}
+
+void job_columns(const struct hyplet_config *config, const struct offlet_ops *ops,
+		 struct hyplet_variables *columns)
+{
+	memset(columns, 0, sizeof(*columns));
+	if (!ops->columns) {
+		for (u32 i = 0; i < config->input_count; i++)
+			add_column(columns, config->inputs[i].name, HYPLET_LONG);
+		return;
+	}
+	for (u32 i = 0; i < OFFLET_MAX_COLUMNS && ops->columns[i].name; i++)
+		add_column(columns, ops->columns[i].name, ops->columns[i].type);
+}
+
+/* The grid's deadline number 0, which may be before the counter began. None is ever early. */
+static u128 grid_origin(const struct timebase *base, u64 phase_ns)
+{
+	s64 ns = (s64)(phase_ns - base->clock.offset_ns);
+	u128 ticks = timebase_exact_ticks(base, ns < 0 ? -ns : ns, 1);
+
+	return (ns < 0 ? -ticks : ticks) + ~0ULL;
+}
+
+/* The caller fills in the pins' drivers, `shared`, `stats`, `columns`, `params` and `call`. */
+int job_init(struct job *job, const struct hyplet_config *config, const struct offlet_ops *ops,
+	     const struct timebase *base)
+{
+	struct offlet_io *io = &job->io;
+
+	job->ops = ops;
+	job->clock = base->clock;
+	job->has_hyplet = config->flags & HYPLET_TASK_HAS_HYPLET;
+	job->on_demand =
+		config->trigger != HYPLET_ON_PERIOD && config->trigger != HYPLET_ON_FREE_RUN;
+	job->due = JOB_NEVER;
+	job->end = JOB_NEVER;
+	job->budget = timebase_ticks(base, config->budget_ns);
+	job->cost = timebase_ticks(base, job_cost_ns(config, ops));
+	if (config->trigger == HYPLET_ON_PERIOD) {
+		job->period = timebase_exact_ticks(base, config->period_ns, config->period_divisor);
+		job->deadline = grid_origin(base, config->phase_ns);
+	}
+
+	io->wants_rows = !job->has_hyplet;
+	io->input_count = config->input_count;
+	io->output_count = config->output_count;
+	memcpy(io->settings, config->settings, sizeof(io->settings));
+	for (u32 i = 0; i < config->input_count; i++)
+		io->inputs[i].active_low = config->inputs[i].active_low;
+	for (u32 i = 0; i < config->output_count; i++) {
+		io->outputs[i].active_low = config->outputs[i].active_low;
+		job->safe_active |= (u32)(config->outputs[i].safe == HYPLET_SAFE_ACTIVE) << i;
+		job->safe_hold |= (u32)(config->outputs[i].safe == HYPLET_SAFE_HOLD) << i;
+	}
+	return ops->setup ? ops->setup(io) : 0;
+}
+
+void job_limit(struct job *job, const struct hyplet_start *start, const struct timebase *base)
+{
+	/* Whole ticks, rounded down: a run of n periods then ends before deadline n + 1. */
+	u64 ticks = (u64)(timebase_exact_ticks(base, start->duration_ns, 1) >> 64);
+
+	job->duration = start->duration_ns && ticks < JOB_NEVER ? ticks + !ticks : 0;
+	job->fail_over_ns = start->fail_over_ns;
+}
+
+void job_report(const struct job *job, struct hyplet_status *status)
+{
+	const struct hyplet_stats *stats = READ_ONCE(job->stats);
+
+	status->started_ns = READ_ONCE(job->started_ns);
+	status->counters = job->counters;
+	status->counters.cycles = READ_ONCE(job->io.cycle);
+	/* Pairs with the barrier in job_blame(). */
+	smp_rmb();
+	status->fault = job->fault;
+	status->lateness = *stats;
+	if (job->has_hyplet)
+		return;
+	for (u32 i = 0; i < job->columns; i++) {
+		status->values.at[i].bits = READ_ONCE(job->io.row[i]);
+		status->values.at[i].is_null = !job->has_row || (job->io.nulls >> i & 1);
+	}
+}

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* User space has checked all this, with better messages. Check it again before trusting it. */
+#include <linux/ctype.h>
+
+#include "support.h"
+#include "task.h"
+
+#define MAX_PIN_COST_NS 1000000
+#define MIN_HRTIMER_PERIOD_NS 10000
+
+#define terminate(text) ((text)[sizeof(text) - 1] = '\0')
+
+/* Names appear in /proc and as the consumers of lines. */
+static bool is_plain(const char *name)
+{
+	for (const char *at = name; *at; at++)
+		if (*at <= ' ' || *at > '~')
+			return false;
+	return *name;
+}
+
+static bool pins_are_valid(struct hyplet_pin *pins, u32 count)
+{
+	for (struct hyplet_pin *pin = pins; pin < pins + count; pin++) {
+		terminate(pin->name);
+		terminate(pin->chip);
+		if (pin->offset >= U16_MAX || pin->cost_ns > MAX_PIN_COST_NS ||
+		    pin->active_low > 1 || pin->bias > HYPLET_BIAS_NONE ||
+		    pin->safe > HYPLET_SAFE_HOLD)
+			return false;
+	}
+	return true;
+}
+
+static bool period_is_valid(const struct hyplet_config *config)
+{
+	u64 least =
+		config->trigger == HYPLET_ON_PERIOD ? HYPLET_MIN_PERIOD_NS : MIN_HRTIMER_PERIOD_NS;
+	u64 ns;
+
+	if (config->trigger != HYPLET_ON_PERIOD && config->trigger != HYPLET_ON_HRTIMER)
+		return true;
+	if (!config->period_divisor)
+		return false;
+	ns = config->period_ns / config->period_divisor;
+	return ns >= least && ns <= HYPLET_MAX_PERIOD_NS && config->phase_ns <= ns;
+}
+
+int config_check(struct hyplet_config *config, char *why)
+{
+	bool online = HYPLET_IS_ONLINE(config->trigger);
+	bool has_hyplet = config->flags & HYPLET_TASK_HAS_HYPLET;
+	bool is_timed =
+		config->trigger == HYPLET_ON_PERIOD || config->trigger == HYPLET_ON_FREE_RUN;
+	u64 longest_budget = online ? HYPLET_MAX_ONLINE_BUDGET_NS : HYPLET_MAX_BUDGET_NS;
+
+	terminate(config->name);
+	terminate(config->description);
+	terminate(config->offlet);
+	terminate(config->interrupt.device);
+	if (!is_plain(config->name) || config->flags & ~HYPLET_TASK_FLAGS ||
+	    config->trigger >= HYPLET_TRIGGERS || (!is_timed && !has_hyplet))
+		return refuse(why, -EINVAL, "the task's name, flags or trigger is not valid");
+	if (online ? config->cpu != -1 : config->cpu < 0 || config->cpu >= HYPLET_MAX_CPUS)
+		return refuse(why, -EINVAL, "the task's CPU is not valid");
+	if (!period_is_valid(config) || config->budget_ns > longest_budget ||
+	    (has_hyplet && !config->budget_ns) || config->memory_limit > HYPLET_MAX_MEMORY)
+		return refuse(why, -EINVAL, "the task's period, budget or memory is out of range");
+	if (config->input_count > HYPLET_MAX_PINS || config->output_count > HYPLET_MAX_PINS ||
+	    !pins_are_valid(config->inputs, config->input_count) ||
+	    !pins_are_valid(config->outputs, config->output_count) ||
+	    !pins_are_valid(&config->interrupt.line, 1) ||
+	    config->interrupt.edge > HYPLET_EDGE_BOTH ||
+	    config->interrupt.min_gap_ns > HYPLET_MAX_PERIOD_NS)
+		return refuse(why, -EINVAL, "the task's lines or interrupt are not valid");
+	return 0;
+}
+
+int variables_check(struct hyplet_variables *variables)
+{
+	if (variables->count > HYPLET_MAX_VARIABLES)
+		return -EINVAL;
+	for (u64 i = 0; i < variables->count; i++) {
+		terminate(variables->at[i].name);
+		variables->at[i].is_null = false;
+		if (variables->at[i].type > HYPLET_DOUBLE)
+			return -EINVAL;
+	}
+	return 0;
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What happens to Linux while tasks run: suspend, reboot, panic, and a GPIO driver's unbinding. */
+#ifndef HOST_EVENTS_H
+#define HOST_EVENTS_H
+
+int events_init(void);
+void events_exit(void);
+
+/* With hyplet_lock held: refuses while Linux is going to sleep or going down. */
+int events_check(char *why);
+
+/* proc.c */
+int proc_init(void);
+void proc_exit(void);
+
+#endif

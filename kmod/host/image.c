@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "image.h"
+
+#include <linux/mm.h>
+#include <linux/uaccess.h>
+#include <linux/vmalloc.h>
+
+#include "support.h"
+
+#define RINGS_SIZE PAGE_ALIGN(sizeof(struct hyplet_shared))
+
+static const struct image_region *find_region(const struct image *image, u64 address,
+					      enum hyplet_region_kind kind)
+{
+	for (u64 i = 0; i < image->region_count; i++) {
+		const struct image_region *region = &image->regions[i];
+
+		if (address - region->start < region->size && region->kind == kind)
+			return region;
+	}
+	return NULL;
+}
+
+static int read_regions(struct image *image, struct hyplet_seal *seal, u64 limit)
+{
+	const struct hyplet_region __user *from = u64_to_user_ptr(seal->regions);
+	u64 floor = ARCH_STUB_PAGE + PAGE_SIZE, total = 0, rings = 0;
+
+	for (u64 i = 0; i < image->region_count; i++) {
+		struct hyplet_region region;
+
+		if (copy_from_user(&region, &from[i], sizeof(region)))
+			return -EFAULT;
+		if (region.kind >= HYPLET_REGION_KINDS || !region.size || region.start < floor ||
+		    !PAGE_ALIGNED(region.start | region.size) || region.start >= TASK_SIZE ||
+		    region.size > TASK_SIZE - region.start ||
+		    (region.kind == HYPLET_RINGS && (region.size != RINGS_SIZE || rings++)))
+			return refuse(seal->why, -EINVAL, "the mapping at %#llx is not valid",
+				      region.start);
+		image->regions[i] = (struct image_region){ region.start, region.size, region.kind };
+		floor = region.start + region.size;
+		total += region.kind == HYPLET_RINGS ? 0 : region.size;
+	}
+	if (total > limit)
+		return refuse(
+			seal->why, -E2BIG,
+			"the hyplet maps %llu KiB, over its limit of %llu KiB; map less, or raise its memory limit",
+			total >> 10, limit >> 10);
+	if (seal->entry % 4 || !find_region(image, seal->entry, HYPLET_TEXT))
+		return refuse(seal->why, -ENOEXEC, "the hyplet's entry is outside its text");
+	if (!rings || !find_region(image, seal->stack_top - 1, HYPLET_DATA))
+		return refuse(seal->why, -EINVAL, "the hyplet's stack or rings are not mapped");
+	return 0;
+}
+
+static int copy_pages(struct image_region *region)
+{
+	while (region->count < region->size >> PAGE_SHIFT) {
+		u64 from = region->start + (region->count << PAGE_SHIFT);
+		void *page = page_alloc();
+
+		if (!page)
+			return -ENOMEM;
+		region->pages[region->count++] = virt_to_page(page);
+		if (copy_from_user(page, u64_to_user_ptr(from), PAGE_SIZE))
+			return -EFAULT;
+		if (region->kind == HYPLET_TEXT)
+			arch_text_written(page);
+		cond_resched();
+	}
+	return 0;
+}
+
+static int pin_pages(struct image_region *region)
+{
+	int wanted = region->size >> PAGE_SHIFT;
+	int pinned = step_fails() ? -ENOMEM :
+				    pin_user_pages_fast(region->start, wanted,
+							FOLL_WRITE | FOLL_LONGTERM, region->pages);
+
+	region->count = max(pinned, 0);
+	return pinned == wanted ? 0 : pinned < 0 ? pinned : -EFAULT;
+}
+
+static int take_region(struct image *image, struct image_region *region, char *why)
+{
+	static const enum arch_access access[] = { [HYPLET_TEXT] = ARCH_READ_EXECUTE,
+						   [HYPLET_CONSTANTS] = ARCH_READ,
+						   [HYPLET_DATA] = ARCH_READ_WRITE };
+	int err;
+
+	if (region->kind == HYPLET_RINGS)
+		return 0;
+	region->pages = memory_alloc((region->size >> PAGE_SHIFT) * sizeof(*region->pages));
+	if (!region->pages)
+		return -ENOMEM;
+	err = region->kind == HYPLET_DATA ? pin_pages(region) : copy_pages(region);
+	if (err == -EFAULT)
+		return refuse(
+			why, err,
+			"can't take the memory at %#llx; data must be writable, and not a shared mapping of a file",
+			region->start);
+	for (unsigned long i = 0; !err && i < region->count; i++)
+		err = arch_space_map(&image->space, region->start + (i << PAGE_SHIFT),
+				     region->pages[i], access[region->kind]);
+	return err;
+}
+
+static int add_stub(struct image *image)
+{
+	image->stub = page_alloc();
+	if (!image->stub)
+		return -ENOMEM;
+	*(u32 *)(image->stub + ARCH_STUB_ADDRESS - ARCH_STUB_PAGE) = hyplet_return_stub;
+	arch_text_written(image->stub);
+	return arch_space_map(&image->space, ARCH_STUB_PAGE, virt_to_page(image->stub),
+			      ARCH_EXECUTE);
+}
+
+struct image *image_create(struct hyplet_seal *seal, u64 memory_limit)
+{
+	struct image *image;
+	int err;
+
+	if (seal->region_count > HYPLET_MAX_REGIONS)
+		return ERR_PTR(refuse(seal->why, -E2BIG, "a hyplet may have %u mappings; map fewer",
+				      HYPLET_MAX_REGIONS));
+	image = memory_alloc(struct_size(image, regions, seal->region_count));
+	if (!image)
+		return ERR_PTR(-ENOMEM);
+	image->region_count = seal->region_count;
+
+	err = read_regions(image, seal, memory_limit)  ?:
+		      arch_space_create(&image->space) ?:
+							 add_stub(image);
+	for (u64 i = 0; !err && i < image->region_count; i++)
+		err = take_region(image, &image->regions[i], seal->why);
+	if (!err)
+		return image;
+	image_free(image);
+	return ERR_PTR(err);
+}
+
+static void add_warm_pages(struct port_call *call, const struct image_region *region)
+{
+	/* Large regions are libraries, buffers and stacks, of which a call touches little. */
+	unsigned long most = DIV_ROUND_UP(WARM_PAGES, 8);
+
+	for (unsigned long i = 0; region && i < min(region->count, most); i++) {
+		if (call->warm_size == WARM_PAGES * PAGE_SIZE)
+			return;
+		call->warm[call->warm_size / PAGE_SIZE] = page_address(region->pages[i]);
+		call->warm_size += PAGE_SIZE;
+	}
+}
+
+int image_finish(struct image *image, const struct hyplet_seal *seal, struct hyplet_shared *shared,
+		 struct port_call *call)
+{
+	const struct image_region *text = find_region(image, seal->entry, HYPLET_TEXT);
+	const struct image_region *rings = image->regions;
+
+	while (rings->kind != HYPLET_RINGS)
+		rings++;
+	for (u64 at = 0; at < rings->size; at += PAGE_SIZE) {
+		int err = arch_space_map(&image->space, rings->start + at,
+					 vmalloc_to_page((void *)shared + at), ARCH_READ_WRITE);
+
+		if (err)
+			return err;
+	}
+	arch_frame_init(&call->frame, &image->space, seal, rings->start);
+
+	/* The entry's text first, and then what follows it: its constants and data. */
+	for (u64 i = 0; i < image->region_count; i++)
+		add_warm_pages(call,
+			       &image->regions[(text - image->regions + i) % image->region_count]);
+	return 0;
+}
+
+void image_free(struct image *image)
+{
+	if (!image)
+		return;
+	arch_space_destroy(&image->space);
+	for (u64 i = 0; i < image->region_count; i++) {
+		struct image_region *region = &image->regions[i];
+
+		if (region->kind == HYPLET_DATA)
+			unpin_user_pages_dirty_lock(region->pages, region->count, true);
+		else
+			while (region->count)
+				page_free(page_address(region->pages[--region->count]));
+		memory_free(region->pages);
+	}
+	page_free(image->stub);
+	memory_free(image);
+}
+
+u64 *image_word(const struct image *image, u64 address)
+{
+	const struct image_region *region = find_region(image, address, HYPLET_DATA);
+
+	if (!region || address % sizeof(u64))
+		return NULL;
+	return page_address(region->pages[(address - region->start) >> PAGE_SHIFT]) +
+	       offset_in_page(address);
+}
+
+bool image_shares_range(const struct image *image, u64 start, u64 end)
+{
+	for (u64 i = 0; i < image->region_count; i++) {
+		const struct image_region *region = &image->regions[i];
+
+		if (region->kind == HYPLET_DATA && start < region->start + region->size &&
+		    end > region->start)
+			return true;
+	}
+	return false;
+}
+
+static bool page_is_at(struct mm_struct *mm, u64 address, const struct page *expected)
+{
+	struct page *page;
+
+	if (get_user_pages_remote(mm, address, 1, 0, &page, NULL) != 1)
+		return false;
+	put_page(page);
+	return page == expected;
+}
+
+bool image_is_still_shared(const struct image *image, struct mm_struct *mm)
+{
+	bool shared = true;
+
+	mmap_read_lock(mm);
+	for (u64 i = 0; shared && i < image->region_count; i++) {
+		const struct image_region *region = &image->regions[i];
+
+		for (unsigned long n = 0;
+		     shared && region->kind == HYPLET_DATA && n < region->count; n++)
+			shared =
+				page_is_at(mm, region->start + (n << PAGE_SHIFT), region->pages[n]);
+	}
+	mmap_read_unlock(mm);
+	return shared;
+}

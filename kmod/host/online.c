@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * An online hyplet runs with interrupts masked, so its own core can't stop it. Every online core
+ * has a timer that looks at the call in progress, and cuts off one that is over its budget.
+ */
+#include "online.h"
+
+#include <linux/cpu.h>
+
+#include "monitor.h"
+#include "support.h"
+
+#define GUARD_NS NSEC_PER_MSEC
+
+/* The low bits of `call`; the rest count calls, so that a guard can't cut a later one. */
+enum { IDLE, CALLING, CUTTING, CUT, STAGES };
+
+static atomic_t busy;
+static unsigned long saved_flags;
+static atomic64_t call;
+static struct task *caller;
+static u64 cut_at;
+
+static DEFINE_PER_CPU(struct hrtimer, guards);
+static unsigned int guarded_tasks;
+static int guard_state;
+
+static void enforce_budget(void)
+{
+	/* Pairs with the release in online_call(): `caller` and `cut_at` are this call's. */
+	s64 seen = atomic64_read_acquire(&call);
+
+	if (seen % STAGES != CALLING || arch_counter() < READ_ONCE(cut_at) ||
+	    atomic64_cmpxchg(&call, seen, seen - CALLING + CUTTING) != seen)
+		return;
+	arch_space_cut(&caller->image->space);
+	/* Pairs with the acquire in end_call(): the table is empty before it is mended. */
+	atomic64_set_release(&call, seen - CALLING + CUT);
+}
+
+/* A core that waits here takes no timer interrupt, so it must do the guard's work itself. */
+void online_lock(void)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	/* Pairs with the release in online_unlock(). */
+	while (atomic_cmpxchg_acquire(&busy, 0, 1)) {
+		enforce_budget();
+		cpu_relax();
+	}
+	saved_flags = flags;
+}
+
+void online_unlock(void)
+{
+	unsigned long flags = saved_flags;
+
+	/* Pairs with the acquire in online_lock(). */
+	atomic_set_release(&busy, 0);
+	local_irq_restore(flags);
+}
+
+/* Returns whether the call was cut. */
+static bool end_call(s64 calling)
+{
+	s64 idle = calling - CALLING + STAGES;
+
+	if (likely(atomic64_cmpxchg_relaxed(&call, calling, idle) == calling))
+		return false;
+	/* Pairs with the release in enforce_budget(). */
+	atomic64_cond_read_acquire(&call, VAL % STAGES == CUT);
+	arch_space_mend(&caller->image->space);
+	atomic64_set(&call, idle);
+	return true;
+}
+
+int online_call(struct task *task, u64 now_ns, long *result)
+{
+	struct job *job = &task->job;
+	struct arch_frame *frame = &job->call.frame;
+	s64 calling = atomic64_read(&call) + CALLING;
+	struct hyplet_fault fault = {};
+	struct port_outcome outcome;
+	bool cut;
+
+	WRITE_ONCE(job->shared->now_ns, now_ns);
+	caller = task;
+	WRITE_ONCE(cut_at, arch_counter() + frame->budget + frame->grace * frame->most_slices);
+	/* Pairs with the acquire in enforce_budget(). */
+	atomic64_set_release(&call, calling);
+	outcome = arch_call_online(frame, (long)now_ns, job->io.args);
+	if (unlikely(!outcome.returned))
+		arch_explain(frame, outcome, &fault);
+	cut = end_call(calling);
+	if (likely(outcome.returned)) {
+		*result = outcome.result;
+		return 0;
+	}
+
+	if (cut)
+		fault = (struct hyplet_fault){ .reason = HYPLET_RUNAWAY, .pc = outcome.pc };
+	fault.time_ns = clock_time_ns(&job->clock, arch_counter());
+	job_blame(job, &fault);
+	return cut ? -ETIME : -EFAULT;
+}
+
+static enum hrtimer_restart guard_tick(struct hrtimer *timer)
+{
+	enforce_budget();
+	hrtimer_forward_now(timer, GUARD_NS);
+	return HRTIMER_RESTART;
+}
+
+static int guard_start(unsigned int cpu)
+{
+	hard_timer_init(per_cpu_ptr(&guards, cpu), guard_tick);
+	hrtimer_start(per_cpu_ptr(&guards, cpu), GUARD_NS, HRTIMER_MODE_REL_PINNED_HARD);
+	return 0;
+}
+
+/* Also the veto on unplugging the last core that could enforce a budget. */
+static int guard_stop(unsigned int cpu)
+{
+	if (READ_ONCE(guarded_tasks) && num_online_cpus() <= 2)
+		return -EBUSY;
+	hrtimer_cancel(per_cpu_ptr(&guards, cpu));
+	return 0;
+}
+
+static unsigned int online_tasks;
+
+int online_claim(struct task *task, char *why)
+{
+	bool guarded = !(task->config.flags & HYPLET_TASK_UNGUARDED);
+	int err = arch_online_check(why);
+
+	if (err)
+		return err;
+	guard(cpus_read_lock)();
+	if (guarded && num_online_cpus() < 2)
+		return refuse(
+			why, -EDEADLK,
+			"Linux has one core, so none could stop an endless hyplet; free a second one, or accept that with `unguarded`");
+	if (!online_tasks) {
+		guard_state = cpuhp_setup_state_cpuslocked(CPUHP_AP_ONLINE_DYN, "offlet:guard",
+							   guard_start, guard_stop);
+		if (guard_state < 0)
+			return guard_state;
+	}
+	online_tasks++;
+	guarded_tasks += guarded;
+	task->guarded = true;
+	return 0;
+}
+
+void online_release(struct task *task)
+{
+	if (!task->guarded)
+		return;
+	task->guarded = false;
+	guarded_tasks -= !(task->config.flags & HYPLET_TASK_UNGUARDED);
+	if (!--online_tasks)
+		cpuhp_remove_state(guard_state);
+}
+
+void online_begin(struct task *task)
+{
+	struct job *job = &task->job;
+	u64 now = arch_counter();
+
+	online_lock();
+	if (job->duration)
+		job->end = now + job->duration;
+	job->started_ns = job->last_ns = clock_time_ns(&job->clock, now);
+	job->phase = JOB_WAITING;
+	online_unlock();
+}
+
+void online_end(struct task *task)
+{
+	online_lock();
+	task->job.phase = JOB_ENDED;
+	online_unlock();
+}

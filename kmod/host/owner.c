@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The pages are pinned, so the notifiers need not wait for anything; they only call the monitor. */
+#include "owner.h"
+
+#include <linux/sched/mm.h>
+
+#include "monitor.h"
+#include "support.h"
+
+static void owner_released(struct mmu_notifier *notifier, struct mm_struct *mm)
+{
+	WRITE_ONCE(container_of(notifier, struct owner, notifier)->gone, true);
+	monitor_kick();
+}
+
+static void owner_changed(struct mmu_notifier *notifier, const struct mmu_notifier_range *range)
+{
+	struct owner *owner = container_of(notifier, struct owner, notifier);
+	/* Pairs with the release in owner_watch(). */
+	const struct image *image = smp_load_acquire(&owner->image);
+
+	if (image && image_shares_range(image, range->start, range->end)) {
+		WRITE_ONCE(owner->suspect, true);
+		monitor_kick();
+	}
+}
+
+static const struct mmu_notifier_ops owner_ops = {
+	.release = owner_released,
+	.invalidate_range_end = owner_changed,
+};
+
+int owner_bind(struct owner *owner)
+{
+	int err;
+
+	if (owner->mm)
+		return owner->mm == current->mm ? 0 : -EPERM;
+	owner->notifier.ops = &owner_ops;
+	err = step_fails() ? -ENOMEM : mmu_notifier_register(&owner->notifier, current->mm);
+	if (!err)
+		owner->mm = current->mm;
+	return err;
+}
+
+void owner_watch(struct owner *owner, const struct image *image)
+{
+	/* Pairs with the acquire in owner_changed(): the image is whole before it is seen. */
+	smp_store_release(&owner->image, image);
+}
+
+void owner_unbind(struct owner *owner)
+{
+	if (owner->mm)
+		mmu_notifier_unregister(&owner->notifier, owner->mm);
+	*owner = (struct owner){};
+}
+
+/* Most changes, such as a fork's, leave pinned pages where they are. Look before failing the task.
+ */
+enum hyplet_reason owner_check(struct owner *owner)
+{
+	bool shared;
+
+	if (!owner->mm)
+		return HYPLET_OK;
+	if (READ_ONCE(owner->gone))
+		return HYPLET_PROCESS_GONE;
+	if (!READ_ONCE(owner->suspect) || !mmget_not_zero(owner->mm))
+		return HYPLET_OK;
+	WRITE_ONCE(owner->suspect, false);
+	shared = image_is_still_shared(owner->image, owner->mm);
+	mmput(owner->mm);
+	return shared ? HYPLET_OK : HYPLET_UNMAPPED;
+}

@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "request.h"
+
+#include <linux/uaccess.h>
+
+#include "support.h"
+
+long request_serve(struct file *file, unsigned int command, unsigned long argument,
+		   request_handler handler)
+{
+	void __user *user = (void __user *)argument;
+	size_t size = _IOC_SIZE(command);
+	long result = -EFAULT;
+	void *copy;
+
+	if (_IOC_TYPE(command) != HYPLET_IOC)
+		return -ENOTTY;
+	copy = memory_alloc(size + 1);
+	if (!copy)
+		return -ENOMEM;
+	if (!(_IOC_DIR(command) & _IOC_WRITE) || !copy_from_user(copy, user, size))
+		result = handler(file, command, copy);
+	/* A new descriptor is the caller's whatever happens next, so report it. */
+	if (_IOC_DIR(command) & _IOC_READ && result != -ENOTTY && copy_to_user(user, copy, size) &&
+	    command != HYPLET_CREATE)
+		result = -EFAULT;
+	memory_free(copy);
+	return result;
+}
+
+int request_status(struct task *task, const struct hyplet_query *query)
+{
+	struct hyplet_status *status = memory_alloc(sizeof(*status));
+	int err = -ESRCH;
+
+	if (!status)
+		return -ENOMEM;
+	mutex_lock(&hyplet_lock);
+	if (!task && query->id <= U32_MAX)
+		task = task_find(query->id);
+	if (task)
+		task_status(task, status);
+	mutex_unlock(&hyplet_lock);
+	if (task)
+		err = copy_to_user(u64_to_user_ptr(query->status), status, sizeof(*status)) ?
+			      -EFAULT :
+			      0;
+	memory_free(status);
+	return err;
+}
+
+__poll_t news_poll(struct file *file, poll_table *table, wait_queue_head_t *wait,
+		   const atomic_t *news, const int *seen)
+{
+	poll_wait(file, wait, table);
+	return atomic_read(news) != READ_ONCE(*seen) ? EPOLLIN | EPOLLRDNORM : 0;
+}

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* hypRPC's clients. Each has a descriptor that reaches one server and nothing else. */
+#include <linux/anon_inodes.h>
+#include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/uaccess.h>
+#include <linux/vmalloc.h>
+
+#include "engine/cycle.h"
+#include "online.h"
+#include "support.h"
+
+#define MAILBOXES_SIZE (HYPLET_MAX_CLIENTS * PAGE_SIZE)
+
+struct client {
+	struct task *task;
+	int mailbox; /* -1 for a server on the online cores */
+};
+
+static struct hyplet_mailbox *mailbox_of(const struct task *task, int index)
+{
+	return task->trigger_data + index * PAGE_SIZE;
+}
+
+static u64 *open_mask(struct task *task)
+{
+	return &task->job.io.state[MAILBOX_OPEN_MASK];
+}
+
+static int mailbox_claim(struct task *task, char *why)
+{
+	task->trigger_data = memory_alloc_mappable(MAILBOXES_SIZE);
+	task->job.io.state[MAILBOX_PAGES] = (u64)task->trigger_data;
+	return task->trigger_data ? held_admit(task, why) : -ENOMEM;
+}
+
+static int mailbox_stop(struct task *task)
+{
+	int err = held_stop(task);
+
+	/* Pairs with the client's acquire: any last answer is seen before this. */
+	for (int i = 0; i < HYPLET_MAX_CLIENTS; i++)
+		smp_store_release(&mailbox_of(task, i)->closed, true);
+	return err;
+}
+
+const struct trigger trigger_mailbox = { &offlet_mailbox, mailbox_claim, held_start, mailbox_stop };
+
+static int call_start(struct task *task, char *why)
+{
+	online_begin(task);
+	return 0;
+}
+
+static int call_stop(struct task *task)
+{
+	online_end(task);
+	return 0;
+}
+
+static const struct offlet_ops offlet_call = { .name = "call" };
+
+const struct trigger trigger_call = { &offlet_call, online_claim, call_start, call_stop,
+				      online_release };
+
+static long client_ioctl(struct file *file, unsigned int command, unsigned long argument)
+{
+	const struct client *client = file->private_data;
+	struct hyplet_call __user *user = (void __user *)argument;
+	struct job *job = &client->task->job;
+	long result = 0;
+	int err = -EPIPE;
+	s64 args[5];
+
+	if (command != HYPLET_CALL || client->mailbox >= 0)
+		return -ENOTTY;
+	if (copy_from_user(args, user->args, sizeof(args)))
+		return -EFAULT;
+
+	online_lock();
+	if (job->phase == JOB_WAITING && !READ_ONCE(client->task->owner.gone)) {
+		u64 now_ns = clock_time_ns(&job->clock, arch_counter());
+
+		memcpy(job->io.args, &args[1], sizeof(job->io.args));
+		WRITE_ONCE(job->shared->function, args[0]);
+		err = online_call(client->task, now_ns, &result);
+		if (!err && READ_ONCE(job->shared->function) == HYPLET_NO_FUNCTION)
+			err = -ENOENT;
+		count_cycle(job, 0, now_ns);
+	}
+	online_unlock();
+	return err ?: put_user(result, &user->result);
+}
+
+static int client_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	const struct client *client = file->private_data;
+
+	if (client->mailbox < 0)
+		return -ENODEV;
+	if (vma->vm_pgoff || vma_pages(vma) != 1 || !(vma->vm_flags & VM_SHARED))
+		return -EINVAL;
+	return remap_vmalloc_range(vma, client->task->trigger_data, client->mailbox);
+}
+
+static void client_free(struct client *client)
+{
+	if (client->mailbox >= 0)
+		clear_bit(client->mailbox, (unsigned long *)open_mask(client->task));
+	task_put(client->task);
+	memory_free(client);
+}
+
+static int client_release(struct inode *inode, struct file *file)
+{
+	client_free(file->private_data);
+	return 0;
+}
+
+static const struct file_operations client_operations = {
+	.owner = THIS_MODULE,
+	.unlocked_ioctl = client_ioctl,
+	.mmap = client_mmap,
+	.release = client_release,
+};
+
+/*
+ * The core may still be serving the mailbox's last client. Counting on from its last question makes
+ * that answer, whenever it comes, one that the new client never waits for.
+ */
+static int open_mailbox(struct task *task)
+{
+	unsigned long index = ffz(READ_ONCE(*open_mask(task)));
+	struct hyplet_mailbox *mailbox = mailbox_of(task, index);
+
+	if (index >= HYPLET_MAX_CLIENTS)
+		return -EUSERS;
+	memset(mailbox->args, 0, sizeof(mailbox->args));
+	mailbox->args[0] = HYPLET_NO_FUNCTION;
+	mailbox->result = 0;
+	mailbox->closed = false;
+	/* Pairs with the acquire in mailbox_poll(). */
+	smp_mb__before_atomic();
+	set_bit(index, (unsigned long *)open_mask(task));
+	return index;
+}
+
+int rpc_admit(struct task *task)
+{
+	struct client *client;
+	int fd;
+
+	if (!HYPLET_IS_RPC(task->config.trigger) || task->state != HYPLET_RUNNING)
+		return -EPIPE;
+	client = memory_alloc(sizeof(*client));
+	if (!client)
+		return -ENOMEM;
+	kref_get(&task->refs);
+	client->task = task;
+	client->mailbox = task->core ? open_mailbox(task) : -1;
+	if (task->core && client->mailbox < 0)
+		fd = client->mailbox;
+	else
+		fd = anon_inode_getfd("hyplet-client", &client_operations, client,
+				      O_RDWR | O_CLOEXEC);
+	if (fd < 0)
+		client_free(client);
+	return fd;
+}

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "support.h"
+
+#include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
+
+#include "uapi/hyplet.h"
+
+DEFINE_MUTEX(hyplet_lock);
+
+static atomic_long_t live;
+
+#ifdef HYPLET_LAB
+static int fail_step;
+module_param(fail_step, int, 0600);
+MODULE_PARM_DESC(fail_step, "Fail the Nth allocation or firmware call from now");
+
+bool step_fails(void)
+{
+	return READ_ONCE(fail_step) > 0 && !--fail_step;
+}
+#else
+bool step_fails(void)
+{
+	return false;
+}
+#endif
+
+static void *counted(void *memory)
+{
+	if (memory)
+		atomic_long_inc(&live);
+	return memory;
+}
+
+/* A power of two, since that is what gives structures their cache-line alignment. */
+void *memory_alloc(size_t size)
+{
+	size = size < PAGE_SIZE ? roundup_pow_of_two(size) : PAGE_ALIGN(size);
+	return counted(step_fails() ? NULL : kvzalloc(size, GFP_KERNEL));
+}
+
+void *memory_alloc_mappable(size_t size)
+{
+	return counted(step_fails() ? NULL : vmalloc_user(size));
+}
+
+void memory_free(const void *memory)
+{
+	if (memory)
+		atomic_long_dec(&live);
+	kvfree(memory);
+}
+
+void *page_alloc(void)
+{
+	return counted(step_fails() ? NULL : (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT));
+}
+
+void page_free(void *page)
+{
+	if (page)
+		atomic_long_dec(&live);
+	free_page((unsigned long)page);
+}
+
+long allocations_live(void)
+{
+	return atomic_long_read(&live);
+}
+
+int refuse(char *why, int err, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(why, HYPLET_WHY_SIZE, format, args);
+	va_end(args);
+	return err;
+}
+
+void hard_timer_init(struct hrtimer *timer, enum hrtimer_restart (*function)(struct hrtimer *))
+{
+#ifdef HAVE_HRTIMER_SETUP
+	hrtimer_setup(timer, function, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
+#else
+	hrtimer_init(timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
+	timer->function = function;
+#endif
+}

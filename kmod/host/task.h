@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Linux's record of a task. Callers hold hyplet_lock, unless a comment says otherwise. */
+#ifndef HOST_TASK_H
+#define HOST_TASK_H
+
+#include <linux/fs.h>
+#include <linux/kref.h>
+#include <linux/wait.h>
+
+#include "core.h"
+#include "image.h"
+#include "lines.h"
+#include "owner.h"
+
+struct task;
+
+/**
+ * struct trigger - What makes a task run.
+ * @offlet: The offlet that it brings, or NULL to use the one that the task names.
+ * @claim: Take what it needs, so that a refusal comes before anything else is done. Optional.
+ * @start: Begin to run the job.
+ * @stop: Return once the job can't run again, or with an error if that can't be known.
+ * @release: Undo @claim, even if that failed. Optional.
+ */
+struct trigger {
+	const struct offlet_ops *offlet;
+	int (*claim)(struct task *task, char *why);
+	int (*start)(struct task *task, char *why);
+	int (*stop)(struct task *task);
+	void (*release)(struct task *task);
+};
+
+extern const struct trigger trigger_held, trigger_routed, trigger_mailbox;
+extern const struct trigger trigger_edge, trigger_hrtimer, trigger_linux_irq, trigger_call;
+
+struct task {
+	struct job job;
+	struct list_head link own_cache_line;
+	struct kref refs;
+	u32 id;
+	enum hyplet_state state;
+	pid_t pid;
+	bool injected;
+	bool inherited; /* its outputs come from an earlier run that failed */
+	bool abandoned; /* a stranded core may still touch all of it */
+	bool guarded; /* online_claim() has counted it */
+	u64 ended_ns;
+	u64 lost;
+	u64 place_time_ns; /* of the fault that `place` is for */
+
+	const struct trigger *trigger;
+	void *trigger_data;
+	const struct offlet_ops *outside_offlet;
+	struct core *core;
+	unsigned int slot;
+	struct lines lines;
+	struct image *image;
+	struct owner owner;
+
+	struct mutex memory_lock; /* for mmap(), which can't take hyplet_lock */
+	struct hyplet_shared *shared;
+
+	struct list_head watch_link;
+	u64 watch_sum;
+	atomic_t news;
+	wait_queue_head_t wait;
+
+	struct hyplet_config config;
+	struct hyplet_place place;
+	struct hyplet_variables values;
+	struct hyplet_variables params;
+	u64 *value_words[HYPLET_MAX_VARIABLES];
+};
+
+extern struct list_head tasks;
+
+static inline bool task_is_live(const struct task *task)
+{
+	return task->state == HYPLET_STARTING || task->state == HYPLET_RUNNING;
+}
+
+/* check.c */
+int config_check(struct hyplet_config *config, char *why);
+int variables_check(struct hyplet_variables *variables);
+
+/* task.c */
+struct task *task_create(const struct hyplet_config *config, char *why);
+struct task *task_find(u32 id);
+int task_start(struct task *task, struct hyplet_start *start);
+void task_end(struct task *task, enum hyplet_reason reason);
+int task_forget(struct task *task);
+void task_put(struct task *task); /* with or without the lock */
+void tasks_exit(void);
+
+/* variables.c */
+int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image);
+void task_sample(struct task *task);
+void task_status(struct task *task, struct hyplet_status *status);
+int task_set(struct task *task, const struct hyplet_set *set);
+int task_clear_stats(struct task *task);
+
+/* held.c */
+int held_admit(struct task *task, char *why);
+int held_start(struct task *task, char *why);
+int held_stop(struct task *task);
+
+/* registry.c */
+const struct offlet_ops *registry_get(const char *name, int cpu);
+void registry_put(const struct offlet_ops *ops);
+void registry_show(struct seq_file *file);
+
+/* task_file.c and rpc.c: each returns a new descriptor. */
+int task_open_descriptor(struct task *task, bool watcher);
+int rpc_admit(struct task *task);
+
+#endif

@@ -1,0 +1,36 @@
+# SPDX-License-Identifier: GPL-2.0-only
+kernel = get_option('kernel')
+kernel_release = run_command('sed', '-n', 's/^#define UTS_RELEASE "\\(.*\\)"/\\1/p',
+  kernel / 'include/generated/utsrelease.h', check: true).stdout().strip()
+module_dir = 'lib/modules' / kernel_release / 'updates'
+
+kbuild = [find_program('build'), kernel, '@PRIVATE_DIR@', '@OUTDIR@']
+kbuild_flags = get_option('werror') ? ['W=1', 'KCFLAGS=-Werror'] : []
+
+# Kbuild knows what is out of date, so it is always asked.
+hyplet_module = custom_target('hyplet.ko',
+  output: 'hyplet.ko',
+  command: [kbuild, meson.current_source_dir(), kbuild_flags,
+    get_option('lab') ? ['HYPLET_LAB=1'] : []],
+  build_always_stale: true,
+  install: true,
+  install_dir: module_dir,
+)
+
+if get_option('lab')
+  foreach folder, modules : {
+    'kmod/example': ['offlet_debounce.ko'],
+    'tests/rig': ['offlet_rig.ko', 'offlet_misfit.ko'],
+  }
+    custom_target(modules[0],
+      output: modules,
+      command: [kbuild, meson.project_source_root() / folder, kbuild_flags,
+        'OFFLET_INCLUDE=' + meson.current_source_dir() / 'include',
+        'KBUILD_EXTRA_SYMBOLS=' + meson.current_build_dir() / 'hyplet.ko.p/Module.symvers'],
+      depends: hyplet_module,
+      build_always_stale: true,
+      install: true,
+      install_dir: module_dir,
+    )
+  endforeach
+endif

@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A held core's life: run the engine, outlive a faulty offlet, and watch that Linux lives. */
+#include "port.h"
+
+/* Small enough to fit in the slack of a fast neighbour */
+#define WARM_STEP 512
+
+u64 linux_heartbeat own_cache_line;
+
+static void __noreturn leave(struct nanovisor *nanovisor)
+{
+	/* Pairs with the acquire in core_phase(): Linux sees all that this core did. */
+	smp_store_release(&nanovisor->phase, NANOVISOR_LEAVING);
+	arch_core_leave(&nanovisor->arch);
+}
+
+void __noreturn nanovisor_main(struct arch_core *core, bool can_preempt)
+{
+	struct nanovisor *nanovisor = container_of(core, struct nanovisor, arch);
+
+	nanovisor->can_preempt = can_preempt;
+	nanovisor->beat_seen_at = arch_counter();
+	/* Pairs with the acquire in core_phase(). */
+	smp_store_release(&nanovisor->phase, NANOVISOR_UP);
+	/* With no timer a nap would never end, so just wait to be sent away. */
+	while (!can_preempt && !READ_ONCE(nanovisor->halt))
+		cpu_relax();
+	if (can_preempt)
+		engine_run(&nanovisor->engine);
+	leave(nanovisor);
+}
+
+void __noreturn nanovisor_recover(struct arch_core *core, u64 pc, u64 address)
+{
+	struct nanovisor *nanovisor = container_of(core, struct nanovisor, arch);
+	struct job *job = nanovisor->engine.running;
+
+	if (job) {
+		struct hyplet_fault fault = { HYPLET_OFFLET_FAULT,
+					      clock_time_ns(&job->clock, arch_counter()), pc,
+					      address };
+
+		/* It may be a probe on the GPIO driver, so leave the outputs to Linux. */
+		job->pins_broken = true;
+		engine_fail(&nanovisor->engine, job, &fault);
+		engine_run(&nanovisor->engine);
+	}
+	leave(nanovisor);
+}
+
+enum hyplet_reason port_alive(struct engine *engine, u64 now)
+{
+	struct nanovisor *nanovisor = nanovisor_of(engine);
+	u64 beat = READ_ONCE(linux_heartbeat);
+
+	if (READ_ONCE(nanovisor->halt)) {
+		if (!engine->count)
+			leave(nanovisor);
+		return HYPLET_LINUX_GONE;
+	}
+	if (beat != nanovisor->beat_seen) {
+		nanovisor->beat_seen = beat;
+		nanovisor->beat_seen_at = now;
+	}
+	return now - nanovisor->beat_seen_at > nanovisor->patience ? HYPLET_LINUX_GONE : HYPLET_OK;
+}
+
+bool port_warm(struct engine *engine, struct job *job)
+{
+	struct port_call *call = &job->call;
+
+	if (call->warmed >= call->warm_size)
+		return true;
+	arch_warm(call->warm[call->warmed / PAGE_SIZE] + call->warmed % PAGE_SIZE, WARM_STEP);
+	call->warmed += WARM_STEP;
+	return false;
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What Linux and one held core share. Each cache line has one writer. */
+#ifndef NANOVISOR_NANOVISOR_H
+#define NANOVISOR_NANOVISOR_H
+
+#include "arch.h"
+#include "engine/engine.h"
+
+enum nanovisor_phase { NANOVISOR_BOOTING, NANOVISOR_UP, NANOVISOR_LEAVING };
+
+struct nanovisor {
+	struct engine engine;
+	struct arch_core arch own_cache_line;
+	u64 patience; /* how long Linux's heart may stand still, in ticks */
+
+	u32 phase own_cache_line;
+	bool can_preempt;
+	u64 beat_seen;
+	u64 beat_seen_at;
+
+	bool halt own_cache_line; /* fail every task and leave */
+};
+
+/* Milliseconds for which Linux has been seen to take interrupts */
+extern u64 linux_heartbeat;
+
+/* Two offlets that stand for triggers. The state that each expects is set by its Linux side. */
+extern const struct offlet_ops offlet_routed, offlet_mailbox;
+
+enum {
+	ROUTED_NUMBER,
+	ROUTED_ACK_ADDRESS,
+	ROUTED_ACK_VALUE,
+	ROUTED_GAP_NS,
+	ROUTED_NEXT_NS,
+	ROUTED_HELD
+};
+enum { MAILBOX_PAGES, MAILBOX_OPEN_MASK, MAILBOX_CURRENT, MAILBOX_ASKED };
+
+#endif

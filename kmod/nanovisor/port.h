@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The engine's boundary on a held core; engine/engine.h lists it. */
+#ifndef NANOVISOR_PORT_H
+#define NANOVISOR_PORT_H
+
+#include "nanovisor.h"
+
+enum hyplet_reason port_alive(struct engine *engine, u64 now);
+bool port_warm(struct engine *engine, struct job *job);
+
+static __always_inline struct nanovisor *nanovisor_of(struct engine *engine)
+{
+	return container_of(engine, struct nanovisor, engine);
+}
+
+static __always_inline u64 port_now(struct engine *engine)
+{
+	return arch_counter();
+}
+
+static __always_inline u64 port_spin(struct engine *engine, u64 due)
+{
+	u64 now;
+
+	do
+		now = arch_counter();
+	while (now < due);
+	return now;
+}
+
+static __always_inline void port_nap(struct engine *engine, u64 until)
+{
+	arch_sleep(until);
+}
+
+static __always_inline void port_polled(struct engine *engine, u64 until)
+{
+}
+
+static __always_inline void port_prepare(struct engine *engine, struct job *job, u64 start)
+{
+	struct arch_core *core = &nanovisor_of(engine)->arch;
+
+	if (unlikely(core->loaded != &job->call.frame)) {
+		core->loaded = &job->call.frame;
+		arch_load_memory(&job->call.frame);
+	}
+	arch_prepare_call(&job->call.frame, start);
+}
+
+static __always_inline struct port_outcome port_call(struct engine *engine, struct job *job,
+						     u64 start, u64 now_ns)
+{
+	job->call.frame.start = start;
+	return arch_call(&job->call.frame, (long)now_ns, job->io.args);
+}
+
+static __always_inline void port_explain(struct job *job, struct port_outcome outcome,
+					 struct hyplet_fault *fault)
+{
+	arch_explain(&job->call.frame, outcome, fault);
+}
+
+static __always_inline void port_unload(struct engine *engine, struct job *job)
+{
+	arch_unload_memory(&nanovisor_of(engine)->arch, &job->call.frame);
+}
+
+#endif

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef NANOVISOR_PORT_TYPES_H
+#define NANOVISOR_PORT_TYPES_H
+
+#include "call.h"
+
+/* About what a small core's share of the second-level cache holds */
+#define WARM_PAGES (SZ_256K / PAGE_SIZE)
+
+struct port_call {
+	struct arch_frame frame;
+	void *warm[WARM_PAGES]; /* kernel addresses of the hyplet's first pages */
+	size_t warm_size;
+	size_t warmed;
+};
+
+#endif

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Kernel code that goes wrong, for tests: an offlet that faults, one that hangs, a hung Linux. */
+#include <linux/module.h>
+#include <linux/stop_machine.h>
+#include <offlet.h>
+
+#define GOOD_CYCLES 10
+
+/* Each raises its outputs first, so that a test can see them made safe. */
+static bool is_time_to_go_wrong(struct offlet_io *io)
+{
+	for (unsigned int i = 0; i < io->output_count; i++)
+		offlet_set(&io->outputs[i], true);
+	return io->cycle == GOOD_CYCLES;
+}
+
+static unsigned int faulting_begin(struct offlet_io *io, u64 now_ns)
+{
+	return is_time_to_go_wrong(io) ? READ_ONCE(*(unsigned int *)io->state[0]) : 0;
+}
+
+static unsigned int hanging_begin(struct offlet_io *io, u64 now_ns)
+{
+	if (is_time_to_go_wrong(io))
+		for (;;)
+			wfi();
+	return 0;
+}
+
+static const struct offlet_ops faulting = { "faulting", THIS_MODULE, .begin = faulting_begin };
+static const struct offlet_ops hanging = { "hanging", THIS_MODULE, .begin = hanging_begin };
+
+static int spin_for_ever(void *unused)
+{
+	for (;;)
+		cpu_relax();
+	return 0;
+}
+
+static int hang_linux(const char *text, const struct kernel_param *unused)
+{
+	return stop_machine(spin_for_ever, NULL, NULL);
+}
+module_param_call(hang_linux, hang_linux, NULL, NULL, 0200);
+
+static int __init misfit_init(void)
+{
+	int err = offlet_register(&faulting, OFFLET_ANY_CPU) ?: offlet_register(&hanging, 1);
+
+	if (err)
+		offlet_unregister(&faulting, OFFLET_ANY_CPU);
+	return err;
+}
+module_init(misfit_init);
+
+static void __exit misfit_exit(void)
+{
+	offlet_unregister(&hanging, 1);
+	offlet_unregister(&faulting, OFFLET_ANY_CPU);
+}
+module_exit(misfit_exit);
+
+MODULE_DESCRIPTION("Misbehaving offlets for offlet's tests");
+MODULE_LICENSE("GPL");
