@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: MIT
+/* A hypRPC client: one system call to run on its own core, or none to ask a held one. */
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+
+#include "include/freestanding.h"
+#include "rendezvous.h"
+
+struct hyp_client {
+	int fd;
+	uid_t server_uid;
+	struct hyplet_mailbox *mailbox;
+	pthread_mutex_t turn;
+};
+
+DEFINE_CLEANUP(struct hyp_client *, hyp_client_close)
+
+static int receive_welcome(int socket, const char *name, struct hyp_client *client)
+{
+	struct envelope envelope;
+	const struct cmsghdr *rights;
+	ssize_t size;
+
+	envelope_init(&envelope);
+	size = TEMP_FAILURE_RETRY(recvmsg(socket, &envelope.message, MSG_CMSG_CLOEXEC));
+	rights = size > 0 ? CMSG_FIRSTHDR(&envelope.message) : NULL;
+	if (rights && rights->cmsg_type == SCM_RIGHTS)
+		memcpy(&client->fd, CMSG_DATA(rights), sizeof(client->fd));
+	if (size != sizeof(envelope.welcome) || envelope.welcome.abi != HYPLET_ABI)
+		return fail(-ECONNREFUSED,
+			    "the server '%s' has gone, or is of another version; restart it", name);
+	if (envelope.welcome.err || client->fd < 0)
+		return fail(envelope.welcome.err, "the server '%s' turned this process away: %s",
+			    name, strerror(-envelope.welcome.err));
+	return envelope.welcome.has_mailbox != 0;
+}
+
+int hyp_client_open(const char *name, struct hyp_client **ret)
+{
+	struct hyp_client *client cleanup(hyp_client_close_p) = malloc(sizeof(*client));
+	struct sockaddr_un address;
+	auto_close int socket = rendezvous_socket(name, &address);
+	int has_mailbox;
+
+	if (!client)
+		return fail_memory();
+	*client = (struct hyp_client){ -1, .turn = PTHREAD_MUTEX_INITIALIZER };
+	if (socket < 0)
+		return socket;
+	if (connect(socket, (struct sockaddr *)&address, sizeof(address)))
+		return fail(-errno, "can't reach the server '%s': %m; start it first", name);
+	client->server_uid = peer_of(socket).uid;
+	has_mailbox = receive_welcome(socket, name, client);
+	if (has_mailbox < 0)
+		return has_mailbox;
+	if (has_mailbox) {
+		void *page = mmap(NULL, sizeof(*client->mailbox), PROT_READ | PROT_WRITE,
+				  MAP_SHARED, client->fd, 0);
+
+		if (page == MAP_FAILED)
+			return fail(-errno, "can't map the mailbox of '%s': %m", name);
+		client->mailbox = page;
+	}
+	*ret = take(client);
+	return 0;
+}
+
+uid_t hyp_client_server_uid(const struct hyp_client *client)
+{
+	return client->server_uid;
+}
+
+static inline int ask(struct hyplet_mailbox *mailbox, const struct hyplet_call *call, long *result)
+{
+	u64 question = mailbox->asked + 1;
+
+	memcpy(mailbox->args, call->args, sizeof(call->args));
+	/* Pairs with the acquire in mailbox_poll(). */
+	smp_store_release(&mailbox->asked, question);
+	/* These pair with the releases in the mailbox offlet's answer() and in mailbox_stop(). */
+	while (smp_load_acquire(&mailbox->answered) != question)
+		if (smp_load_acquire(&mailbox->closed) &&
+		    smp_load_acquire(&mailbox->answered) != question)
+			return -EPIPE;
+	if (mailbox->error)
+		return (int)mailbox->error;
+	*result = mailbox->result;
+	return 0;
+}
+
+int hyp_client_call(struct hyp_client *client, unsigned int id, long a, long b, long c, long d,
+		    long *result)
+{
+	struct hyplet_call call = { { id, a, b, c, d } };
+	int err;
+
+	if (!client->mailbox) {
+		if (ioctl(client->fd, HYPLET_CALL, &call))
+			return -errno;
+		*result = call.result;
+		return 0;
+	}
+	pthread_mutex_lock(&client->turn);
+	err = ask(client->mailbox, &call, result);
+	pthread_mutex_unlock(&client->turn);
+	return err;
+}
+
+void hyp_client_close(struct hyp_client *client)
+{
+	if (!client)
+		return;
+	if (client->mailbox)
+		munmap(client->mailbox, sizeof(*client->mailbox));
+	close_p(&client->fd);
+	free(client);
+}

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: MIT
+/* The public calls on cores and hyplets. */
+#include <sys/ioctl.h>
+
+#include "api.h"
+#include "bus/bus.h"
+#include "report/report.h"
+
+static int core_call(const char *method, int cpu)
+{
+	auto_bus sd_bus *bus = NULL;
+
+	if (cpu < 0)
+		return fail(-EINVAL, "%d is not a CPU; give a core's number", cpu);
+	return bus_call(&bus, NULL, method, NULL, "u", cpu);
+}
+
+int hyplet_drop_cpu(int cpu)
+{
+	return core_call("HoldCore", cpu);
+}
+
+int hyplet_return_cpu(int cpu)
+{
+	return core_call("ReleaseCore", cpu);
+}
+
+static int assign(struct hyplet_config *config, hyp_function function)
+{
+	struct assignment *assignment;
+	struct ranges needs = {};
+
+	return walk_function(function, HYPLET_IS_ONLINE(config->trigger), &needs) ?:
+		       assignment_start(config, function, &needs, NULL, &assignment);
+}
+
+static int assign_period(enum hyplet_trigger trigger, int cpu, long period_ns,
+			 hyp_function function)
+{
+	struct hyplet_config config = { .trigger = trigger, .cpu = cpu, .period_ns = period_ns };
+
+	if (period_ns < (long)HYPLET_MIN_PERIOD_NS || period_ns > (long)HYPLET_MAX_PERIOD_NS)
+		return fail(-EINVAL,
+			    "a period of %ld ns is out of range; give one from 1 us to 1 h",
+			    period_ns);
+	return assign(&config, function);
+}
+
+int hyp_assign_offlet(int cpu, hyp_function function)
+{
+	return assign(&(struct hyplet_config){ .trigger = HYPLET_ON_FREE_RUN, .cpu = cpu },
+		      function);
+}
+
+int hyp_assign_periodic(int cpu, hyp_function function, long period_ns)
+{
+	return assign_period(HYPLET_ON_PERIOD, cpu, period_ns, function);
+}
+
+int hyp_assign_timer(long period_ns, hyp_function function)
+{
+	return assign_period(HYPLET_ON_HRTIMER, HYP_ANY_CPU, period_ns, function);
+}
+
+int hyp_assign_edge(const char *line, enum hyp_edge edge, hyp_function function)
+{
+	struct hyplet_config config = { .trigger = HYPLET_ON_EDGE,
+					.cpu = HYP_ANY_CPU,
+					.interrupt.edge = edge };
+
+	COPY_TEXT(config.interrupt.line.chip, line);
+	return assign(&config, function);
+}
+
+int hyp_assign_irq(int irq, hyp_function function)
+{
+	return assign(&(struct hyplet_config){ .trigger = HYPLET_ON_LINUX_IRQ,
+					       .cpu = HYP_ANY_CPU,
+					       .interrupt.number = irq },
+		      function);
+}
+
+int hyp_assign_device(int cpu, const struct hyp_device *device, hyp_function function)
+{
+	struct hyplet_config config = { .trigger = HYPLET_ON_ROUTED_IRQ, .cpu = cpu };
+
+	if (device->ack_offset > UINT32_MAX)
+		return fail(
+			-EINVAL,
+			"the register's offset is too large; give it from the start of the device's registers");
+	COPY_TEXT(config.interrupt.device, device->name);
+	config.interrupt.number = device->index;
+	config.interrupt.acknowledge = device->ack_offset >= 0;
+	config.interrupt.ack_offset = device->ack_offset;
+	config.interrupt.ack_value = device->ack_value;
+	return assign(&config, function);
+}
+
+static struct assignment *find(hyp_function function)
+{
+	struct assignment *at = function ? assignments : NULL;
+
+	while (at && at->function != function)
+		at = at->next;
+	return at;
+}
+
+static int not_assigned(void)
+{
+	return fail(-ENOENT, "that function is not assigned; assign it first");
+}
+
+/* Clearing `function` makes this thread the only one that ends it. */
+static struct assignment *claim(hyp_function function)
+{
+	struct assignment *assignment;
+
+	hold_api_lock();
+	assignment = find(function);
+	if (assignment)
+		assignment->function = NULL;
+	return assignment;
+}
+
+int hyp_unassign_offlet(hyp_function function)
+{
+	struct assignment *assignment = claim(function);
+
+	if (!assignment)
+		return not_assigned();
+	for (; assignment; assignment = claim(function))
+		assignment_end(assignment);
+	return 0;
+}
+
+int hyp_inject(hyp_function function)
+{
+	hold_api_lock();
+
+	if (!find(function))
+		return not_assigned();
+	for (const struct assignment *at = assignments; at; at = at->next)
+		if (at->function == function && ioctl(at->session.fd, HYPLET_INJECT))
+			return fail(-errno, "the hyplet is no longer running; see hyp_status()");
+	return 0;
+}
+
+int hyp_status(hyp_function function, struct hyp_status *status)
+{
+	auto_free struct hyplet_status *full = calloc(1, sizeof(*full));
+	const struct assignment *assignment;
+	int err;
+
+	hold_api_lock();
+	assignment = find(function);
+	err = !full	  ? fail_memory() :
+	      !assignment ? not_assigned() :
+			    session_locate(&assignment->session, full);
+	if (err)
+		return err;
+	*status = (struct hyp_status){
+		.running = full->state == HYPLET_RUNNING,
+		.cycles = full->counters.cycles,
+		.missed = full->counters.missed,
+		.overruns = full->counters.overruns,
+		.runaways = full->counters.runaways,
+		.faults = full->counters.faults,
+		.throttled = full->counters.throttled,
+		.lost = full->lost,
+		.max_lateness_ns = full->lateness.max_ns,
+		.reason = full->fault.reason ? reason_name(full->fault.reason) : NULL,
+		.pc = (void *)full->fault.pc,
+	};
+	COPY_TEXT(status->symbol, full->place.symbol);
+	return 0;
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: MIT */
+/* How a hypRPC client finds a server: one message, with a descriptor, over an abstract socket. */
+#ifndef API_RENDEZVOUS_H
+#define API_RENDEZVOUS_H
+
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include "api.h"
+
+struct welcome {
+	int abi;
+	int err;
+	int has_mailbox;
+};
+
+struct envelope {
+	struct welcome welcome;
+	struct iovec part;
+	struct msghdr message;
+	char control[CMSG_SPACE(sizeof(int))] __attribute__((aligned(8)));
+};
+
+static inline void envelope_init(struct envelope *envelope)
+{
+	memset(envelope, 0, sizeof(*envelope));
+	envelope->part = (struct iovec){ &envelope->welcome, sizeof(envelope->welcome) };
+	envelope->message = (struct msghdr){ .msg_iov = &envelope->part,
+					     .msg_iovlen = 1,
+					     .msg_control = envelope->control,
+					     .msg_controllen = sizeof(envelope->control) };
+}
+
+/* Returns a new socket, to be bound or connected to @address. */
+static inline int rendezvous_socket(const char *name, struct sockaddr_un *address)
+{
+	int fd;
+
+	*address = (struct sockaddr_un){ AF_UNIX };
+	if (!*name || strlen(name) >= HYPLET_NAME_SIZE)
+		return fail(-EINVAL, "that can't be a server's name; use 1 to 63 bytes");
+	snprintf(address->sun_path + 1, sizeof(address->sun_path) - 1, "offlet/rpc/%s", name);
+	fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	return fd < 0 ? fail(-errno, "can't make a socket: %m") : fd;
+}
+
+static inline struct ucred peer_of(int socket)
+{
+	struct ucred peer = { 0, -1, -1 };
+
+	getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) });
+	return peer;
+}
+
+#endif

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/* This process's side of one task in the module, from the daemon's descriptor onwards. */
+#ifndef LOADER_SESSION_H
+#define LOADER_SESSION_H
+
+#include "loaded.h"
+
+#define SESSION_STACK_SIZE (256UL << 10)
+
+struct session {
+	int fd;
+	struct hyplet_shared *shared;
+	void *scratch; /* the stack, between its guards */
+};
+
+/* Takes over @fd, even if it fails. */
+int session_open(struct session *session, int fd);
+
+/* @seal has the entry, the variables and perhaps a stack. This adds the rest, to @ranges too. */
+int session_seal(struct session *session, struct hyplet_seal *seal, struct ranges *ranges);
+int session_start(struct session *session, uint64_t duration_ns, uint64_t fail_over_ns);
+
+/* Never blocks. Afterwards the descriptor polls readable only for later news. */
+int session_news(const struct session *session, struct hyplet_news *news);
+int session_status(const struct session *session, struct hyplet_status *status);
+
+/* Read the status, and tell the module where in the source its fault was, if it is this run's. */
+int session_locate(const struct session *session, struct hyplet_status *status);
+
+/* Returns once the outputs are safe. It may be called from a signal handler. */
+void session_stop(const struct session *session);
+void session_close(struct session *session);
+
+#endif

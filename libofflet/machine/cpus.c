@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: MIT
+/* Which cores there are, and which of them could be held. */
+#include <glob.h>
+#include <limits.h>
+
+#include "machine.h"
+
+#define CPU_DIRECTORY "%s/sys/devices/system/cpu"
+
+bool cpu_list_has(const char *list, unsigned int cpu)
+{
+	while (*list >= '0' && *list <= '9') {
+		char *end;
+		unsigned long first = strtoul(list, &end, 10);
+		unsigned long last = *end == '-' ? strtoul(end + 1, &end, 10) : first;
+
+		if (cpu >= first && cpu <= last)
+			return true;
+		list = end + !!*end;
+	}
+	return false;
+}
+
+/* Any core that Linux has run on has counted some softirqs. Every possible core has a column. */
+static void find_never_started(bool *never, const struct machine *machine)
+{
+	auto_free char *table = NULL, *path = NULL;
+	char *rest;
+	size_t size;
+
+	if (asprintf(&path, "%s/proc/softirqs", machine->root) < 0)
+		path = NULL;
+	if (!path || read_file(path, 1 << 20, &table, &size))
+		return;
+	memset(never, true, HYPLET_MAX_CPUS);
+	for (rest = strchr(table, ':'); rest; rest = strchr(rest, ':')) {
+		rest++;
+		for (unsigned int cpu = 0; *rest == ' ' && cpu < HYPLET_MAX_CPUS; cpu++) {
+			const char *start = rest;
+
+			never[cpu] &= !strtoull(rest, &rest, 10);
+			if (rest == start)
+				break;
+		}
+	}
+}
+
+static unsigned int count_in_device_tree(const struct machine *machine)
+{
+	char pattern[PATH_MAX];
+	unsigned int count = 0;
+	glob_t found;
+
+	snprintf(pattern, sizeof(pattern), "%s/sys/firmware/devicetree/base/cpus/cpu@*",
+		 machine->root);
+	if (!glob(pattern, 0, NULL, &found))
+		count = found.gl_pathc;
+	globfree(&found);
+	return count;
+}
+
+void cpus_read(struct cpus *cpus, const struct machine *machine)
+{
+	char present[1024], online[1024], possible[1024];
+	unsigned int described = count_in_device_tree(machine);
+	bool never[HYPLET_MAX_CPUS] = {};
+
+	read_line(present, sizeof(present), CPU_DIRECTORY "/present", machine->root);
+	read_line(online, sizeof(online), CPU_DIRECTORY "/online", machine->root);
+	read_line(possible, sizeof(possible), CPU_DIRECTORY "/possible", machine->root);
+	find_never_started(never, machine);
+
+	memset(cpus, 0, sizeof(*cpus));
+	for (unsigned int cpu = 0; cpu < HYPLET_MAX_CPUS; cpu++) {
+		if (cpu_list_has(online, cpu)) {
+			cpus->kind[cpu] =
+				path_exists(CPU_DIRECTORY "/cpu%u/online", machine->root, cpu) ?
+					CPU_ONLINE :
+					CPU_FIXED;
+			cpus->online++;
+		} else if (cpu_list_has(present, cpu)) {
+			cpus->kind[cpu] = never[cpu] ? CPU_RESERVED : CPU_OFFLINE;
+		} else if (cpu < described && !cpu_list_has(possible, cpu)) {
+			cpus->kind[cpu] = CPU_RESERVED; /* hidden by nr_cpus= */
+		}
+		if (cpus->kind[cpu])
+			cpus->count = cpu + 1;
+	}
+}
+
+/* Its firmware powers a core off and can't power it on. Upstream TF-A, as the armstub, can. */
+static bool is_stock_pi5(const struct machine *machine)
+{
+	static const char *const configs[] = { "/boot/firmware/config.txt", "/boot/config.txt" };
+	char config[16384] = "\n";
+
+	if (!strstr(machine->compatible, "brcm,bcm2712"))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(configs); i++) {
+		read_line(config + 1, sizeof(config) - 1, "%s%s", machine->root, configs[i]);
+		if (strstr(config, "\narmstub="))
+			return false;
+	}
+	return true;
+}
+
+static bool has_spin_table(const struct machine *machine)
+{
+	char method[32];
+
+	read_line(method, sizeof(method),
+		  "%s/sys/firmware/devicetree/base/cpus/cpu@1/enable-method", machine->root);
+	return !strcmp(method, "spin-table");
+}
+
+int cpus_check(const struct cpus *cpus, const struct machine *machine, unsigned int cpu)
+{
+	enum cpu_kind kind = cpu < HYPLET_MAX_CPUS ? cpus->kind[cpu] : CPU_ABSENT;
+
+	if (!machine->is_arm64)
+		return fail(
+			-EOPNOTSUPP,
+			"only an arm64 machine can hold a core; use `runtime: thread`, `offletctl simulate` or tools/lab");
+	if (kind == CPU_ABSENT)
+		return fail(-ENODEV, "there is no CPU %u; this machine has CPUs 0 to %u", cpu,
+			    cpus->count - 1);
+	if (has_spin_table(machine) &&
+	    (kind != CPU_RESERVED || path_exists(CPU_DIRECTORY "/cpu%u", machine->root, cpu)))
+		return fail(
+			-EOPNOTSUPP,
+			"this firmware has no PSCI, so it can't restart CPU %u; add nr_cpus=%u to the kernel command line to reserve CPU %u",
+			cpu, cpus->count - 1, cpus->count - 1);
+	if (kind == CPU_RESERVED)
+		return 0;
+	if (is_stock_pi5(machine))
+		return fail(
+			-EOPNOTSUPP,
+			"a Pi 5's stock firmware never brings an unplugged core back; add maxcpus=3 to /boot/firmware/cmdline.txt and reboot");
+	if (kind != CPU_OFFLINE && cpus->online == 1)
+		return fail(
+			-EBUSY,
+			"CPU %u is the last online core, which Linux needs; use another cpu, or share one that is held",
+			cpu);
+	if (kind == CPU_FIXED)
+		return fail(
+			-EOPNOTSUPP,
+			"Linux can't unplug CPU %u; use another cpu, or a kernel with CONFIG_HOTPLUG_CPU",
+			cpu);
+	return 0;
+}

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: MIT
+/* The words for each way that a task can fail. */
+#include "report.h"
+
+static const struct {
+	const char *name, *detail;
+} reasons[HYPLET_REASONS] = {
+	[HYPLET_OK] = { "unknown", "it failed in a way that this version doesn't know" },
+	[HYPLET_RUNAWAY] = { "runaway", "the hyplet outlasted its budget" },
+	[HYPLET_BAD_ACCESS] = { "memory", "the hyplet touched memory that it wasn't given" },
+	[HYPLET_BAD_JUMP] = { "memory", "the hyplet jumped outside its text" },
+	[HYPLET_STACK_OVERFLOW] = { "memory", "the hyplet overflowed its stack" },
+	[HYPLET_BAD_INSTRUCTION] = { "instruction",
+				     "the hyplet ran a privileged or undefined instruction" },
+	[HYPLET_FLOATING_POINT] = { "instruction",
+				    "the hyplet used floating point on an online core, or its arithmetic trapped" },
+	[HYPLET_BREAKPOINT] = { "instruction",
+				"the hyplet hit a trap that its compiler planted, such as a stack or bounds check" },
+	[HYPLET_SYSCALL] = { "syscall", "the hyplet made a system call" },
+	[HYPLET_OFFLET_FAULT] = { "offlet",
+				  "the offlet or its GPIO driver faulted, or hit a kprobe" },
+	[HYPLET_UNMAPPED] = { "unmapped",
+			      "the process unmapped or replaced memory that it shared with the hyplet" },
+	[HYPLET_TOO_LATE] = { "late", "a cycle began later than --fail-over allows" },
+	[HYPLET_PROCESS_GONE] = { "killed", "the task's process died without stopping it" },
+	[HYPLET_DEVICE_GONE] = { "device", "its GPIO chip or its offlet's module went away" },
+	[HYPLET_CORE_LOST] = { "core", "its core stopped reporting" },
+	[HYPLET_LINUX_GONE] = { "linux", "Linux hung or shut down" },
+};
+
+const char *reason_name(uint64_t reason)
+{
+	return reasons[reason < HYPLET_REASONS ? reason : HYPLET_OK].name;
+}
+
+const char *reason_detail(uint64_t reason)
+{
+	return reasons[reason < HYPLET_REASONS ? reason : HYPLET_OK].detail;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* A task file's text, and the errors found in it. */
+#ifndef TASKFILE_SOURCE_H
+#define TASKFILE_SOURCE_H
+
+#include "util/util.h"
+
+#define SOURCE_LIMIT (64 << 10)
+#define SOURCE_MOST_ERRORS 30
+
+/* In characters. Lines and columns count from 1, so a line of 0 means "not in the file". */
+struct position {
+	unsigned int line, column, length;
+};
+
+struct source {
+	char *path;
+	char *text; /* UTF-8 with plain newlines, whatever the file used */
+	size_t error_count;
+	struct source_error {
+		struct position at;
+		char *message;
+	} errors[SOURCE_MOST_ERRORS];
+};
+
+int source_init(struct source *source, const char *path, const char *bytes, size_t size);
+void source_clear(struct source *source);
+
+/* The message is "cause; remedy". What follows the last "; " is shown as a hint. */
+printf_like(3, 4) void source_error(struct source *source, struct position at, const char *format,
+				    ...);
+
+/* 0, or -EINVAL with every error in failure(): its place, its line, a caret and its remedy. */
+int source_verdict(struct source *source);
+
+#endif

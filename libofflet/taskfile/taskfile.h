@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+/* The task-file reader that offletd and offletctl share. offlet-task(5) describes the format. */
+#ifndef TASKFILE_TASKFILE_H
+#define TASKFILE_TASKFILE_H
+
+#include <limits.h>
+
+#include "source.h"
+#include "uapi/hyplet.h"
+
+#define TASKFILE_DIRECTORY "/etc/offlet/tasks"
+#define TASKFILE_AUTO_CPU (-1)
+#define TASKFILE_DEFAULT_MEMORY (64ULL << 20)
+#define TASKFILE_DEFAULT_BUDGET_NS 100000
+#define TASKFILE_DEFAULT_GAP_NS 10000
+
+enum runtime { RUNTIME_OFFLINE, RUNTIME_THREAD, RUNTIME_SIMULATE };
+
+extern const char *const runtime_names[];
+
+/* Until a machine resolves a pin, its `chip` holds the line as the file wrote it. */
+struct wire {
+	struct hyplet_pin *pin;
+	struct position at;
+	bool is_output;
+};
+
+struct task_param {
+	char name[HYPLET_WORD_SIZE];
+	char value[64];
+	struct position name_at, value_at;
+};
+
+struct taskfile {
+	struct source source;
+	struct hyplet_config config; /* inputs and outputs are in the order of their names */
+	enum runtime runtime;
+	bool trust_gpio_driver;
+	struct position cpu_at, type_at, hyplet_at, function_at, runtime_at;
+
+	size_t wire_count;
+	struct wire wires[2 * HYPLET_MAX_PINS + 1];
+
+	char hyplet_file[PATH_MAX]; /* as written; empty with no hyplet */
+	char function[128];
+	size_t param_count;
+	struct task_param params[HYPLET_MAX_VARIABLES];
+};
+
+/*
+ * Both return 0 once there is a task to look at, even one with errors, so that a caller can add
+ * its own. Ask source_verdict() before using it. The task is named after @path.
+ */
+int taskfile_read(const char *path, struct taskfile **ret);
+int taskfile_parse(const char *path, const char *bytes, size_t size, struct taskfile **ret);
+void taskfile_free(struct taskfile *task);
+DEFINE_CLEANUP(struct taskfile *, taskfile_free)
+
+/* A file's name less its ending, with '_' for whatever a unit's name couldn't hold. */
+void taskfile_name(const char *path, char name[HYPLET_NAME_SIZE]);
+
+/* Find the file of an installed task. */
+bool taskfile_installed(const char *name, char path[PATH_MAX]);
+
+/* Call @visit with each key's path, such as "offlet.toggle.bias". */
+void taskfile_each_key(void (*visit)(const char *path));
+
+#endif

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: MIT
+#include "util.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <sys/stat.h>
+
+/* Enough for a screen or two of a task file's errors */
+static _Thread_local char last_failure[16384];
+
+void set_failure(const char *format, ...)
+{
+	auto_free char *text = NULL;
+	va_list args;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
+	va_end(args);
+	COPY_TEXT(last_failure, text ?: "out of memory");
+}
+
+const char *failure(void)
+{
+	return last_failure;
+}
+
+bool copy_text(char *to, size_t size, const char *from)
+{
+	size_t length = strnlen(from, size - 1);
+
+	while (length && (from[length] & 0xc0) == 0x80)
+		length--;
+	memmove(to, from, length);
+	to[length] = '\0';
+	return !from[length];
+}
+
+int read_file(const char *path, size_t limit, char **bytes, size_t *size)
+{
+	auto_close int fd = open(path, O_RDONLY | O_CLOEXEC);
+	auto_free char *buffer = NULL;
+	size_t used = 0, room = 0;
+
+	if (fd < 0)
+		return fail(-errno, "can't open %s: %m", path);
+	for (ssize_t got = 1; got; used += got) {
+		if (used > limit)
+			return fail(-EFBIG, "%s is over %zu KiB", path, limit >> 10);
+		if (used + 1 >= room) {
+			char *larger = realloc(buffer, room = 2 * room + 4096);
+
+			if (!larger)
+				return fail_memory();
+			buffer = larger;
+		}
+		got = read(fd, buffer + used, room - used - 1);
+		if (got < 0)
+			return fail(-errno, "can't read %s: %m", path);
+	}
+	buffer[used] = '\0';
+	*bytes = take(buffer);
+	*size = used;
+	return 0;
+}
+
+char *read_line(char *buffer, size_t size, const char *path_format, ...)
+{
+	auto_close int fd = -1;
+	char path[PATH_MAX];
+	ssize_t length;
+	va_list args;
+
+	va_start(args, path_format);
+	vsnprintf(path, sizeof(path), path_format, args);
+	va_end(args);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	length = fd < 0 ? 0 : read(fd, buffer, size - 1);
+	while (length > 0 && (buffer[length - 1] == '\n' || !buffer[length - 1]))
+		length--;
+	/* A device tree's lists of strings become lists of words. */
+	for (ssize_t i = 0; i < length; i++)
+		if (!buffer[i])
+			buffer[i] = ' ';
+	buffer[length > 0 ? length : 0] = '\0';
+	return buffer;
+}
+
+bool path_exists(const char *format, ...)
+{
+	char path[PATH_MAX];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(path, sizeof(path), format, args);
+	va_end(args);
+	return !access(path, F_OK);
+}
+
+uint64_t clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+int64_t clock_offset_ns(clockid_t clock)
+{
+	uint64_t best = UINT64_MAX;
+	int64_t offset = 0;
+
+	for (int tries = 0; clock != CLOCK_MONOTONIC_RAW && tries < 3; tries++) {
+		uint64_t before = clock_ns(CLOCK_MONOTONIC_RAW), other = clock_ns(clock);
+		uint64_t took = clock_ns(CLOCK_MONOTONIC_RAW) - before;
+
+		if (took < best) {
+			best = took;
+			offset = (int64_t)(other - before - took / 2);
+		}
+	}
+	return offset;
+}
