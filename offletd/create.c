@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: MIT
+#include "create.h"
+
+#include <sys/ioctl.h>
+
+#include "cores.h"
+#include "module.h"
+#include "tasks.h"
+
+static int check_name(const char *name)
+{
+	const struct task *task = task_find(name);
+
+	if (task && task_is_live(task))
+		return fail(-EEXIST,
+			    "a task named %s is already running; stop it, or rename this one",
+			    name);
+	return 0;
+}
+
+static int place(struct hyplet_config *config)
+{
+	int cpu = config->cpu;
+
+	if (HYPLET_IS_ONLINE(config->trigger))
+		return 0;
+	if (cpu != TASKFILE_AUTO_CPU)
+		return core_check(cpu);
+	cpu = core_choose();
+	config->cpu = cpu;
+	return cpu < 0 ? cpu : 0;
+}
+
+static int create(const struct hyplet_config *config)
+{
+	static struct hyplet_create request;
+	auto_close int fd = -1;
+	int err;
+
+	request = (struct hyplet_create){ *config };
+	fd = module_request(HYPLET_CREATE, &request, request.why);
+	if (fd < 0)
+		return fd;
+	err = HYPLET_IS_ONLINE(config->trigger) ? 0 : core_hold(config->cpu, false);
+	if (!err)
+		return take_fd(&fd);
+	ioctl(fd, HYPLET_STOP, &(__u32){ 0 });
+	return err;
+}
+
+static void resolve_lines(struct taskfile *task)
+{
+	for (struct wire *wire = task->wires; wire < task->wires + task->wire_count; wire++) {
+		if (gpio_pin_resolve(wire->pin, task->config.name, task->trust_gpio_driver)) {
+			source_error(&task->source, wire->at, "%s", failure());
+			continue;
+		}
+		for (const struct wire *other = task->wires; other < wire; other++)
+			if (other->pin->offset == wire->pin->offset &&
+			    !strcmp(other->pin->chip, wire->pin->chip))
+				source_error(&task->source, wire->at,
+					     "this line is also used for '%s'; give each its own",
+					     other->pin->name);
+	}
+}
+
+int create_from_file(const char *path, const char *text)
+{
+	struct taskfile *task cleanup(taskfile_free_p) = NULL;
+	int err;
+
+	if (taskfile_parse(path, text, strlen(text), &task) || source_verdict(&task->source))
+		return -EBADMSG;
+	if (task->runtime != RUNTIME_OFFLINE)
+		return fail(-EINVAL,
+			    "a task of the %s runtime runs in its own process; use `offletctl run`",
+			    runtime_names[task->runtime]);
+	err = check_name(task->config.name);
+	if (err)
+		return err;
+	resolve_lines(task);
+	if (task->cpu_at.line && place(&task->config))
+		source_error(&task->source, task->cpu_at, "%s", failure());
+	if (source_verdict(&task->source))
+		return -EBADMSG;
+	return place(&task->config) ?: create(&task->config);
+}
+
+int create_embedded(const struct hyplet_config *wanted)
+{
+	struct hyplet_config config = *wanted;
+	struct hyplet_pin *line = &config.interrupt.line;
+	char name[HYPLET_NAME_SIZE];
+
+	snprintf(name, sizeof(name), "%.*s", HYPLET_NAME_SIZE - 1, config.name);
+	taskfile_name(name, config.name);
+	config.flags = (config.flags & HYPLET_TASK_UNGUARDED) | HYPLET_TASK_EMBEDDED |
+		       HYPLET_TASK_HAS_HYPLET;
+	config.input_count = config.output_count = 0;
+	COPY_TEXT(config.offlet, "timer");
+	line->chip[sizeof(line->chip) - 1] = '\0';
+	/* The line is only listened to, through Linux's own driver, so any driver will do. */
+	if (config.trigger == HYPLET_ON_EDGE && gpio_pin_resolve(line, config.name, true))
+		return -ENODEV;
+	return check_name(config.name) ?: place(&config) ?: create(&config);
+}

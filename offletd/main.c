@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: MIT
+/* offletd keeps no state that a task needs, so it can be stopped or killed at any time. */
+#include <signal.h>
+#include <systemd/sd-daemon.h>
+
+#include "module.h"
+#include "service.h"
+
+static const char usage[] =
+	"Usage: offletd [--release-all | --version | --help]\n"
+	"Takes cores from Linux for real-time tasks, and serves " BUS_NAME ".\n\n"
+	"  --release-all  stop every task, give every core back, unload the module, and exit\n";
+
+static int serve(void)
+{
+	sd_event *event cleanup(sd_event_unrefp) = NULL;
+	int err;
+
+	if (sd_event_default(&event) < 0 || sd_event_set_signal_exit(event, true) < 0)
+		return fail(-EIO, "can't make an event loop");
+	sd_event_set_watchdog(event, true);
+	module_init(event, settle);
+
+	/* The name comes first: a second daemon must not touch the first one's cores. */
+	err = service_start(event);
+	if (err)
+		return err;
+	if (machine.is_arm64 && module_load())
+		fprintf(stderr, "offletd: %s\n", failure());
+	settle();
+	sd_notify(false, "READY=1");
+	err = sd_event_loop(event);
+	service_stop();
+	module_let_go();
+	return err < 0 ? fail(err, "the event loop failed: %s", strerror(-err)) : 0;
+}
+
+static int release_all(void)
+{
+	int err = 0;
+
+	settle();
+	for (struct task *task = tasks; task; task = task->next)
+		err = task_stop(task) ?: err;
+	settle();
+	for (struct task *task = tasks, *next; task; task = next) {
+		next = task->next;
+		err = task_reset(task) ?: err;
+	}
+	for (unsigned int cpu = 0; cpu < HYPLET_MAX_CPUS; cpu++)
+		if (core_states[cpu])
+			err = core_release(cpu) ?: err;
+	/* A process that still has a task's descriptor keeps it loaded, which does no harm. */
+	if (!err && module_unload())
+		fprintf(stderr, "offletd: %s\n", failure());
+	return err;
+}
+
+int main(int argc, char **argv)
+{
+	const char *option = argc == 2 ? argv[1] : "";
+
+	if (!strcmp(option, "--help") || !strcmp(option, "-h"))
+		return fputs(usage, stdout) < 0;
+	if (!strcmp(option, "--version"))
+		return puts("offletd " OFFLET_VERSION) < 0;
+	if (argc > 1 && strcmp(option, "--release-all") != 0) {
+		fputs(usage, stderr);
+		return 2;
+	}
+
+	signal(SIGPIPE, SIG_IGN);
+	tasks_init(service_announce_task);
+	cores_init(service_announce_core);
+	if (!(argc > 1 ? release_all() : serve()))
+		return 0;
+	fprintf(stderr, "offletd: %s\n", failure());
+	return 1;
+}

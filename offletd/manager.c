@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: MIT
+/* org.offlet.Offlet1.Manager */
+#include "create.h"
+#include "module.h"
+#include "service.h"
+#include "units.h"
+
+/* settle() may leave a failure of its own. */
+static int settled(int result)
+{
+	auto_free char *reason = result < 0 ? strdup(failure()) : NULL;
+
+	settle();
+	if (reason)
+		set_failure("%s", reason);
+	return result;
+}
+
+HANDLER(status)
+{
+	auto_json json_t *report = json_pack("{s[] s[] sb}", "tasks", "cores", "module_outdated",
+					     module_is_outdated());
+
+	settle();
+	for (const struct task *task = tasks; task; task = task->next) {
+		json_t *one;
+
+		if (!task_report(task, &one))
+			json_array_append_new(json_object_get(report, "tasks"), one);
+	}
+	for (unsigned int cpu = 0; cpu < HYPLET_MAX_CPUS; cpu++)
+		if (core_states[cpu])
+			json_array_append_new(json_object_get(report, "cores"), core_report(cpu));
+	return reply_json(call, report);
+}
+
+HANDLER(get_task)
+{
+	const char *name;
+	int err = sd_bus_message_read(call, "s", &name);
+
+	if (err < 0)
+		return err;
+	if (!task_find(name))
+		return reply_done(call, error,
+				  fail(-ESRCH,
+				       "there is no task '%s'; `offletctl status --all` lists them",
+				       name));
+	return sd_bus_reply_method_return(call, "o", bus_task_path(name).s);
+}
+
+HANDLER(create_task)
+{
+	const char *path, *text;
+	int err = sd_bus_message_read(call, "ss", &path, &text);
+
+	if (err < 0)
+		return err;
+	return reply_descriptor(
+		call, error, settled(access_check(call)) ?: settled(create_from_file(path, text)));
+}
+
+HANDLER(create_embedded_task)
+{
+	struct hyplet_config config;
+	const void *bytes;
+	uint32_t abi;
+	size_t size;
+
+	if (sd_bus_message_read(call, "u", &abi) < 0 ||
+	    sd_bus_message_read_array(call, 'y', &bytes, &size) < 0 || abi != HYPLET_ABI ||
+	    size != sizeof(config))
+		return reply_done(
+			call, error,
+			fail(-EINVAL,
+			     "libofflet and offletd are of different versions; restart whichever is older"));
+	memcpy(&config, bytes, sizeof(config));
+	return reply_descriptor(call, error,
+				settled(access_check(call)) ?: settled(create_embedded(&config)));
+}
+
+HANDLER(register_thread_task)
+{
+	int socket, memory, err = sd_bus_message_read(call, "hh", &socket, &memory);
+
+	if (err < 0)
+		return err;
+	return reply_done(call, error,
+			  settled(access_check(call)) ?:
+				  thread_register(sd_bus_get_event(sd_bus_message_get_bus(call)),
+						  socket, memory));
+}
+
+HANDLER(settle_now)
+{
+	return reply_done(call, error, settled(access_check(call)));
+}
+
+static int stop_itself(const char *name)
+{
+	struct task *task = task_find(name);
+
+	return task ? settled(task_stop(task)) : unit_check_installed(name);
+}
+
+/* StartTask, RestartTask and StopTask */
+HANDLER(drive_unit)
+{
+	const char *member = sd_bus_message_get_member(call), *name;
+	int err = sd_bus_message_read(call, "s", &name);
+	struct text job = { "/" };
+	char method[32];
+
+	if (err < 0)
+		return err;
+	snprintf(method, sizeof(method), "%.*sUnit", (int)(strlen(member) - strlen("Task")),
+		 member);
+	err = settled(access_check(call));
+	if (!err && strcmp(member, "StopTask") != 0)
+		err = unit_check_installed(name) ?:
+			      unit_request(sd_bus_message_get_bus(call), method, name, &job);
+	else if (!err)
+		err = unit_is_in_charge(name) ?
+			      unit_request(sd_bus_message_get_bus(call), method, name, &job) :
+			      stop_itself(name);
+	return err ? reply_done(call, error, err) : sd_bus_reply_method_return(call, "o", job.s);
+}
+
+HANDLER(reset_task)
+{
+	const char *name;
+	int err = sd_bus_message_read(call, "s", &name);
+
+	if (err < 0)
+		return err;
+	err = settled(access_check(call)) ?:
+		      task_find(name)	  ? task_reset(task_find(name)) :
+					    unit_check_installed(name);
+	if (!err)
+		unit_clear_failure(sd_bus_message_get_bus(call), name);
+	return reply_done(call, error, err);
+}
+
+HANDLER(hold_core)
+{
+	uint32_t cpu;
+	int err = sd_bus_message_read(call, "u", &cpu);
+
+	return err < 0 ? err :
+			 reply_done(call, error,
+				    settled(access_check(call)) ?: settled(core_hold(cpu, true)));
+}
+
+HANDLER(release_core)
+{
+	uint32_t cpu;
+	int err = sd_bus_message_read(call, "u", &cpu);
+
+	if (err < 0)
+		return err;
+	err = settled(access_check(call)) ?: settled(core_release(cpu));
+	return err ? reply_done(call, error, err) :
+		     sd_bus_reply_method_return(call, "b", !core_states[cpu]);
+}
+
+static int get_property(sd_bus *bus, const char *path, const char *interface, const char *property,
+			sd_bus_message *reply, void *data, sd_bus_error *error)
+{
+	if (!strcmp(property, "Version"))
+		return sd_bus_message_append(reply, "s", OFFLET_VERSION);
+	return sd_bus_message_append(reply, "b", module_is_outdated());
+}
+
+const sd_bus_vtable manager_vtable[] = {
+	SD_BUS_VTABLE_START(0),
+	SD_BUS_PROPERTY("Version", "s", get_property, 0, SD_BUS_VTABLE_PROPERTY_CONST),
+	SD_BUS_PROPERTY("ModuleOutdated", "b", get_property, 0, 0),
+	SD_BUS_METHOD_WITH_ARGS("Status", SD_BUS_NO_ARGS, SD_BUS_RESULT("s", json), status, OPEN),
+	SD_BUS_METHOD_WITH_ARGS("GetTask", SD_BUS_ARGS("s", name), SD_BUS_RESULT("o", task),
+				get_task, OPEN),
+	SD_BUS_METHOD_WITH_ARGS("StartTask", SD_BUS_ARGS("s", name), SD_BUS_RESULT("o", job),
+				drive_unit, OPEN),
+	SD_BUS_METHOD_WITH_ARGS("StopTask", SD_BUS_ARGS("s", name), SD_BUS_RESULT("o", job),
+				drive_unit, OPEN),
+	SD_BUS_METHOD_WITH_ARGS("RestartTask", SD_BUS_ARGS("s", name), SD_BUS_RESULT("o", job),
+				drive_unit, OPEN),
+	SD_BUS_METHOD_WITH_ARGS("ResetTask", SD_BUS_ARGS("s", name), SD_BUS_NO_RESULT, reset_task,
+				OPEN),
+	SD_BUS_METHOD_WITH_ARGS("HoldCore", SD_BUS_ARGS("u", cpu), SD_BUS_NO_RESULT, hold_core,
+				OPEN),
+	SD_BUS_METHOD_WITH_ARGS("ReleaseCore", SD_BUS_ARGS("u", cpu), SD_BUS_RESULT("b", returned),
+				release_core, OPEN),
+	SD_BUS_METHOD_WITH_ARGS("Settle", SD_BUS_NO_ARGS, SD_BUS_NO_RESULT, settle_now, OPEN),
+	SD_BUS_METHOD_WITH_ARGS("CreateTask", SD_BUS_ARGS("s", path, "s", text),
+				SD_BUS_RESULT("h", task), create_task, OPEN),
+	SD_BUS_METHOD_WITH_ARGS("CreateEmbeddedTask", SD_BUS_ARGS("u", abi, "ay", config),
+				SD_BUS_RESULT("h", task), create_embedded_task, OPEN),
+	SD_BUS_METHOD_WITH_ARGS("RegisterThreadTask", SD_BUS_ARGS("h", socket, "h", memory),
+				SD_BUS_NO_RESULT, register_thread_task, OPEN),
+	SD_BUS_VTABLE_END,
+};

@@ -1,0 +1,6 @@
+# SPDX-License-Identifier: MIT
+executable('offletd',
+  'access.c', 'cores.c', 'create.c', 'main.c', 'manager.c', 'module.c', 'replies.c', 'service.c',
+  'task_object.c', 'tasks.c', 'threads.c', 'units.c',
+  dependencies: [part['bus'], part['report'], part['util'], dependency('libkmod')],
+  install: true, install_dir: get_option('sbindir'))

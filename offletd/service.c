@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: MIT
+/* The connection, the tree of objects, and the small org.offlet.Offlet1.Core. */
+#include "service.h"
+
+#define RECONNECT_US 200000
+
+static sd_event *loop;
+static sd_bus *bus;
+
+static struct text core_path(unsigned int cpu)
+{
+	struct text path;
+
+	snprintf(path.s, sizeof(path.s), BUS_CORES "/%u", cpu);
+	return path;
+}
+
+static int get_core_property(sd_bus *from, const char *path, const char *interface,
+			     const char *property, sd_bus_message *reply, void *data,
+			     sd_bus_error *error)
+{
+	auto_json json_t *report = core_report((__u8 *)data - core_states);
+
+	return append_property(reply, core_vtable, property, report);
+}
+
+const sd_bus_vtable core_vtable[] = {
+	SD_BUS_VTABLE_START(0),
+	SD_BUS_PROPERTY("Cpu", "i", get_core_property, 0, SD_BUS_VTABLE_PROPERTY_CONST),
+	SD_BUS_PROPERTY("State", "s", get_core_property, 0, SD_BUS_VTABLE_PROPERTY_EMITS_CHANGE),
+	SD_BUS_PROPERTY("Reserved", "b", get_core_property, 0, 0),
+	SD_BUS_PROPERTY("Kept", "b", get_core_property, 0, 0),
+	SD_BUS_PROPERTY("Progress", "t", get_core_property, 0, 0),
+	SD_BUS_PROPERTY("Cause", "s", get_core_property, 0, 0),
+	SD_BUS_PROPERTY("Tasks", "as", get_core_property, 0, 0),
+	SD_BUS_VTABLE_END,
+};
+
+static int find_task(sd_bus *from, const char *path, const char *interface, void *data,
+		     void **found, sd_bus_error *error)
+{
+	auto_free char *name = NULL;
+
+	*found = sd_bus_path_decode(path, BUS_TASKS, &name) > 0 ? task_find(name) : NULL;
+	return *found != NULL;
+}
+
+static int find_core(sd_bus *from, const char *path, const char *interface, void *data,
+		     void **found, sd_bus_error *error)
+{
+	unsigned long cpu = strtoul(strrchr(path, '/') + 1, NULL, 10) % HYPLET_MAX_CPUS;
+
+	*found = &core_states[cpu];
+	return core_states[cpu] && !strcmp(path, core_path(cpu).s);
+}
+
+static int list_objects(sd_bus *from, const char *prefix, void *data, char ***ret,
+			sd_bus_error *error)
+{
+	size_t count = 0;
+	char **paths;
+
+	for (const struct task *task = tasks; task; task = task->next)
+		count++;
+	paths = calloc(count + HYPLET_MAX_CPUS + 1, sizeof(*paths));
+	if (!paths)
+		return -ENOMEM;
+	*ret = paths;
+	for (const struct task *task = tasks; task; task = task->next)
+		paths += !!(*paths = strdup(bus_task_path(task->name).s));
+	for (unsigned int cpu = 0; cpu < HYPLET_MAX_CPUS; cpu++)
+		if (core_states[cpu])
+			paths += !!(*paths = strdup(core_path(cpu).s));
+	return 0;
+}
+
+void service_announce_task(struct task *task, enum task_event event)
+{
+	struct text path = bus_task_path(task->name);
+
+	if (!bus)
+		return;
+	if (event == TASK_REMOVED) {
+		sd_bus_emit_interfaces_removed(bus, path.s, BUS_TASK, NULL);
+		return;
+	}
+	if (event == TASK_ADDED)
+		sd_bus_emit_interfaces_added(bus, path.s, BUS_TASK, NULL);
+	else
+		sd_bus_emit_properties_changed(bus, path.s, BUS_TASK, "State", NULL);
+	sd_bus_emit_signal(bus, path.s, BUS_TASK, "StateChanged", "s", state_names[task->state]);
+}
+
+void service_announce_core(unsigned int cpu, enum hyplet_core_state before)
+{
+	if (!bus)
+		return;
+	if (!before)
+		sd_bus_emit_interfaces_added(bus, core_path(cpu).s, BUS_CORE, NULL);
+	else if (!core_states[cpu])
+		sd_bus_emit_interfaces_removed(bus, core_path(cpu).s, BUS_CORE, NULL);
+	else
+		sd_bus_emit_properties_changed(bus, core_path(cpu).s, BUS_CORE, "State", NULL);
+}
+
+/*
+ * The bus limits how many replies one client may wait for, but not how many calls it may send
+ * without waiting. Dropping such calls from strangers keeps a flood from queueing up work.
+ */
+static int drop_unanswerable(sd_bus_message *message, void *data, sd_bus_error *error)
+{
+	return sd_bus_message_is_method_call(message, NULL, NULL) > 0 &&
+	       !sd_bus_message_get_expect_reply(message) && access_check(message);
+}
+
+static int connect_bus(void);
+
+static int on_retry(sd_event_source *source, uint64_t now, void *data)
+{
+	if (connect_bus())
+		sd_event_add_time_relative(loop, NULL, CLOCK_MONOTONIC, RECONNECT_US, 1, on_retry,
+					   NULL);
+	return 0;
+}
+
+static int on_disconnected(sd_bus_message *message, void *data, sd_bus_error *error)
+{
+	sd_event_add_time_relative(loop, NULL, CLOCK_MONOTONIC, RECONNECT_US, 1, on_retry, NULL);
+	return 0;
+}
+
+static int serve_objects(void)
+{
+	if (sd_bus_add_object_manager(bus, NULL, BUS_PATH) < 0 ||
+	    sd_bus_add_object_vtable(bus, NULL, BUS_PATH, BUS_MANAGER, manager_vtable, NULL) < 0 ||
+	    sd_bus_add_fallback_vtable(bus, NULL, BUS_TASKS, BUS_TASK, task_vtable, find_task,
+				       NULL) < 0 ||
+	    sd_bus_add_fallback_vtable(bus, NULL, BUS_CORES, BUS_CORE, core_vtable, find_core,
+				       NULL) < 0 ||
+	    sd_bus_add_node_enumerator(bus, NULL, BUS_PATH, list_objects, NULL) < 0 ||
+	    sd_bus_add_filter(bus, NULL, drop_unanswerable, NULL) < 0 ||
+	    sd_bus_match_signal(bus, NULL, NULL, "/org/freedesktop/DBus/Local",
+				"org.freedesktop.DBus.Local", "Disconnected", on_disconnected,
+				NULL) < 0 ||
+	    sd_bus_attach_event(bus, loop, SD_EVENT_PRIORITY_NORMAL) < 0)
+		return fail(-EIO, "can't serve objects on the system bus");
+	return 0;
+}
+
+static int connect_bus(void)
+{
+	int err;
+
+	service_stop();
+	access_forget();
+	err = sd_bus_open_system(&bus);
+	if (err < 0)
+		return fail(err, "can't reach the system bus: %s; start dbus", strerror(-err));
+	err = serve_objects();
+	if (err)
+		return err;
+	err = sd_bus_request_name(bus, BUS_NAME, 0);
+	if (err == -EEXIST)
+		return fail(err, "another offletd is running; stop it first");
+	return err < 0 ? fail(err,
+			      "can't own " BUS_NAME
+			      ": %s; run as root, with the bus policy installed",
+			      strerror(-err)) :
+			 0;
+}
+
+int service_start(sd_event *event)
+{
+	loop = event;
+	return connect_bus();
+}
+
+void service_stop(void)
+{
+	bus = sd_bus_flush_close_unref(bus);
+}

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: MIT
+/* org.offlet.Offlet1.Task */
+#include "service.h"
+#include "util/units.h"
+
+HANDLER(report)
+{
+	auto_json json_t *json = NULL;
+	int err = task_report(data, &json);
+
+	return err ? reply_done(call, error, err) : reply_json(call, json);
+}
+
+/* Any of D-Bus's numbers, or text: each is then read as the parameter's own type. */
+static int read_variant(sd_bus_message *call, struct text *text)
+{
+	const char *type = "", *string = NULL;
+	int64_t integer = 0;
+	int32_t small = 0;
+	double real = 0;
+
+	sd_bus_message_peek_type(call, NULL, &type);
+	if (*type == 's' && sd_bus_message_read(call, "v", type, &string) > 0)
+		COPY_TEXT(text->s, string);
+	else if (*type == 'd' && sd_bus_message_read(call, "v", type, &real) > 0)
+		*text = text_double(real);
+	else if ((*type == 'x' || *type == 't') &&
+		 sd_bus_message_read(call, "v", type, &integer) > 0)
+		snprintf(text->s, sizeof(text->s), *type == 'x' ? "%jd" : "%ju", (intmax_t)integer);
+	else if ((*type == 'i' || *type == 'u') && sd_bus_message_read(call, "v", type, &small) > 0)
+		snprintf(text->s, sizeof(text->s), *type == 'i' ? "%d" : "%u", small);
+	else
+		return fail(
+			-EINVAL,
+			"a parameter's value is a number; send one of the types x, t, i, u, d or s");
+	return 0;
+}
+
+static int stage(struct hyplet_set *set, const struct hyplet_variables *params, const char *name,
+		 const char *value)
+{
+	struct text known = {};
+	uint64_t bits;
+
+	for (size_t i = 0; i < params->count && i < HYPLET_MAX_VARIABLES; i++) {
+		char own[HYPLET_WORD_SIZE];
+
+		snprintf(own, sizeof(own), "%.*s", HYPLET_WORD_SIZE - 1, params->at[i].name);
+		text_list_add(&known, own);
+		if (strcmp(own, name) != 0)
+			continue;
+		if (set->mask >> i & 1)
+			return fail(-EINVAL, "parameter '%s' is given twice; keep one", name);
+		if (parse_word(value, params->at[i].type == HYPLET_DOUBLE, &bits))
+			return fail(-EINVAL, "parameter '%s' is a %s: %s", name,
+				    type_names[params->at[i].type % HYPLET_TYPES], failure());
+		set->bits[i] = bits;
+		set->mask |= 1U << i;
+		return 0;
+	}
+	return fail(-EINVAL, "unknown parameter '%s'; the task has %s", name,
+		    *known.s ? known.s : "none");
+}
+
+HANDLER(set)
+{
+	static struct hyplet_status status;
+	struct hyplet_set staged = {};
+	struct text value;
+	const char *name;
+	int err = access_check(call) ?: task_status(data, &status);
+
+	sd_bus_message_enter_container(call, 'a', "{sv}");
+	while (!err && sd_bus_message_enter_container(call, 'e', "sv") > 0 &&
+	       sd_bus_message_read(call, "s", &name) > 0) {
+		err = read_variant(call, &value) ?: stage(&staged, &status.params, name, value.s);
+		sd_bus_message_exit_container(call);
+	}
+	return reply_done(call, error, err ?: task_set(data, &staged));
+}
+
+HANDLER(reset_stats)
+{
+	return reply_done(call, error, access_check(call) ?: task_clear_stats(data));
+}
+
+HANDLER(watch)
+{
+	return reply_descriptor(call, error, access_check(call) ?: task_watch(data));
+}
+
+HANDLER(prints)
+{
+	auto_message sd_bus_message *reply = NULL;
+	const struct task *task = data;
+	int err = access_check(call);
+
+	if (err)
+		return reply_done(call, error, err);
+	err = sd_bus_message_new_method_return(call, &reply);
+	if (err < 0)
+		return err;
+	sd_bus_message_open_container(reply, 'a', "(ts)");
+	for (uint64_t i = task->print_count > KEPT_PRINTS ? task->print_count - KEPT_PRINTS : 0;
+	     i < task->print_count; i++)
+		sd_bus_message_append(reply, "(ts)", i, task->prints[i % KEPT_PRINTS] ?: "");
+	err = sd_bus_message_close_container(reply);
+	return err < 0 ? err : sd_bus_send(NULL, reply, NULL);
+}
+
+HANDLER(add_prints)
+{
+	struct task *task = data;
+	int err = access_check(call);
+	const char *line;
+
+	sd_bus_message_enter_container(call, 'a', "s");
+	for (int i = 0; !err && i < KEPT_PRINTS && sd_bus_message_read(call, "s", &line) > 0; i++) {
+		line = task_add_print(task, line);
+		sd_bus_emit_signal(sd_bus_message_get_bus(call), sd_bus_message_get_path(call),
+				   BUS_TASK, "Printed", "ts", task->print_count - 1, line ?: "");
+	}
+	return reply_done(call, error, err);
+}
+
+/* All the properties in one reply come from one look at the task. */
+static int get_property(sd_bus *bus, const char *path, const char *interface, const char *property,
+			sd_bus_message *reply, void *data, sd_bus_error *error)
+{
+	static json_t *look;
+	static uint64_t look_iteration;
+	const struct task *task = data;
+	uint64_t iteration = 0;
+
+	sd_event_get_iteration(sd_bus_get_event(bus), &iteration);
+	if (iteration != look_iteration || strcmp(report_string(look, "name"), task->name) != 0 ||
+	    strcmp(report_string(look, "state"), state_names[task->state]) != 0) {
+		json_decref(take(look));
+		look_iteration = iteration;
+		task_report(task, &look);
+	}
+	return append_property(reply, task_vtable, property, look);
+}
+
+#define MIRROR(name, type) SD_BUS_PROPERTY(name, type, get_property, 0, 0)
+
+const sd_bus_vtable task_vtable[] = {
+	SD_BUS_VTABLE_START(0),
+	SD_BUS_PROPERTY("Name", "s", get_property, 0, SD_BUS_VTABLE_PROPERTY_CONST),
+	SD_BUS_PROPERTY("State", "s", get_property, 0, SD_BUS_VTABLE_PROPERTY_EMITS_CHANGE),
+	MIRROR("Description", "s"),
+	MIRROR("Runtime", "s"),
+	MIRROR("Cpu", "i"),
+	MIRROR("Started", "s"),
+	MIRROR("Injected", "b"),
+	MIRROR("Cycles", "t"),
+	MIRROR("Missed", "t"),
+	MIRROR("Overruns", "t"),
+	MIRROR("Runaways", "t"),
+	MIRROR("Faults", "t"),
+	MIRROR("Throttled", "t"),
+	MIRROR("Lost", "t"),
+	MIRROR("MaxGapNs", "t"),
+	MIRROR("Fault", "a{sv}"),
+	MIRROR("Values", "a{sv}"),
+	MIRROR("Params", "a{sv}"),
+	MIRROR("LatenessNs", "a{sv}"),
+	SD_BUS_METHOD_WITH_ARGS("Report", SD_BUS_NO_ARGS, SD_BUS_RESULT("s", json), report, OPEN),
+	SD_BUS_METHOD_WITH_ARGS("Set", SD_BUS_ARGS("a{sv}", params), SD_BUS_NO_RESULT, set, OPEN),
+	SD_BUS_METHOD_WITH_ARGS("ResetStats", SD_BUS_NO_ARGS, SD_BUS_NO_RESULT, reset_stats, OPEN),
+	SD_BUS_METHOD_WITH_ARGS("Watch", SD_BUS_NO_ARGS, SD_BUS_RESULT("h", rings), watch, OPEN),
+	SD_BUS_METHOD_WITH_ARGS("Prints", SD_BUS_NO_ARGS, SD_BUS_RESULT("a(ts)", lines), prints,
+				OPEN),
+	SD_BUS_METHOD_WITH_ARGS("AddPrints", SD_BUS_ARGS("as", lines), SD_BUS_NO_RESULT, add_prints,
+				OPEN),
+	SD_BUS_SIGNAL_WITH_ARGS("StateChanged", SD_BUS_ARGS("s", state), 0),
+	SD_BUS_SIGNAL_WITH_ARGS("Printed", SD_BUS_ARGS("t", number, "s", line), 0),
+	SD_BUS_VTABLE_END,
+};

@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: MIT
+#include "rows.h"
+
+#include "engine/ring.h"
+#include "terminal.h"
+
+#define TIME_WIDTH 19
+#define SEQ_WIDTH 8
+#define LEAST_WIDTH 12
+
+int rows_open(struct rows *rows, const struct options *options, bool json_report,
+	      const char *const *inputs)
+{
+	static const char *const names[] = { "table", "csv", "jsonl", "vcd", NULL };
+	static const char *const endings[] = { ".txt", ".csv", ".jsonl", ".vcd" };
+	bool to_file = options->output && strcmp(options->output, "-") != 0;
+	int format = sink_format(options->format, options->output, names, endings,
+				 to_file ? ROWS_CSV : ROWS_TABLE);
+
+	if (format < 0)
+		return format;
+	if (json_report && !to_file && (options->format || options->output))
+		return fail(
+			-EINVAL,
+			"--json and the rows can't share stdout; give the rows an --output file");
+	*rows = (struct rows){ !to_file && (json_report || options->quiet) ? ROWS_NONE : format,
+			       .clock = options->clock };
+	return sink_open(&rows->sink, options->output, inputs);
+}
+
+static int width_of(const struct rows *rows, size_t column)
+{
+	int width = (int)strlen(rows->names[column]);
+
+	return width > LEAST_WIDTH || rows->are_levels ? width : LEAST_WIDTH;
+}
+
+/* Quoted where needed, and never something that a spreadsheet would take for a formula. */
+static void put_csv_name(FILE *stream, const char *name)
+{
+	bool quoted = strpbrk(name, ",\";\t ");
+
+	fprintf(stream, ",%s%s", quoted ? "\"" : "", *name && strchr("=+-@\t", *name) ? "'" : "");
+	for (; *name; name++)
+		fprintf(stream, *name == '"' ? "\"\"" : "%c", *name);
+	fputs(quoted ? "\"" : "", stream);
+}
+
+static void put_heading(struct rows *rows)
+{
+	FILE *stream = rows->sink.stream;
+
+	if (rows->format == ROWS_CSV)
+		fputs("time_ns,seq", stream);
+	else
+		fprintf(stream, "%*s %*s", TIME_WIDTH, "time_ns", SEQ_WIDTH, "seq");
+	for (size_t i = 0; i < rows->count; i++) {
+		if (rows->format == ROWS_CSV)
+			put_csv_name(stream, text_plain(rows->names[i]).s);
+		else
+			fprintf(stream, "  %*s", width_of(rows, i), text_plain(rows->names[i]).s);
+	}
+	fputc('\n', stream);
+}
+
+void rows_begin(struct rows *rows, const json_t *report)
+{
+	double period_ns = report_number(report, "period_ns");
+	const char *name;
+	json_t *type;
+
+	json_object_foreach(report_get(report, "value_types"), name, type) {
+		if (rows->count == HYPLET_MAX_VARIABLES)
+			break;
+		for (uint32_t i = 0; i < HYPLET_TYPES; i++)
+			if (!strcmp(type_names[i], json_string_value(type) ?: ""))
+				rows->types[rows->count] = i;
+		COPY_TEXT(rows->names[rows->count++], name);
+	}
+	rows->are_levels = !json_is_true(report_get(report, "hyplet")) &&
+			   !strcmp(report_string(report, "offlet"), "poller");
+	if (rows->format == ROWS_NONE)
+		return;
+	sink_begin(&rows->sink);
+	if (rows->format == ROWS_CSV)
+		put_heading(rows);
+	if (rows->format != ROWS_VCD)
+		return;
+	vcd_begin(&rows->vcd, rows->sink.stream, period_ns >= 2000 ? 1000 : 100);
+	for (size_t i = 0; i < rows->count; i++)
+		vcd_declare(&rows->vcd, rows->names[i], rows->are_levels);
+	vcd_declare(&rows->vcd, "lost", true);
+	vcd_end_declarations(&rows->vcd);
+	if (!strcmp(report_string(report, "runtime"), "simulate"))
+		rows->vcd.has_origin = true;
+}
+
+static json_t *cell(const struct rows *rows, const struct hyplet_row *row, size_t column)
+{
+	return row->nulls >> column & 1 ? json_null() :
+					  report_value(rows->types[column], row->values[column]);
+}
+
+static void put_line(struct rows *rows, const struct hyplet_row *row)
+{
+	FILE *stream = rows->sink.stream;
+	bool table = rows->format == ROWS_TABLE;
+
+	if (table && !rows->written)
+		put_heading(rows);
+	fprintf(stream, table ? "%*lld %*llu" : "%*lld,%*llu", table * TIME_WIDTH,
+		row->time_ns + rows->offset_ns, table * SEQ_WIDTH, row->seq);
+	for (size_t i = 0; i < rows->count; i++) {
+		auto_json json_t *value = NULL;
+
+		fputs_unlocked(table ? "  " : ",", stream);
+		if (rows->types[i] == HYPLET_LONG && !(row->nulls >> i & 1)) {
+			fprintf(stream, "%*lld", table * width_of(rows, i), row->values[i]);
+			continue;
+		}
+		value = cell(rows, row, i);
+		fprintf(stream, "%*s", table * width_of(rows, i),
+			table && json_is_null(value) ? "-" : value_text(value).s);
+	}
+	fputc_unlocked('\n', stream);
+}
+
+static void put_json(struct rows *rows, const struct hyplet_row *row)
+{
+	auto_json json_t *object =
+		json_pack("{sI sI}", "time_ns", row->time_ns + rows->offset_ns, "seq", row->seq);
+
+	for (size_t i = 0; i < rows->count; i++)
+		json_object_set_new_nocheck(object, rows->names[i], cell(rows, row, i));
+	show_json(rows->sink.stream, object, false);
+}
+
+/* VCD has no null. A failed reading shows in its status, and its other values stay as they were. */
+static void put_changes(struct rows *rows, const struct hyplet_row *row, bool after_gap)
+{
+	vcd_at(&rows->vcd, row->time_ns);
+	for (size_t i = 0; i < rows->count; i++) {
+		auto_json json_t *value = rows->types[i] == HYPLET_READING ?
+						  json_integer((json_int_t)row->values[i]) :
+						  cell(rows, row, i);
+
+		if (json_is_number(value))
+			vcd_set(&rows->vcd, i, json_number_value(value));
+	}
+	vcd_set(&rows->vcd, rows->count, after_gap);
+}
+
+static void put_row(struct rows *rows, const struct hyplet_row *row)
+{
+	bool after_gap = rows->written && row->seq > rows->next_seq;
+
+	rows->skipped += after_gap ? row->seq - rows->next_seq : 0;
+	rows->next_seq = row->seq + 1;
+	if (rows->format == ROWS_JSONL)
+		put_json(rows, row);
+	else if (rows->format == ROWS_VCD)
+		put_changes(rows, row, after_gap);
+	else
+		put_line(rows, row);
+	rows->written++;
+}
+
+int rows_drain(struct rows *rows, struct hyplet_shared *shared, bool owner)
+{
+	u64 head = ring_head(&shared->rows), slots = row_slots(rows->count);
+	u64 words[ROW_HEADER_WORDS + HYPLET_MAX_VARIABLES];
+
+	if (rows->format == ROWS_NONE)
+		rows->position = head;
+	else if (head - rows->position > slots)
+		rows->position = head - slots / 2;
+	if (rows->position != head)
+		rows->offset_ns = clock_offset_ns(rows->clock);
+
+	while (rows->position != head) {
+		memcpy(words, row_at(shared, rows->count, rows->position),
+		       (ROW_HEADER_WORDS + rows->count) * sizeof(u64));
+		if (owner)
+			ring_consume(&shared->rows, rows->position + 1);
+		if (owner || !ring_was_overtaken(&shared->rows, slots, rows->position))
+			put_row(rows, (const struct hyplet_row *)words);
+		rows->position++;
+	}
+	if (owner)
+		ring_consume(&shared->rows, head);
+	return ferror(rows->sink.stream) ? sink_flush(&rows->sink) : 0;
+}
+
+int rows_end(struct rows *rows, uint64_t end_ns)
+{
+	if (rows->format == ROWS_VCD && rows->sink.begun)
+		vcd_end(&rows->vcd, end_ns);
+	return sink_flush(&rows->sink);
+}
+
+void rows_close(struct rows *rows)
+{
+	sink_close(&rows->sink);
+}
+
+FILE *rows_report_stream(const struct rows *rows)
+{
+	return rows->sink.path || rows->format == ROWS_TABLE || rows->format == ROWS_NONE ? stdout :
+											    stderr;
+}

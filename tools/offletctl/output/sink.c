@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: MIT
+#include "sink.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "util/text.h"
+
+static bool is_same_file(const char *a, const char *b)
+{
+	struct stat left, right;
+
+	return !stat(a, &left) && !stat(b, &right) && S_ISREG(left.st_mode) &&
+	       left.st_dev == right.st_dev && left.st_ino == right.st_ino;
+}
+
+int sink_open(struct sink *sink, const char *path, const char *const *inputs)
+{
+	auto_close int fd = -1;
+
+	*sink = (struct sink){ stdout };
+	if (!path || !strcmp(path, "-"))
+		return 0;
+	for (; *inputs; inputs++)
+		if (is_same_file(path, *inputs))
+			return fail(
+				-EINVAL,
+				"%s is already read or written by this command; write to another file",
+				path);
+	sink->created = !path_exists("%s", path);
+	fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+	sink->stream = fd < 0 ? NULL : fdopen(fd, "w");
+	if (!sink->stream)
+		return fail(-errno, "can't write %s: %m; choose another file", path);
+	sink->path = path;
+	fd = -1;
+	return 0;
+}
+
+void sink_begin(struct sink *sink)
+{
+	/* A pipe or a device can't be truncated, and needn't be. */
+	if (sink->path && !sink->begun && ftruncate(fileno(sink->stream), 0))
+		errno = 0;
+	sink->begun = true;
+}
+
+int sink_flush(struct sink *sink)
+{
+	if (!sink->stream || (!fflush(sink->stream) && !ferror(sink->stream)))
+		return 0;
+	return fail(errno == EPIPE ? -EPIPE : -EIO,
+		    "can't write %s: %m; make room, or write elsewhere",
+		    sink->path ?: "the output");
+}
+
+void sink_close(struct sink *sink)
+{
+	if (!sink->path)
+		return;
+	fclose(sink->stream);
+	if (sink->created && !sink->begun)
+		unlink(sink->path);
+	*sink = (struct sink){};
+}
+
+int sink_format(const char *format, const char *path, const char *const *names,
+		const char *const *endings, int otherwise)
+{
+	const char *ending = path ? strrchr(path, '.') : NULL;
+	struct text known = {};
+
+	for (int i = 0; names[i]; i++) {
+		if (format ? !strcasecmp(format, names[i]) :
+			     ending && !strcasecmp(ending, endings[i]))
+			return i;
+		text_list_add(&known, names[i]);
+	}
+	return format ? fail(-EINVAL, "unknown format '%s'; use one of %s", format, known.s) :
+			otherwise;
+}

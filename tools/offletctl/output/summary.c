@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: MIT
+/* One task's report, as text. */
+#include <math.h>
+
+#include "exports.h"
+#include "terminal.h"
+
+#define BAR_WIDTH 40
+
+static struct text span(const json_t *report, const char *path)
+{
+	return text_duration(report_number(report, path));
+}
+
+static void show_variables(FILE *stream, const char *label, const json_t *variables)
+{
+	const char *name, *before = label;
+	json_t *value;
+
+	json_object_foreach((json_t *)variables, name, value) {
+		fprintf(stream, "%s%s=%s", before, text_plain(name).s,
+			json_is_null(value) ? "-" : value_text(value).s);
+		before = "  ";
+	}
+	if (before != label)
+		fputc('\n', stream);
+}
+
+/* The bars are logarithmic: the rare cycles in the tail are the ones that matter. */
+static void show_histogram(FILE *stream, const json_t *report)
+{
+	json_int_t counts[DECADE_STEPS + 1], most = 0;
+	int first = -1, last = -1;
+
+	decade_counts(report, counts);
+	for (int i = 0; i <= DECADE_STEPS; i++) {
+		most = counts[i] > most ? counts[i] : most;
+		first = first < 0 && counts[i] ? i : first;
+		last = counts[i] ? i : last;
+	}
+	if (first >= 0)
+		fputc('\n', stream);
+	for (int i = first; i >= 0 && i <= last; i++) {
+		int width = counts[i] ? 1 + (int)((BAR_WIDTH - 1) * log((double)counts[i]) /
+						  log((double)most + 1e-9)) :
+					0;
+
+		fprintf(stream, "  %s %6s %10lld%s%.*s\n", i < DECADE_STEPS ? "<=" : " >",
+			text_duration(decade_step_ns(i < DECADE_STEPS ? i : i - 1)).s, counts[i],
+			width ? " " : "", width, "########################################");
+	}
+}
+
+static void show_heading(FILE *stream, const json_t *report)
+{
+	const char *state = report_string(report, "state");
+
+	fprintf(stream, "%s: %s%s%s after %s, runtime %s",
+		text_plain(report_string(report, "name")).s,
+		colour(stream, strcmp(state, "failed") ? GREEN : RED), text_plain(state).s,
+		colour(stream, PLAIN), span(report, "elapsed_ns").s,
+		text_plain(report_string(report, "runtime")).s);
+	if (json_is_integer(report_get(report, "cpu")))
+		fprintf(stream, " on CPU %lld", report_integer(report, "cpu"));
+	if (report_number(report, "period_ns") > 0)
+		fprintf(stream, ", every %s", span(report, "period_ns").s);
+	fputs(json_is_true(report_get(report, "injected")) ? ", injected\n" : "\n", stream);
+	if (*report_string(report, "description"))
+		fprintf(stream, "  about     %s\n",
+			text_plain(report_string(report, "description")).s);
+	fprintf(stream, "  measured  %s\n", origin_text(report).s);
+}
+
+void show_report(FILE *stream, const json_t *report, bool histogram)
+{
+	static const char *const counters[] = { "missed", "overruns", "runaways",
+						"faults", "lost",     "throttled" };
+	const json_t *lateness = report_get(report, "lateness_ns");
+	double max_after_ns = (double)(report_integer(lateness, "max_at_ns") -
+				       report_integer(report, "started_ns"));
+
+	show_heading(stream, report);
+	fprintf(stream, "  cycles    %lld", report_integer(report, "cycles"));
+	for (size_t i = 0; i < ARRAY_SIZE(counters); i++)
+		if (i < ARRAY_SIZE(counters) - 1 || report_integer(report, counters[i]))
+			fprintf(stream, "  %s %lld", counters[i],
+				report_integer(report, counters[i]));
+	fputc('\n', stream);
+	if (json_is_object(report_get(report, "fault")))
+		fprintf(stream, "  fault     %s%s%s\n", colour(stream, RED), fault_text(report).s,
+			colour(stream, PLAIN));
+	show_variables(stream, "  values    ", report_get(report, "values"));
+	show_variables(stream, "  params    ", report_get(report, "params"));
+	if (!report_integer(lateness, "samples") ||
+	    !strcmp(report_string(report, "runtime"), "simulate"))
+		return;
+
+	fprintf(stream, "  lateness  min %s  mean %s  stddev %s  p50 %s  p99 %s  p99.9 %s\n",
+		span(lateness, "min").s, span(lateness, "mean").s, span(lateness, "stddev").s,
+		span(lateness, "p50").s, span(lateness, "p99").s, span(lateness, "p999").s);
+	fprintf(stream, "            max %s (%lld ns), %s after the start, in %lld samples\n",
+		span(lateness, "max").s, report_integer(lateness, "max"),
+		text_duration(fmax(max_after_ns, 0)).s, report_integer(lateness, "samples"));
+	if (!strcmp(report_string(report, "offlet"), "poller"))
+		fprintf(stream, "  polls     at worst %s apart\n", span(report, "max_gap_ns").s);
+	if (histogram)
+		show_histogram(stream, report);
+}

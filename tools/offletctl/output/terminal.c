@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: MIT
+#include "terminal.h"
+
+#include <stdarg.h>
+
+const char *colour(FILE *stream, const char *code)
+{
+	bool wanted = isatty(fileno(stream)) && !*(getenv("NO_COLOR") ?: "") &&
+		      strcmp(getenv("TERM") ?: "", "dumb") != 0;
+
+	return wanted ? code : "";
+}
+
+void show_failure(void)
+{
+	fflush(stdout);
+	/* Errors in a task file bring their own prefix, which editors look for. */
+	if (!strstr(failure(), ": error: "))
+		fputs("offletctl: ", stderr);
+	text_put(stderr, failure(), true);
+	fputc('\n', stderr);
+}
+
+/* Jansson gives every double one precision, so find the least that keeps them all exact. */
+static int digits_needed(const json_t *json)
+{
+	int digits = 15;
+	const char *key;
+	json_t *member;
+	size_t index;
+	char text[64];
+
+	for (; json_is_real(json) && digits < 17; digits++) {
+		snprintf(text, sizeof(text), "%.*g", digits, json_real_value(json));
+		if (strtod(text, NULL) == json_real_value(json))
+			break;
+	}
+	json_object_foreach((json_t *)json, key, member) {
+		int own = digits_needed(member);
+
+		digits = own > digits ? own : digits;
+	}
+	json_array_foreach(json, index, member) {
+		int own = digits_needed(member);
+
+		digits = own > digits ? own : digits;
+	}
+	return digits;
+}
+
+void show_json(FILE *stream, const json_t *json, bool indent)
+{
+	json_dumpf(json, stream,
+		   (indent ? JSON_INDENT(2) : JSON_COMPACT) | JSON_ENSURE_ASCII |
+			   JSON_REAL_PRECISION(digits_needed(json)));
+	fputc('\n', stream);
+}
+
+struct text value_text(const json_t *value)
+{
+	struct text text;
+
+	if (json_is_real(value))
+		return text_double(json_real_value(value));
+	if (!json_is_integer(value))
+		return text_plain(json_string_value(value) ?: "");
+	snprintf(text.s, sizeof(text.s), "%lld", json_integer_value(value));
+	return text;
+}
+
+struct text fault_text(const json_t *report)
+{
+	const json_t *fault = report_get(report, "fault");
+	char symbol[160] = "", place[320] = "", pc[64] = "", text[1024];
+
+	if (*report_string(fault, "symbol"))
+		snprintf(symbol, sizeof(symbol), " in %s()", report_string(fault, "symbol"));
+	if (*report_string(fault, "file"))
+		snprintf(place, sizeof(place), " at %s:%lld", report_string(fault, "file"),
+			 report_integer(fault, "line"));
+	if (strcmp(report_string(fault, "pc"), "0x0") != 0)
+		snprintf(pc, sizeof(pc), ", pc %s", report_string(fault, "pc"));
+	snprintf(text, sizeof(text), "%s%s%s%s: %s", report_string(fault, "reason"), symbol, place,
+		 pc, report_string(fault, "detail"));
+	return text_plain(text);
+}
+
+struct text origin_text(const json_t *report)
+{
+	char text[512];
+
+	if (!strcmp(report_string(report, "runtime"), "simulate"))
+		return (struct text){ "a simulated clock, which shows behaviour and not timing" };
+	snprintf(text, sizeof(text), "%s, Linux %s, counter at %g MHz, %s",
+		 report_string(report, "board"), report_string(report, "kernel"),
+		 report_number(report, "counter_hz") / 1e6,
+		 json_is_true(report_get(report, "emulated")) ? "emulated" : "not emulated");
+	return text_plain(text);
+}
+
+struct libscols_table *table_new(const char *const *headings)
+{
+	struct libscols_table *table = scols_new_table();
+
+	for (; *headings; headings++)
+		scols_table_new_column(table, *headings + (**headings == '>'), 0,
+				       **headings == '>' ? SCOLS_FL_RIGHT : 0);
+	scols_table_set_column_separator(table, "  ");
+	scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
+	scols_table_enable_noencoding(table, true);
+	scols_table_enable_colors(table, *colour(stdout, RED));
+	return table;
+}
+
+void table_cell(struct libscols_line *line, size_t column, const char *format, ...)
+{
+	char text[1024];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	scols_line_set_data(line, column, text_plain(text).s);
+}

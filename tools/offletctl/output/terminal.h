@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+/* What people read. */
+#ifndef OUTPUT_TERMINAL_H
+#define OUTPUT_TERMINAL_H
+
+#include <libsmartcols.h>
+
+#include "report/report.h"
+#include "util/text.h"
+
+#define RED "\033[1;31m"
+#define YELLOW "\033[33m"
+#define GREEN "\033[32m"
+#define PLAIN "\033[0m"
+
+/* @code on a terminal that wants colour, and otherwise "". */
+const char *colour(FILE *stream, const char *code);
+
+void show_failure(void);
+void show_json(FILE *stream, const json_t *json, bool indent);
+
+/* A number or a word as a cell shows it; null is "". */
+struct text value_text(const json_t *value);
+
+/* "runaway in step() at spin.c:12, pc 0x...: the hyplet outlasted its budget" */
+struct text fault_text(const json_t *report);
+
+/* Where it was measured: board, kernel, counter, and whether it was emulated. */
+struct text origin_text(const json_t *report);
+
+void show_report(FILE *stream, const json_t *report, bool histogram);
+
+/* @headings ends in NULL; one that starts with '>' is aligned right. */
+struct libscols_table *table_new(const char *const *headings);
+printf_like(3, 4) void table_cell(struct libscols_line *line, size_t column, const char *format,
+				  ...);
+DEFINE_CLEANUP(struct libscols_table *, scols_unref_table)
+#define auto_table cleanup(scols_unref_table_p)
+
+#endif

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: MIT */
+/* A VCD file, read once from start to end, in memory that doesn't grow with its length. */
+#ifndef RUNTIMES_CAPTURE_H
+#define RUNTIMES_CAPTURE_H
+
+#include "uapi/hyplet.h"
+#include "util/util.h"
+
+#define CAPTURE_WORD 4096
+
+struct capture_signal {
+	char *code;
+	char *path; /* its scopes, each ending in \x01, and its name */
+	bool is_real;
+	long width, left, right; /* as in [7:0] */
+};
+
+struct capture_probe {
+	const struct capture_signal *signal;
+	size_t bit; /* from the right */
+	bool floating; /* what x and z read as */
+	bool level;
+};
+
+struct capture {
+	FILE *stream;
+	const char *path;
+	unsigned long line;
+	char word[CAPTURE_WORD];
+	uint64_t tick_fs;
+	size_t signal_count;
+	struct capture_signal *signals;
+	size_t probe_count;
+	struct capture_probe probes[HYPLET_MAX_PINS];
+
+	uint64_t tick;
+	uint64_t next_ns; /* of the changes that are not yet read; at the end, of the last */
+	bool has_time, has_values, ended;
+};
+
+/* Reads the header. @stream stays the caller's. */
+int capture_open(struct capture *capture, FILE *stream, const char *path);
+void capture_close(struct capture *capture);
+
+/* Follow a signal: "clk", "top.cpu.clk" or "bus[3]". Returns its index in `probes`. */
+int capture_probe(struct capture *capture, const char *name, bool floating);
+
+/* Apply every change up to @ns. Returns 1 if the capture ends before that. */
+int capture_advance(struct capture *capture, uint64_t ns);
+
+/* capture_header.c uses these of capture.c's. */
+bool capture_next_word(struct capture *capture);
+printf_like(2, 3) int capture_error(const struct capture *capture, const char *format, ...);
+
+#endif

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/* The engine inside this process, with one job. A tick is a nanosecond. */
+#ifndef RUNTIMES_LOCAL_H
+#define RUNTIMES_LOCAL_H
+
+#include "engine/engine.h"
+#include "loader/loaded.h"
+
+struct local {
+	struct engine engine;
+	struct job job;
+	struct hyplet_config config;
+	const struct loaded *hyplet;
+	struct hyplet_stats stats[2];
+
+	/* A simulated clock moves only through this, which may call local_leave(). NULL: the real
+	 * one. */
+	void (*move_to)(u64 ns);
+	u64 (*next_change)(void);
+	u64 simulated_ns;
+	void (*chores)(void);
+
+	u64 calls; /* odd during one */
+	bool stop;
+	bool finished;
+	u64 ended_ns;
+};
+
+extern struct local local;
+
+/* The caller then fills in the drivers of the job's pins. */
+int local_init(const struct hyplet_config *config, const struct loaded *hyplet,
+	       struct hyplet_shared *shared, const struct hyplet_start *limits);
+
+/* Run the job to its end in this thread, and leave its outputs safe. A hyplet's fault fails it. */
+void local_run(void);
+
+/* From inside the engine: end the job now, for a @reason or with HYPLET_OK. */
+_Noreturn void local_leave(enum hyplet_reason reason, u64 pc, u64 address);
+
+void local_status(struct hyplet_status *status);
+
+/* watchdog.c: turn this thread's faults, and calls that never end, into local_leave(). */
+void watchdog_start(void);
+
+#endif

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef RUNTIMES_PORT_TYPES_H
+#define RUNTIMES_PORT_TYPES_H
+
+struct port_call {
+	long (*function)(long, long, long, long);
+};
+
+struct port_outcome {
+	bool returned;
+	long result;
+};
+
+#endif

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/* The two runtimes that run in real time, as `offletctl run` sees them. There is one task a
+ * process. */
+#ifndef RUNTIMES_RUNNER_H
+#define RUNTIMES_RUNNER_H
+
+#include "bus/bus.h"
+#include "loader/loaded.h"
+#include "options.h"
+
+struct runner {
+	int fd; /* polls readable when there is news; may be -1 */
+	int poll_ms; /* how often to ask anyway */
+	uint64_t counter_hz;
+	struct hyplet_shared *shared;
+
+	int (*news)(struct hyplet_news *news);
+	int (*status)(struct hyplet_status *status);
+
+	/* Safe in a signal handler, so that Ctrl-C works even while output is blocked. */
+	void (*stop)(void);
+
+	/* After the task has ended: its last status, and the core back in Linux. */
+	int (*finish)(struct hyplet_status *status);
+};
+
+/* @hyplet is NULL if the task has none. *@bus must last as long as the task. */
+int offline_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
+		  const struct loaded *hyplet, const struct options *options);
+int thread_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
+		 const struct loaded *hyplet, const struct options *options);
+
+#endif

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: MIT
+#include "common.h"
+
+#include <sys/stat.h>
+
+volatile sig_atomic_t interrupted;
+
+static void (*on_interrupt)(void);
+
+int checked_read(struct checked *checked, const char *word, bool to_run)
+{
+	char installed[PATH_MAX];
+	struct stat file;
+	bool is_here = !stat(word, &file) && !S_ISDIR(file.st_mode);
+	int err = taskfile_read(!is_here && taskfile_installed(word, installed) ? installed : word,
+				&checked->task);
+
+	if (err)
+		return err;
+	checked->file = hypfile_open(checked->task, to_run);
+	return source_verdict(&checked->task->source);
+}
+
+void checked_clear(struct checked *checked)
+{
+	hypfile_close(checked->file);
+	taskfile_free(checked->task);
+}
+
+int fetch_report(sd_bus **bus, const char *task, json_t **ret)
+{
+	auto_message sd_bus_message *reply = NULL;
+	const char *text;
+	int err = bus_call(bus, task, task ? "Report" : "Status", &reply, "");
+
+	if (err)
+		return err;
+	*ret = sd_bus_message_read(reply, "s", &text) > 0 ? json_loads(text, 0, NULL) : NULL;
+	return *ret ? 0 :
+		      fail(-EPROTO,
+			   "offletd's answer is not JSON; restart it, in case it is another version");
+}
+
+bool report_is_live(const json_t *report)
+{
+	return !strcmp(report_string(report, "state"), "running") ||
+	       !strcmp(report_string(report, "state"), "starting");
+}
+
+static void handle_interrupt(int number)
+{
+	int saved = errno;
+
+	/* A second one ends a process whose output is blocked. Its task has stopped by then. */
+	if (interrupted && number == SIGINT)
+		signal(SIGINT, SIG_DFL);
+	interrupted = true;
+	if (on_interrupt)
+		on_interrupt();
+	errno = saved;
+}
+
+void catch_interrupts(void (*stop)(void))
+{
+	struct sigaction action = { .sa_handler = handle_interrupt, .sa_flags = SA_RESTART },
+			 hangup;
+
+	on_interrupt = stop;
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGTERM, &action, NULL);
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN) /* as under nohup */
+		sigaction(SIGHUP, &action, NULL);
+	signal(SIGPIPE, SIG_IGN);
+}
+
+int conclude(const json_t *report, FILE *stream, const struct options *options)
+{
+	if (options->json)
+		show_json(stdout, report, true);
+	else
+		show_report(stream, report, true);
+	if (strcmp(report_string(report, "state"), "failed") != 0)
+		return 0;
+	return fail(-EIO, "task %s failed: %s", report_string(report, "name"),
+		    fault_text(report).s);
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/* What several verbs do alike. */
+#ifndef VERBS_COMMON_H
+#define VERBS_COMMON_H
+
+#include <signal.h>
+
+#include "bus/bus.h"
+#include "loader/loaded.h"
+#include "options.h"
+#include "output/terminal.h"
+
+/* A task file and its hyplet, read and checked */
+struct checked {
+	struct taskfile *task;
+	struct hypfile *file;
+};
+
+/* @word is a file's path or an installed task's name. Even on failure there may be a `task`. */
+int checked_read(struct checked *checked, const char *word, bool to_run);
+void checked_clear(struct checked *checked);
+#define auto_checked cleanup(checked_clear)
+
+/* The daemon's report on one task, or with NULL on everything. */
+int fetch_report(sd_bus **bus, const char *task, json_t **ret);
+bool report_is_live(const json_t *report);
+
+/* From now on SIGINT, SIGTERM and SIGHUP set this and call @stop, and SIGPIPE is ignored. */
+extern volatile sig_atomic_t interrupted;
+void catch_interrupts(void (*stop)(void));
+
+/* The end of `run` and `simulate`: show the report, and return the exit status. */
+int conclude(const json_t *report, FILE *stream, const struct options *options);
+
+int simulate_checked(const struct checked *checked, const struct options *options);
+
+#endif

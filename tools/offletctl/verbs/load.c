@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: MIT
+#include "load.h"
+
+#include <netinet/in.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "util/util.h"
+
+#define MAPPING_SIZE (4 << 20)
+
+static void fork_storm(void)
+{
+	for (;;) {
+		if (!fork())
+			_exit(0);
+		wait(NULL);
+	}
+}
+
+static void unmap_storm(void)
+{
+	for (;;)
+		munmap(mmap(NULL, MAPPING_SIZE, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0),
+		       MAPPING_SIZE);
+}
+
+static void ping_pong(void)
+{
+	int ends[2], own;
+	char byte = 0;
+
+	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends))
+		return;
+	own = ends[!fork()];
+	while (write(own, &byte, 1) == 1 && read(own, &byte, 1) == 1)
+		;
+}
+
+/* To a socket of its own, on the loopback device. */
+static void flood(void)
+{
+	struct sockaddr_in self = { AF_INET, 0, { htonl(INADDR_LOOPBACK) } };
+	int fd = socket(AF_INET, SOCK_DGRAM, 0);
+	char packet[1400] = {};
+
+	if (fd < 0 || bind(fd, (struct sockaddr *)&self, sizeof(self)) ||
+	    getsockname(fd, (struct sockaddr *)&self, &(socklen_t){ sizeof(self) }) ||
+	    connect(fd, (struct sockaddr *)&self, sizeof(self)))
+		return;
+	while (send(fd, packet, sizeof(packet), 0) > 0 && recv(fd, packet, sizeof(packet), 0) > 0)
+		;
+}
+
+static void end_group(int number)
+{
+	kill(0, SIGKILL);
+}
+
+pid_t load_start(const char *command)
+{
+	static void (*const storms[])(void) = { fork_storm, unmap_storm, ping_pong, flood };
+	pid_t leader = fork();
+
+	if (leader) {
+		setpgid(leader, leader);
+		return leader;
+	}
+	setpgid(0, 0);
+	signal(SIGTERM, end_group);
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	dup2(STDERR_FILENO, STDOUT_FILENO);
+	if (command && !fork())
+		_exit(execl("/bin/sh", "sh", "-c", command, NULL));
+	for (size_t i = 0; !command && i < sysconf(_SC_NPROCESSORS_ONLN) * ARRAY_SIZE(storms);
+	     i++) {
+		if (!fork()) {
+			storms[i % ARRAY_SIZE(storms)]();
+			_exit(0);
+		}
+	}
+	for (;;)
+		pause();
+}
+
+void load_stop(pid_t load)
+{
+	if (load <= 0)
+		return;
+	kill(-load, SIGKILL);
+	waitpid(load, NULL, 0);
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* Work for Linux to be busy with while `offletctl bench` measures. */
+#ifndef VERBS_LOAD_H
+#define VERBS_LOAD_H
+
+#include <sys/types.h>
+
+#define LOAD_DESCRIPTION "a loopback flood, pipe ping-pong, and fork and unmap storms"
+
+/* @command may be NULL for the built-in load. It ends with this process at the latest. */
+pid_t load_start(const char *command);
+void load_stop(pid_t load);
+
+#endif
