@@ -32,7 +32,9 @@ if get_option('programs')
   subdir('tools/offletctl')
   subdir('tasks')
   subdir('systemd')
-  if get_option('lab')
-    executable('agent', 'tools/labkit/guest/agent.c', install: true, install_dir: 'lib/offlet-lab')
-  endif
+
+  program = {'include_directories': public_include, 'link_with': libofflet}
+  for_guests = {'install': get_option('lab'), 'install_dir': 'lib/offlet-lab'}
+  subdir('examples')
+  subdir('tests')
 endif

@@ -40,8 +40,9 @@ static int use_settings(struct hyplet_config *config, struct hyplet_seal *seal,
 	hold_api_lock();
 	snprintf(name, sizeof(name), "%.32s-%d-%u", program_invocation_short_name, getpid(),
 		 ++count);
-	taskfile_name(*settings.name ? settings.name : *config->name ? config->name : name, name);
-	COPY_TEXT(config->name, name);
+	if (*settings.name || *config->name)
+		COPY_TEXT(name, *settings.name ? settings.name : config->name);
+	taskfile_name(name, config->name);
 	COPY_TEXT(config->offlet, "timer");
 	config->flags = settings.unguarded ? HYPLET_TASK_UNGUARDED : 0;
 	config->period_divisor = 1;

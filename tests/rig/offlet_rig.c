@@ -160,29 +160,47 @@ static int show(struct seq_file *file, void *unused)
 	return 0;
 }
 
-static int rig_probe(struct platform_device *device)
+static void describe(struct gpio_chip *chip, const char *label, const char *const *line_names, u16 count)
 {
-	struct gpio_chip *chip = devm_kzalloc(&device->dev, sizeof(*chip), GFP_KERNEL);
-
-	if (!chip)
-		return -ENOMEM;
 	*chip = (struct gpio_chip){
-		.label = "offlet-rig",
-		.parent = &device->dev,
+		.label = label,
 		.owner = THIS_MODULE,
 		.base = -1,
-		.ngpio = LINES,
-		.names = names,
+		.ngpio = count,
+		.names = line_names,
 		.get = rig_get,
 		.set = rig_set,
 		.get_direction = rig_direction,
 		.direction_input = rig_input,
 		.direction_output = rig_output,
 	};
+}
+
+static int rig_probe(struct platform_device *device)
+{
+	struct gpio_chip *chip = devm_kzalloc(&device->dev, sizeof(*chip), GFP_KERNEL);
+
+	if (!chip)
+		return -ENOMEM;
+	describe(chip, "offlet-rig", names, LINES);
+	chip->parent = &device->dev;
 	return devm_gpiochip_add_data(&device->dev, chip, NULL);
 }
 
 static struct platform_driver driver = { .probe = rig_probe, .driver.name = "offlet-rig" };
+
+/* A second chip, whose driver offlet doesn't know and whose first line's name is taken */
+static int stranger(const char *text, const struct kernel_param *unused)
+{
+	static const char *const taken[] = { "GPIO17", NULL };
+	static struct gpio_chip chip;
+
+	if (chip.gpiodev)
+		gpiochip_remove(&chip);
+	describe(&chip, "stranger", taken, ARRAY_SIZE(taken));
+	return *text == '1' ? gpiochip_add_data(&chip, NULL) : 0;
+}
+module_param_call(stranger, stranger, NULL, NULL, 0200);
 
 /* It stays for the guest's life. The first wiring suits the files in tasks/. */
 static int __init rig_init(void)

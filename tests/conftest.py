@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: MIT
+"""Boots each guest once, for all the tests that ask for it, and ends with the count of verdicts."""
+
+from contextlib import ExitStack
+
+import pytest
+
+from harness import TRACE, Vm
+from labkit.guest import Options, boot
+
+
+def wanted_guest(item):
+    marker = item.get_closest_marker("guest")
+    options = dict(marker.kwargs) if marker else {}
+    alone = options.pop("alone", False)
+    return options, alone
+
+
+def pytest_collection_modifyitems(items):
+    def order(item):
+        options, alone = wanted_guest(item)
+        return "vm" in item.fixturenames, sorted(map(str, options.items())), bool(alone)
+
+    items.sort(key=order)
+
+
+class Guests:
+    def __init__(self):
+        self.stack = ExitStack()
+        self.options = self.machine = None
+
+    def get(self, options):
+        if options != self.options:
+            self.close()
+            self.machine = self.stack.enter_context(boot(Options(trace_gpio=TRACE, **options)))
+            self.options = options
+        return self.machine
+
+    def close(self):
+        self.options = None
+        self.stack.close()
+
+
+@pytest.fixture(scope="session")
+def guests():
+    pool = Guests()
+    yield pool
+    pool.close()
+
+
+@pytest.fixture
+def vm(request, guests):
+    """A guest. The test also fails if the kernel complains or something is left behind."""
+    options, alone = wanted_guest(request.node)
+    vm = Vm(guests.get(options))
+    failures = request.session.testsfailed
+    yield vm
+    reusable = False
+    try:
+        if alone != "crashes":
+            vm.machine.check_kernel()
+        if not alone and request.session.testsfailed == failures:
+            vm.check_nothing_is_left()
+            reusable = True
+    finally:
+        if not reusable:
+            guests.close()
+
+
+@pytest.fixture(autouse=True)
+def own_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def pytest_runtest_logreport(report):
+    """A run is long, so show each failure as it happens."""
+    if report.failed:
+        print(f"\n{report.longreprtext}", flush=True)
+
+
+def pytest_unconfigure(config):
+    stats = config.pluginmanager.get_plugin("terminalreporter").stats
+    failed = {report.nodeid for kind in ("failed", "error", "skipped") for report in stats.get(kind, [])}
+    passed = {report.nodeid for report in stats.get("passed", [])} - failed
+    print(f"{len(passed)} passed, {len(failed)} failed")

@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: MIT
+"""What happens to Linux while a task drives an output."""
+
+import time
+
+import pytest
+
+from harness import guest, hyplet_task
+from labkit import kernels
+from labkit.channel import GuestGoneError
+
+HIGH = hyplet_task("features", "mirror", offlet="{type: poller, outputs: {out: GPIO17}}")
+
+
+def test_suspend_is_refused(vm):
+    vm.start("high", HIGH)
+    assert "busy" in vm("echo freeze >/sys/power/state", 1).err
+    assert vm.finish("high")["state"] == "stopped"
+
+
+def await_safe_output(vm):
+    for _ in range(1200):
+        if vm.edges()[-1][1] == 0:
+            return
+        time.sleep(0.1)
+    pytest.fail("the output stayed live")
+
+
+@guest(alone="crashes")
+@pytest.mark.parametrize(
+    "event",
+    [
+        "busybox reboot -f",
+        "busybox poweroff -f",
+        "busybox halt -f",
+        "echo c >/proc/sysrq-trigger",
+        "modprobe offlet_misfit; echo 1 >/sys/module/offlet_misfit/parameters/hang_linux",
+    ],
+    ids=["reboot", "poweroff", "halt", "panic", "hang"],
+)
+def test_outputs_go_safe(vm, event):
+    vm.start("high", HIGH)
+    assert vm.edges()[-1][1] == 1
+    with pytest.raises(GuestGoneError):
+        vm(f"{event}; sleep 100", seconds=3)
+    await_safe_output(vm)
+
+
+@guest(share=kernels.CACHE / "kernel-stock", alone="crashes")
+def test_kexec_makes_outputs_safe_and_finds_the_core_off(vm):
+    vm(f"kexec -l {kernels.fetch('stock').image} --append 'console=ttyAMA0 loglevel=7'")
+    vm.start("high", HIGH)
+    with pytest.raises(GuestGoneError, match="panicked"):
+        vm("kexec -e; sleep 300")  # The new kernel boots as far as missing its root.
+    assert vm.edges()[-1][1] == 0
+    assert "Brought up 1 node, 2 CPUs" in vm.machine.console()
+
+
+def test_unbinding_the_gpio_chip_fails_its_task(vm):
+    vm.start("rigged", HIGH.replace("GPIO17", "RIG0"))
+    vm("echo offlet-rig >/sys/bus/platform/drivers/offlet-rig/unbind")
+    assert vm.status("rigged")["fault"]["reason"] == "device"
+    assert vm.rig("RIG0")[0] == 0
+    vm("echo offlet-rig >/sys/bus/platform/drivers/offlet-rig/bind")
+
+
+@guest(alone=True)
+def test_a_kprobe_on_the_gpio_driver_fails_the_task_and_nothing_else(vm):
+    vm.start("timer", "rate: 1kHz\nofflet: {type: timer, toggle: GPIO17}")
+    vm("mount -t tracefs none /sys/kernel/tracing; cd /sys/kernel/tracing\n"
+       "echo 'p:probe pl061_set_value+12' >kprobe_events; echo 1 >events/kprobes/enable")  # fmt: skip
+    vm("await 'grep \"^timer 1 failed\" /proc/offlet/tasks'")
+    assert vm.status("timer")["fault"]["reason"] == "offlet"
+    assert vm.edges()[-1][1] == 0
+    assert "kprobes are set" in vm("offletctl doctor").out
+    assert vm.offline() == ""
+
+
+def test_a_core_that_linux_cannot_restart_shows_as_stranded(vm):
+    vm("offletctl core hold 1; mount --bind /proc/version /sys/devices/system/cpu/cpu1/online")
+    assert "stranded" in vm("offletctl core release 1", 1).err
+    assert "Linux can't bring it online" in vm("offletctl status", 1).out
+    vm("umount /sys/devices/system/cpu/cpu1/online; offletctl core release 1")
+    assert vm.offline() == ""
+
+
+def test_a_stock_pi5_is_never_unplugged(vm):
+    restart = "pkill offletd; await '! pgrep offletd'; setsid offletd 2>>/var/log/offletd.log & await 'offletctl status'"
+    vm(f"printf 'brcm,bcm2712\\0' >compatible; mount --bind compatible /sys/firmware/devicetree/base/compatible; {restart}")
+    assert "maxcpus=3" in vm.run(HIGH, status=1).err
+    vm(f"umount /sys/firmware/devicetree/base/compatible; {restart}")

@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: MIT
+"""hypISR and hypRPC."""
+
+import pytest
+
+from harness import CPUS, LAB, guest
+
+BOARDS = {"a53": {}, "a76-vhe": {"machine": "a76-vhe"}, "rt": {"kernel": "rt"}}
+everywhere = pytest.mark.parametrize("board", [pytest.param(name, marks=guest(**options)) for name, options in BOARDS.items()])
+
+DEVICE = "{device: 9010000.pl031, acknowledge: {offset: 0x1c, value: 1}}"
+RTC_DRIVER = "/sys/bus/amba/drivers/rtc-pl031"
+ENABLE_ALARM = "busybox devmem 0x9010010 32 1"
+RAISE_ALARM = "busybox devmem 0x9010004 32 $(busybox devmem 0x9010000)"
+RTC_COUNT = "awk '/GIC.* 34 / { for (i = 2; $i ~ /^[0-9]+$/; i++) n += $i } END { print n }' /proc/interrupts"
+
+
+def task(interrupt, file="handlers", function="count"):
+    return f"interrupt: {interrupt}\nhyplet: {{file: {LAB}/{file}.so, function: {function}}}"
+
+
+def await_calls(vm, calls):
+    vm(f"await 'grep \"^isr .* running {calls} \" /proc/offlet/tasks'")
+
+
+@everywhere
+def test_the_power_key_reaches_the_hyplet_once_for_each_press(vm, board):
+    vm.start("isr", task("{line: POWER_KEY, edge: both}"))
+    assert vm.offline() == ""
+    for press in (1, 2, 3):
+        vm.machine.monitor("system_powerdown")
+        await_calls(vm, 2 * press)
+    report = vm.finish("isr")
+    assert (report["runtime"], report["cycles"], report["values"]["calls"]) == ("online", 6, 6)
+    assert vm("cat isr.err").out.endswith("interrupt 6\n")
+
+
+@everywhere
+def test_a_hyplet_runs_before_the_drivers_own_handler(vm, board):
+    vm(f"modprobe rtc-pl031; [ -e {RTC_DRIVER}/9010000.pl031 ] || echo 9010000.pl031 >{RTC_DRIVER}/bind")
+    irq = int(vm("grep rtc-pl031 /proc/interrupts").out.split(":")[0])
+    before = int(vm(RTC_COUNT).out)
+    vm.start("isr", task(f"{{irq: {irq}}}"))
+    for alarm in (1, 2):
+        vm("echo +2 >/sys/class/rtc/rtc0/wakealarm; await '! grep . /sys/class/rtc/rtc0/wakealarm'")
+        await_calls(vm, alarm)
+    assert vm.finish("isr")["cycles"] == int(vm(RTC_COUNT).out) - before == 2
+
+
+@pytest.mark.parametrize("board", [pytest.param(name, marks=guest(**options)) for name, options in (BOARDS | {"gicv2": {"machine": "a72-gicv2"}}).items()])
+def test_a_routed_interrupt_bypasses_linux_and_comes_back(vm, board):
+    vm(f"modprobe rtc-pl031; [ -e {RTC_DRIVER}/9010000.pl031 ] || echo 9010000.pl031 >{RTC_DRIVER}/bind")
+    assert "unbind it" in vm.run(task(DEVICE), status=1).err
+    before = int(vm(RTC_COUNT).out)
+    vm(f"echo 9010000.pl031 >{RTC_DRIVER}/unbind; {ENABLE_ALARM}")
+    vm.start("isr", task(DEVICE))
+    assert vm.offline() == "1"
+    for alarm in (1, 2, 3):
+        vm(f"await '{RAISE_ALARM}; grep \"^isr .* running {alarm} \" /proc/offlet/tasks'")
+    assert int(vm(RTC_COUNT).out) == before
+    assert vm.finish("isr")["values"]["calls"] == 3
+    assert vm("embed device", seconds=120).out == "passed\n"
+
+    vm(f"echo 9010000.pl031 >{RTC_DRIVER}/bind; echo +2 >/sys/class/rtc/rtc0/wakealarm")
+    vm("await '! grep . /sys/class/rtc/rtc0/wakealarm'")
+    assert int(vm(RTC_COUNT).out) == before + 1
+
+
+def test_a_storm_on_a_held_core_is_throttled_and_counted(vm):
+    vm(f"echo 9010000.pl031 >{RTC_DRIVER}/unbind || true; {ENABLE_ALARM}")
+    vm.start("isr", task("{device: 9010000.pl031, acknowledge: {offset: 0x1c, value: 0}, limit: 100Hz}", function="nothing"))
+    vm(f"await '{RAISE_ALARM}; grep -E \"^isr .* running [0-9]{{2,}} \" /proc/offlet/tasks'")
+    vm("busybox devmem 0x901001c 32 1")
+    report = vm.finish("isr")
+    assert 0 < report["throttled"] < report["cycles"] <= report["elapsed_ns"] // 10_000_000 + 1
+
+
+def test_a_storm_on_an_online_core_is_throttled_and_counted(vm):
+    irq = int(vm("grep arch_timer /proc/interrupts").out.split(":")[0])
+    report = vm.run(task(f"{{irq: {irq}, limit: 10Hz}}"), "--for 1s --json").json
+    assert report["throttled"] > 0 and 0 < report["cycles"] <= report["elapsed_ns"] // 100_000_000 + 1
+
+
+@everywhere
+def test_an_endless_handler_is_stopped_from_another_core(vm, board):
+    assert vm("embed timer", seconds=120).out == "passed\n"
+    for function in ("endless", "wfe_loop"):
+        text = task("{timer: 1ms}", "mistakes", function) + "\nofflet: {type: poller, outputs: {out: GPIO17}}"
+        report = vm.run(text, "--json", 1, name=function).json
+        assert (report["runaways"], report["fault"]["symbol"], report["cycles"]) == (1, function, 11)
+        assert [level for _, level in vm.edges()[-2:]] == [1, 0]
+        vm(f"offletctl reset {function}")
+
+
+def test_a_budget_needs_a_second_core_unless_that_is_waived(vm):
+    vm.start("isr", task("{timer: 10ms}"))
+    vm(f"echo 0 >{CPUS}/cpu1/online", 1)
+    vm.finish("isr")
+    vm(f"echo 0 >{CPUS}/cpu1/online")
+    assert "unguarded" in vm.run(task("{timer: 10ms}"), status=1).err
+    assert vm.run(task("{timer: 10ms, unguarded: true}")).json["cycles"] > 0
+    vm(f"echo 1 >{CPUS}/cpu1/online")
+
+
+@everywhere
+@pytest.mark.parametrize("where", ["same", "held"])
+@pytest.mark.parametrize("scenario", ["faults", "million"])
+def test_rpc(vm, board, scenario, where):
+    assert vm(f"rpc {scenario} {where}").out == "passed\n"
+
+
+def test_the_examples_run(vm):
+    vm("calculator >/dev/null 2>&1 & await 'calculator 1 1'")
+    assert vm("calculator 6 7; pkill calculator").out == "42\n"
+    vm("isr POWER_KEY >isr.out & await 'grep \"^isr.* running\" /proc/offlet/tasks'")
+    vm.machine.monitor("system_powerdown")
+    vm("await 'grep pressed isr.out'")

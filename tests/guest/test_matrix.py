@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: MIT
+"""Every machine and every kernel: the timer, a runaway and a fault, and the core's return."""
+
+import pytest
+
+from harness import CPUS, guest, hyplet_task
+
+BOARDS = {
+    "a53-stock": {},
+    "a53-rt": {"kernel": "rt"},
+    "a53-newest": {"kernel": "newest"},
+    "a53-acpi": {"acpi": True},
+    "a53-protected": {"append": "kvm-arm.mode=protected"},
+    "a53-maxcpus": {"append": "maxcpus=1"},
+    "a72-gicv2": {"machine": "a72-gicv2"},
+    "a76-vhe": {"machine": "a76-vhe"},
+    "a76-16k": {"machine": "a76-vhe", "kernel": "16k"},
+    "a76-maxcpus": {"machine": "a76-vhe", "append": "maxcpus=1 kvm-arm.mode=nvhe"},
+    "el1": {"machine": "el1"},
+    "max": {"machine": "max"},
+    "max-newest": {"machine": "max", "kernel": "newest"},
+    "pi3": {"machine": "pi3"},
+    "pi4": {"machine": "pi4"},
+}
+
+
+def on(*names):
+    return pytest.mark.parametrize("board", [pytest.param(name, marks=guest(**BOARDS[name])) for name in names])
+
+
+def is_reserved(board):
+    return board.startswith("pi") or "maxcpus" in board
+
+
+@on(*BOARDS)
+def test_timer_runaway_and_fault(vm, board):
+    online = vm(f"cat {CPUS}/online").out
+    # Under ACPI the virt board has no GPIO chip of its own.
+    line = "RIG0" if "acpi" in board else "GPIO17"
+    report = vm.run(f"rate: 20kHz\nofflet: {{type: timer, toggle: {line}}}").json
+    assert report["cycles"] > 0 and report["cycles"] + report["missed"] == 4000
+    assert report["cpu"] == (3 if board.startswith("pi") else 1)
+
+    for function, reason in [("endless", "runaway"), ("stray_store", "memory"), ("privileged", "instruction")]:
+        fault = vm.run(hyplet_task("mistakes", function), "--json", 1).json["fault"]
+        assert (fault["reason"], fault["symbol"]) == (reason, function)
+    assert vm(f"cat {CPUS}/online").out == online
+    if not is_reserved(board):
+        assert vm("taskset 2 cut -d' ' -f39 /proc/self/stat").out == "1\n"
+
+
+@on(*filter(is_reserved, BOARDS))
+def test_a_reserved_core_is_found_again_after_a_reload(vm, board):
+    for _ in range(2):
+        vm("offletctl core hold 3" if board.startswith("pi") else "offletctl core hold 1")
+        core = vm.status()["cores"][0]
+        assert core["reserved"]
+        assert vm.run(hyplet_task("features", "count")).json["values"]["calls"] > 0
+        vm(f"offletctl core release {core['cpu']}; rmmod hyplet")
+
+
+@on("pi3")
+def test_a_pi_refuses_to_unplug(vm, board):
+    assert "nr_cpus=3" in vm("offletctl core hold 2", 1).err
+    assert "CPU 3 is reserved" in vm("offletctl doctor").out
+
+
+@on("a53-stock", "a76-vhe")
+def test_kvm_lives_beside_a_held_core(vm, board):
+    vm.start("timer", "rate: 1kHz\nofflet: timer")
+    assert vm("kvm").out == "42\n"
+    vm.finish("timer")
+    assert vm("taskset 2 kvm").out == "42\n"

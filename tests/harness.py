@@ -1,0 +1,144 @@
+# SPDX-License-Identifier: MIT
+"""What tests use to drive offlet, on the PC and in guests."""
+
+import csv
+import gzip
+import io
+import json
+import re
+import shlex
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from labkit.paths import SOURCE
+
+# Tests that ask for equal options share one guest. `alone` is for those that spoil theirs.
+guest = pytest.mark.guest
+
+TASKS = "/usr/share/offlet/tasks"
+LAB = "/usr/lib/offlet-lab"
+TIMER = f"{TASKS}/timer-20khz.yaml"
+CPUS = "/sys/devices/system/cpu"
+TRACE = Path("/var/tmp/offlet-pins.log")
+
+# Polls instead of sleeping for a fixed time, so that no test depends on the PC's speed.
+PRELUDE = """
+await() { for _ in $(seq 1200); do eval "$1" >/dev/null 2>&1 && return; sleep 0.1; done
+          echo "never true: $1" >&2; return 1; }
+set -e
+"""
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def rows(self):
+        return list(csv.DictReader(io.StringIO(self.out)))
+
+
+def expect(result, status, command):
+    if status is not None:
+        assert result.status == status, f"{command}\n{result.out[-3000:]}\n{result.err[-3000:]}"
+    return result
+
+
+def pc(command, status=0, **options):
+    """Run a shell command on the PC, in the test's own directory."""
+    done = subprocess.run(
+        ["bash", "-c", command], capture_output=True, timeout=900, check=False, **options
+    )
+    texts = (text.decode(errors="replace") for text in (done.stdout, done.stderr))
+    return expect(Result(done.returncode, *texts), status, command)
+
+
+def source(path):
+    return SOURCE / path
+
+
+def hyplet_task(name, function, head="rate: 1kHz", offlet="timer", params=""):
+    """A task file for one of tests/hyplets, as installed in a guest."""
+    hyplet = f"{{file: {LAB}/{name}.so, function: {function}, params: {{{params}}}}}"
+    return f"{head}\nofflet: {offlet}\nhyplet: {hyplet}\n"
+
+
+class Vm:
+    def __init__(self, machine):
+        self.machine = machine
+
+    def __call__(self, command, status=0, stdin=b"", seconds=400):
+        out, err = io.BytesIO(), io.BytesIO()
+        code = self.machine.run(f"{PRELUDE}cd /tmp\n{command}", out.write, err.write, seconds, stdin)
+        texts = (text.getvalue().decode(errors="replace") for text in (out, err))
+        return expect(Result(code, *texts), status, command)
+
+    def put(self, path, content):
+        data = content.encode() if isinstance(content, str) else content
+        self(f"gunzip >{shlex.quote(path)}", stdin=gzip.compress(data))
+
+    def run(self, text, options="--for 200ms --json", status=0, name="task"):
+        return self(
+            f"cat >{name}.yaml; offletctl run {name}.yaml {options}", status, stdin=text.encode()
+        )
+
+    def start(self, name, text, options=""):
+        """Run a task in the background, until its first cycle or, for an interrupt, its start."""
+        cycle = "" if "interrupt" in text else " [1-9]"
+        ready = f"grep '^{name} .* running{cycle}' /proc/offlet/tasks"
+        if "runtime: thread" in text:
+            ready = f"offletctl status {name} | grep -A3 running | grep 'cycles  *[1-9]'"
+        self(
+            f"cat >{name}.yaml; offletctl run {name}.yaml --json {options} >{name}.json 2>{name}.err &"
+            f"echo $! >{name}.pid\n"
+            f"await \"{ready} || ! kill -0 $!\"\n"
+            f"kill -0 $! || {{ cat {name}.err >&2; exit 1; }}",
+            stdin=text.encode(),
+        )
+
+    def signal(self, name, signal):
+        self(f"pid=$(cat {name}.pid); kill -{signal} $pid; await \"! kill -0 $pid\"")
+
+    def finish(self, name):
+        self.signal(name, "INT")
+        return self(f"cat {name}.json").json
+
+    def status(self, name=""):
+        return self(f"offletctl status {name} --json", None).json
+
+    def offline(self):
+        return self(f"cat {CPUS}/offline").out.strip()
+
+    def wire(self, *wires):
+        self("".join(f"echo {w} >/sys/module/offlet_rig/parameters/wire\n" for w in wires))
+
+    def rig(self, line):
+        """A line's level, its edges, and its last high time."""
+        return tuple(map(int, self(f"grep '^{line} ' /proc/offlet_rig").out.split()[1:]))
+
+    def edges(self):
+        """What QEMU itself has seen GPIO17 do: (seconds, level) for each change."""
+        pattern = r"@([\d.]+):pl061_set_output .* output 0 to (\d)"
+        return [(float(t), int(v)) for t, v in re.findall(pattern, TRACE.read_text())]
+
+    def check_nothing_is_left(self):
+        """No task runs, and once failures are reset no core is held and no line is claimed."""
+        self(
+            """
+            await '! grep -E " (starting|running) " /proc/offlet/tasks'
+            for task in $(awk '$3 == "failed" { print $1 }' /proc/offlet/tasks 2>/dev/null); do
+                offletctl reset $task
+            done
+            await '! grep "^[0-9]" /proc/offlet/cores'
+            if gpioinfo | grep offlet:; then exit 1; fi
+            """
+        )

@@ -1,0 +1,93 @@
+# SPDX-License-Identifier: MIT
+"""Reports in other tools' formats, and offletctl's manners."""
+
+import json
+import re
+import xml.dom.minidom
+from pathlib import Path
+
+import pytest
+
+from harness import pc, source
+
+HOSTILE = 'a"b\\c</text><script>\n\033[2J'
+
+
+def save(path="report.json", **changes):
+    """Four latenesses: 2, 2, 3 and 12 us."""
+    histogram = [{"from_ns": ns, "to_ns": ns, "count": count} for ns, count in [(2000, 2), (3000, 1), (12000, 1)]]
+    lateness = {"samples": 4, "min": 2000, "mean": 4750.0, "max": 12000, "sum": 19000, "p50": 2000, "p99": 12000, "histogram": histogram}
+    report = {"name": "t", "runtime": "offline", "cpu": 3, "cycles": 4, "started": "2026-01-02T03:04:05Z", "lateness_ns": lateness}
+    Path(path).write_text(json.dumps(report | changes))
+
+
+def test_cyclictest_json():
+    save()
+    result = pc("offletctl stats report.json --format cyclictest --buckets 10").json
+    assert result["thread"] == {"0": {"histogram": {"2": 2, "3": 1}, "cycles": 4, "min": 2, "max": 12, "avg": 4.75, "cpu": 3, "node": -1}}
+    assert (result["num_threads"], result["resolution_in_ns"], result["start_time"]) == (1, 0, "Fri, 02 Jan 2026 03:04:05 +0000")
+    assert list(result)[:3] == ["file_version", "cmdline:", "rt_test_version:"]
+
+
+def test_cyclictest_histogram():
+    save()
+    lines = pc("offletctl stats report.json --format histogram --buckets 10").out.splitlines()
+    assert lines[1:8] == [
+        "# Histogram", "000002 000002", "000003 000001", "# Min Latencies: 00002",
+        "# Avg Latencies: 00004", "# Max Latencies: 00012", "# Histogram Overflows: 00001",
+    ]  # fmt: skip
+
+
+def test_prometheus():
+    save()
+    save("other.json", name=HOSTILE, board=HOSTILE)
+    pc("offletctl stats report.json other.json --output out.prom && promtool check metrics <out.prom")
+    lines = Path("out.prom").read_text().splitlines()
+    for sample in ['bucket{task="t",le="2e-06"} 2', 'bucket{task="t",le="1e-05"} 3', 'bucket{task="t",le="+Inf"} 4', 'sum{task="t"} 1.9e-05']:
+        assert f"offlet_lateness_seconds_{sample}" in lines
+
+
+def test_the_plot_overlays_reports_and_keeps_names_as_text():
+    save()
+    save("other.json", name=HOSTILE, emulated=True)
+    pc("offletctl stats report.json other.json --output plot.svg && rsvg-convert plot.svg -o plot.png")
+    plot = xml.dom.minidom.parse("plot.svg")
+    texts = [node.firstChild.data for node in plot.getElementsByTagName("text")]
+    assert "emulated" in texts[0] and sum("max 12us" in text for text in texts) == 2
+    assert not plot.getElementsByTagName("script")
+    assert "\033" not in pc("offletctl stats other.json").out
+
+
+def test_what_is_not_a_report_is_refused():
+    Path("other.json").write_text("[1]")
+    assert "not one of offletctl's reports" in pc("offletctl stats other.json", 1).err
+
+
+def test_every_verb_has_help_with_examples():
+    verbs = re.findall(r"^  (\w+) ", pc("offletctl --help").out, re.MULTILINE)
+    manual = source("docs/offletctl.1.scd").read_text()
+    assert len(verbs) == 16
+    for verb in verbs:
+        text = pc(f"offletctl {verb} --help").out
+        assert f"Examples:\n  offletctl {verb}" in text and f"*{verb}*" in manual
+        assert [option for option in re.findall(r"^  (--[\w-]+)", text, re.MULTILINE) if f"*{option}*" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "message"),
+    [
+        ("stauts", 2, "did you mean 'status'?"),
+        ("run x.yaml --for 5", 2, "--for: '5' has no unit"),
+        ("run x.yaml --follow", 2, "not an option here"),
+        ("run missing.yaml", 1, "can't open missing.yaml"),
+        ("status", 1, "can't reach the daemon offletd"),
+    ],
+)
+def test_a_mistake_on_the_command_line_says_what_to_do(words, status, message):
+    assert message in pc(f"offletctl {words}", status).err
+
+
+@pytest.mark.parametrize(("line", "expected"), [("sim", "simulate"), ("run --fa", "--fail-over"), ("stats --format s", "svg")])
+def test_bash_completes(line, expected):
+    script = f"COMP_WORDS=(offletctl {line}); COMP_CWORD={len(line.split())}; _offletctl offletctl; echo $COMPREPLY"
+    assert pc(f". {source('tools/offletctl/offletctl.bash')}; {script}").out == expected + "\n"

@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: MIT
+"""Formatters, linters and type checkers."""
+
+import re
+import shlex
+
+import pytest
+
+from harness import pc, source
+from labkit import build, kernels
+from labkit.checks import RUFF, sources
+from labkit.paths import BUILD, SOURCE
+
+KERNEL_ONLY = ("kmod/arch", "kmod/host", "kmod/nanovisor", "kmod/example", "tests/rig")
+
+
+def in_checkout(command):
+    return pc(command, cwd=SOURCE)
+
+
+def shell_scripts():
+    files = (path for path in SOURCE.rglob("*") if path.is_file() and ".git" not in path.parts)
+    scripts = [path for path in files if re.match(rb"#!/bin/(ba)?sh", path.read_bytes()[:20])]
+    return [*map(str, scripts), *sources(".bash")]
+
+
+def test_clang_format():
+    in_checkout(f"clang-format --dry-run -Werror {shlex.join(sources('.c', '.h'))}")
+
+
+def test_clang_tidy_on_programs():
+    build.for_guest()
+    files = [name for name in sources(".c") if not name.startswith(KERNEL_ONLY)]
+    in_checkout(f"{SOURCE}/tools/labkit/bin/tidy {build.CROSS} {build.NATIVE} -- {shlex.join(files)}")
+
+
+def test_clang_tidy_on_modules():
+    build.modules(kernels.fetch("stock"))
+    files = [name for name in sources(".c") if name.startswith(KERNEL_ONLY)]
+    in_checkout(f"{SOURCE}/tools/labkit/bin/tidy {BUILD}/modules-stock -- {shlex.join(files)}")
+
+
+def test_sparse():
+    """The lab's builds always have W=1 and -Werror; this one is also without HYPLET_LAB."""
+    headers = kernels.fetch("stock").headers
+    result = pc(f"{source('kmod/build')} {headers} work . {source('kmod')} C=2 W=1 KCFLAGS=-Werror")
+    assert [line for line in result.err.splitlines() if "/work/" in line.replace(str(SOURCE), "").split(":")[0]] == []
+
+
+def test_ruff():
+    in_checkout(f"{RUFF} check --no-cache && {RUFF} format --no-cache --check")
+
+
+def test_mypy():
+    in_checkout(f"mypy --cache-dir {BUILD}/mypy tools/labkit tools/labkit/bin/tidy")
+
+
+def test_shellcheck():
+    in_checkout(f"shellcheck {shlex.join(shell_scripts())}")
+
+
+@pytest.mark.parametrize("suffixes", [(".c", ".h", ".S"), (".py",)])
+def test_sources_name_their_licence(suffixes):
+    assert [name for name in sources(*suffixes) if "SPDX" not in source(name).read_text()[:80]] == []

@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: MIT
+"""The cmocka programs under ASan and UBSan, and a short, seeded run of each fuzz target."""
+
+import pytest
+
+from harness import pc, source
+from labkit import torture
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in source("tests/unit").glob("test_*.c")))
+def test_unit(name):
+    assert "PASSED" in pc(f"{torture.sanitized_build()}/tests/{name}").err
+
+
+@pytest.mark.parametrize("target", torture.FUZZ_TARGETS)
+def test_fuzz(target):
+    assert "Done 20000 runs" in torture.fuzz(target, "-seed=1", "-runs=20000")

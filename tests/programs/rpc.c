@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: MIT
+/* hypRPC. The argument is "same" or "held": where the server's functions run. */
+#include <sys/mman.h>
+
+#include "check.h"
+
+#define CLIENTS 3
+#define CALLS 1000000
+#define INTEGER_ONLY __attribute__((target("general-regs-only")))
+
+enum { SUM, STRAY, ENDLESS, VANDAL };
+
+struct tally {
+	long calls[CLIENTS], versions[2], signal, ready;
+};
+
+static volatile struct tally *tally;
+
+static INTEGER_ONLY long sum(long a, long b, long c, long d)
+{
+	return 2 * (a + 3 * b + 5 * c + 7 * d);
+}
+
+static INTEGER_ONLY long sum_again(long a, long b, long c, long d)
+{
+	return sum(a, b, c, d) + 1;
+}
+
+static INTEGER_ONLY long stray(long address, long b, long c, long d)
+{
+	return *(long *)address = 1;
+}
+
+static INTEGER_ONLY long endless(long a, long b, long c, long d)
+{
+	for (;;)
+		__asm__ volatile("wfe");
+	return 0;
+}
+
+static long spoil_registers(void)
+{
+	__asm__ volatile("msr tpidr_el0, xzr; movi d8, #0; msr fpcr, %0" : : "r"(3L << 22));
+	return 0;
+}
+
+static INTEGER_ONLY long vandal(long function, long b, long c, long d)
+{
+	return ((long (*)(void))function)();
+}
+
+static int only_root(pid_t pid, uid_t uid, gid_t gid, void *data)
+{
+	return !uid;
+}
+
+static void tell_signal(int number)
+{
+	tally->signal = number;
+}
+
+static pid_t start_server(const char *where, long budget_ns)
+{
+	struct hyp_server *server;
+	pid_t pid;
+
+	tally = mmap(NULL, sizeof(*tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	pid = fork();
+	if (pid) {
+		AWAIT(tally->ready || waitpid(pid, NULL, WNOHANG));
+		CHECK(tally->ready);
+		return pid;
+	}
+	signal(SIGSEGV, tell_signal);
+	signal(SIGXCPU, tell_signal);
+	signal(SIGFPE, tell_signal);
+	CHECK(!hyp_server_new("sums", &server) && hyp_server_new("sums", &server) == -EADDRINUSE);
+	CHECK(!hyp_server_publish(server, SUM, sum) && !hyp_server_publish(server, STRAY, stray));
+	CHECK(!hyp_server_publish(server, ENDLESS, endless) && !hyp_server_publish(server, VANDAL, vandal));
+	CHECK(!hyp_set_budget(budget_ns) && !hyp_server_start(server, *where == 's' ? HYP_SAME_CPU : HYP_ANY_CPU, only_root, NULL));
+	tally->ready = 1;
+	for (long turn = 0;; turn++) {
+		CHECK(!hyp_server_publish(server, SUM, turn % 2 ? sum_again : sum));
+		usleep(50000);
+	}
+}
+
+static void call_until_gone(int index)
+{
+	struct hyp_client *client;
+	long result;
+	int err;
+
+	CHECK(!hyp_client_open("sums", &client));
+	for (long n = 0; !(err = hyp_client_call(client, SUM, n, index, -n, 1L << 40, &result)); n++) {
+		CHECK(result / 2 == sum(n, index, -n, 1L << 40) / 2);
+		tally->versions[result % 2] = 1;
+		tally->calls[index]++;
+	}
+	CHECK(err == -EPIPE && hyp_client_call(client, SUM, 0, 0, 0, 0, &result) == -EPIPE);
+	_exit(0);
+}
+
+static void million(const char *where)
+{
+	pid_t server = start_server(where, 100000000), clients[CLIENTS];
+	struct hyp_client *late;
+	int status;
+
+	for (int i = 0; i < CLIENTS; i++) {
+		clients[i] = fork();
+		if (!clients[i])
+			call_until_gone(i);
+	}
+	while (tally->calls[0] + tally->calls[1] + tally->calls[2] < CALLS || !tally->versions[1]) {
+		CHECK(!waitpid(-1, NULL, WNOHANG));
+		usleep(200000);
+	}
+	kill(server, SIGKILL);
+	for (int i = 0; i < CLIENTS; i++)
+		CHECK(waitpid(clients[i], &status, 0) > 0 && !status && tally->calls[i]);
+	CHECK(waitpid(server, NULL, 0) > 0 && tally->versions[0] && hyp_client_open("sums", &late) == -ECONNREFUSED);
+}
+
+static void check_registers_survive(struct hyp_client *client, int expected)
+{
+	register double kept __asm__("d8") = 1.25;
+	void *thread = __builtin_thread_pointer();
+	long result, fpcr, tpidr;
+
+	__asm__ volatile("" : "+w"(kept));
+	CHECK(hyp_client_call(client, VANDAL, (long)spoil_registers, 0, 0, 0, &result) == expected);
+	__asm__ volatile("mrs %0, fpcr; mrs %1, tpidr_el0" : "=r"(fpcr), "=r"(tpidr), "+w"(kept));
+	CHECK(kept == 1.25 && !fpcr && tpidr == (long)thread);
+}
+
+static void faults(const char *where)
+{
+	pid_t server = start_server(where, 20000000);
+	struct hyp_client *client;
+	long result = 7, own = 0;
+	int status;
+
+	CHECK(!hyp_client_open("sums", &client) && !hyp_client_server_uid(client));
+	CHECK(hyp_client_call(client, 99, 0, 0, 0, 0, &result) == -ENOENT);
+	CHECK(hyp_client_call(client, 100000, 0, 0, 0, 0, &result) == -ENOENT);
+	CHECK(hyp_client_call(client, STRAY, (long)&own, 0, 0, 0, &result) == -EFAULT && !own && result == 7);
+	AWAIT(tally->signal == SIGSEGV);
+	for (int i = 0; i < 10; i++)
+		CHECK(hyp_client_call(client, ENDLESS, 0, 0, 0, 0, &result) == -ETIME);
+	AWAIT(tally->signal == SIGXCPU);
+	check_registers_survive(client, *where == 's' ? -EFAULT : 0);
+	CHECK(!hyp_client_call(client, SUM, 1, 0, 0, 0, &result) && result / 2 == 1);
+
+	if (!fork())
+		_exit(setuid(1001) || hyp_client_open("sums", &client) != -EACCES);
+	CHECK(wait(&status) > 0 && !status);
+	kill(server, SIGKILL);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct scenario scenarios[] = { { "million", million }, { "faults", faults }, {} };
+
+	return run_scenario(scenarios, argc, argv);
+}
