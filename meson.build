@@ -32,6 +32,7 @@ if get_option('programs')
   subdir('tools/offletctl')
   subdir('tasks')
   subdir('systemd')
+  subdir('docs')
 
   program = {'include_directories': public_include, 'link_with': libofflet}
   for_guests = {'install': get_option('lab'), 'install_dir': 'lib/offlet-lab'}

@@ -16,7 +16,8 @@ static int serve(void)
 {
 	struct hyp_server *server;
 
-	return hyp_server_new("calculator", &server) || hyp_server_publish(server, MULTIPLY, multiply) ||
+	return hyp_server_new("calculator", &server) ||
+	       hyp_server_publish(server, MULTIPLY, multiply) ||
 	       hyp_server_start(server, HYP_SAME_CPU, NULL, NULL) || pause();
 }
 
@@ -25,7 +26,8 @@ static int ask(long a, long b)
 	struct hyp_client *client;
 	long product;
 
-	return hyp_client_open("calculator", &client) || hyp_client_call(client, MULTIPLY, a, b, 0, 0, &product) ||
+	return hyp_client_open("calculator", &client) ||
+	       hyp_client_call(client, MULTIPLY, a, b, 0, 0, &product) ||
 	       printf("%ld\n", product) < 0;
 }
 

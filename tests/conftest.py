@@ -80,6 +80,8 @@ def pytest_runtest_logreport(report):
 
 def pytest_unconfigure(config):
     stats = config.pluginmanager.get_plugin("terminalreporter").stats
-    failed = {report.nodeid for kind in ("failed", "error", "skipped") for report in stats.get(kind, [])}
+    failed = {
+        report.nodeid for kind in ("failed", "error", "skipped") for report in stats.get(kind, [])
+    }
     passed = {report.nodeid for report in stats.get("passed", [])} - failed
     print(f"{len(passed)} passed, {len(failed)} failed")

@@ -78,7 +78,9 @@ class Vm:
 
     def __call__(self, command, status=0, stdin=b"", seconds=400):
         out, err = io.BytesIO(), io.BytesIO()
-        code = self.machine.run(f"{PRELUDE}cd /tmp\n{command}", out.write, err.write, seconds, stdin)
+        code = self.machine.run(
+            f"{PRELUDE}cd /tmp\n{command}", out.write, err.write, seconds, stdin
+        )
         texts = (text.getvalue().decode(errors="replace") for text in (out, err))
         return expect(Result(code, *texts), status, command)
 
@@ -100,13 +102,13 @@ class Vm:
         self(
             f"cat >{name}.yaml; offletctl run {name}.yaml --json {options} >{name}.json 2>{name}.err &"
             f"echo $! >{name}.pid\n"
-            f"await \"{ready} || ! kill -0 $!\"\n"
+            f'await "{ready} || ! kill -0 $!"\n'
             f"kill -0 $! || {{ cat {name}.err >&2; exit 1; }}",
             stdin=text.encode(),
         )
 
     def signal(self, name, signal):
-        self(f"pid=$(cat {name}.pid); kill -{signal} $pid; await \"! kill -0 $pid\"")
+        self(f'pid=$(cat {name}.pid); kill -{signal} $pid; await "! kill -0 $pid"')
 
     def finish(self, name):
         self.signal(name, "INT")

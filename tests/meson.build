@@ -5,9 +5,35 @@ if get_option('lab')
     executable(name, 'programs' / name + '.c', dependencies: cc.find_library('m'),
       kwargs: program + for_guests)
   endforeach
+  executable('nonsense', 'programs/nonsense.c', dependencies: part['bus'], kwargs: program + for_guests)
+  executable('peers', 'bench/peers.c', kwargs: program + for_guests)
 endif
 
 foreach name, args : {'features': [], 'handlers': integer_args, 'mistakes': integer_args}
   shared_module(name, 'hyplets' / name + '.c', c_args: args + ['-Wno-missing-prototypes'],
     kwargs: hyplet + for_guests)
 endforeach
+
+executable('list_keys', 'programs/list_keys.c', dependencies: part['taskfile'])
+if not meson.is_cross_build()
+  shared_module('count', 'bench/count.c', name_prefix: '')
+endif
+
+if get_option('fuzz')
+  cmocka = dependency('cmocka')
+  sanitized = [
+    executable('test_scheduler', 'unit/test_scheduler.c', engine_sources,
+      include_directories: [includes, 'unit'], dependencies: cmocka),
+    executable('test_rings', 'unit/test_rings.c', dependencies: [cmocka, part['util']]),
+    executable('test_histogram', 'unit/test_histogram.c', dependencies: [cmocka, part['report']]),
+    executable('test_print', 'unit/test_print.c', '../libofflet/runtime/services.c',
+      '../libofflet/runtime/print_stub.c', c_args: '-DHYP_IN_LIBRARY',
+      dependencies: [cmocka, part['print'], part['util']]),
+  ]
+  foreach name, sources : {'capture': capture_sources, 'hypfile': [], 'print': [], 'taskfile': []}
+    sanitized += executable('fuzz_' + name, 'fuzz' / name + '.c', sources,
+      include_directories: ctl_include, dependencies: [part['hypfile'], part['print']],
+      link_args: '-fsanitize=fuzzer')
+  endforeach
+  alias_target('sanitized', sanitized)
+endif

@@ -328,8 +328,9 @@ struct hyplet_query {
 #define HYPLET_SET _IOW(HYPLET_IOC, 0x48, struct hyplet_set)
 #define HYPLET_FORGET _IOW(HYPLET_IOC, 0x49, __u32)
 #define HYPLET_CLEAR_STATS _IOW(HYPLET_IOC, 0x4a, __u32)
-#define HYPLET_WATCH _IOW(HYPLET_IOC, 0x4b, __u32) /* gives a descriptor that only maps, to read \
-						    */
+#define HYPLET_WATCH                                                                \
+	_IOW(HYPLET_IOC, 0x4b, __u32) /* gives a descriptor that only maps, to read \
+				       */
 
 /* These two also work on a task's descriptor, which ignores the id. */
 #define HYPLET_STATUS _IOW(HYPLET_IOC, 0x50, struct hyplet_query)

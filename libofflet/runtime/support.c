@@ -3,7 +3,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* NOLINTBEGIN(bugprone-reserved-identifier): the names are the compiler's. */
 void *memcpy(void *to, const void *from, size_t size);
 void *memmove(void *to, const void *from, size_t size);
 void *memset(void *to, int byte, size_t size);
@@ -114,4 +113,3 @@ void *__memset_chk(void *to, int byte, size_t size, size_t room)
 {
 	return memset(to, byte, within(size, room));
 }
-/* NOLINTEND(bugprone-reserved-identifier) */

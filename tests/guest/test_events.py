@@ -86,6 +86,8 @@ def test_a_core_that_linux_cannot_restart_shows_as_stranded(vm):
 
 def test_a_stock_pi5_is_never_unplugged(vm):
     restart = "pkill offletd; await '! pgrep offletd'; setsid offletd 2>>/var/log/offletd.log & await 'offletctl status'"
-    vm(f"printf 'brcm,bcm2712\\0' >compatible; mount --bind compatible /sys/firmware/devicetree/base/compatible; {restart}")
+    vm(
+        f"printf 'brcm,bcm2712\\0' >compatible; mount --bind compatible /sys/firmware/devicetree/base/compatible; {restart}"
+    )
     assert "maxcpus=3" in vm.run(HIGH, status=1).err
     vm(f"umount /sys/firmware/devicetree/base/compatible; {restart}")

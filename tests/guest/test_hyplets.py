@@ -54,17 +54,28 @@ def test_a_fault_has_a_file_and_a_line_and_is_kept_across_restarts(vm):
     assert "reset it" in vm.run(bad, status=1, name="other").err
 
     report = vm.run(hyplet_task("features", "count", offlet=OUTPUT), name="again").json
-    assert (report["state"], report["faults"], report["fault"]["symbol"]) == ("stopped", 2, "stray_store")
+    assert (report["state"], report["faults"], report["fault"]["symbol"]) == (
+        "stopped",
+        2,
+        "stray_store",
+    )
     vm("offletctl reset again")
     assert "no task 'again'" in vm("offletctl status again", 1).err
 
 
 @pytest.mark.parametrize("runtime", ["offline", "thread"])
 def test_set_changes_parameters_all_at_once(vm, runtime):
-    vm.start("pair", hyplet_task("features", "pair", f"rate: 20kHz\nruntime: {runtime}", params="angle: 2"))
+    vm.start(
+        "pair",
+        hyplet_task("features", "pair", f"rate: 20kHz\nruntime: {runtime}", params="angle: 2"),
+    )
     assert vm.status("pair")["params"] == {"left": 1, "right": 1, "angle": 2.0}
     vm("for n in 2 3 4 5 6; do offletctl set pair left=$n right=$n angle=-0.125; done")
-    for words, message in [("left=9 rigth=9", "unknown parameter 'rigth'"), ("left=9 right=1.5", "whole number"), ("left", "KEY=VALUE")]:
+    for words, message in [
+        ("left=9 rigth=9", "unknown parameter 'rigth'"),
+        ("left=9 right=1.5", "whole number"),
+        ("left", "KEY=VALUE"),
+    ]:
         assert message in vm(f"offletctl set pair {words}", 1).err
     report = vm.finish("pair")
     values = report["values"]
@@ -75,7 +86,11 @@ def test_set_changes_parameters_all_at_once(vm, runtime):
 def test_floating_point_libm_and_memcpy_work(vm):
     values = vm.run(hyplet_task("features", "maths", "rate: 20Hz")).json["values"]
     expected = math.sin(0.5) * math.exp(0.5) + 0.5**1.5 + math.atan2(0.5, 2)
-    assert (values["real"], values["seen"], values["wrong"]) == (pytest.approx(expected, rel=1e-14), 51, 0)
+    assert (values["real"], values["seen"], values["wrong"]) == (
+        pytest.approx(expected, rel=1e-14),
+        51,
+        0,
+    )
 
 
 @pytest.mark.parametrize("function", ["rounding", "registers"])
@@ -106,7 +121,9 @@ def test_a_full_print_ring_drops_and_counts(vm):
 def test_nothing_done_to_the_file_reaches_the_running_hyplet(vm):
     vm(f"cp {LAB}/features.so own.so")
     vm.start("own", "rate: 1kHz\nofflet: timer\nhyplet: {file: ./own.so, function: count}")
-    vm(f"dd if=/dev/zero of=own.so bs=1k count=64 conv=notrunc; cp {LAB}/mistakes.so own.so; rm own.so")
+    vm(
+        f"dd if=/dev/zero of=own.so bs=1k count=64 conv=notrunc; cp {LAB}/mistakes.so own.so; rm own.so"
+    )
     cycles = vm.status("own")["cycles"]
     vm(f"await '[ $(offletctl status own --json | jq .values.calls) -gt {cycles} ]'")
     report = vm.finish("own")
@@ -115,7 +132,9 @@ def test_nothing_done_to_the_file_reaches_the_running_hyplet(vm):
 
 def test_only_signed_hyplets_run_once_a_key_is_installed(vm):
     pc(f"hyplet-cc --guest -o own.so {source('tests/hyplets/handlers.c')}")
-    pc("for key in good other; do minisign -GW -p $key.pub -s $key.key; minisign -S -s $key.key -m own.so -x $key.sig; done")
+    pc(
+        "for key in good other; do minisign -GW -p $key.pub -s $key.key; minisign -S -s $key.key -m own.so -x $key.sig; done"
+    )
     pc("minisign -Sl -s good.key -m own.so -x legacy.sig")
     for name in ("own.so", "good.pub", "good.sig", "other.sig", "legacy.sig"):
         vm.put(name, Path(name).read_bytes())

@@ -6,7 +6,9 @@ import pytest
 from harness import CPUS, LAB, guest
 
 BOARDS = {"a53": {}, "a76-vhe": {"machine": "a76-vhe"}, "rt": {"kernel": "rt"}}
-everywhere = pytest.mark.parametrize("board", [pytest.param(name, marks=guest(**options)) for name, options in BOARDS.items()])
+everywhere = pytest.mark.parametrize(
+    "board", [pytest.param(name, marks=guest(**options)) for name, options in BOARDS.items()]
+)
 
 DEVICE = "{device: 9010000.pl031, acknowledge: {offset: 0x1c, value: 1}}"
 RTC_DRIVER = "/sys/bus/amba/drivers/rtc-pl031"
@@ -37,19 +39,31 @@ def test_the_power_key_reaches_the_hyplet_once_for_each_press(vm, board):
 
 @everywhere
 def test_a_hyplet_runs_before_the_drivers_own_handler(vm, board):
-    vm(f"modprobe rtc-pl031; [ -e {RTC_DRIVER}/9010000.pl031 ] || echo 9010000.pl031 >{RTC_DRIVER}/bind")
+    vm(
+        f"modprobe rtc-pl031; [ -e {RTC_DRIVER}/9010000.pl031 ] || echo 9010000.pl031 >{RTC_DRIVER}/bind"
+    )
     irq = int(vm("grep rtc-pl031 /proc/interrupts").out.split(":")[0])
     before = int(vm(RTC_COUNT).out)
     vm.start("isr", task(f"{{irq: {irq}}}"))
     for alarm in (1, 2):
-        vm("echo +2 >/sys/class/rtc/rtc0/wakealarm; await '! grep . /sys/class/rtc/rtc0/wakealarm'")
+        vm(
+            "echo +2 >$(echo /sys/class/rtc/*)/wakealarm; await '! grep . $(echo /sys/class/rtc/*)/wakealarm'"
+        )
         await_calls(vm, alarm)
     assert vm.finish("isr")["cycles"] == int(vm(RTC_COUNT).out) - before == 2
 
 
-@pytest.mark.parametrize("board", [pytest.param(name, marks=guest(**options)) for name, options in (BOARDS | {"gicv2": {"machine": "a72-gicv2"}}).items()])
+@pytest.mark.parametrize(
+    "board",
+    [
+        pytest.param(name, marks=guest(**options))
+        for name, options in (BOARDS | {"gicv2": {"machine": "a72-gicv2"}}).items()
+    ],
+)
 def test_a_routed_interrupt_bypasses_linux_and_comes_back(vm, board):
-    vm(f"modprobe rtc-pl031; [ -e {RTC_DRIVER}/9010000.pl031 ] || echo 9010000.pl031 >{RTC_DRIVER}/bind")
+    vm(
+        f"modprobe rtc-pl031; [ -e {RTC_DRIVER}/9010000.pl031 ] || echo 9010000.pl031 >{RTC_DRIVER}/bind"
+    )
     assert "unbind it" in vm.run(task(DEVICE), status=1).err
     before = int(vm(RTC_COUNT).out)
     vm(f"echo 9010000.pl031 >{RTC_DRIVER}/unbind; {ENABLE_ALARM}")
@@ -61,14 +75,20 @@ def test_a_routed_interrupt_bypasses_linux_and_comes_back(vm, board):
     assert vm.finish("isr")["values"]["calls"] == 3
     assert vm("embed device", seconds=120).out == "passed\n"
 
-    vm(f"echo 9010000.pl031 >{RTC_DRIVER}/bind; echo +2 >/sys/class/rtc/rtc0/wakealarm")
-    vm("await '! grep . /sys/class/rtc/rtc0/wakealarm'")
+    vm(f"echo 9010000.pl031 >{RTC_DRIVER}/bind; echo +2 >$(echo /sys/class/rtc/*)/wakealarm")
+    vm("await '! grep . $(echo /sys/class/rtc/*)/wakealarm'")
     assert int(vm(RTC_COUNT).out) == before + 1
 
 
 def test_a_storm_on_a_held_core_is_throttled_and_counted(vm):
     vm(f"echo 9010000.pl031 >{RTC_DRIVER}/unbind || true; {ENABLE_ALARM}")
-    vm.start("isr", task("{device: 9010000.pl031, acknowledge: {offset: 0x1c, value: 0}, limit: 100Hz}", function="nothing"))
+    vm.start(
+        "isr",
+        task(
+            "{device: 9010000.pl031, acknowledge: {offset: 0x1c, value: 0}, limit: 100Hz}",
+            function="nothing",
+        ),
+    )
     vm(f"await '{RAISE_ALARM}; grep -E \"^isr .* running [0-9]{{2,}} \" /proc/offlet/tasks'")
     vm("busybox devmem 0x901001c 32 1")
     report = vm.finish("isr")
@@ -78,16 +98,25 @@ def test_a_storm_on_a_held_core_is_throttled_and_counted(vm):
 def test_a_storm_on_an_online_core_is_throttled_and_counted(vm):
     irq = int(vm("grep arch_timer /proc/interrupts").out.split(":")[0])
     report = vm.run(task(f"{{irq: {irq}, limit: 10Hz}}"), "--for 1s --json").json
-    assert report["throttled"] > 0 and 0 < report["cycles"] <= report["elapsed_ns"] // 100_000_000 + 1
+    assert (
+        report["throttled"] > 0 and 0 < report["cycles"] <= report["elapsed_ns"] // 100_000_000 + 1
+    )
 
 
 @everywhere
 def test_an_endless_handler_is_stopped_from_another_core(vm, board):
     assert vm("embed timer", seconds=120).out == "passed\n"
     for function in ("endless", "wfe_loop"):
-        text = task("{timer: 1ms}", "mistakes", function) + "\nofflet: {type: poller, outputs: {out: GPIO17}}"
+        text = (
+            task("{timer: 1ms}", "mistakes", function)
+            + "\nofflet: {type: poller, outputs: {out: GPIO17}}"
+        )
         report = vm.run(text, "--json", 1, name=function).json
-        assert (report["runaways"], report["fault"]["symbol"], report["cycles"]) == (1, function, 11)
+        assert (report["runaways"], report["fault"]["symbol"], report["cycles"]) == (
+            1,
+            function,
+            11,
+        )
         assert [level for _, level in vm.edges()[-2:]] == [1, 0]
         vm(f"offletctl reset {function}")
 

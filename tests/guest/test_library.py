@@ -6,7 +6,10 @@ import pytest
 from harness import CPUS, guest
 
 
-@pytest.mark.parametrize("scenario", ["periodic", "section", "locking", "signals", "analyser", "discard unmap", "discard advise"])
+@pytest.mark.parametrize(
+    "scenario",
+    ["periodic", "section", "locking", "signals", "analyser", "discard unmap", "discard advise"],
+)
 def test_scenario(vm, scenario):
     assert vm(f"embed {scenario}", seconds=120).out == "passed\n"
 
@@ -42,5 +45,10 @@ def test_an_injected_hyplet_runs_on_until_stopped(vm):
 
 
 def test_the_example_runs_for_a_member_of_the_group_only(vm):
-    assert vm("setpriv --reuid operator --regid operator --init-groups embedded").out.startswith("counted to 1000\n")
-    assert "group offlet" in vm("setpriv --reuid visitor --regid visitor --init-groups embedded", 1).err
+    assert vm("setpriv --reuid operator --regid operator --init-groups embedded").out.startswith(
+        "counted to 1000\n"
+    )
+    assert (
+        "group offlet"
+        in vm("setpriv --reuid visitor --regid visitor --init-groups embedded", 1).err
+    )

@@ -25,7 +25,9 @@ BOARDS = {
 
 
 def on(*names):
-    return pytest.mark.parametrize("board", [pytest.param(name, marks=guest(**BOARDS[name])) for name in names])
+    return pytest.mark.parametrize(
+        "board", [pytest.param(name, marks=guest(**BOARDS[name])) for name in names]
+    )
 
 
 def is_reserved(board):
@@ -41,7 +43,11 @@ def test_timer_runaway_and_fault(vm, board):
     assert report["cycles"] > 0 and report["cycles"] + report["missed"] == 4000
     assert report["cpu"] == (3 if board.startswith("pi") else 1)
 
-    for function, reason in [("endless", "runaway"), ("stray_store", "memory"), ("privileged", "instruction")]:
+    for function, reason in [
+        ("endless", "runaway"),
+        ("stray_store", "memory"),
+        ("privileged", "instruction"),
+    ]:
         fault = vm.run(hyplet_task("mistakes", function), "--json", 1).json["fault"]
         assert (fault["reason"], fault["symbol"]) == (reason, function)
     assert vm(f"cat {CPUS}/online").out == online

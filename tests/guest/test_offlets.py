@@ -18,10 +18,20 @@ def test_every_ready_task_runs_unchanged(vm, path):
 @pytest.mark.parametrize("runtime", ["offline", "thread"])
 def test_a_poller_has_32_inputs_and_32_outputs(vm, runtime):
     vm.wire(*(f"RIG{32 + i} follow RIG{i} 0" for i in range(32)))
-    outputs = ", ".join(f"o{i:02}: {{line: RIG{i}, safe: {['inactive', 'active', 'hold'][i % 3]}}}" for i in range(32))
-    inputs = ", ".join(f"i{i:02}: {{line: RIG{32 + i}, active: {'low' if i == 0 else 'high'}}}" for i in reversed(range(32)))
+    outputs = ", ".join(
+        f"o{i:02}: {{line: RIG{i}, safe: {['inactive', 'active', 'hold'][i % 3]}}}"
+        for i in range(32)
+    )
+    inputs = ", ".join(
+        f"i{i:02}: {{line: RIG{32 + i}, active: {'low' if i == 0 else 'high'}}}"
+        for i in reversed(range(32))
+    )
     offlet = f"{{type: poller, inputs: {{{inputs}}}, outputs: {{{outputs}}}}}"
-    report = vm.run(hyplet_task("features", "mirror", f"rate: 100Hz\nruntime: {runtime}", offlet, "left: 0x8000000d")).json
+    report = vm.run(
+        hyplet_task(
+            "features", "mirror", f"rate: 100Hz\nruntime: {runtime}", offlet, "left: 0x8000000d"
+        )
+    ).json
     assert (report["runtime"], report["values"]["seen"]) == (runtime, 0x8000000C)
     assert [vm.rig(f"RIG{i}")[0] for i in range(6)] == [0, 1, 1, 0, 1, 0]
 
@@ -29,29 +39,47 @@ def test_a_poller_has_32_inputs_and_32_outputs(vm, runtime):
 @pytest.mark.parametrize("rate", ["1MHz", "max"])
 def test_a_fast_poller_writes_a_row_for_each_change(vm, rate):
     vm.wire("RIG1 level 0")
-    vm.start("fast", f"rate: {rate}\nofflet: {{type: poller, inputs: {{x: RIG1}}}}", "--output fast.csv")
+    vm.start(
+        "fast", f"rate: {rate}\nofflet: {{type: poller, inputs: {{x: RIG1}}}}", "--output fast.csv"
+    )
     for level in (1, 0, 1):
         vm.wire(f"RIG1 level {level}")
         vm(f"await 'tail -1 fast.csv | grep ,{level}$'")
     report = vm.finish("fast")
-    assert [(row["seq"], row["x"]) for row in vm("cat fast.csv").rows] == [("0", "0"), ("1", "1"), ("2", "0"), ("3", "1")]
+    assert [(row["seq"], row["x"]) for row in vm("cat fast.csv").rows] == [
+        ("0", "0"),
+        ("1", "1"),
+        ("2", "0"),
+        ("3", "1"),
+    ]
     assert report["max_gap_ns"] > 0 and report["values"] == {"x": 1}
 
 
 @guest(icount=True)
 @pytest.mark.parametrize(
     ("wire", "status"),
-    [("sonar RIG0 0", "no_echo"), ("sonar RIG0 38000000", "out_of_range"), ("level 1", "stuck_high"), ("sonar RIG0 55000000", "stuck_high")],
+    [
+        ("sonar RIG0 0", "no_echo"),
+        ("sonar RIG0 38000000", "out_of_range"),
+        ("level 1", "stuck_high"),
+        ("sonar RIG0 55000000", "stuck_high"),
+    ],
 )
 def test_a_failed_echo_gives_a_status_and_no_distance(vm, wire, status):
     vm.wire(f"RIG1 {wire}")
     report = vm.run(SONAR, "--for 100ms --json").json
-    assert (report["state"], report["values"]) == ("stopped", {"status": status, "echo_ns": None, "distance_mm": None})
+    assert (report["state"], report["values"]) == (
+        "stopped",
+        {"status": status, "echo_ns": None, "distance_mm": None},
+    )
 
 
 def test_a_blocked_light_gate_times_out(vm):
     vm.wire("RIG1 level 0")
-    rows = vm.run("period: 10ms\nofflet: {type: infrared, emitter: RIG0, receiver: RIG1}", "--for 50ms --format csv").rows
+    rows = vm.run(
+        "period: 10ms\nofflet: {type: infrared, emitter: RIG0, receiver: RIG1}",
+        "--for 50ms --format csv",
+    ).rows
     assert {(row["status"], row["delay_ns"]) for row in rows} == {("timeout", "")}
 
 
@@ -59,7 +87,10 @@ def test_a_stepper_makes_exactly_its_steps_and_stops_at_its_limit(vm):
     vm.wire("RIG2 level 0")
     edges = vm.rig("RIG0")[1]
     offlet = "{type: poller, inputs: {limit: RIG2}, outputs: {pulse: RIG0, dir: RIG1}}"
-    vm.start("motor", f"rate: 1kHz\nofflet: {offlet}\nhyplet: {{file: stepper, params: {{target: 137, speed: 5000}}}}")
+    vm.start(
+        "motor",
+        f"rate: 1kHz\nofflet: {offlet}\nhyplet: {{file: stepper, params: {{target: 137, speed: 5000}}}}",
+    )
     vm("await 'offletctl status motor | grep position=137'")
     vm.wire("RIG2 level 1")
     vm("offletctl set motor target=500; await 'offletctl status motor | grep blocked=1'")
@@ -69,23 +100,37 @@ def test_a_stepper_makes_exactly_its_steps_and_stops_at_its_limit(vm):
 
 
 def test_three_sonars_share_a_core_with_a_fast_poller(vm):
-    vm.start("poller", "cpu: 1\nrate: 20kHz\nbudget: 5us\nofflet: {type: poller, inputs: {a: GPIO5, b: GPIO6}}\nhyplet: quadrature")
+    vm.start(
+        "poller",
+        "cpu: 1\nrate: 20kHz\nbudget: 5us\nofflet: {type: poller, inputs: {a: GPIO5, b: GPIO6}}\nhyplet: quadrature",
+    )
     for i in range(3):
         vm.wire(f"RIG{10 + i} sonar RIG{i} 10000000")
         offlet = f"{{type: ultrasonic, trigger: RIG{i}, echo: RIG{10 + i}}}"
-        vm.start(f"sonar{i}", f"cpu: 1\nperiod: 180ms\nphase: {60 * i}ms\nofflet: {offlet}", f"--output sonar{i}.csv")
-    vm("for i in 0 1 2; do await \"grep ,ok, sonar$i.csv\"; done")
+        vm.start(
+            f"sonar{i}",
+            f"cpu: 1\nperiod: 180ms\nphase: {60 * i}ms\nofflet: {offlet}",
+            f"--output sonar{i}.csv",
+        )
+    vm('for i in 0 1 2; do await "grep ,ok, sonar$i.csv"; done')
     assert len(vm.status()["cores"][0]["tasks"]) == 4
     for i in range(3):
-        assert abs((vm.finish(f"sonar{i}")["started_ns"] + 100) % 180_000_000 - 60_000_000 * i) < 200
+        assert (
+            abs((vm.finish(f"sonar{i}")["started_ns"] + 100) % 180_000_000 - 60_000_000 * i) < 200
+        )
     assert vm.finish("poller")["state"] == "stopped"
 
 
 def test_a_task_that_does_not_fit_is_refused_with_the_arithmetic(vm):
     vm.start("fast", hyplet_task("features", "count", "cpu: 1\nrate: 20kHz\nbudget: 20us"))
     err = vm.run(hyplet_task("features", "count", "cpu: 1\nrate: 1kHz\nbudget: 30us"), status=1).err
-    assert "fast 20500 ns + task 30500 ns + reserve 1000 ns = 52000 ns, over the shortest period of 50000 ns" in err
-    assert "already running" in vm.run("cpu: 1\nrate: 1Hz\nofflet: timer", status=1, name="fast").err
+    assert (
+        "fast 20500 ns + task 30500 ns + reserve 1000 ns = 52000 ns, over the shortest period of 50000 ns"
+        in err
+    )
+    assert (
+        "already running" in vm.run("cpu: 1\nrate: 1Hz\nofflet: timer", status=1, name="fast").err
+    )
     vm.finish("fast")
 
 

@@ -17,8 +17,15 @@ def as_user(name):
 
 
 def interfaces(text):
-    found = (node for node in ElementTree.fromstring(text).iter("interface") if SERVICE in node.get("name"))
-    return {node.get("name"): ElementTree.canonicalize(ElementTree.tostring(node), strip_text=True) for node in found}
+    found = (
+        node
+        for node in ElementTree.fromstring(text).iter("interface")
+        if SERVICE in node.get("name")
+    )
+    return {
+        node.get("name"): ElementTree.canonicalize(ElementTree.tostring(node), strip_text=True)
+        for node in found
+    }
 
 
 def test_the_installed_introspection_is_the_live_one(vm):
@@ -33,8 +40,22 @@ def test_the_installed_introspection_is_the_live_one(vm):
 def test_properties_mirror_the_json(vm):
     report = vm.run(hyplet_task("mistakes", "endless"), "--json", 1).json
     call = f"busctl -j call {SERVICE} {ROOT}/task/task org.freedesktop.DBus.Properties GetAll s {SERVICE}.Task"
-    properties = {name: value["data"] for name, value in vm(f"{as_user('visitor')} {call}").json["data"][0].items()}
-    for name in ("Name", "State", "Runtime", "Cpu", "Cycles", "Missed", "Overruns", "Runaways", "Faults", "Lost"):
+    properties = {
+        name: value["data"]
+        for name, value in vm(f"{as_user('visitor')} {call}").json["data"][0].items()
+    }
+    for name in (
+        "Name",
+        "State",
+        "Runtime",
+        "Cpu",
+        "Cycles",
+        "Missed",
+        "Overruns",
+        "Runaways",
+        "Faults",
+        "Lost",
+    ):
         assert properties[name] == report[name.lower()]
     assert {key: properties["Fault"][key]["data"] for key in report["fault"]} == report["fault"]
     assert properties["Values"]["calls"]["data"] == 11
@@ -61,35 +82,76 @@ for call in (lambda: task.Set(dict(left=7, right=7, angle=0.25)), lambda: task.S
 def test_a_python_client_gets_objects_and_named_errors(vm):
     vm.start("pair", PAIR)
     vm.put("client.py", CLIENT)
-    assert vm(f"{as_user('visitor')} python3 client.py").out.split() == ["pair", "AccessDenied", "AccessDenied", "NoSuchTask", "AccessDenied", "AccessDenied"]
-    assert vm(f"{as_user('operator')} python3 client.py").out.split() == ["pair", "NoneType", "InvalidArgument", "NoSuchTask", "InvalidTask", "UnixFd"]
+    assert vm(f"{as_user('visitor')} python3 client.py").out.split() == [
+        "pair",
+        "AccessDenied",
+        "AccessDenied",
+        "NoSuchTask",
+        "AccessDenied",
+        "AccessDenied",
+    ]
+    assert vm(f"{as_user('operator')} python3 client.py").out.split() == [
+        "pair",
+        "NoneType",
+        "InvalidArgument",
+        "NoSuchTask",
+        "InvalidTask",
+        "UnixFd",
+    ]
     assert vm.finish("pair")["params"] == {"left": 7, "right": 7, "angle": 0.25}
 
 
 def test_anyone_may_read_status_and_only_the_group_may_do_more(vm):
     vm.start("pair", PAIR)
-    assert "running" in vm(f"{as_user('visitor')} offletctl status && {as_user('visitor')} offletctl stats pair").out
-    for words in (f"run {TIMER}", "stop pair", "set pair left=2", "logs pair", "watch pair", "core hold 1", "reset pair", "stats pair --reset"):
+    assert (
+        "running"
+        in vm(
+            f"{as_user('visitor')} offletctl status && {as_user('visitor')} offletctl stats pair"
+        ).out
+    )
+    for words in (
+        f"run {TIMER}",
+        "stop pair",
+        "set pair left=2",
+        "logs pair",
+        "watch pair",
+        "core hold 1",
+        "reset pair",
+        "stats pair --reset",
+    ):
         assert "group offlet" in vm(f"{as_user('visitor')} offletctl {words}", 1).err
     vm(f"{as_user('operator')} offletctl stop pair")
-    assert vm(f"{as_user('operator')} offletctl run {TIMER} --for 10ms --json").json["state"] == "stopped"
+    assert (
+        vm(f"{as_user('operator')} offletctl run {TIMER} --for 10ms --json").json["state"]
+        == "stopped"
+    )
     vm(f"{as_user('operator')} cat /dev/hyplet", 1)
 
 
 def test_everyone_hears_states_and_only_the_group_hears_prints(vm):
-    listen = f"dbus-monitor --system \"type=signal,interface={SERVICE}.Task\""
-    vm(f"for user in visitor operator; do {as_user('$user')} {listen} >$user.log 2>/dev/null & done")
+    listen = f'dbus-monitor --system "type=signal,interface={SERVICE}.Task"'
+    vm(
+        f"for user in visitor operator; do {as_user('$user')} {listen} >$user.log 2>/dev/null & done"
+    )
     vm("await 'grep NameAcquired visitor.log && grep NameAcquired operator.log'")
     vm.run(hyplet_task("features", "greet"))
-    vm("await 'grep stopped visitor.log && grep stopped operator.log && grep Printed operator.log'; pkill dbus-monitor")
+    vm(
+        "await 'grep stopped visitor.log && grep stopped operator.log && grep Printed operator.log'; pkill dbus-monitor"
+    )
     assert "Printed" not in vm("cat visitor.log").out
 
 
 def test_a_flooding_client_and_a_stopped_watcher_stall_nobody(vm):
     vm.start("rows", hyplet_task("features", "emit"))
-    flood = f"while :; do busctl --expect-reply=no call {SERVICE} {ROOT} {SERVICE}.Manager Status; done"
-    vm(f"{as_user('visitor')} sh -c '{flood}' >/dev/null 2>&1 & offletctl watch rows >seen & await 'grep time_ns seen'; kill -STOP $!")
-    vm("offletctl set rows left=2; offletctl status; pkill -u visitor; pkill -KILL -f '^offletctl watch'")
+    flood = (
+        f"while :; do busctl --expect-reply=no call {SERVICE} {ROOT} {SERVICE}.Manager Status; done"
+    )
+    vm(
+        f"{as_user('visitor')} sh -c '{flood}' >/dev/null 2>&1 & offletctl watch rows >seen & await 'grep time_ns seen'; kill -STOP $!"
+    )
+    vm(
+        "offletctl set rows left=2; offletctl status; pkill -u visitor; pkill -KILL -f '^offletctl watch'"
+    )
     assert vm.finish("rows")["lost"] == 0
 
 
@@ -97,7 +159,9 @@ def test_a_flooding_client_and_a_stopped_watcher_stall_nobody(vm):
 def test_watch_shows_rows_until_the_task_ends(vm, runtime):
     vm.start("rows", hyplet_task("features", "emit", f"rate: 200Hz\nruntime: {runtime}"))
     before = int(vm("date +%s%N").out)
-    vm("offletctl watch rows --json --clock realtime >seen & await '[ $(wc -l <seen) -gt 20 ]'; offletctl stop rows; wait $!")
+    vm(
+        "offletctl watch rows --json --clock realtime >seen & await '[ $(wc -l <seen) -gt 20 ]'; offletctl stop rows; wait $!"
+    )
     rows = [json.loads(line) for line in vm("cat seen").out.splitlines()]
     assert [row["seq"] for row in rows] == list(range(rows[0]["seq"], vm.status("rows")["cycles"]))
     assert all(row["calls"] == row["seq"] + 1 for row in rows)
@@ -106,7 +170,9 @@ def test_watch_shows_rows_until_the_task_ends(vm, runtime):
 
 def test_dropped_rows_show_as_a_gap_and_in_lost(vm):
     vm.start("rows", hyplet_task("features", "emit", "rate: 20kHz"), "--output rows.csv")
-    vm("kill -STOP $(cat rows.pid); await 'offletctl status rows | grep \"lost [1-9]\"'; kill -CONT $(cat rows.pid)")
+    vm(
+        "kill -STOP $(cat rows.pid); await 'offletctl status rows | grep \"lost [1-9]\"'; kill -CONT $(cat rows.pid)"
+    )
     vm("await \"awk -F, 'NR > 1 && \\$2 != NR - 2 { gap = 1 } END { exit !gap }' rows.csv\"")
     report = vm.finish("rows")
     assert int(vm("wc -l <rows.csv; rm rows.csv").out) - 1 + report["lost"] == report["cycles"]
@@ -132,7 +198,10 @@ def test_stats_can_be_followed_and_reset(vm, runtime):
 def test_fail_over_stops_at_the_first_later_cycle(vm):
     report = vm(f"offletctl run {TIMER} --for 24h --fail-over 1ns --json", 1).json
     assert report["fault"]["reason"] == "late" and report["faults"] == 0
-    assert sum(bucket["count"] for bucket in report["lateness_ns"]["histogram"] if bucket["to_ns"] > 1) == 1
+    assert (
+        sum(bucket["count"] for bucket in report["lateness_ns"]["histogram"] if bucket["to_ns"] > 1)
+        == 1
+    )
 
 
 def test_a_terminal_gets_progress_and_colour(vm):
@@ -143,7 +212,9 @@ def test_a_terminal_gets_progress_and_colour(vm):
 
 def test_logs_can_be_followed(vm):
     vm.start("greet", hyplet_task("features", "greet", "rate: 10Hz", params="right: 0"))
-    vm("offletctl logs greet --follow >seen & offletctl set greet right=1000000; await '[ $(wc -l <seen) -gt 5 ]'; offletctl stop greet; wait $!")
+    vm(
+        "offletctl logs greet --follow >seen & offletctl set greet right=1000000; await '[ $(wc -l <seen) -gt 5 ]'; offletctl stop greet; wait $!"
+    )
     assert vm("cat seen").out == vm("cat greet.err").out
 
 
@@ -154,7 +225,10 @@ def test_lines_that_are_ambiguous_or_unsafe_are_refused(vm):
     assert "write 9030000.pl061:0 or stranger:0" in vm.run(text, status=1).err
     unsafe = text.replace("GPIO17", "stranger:1")
     assert "not known to be safe" in vm.run(unsafe, status=1).err
-    assert "not known to be safe" in vm("offletctl check task.yaml && offletctl check --lines task.yaml", 1).err
+    assert (
+        "not known to be safe"
+        in vm("offletctl check task.yaml && offletctl check --lines task.yaml", 1).err
+    )
     assert vm.run("trust_gpio_driver: true\n" + unsafe).json["cycles"] > 0
     vm("echo 0 >/sys/module/offlet_rig/parameters/stranger")
 
@@ -162,5 +236,10 @@ def test_lines_that_are_ambiguous_or_unsafe_are_refused(vm):
 def test_bench_gives_the_whole_table(vm):
     reports = vm("offletctl bench --for 100ms --json").json["tasks"]
     cells = {(report["rate_hz"], report["loaded"], report["runtime"]) for report in reports}
-    assert cells == {(hz, loaded, runtime) for hz in (1000, 2000, 10000, 20000) for loaded in (False, True) for runtime in ("offline", "thread")}
+    assert cells == {
+        (hz, loaded, runtime)
+        for hz in (1000, 2000, 10000, 20000)
+        for loaded in (False, True)
+        for runtime in ("offline", "thread")
+    }
     vm("await '! pgrep offletctl'")

@@ -15,11 +15,18 @@ def test_the_core_leaves_linux_and_comes_back(vm):
     assert "CPU1" not in vm("head -1 /proc/interrupts").out
     assert "offlet:timer" in vm("gpioinfo GPIO17").out
     assert vm(f"echo 1 >{CPUS}/cpu1/online", 1).err.endswith("Device or resource busy\n")
-    assert [(core["cpu"], core["state"], core["tasks"]) for core in vm.status()["cores"]] == [(1, "held", ["timer"])]
+    assert [(core["cpu"], core["state"], core["tasks"]) for core in vm.status()["cores"]] == [
+        (1, "held", ["timer"])
+    ]
     vm("rmmod hyplet", 1)
 
     report = vm.finish("timer")
-    assert (report["state"], report["runtime"], report["cpu"], report["emulated"]) == ("stopped", "offline", 1, True)
+    assert (report["state"], report["runtime"], report["cpu"], report["emulated"]) == (
+        "stopped",
+        "offline",
+        1,
+        True,
+    )
     assert vm.offline() == ""
     assert vm("taskset 2 cut -d' ' -f39 /proc/self/stat").out == "1\n"
 
@@ -53,7 +60,9 @@ def test_a_counting_hyplet_agrees_with_cycles(vm):
     assert report["values"]["wrong"] == 0
 
 
-@pytest.mark.parametrize(("signal", "state"), [("INT", "stopped"), ("TERM", "stopped"), ("KILL", "failed")])
+@pytest.mark.parametrize(
+    ("signal", "state"), [("INT", "stopped"), ("TERM", "stopped"), ("KILL", "failed")]
+)
 def test_a_signal_leaves_the_pin_safe_and_the_core_in_linux(vm, signal, state):
     vm.start("high", HIGH)
     assert vm.edges()[-1][1] == 1
@@ -75,7 +84,12 @@ def unplugs(vm):
         ("", TOGGLE.replace("GPIO17", "GPIO99"), "task.yaml:5:11: error: unknown line GPIO99", ""),
         ("", TOGGLE.replace("GPIO17", "gpio17"), "did you mean GPIO17?", ""),
         ("gpioset -z -C squatter GPIO17=0", TOGGLE, "is busy: squatter has it", "pkill gpioset"),
-        (f"echo 0 >{CPUS}/cpu1/online", "cpu: 0\n" + TOGGLE, "last online core", f"echo 1 >{CPUS}/cpu1/online"),
+        (
+            f"echo 0 >{CPUS}/cpu1/online",
+            "cpu: 0\n" + TOGGLE,
+            "last online core",
+            f"echo 1 >{CPUS}/cpu1/online",
+        ),
     ],
     ids=["no such cpu", "unknown line", "misspelt line", "busy line", "last core"],
 )
@@ -119,7 +133,9 @@ def test_a_task_outlives_the_daemon(vm):
 
 def test_the_daemon_outlives_the_bus(vm):
     vm.start("timer", TOGGLE)
-    vm("pkill dbus-daemon; await '! pgrep dbus-daemon'; rm -f /run/dbus/pid; dbus-daemon --system --fork --nosyslog")
+    vm(
+        "pkill dbus-daemon; await '! pgrep dbus-daemon'; rm -f /run/dbus/pid; dbus-daemon --system --fork --nosyslog"
+    )
     vm("await 'offletctl status timer'")
     assert vm.finish("timer")["state"] == "stopped"
     assert vm.offline() == ""

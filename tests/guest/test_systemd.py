@@ -18,7 +18,9 @@ def show(vm, unit, name):
 
 
 def test_a_task_is_ready_after_its_first_cycle_and_runs_unprivileged(vm):
-    install(vm, "my-greet", hyplet_task("features", "greet", offlet="{type: timer, toggle: GPIO17}"))
+    install(
+        vm, "my-greet", hyplet_task("features", "greet", offlet="{type: timer, toggle: GPIO17}")
+    )
     vm(f"{OPERATOR} offletctl start my-greet")
     assert vm.status("my-greet")["cycles"] > 0
     status = vm(f"cat /proc/{show(vm, 'offlet@my-greet', 'MainPID')}/status").out
@@ -39,15 +41,26 @@ def test_reload_applies_parameters_and_a_broken_file_changes_nothing(vm):
         install(vm, "pair", text)
         vm("systemctl reload offlet@pair", 1)
     report = vm.status("pair")
-    assert (report["state"], report["started_ns"], report["params"]) == ("running", started, {"left": 5, "right": 5, "angle": 0.5})
+    assert (report["state"], report["started_ns"], report["params"]) == (
+        "running",
+        started,
+        {"left": 5, "right": 5, "angle": 0.5},
+    )
     vm("systemctl stop offlet@pair")
 
 
 def test_a_failed_task_fails_its_unit_which_takes_restart_and_onfailure(vm):
-    install(vm, "bad", hyplet_task("mistakes", "endless", offlet="{type: poller, outputs: {out: GPIO17}}"))
+    install(
+        vm,
+        "bad",
+        hyplet_task("mistakes", "endless", offlet="{type: poller, outputs: {out: GPIO17}}"),
+    )
     units = "/etc/systemd/system"
     vm(f"mkdir {units}/offlet@bad.service.d")
-    vm.put(f"{units}/offlet@bad.service.d/own.conf", "[Unit]\nOnFailure=alarm.service\nStartLimitBurst=2\nStartLimitIntervalSec=1h\n[Service]\nRestart=on-failure\n")
+    vm.put(
+        f"{units}/offlet@bad.service.d/own.conf",
+        "[Unit]\nOnFailure=alarm.service\nStartLimitBurst=2\nStartLimitIntervalSec=1h\n[Service]\nRestart=on-failure\n",
+    )
     vm.put(f"{units}/alarm.service", "[Service]\nExecStart=touch /run/alarm\n")
     vm("systemctl daemon-reload; systemctl start offlet@bad || true")
     vm("await 'journalctl -u offlet@bad | grep \"too quickly\"'; await 'test -e /run/alarm'")
@@ -71,14 +84,20 @@ def test_the_daemon_comes_and_goes_without_touching_a_task(vm, action):
     before = vm.status("count")
     vm(f"systemctl {action} offletd; await 'offletctl status count'")
     after = vm.status("count")
-    assert (after["state"], after["started_ns"], after["values"]["wrong"]) == ("running", before["started_ns"], 0)
+    assert (after["state"], after["started_ns"], after["values"]["wrong"]) == (
+        "running",
+        before["started_ns"],
+        0,
+    )
     vm("systemctl stop offlet@count")
     assert vm.offline() == "" and show(vm, "offletd", "WatchdogUSec") == "2min"
 
 
 def test_enabled_units_start_with_their_target(vm):
     install(vm, "boot", "cpu: 1\nrate: 1kHz\nofflet: timer")
-    vm("systemctl enable offlet@boot offlet-core@1; systemctl start multi-user.target; await 'offletctl status boot | grep running'")
+    vm(
+        "systemctl enable offlet@boot offlet-core@1; systemctl start multi-user.target; await 'offletctl status boot | grep running'"
+    )
     vm("await 'systemctl is-active offlet-core@1'; systemctl disable --now offlet@boot")
     assert vm.offline() == "1"
     vm("systemctl disable --now offlet-core@1")

@@ -54,18 +54,26 @@ def test_ordinary_compiler_output_is_accepted(compiler):
         ('asm("svc #0")', "system call", "its process"),
         ("static __thread volatile int n; n++", "thread-local storage", "static variable"),
         ('extern int printf(const char *, ...); printf("%ld", a)', "uses printf", "hyp_print()"),
-        ("extern void *malloc(unsigned long); void *volatile p = malloc(a)", "uses malloc", "static array"),
+        (
+            "extern void *malloc(unsigned long); void *volatile p = malloc(a)",
+            "uses malloc",
+            "static array",
+        ),
     ],
 )
 def test_what_cannot_run_is_refused_by_its_functions_name(body, cause, remedy):
-    build(f"static __attribute__((noipa)) void culprit(long a) {{ {body}; }}\nlong step(long a) {{ culprit(a); return 0; }}")
+    build(
+        f"static __attribute__((noipa)) void culprit(long a) {{ {body}; }}\nlong step(long a) {{ culprit(a); return 0; }}"
+    )
     err = check()
     assert any("culprit()" in line and cause in line for line in err.splitlines()), err
     assert remedy in err
 
 
 def test_the_clock_and_fp_control_are_allowed_but_not_floating_point_online():
-    build('long step(void) { asm("mrs x0, cntvct_el0; mrs x0, fpcr; msr fpsr, x0; wfe; dmb sy"); return 0; }')
+    build(
+        'long step(void) { asm("mrs x0, cntvct_el0; mrs x0, fpcr; msr fpsr, x0; wfe; dmb sy"); return 0; }'
+    )
     assert check(0) == ""
     assert "-mgeneral-regs-only" in check(head="interrupt: {timer: 1ms}")
 
@@ -103,7 +111,9 @@ def test_memory_has_a_limit_that_the_task_can_raise():
 
 
 def test_the_headers_work_from_cplusplus():
-    Path("own.cpp").write_text('#include <offlet/offlet.h>\nHYP_PARAM(double, gain, 2);\nint main() { return hyp_gettime() < gain; }')
+    Path("own.cpp").write_text(
+        "#include <offlet/offlet.h>\nHYP_PARAM(double, gain, 2);\nint main() { return hyp_gettime() < gain; }"
+    )
     pc("g++ -Wall -Wextra -Werror own.cpp $(pkg-config --cflags --libs offlet) && ./a.out")
     assert "libofflet.so.1" in pc("readelf -d a.out").out
 

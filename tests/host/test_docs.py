@@ -39,14 +39,20 @@ def test_the_schema_has_the_readers_keys():
 def test_the_schema_takes_good_files_and_not_bad_ones():
     for path in TASKS:
         jsonschema.validate(yaml.safe_load(path.read_text()), SCHEMA)
-    for text in ["{period: 50, offlet: timer}", "{rate: 1mhz, offlet: timer}", "{rate: 1, period: 1s, offlet: timer}"]:
+    for text in [
+        "{period: 50, offlet: timer}",
+        "{rate: 1mhz, offlet: timer}",
+        "{rate: 1, period: 1s, offlet: timer}",
+    ]:
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate(yaml.safe_load(text), SCHEMA)
 
 
 def test_every_key_is_in_the_man_page():
     page = source("docs/offlet-task.5.scd").read_text().replace("\\_", "_")
-    assert [key for key in reader_keys() if f"*{key.split('.')[-1]}*" not in page and key[-1] != "*"] == []
+    assert [
+        key for key in reader_keys() if f"*{key.split('.')[-1]}*" not in page and key[-1] != "*"
+    ] == []
 
 
 def blocks(page, language):

@@ -15,17 +15,50 @@ HOSTILE = 'a"b\\c</text><script>\n\033[2J'
 
 def save(path="report.json", **changes):
     """Four latenesses: 2, 2, 3 and 12 us."""
-    histogram = [{"from_ns": ns, "to_ns": ns, "count": count} for ns, count in [(2000, 2), (3000, 1), (12000, 1)]]
-    lateness = {"samples": 4, "min": 2000, "mean": 4750.0, "max": 12000, "sum": 19000, "p50": 2000, "p99": 12000, "histogram": histogram}
-    report = {"name": "t", "runtime": "offline", "cpu": 3, "cycles": 4, "started": "2026-01-02T03:04:05Z", "lateness_ns": lateness}
+    histogram = [
+        {"from_ns": ns, "to_ns": ns, "count": count}
+        for ns, count in [(2000, 2), (3000, 1), (12000, 1)]
+    ]
+    lateness = {
+        "samples": 4,
+        "min": 2000,
+        "mean": 4750.0,
+        "max": 12000,
+        "sum": 19000,
+        "p50": 2000,
+        "p99": 12000,
+        "histogram": histogram,
+    }
+    report = {
+        "name": "t",
+        "runtime": "offline",
+        "cpu": 3,
+        "cycles": 4,
+        "started": "2026-01-02T03:04:05Z",
+        "lateness_ns": lateness,
+    }
     Path(path).write_text(json.dumps(report | changes))
 
 
 def test_cyclictest_json():
     save()
     result = pc("offletctl stats report.json --format cyclictest --buckets 10").json
-    assert result["thread"] == {"0": {"histogram": {"2": 2, "3": 1}, "cycles": 4, "min": 2, "max": 12, "avg": 4.75, "cpu": 3, "node": -1}}
-    assert (result["num_threads"], result["resolution_in_ns"], result["start_time"]) == (1, 0, "Fri, 02 Jan 2026 03:04:05 +0000")
+    assert result["thread"] == {
+        "0": {
+            "histogram": {"2": 2, "3": 1},
+            "cycles": 4,
+            "min": 2,
+            "max": 12,
+            "avg": 4.75,
+            "cpu": 3,
+            "node": -1,
+        }
+    }
+    assert (result["num_threads"], result["resolution_in_ns"], result["start_time"]) == (
+        1,
+        0,
+        "Fri, 02 Jan 2026 03:04:05 +0000",
+    )
     assert list(result)[:3] == ["file_version", "cmdline:", "rt_test_version:"]
 
 
@@ -41,16 +74,25 @@ def test_cyclictest_histogram():
 def test_prometheus():
     save()
     save("other.json", name=HOSTILE, board=HOSTILE)
-    pc("offletctl stats report.json other.json --output out.prom && promtool check metrics <out.prom")
+    pc(
+        "offletctl stats report.json other.json --output out.prom && promtool check metrics <out.prom"
+    )
     lines = Path("out.prom").read_text().splitlines()
-    for sample in ['bucket{task="t",le="2e-06"} 2', 'bucket{task="t",le="1e-05"} 3', 'bucket{task="t",le="+Inf"} 4', 'sum{task="t"} 1.9e-05']:
+    for sample in [
+        'bucket{task="t",le="2e-06"} 2',
+        'bucket{task="t",le="1e-05"} 3',
+        'bucket{task="t",le="+Inf"} 4',
+        'sum{task="t"} 1.9e-05',
+    ]:
         assert f"offlet_lateness_seconds_{sample}" in lines
 
 
 def test_the_plot_overlays_reports_and_keeps_names_as_text():
     save()
     save("other.json", name=HOSTILE, emulated=True)
-    pc("offletctl stats report.json other.json --output plot.svg && rsvg-convert plot.svg -o plot.png")
+    pc(
+        "offletctl stats report.json other.json --output plot.svg && rsvg-convert plot.svg -o plot.png"
+    )
     plot = xml.dom.minidom.parse("plot.svg")
     texts = [node.firstChild.data for node in plot.getElementsByTagName("text")]
     assert "emulated" in texts[0] and sum("max 12us" in text for text in texts) == 2
@@ -70,7 +112,11 @@ def test_every_verb_has_help_with_examples():
     for verb in verbs:
         text = pc(f"offletctl {verb} --help").out
         assert f"Examples:\n  offletctl {verb}" in text and f"*{verb}*" in manual
-        assert [option for option in re.findall(r"^  (--[\w-]+)", text, re.MULTILINE) if f"*{option}*" not in manual] == []
+        assert [
+            option
+            for option in re.findall(r"^  (--[\w-]+)", text, re.MULTILINE)
+            if f"*{option}*" not in manual
+        ] == []
 
 
 @pytest.mark.parametrize(
@@ -87,7 +133,10 @@ def test_a_mistake_on_the_command_line_says_what_to_do(words, status, message):
     assert message in pc(f"offletctl {words}", status).err
 
 
-@pytest.mark.parametrize(("line", "expected"), [("sim", "simulate"), ("run --fa", "--fail-over"), ("stats --format s", "svg")])
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [("sim", "simulate"), ("run --fa", "--fail-over"), ("stats --format s", "svg")],
+)
 def test_bash_completes(line, expected):
     script = f"COMP_WORDS=(offletctl {line}); COMP_CWORD={len(line.split())}; _offletctl offletctl; echo $COMPREPLY"
     assert pc(f". {source('tools/offletctl/offletctl.bash')}; {script}").out == expected + "\n"

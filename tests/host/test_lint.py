@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 from harness import pc, source
-from labkit import build, kernels
+from labkit import build, kernels, torture
 from labkit.checks import RUFF, sources
 from labkit.paths import BUILD, SOURCE
 
@@ -31,7 +31,9 @@ def test_clang_format():
 def test_clang_tidy_on_programs():
     build.for_guest()
     files = [name for name in sources(".c") if not name.startswith(KERNEL_ONLY)]
-    in_checkout(f"{SOURCE}/tools/labkit/bin/tidy {build.CROSS} {build.NATIVE} -- {shlex.join(files)}")
+    in_checkout(
+        f"{SOURCE}/tools/labkit/bin/tidy {build.CROSS} {build.NATIVE} {torture.sanitized_build()} -- {shlex.join(files)}"
+    )
 
 
 def test_clang_tidy_on_modules():
@@ -44,7 +46,11 @@ def test_sparse():
     """The lab's builds always have W=1 and -Werror; this one is also without HYPLET_LAB."""
     headers = kernels.fetch("stock").headers
     result = pc(f"{source('kmod/build')} {headers} work . {source('kmod')} C=2 W=1 KCFLAGS=-Werror")
-    assert [line for line in result.err.splitlines() if "/work/" in line.replace(str(SOURCE), "").split(":")[0]] == []
+    assert [
+        line
+        for line in result.err.splitlines()
+        if "/work/" in line.replace(str(SOURCE), "").split(":")[0]
+    ] == []
 
 
 def test_ruff():
@@ -61,4 +67,6 @@ def test_shellcheck():
 
 @pytest.mark.parametrize("suffixes", [(".c", ".h", ".S"), (".py",)])
 def test_sources_name_their_licence(suffixes):
-    assert [name for name in sources(*suffixes) if "SPDX" not in source(name).read_text()[:80]] == []
+    assert [
+        name for name in sources(*suffixes) if "SPDX" not in source(name).read_text()[:80]
+    ] == []

@@ -53,67 +53,122 @@ def nec(messages, stretch=0, pace=1.0):
     for slot, message in enumerate(messages):
         now = 20000 + slot * 108000
         bits = [byte >> i & 1 for byte in message for i in range(8)]
-        bursts = [(16, 8), *((1, 1 + 2 * bit) for bit in bits), (1, 0)] if message else [(16, 4), (1, 0)]
+        bursts = (
+            [(16, 8), *((1, 1 + 2 * bit) for bit in bits), (1, 0)] if message else [(16, 4), (1, 0)]
+        )
         for on, off in bursts:
             changes += [(now, 0, 0), (now + on * 562.5 * pace + stretch, 0, 1)]
             now += (on + off) * 562.5 * pace
     return capture(["GPIO16"], changes, now + 20000)
 
 
-@pytest.mark.parametrize(("stretch", "pace"), [(0, 1), (200, 1), (-200, 1), (100, 1.1), (-100, 0.9)])
+@pytest.mark.parametrize(
+    ("stretch", "pace"), [(0, 1), (200, 1), (-200, 1), (100, 1.1), (-100, 0.9)]
+)
 def test_nec_takes_sloppy_timing_and_drops_what_is_wrong(stretch, pace):
     messages = [[], [0x40, 0xBF, 0x10, 0xEF], [], [0x41, 0xEA, 0x48, 0xB7], [1, 0xFE, 2, 2], []]
     rows = simulate(ready("nec"), nec(messages, stretch, pace)).rows
-    assert [(int(r["address"]), int(r["command"]), int(r["repeat"])) for r in rows] == [(0x40, 0x10, 0), (0x40, 0x10, 1), (0xEA41, 0x48, 0)]
+    assert [(int(r["address"]), int(r["command"]), int(r["repeat"])) for r in rows] == [
+        (0x40, 0x10, 0),
+        (0x40, 0x10, 1),
+        (0xEA41, 0x48, 0),
+    ]
 
 
 def test_quadrature_follows_a_random_walk():
     walk, position, changes = random.Random(1), 0, [(0, 0, 0), (0, 1, 0)]
     for step in range(1, 3001):
         position += walk.choice([1, 1, -1])
-        changes += [(25 * step, 0, int(position % 4 in (1, 2))), (25 * step, 1, int(position % 4 in (2, 3)))]
+        changes += [
+            (25 * step, 0, int(position % 4 in (1, 2))),
+            (25 * step, 1, int(position % 4 in (2, 3))),
+        ]
     changes += [(76000, i, 1 - level) for _, i, level in changes[-2:]]
-    values = simulate(ready("quadrature"), capture(["GPIO5", "GPIO6"], changes, 100000), "--json").json["values"]
+    values = simulate(
+        ready("quadrature"), capture(["GPIO5", "GPIO6"], changes, 100000), "--json"
+    ).json["values"]
     assert values == {"position": position, "illegal": 1, "speed": 0}
 
 
 def test_pulse_reports_each_whole_pulse():
-    changes = [(0, 0, 1), (50, 0, 0), (100, 0, 1), (400, 0, 0), (1100, 0, 1), (1120, 0, 0), (1500, 0, 1)]
+    changes = [
+        (0, 0, 1),
+        (50, 0, 0),
+        (100, 0, 1),
+        (400, 0, 0),
+        (1100, 0, 1),
+        (1120, 0, 0),
+        (1500, 0, 1),
+    ]
     out = simulate(ready("pulse"), capture(["GPIO14"], changes, 2000)).out
-    assert out == "time_ns,seq,width_ns,period_ns,count\n400000,0,300000,0,1\n1120000,1,20000,1000000,2\n"
+    assert (
+        out
+        == "time_ns,seq,width_ns,period_ns,count\n400000,0,300000,0,1\n1120000,1,20000,1000000,2\n"
+    )
 
 
-@pytest.mark.parametrize(("width_us", "expected"), [(1500, [(0, 1500), (20000, 1500)]), (0, []), (19999, [(0, 19999), (20000, 19999)])])
+@pytest.mark.parametrize(
+    ("width_us", "expected"),
+    [(1500, [(0, 1500), (20000, 1500)]), (0, []), (19999, [(0, 19999), (20000, 19999)])],
+)
 def test_pwm_places_edges(width_us, expected):
-    simulate(ready("pwm").replace("1500000", f"{width_us}000"), options="--for 40ms --pins pins.vcd")
+    simulate(
+        ready("pwm").replace("1500000", f"{width_us}000"), options="--for 40ms --pins pins.vcd"
+    )
     assert pulses("out") == expected
 
 
 def test_pwm_has_a_dead_mans_switch():
-    simulate(ready("pwm").replace("1500000", "1500000, timeout_ns: 50000000"), options="--for 1s --pins pins.vcd")
+    simulate(
+        ready("pwm").replace("1500000", "1500000, timeout_ns: 50000000"),
+        options="--for 1s --pins pins.vcd",
+    )
     assert len(pulses("out")) == 3
 
 
 def test_stepper_steps_exactly_and_stops_at_its_limit():
     simulate(ready("stepper"), capture(["GPIO19"], [(0, 0, 0)], 200000), "--pins pins.vcd")
     assert pulses("pulse") == [(5 + 500 * n, 5) for n in range(200)]
-    report = simulate(ready("stepper"), capture(["GPIO19"], [(0, 0, 0), (10100, 0, 1)], 200000), "--json").json
+    report = simulate(
+        ready("stepper"), capture(["GPIO19"], [(0, 0, 0), (10100, 0, 1)], 200000), "--json"
+    ).json
     assert report["values"] == {"position": 21, "blocked": 1}
 
 
 @pytest.mark.parametrize(("celsius", "mm"), [(20, "1717.1"), (0, "1656.5")])
 def test_ultrasonic_readings(celsius, mm):
     echoes = [(500, 10000), (120500, 38000), (180500, 62000), (300500, 116.6)]
-    changes = [(0, 0, 0)] + [edge for at, width in echoes for edge in [(at, 0, 1), (at + width, 0, 0)]]
-    rows = simulate(ready("ultrasonic").replace("20C", f"{celsius}C"), capture(["GPIO24"], changes, 350000)).rows
-    assert [row["status"] for row in rows] == ["ok", "no_echo", "out_of_range", "stuck_high", "stuck_high", "ok"]
-    assert [(row["echo_ns"], row["distance_mm"]) for row in rows[:3]] == [("10000000", mm), ("", ""), ("", "")]
+    changes = [(0, 0, 0)] + [
+        edge for at, width in echoes for edge in [(at, 0, 1), (at + width, 0, 0)]
+    ]
+    rows = simulate(
+        ready("ultrasonic").replace("20C", f"{celsius}C"), capture(["GPIO24"], changes, 350000)
+    ).rows
+    assert [row["status"] for row in rows] == [
+        "ok",
+        "no_echo",
+        "out_of_range",
+        "stuck_high",
+        "stuck_high",
+        "ok",
+    ]
+    assert [(row["echo_ns"], row["distance_mm"]) for row in rows[:3]] == [
+        ("10000000", mm),
+        ("", ""),
+        ("", ""),
+    ]
 
 
 def test_infrared_readings():
     vcd = capture(["GPIO21"], [(0, 0, 0), (2122.001, 0, 1), (3000, 0, 0)], 19000)
-    rows = [json.loads(line) for line in simulate(ready("infrared"), vcd, "--format jsonl").out.splitlines()]
-    assert [(row["status"], row["delay_ns"]) for row in rows] == [("ok", 2122001), ("timeout", None)]
+    rows = [
+        json.loads(line)
+        for line in simulate(ready("infrared"), vcd, "--format jsonl").out.splitlines()
+    ]
+    assert [(row["status"], row["delay_ns"]) for row in rows] == [
+        ("ok", 2122001),
+        ("timeout", None),
+    ]
 
 
 ICARUS = """$date today $end
@@ -135,7 +190,12 @@ $enddefinitions $end
 def test_captures_may_have_scopes_vectors_and_spaces():
     task = poller("a: 'bus[2]', b: clk, c: {line: my data, bias: pull-up}, d: dma.en")
     out = simulate(task, "META samplerate: 1\n" + ICARUS.replace("\n", "\r\n")).out
-    assert out.splitlines()[1:] == ["0,0,0,0,1,1", "1000,1,1,0,1,1", "3000,2,1,1,0,1", "4000,3,0,1,0,1"]
+    assert out.splitlines()[1:] == [
+        "0,0,0,0,1,1",
+        "1000,1,1,0,1,1",
+        "3000,2,1,1,0,1",
+        "4000,3,0,1,0,1",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -160,8 +220,12 @@ def test_a_bad_capture_gets_a_clear_error(line, vcd, message):
 def test_an_hour_long_capture_needs_no_more_memory():
     Path("task.yaml").write_text(poller("a: A", "1kHz"))
     header = "$timescale 1ms $end $var wire 1 ! A $end $enddefinitions $end"
-    script = f"""BEGIN {{ print "{header}"; for (t = 0; t <= 3600000; t++) print "#" t, t % 2 "!" }}"""
-    report = pc(f"awk '{script}' | (ulimit -d 8000; offletctl simulate task.yaml --input - --json)").json
+    script = (
+        f"""BEGIN {{ print "{header}"; for (t = 0; t <= 3600000; t++) print "#" t, t % 2 "!" }}"""
+    )
+    report = pc(
+        f"awk '{script}' | (ulimit -d 8000; offletctl simulate task.yaml --input - --json)"
+    ).json
     assert (report["cycles"], report["lost"], report["runtime"]) == (3600001, 0, "simulate")
 
 
@@ -170,13 +234,17 @@ SQUARE = capture(["A"], [(100 * n, 0, n % 2) for n in range(6)], 600)
 
 def test_sigrok_reads_the_rows_back():
     simulate(poller("my in: A", "20kHz"), SQUARE, "--output rows.vcd")
-    samples = [line for line in pc("sigrok-cli -I vcd -i rows.vcd -O csv").out.splitlines() if re.fullmatch(r"[01],0", line)]
+    samples = [
+        line
+        for line in pc("sigrok-cli -I vcd -i rows.vcd -O csv").out.splitlines()
+        if re.fullmatch(r"[01],0", line)
+    ]
     assert "".join(sample[0] for sample in samples) == ("0" * 100 + "1" * 100) * 3
 
 
 def test_names_stay_text():
     task = poller("""'=1+1,"x"': A""")
-    assert list(simulate(task, SQUARE).rows[0]) == ["time_ns", "seq", "'=1+1,\"x\""]
+    assert list(simulate(task, SQUARE).rows[0]) == ["time_ns", "seq", '\'=1+1,"x"']
     assert '=1+1,"x"' in json.loads(simulate(task, SQUARE, "--format jsonl").out.splitlines()[0])
 
 
@@ -189,7 +257,10 @@ def test_a_refusal_leaves_files_alone():
     assert "No space left" in simulate(poller("a: A"), SQUARE, "--output /dev/full", 1).err
 
 
-@pytest.mark.parametrize(("function", "reason"), [("endless", "runaway"), ("stray_store", "memory"), ("overflow", "memory")])
+@pytest.mark.parametrize(
+    ("function", "reason"),
+    [("endless", "runaway"), ("stray_store", "memory"), ("overflow", "memory")],
+)
 def test_a_mistake_fails_the_simulated_task(function, reason):
     pc(f"hyplet-cc -o own.so {source('tests/hyplets/mistakes.c')}")
     task = f"rate: 1kHz\nofflet: timer\nhyplet: {{file: ./own.so, function: {function}}}"

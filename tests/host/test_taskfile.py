@@ -41,12 +41,23 @@ SPELLINGS = {
     "markers": f"%YAML 1.1\n---\n{PLAIN}...\n",
     "no last newline": PLAIN.rstrip(),
     "tab before a comment": PLAIN + "\t# note\n",
-    "anchors": PLAIN.replace("a: {", "a: &x {").replace("b: {line: B, bias: pull-up}", "b: {<<: *x, line: B}"),
+    "anchors": PLAIN.replace("a: {", "a: &x {").replace(
+        "b: {line: B, bias: pull-up}", "b: {<<: *x, line: B}"
+    ),
     "order and flow": "{hyplet: {params: {window_ns: '1000'}, file: quadrature}, offlet: {inputs: "
     '{b: {bias: pull-up, line: B}, a: {line: "A", bias: pull-up}}, type: poller}, rate: "20000"}',
-    "letter case": PLAIN.replace("rate", "RATE").replace("poller", "Poller").replace("pull-up", "PULL-UP").replace("type", "Type"),
-    **{rate: PLAIN.replace("20kHz", rate) for rate in ["20 kHz", "20khz", "20000", "0.02MHz", "2e4 Hz", "20_000"]},
-    **{time: PLAIN.replace("rate: 20kHz", f"period: {time}") for time in ["50µs", "50μs", "0.05 ms", "50\u00a0us", "50000ns"]},
+    "letter case": PLAIN.replace("rate", "RATE")
+    .replace("poller", "Poller")
+    .replace("pull-up", "PULL-UP")
+    .replace("type", "Type"),
+    **{
+        rate: PLAIN.replace("20kHz", rate)
+        for rate in ["20 kHz", "20khz", "20000", "0.02MHz", "2e4 Hz", "20_000"]
+    },
+    **{
+        time: PLAIN.replace("rate: 20kHz", f"period: {time}")
+        for time in ["50µs", "50μs", "0.05 ms", "50\u00a0us", "50000ns"]
+    },
 }
 
 
@@ -68,16 +79,41 @@ def test_every_spelling_gives_the_same_result(spelling):
         ("{period: 1,5ms, offlet: timer}", "1:12", "comma", "point"),
         ("rate: 1kHz\nofflet:\n\ttype: timer\n", "3:1", "tab", "spaces"),
         ("rate: 1kHz\nperiod: 1ms\n" + TIMER, "2:9", "both 'rate' and 'period'", "keep one"),
-        ("period: 50us\nbudget: 80us\n" + TIMER, "2:9", "budget 80us exceeds period 50us", "line 1"),
+        (
+            "period: 50us\nbudget: 80us\n" + TIMER,
+            "2:9",
+            "budget 80us exceeds period 50us",
+            "line 1",
+        ),
         ("rate: 2MHz\n" + TIMER, "1:7", "faster than 1MHz", "rate: max"),
         ("rate: -5\n" + TIMER, "1:7", "negative", "20kHz"),
-        ("rate: 1kHz\nphase: 1ms\n" + TIMER, "2:8", "not less than the period", "within one period"),
+        (
+            "rate: 1kHz\nphase: 1ms\n" + TIMER,
+            "2:8",
+            "not less than the period",
+            "within one period",
+        ),
         ("rate: 1kHz\ncpu: 010\n" + TIMER, "2:6", "octal", "leading zero"),
         ("rate: 1kHz\nofflet: {type: pollr}", "2:16", "unknown offlet type", "'poller'"),
         ("rate: 1kHz\nofflet: {type: timer, echo: X}", "2:23", "has no 'echo'", "change the type"),
-        ("period: 50ms\nofflet: {type: ultrasonic, trigger: A, echo: B}", "1:9", "under 60ms", "allow_short_period"),
-        ("period: 1s\nofflet: {type: ultrasonic, trigger: A, echo: A}", "2:37", "also used for", "its own"),
-        ("period: 1s\nofflet: {type: ultrasonic, trigger: A, echo: B, temperature: 68F}", "2:62", "unknown unit", "20C"),
+        (
+            "period: 50ms\nofflet: {type: ultrasonic, trigger: A, echo: B}",
+            "1:9",
+            "under 60ms",
+            "allow_short_period",
+        ),
+        (
+            "period: 1s\nofflet: {type: ultrasonic, trigger: A, echo: A}",
+            "2:37",
+            "also used for",
+            "its own",
+        ),
+        (
+            "period: 1s\nofflet: {type: ultrasonic, trigger: A, echo: B, temperature: 68F}",
+            "2:62",
+            "unknown unit",
+            "20C",
+        ),
         (PLAIN.replace("    b:", "    c:"), "8:9", "input 'b' is not wired", "b: GPIO5"),
         (PLAIN.replace("window_ns", "windw_ns"), "9:12", "unknown parameter", "'window_ns'"),
         (PLAIN.replace("1000", "1.5"), "9:23", "whole number", "long"),
@@ -99,7 +135,13 @@ def test_an_error_has_a_place_a_caret_and_a_remedy(text, place, cause, remedy):
 
 def test_all_errors_come_in_one_pass_in_order():
     text = "budgt: 1us\nofflet:\n\ttype: poller\n\tinputs: {a: {line: A, bias: up}}\nperiod: 5\n"
-    assert [line.split(":")[1] for line in errors(text).splitlines() if "error:" in line] == ["1", "3", "4", "4", "5"]
+    assert [line.split(":")[1] for line in errors(text).splitlines() if "error:" in line] == [
+        "1",
+        "3",
+        "4",
+        "4",
+        "5",
+    ]
     assert len(pc("offletctl check --json task.yaml", 1).json["files"][0]["errors"]) == 5
 
 
@@ -108,7 +150,11 @@ def test_all_errors_come_in_one_pass_in_order():
     [
         ("#" * 70000, "over 64 KiB"),
         ("a: " + "[" * 5000, "16 levels"),
-        ("a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12)), "aliases expand"),
+        (
+            "a0: &a0 [x, x]\n"
+            + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12)),
+            "aliases expand",
+        ),
         ("a: &a [*a]", "no finished anchor"),
     ],
     ids=["size", "depth", "explosion", "cycle"],

@@ -7,7 +7,9 @@ from harness import pc, source
 from labkit import torture
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in source("tests/unit").glob("test_*.c")))
+@pytest.mark.parametrize(
+    "name", sorted(path.stem for path in source("tests/unit").glob("test_*.c"))
+)
 def test_unit(name):
     assert "PASSED" in pc(f"{torture.sanitized_build()}/tests/{name}").err
 

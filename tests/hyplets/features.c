@@ -53,7 +53,8 @@ long maths(long now_ns, long a, long b, long c)
 long greet(long now_ns, long cycle, long b, long c)
 {
 	if (cycle % left == 0 && cycle < right)
-		hyp_print("cycle %ld: %.2f %5s %#x %c %s\n", cycle, angle, "ok", 255, 'z', "\033[31m%n");
+		hyp_print("cycle %ld: %.2f %5s %#x %c %s\n", cycle, angle, "ok", 255, 'z',
+			  "\033[31m%n");
 	return 0;
 }
 

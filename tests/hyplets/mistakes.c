@@ -19,7 +19,7 @@ static unsigned int not_code[4] = { 0xd65f03c0 };
 		return 1;                              \
 	}
 
-static __attribute__((noinline)) long descend(long depth) /* NOLINT(misc-no-recursion) */
+static __attribute__((noinline)) long descend(long depth)
 {
 	volatile long frame[64];
 
@@ -29,7 +29,6 @@ static __attribute__((noinline)) long descend(long depth) /* NOLINT(misc-no-recu
 
 static void *volatile text = (void *)descend;
 
-/* NOLINTBEGIN(clang-analyzer-core.*) */
 MISTAKE(endless, for (;;) __asm__ volatile(""))
 MISTAKE(stray_load, (void)*(volatile long *)(now_ns & 8))
 MISTAKE(stray_store, *(volatile long *)0x123450000 = 1)
@@ -44,4 +43,3 @@ MISTAKE(mask_interrupts, __asm__ volatile(".word 0xd50342df")) /* msr daifset, #
 MISTAKE(stop_the_timer, __asm__ volatile(".word 0xd51be33f")) /* msr cntv_ctl_el0, xzr */
 MISTAKE(system_call, __asm__ volatile("mov x0, #1; .word 0xd4000001" : : : "x0"))
 #endif
-/* NOLINTEND(clang-analyzer-core.*) */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* For test programs that run in a guest: each is a table of scenarios, chosen by the first argument. */
+/* For test programs that run in a guest: each is a table of scenarios, chosen by the first
+ * argument. */
 #ifndef TESTS_CHECK_H
 #define TESTS_CHECK_H
 
@@ -12,12 +13,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define CHECK(condition)                                                                         \
-	do {                                                                                     \
-		if (!(condition)) {                                                              \
-			fprintf(stderr, "%s:%d: %s (%s)\n", __FILE__, __LINE__, #condition, hyp_error()); \
-			_exit(1);                                                                \
-		}                                                                                \
+#define CHECK(condition)                                                                    \
+	do {                                                                                \
+		if (!(condition)) {                                                         \
+			fprintf(stderr, "%s:%d: %s (%s)\n", __FILE__, __LINE__, #condition, \
+				hyp_error());                                               \
+			_exit(1);                                                           \
+		}                                                                           \
 	} while (0)
 
 /* The guest's own time-out ends a wait that never does. */

@@ -56,7 +56,8 @@ static void periodic(const char *unused)
 	CHECK(!hyp_unassign_offlet(count));
 	calls = shared.calls;
 	usleep(20000);
-	CHECK(shared.calls == calls && hyp_unassign_offlet(count) == -ENOENT && hyp_wait() == -ECHILD);
+	CHECK(shared.calls == calls && hyp_unassign_offlet(count) == -ENOENT &&
+	      hyp_wait() == -ECHILD);
 }
 
 /* It exits with its hyplet running. */
@@ -80,11 +81,13 @@ static void section(const char *unused)
 {
 	catch_faults();
 	CHECK(hyp_map_section("nothing") == -ENOENT && !hyp_map_section("hyp"));
-	CHECK(!hyp_map_vma((void *)unmapped, 8) && !hyp_unmap((void *)unmapped) && !hyp_map_section("hyp"));
+	CHECK(!hyp_map_vma((void *)unmapped, 8) && !hyp_unmap((void *)unmapped) &&
+	      !hyp_map_section("hyp"));
 	CHECK(hyp_unmap((void *)&unmapped[4096]) == -ENOENT && hyp_map(NULL, 8) == -EFAULT);
 	CHECK(!hyp_assign_periodic(1, delicate, MS));
 	AWAIT(caught);
-	CHECK(caught == SIGSEGV && beside_it == 21 && !strcmp(status_of(delicate).symbol, "delicate"));
+	CHECK(caught == SIGSEGV && beside_it == 21 &&
+	      !strcmp(status_of(delicate).symbol, "delicate"));
 }
 
 static void *wait_once(void *result)
@@ -210,8 +213,10 @@ static void signals(const char *unused)
 		shared.pointer = (void *)cases[i].mistake;
 		CHECK(!hyp_assign_periodic(1, mistaken, MS) && hyp_wait() == -ECHILD);
 		AWAIT(caught);
-		CHECK(caught == cases[i].number && !strcmp(status_of(mistaken).reason, cases[i].reason));
-		CHECK(!strcmp(status_of(mistaken).symbol, cases[i].symbol) && !hyp_unassign_offlet(mistaken));
+		CHECK(caught == cases[i].number &&
+		      !strcmp(status_of(mistaken).reason, cases[i].reason));
+		CHECK(!strcmp(status_of(mistaken).symbol, cases[i].symbol) &&
+		      !hyp_unassign_offlet(mistaken));
 	}
 }
 
@@ -239,10 +244,14 @@ static void analyser(const char *unused)
 	size_t size = 65 << 20;
 	void *large = malloc(size);
 
-	CHECK(hyp_assign_offlet(1, printing) == -ENOEXEC && strstr(hyp_error(), "helper") && strstr(hyp_error(), "hyp_print"));
-	CHECK(hyp_assign_offlet(1, (hyp_function)(void *)privileged) == -ENOEXEC && strstr(hyp_error(), "privileged"));
-	CHECK(hyp_assign_offlet(1, (hyp_function)(void *)&shared) == -ENOEXEC && strstr(hyp_error(), "outside"));
-	CHECK(!hyp_map(large, size) && hyp_assign_offlet(1, count) == -E2BIG && strstr(hyp_error(), "limit"));
+	CHECK(hyp_assign_offlet(1, printing) == -ENOEXEC && strstr(hyp_error(), "helper") &&
+	      strstr(hyp_error(), "hyp_print"));
+	CHECK(hyp_assign_offlet(1, (hyp_function)(void *)privileged) == -ENOEXEC &&
+	      strstr(hyp_error(), "privileged"));
+	CHECK(hyp_assign_offlet(1, (hyp_function)(void *)&shared) == -ENOEXEC &&
+	      strstr(hyp_error(), "outside"));
+	CHECK(!hyp_map(large, size) && hyp_assign_offlet(1, count) == -E2BIG &&
+	      strstr(hyp_error(), "limit"));
 	CHECK(!hyp_unmap(large));
 	free(large);
 
@@ -260,7 +269,8 @@ static long through_pointer(long now_ns, long cycle, long b, long c)
 
 static void discard(const char *how)
 {
-	volatile long *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	volatile long *page =
+		mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	long before;
 
 	catch_faults();
@@ -297,7 +307,8 @@ static void orphan(const char *unused)
 static void inject(const char *unused)
 {
 	map_shared();
-	CHECK(!hyp_set_name("injected") && !hyp_assign_periodic(1, count, MS) && !hyp_inject(count));
+	CHECK(!hyp_set_name("injected") && !hyp_assign_periodic(1, count, MS) &&
+	      !hyp_inject(count));
 }
 
 static long tick(long now_ns, long cycle, long b, long c)
@@ -309,7 +320,8 @@ static void timer(const char *unused)
 {
 	map_shared();
 	CHECK(hyp_assign_timer(MS, count) == -ENOEXEC && strstr(hyp_error(), "floating"));
-	CHECK(!hyp_assign_timer(MS, tick) && !hyp_wait() && shared.calls >= 25 && !hyp_unassign_offlet(tick));
+	CHECK(!hyp_assign_timer(MS, tick) && !hyp_wait() && shared.calls >= 25 &&
+	      !hyp_unassign_offlet(tick));
 }
 
 static long every_other(long now_ns, long cycle, long b, long c)
@@ -319,7 +331,6 @@ static long every_other(long now_ns, long cycle, long b, long c)
 
 static void raise_alarm(long calls)
 {
-	/* NOLINTNEXTLINE(cert-env33-c) */
 	CHECK(!system("busybox devmem 0x9010004 32 $(busybox devmem 0x9010000)"));
 	AWAIT(shared.calls == calls);
 }
@@ -327,7 +338,8 @@ static void raise_alarm(long calls)
 static void device(const char *unused)
 {
 	map_shared();
-	CHECK(!hyp_assign_device(1, &(struct hyp_device){ "9010000.pl031", 0, 0x1c, 1 }, every_other));
+	CHECK(!hyp_assign_device(1, &(struct hyp_device){ "9010000.pl031", 0, 0x1c, 1 },
+				 every_other));
 	raise_alarm(1);
 	CHECK(hyp_wait_timeout(100) == -ETIMEDOUT);
 	raise_alarm(2);
@@ -337,9 +349,18 @@ static void device(const char *unused)
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
-		{ "periodic", periodic }, { "paper", paper },	    { "section", section }, { "waiting", waiting },
-		{ "locking", locking },	  { "signals", signals },   { "analyser", analyser }, { "discard", discard },
-		{ "orphan", orphan },	  { "inject", inject },	    { "timer", timer },	    { "device", device },
+		{ "periodic", periodic },
+		{ "paper", paper },
+		{ "section", section },
+		{ "waiting", waiting },
+		{ "locking", locking },
+		{ "signals", signals },
+		{ "analyser", analyser },
+		{ "discard", discard },
+		{ "orphan", orphan },
+		{ "inject", inject },
+		{ "timer", timer },
+		{ "device", device },
 		{},
 	};
 

@@ -64,7 +64,8 @@ static pid_t start_server(const char *where, long budget_ns)
 	struct hyp_server *server;
 	pid_t pid;
 
-	tally = mmap(NULL, sizeof(*tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	tally = mmap(NULL, sizeof(*tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+		     0);
 	pid = fork();
 	if (pid) {
 		AWAIT(tally->ready || waitpid(pid, NULL, WNOHANG));
@@ -76,8 +77,11 @@ static pid_t start_server(const char *where, long budget_ns)
 	signal(SIGFPE, tell_signal);
 	CHECK(!hyp_server_new("sums", &server) && hyp_server_new("sums", &server) == -EADDRINUSE);
 	CHECK(!hyp_server_publish(server, SUM, sum) && !hyp_server_publish(server, STRAY, stray));
-	CHECK(!hyp_server_publish(server, ENDLESS, endless) && !hyp_server_publish(server, VANDAL, vandal));
-	CHECK(!hyp_set_budget(budget_ns) && !hyp_server_start(server, *where == 's' ? HYP_SAME_CPU : HYP_ANY_CPU, only_root, NULL));
+	CHECK(!hyp_server_publish(server, ENDLESS, endless) &&
+	      !hyp_server_publish(server, VANDAL, vandal));
+	CHECK(!hyp_set_budget(budget_ns) &&
+	      !hyp_server_start(server, *where == 's' ? HYP_SAME_CPU : HYP_ANY_CPU, only_root,
+				NULL));
 	tally->ready = 1;
 	for (long turn = 0;; turn++) {
 		CHECK(!hyp_server_publish(server, SUM, turn % 2 ? sum_again : sum));
@@ -92,7 +96,8 @@ static void call_until_gone(int index)
 	int err;
 
 	CHECK(!hyp_client_open("sums", &client));
-	for (long n = 0; !(err = hyp_client_call(client, SUM, n, index, -n, 1L << 40, &result)); n++) {
+	for (long n = 0; !(err = hyp_client_call(client, SUM, n, index, -n, 1L << 40, &result));
+	     n++) {
 		CHECK(result / 2 == sum(n, index, -n, 1L << 40) / 2);
 		tally->versions[result % 2] = 1;
 		tally->calls[index]++;
@@ -119,7 +124,8 @@ static void million(const char *where)
 	kill(server, SIGKILL);
 	for (int i = 0; i < CLIENTS; i++)
 		CHECK(waitpid(clients[i], &status, 0) > 0 && !status && tally->calls[i]);
-	CHECK(waitpid(server, NULL, 0) > 0 && tally->versions[0] && hyp_client_open("sums", &late) == -ECONNREFUSED);
+	CHECK(waitpid(server, NULL, 0) > 0 && tally->versions[0] &&
+	      hyp_client_open("sums", &late) == -ECONNREFUSED);
 }
 
 static void check_registers_survive(struct hyp_client *client, int expected)
@@ -144,7 +150,8 @@ static void faults(const char *where)
 	CHECK(!hyp_client_open("sums", &client) && !hyp_client_server_uid(client));
 	CHECK(hyp_client_call(client, 99, 0, 0, 0, 0, &result) == -ENOENT);
 	CHECK(hyp_client_call(client, 100000, 0, 0, 0, 0, &result) == -ENOENT);
-	CHECK(hyp_client_call(client, STRAY, (long)&own, 0, 0, 0, &result) == -EFAULT && !own && result == 7);
+	CHECK(hyp_client_call(client, STRAY, (long)&own, 0, 0, 0, &result) == -EFAULT && !own &&
+	      result == 7);
 	AWAIT(tally->signal == SIGSEGV);
 	for (int i = 0; i < 10; i++)
 		CHECK(hyp_client_call(client, ENDLESS, 0, 0, 0, 0, &result) == -ETIME);
@@ -160,7 +167,9 @@ static void faults(const char *where)
 
 int main(int argc, char **argv)
 {
-	static const struct scenario scenarios[] = { { "million", million }, { "faults", faults }, {} };
+	static const struct scenario scenarios[] = { { "million", million },
+						     { "faults", faults },
+						     {} };
 
 	return run_scenario(scenarios, argc, argv);
 }

@@ -160,7 +160,8 @@ static int show(struct seq_file *file, void *unused)
 	return 0;
 }
 
-static void describe(struct gpio_chip *chip, const char *label, const char *const *line_names, u16 count)
+static void describe(struct gpio_chip *chip, const char *label, const char *const *line_names,
+		     u16 count)
 {
 	*chip = (struct gpio_chip){
 		.label = label,

@@ -2,6 +2,7 @@
 """Meson builds of the checkout: for the PC, for guests, and for each guest kernel."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from .kernels import Kernel
@@ -14,14 +15,14 @@ STAGE = BUILD / "stage"
 CROSS_FILE = f"--cross-file={KIT}/arm64.ini"
 
 
-def meson(title: str, directory: Path, options: list[str]) -> None:
+def meson(title: str, directory: Path, options: list[str], targets: Sequence[str] = ()) -> None:
     """Configure if the options are new, then build."""
     stamp = directory / f"configured-{digest(options)}"
     if not stamp.exists():
         shutil.rmtree(directory, ignore_errors=True)
         step(f"configuring {title}", ["meson", "setup", "--werror", *options, directory, SOURCE])
         stamp.touch()
-    step(f"building {title}", ["ninja", "-k", "0", "-C", directory])
+    step(f"building {title}", ["ninja", "-k", "0", "-C", directory, *targets])
 
 
 def _install(directory: Path, destination: Path) -> None:

@@ -24,6 +24,12 @@ def _parser() -> argparse.ArgumentParser:
     test = verbs.add_parser("test", help="build, lint, and run unit and guest tests")
     test.add_argument("pattern", nargs="?", help="only the tests whose names match (pytest's -k)")
     verbs.add_parser("format", help="reformat the C and Python sources")
+    verbs.add_parser("torture", help="the long stress tests and fuzzers; about two hours")
+    verbs.add_parser("packages", help="build Debian packages for arm64 into this directory")
+    bench = verbs.add_parser("bench", help="measure offlet beside its peers")
+    bench.add_argument("--json", action="store_true")
+    bench.add_argument("--only", choices=["counts", "clock"])
+    bench.add_argument("--plot", action="store_true", help="also redraw docs/jitter.svg")
     host = verbs.add_parser("host", help="run a shell command in the build root")
     host.add_argument("command", nargs="?", default="bash")
 
@@ -43,7 +49,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _run(args: argparse.Namespace) -> int:
     """The modules below need the build root's Python, so the PC's never loads them."""
-    from . import build, checks, vm
+    from . import bench, build, checks, packages, torture, vm
     from .guest import Options
 
     match args.verb:
@@ -54,6 +60,12 @@ def _run(args: argparse.Namespace) -> int:
             return checks.test(args.pattern)
         case "format":
             return checks.reformat()
+        case "torture":
+            return torture.run()
+        case "packages":
+            return packages.run()
+        case "bench":
+            return bench.run(args.json, args.only, args.plot)
         case "host":
             build.for_pc()
             signal.signal(signal.SIGPIPE, signal.SIG_DFL)

@@ -2,6 +2,7 @@
 """One QEMU guest, from boot to a verdict on its kernel log."""
 
 import ctypes
+import io
 import json
 import re
 import shlex
@@ -9,7 +10,6 @@ import shutil
 import signal
 import socket
 import subprocess
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -38,7 +38,8 @@ class Options:
     append: str = ""
     trace_gpio: Path | None = None
     share: Path | None = None
-    bare: bool = False
+    bare: bool = False  # without offlet
+    extra_packages: tuple[str, ...] = ()
     interactive: bool = False
     qemu: tuple[str, ...] = ()
 
@@ -61,6 +62,13 @@ class Guest:
             return self.channel.run(command, stdin, out, err, seconds)
         except GuestGoneError as error:
             raise GuestGoneError(f"{error}\n{self.last_words()}") from None
+
+    def output(self, command: str) -> str:
+        """What a command prints. It must succeed."""
+        out, err = io.BytesIO(), io.BytesIO()
+        if self.run(command, out.write, err.write):
+            raise LabError(f"this failed in the guest: {command}\n{err.getvalue().decode()}")
+        return out.getvalue().decode()
 
     def console(self) -> str:
         log = self.directory / "console"
@@ -107,7 +115,14 @@ def _board(options: Options, kernel: kernels.Kernel, directory: Path) -> list[st
     if machine.pi_dtb:
         machines.pi_device_tree(machine, kernel, dtb)
         return [*qemu, "-dtb", str(dtb)]
-    qemu += ["-cpu", machine.cpu, "-smp", str(options.cpus), "-m", "2048"]
+    qemu += [
+        "-cpu",
+        machine.cpu,
+        "-smp",
+        str(options.cpus),
+        "-m",
+        "4096" if options.extra_packages else "2048",
+    ]
     if options.acpi:
         apt.need(["qemu-efi-aarch64"])
         return [*qemu, "-bios", "/usr/share/qemu-efi-aarch64/QEMU_EFI.fd"]
@@ -134,10 +149,10 @@ def _command(options: Options, directory: Path, line: int) -> list[str]:
     stage, modules = build.for_guest(), build.modules(kernel)
     own = directory / "own"
     _settings(options, own)
-    shutil.copytree(stage / "usr/lib/offlet-lab", own / "usr/lib/offlet-lab")
-    guestfs.make_initramfs(
-        directory / "initrd", kernel, [own] if options.bare else [own, stage, modules]
-    )
+    (own / "usr/lib/offlet-lab").mkdir(parents=True)
+    shutil.copy(stage / "usr/lib/offlet-lab/agent", own / "usr/lib/offlet-lab")
+    layers = [own] if options.bare else [own, stage, modules]
+    guestfs.make_initramfs(directory / "initrd", kernel, layers, options.extra_packages)
 
     qemu = _board(options, kernel, directory)
     qemu += ["-kernel", str(kernel.image), "-initrd", f"{directory}/initrd", "-no-reboot"]

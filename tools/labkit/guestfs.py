@@ -14,12 +14,12 @@ PACKAGES = """
     base-files bash dash coreutils diffutils findutils grep sed mawk tar gzip dpkg util-linux mount
     procps kmod libc-bin ncurses-base init-system-helpers busybox dbus systemd gpiod jq rt-tests
     kexec-tools python3 python3-dbus libyaml-0-2 libdw1t64 libjansson4 libsodium23 libsmartcols1
-    libstdc++6
+    libstdc++6 perl-base
 """.split()
 UNUSED = """
-    usr/share/doc usr/share/man usr/share/info usr/share/locale usr/share/zoneinfo usr/share/perl5
+    usr/share/doc usr/share/man usr/share/info usr/share/locale usr/share/zoneinfo
     usr/share/bash-completion usr/share/zsh usr/share/lintian usr/lib/aarch64-linux-gnu/gconv
-    usr/lib/aarch64-linux-gnu/perl-base usr/lib/python3*/test usr/lib/systemd/catalog
+    usr/lib/python3*/test usr/lib/systemd/catalog
 """.split()
 
 
@@ -43,11 +43,11 @@ def register(debs: list[Path], tree: Path) -> None:
             (info / f"{name}.list").write_text("/.\n")
 
 
-def _debian(directory: Path) -> None:
+def _debian(directory: Path, packages: list[str]) -> None:
     tree = directory / "tree"
     tree.mkdir()
     with apt.archive("arm64") as archive:
-        debs = archive.download(PACKAGES, with_dependencies=True)
+        debs = archive.download(packages, with_dependencies=True)
         apt.unpack(debs, tree)
         register(debs, tree)
     for pattern in UNUSED:
@@ -62,9 +62,12 @@ def _debian(directory: Path) -> None:
     shutil.rmtree(tree)
 
 
-def make_initramfs(output: Path, kernel: Kernel, layers: list[Path]) -> None:
+def make_initramfs(
+    output: Path, kernel: Kernel, layers: list[Path], extra: tuple[str, ...]
+) -> None:
     """Debian, then the kernel's modules, the given trees and the lab's own files."""
-    debian = cached(CACHE / f"guest-{digest(PACKAGES, UNUSED)}", _debian)
+    packages = [*PACKAGES, *extra]
+    debian = cached(CACHE / f"guest-{digest(packages, UNUSED)}", lambda to: _debian(to, packages))
     shutil.copyfile(debian / "debian.cpio", output)
 
     tree = output.with_suffix(".tree")

@@ -1,0 +1,138 @@
+offletctl(1)
+
+# NAME
+
+offletctl - check, run and inspect real-time tasks
+
+# SYNOPSIS
+
+*offletctl* _verb_ [_options_] [_arguments_]
+
+Every verb has *--help*, with examples. Every report has *--json*. Anyone may use
+check, simulate, status, stats and doctor; the rest are for root and the group
+offlet. Where a file is expected, an installed task's name will also do.
+
+# VERBS
+
+*check* _file_...
+	Validate task files and analyse their hyplets, without root, daemon or
+	hardware. An arm64 hyplet can be checked on any machine. *--lines* also
+	looks for the lines on this one.
+
+*run* _file_
+	Run a task until a signal or for *--for* _duration_, and end with its report.
+	*--fail-over* _duration_ fails it at the first cycle that is later than that.
+	Prints go to stderr.
+
+*simulate* _file_
+	Run a task on a simulated clock, from the time 0 of the VCD file *--input* to
+	its end, or for *--for*. The capture's first values hold from time 0.
+	"rate: max" polls at 1MHz. *--pins* _file_ records the outputs as VCD.
+
+*start*, *stop*, *restart* _task_
+	Drive offlet@_task_.service. stop also ends a task that was started otherwise.
+
+*reload* _file_
+	Apply the file's parameters, and the hyplet's own values for those that it
+	leaves out. If anything else but the description has changed, nothing is
+	applied. This is what *systemctl reload* runs.
+
+*reset* _task_
+	Forget an ended task: clear its failure and counts, and release its outputs.
+
+*set* _task_ _key_=_value_...
+	Change parameters, all at once between two cycles.
+
+*status* [_task_]
+	Show tasks and cores. *--all* adds tasks that stopped cleanly, of which the
+	last 32 are kept.
+
+*stats* [_task_ | _report.json_]...
+	Show the jitter of tasks, or of reports saved with --json. *--follow* shows it
+	every second. *--reset* then starts the lateness figures afresh.
+	*--format* is text, json, cyclictest (its JSON), histogram (its -h text),
+	prometheus or svg. cyclictest's formats have *--buckets* microseconds.
+
+*logs* _task_
+	The last 256 prints; *--follow* waits for more. Up to 1000 lines a second get
+	here. All of them reach the task's stderr, and so the journal.
+
+*watch* _task_
+	Show rows as they come, until the task ends or for *--for*.
+
+*core* hold|release _cpu_
+	Hold a core with no task on it. A released core goes back to Linux when its
+	last task ends.
+
+*doctor*
+	One line for each check of this machine, or of a copy of another's files under
+	*--root*. It changes nothing.
+
+*bench*
+	Measure 1, 2, 10 and 20kHz, idle and under load, on a held core and on a
+	thread, each for *--for*. *--cpu* picks the core, and *--load* _command_
+	replaces the built-in load.
+
+# ROWS
+
+run, simulate and watch write rows to stdout or *--output* _file_, in the
+*--format* table, csv, jsonl or vcd; by default the file's ending decides.
+*--quiet* writes none, and so does --json without --output. When rows in another
+format than table go to stdout, the report goes to stderr.
+
+Times are CLOCK_MONOTONIC_RAW in nanoseconds, unless *--clock* is monotonic or
+realtime. Dropped rows leave a gap in seq, and in VCD raise the wire "lost". VCD
+has ticks of 1us, or 100ns for periods under 2us, and shows a status as its number
+in enum hyp_reading. In CSV, a name that a spreadsheet would take for a formula
+gets a leading apostrophe.
+
+# REPORTS
+
+Bare *status --json* gives tasks, cores and module_outdated. A task's report has:
+
+name, description, runtime, cpu, state
+	The runtime is offline, thread, simulate, or online for a hyplet in one of
+	Linux's interrupts. The state is starting, running, stopped or failed.
+
+started, started_ns, elapsed_ns
+	The first deadline, in UTC and on the raw clock.
+
+cycles, missed, overruns
+	Deadlines served; deadlines skipped; cycles that ended after the next one.
+
+runaways, faults, fault
+	Kept across restarts. fault is null, or has reason, detail, time, time_ns, pc,
+	address, symbol, file and line. The reason is runaway, memory, instruction,
+	syscall, offlet or unmapped; or, without counting as a fault, late, killed,
+	device, core or linux.
+
+lost, throttled, max_gap_ns
+	Rows and prints that a full ring dropped; interrupts that came too soon; the
+	longest time between two cycles.
+
+values, params, value_types, param_types
+	The hyplet's values, or else the offlet's last row. A value that is missing or
+	not finite is null.
+
+offlet, hyplet, trigger, period_ns, budget_ns, injected, fingerprint
+	What the task is.
+
+board, kernel, machine, realtime, counter_hz, emulated
+	Where it was measured.
+
+lateness_ns
+	samples, min, mean, stddev, p50, p99, p999, max, max_at_ns, sum, and a
+	histogram of from_ns, to_ns and count. Lateness runs from the oldest unserved
+	deadline to the cycle's start. That one late cycle runs, other deadlines that
+	have passed count as missed, and the grid never drifts. Percentiles are exact
+	below 256ns, and above that at most 0.8% too high.
+
+# EXIT STATUS
+
+0 on success; 1 on an error, a failed task, a stranded core or an unfit machine;
+2 for a wrong command line. Colour appears only on terminals, and NO_COLOR turns it
+off.
+
+# SEE ALSO
+
+*offlet-task*(5), *offletd*(8)

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: MIT
+/* Small loops for the benchmark. The plugin counts the instructions from one marker to the next. */
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#include "../programs/check.h"
+
+#define ROUNDS 3000
+#define mark() __asm__ volatile("movz xzr, #0xbe0")
+
+static void pass_turn(int *turn, int to)
+{
+	__atomic_store_n(turn, to, __ATOMIC_RELEASE);
+	syscall(SYS_futex, turn, FUTEX_WAKE, 1);
+}
+
+static void await_turn(int *turn, int own)
+{
+	while (__atomic_load_n(turn, __ATOMIC_ACQUIRE) != own)
+		syscall(SYS_futex, turn, FUTEX_WAIT, !own, NULL);
+}
+
+/* Two processes on one core, which is the round trip's cheapest form. */
+static void futex(const char *unused)
+{
+	int *turn = mmap(NULL, sizeof(*turn), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
+			 -1, 0);
+	int own = !fork();
+
+	for (int i = 0; i < ROUNDS; i++) {
+		await_turn(turn, own);
+		if (!own)
+			mark();
+		pass_turn(turn, !own);
+	}
+	if (own)
+		_exit(0);
+}
+
+static __attribute__((target("general-regs-only"))) long add(long a, long b, long c, long d)
+{
+	return a + b;
+}
+
+static void rpc(const char *where)
+{
+	struct hyp_server *server;
+	struct hyp_client *client;
+	long result;
+
+	CHECK(!hyp_set_budget(100000000) && !hyp_server_new("bench", &server) &&
+	      !hyp_server_publish(server, 0, add));
+	CHECK(!hyp_server_start(server, *where == 's' ? HYP_SAME_CPU : 1, NULL, NULL) &&
+	      !hyp_client_open("bench", &client));
+	for (long i = 0; i < ROUNDS; i++) {
+		mark();
+		CHECK(!hyp_client_call(client, 0, i, 1, 0, 0, &result) && result == i + 1);
+	}
+	hyp_server_free(server);
+}
+
+static void switch_cpu(int online)
+{
+	int fd = open("/sys/devices/system/cpu/cpu1/online", O_WRONLY);
+
+	CHECK(write(fd, online ? "1" : "0", 1) == 1);
+	close(fd);
+}
+
+/* Prints the nanoseconds of a plain offline and online, and of a hold and release, in turns. */
+static void hotplug(const char *unused)
+{
+	for (int i = 0; i < 15; i++) {
+		long start_ns = hyp_gettime(), middle_ns;
+
+		switch_cpu(0);
+		switch_cpu(1);
+		middle_ns = hyp_gettime();
+		CHECK(!hyplet_drop_cpu(1) && !hyplet_return_cpu(1));
+		printf("%ld %ld\n", middle_ns - start_ns, hyp_gettime() - middle_ns);
+	}
+}
+
+/* Until it is killed: fork and unmap storms. */
+static void storm(const char *unused)
+{
+	for (;;) {
+		munmap(mmap(NULL, 1 << 20, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0),
+		       1 << 20);
+		if (!fork())
+			_exit(0);
+		wait(NULL);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	static const struct scenario scenarios[] = {
+		{ "futex", futex }, { "rpc", rpc }, { "hotplug", hotplug }, { "storm", storm }, {}
+	};
+
+	return run_scenario(scenarios, argc, argv);
+}

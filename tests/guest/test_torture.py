@@ -1,0 +1,104 @@
+# SPDX-License-Identifier: MIT
+"""Seeded abuse. CI runs it briefly, and `tools/lab torture` at length."""
+
+import os
+import random
+
+import pytest
+
+from harness import CPUS, TASKS, TIMER, guest, hyplet_task
+
+LONG = os.environ.get("OFFLET_TORTURE") == "long"
+HIGH = hyplet_task("features", "mirror", offlet="{type: poller, outputs: {out: GPIO17}}")
+HOURS = 4 * 3600
+START_DAEMON = "pgrep offletd >/dev/null || setsid offletd 2>>/var/log/offletd.log & await 'offletctl status --json | grep cores'"
+
+
+def footprint(vm):
+    """With every task forgotten: the module's allocations, and the daemon's descriptors and data."""
+    vm.check_nothing_is_left()
+    vm(
+        "for task in $(awk 'NR > 1 { print $1 }' /proc/offlet/tasks); do offletctl reset $task; done"
+    )
+    vm("offletctl status; await 'grep -x 1 /proc/offlet/allocations'")
+    assert vm(f"cat {CPUS}/offline").out == "\n"
+    return vm("cd /proc/$(pgrep offletd); ls fd | wc -l; grep VmData status").out
+
+
+def test_many_holds_and_many_tasks_under_load_leave_memory_flat(vm):
+    vm.put("high.yaml", HIGH)
+    cycle = "offletctl core hold 1; offletctl core release 1; offletctl run high.yaml --for 5ms >/dev/null"
+    vm(f"{cycle}; {cycle}")
+    before = footprint(vm)
+    vm(
+        f"load start; for _ in $(seq {1000 if LONG else 3}); do {cycle}; done; load stop",
+        seconds=HOURS,
+    )
+    assert footprint(vm) == before and vm.edges()[-1][1] == 0
+
+
+def test_signals_at_random_moments(vm):
+    chance = random.Random(7)
+    vm.put("high.yaml", HIGH)
+    for _ in range(300 if LONG else 10):
+        victim = chance.choice(["$task", "$task", "$(pgrep offletd)", "$client"])
+        signal = chance.choice(["KILL", "KILL", "STOP"])
+        vm(
+            "offletctl run high.yaml --for 200ms >/dev/null 2>&1 & task=$!\n"
+            "{ offletctl core hold 1; offletctl stop high; } >/dev/null 2>&1 & client=$!\n"
+            f"sleep {chance.uniform(0, 1.5):.2f}; victim={victim}; kill -{signal} $victim 2>/dev/null || true\n"
+            "sleep 0.2; kill -CONT $victim 2>/dev/null || true; wait; await '! pgrep offletctl'\n"
+            f"{START_DAEMON}; offletctl core release 1 2>/dev/null || true"
+        )
+        vm.check_nothing_is_left()
+        assert all(level == 0 for _, level in vm.edges()[-1:])
+    footprint(vm)
+
+
+def test_each_allocation_and_firmware_call_fails_in_turn(vm):
+    vm.put("high.yaml", HIGH)
+    script = """
+        knob=/sys/module/hyplet/parameters/fail_step
+        for ((step = 1; ; step += (step < 22 ? 1 : STRIDE))); do
+            echo $step >$knob
+            offletctl run high.yaml --for 1ms >/dev/null 2>&1 || echo refused
+            left=$(cat $knob); echo 0 >$knob
+            await '! grep -E " (starting|running) " /proc/offlet/tasks'
+            [ $left = 0 ] || break
+        done
+        offletctl status >/dev/null || true
+    """
+    assert vm(f"STRIDE={1 if LONG else 17}; {script}", seconds=HOURS).out.count("refused") > 10
+    footprint(vm)
+    assert vm.edges()[-1][1] == 0
+    vm(
+        "rmmod hyplet; for step in 1 2 3 4 5 6; do if modprobe hyplet fail_step=$step 2>/dev/null; then exit 1; fi; done; modprobe hyplet"
+    )
+
+
+def test_nonsense_in_requests_and_shared_memory(vm):
+    vm.start("neighbour", "cpu: 1\nrate: 100Hz\nofflet: timer")
+    started = vm(f"pkill offletd; nonsense 1 {20000 if LONG else 400}", seconds=HOURS).out
+    vm(START_DAEMON)
+    assert int(started) > 10
+    assert vm.finish("neighbour")["state"] == "stopped"
+    footprint(vm)
+
+
+@guest(cpus=3)
+@pytest.mark.parametrize("seconds", [1800 if LONG else 3])
+def test_a_soak_on_two_held_cores(vm, seconds):
+    names = {"pwm": 1, "stepper": 1, "ultrasonic": 1, "nec": 2, "infrared": 2}
+    for name, cpu in names.items():
+        text = vm(f"cat {TASKS}/{name}.yaml").out
+        vm.start(name, f"cpu: {cpu}\n{text}" + "budget: 5us\n" * ("budget" not in text))
+    vm.start("timer", "cpu: 2\n" + vm(f"cat {TIMER}").out)
+    vm(f"sleep {seconds}", seconds=HOURS)
+    for name in [*names, "timer"]:
+        report = vm.finish(name)
+        assert (report["state"], report["runaways"], report["faults"], report["lost"]) == (
+            "stopped",
+            0,
+            0,
+            0,
+        )

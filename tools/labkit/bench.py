@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: MIT
+"""`lab bench`: offlet beside its peers. docs/benchmark.md gives the method."""
+
+import json
+
+from . import bench_clock, bench_counts, build
+from .bench_rows import markdown
+from .paths import BUILD, SOURCE
+from .steps import step
+
+PLOTTED = ["rt-offline-20000-loaded.json", "rt-thread-20000-loaded.json"]
+
+
+def run(as_json: bool, only: str | None, plot: bool) -> int:
+    saved = BUILD / "bench"
+    saved.mkdir(parents=True, exist_ok=True)
+    rows = bench_counts.rows() if only != "clock" else []
+    rows += bench_clock.rows(saved) if only != "counts" else []
+    print(json.dumps(rows, indent=2) if as_json else markdown(rows))
+    if plot:
+        build.for_pc()
+        step(
+            "plotting",
+            ["offletctl", "stats", *PLOTTED, "--output", SOURCE / "docs/jitter.svg"],
+            saved,
+        )
+    return 0

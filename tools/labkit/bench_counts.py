@@ -1,0 +1,92 @@
+# SPDX-License-Identifier: MIT
+"""The benchmark's rows that count instructions."""
+
+from .bench_rows import Row, at_most
+from .counts import (
+    CYCLICTEST,
+    ISOLATED,
+    NOTHING,
+    TIMER,
+    TOGGLE,
+    UNTHROTTLE,
+    Span,
+    counting,
+    own_paths,
+    task_command,
+)
+from .steps import say
+
+
+def rows() -> list[Row]:
+    say("counting instructions, on PREEMPT_RT with an isolated core")
+    with counting("rt", ISOLATED) as counter:
+        guest = counter.guest
+        guest.output(UNTHROTTLE)
+        wake = counter.during(f"{CYCLICTEST} -i 5000 -l 400").median(Span.SLEEP_TO_USER)
+        handler = task_command(f"interrupt: {{timer: 5ms}}\n{NOTHING}", "--for 2s")
+        isr = counter.during(handler.replace("offletctl", "taskset 2 offletctl")).median(
+            Span.SLEEP_TO_USER
+        )
+        thread_pin = counter.while_running(f"runtime: thread\n{TOGGLE}").median(
+            Span.USER_LOOK_TO_PIN
+        )
+
+        guest.output("load start")
+        thread_linux = counter.while_running(f"runtime: thread\n{TIMER}").in_linux
+        sleeper_linux = counter.during(f"{CYCLICTEST} -i 500 -D 1.5").in_linux
+        loaded_linux = counter.while_running(TIMER).in_linux
+        guest.output("load stop")
+
+    say("counting instructions, on the stock kernel")
+    with counting("stock") as counter:
+        own = own_paths(counter)
+        sharers = (
+            f"cpu: 1\nperiod: 16ms\nphase: {n}ms\nbudget: 500us\nofflet: timer\n{NOTHING}"
+            for n in range(16)
+        )
+        crowded = counter.while_running(*sharers).samples(Span.LOOK_TO_USER)[-1]
+
+    return [
+        at_most(
+            "Deadline to the hyplet, instructions (peer: cyclictest)",
+            own["hyplet"],
+            wake,
+            wake / 100,
+        ),
+        at_most(
+            "Deadline to the hyplet, most less least", own["hyplet"] - own["hyplet_least"], None, 0
+        ),
+        at_most("Deadline to the hyplet with 16 tasks", crowded, None, own["hyplet"]),
+        at_most(
+            "Deadline to the pin, instructions (peer: thread)",
+            own["pin"],
+            thread_pin,
+            min(40, thread_pin / 10),
+        ),
+        at_most("A whole poller cycle, instructions", own["poller"], None, 300),
+        at_most(
+            "Linux on the core under load, instructions (peer: thread)",
+            loaded_linux,
+            thread_linux,
+            0,
+        ),
+        at_most(
+            "Linux on the core under load, instructions (peer: cyclictest)",
+            loaded_linux,
+            sleeper_linux,
+            0,
+        ),
+        at_most(
+            "hypRPC on the same core, instructions (peer: futex)",
+            own["call"],
+            own["futex"],
+            own["futex"] / 10,
+        ),
+        at_most(
+            "hypRPC by mailbox, instructions (peer: futex)",
+            own["mailbox"],
+            own["futex"],
+            own["futex"] / 30,
+        ),
+        at_most("hypISR from sleep, instructions (peer: cyclictest)", isr, wake, wake / 5),
+    ]

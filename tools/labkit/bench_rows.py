@@ -1,0 +1,42 @@
+# SPDX-License-Identifier: MIT
+"""A row of the benchmark's table."""
+
+from typing import NotRequired, TypedDict
+
+
+class Row(TypedDict):
+    name: str
+    ours: float
+    peer: float | None
+    target: float
+    met: bool
+    note: NotRequired[str]
+
+
+def at_most(name: str, ours: float, peer: float | None, target: float, note: str = "") -> Row:
+    row: Row = {
+        "name": name,
+        "ours": ours,
+        "peer": peer,
+        "target": round(target, 1),
+        "met": ours <= target,
+    }
+    if note:
+        row["note"] = note
+    return row
+
+
+def _number(value: float | None) -> str:
+    return "" if value is None else f"{value:,.1f}".removesuffix(".0")
+
+
+def markdown(rows: list[Row]) -> str:
+    lines = [
+        "| Figure | offlet | Peer | Target, at most | Met | Note |",
+        "|---|--:|--:|--:|---|---|",
+    ]
+    for row in rows:
+        numbers = (_number(value) for value in (row["ours"], row["peer"], row["target"]))
+        cells = [row["name"], *numbers, "yes" if row["met"] else "**no**", row.get("note", "")]
+        lines.append(f"| {' | '.join(cells)} |")
+    return "\n".join(lines)

@@ -1,0 +1,121 @@
+# SPDX-License-Identifier: MIT
+"""Exact instruction counts, from the QEMU plugin in tests/bench/count.c."""
+
+import array
+import json
+import mmap
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import IntEnum
+from pathlib import Path
+
+from . import build
+from .guest import Guest, Options, boot
+
+CPUS, BINS = 2, 65536
+HEADER = struct.Struct(f"<2Q{CPUS}Q")
+FILE = Path("/var/tmp/offlet-counts")
+LAB = "/usr/lib/offlet-lab"
+
+# The quietest core that Linux can give a thread
+ISOLATED = "isolcpus=managed_irq,domain,1 nohz_full=1 rcu_nocbs=1 irqaffinity=0"
+UNTHROTTLE = "echo -1 >/proc/sys/kernel/sched_rt_runtime_us"
+
+NOTHING = f"hyplet: {{file: {LAB}/handlers.so, function: nothing}}"
+TIMER = f"cpu: 1\nrate: 2kHz\nofflet: timer\n{NOTHING}"
+TOGGLE = "cpu: 1\nrate: 2kHz\nofflet: {type: timer, toggle: GPIO17}"
+POLLER = "rate: 10kHz\nofflet: {type: poller, inputs: {a: GPIO4, b: GPIO18}}\nhyplet: quadrature"
+CYCLICTEST = "cyclictest -q -m -a 1 -t 1 -p 99 --mainaffinity 0"
+
+
+class Span(IntEnum):
+    """As enum path in count.c"""
+
+    LOOK_TO_USER = 0
+    LOOK_TO_PIN = 1
+    USER_LOOK_TO_PIN = 2
+    SLEEP_TO_USER = 3
+    WHOLE_CYCLE = 4
+    MARK_TO_MARK = 5
+    MARK_TO_MARK_ONCE = 6
+    CYCLE_ONCE = 7
+
+
+@dataclass
+class Counts:
+    histograms: "array.array[int]"
+    in_linux: int  # instructions of Linux on CPU 1
+
+    def samples(self, span: Span, cpu: int = 1) -> list[int]:
+        start = (cpu * len(Span) + span) * BINS
+        bins = self.histograms[start : start + BINS]
+        return [length for length, count in enumerate(bins) if count for _ in range(count)]
+
+    def median(self, span: Span, cpu: int = 1) -> int:
+        samples = self.samples(span, cpu)
+        return samples[len(samples) // 2]
+
+
+def task_command(text: str, options: str, name: str = "bench") -> str:
+    return f"cat >/tmp/{name}.yaml <<'END'\n{text}\nEND\noffletctl run /tmp/{name}.yaml --json {options}"
+
+
+class Counter:
+    def __init__(self, guest: Guest, memory: mmap.mmap) -> None:
+        self.guest = guest
+        self._memory = memory
+        fields = guest.output("grep '^hyplet ' /proc/modules").split()
+        start = int(fields[5], 16)
+        struct.pack_into("<2Q", memory, 0, start, start + int(fields[1]))
+
+    def during(self, command: str) -> Counts:
+        self._memory[16:] = bytes(len(self._memory) - 16)
+        self.guest.output(command)
+        data = self._memory[:]
+        return Counts(array.array("I", data[HEADER.size :]), HEADER.unpack_from(data)[3])
+
+    def while_running(self, *tasks: str, seconds: float = 1.5) -> Counts:
+        """Counts from the time when all the tasks run, with nothing of their start or end."""
+        for index, text in enumerate(tasks):
+            self.guest.output(f"{task_command(text, '', f't{index}')} >/dev/null 2>&1 &")
+        running = '[.tasks[] | select(.state == "running" and .cycles > 0)] | length'
+        while json.loads(self.guest.output(f"offletctl status --json | jq '{running}'")) < len(
+            tasks
+        ):
+            self.guest.output("pgrep offletctl")
+        counts = self.during(f"sleep {seconds}")
+        self.guest.output("pkill -INT offletctl; while pgrep offletctl; do sleep 0.1; done")
+        return counts
+
+
+@contextmanager
+def counting(kernel: str, append: str = "") -> Iterator[Counter]:
+    build.for_pc()
+    FILE.write_bytes(bytes(HEADER.size + CPUS * len(Span) * BINS * 4))
+    plugin = ("-plugin", f"{build.NATIVE}/tests/count.so,file={FILE}")
+    with (
+        open(FILE, "r+b") as file,
+        mmap.mmap(file.fileno(), 0) as memory,
+        boot(Options(kernel=kernel, append=append, qemu=plugin)) as guest,
+    ):
+        yield Counter(guest, memory)
+        guest.check_kernel()
+
+
+def own_paths(counter: Counter) -> dict[str, int]:
+    """offlet's figures. CI holds them to their targets."""
+    alone = counter.while_running(TIMER)
+    to_hyplet = alone.samples(Span.LOOK_TO_USER)
+    mailbox = counter.during("taskset 1 peers rpc held")
+    return {
+        "hyplet_least": to_hyplet[0],
+        "hyplet": to_hyplet[-1],
+        "linux": alone.in_linux,
+        "pin": counter.while_running(TOGGLE).samples(Span.LOOK_TO_PIN)[-1],
+        "poller": counter.while_running(POLLER).median(Span.WHOLE_CYCLE),
+        "mailbox": mailbox.median(Span.MARK_TO_MARK_ONCE, 0) + mailbox.median(Span.CYCLE_ONCE),
+        "call": counter.during("taskset 2 peers rpc same").median(Span.MARK_TO_MARK),
+        "futex": counter.during("taskset 2 peers futex").median(Span.MARK_TO_MARK),
+    }

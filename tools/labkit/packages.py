@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: MIT
+"""`lab packages`: Debian packages for arm64, built from a copy of the checkout."""
+
+import os
+import shutil
+from pathlib import Path
+
+from . import apt
+from .paths import BUILD, SOURCE
+from .steps import lock, step
+
+TOOLS = ["debhelper", "dh-dkms", "lintian"]
+
+
+def build(source: Path = SOURCE) -> list[Path]:
+    apt.need(TOOLS)
+    directory = BUILD / "packages"
+    with lock(f"{BUILD.name}-packages"):
+        shutil.rmtree(directory, ignore_errors=True)
+        shutil.copytree(
+            source,
+            directory / "offlet",
+            symlinks=True,
+            ignore=shutil.ignore_patterns(".*", "build-*"),
+        )
+        env = os.environ | {
+            "DEB_BUILD_OPTIONS": "nocheck noautodbgsym parallel=2",
+            "LD_LIBRARY_PATH": "",
+        }
+        command = [
+            "dpkg-buildpackage",
+            "--host-arch=arm64",
+            "--build=binary",
+            "--no-sign",
+            "--no-check-builddeps",
+        ]
+        step("building packages", command, directory / "offlet", env)
+    return sorted(directory.glob("*.deb"))
+
+
+def run() -> int:
+    for deb in build():
+        print(shutil.copy(deb, "."))
+    return 0
