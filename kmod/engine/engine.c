@@ -32,10 +32,7 @@ static __always_inline void call(struct engine *engine, struct job *job, u64 sta
 		job->ops->finish(&job->io, outcome.result);
 }
 
-/*
- * hyp_next(). On a shared core a call that could run into the job's own deadline is dropped, so
- * that a neighbour never waits for two calls of one job.
- */
+/* hyp_next() */
 static noinline void plan_extra_call(struct engine *engine, struct job *job, u64 at_ns, u64 now)
 {
 	s64 wait_ns = (s64)(at_ns - clock_time_ns(&job->clock, now));
@@ -46,7 +43,7 @@ static noinline void plan_extra_call(struct engine *engine, struct job *job, u64
 		return;
 	if (wait_ns > 0)
 		at += timebase_ticks(&engine->base, wait_ns);
-	if (at + (engine->count > 1 ? job->cost : 0) < job->due && at < job->end)
+	if (at < job->due && at < job->end)
 		job->due = at;
 }
 
@@ -121,18 +118,25 @@ static __always_inline u64 serve_deadline(struct engine *engine, struct job *job
 	return now;
 }
 
+/*
+ * On a shared core an extra call that could run into the job's own deadline is dropped, so that a
+ * neighbour never waits for two calls of one job.
+ */
 static noinline u64 serve_extra_call(struct engine *engine, struct job *job)
 {
-	u64 now_ns, now;
+	u64 now, now_ns;
 
 	port_prepare(engine, job, job->due);
-	now_ns = clock_time_ns(&job->clock, port_spin(engine, job->due));
-	if (job->ops->begin)
-		job->ops->begin(&job->io, now_ns);
-	job->io.args[2] = true;
-	call(engine, job, port_now(engine), now_ns);
-	job->io.args[2] = false;
-	now = port_now(engine);
+	now = port_spin(engine, job->due);
+	now_ns = clock_time_ns(&job->clock, now);
+	if (engine->count == 1 || now + job->cost < job_deadline(job)) {
+		if (job->ops->begin)
+			job->ops->begin(&job->io, now_ns);
+		job->io.args[2] = true;
+		call(engine, job, port_now(engine), now_ns);
+		job->io.args[2] = false;
+		now = port_now(engine);
+	}
 	plan(engine, job, now);
 	return now;
 }

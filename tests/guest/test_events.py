@@ -48,7 +48,7 @@ def test_outputs_go_safe(vm, event):
 
 @guest(share=kernels.CACHE / "kernel-stock", alone="crashes")
 def test_kexec_makes_outputs_safe_and_finds_the_core_off(vm):
-    vm(f"kexec -l {kernels.fetch('stock').image} --append 'console=ttyAMA0 loglevel=7'")
+    vm(f"kexec --kexec-file-syscall -l {kernels.fetch('stock').image} --append 'console=ttyAMA0 loglevel=7'")
     vm.start("high", HIGH)
     with pytest.raises(GuestGoneError, match="panicked"):
         vm("kexec -e; sleep 300")  # The new kernel boots as far as missing its root.

@@ -113,7 +113,7 @@ def test_pulse_reports_each_whole_pulse():
 )
 def test_pwm_places_edges(width_us, expected):
     simulate(
-        ready("pwm").replace("1500000", f"{width_us}000"), options="--for 40ms --pins pins.vcd"
+        ready("pwm").replace("1500000", str(width_us * 1000)), options="--for 40ms --pins pins.vcd"
     )
     assert pulses("out") == expected
 
