@@ -4,7 +4,6 @@
 from contextlib import ExitStack
 
 import pytest
-
 from harness import TRACE, Vm
 from labkit.guest import Options, boot
 

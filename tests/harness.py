@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-
 from labkit.paths import SOURCE
 
 # Tests that ask for equal options share one guest. `alone` is for those that spoil theirs.

@@ -64,7 +64,8 @@ static void normalise(struct source *source, size_t size)
 		uint32_t code;
 
 		length = text_character(from, &code);
-		if (!length || (code < ' ' && !memchr("\t\r\n", (int)code, 3)) || code == 0x7f) {
+		if (!length || (code < ' ' && code != '\t' && code != '\r' && code != '\n') ||
+		    code == 0x7f) {
 			source_error(source, at,
 				     "byte 0x%02x is not UTF-8 text; save the file as UTF-8",
 				     (unsigned char)*from);
@@ -127,7 +128,7 @@ void source_error(struct source *source, struct position at, const char *format,
 static void show_line(FILE *out, const char *text, struct position at)
 {
 	unsigned int first = at.column > SHOWN_COLUMNS ? at.column - SHOWN_COLUMNS / 2 : 1;
-	unsigned int column = 1, marked = 0;
+	unsigned int column = 1;
 
 	for (unsigned int line = 1; line < at.line && *text; text++)
 		line += *text == '\n';
@@ -141,7 +142,7 @@ static void show_line(FILE *out, const char *text, struct position at)
 		text += length;
 	}
 	fprintf(out, "\n      | %*s^", (int)(at.column - first), "");
-	while (++marked < at.length && at.column + marked < column)
+	for (unsigned int n = 1; n < at.length && at.column + n < column; n++)
 		fputc('~', out);
 	fputc('\n', out);
 }

@@ -181,7 +181,7 @@ static void translated(uint64_t id, struct qemu_tb *tb)
 
 int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
 {
-	int fd = argc == 1 ? open(argv[0] + strlen("file="), O_RDWR) : -1;
+	int fd = argc == 1 ? open(argv[0] + strlen("counts="), O_RDWR) : -1;
 
 	counts = mmap(NULL, sizeof(*counts), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (counts == MAP_FAILED)

@@ -4,7 +4,6 @@
 import time
 
 import pytest
-
 from harness import guest, hyplet_task
 from labkit import kernels
 from labkit.channel import GuestGoneError
@@ -48,7 +47,9 @@ def test_outputs_go_safe(vm, event):
 
 @guest(share=kernels.CACHE / "kernel-stock", alone="crashes")
 def test_kexec_makes_outputs_safe_and_finds_the_core_off(vm):
-    vm(f"kexec --kexec-file-syscall -l {kernels.fetch('stock').image} --append 'console=ttyAMA0 loglevel=7'")
+    vm(
+        f"kexec --kexec-file-syscall -l {kernels.fetch('stock').image} --append 'console=ttyAMA0 loglevel=7'"
+    )
     vm.start("high", HIGH)
     with pytest.raises(GuestGoneError, match="panicked"):
         vm("kexec -e; sleep 300")  # The new kernel boots as far as missing its root.

@@ -4,7 +4,6 @@
 import statistics
 
 import pytest
-
 from harness import TASKS, TIMER, guest, hyplet_task
 
 pytestmark = guest(icount=True)

@@ -5,7 +5,6 @@ import math
 from pathlib import Path
 
 import pytest
-
 from harness import LAB, hyplet_task, pc, source
 
 OUTPUT = "{type: poller, outputs: {out: GPIO17}}"

@@ -2,7 +2,6 @@
 """hypISR and hypRPC."""
 
 import pytest
-
 from harness import CPUS, LAB, guest
 
 BOARDS = {"a53": {}, "a76-vhe": {"machine": "a76-vhe"}, "rt": {"kernel": "rt"}}

@@ -2,7 +2,6 @@
 """libofflet. The scenarios are in tests/programs/embed.c."""
 
 import pytest
-
 from harness import CPUS, guest
 
 

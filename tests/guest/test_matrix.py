@@ -2,7 +2,6 @@
 """Every machine and every kernel: the timer, a runaway and a fault, and the core's return."""
 
 import pytest
-
 from harness import CPUS, guest, hyplet_task
 
 BOARDS = {

@@ -2,7 +2,6 @@
 """Built-in and outside offlets on the rig, and tasks that share a core."""
 
 import pytest
-
 from harness import TASKS, guest, hyplet_task, source
 
 SONAR = "period: 120ms\nofflet: {type: ultrasonic, trigger: RIG0, echo: RIG1}"

@@ -5,7 +5,6 @@ import json
 import xml.etree.ElementTree as ElementTree
 
 import pytest
-
 from harness import TIMER, hyplet_task, pc, source
 
 SERVICE, ROOT = "org.offlet.Offlet1", "/org/offlet/Offlet1"

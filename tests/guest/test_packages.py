@@ -6,7 +6,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-
 from harness import TIMER, guest, pc
 from labkit import build, kernels, packages
 from labkit.paths import SOURCE

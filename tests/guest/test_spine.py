@@ -2,7 +2,6 @@
 """The main job: a timer on a held core, and the core's way out of Linux and back."""
 
 import pytest
-
 from harness import CPUS, TIMER, guest, hyplet_task, source
 
 TOGGLE = source("tasks/timer-20khz.yaml").read_text()

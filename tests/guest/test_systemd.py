@@ -2,7 +2,6 @@
 """The units, under real systemd."""
 
 import pytest
-
 from harness import guest, hyplet_task
 
 pytestmark = guest(systemd=True)

@@ -5,7 +5,6 @@ import os
 import random
 
 import pytest
-
 from harness import CPUS, TASKS, TIMER, guest, hyplet_task
 
 LONG = os.environ.get("OFFLET_TORTURE") == "long"

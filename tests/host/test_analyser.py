@@ -4,7 +4,6 @@
 from pathlib import Path
 
 import pytest
-
 from harness import pc, source
 
 HARDENING = "-fstack-protector-strong -fstack-clash-protection -D_FORTIFY_SOURCE=2 -mbranch-protection=standard -Wl,-z,relro"

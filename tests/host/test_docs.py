@@ -7,7 +7,6 @@ import re
 import jsonschema
 import pytest
 import yaml
-
 from harness import pc, source
 from labkit import build
 

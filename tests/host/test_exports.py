@@ -7,7 +7,6 @@ import xml.dom.minidom
 from pathlib import Path
 
 import pytest
-
 from harness import pc, source
 
 HOSTILE = 'a"b\\c</text><script>\n\033[2J'

@@ -5,7 +5,6 @@ import re
 import shlex
 
 import pytest
-
 from harness import pc, source
 from labkit import build, kernels, torture
 from labkit.checks import RUFF, sources

@@ -4,7 +4,6 @@
 from pathlib import Path
 
 import pytest
-
 from harness import pc, source
 
 PLAIN = """\

@@ -2,7 +2,6 @@
 """The cmocka programs under ASan and UBSan, and a short, seeded run of each fuzz target."""
 
 import pytest
-
 from harness import pc, source
 from labkit import torture
 

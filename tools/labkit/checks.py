@@ -6,11 +6,26 @@ from pathlib import Path
 
 from . import apt, build
 from .paths import SOURCE
+from .steps import step
 
-TOOLS = """
-    python3-pytest python3-jsonschema python3-yaml clang clang-format clang-tidy libclang-rt-dev
-    sparse shellcheck mypy python3-pip minisign sigrok-cli promtool librsvg2-bin man-db
-""".split()
+TOOLS = [
+    "python3-pytest",
+    "python3-jsonschema",
+    "python3-yaml",
+    "clang",
+    "clang-format",
+    "clang-tidy",
+    "libclang-rt-dev",
+    "sparse",
+    "shellcheck",
+    "mypy",
+    "python3-pip",
+    "minisign",
+    "sigrok-cli",
+    "promtool",
+    "librsvg2-bin",
+    "man-db",
+]
 RUFF = Path("/opt/ruff/bin/ruff")
 
 
@@ -18,7 +33,7 @@ def prepare() -> None:
     apt.need(TOOLS)
     if not RUFF.exists():
         # Debian 13 doesn't package ruff.
-        apt.step("installing ruff", ["pip", "install", "--target", RUFF.parent.parent, "ruff"])
+        step("installing ruff", ["pip", "install", "--target", RUFF.parent.parent, "ruff"])
 
 
 def sources(*suffixes: str) -> list[str]:

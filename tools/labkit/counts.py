@@ -94,7 +94,7 @@ class Counter:
 def counting(kernel: str, append: str = "") -> Iterator[Counter]:
     build.for_pc()
     FILE.write_bytes(bytes(HEADER.size + CPUS * len(Span) * BINS * 4))
-    plugin = ("-plugin", f"{build.NATIVE}/tests/count.so,file={FILE}")
+    plugin = ("-plugin", f"{build.NATIVE}/tests/count.so,counts={FILE}")
     with (
         open(FILE, "r+b") as file,
         mmap.mmap(file.fileno(), 0) as memory,

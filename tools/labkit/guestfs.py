@@ -10,17 +10,56 @@ from .kernels import Kernel
 from .paths import CACHE, KIT, digest
 from .steps import cached, step
 
-PACKAGES = """
-    base-files bash dash coreutils diffutils findutils grep sed mawk tar gzip dpkg util-linux mount
-    procps kmod libc-bin ncurses-base init-system-helpers busybox dbus systemd gpiod jq rt-tests
-    kexec-tools python3 python3-dbus libyaml-0-2 libdw1t64 libjansson4 libsodium23 libsmartcols1
-    libstdc++6 perl-base
-""".split()
-UNUSED = """
-    usr/share/doc usr/share/man usr/share/info usr/share/locale usr/share/zoneinfo
-    usr/share/bash-completion usr/share/zsh usr/share/lintian usr/lib/aarch64-linux-gnu/gconv
-    usr/lib/python3*/test usr/lib/systemd/catalog
-""".split()
+PACKAGES = [
+    "base-files",
+    "bash",
+    "dash",
+    "coreutils",
+    "diffutils",
+    "findutils",
+    "grep",
+    "sed",
+    "mawk",
+    "tar",
+    "gzip",
+    "dpkg",
+    "util-linux",
+    "mount",
+    "procps",
+    "kmod",
+    "libc-bin",
+    "ncurses-base",
+    "init-system-helpers",
+    "busybox",
+    "dbus",
+    "systemd",
+    "gpiod",
+    "jq",
+    "rt-tests",
+    "kexec-tools",
+    "python3",
+    "python3-dbus",
+    "libyaml-0-2",
+    "libdw1t64",
+    "libjansson4",
+    "libsodium23",
+    "libsmartcols1",
+    "libstdc++6",
+    "perl-base",
+]
+UNUSED = [
+    "usr/share/doc",
+    "usr/share/man",
+    "usr/share/info",
+    "usr/share/locale",
+    "usr/share/zoneinfo",
+    "usr/share/bash-completion",
+    "usr/share/zsh",
+    "usr/share/lintian",
+    "usr/lib/aarch64-linux-gnu/gconv",
+    "usr/lib/python3*/test",
+    "usr/lib/systemd/catalog",
+]
 
 
 def pack(tree: Path, archive: Path, mode: str = "wb") -> None:

@@ -18,15 +18,39 @@ KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 
 CERTIFICATES = Path("/etc/ssl/certs/ca-certificates.crt")
 
-LIBRARIES = """
-    libc6-dev libyaml-dev libgpiod-dev libsystemd-dev libelf-dev libdw-dev libkmod-dev
-    libsmartcols-dev libjansson-dev libsodium-dev
-""".split()
-TOOLS = """
-    build-essential crossbuild-essential-arm64 meson pkgconf scdoc systemd-dev libcmocka-dev
-    qemu-system-arm device-tree-compiler cpio kmod xz-utils zstd python3 ca-certificates
-    debian-archive-keyring git jq procps
-""".split()
+LIBRARIES = [
+    "libc6-dev",
+    "libyaml-dev",
+    "libgpiod-dev",
+    "libsystemd-dev",
+    "libelf-dev",
+    "libdw-dev",
+    "libkmod-dev",
+    "libsmartcols-dev",
+    "libjansson-dev",
+    "libsodium-dev",
+]
+TOOLS = [
+    "build-essential",
+    "crossbuild-essential-arm64",
+    "meson",
+    "pkgconf",
+    "scdoc",
+    "systemd-dev",
+    "libcmocka-dev",
+    "qemu-system-arm",
+    "device-tree-compiler",
+    "cpio",
+    "kmod",
+    "xz-utils",
+    "zstd",
+    "python3",
+    "ca-certificates",
+    "debian-archive-keyring",
+    "git",
+    "jq",
+    "procps",
+]
 SYSTEM_DIRECTORIES = {"bin", "dev", "etc", "lab", "lib", "lib64", "proc", "sbin", "sys", "usr"}
 
 

@@ -75,7 +75,7 @@ void rows_begin(struct rows *rows, const json_t *report)
 		for (uint32_t i = 0; i < HYPLET_TYPES; i++)
 			if (!strcmp(type_names[i], json_string_value(type) ?: ""))
 				rows->types[rows->count] = i;
-		COPY_TEXT(rows->names[rows->count++], name);
+		copy_text(rows->names[rows->count++], HYPLET_WORD_SIZE, name);
 	}
 	rows->are_levels = !json_is_true(report_get(report, "hyplet")) &&
 			   !strcmp(report_string(report, "offlet"), "poller");

@@ -26,9 +26,10 @@ static void return_core(void)
 	auto_free char *reason = strdup(failure());
 
 	session_stop(&session);
-	/* The first try only finds out that the bus has been restarted. */
-	if (bus_call(daemon_bus, NULL, "Settle", NULL, "") &&
-	    bus_call(daemon_bus, NULL, "Settle", NULL, ""))
+	/* A connection doesn't notice that the bus was restarted until it is used. */
+	while (*daemon_bus && sd_bus_process(*daemon_bus, NULL) > 0)
+		;
+	if (bus_call(daemon_bus, NULL, "Settle", NULL, ""))
 		fputs("offletctl: the task has ended, but offletd is down; its core stays held until offletd starts\n",
 		      stderr);
 	set_failure("%s", reason ?: "");
