@@ -7,12 +7,11 @@
 #include "port.h"
 #include "roster.h"
 
-static noinline void call_failed(struct engine *engine, struct job *job,
-				 struct port_outcome outcome)
+static noinline void call_failed(struct engine *engine, struct job *job, u64 syndrome, u64 pc)
 {
 	struct hyplet_fault fault = { .time_ns = clock_time_ns(&job->clock, port_now(engine)) };
 
-	port_explain(job, outcome, &fault);
+	port_explain(job, syndrome, pc, &fault);
 	job_blame(job, &fault);
 	if (job->ops->abandon)
 		job->ops->abandon(&job->io, fault.reason == HYPLET_RUNAWAY ? -ETIME : -EFAULT);
@@ -20,20 +19,27 @@ static noinline void call_failed(struct engine *engine, struct job *job,
 		job->failed = true;
 }
 
-static __always_inline void call(struct engine *engine, struct job *job, u64 start, u64 now_ns)
+/*
+ * A call may keep no register. Taking the job back from it, instead of remembering the old pointer,
+ * lets the compiler hold the job in a register on both sides.
+ */
+static __always_inline struct job *call(struct engine *engine, struct job *job,
+					struct hyplet_shared *shared, u64 start, u64 now_ns)
 {
 	struct port_outcome outcome;
 
-	WRITE_ONCE(job->shared->now_ns, now_ns);
-	outcome = port_call(engine, job, start, now_ns);
+	WRITE_ONCE(shared->now_ns, now_ns);
+	outcome = port_call(engine, &job, start, now_ns);
 	if (unlikely(!outcome.returned))
-		call_failed(engine, job, outcome);
-	else if (job->ops->finish)
+		call_failed(engine, job, outcome.syndrome, outcome.pc);
+	else if (unlikely((outcome.result ^ job->io.same_result) | job->io.any_result) &&
+		 job->ops->finish)
 		job->ops->finish(&job->io, outcome.result);
+	return job;
 }
 
 /* hyp_next() */
-static noinline void plan_extra_call(struct engine *engine, struct job *job, u64 at_ns, u64 now)
+static void plan_extra_call(struct engine *engine, struct job *job, u64 at_ns, u64 now)
 {
 	s64 wait_ns = (s64)(at_ns - clock_time_ns(&job->clock, now));
 	u64 at = now;
@@ -47,20 +53,24 @@ static noinline void plan_extra_call(struct engine *engine, struct job *job, u64
 		job->due = at;
 }
 
-/* A call is over at @now, and the next deadline is known. */
-static __always_inline void plan(struct engine *engine, struct job *job, u64 now)
+static noinline void plan_otherwise(struct engine *engine, struct job *job, u64 next_ns, u64 now)
+{
+	if (next_ns && !job->failed)
+		plan_extra_call(engine, job, next_ns, now);
+	if (job->failed || job->due >= job->end)
+		roster_end(engine, job);
+}
+
+/* A call is over at @now. Returns true if the job's next step is simply its next deadline. */
+static __always_inline bool plan(struct engine *engine, struct job *job, u64 now)
 {
 	u64 next_ns = READ_ONCE(job->shared->next_ns);
 
 	job->due = job_deadline(job);
-	if (unlikely(job->failed)) {
-		roster_end(engine, job);
-		return;
-	}
-	if (unlikely(next_ns))
-		plan_extra_call(engine, job, next_ns, now);
-	if (unlikely(job->due >= job->end))
-		roster_end(engine, job);
+	if (likely(!(next_ns | job->failed) && job->due < job->end))
+		return true;
+	plan_otherwise(engine, job, next_ns, now);
+	return false;
 }
 
 /* The cycle began at or after the following deadline, or there is no grid. */
@@ -72,13 +82,26 @@ static noinline void catch_up(struct job *job, u64 start)
 		job->deadline = (u128)start << 64;
 }
 
-/* Returns the time at which the cycle ended. */
-static __always_inline u64 serve_deadline(struct engine *engine, struct job *job)
+static __always_inline void account(struct job *job)
+{
+	u64 start = job->start;
+
+	count_cycle(job, clock_span_ns(&job->clock, (start - job->due) & job->lateness_mask),
+		    job->start_ns);
+	job->deadline += job->period;
+	if (unlikely(job_deadline(job) <= start))
+		catch_up(job, start);
+}
+
+/* From before the deadline to the hyplet's return. NULL if the offlet has begun to wait. */
+static __always_inline struct job *run_cycle(struct engine *engine, struct job *job)
 {
 	const struct offlet_ops *ops = job->ops;
+	struct hyplet_shared *shared = job->shared;
+	const struct hyplet_clock clock = job->clock;
 	const struct offlet_pin *edge;
-	u64 due = job->due, start, now_ns, now;
 	unsigned int answer = 0;
+	u64 due = job->due, start, now_ns;
 
 	if (ops->prepare)
 		ops->prepare(&job->io);
@@ -86,36 +109,58 @@ static __always_inline u64 serve_deadline(struct engine *engine, struct job *job
 		port_prepare(engine, job, due);
 	edge = job->io.edge;
 
-	if (!edge && !ops->begin && likely(job->has_hyplet)) {
+	if (edge) {
+		const struct offlet_pin pin = *edge;
+		int level = job->io.edge_level;
+
 		start = port_spin(engine, due);
-		now_ns = clock_time_ns(&job->clock, start);
-		call(engine, job, start, now_ns);
+		pin.set(pin.chip, pin.offset, level);
+	} else if (!ops->begin && job->has_hyplet) {
+		job->start = start = port_spin(engine, due);
+		job->start_ns = now_ns = clock_time_ns(&clock, start);
+		return call(engine, job, shared, start, now_ns);
 	} else {
 		start = port_spin(engine, due);
-		if (edge)
-			edge->set(edge->chip, edge->offset, job->io.edge_level);
-		now_ns = clock_time_ns(&job->clock, start);
-		if (ops->begin)
-			answer = ops->begin(&job->io, now_ns);
-		if (likely(job->has_hyplet && !(answer & OFFLET_WAIT)))
-			call(engine, job, port_now(engine), now_ns);
-		else if (answer == OFFLET_ROW)
-			job_emit(job, now_ns);
 	}
+	job->start = start;
+	job->start_ns = now_ns = clock_time_ns(&clock, start);
+	if (likely(ops->begin))
+		answer = ops->begin(&job->io, now_ns);
+	if (unlikely(answer & OFFLET_WAIT))
+		return NULL;
+	if (likely(job->has_hyplet))
+		return call(engine, job, shared, port_now(engine), now_ns);
+	if (answer)
+		job_emit(job, now_ns);
+	return job;
+}
 
-	count_cycle(job, likely(job->period) ? clock_span_ns(&job->clock, start - due) : 0, now_ns);
-	job->deadline += job->period;
-	if (unlikely(job_deadline(job) <= start))
-		catch_up(job, start);
-	now = port_now(engine);
-	if (unlikely(answer & OFFLET_WAIT) && !job->failed) {
+static noinline u64 begin_waiting(struct engine *engine, struct job *job)
+{
+	account(job);
+	if (job->failed)
+		roster_end(engine, job);
+	else
 		roster_move(engine, job, JOB_WAITING);
-		return now;
+	return port_now(engine);
+}
+
+/* Serves one deadline, or a run of them if nothing else can need the core. Returns the time. */
+static __always_inline u64 serve_deadlines(struct engine *engine, struct job *job)
+{
+	for (;;) {
+		u64 now;
+
+		job = run_cycle(engine, job);
+		if (unlikely(!job))
+			return begin_waiting(engine, engine->running);
+		account(job);
+		now = port_now(engine);
+		if (unlikely(now > job_deadline(job)))
+			job->counters.overruns += !!job->period;
+		if (!plan(engine, job, now) || now >= job->undisturbed_until)
+			return now;
 	}
-	if (unlikely(now > job_deadline(job)) && job->period)
-		job->counters.overruns++;
-	plan(engine, job, now);
-	return now;
 }
 
 /*
@@ -133,7 +178,7 @@ static noinline u64 serve_extra_call(struct engine *engine, struct job *job)
 		if (job->ops->begin)
 			job->ops->begin(&job->io, now_ns);
 		job->io.args[2] = true;
-		call(engine, job, port_now(engine), now_ns);
+		job = call(engine, job, job->shared, port_now(engine), now_ns);
 		job->io.args[2] = false;
 		now = port_now(engine);
 	}
@@ -148,7 +193,7 @@ static void complete(struct engine *engine, struct job *job, u64 start)
 
 	if (job->has_hyplet) {
 		port_prepare(engine, job, start);
-		call(engine, job, start, ready_ns);
+		job = call(engine, job, job->shared, start, ready_ns);
 	}
 	if (job->on_demand) {
 		count_cycle(job, clock_span_ns(&job->clock, start - job->ready_at), ready_ns);
@@ -257,6 +302,12 @@ static noinline bool use_slack(struct engine *engine, u64 now, u64 due)
 	return true;
 }
 
+/* Then there is no other job to look at between its cycles, and no time for a nap. */
+static __always_inline bool is_alone_and_fast(const struct engine *engine)
+{
+	return engine->count == 1 && (u64)(engine->jobs[0]->period >> 64) < engine->spin_below;
+}
+
 void engine_run(struct engine *engine)
 {
 	u64 now = port_now(engine);
@@ -281,8 +332,9 @@ void engine_run(struct engine *engine)
 			continue;
 		}
 		engine->running = job;
+		job->undisturbed_until = is_alone_and_fast(engine) ? engine->chores_at : 0;
 		if (likely(due == job_deadline(job)))
-			now = serve_deadline(engine, job);
+			now = serve_deadlines(engine, job);
 		else
 			now = serve_extra_call(engine, job);
 	}

@@ -9,8 +9,8 @@
  *   port_alive(engine, now)            0, or the reason to fail every job
  *   port_warm(engine, job)             one short step of warming; return whether it was the last
  *   port_prepare(engine, job, start)   do all that can be done before a call
- *   port_call(engine, job, start, ns)  call the hyplet; return a struct port_outcome
- *   port_explain(job, outcome, fault)  say why a call didn't return
+ *   port_call(engine, &job, start, ns) call the hyplet; return a struct port_outcome
+ *   port_explain(job, why, pc, fault)  say why a call didn't return
  *   port_unload(engine, job)           forget the job's memory
  *
  * port_types.h gives struct port_call, which holds a hyplet's entry and memory.

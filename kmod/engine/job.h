@@ -19,27 +19,33 @@ enum job_phase {
 };
 
 struct job {
-	struct offlet_io io;
-	struct port_call call;
+	/* What each cycle uses comes first, where one instruction can load two fields. */
+	u128 deadline; /* 64 bits of ticks, and 64 of fraction: the grid never drifts */
+	u128 period;
+	u64 due; /* the deadline, or an extra call before it */
+	u64 end;
+	u64 start; /* of the cycle in progress */
+	u64 start_ns;
+	u64 last_ns;
+	u64 lateness_mask; /* 0 with no grid to be late for */
+	u64 undisturbed_until;
 	const struct offlet_ops *ops;
 	struct hyplet_shared *shared;
 	struct hyplet_stats *stats;
 	struct hyplet_clock clock;
 	bool has_hyplet;
+	bool failed;
+	struct offlet_io io;
+	struct port_call call;
+
 	bool on_demand;
 	bool pins_broken; /* a driver faulted on this core, so it can't be asked again */
 	u32 phase;
-
-	u64 due; /* the deadline, or an extra call before it */
-	u128 deadline; /* 64 bits of ticks, and 64 of fraction: the grid never drifts */
-	u128 period;
-	u64 end;
 	u64 duration;
 	u64 budget;
 	u64 cost;
 	u64 fail_over_ns;
 	u64 ready_at;
-	u64 last_ns;
 	u64 started_ns;
 
 	u64 columns;
@@ -49,7 +55,6 @@ struct job {
 
 	struct hyplet_counters counters; /* but `cycles` is io.cycle */
 	struct hyplet_fault fault;
-	bool failed;
 	bool has_row;
 };
 

@@ -75,9 +75,11 @@ int job_init(struct job *job, const struct hyplet_config *config, const struct o
 	job->cost = timebase_ticks(base, job_cost_ns(config, ops));
 	if (config->trigger == HYPLET_ON_PERIOD) {
 		job->period = timebase_exact_ticks(base, config->period_ns, config->period_divisor);
+		job->lateness_mask = ~0ULL;
 		job->deadline = grid_origin(base, config->phase_ns);
 	}
 
+	io->any_result = !!ops->finish;
 	io->wants_rows = !job->has_hyplet;
 	io->input_count = config->input_count;
 	io->output_count = config->output_count;

@@ -91,7 +91,7 @@ int online_call(struct task *task, u64 now_ns, long *result)
 	atomic64_set_release(&call, calling);
 	outcome = arch_call_online(frame, (long)now_ns, job->io.args);
 	if (unlikely(!outcome.returned))
-		arch_explain(frame, outcome, &fault);
+		arch_explain(frame, outcome.syndrome, outcome.pc, &fault);
 	cut = end_call(calling);
 	if (likely(outcome.returned)) {
 		*result = outcome.result;

@@ -33,6 +33,8 @@ struct offlet_pin {
  * @edge: If not NULL, the output that moves first at the deadline; see offlet_at_deadline().
  * @edge_level: Its electrical level.
  * @cycle: How many cycles have been served.
+ * @same_result: With @any_result 0, finish() is spared a result that equals this.
+ * @any_result: Not 0 at first.
  * @state: The offlet's own; zero at first.
  * @input_count: How many of @inputs are wired.
  * @output_count: How many of @outputs are wired.
@@ -48,6 +50,8 @@ struct offlet_io {
 	const struct offlet_pin *edge;
 	int edge_level;
 	u64 cycle;
+	long same_result;
+	long any_result;
 	u64 state[8];
 	unsigned int input_count;
 	unsigned int output_count;

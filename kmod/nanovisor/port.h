@@ -48,17 +48,21 @@ static __always_inline void port_prepare(struct engine *engine, struct job *job,
 	arch_prepare_call(&job->call.frame, start);
 }
 
-static __always_inline struct port_outcome port_call(struct engine *engine, struct job *job,
+static __always_inline struct port_outcome port_call(struct engine *engine, struct job **job,
 						     u64 start, u64 now_ns)
 {
-	job->call.frame.start = start;
-	return arch_call(&job->call.frame, (long)now_ns, job->io.args);
+	struct port_outcome outcome;
+
+	(*job)->call.frame.start = start;
+	outcome = arch_call(&(*job)->call.frame, (long)now_ns, (*job)->io.args);
+	*job = container_of(outcome.frame, struct job, call.frame);
+	return outcome;
 }
 
-static __always_inline void port_explain(struct job *job, struct port_outcome outcome,
+static __always_inline void port_explain(struct job *job, u64 syndrome, u64 pc,
 					 struct hyplet_fault *fault)
 {
-	arch_explain(&job->call.frame, outcome, fault);
+	arch_explain(&job->call.frame, syndrome, pc, fault);
 }
 
 static __always_inline void port_unload(struct engine *engine, struct job *job)

@@ -8,7 +8,7 @@
 extern u64 ticks;
 
 enum hyplet_reason port_alive(struct engine *engine, u64 now);
-struct port_outcome port_call(struct engine *engine, struct job *job, u64 start, u64 now_ns);
+struct port_outcome port_call(struct engine *engine, struct job **caller, u64 start, u64 now_ns);
 
 #define port_now(engine) (++ticks)
 #define port_spin(engine, due) (ticks = ticks < (due) ? (due) : ticks)
@@ -16,7 +16,7 @@ struct port_outcome port_call(struct engine *engine, struct job *job, u64 start,
 #define port_polled(engine, until) ((void)0)
 #define port_warm(engine, job) true
 #define port_prepare(engine, job, start) ((void)0)
-#define port_explain(job, outcome, fault) ((fault)->reason = HYPLET_RUNAWAY)
+#define port_explain(job, syndrome, pc, fault) ((fault)->reason = HYPLET_RUNAWAY)
 #define port_unload(engine, job) ((void)0)
 
 #endif

@@ -28,8 +28,10 @@ enum hyplet_reason port_alive(struct engine *own, u64 now)
 	return HYPLET_OK;
 }
 
-struct port_outcome port_call(struct engine *own, struct job *job, u64 start, u64 now_ns)
+struct port_outcome port_call(struct engine *own, struct job **caller, u64 start, u64 now_ns)
 {
+	struct job *job = *caller;
+
 	ticks += job->budget + (job->io.cycle == stall_at ? stall_ticks : 0);
 	if (job->call.asks_for_more)
 		job->shared->next_ns = now_ns + pick(0, 50000);

@@ -11,7 +11,7 @@
 	.text
 /*
  * In:       x0 = the first argument, x1 = the next four, x5 = struct arch_frame
- * Out:      x0 = the hyplet's x0, x1 = the syndrome, x2 = the hyplet's pc
+ * Out:      x0 = the hyplet's x0, x1 = the syndrome, x2 = the hyplet's pc, x5 as it was
  * Clobbers: every other register but x29 and sp
  * Requires: ELR, SPSR and the hyplet's page table are loaded; interrupts masked
  */
@@ -44,8 +44,8 @@ SYM_CODE_END(hyplet_enter)
 	mrs	x2, elr_el1
 	ldr	x29, [sp, #16]
 	ldp	x5, x30, [sp], #32
-	ldr	x5, [x5, #FRAME_TASK]
-	msr	sp_el0, x5			// compiled code finds `current` here
+	ldr	x6, [x5, #FRAME_TASK]
+	msr	sp_el0, x6			// compiled code finds `current` here
 	ret
 	.endm
 

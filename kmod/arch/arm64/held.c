@@ -117,17 +117,16 @@ void arch_warm(const void *start, size_t size)
 		asm volatile("prfm pldl2keep, [%0]" : : "r"(start + at));
 }
 
-void arch_explain(const struct arch_frame *frame, struct port_outcome outcome,
-		  struct hyplet_fault *fault)
+void arch_explain(const struct arch_frame *frame, u64 syndrome, u64 pc, struct hyplet_fault *fault)
 {
 	u64 address = read_sysreg(far_el1);
 
-	fault->pc = outcome.pc;
-	if (outcome.syndrome == SYNDROME_BUDGET) {
+	fault->pc = pc;
+	if (syndrome == SYNDROME_BUDGET) {
 		fault->reason = HYPLET_RUNAWAY;
 		return;
 	}
-	switch (ESR_ELx_EC(outcome.syndrome)) {
+	switch (ESR_ELx_EC(syndrome)) {
 	case ESR_ELx_EC_SVC64:
 		fault->reason = HYPLET_SYSCALL;
 		fault->pc -= 4;

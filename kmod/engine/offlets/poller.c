@@ -2,17 +2,24 @@
 /* The poller: sample every input, and drive the outputs that the hyplet changes. */
 #include "builtin.h"
 
-enum { FIRST_SAMPLE, FIRST_RESULT, OUTPUTS };
+/* Not 0 for the first sample, and whenever rows are wanted */
+enum { CAREFUL };
+enum { FIRST = 1, ROWS = 2 };
 
 static int poller_setup(struct offlet_io *io)
 {
-	io->state[FIRST_SAMPLE] = true;
-	io->state[FIRST_RESULT] = ~0ULL;
+	io->state[CAREFUL] = FIRST | (io->wants_rows ? ROWS : 0);
 	return 0;
 }
 
+/* The first sample has a row, but is no change. */
 static noinline unsigned int fill_row(struct offlet_io *io)
 {
+	if (io->state[CAREFUL] & FIRST)
+		io->args[1] = 0;
+	else if (!io->args[1])
+		return 0;
+	io->state[CAREFUL] &= ROWS;
 	for (unsigned int i = 0; i < io->input_count; i++)
 		io->row[i] = io->args[0] >> i & 1;
 	return io->input_count ? OFFLET_ROW : 0;
@@ -24,34 +31,23 @@ static unsigned int poller_begin(struct offlet_io *io, u64 now_ns)
 	long inputs = 0;
 
 	while (pin != io->inputs)
-		inputs = inputs << 1 | offlet_get(--pin);
+		inputs = 2 * inputs + offlet_get(--pin);
 	io->args[1] = inputs ^ io->args[0];
 	io->args[0] = inputs;
-	if (unlikely(io->state[FIRST_SAMPLE])) {
-		io->state[FIRST_SAMPLE] = false;
-		io->args[1] = 0;
-		return fill_row(io);
-	}
-	return unlikely(io->wants_rows) && io->args[1] ? fill_row(io) : 0;
+	return unlikely(io->state[CAREFUL]) ? fill_row(io) : 0;
 }
 
-static noinline void drive(struct offlet_io *io, u64 active, u64 changed)
+static void poller_finish(struct offlet_io *io, long active)
 {
-	io->state[FIRST_RESULT] = 0;
-	io->state[OUTPUTS] = active;
+	u64 changed = io->any_result ? ~0ULL : (u64)(active ^ io->same_result);
+
+	io->any_result = 0;
+	io->same_result = active;
 	for (changed &= (1ULL << io->output_count) - 1; changed; changed &= changed - 1) {
 		unsigned int i = __builtin_ctzll(changed);
 
 		offlet_set(&io->outputs[i], active >> i & 1);
 	}
-}
-
-static void poller_finish(struct offlet_io *io, long result)
-{
-	u64 changed = (result ^ io->state[OUTPUTS]) | io->state[FIRST_RESULT];
-
-	if (changed)
-		drive(io, result, changed);
 }
 
 const struct offlet_ops offlet_poller = {

@@ -62,9 +62,10 @@ static inline void port_prepare(struct engine *engine, struct job *job, u64 star
 {
 }
 
-static inline struct port_outcome port_call(struct engine *engine, struct job *job, u64 start,
+static inline struct port_outcome port_call(struct engine *engine, struct job **caller, u64 start,
 					    u64 now_ns)
 {
+	const struct job *job = *caller;
 	long result;
 
 	WRITE_ONCE(local.calls, local.calls + 1);
@@ -75,8 +76,7 @@ static inline struct port_outcome port_call(struct engine *engine, struct job *j
 }
 
 /* A call that fails here never comes back: its signal's handler leaves the engine. */
-static inline void port_explain(struct job *job, struct port_outcome outcome,
-				struct hyplet_fault *fault)
+static inline void port_explain(struct job *job, u64 syndrome, u64 pc, struct hyplet_fault *fault)
 {
 }
 

@@ -9,6 +9,7 @@ struct port_call {
 struct port_outcome {
 	bool returned;
 	long result;
+	u64 syndrome, pc;
 };
 
 #endif
