@@ -79,7 +79,9 @@ int arch_space_map(struct arch_space *space, u64 address, struct page *page,
 	}
 	if (*entry)
 		return -EEXIST;
-	*entry = __phys_to_pte_val(page_to_phys(page)) | protection(access);
+	/* Under LPA2 the bits that say "shareable" are part of the address. */
+	*entry = __phys_to_pte_val(page_to_phys(page)) | (protection(access) & ~PTE_SHARED) |
+		 PTE_MAYBE_SHARED;
 	/* Pairs with the walker of whichever core is later given this table. */
 	dsb(ishst);
 	return 0;
