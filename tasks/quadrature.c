@@ -9,28 +9,31 @@ HYP_VALUE(long, position);
 HYP_VALUE(long, illegal); /* polls in which both inputs had changed, so that a step was lost */
 HYP_VALUE(long, speed); /* counts a second */
 
-static long window_start_ns = -1, window_start_position;
+static long window_start_ns, window_end_ns, window_start_position;
+
+/* A row for each window in which something happened. One for each edge would flood the ring. */
+static __attribute__((noinline)) long next_window(long now_ns)
+{
+	long moved = position - window_start_position, was = speed;
+
+	speed = moved ? moved * 1000000000 / (now_ns - window_start_ns) : 0;
+	if (moved || speed != was)
+		hyp_emit();
+	window_start_ns = now_ns;
+	window_end_ns = now_ns + (window_ns > 0 ? window_ns : 1);
+	window_start_position = position;
+	return 0;
+}
 
 long step(long now_ns, long inputs, long changed, long unused)
 {
-	long moved = changed & (a | b), elapsed_ns = now_ns - window_start_ns;
+	if (changed) {
+		long moved = changed & (a | b);
 
-	if (moved == (a | b))
-		illegal++;
-	else if (moved) /* Going up, an edge of A makes the two differ, and an edge of B agree. */
-		position += (!(inputs & a) != !(inputs & b)) == (moved == a) ? 1 : -1;
-
-	if (window_start_ns < 0 || (elapsed_ns >= window_ns && elapsed_ns > 0)) {
-		long was = speed;
-
-		if (window_start_ns >= 0)
-			speed = (position - window_start_position) * 1000000000 / elapsed_ns;
-		/* A row for each window in which something happened. One for each edge would flood.
-		 */
-		if (speed != was || position != window_start_position)
-			hyp_emit();
-		window_start_ns = now_ns;
-		window_start_position = position;
+		if (moved == (a | b))
+			illegal++;
+		else if (moved) /* Going up, an edge of A makes the two differ, and one of B agree. */
+			position += (!(inputs & a) != !(inputs & b)) == (moved == a) ? 1 : -1;
 	}
-	return 0;
+	return now_ns < window_end_ns ? 0 : next_window(now_ns);
 }

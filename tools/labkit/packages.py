@@ -9,7 +9,7 @@ from . import apt
 from .paths import BUILD, SOURCE
 from .steps import lock, step
 
-TOOLS = ["debhelper", "dh-dkms", "lintian"]
+TOOLS = ["debhelper", "dh-dkms", "lintian", "pkgconf:arm64"]
 
 
 def build(source: Path = SOURCE) -> list[Path]:
