@@ -41,7 +41,8 @@ read properties, call Status, GetTask and Report, and hear StateChanged. The res
 for root and the group offlet.
 
 org.offlet.Offlet1.Manager
-	Status returns what *offletctl status --all --json* prints. StartTask,
+	Status returns what *offletctl status --json* prints, with or without --all.
+	StartTask,
 	StopTask and RestartTask return systemd's job, or "/" if there is none.
 	ResetTask, HoldCore and ReleaseCore are as in *offletctl*(1). Settle returns
 	once every core that nothing needs is back in Linux. CreateTask,

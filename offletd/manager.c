@@ -16,22 +16,48 @@ static int settled(int result)
 	return result;
 }
 
-HANDLER(status)
+/* Histograms are bulky as trees, so only one report is held at a time. */
+static void put_report(FILE *stream, json_t *report, const char **separator)
 {
-	auto_json json_t *report = json_pack("{s[] s[] sb}", "tasks", "cores", "module_outdated",
-					     module_is_outdated());
+	if (!report)
+		return;
+	fputs(*separator, stream);
+	json_dumpf(report, stream, JSON_FLAGS);
+	json_decref(report);
+	*separator = ",";
+}
 
-	settle();
+static void put_status(FILE *stream, bool all)
+{
+	const char *separator = "";
+
+	fputs("{\"tasks\":[", stream);
 	for (const struct task *task = tasks; task; task = task->next) {
-		json_t *one;
+		json_t *report;
 
-		if (!task_report(task, &one))
-			json_array_append_new(json_object_get(report, "tasks"), one);
+		if ((all || task->state != HYPLET_STOPPED) && !task_report(task, &report))
+			put_report(stream, report, &separator);
 	}
+	fputs("],\"cores\":[", stream);
+	separator = "";
 	for (unsigned int cpu = 0; cpu < HYPLET_MAX_CPUS; cpu++)
 		if (core_states[cpu])
-			json_array_append_new(json_object_get(report, "cores"), core_report(cpu));
-	return reply_json(call, report);
+			put_report(stream, core_report(cpu), &separator);
+	fprintf(stream, "],\"module_outdated\":%s}", module_is_outdated() ? "true" : "false");
+}
+
+HANDLER(status)
+{
+	auto_free char *text = NULL;
+	int all, err = sd_bus_message_read(call, "b", &all);
+	size_t size;
+	FILE *stream = err < 0 ? NULL : open_memstream(&text, &size);
+
+	if (!stream)
+		return err < 0 ? err : -ENOMEM;
+	settle();
+	put_status(stream, all);
+	return fclose(stream) ? -ENOMEM : sd_bus_reply_method_return(call, "s", text);
 }
 
 HANDLER(get_task)
@@ -175,7 +201,8 @@ const sd_bus_vtable manager_vtable[] = {
 	SD_BUS_VTABLE_START(0),
 	SD_BUS_PROPERTY("Version", "s", get_property, 0, SD_BUS_VTABLE_PROPERTY_CONST),
 	SD_BUS_PROPERTY("ModuleOutdated", "b", get_property, 0, 0),
-	SD_BUS_METHOD_WITH_ARGS("Status", SD_BUS_NO_ARGS, SD_BUS_RESULT("s", json), status, OPEN),
+	SD_BUS_METHOD_WITH_ARGS("Status", SD_BUS_ARGS("b", all), SD_BUS_RESULT("s", json), status,
+				OPEN),
 	SD_BUS_METHOD_WITH_ARGS("GetTask", SD_BUS_ARGS("s", name), SD_BUS_RESULT("o", task),
 				get_task, OPEN),
 	SD_BUS_METHOD_WITH_ARGS("StartTask", SD_BUS_ARGS("s", name), SD_BUS_RESULT("o", job),

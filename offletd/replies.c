@@ -19,7 +19,7 @@ int reply_descriptor(sd_bus_message *call, sd_bus_error *error, int fd)
 
 int reply_json(sd_bus_message *call, const json_t *json)
 {
-	auto_free char *text = json_dumps(json, JSON_COMPACT | JSON_ENSURE_ASCII);
+	auto_free char *text = json_dumps(json, JSON_FLAGS);
 
 	return text ? sd_bus_reply_method_return(call, "s", text) : -ENOMEM;
 }

@@ -20,6 +20,8 @@ void access_forget(void);
 #define OPEN SD_BUS_VTABLE_UNPRIVILEGED
 #define HANDLER(name) static int name(sd_bus_message *call, void *data, sd_bus_error *error)
 
+#define JSON_FLAGS (JSON_COMPACT | JSON_ENSURE_ASCII)
+
 /* replies.c */
 int reply_done(sd_bus_message *call, sd_bus_error *error, int err);
 int reply_descriptor(sd_bus_message *call, sd_bus_error *error, int fd); /* and closes it */

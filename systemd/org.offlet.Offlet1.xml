@@ -11,6 +11,7 @@
    <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
   </property>
   <method name="Status">
+   <arg type="b" name="all" direction="in"/>
    <arg type="s" name="json" direction="out"/>
   </method>
   <method name="GetTask">

@@ -32,7 +32,8 @@ long step(long now_ns, long inputs, long changed, long unused)
 
 		if (moved == (a | b))
 			illegal++;
-		else if (moved) /* Going up, an edge of A makes the two differ, and one of B agree. */
+		else if (moved) /* Going up, an edge of A makes the two differ, and one of B agree.
+				 */
 			position += (!(inputs & a) != !(inputs & b)) == (moved == a) ? 1 : -1;
 	}
 	return now_ns < window_end_ns ? 0 : next_window(now_ns);

@@ -5,6 +5,7 @@ import csv
 import gzip
 import io
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -16,6 +17,9 @@ from labkit.paths import SOURCE
 
 # Tests that ask for equal options share one guest. `alone` is for those that spoil theirs.
 guest = pytest.mark.guest
+
+# `tools/lab torture` asks for the long forms.
+LONG = os.environ.get("OFFLET_TORTURE") == "long"
 
 TASKS = "/usr/share/offlet/tasks"
 LAB = "/usr/lib/offlet-lab"

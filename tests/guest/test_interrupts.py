@@ -2,7 +2,7 @@
 """hypISR and hypRPC."""
 
 import pytest
-from harness import CPUS, LAB, guest
+from harness import CPUS, LAB, LONG, guest
 
 BOARDS = {"a53": {}, "a76-vhe": {"machine": "a76-vhe"}, "rt": {"kernel": "rt"}}
 everywhere = pytest.mark.parametrize(
@@ -132,9 +132,16 @@ def test_a_budget_needs_a_second_core_unless_that_is_waived(vm):
 
 @everywhere
 @pytest.mark.parametrize("where", ["same", "held"])
-@pytest.mark.parametrize("scenario", ["faults", "million"])
-def test_rpc(vm, board, scenario, where):
-    assert vm(f"rpc {scenario} {where}").out == "passed\n"
+def test_a_bad_rpc_fails_only_that_call(vm, board, where):
+    assert vm(f"rpc faults {where}").out == "passed\n"
+
+
+@everywhere
+@pytest.mark.parametrize("where", ["same", "held"])
+def test_a_crowd_of_rpc_calls_survives_replacement_and_the_servers_death(vm, board, where):
+    # QEMU drops its whole TLB at each same-core call, so a million of those take minutes.
+    calls = 1_000_000 if LONG or where == "held" or board == "a53" else 50_000
+    assert vm(f"CALLS={calls} rpc crowd {where}", seconds=1200).out == "passed\n"
 
 
 def test_the_examples_run(vm):

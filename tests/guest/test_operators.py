@@ -142,9 +142,7 @@ def test_everyone_hears_states_and_only_the_group_hears_prints(vm):
 
 def test_a_flooding_client_and_a_stopped_watcher_stall_nobody(vm):
     vm.start("rows", hyplet_task("features", "emit"))
-    flood = (
-        f"while :; do busctl --expect-reply=no call {SERVICE} {ROOT} {SERVICE}.Manager Status; done"
-    )
+    flood = f"while :; do busctl --expect-reply=no call {SERVICE} {ROOT} {SERVICE}.Manager Status b 1; done"
     vm(
         f"{as_user('visitor')} sh -c '{flood}' >/dev/null 2>&1 & offletctl watch rows >seen & await 'grep time_ns seen'; kill -STOP $!"
     )

@@ -1,12 +1,11 @@
 # SPDX-License-Identifier: MIT
 """The Debian packages, in a guest that has never seen the checkout."""
 
-import os
 import shutil
 from pathlib import Path
 
 import pytest
-from harness import TIMER, guest, pc
+from harness import LONG, TIMER, guest, pc
 from labkit import build, kernels, packages
 from labkit.paths import SOURCE
 
@@ -53,7 +52,7 @@ def test_install_run_upgrade_and_remove(debs, vm):
 
 
 # Compiling under emulation takes too long for CI.
-if os.environ.get("OFFLET_TORTURE") == "long":
+if LONG:
 
     @guest(
         bare=True,

@@ -1,13 +1,11 @@
 # SPDX-License-Identifier: MIT
 """Seeded abuse. CI runs it briefly, and `tools/lab torture` at length."""
 
-import os
 import random
 
 import pytest
-from harness import CPUS, TASKS, TIMER, guest, hyplet_task
+from harness import CPUS, LONG, TASKS, TIMER, guest, hyplet_task
 
-LONG = os.environ.get("OFFLET_TORTURE") == "long"
 HIGH = hyplet_task("features", "mirror", offlet="{type: poller, outputs: {out: GPIO17}}")
 HOURS = 4 * 3600
 START_DAEMON = "pgrep offletd >/dev/null || setsid offletd 2>>/var/log/offletd.log & await 'offletctl status --json | grep cores'"

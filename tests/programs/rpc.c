@@ -5,7 +5,6 @@
 #include "check.h"
 
 #define CLIENTS 3
-#define CALLS 1000000
 #define INTEGER_ONLY __attribute__((target("general-regs-only")))
 
 enum { SUM, STRAY, ENDLESS, VANDAL };
@@ -106,8 +105,9 @@ static void call_until_gone(int index)
 	_exit(0);
 }
 
-static void million(const char *where)
+static void crowd(const char *where)
 {
+	long wanted = strtol(getenv("CALLS") ?: "1000000", NULL, 10);
 	pid_t server = start_server(where, 100000000), clients[CLIENTS];
 	struct hyp_client *late;
 	int status;
@@ -117,7 +117,8 @@ static void million(const char *where)
 		if (!clients[i])
 			call_until_gone(i);
 	}
-	while (tally->calls[0] + tally->calls[1] + tally->calls[2] < CALLS || !tally->versions[1]) {
+	while (tally->calls[0] + tally->calls[1] + tally->calls[2] < wanted ||
+	       !tally->versions[1]) {
 		CHECK(!waitpid(-1, NULL, WNOHANG));
 		usleep(200000);
 	}
@@ -167,9 +168,7 @@ static void faults(const char *where)
 
 int main(int argc, char **argv)
 {
-	static const struct scenario scenarios[] = { { "million", million },
-						     { "faults", faults },
-						     {} };
+	static const struct scenario scenarios[] = { { "crowd", crowd }, { "faults", faults }, {} };
 
 	return run_scenario(scenarios, argc, argv);
 }

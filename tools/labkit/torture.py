@@ -40,4 +40,4 @@ def run() -> int:
     for target in FUZZ_TARGETS:
         print(target, fuzz(target, f"-max_total_time={FUZZ_SECONDS}").splitlines()[-1])
     os.environ["OFFLET_TORTURE"] = "long"
-    return checks.test("test_torture or dkms")
+    return checks.test("test_torture or crowd or dkms")

@@ -21,8 +21,9 @@ int checked_read(struct checked *checked, const char *word, bool to_run);
 void checked_clear(struct checked *checked);
 #define auto_checked cleanup(checked_clear)
 
-/* The daemon's report on one task, or with NULL on everything. */
+/* The daemon's report on one task; and on its cores and tasks, with @all the stopped ones too. */
 int fetch_report(sd_bus **bus, const char *task, json_t **ret);
+int fetch_status(sd_bus **bus, bool all, json_t **ret);
 bool report_is_live(const json_t *report);
 
 /* From now on SIGINT, SIGTERM and SIGHUP set this and call @stop, and SIGPIPE is ignored. */

@@ -39,7 +39,7 @@ static int add_saved(json_t *reports, const char *path)
 static int add_live(json_t *reports, sd_bus **bus, const char *task)
 {
 	auto_json json_t *report = NULL;
-	int err = fetch_report(bus, task, &report);
+	int err = task ? fetch_report(bus, task, &report) : fetch_status(bus, false, &report);
 
 	if (!err && (task ? json_array_append(reports, report) :
 			    json_array_extend(reports, report_get(report, "tasks"))))

@@ -85,10 +85,6 @@ static int show_all(json_t *status, const struct options *options)
 	bool trouble = false;
 	size_t index;
 
-	for (index = json_array_size(tasks); index--;)
-		if (!options->all &&
-		    !strcmp(report_string(json_array_get(tasks, index), "state"), "stopped"))
-			json_array_remove(tasks, index);
 	json_array_foreach(tasks, index, item)
 		trouble |= is_trouble(item);
 	json_array_foreach(cores, index, item)
@@ -109,7 +105,8 @@ int verb_status(const struct options *options)
 {
 	auto_bus sd_bus *bus = NULL;
 	auto_json json_t *report = NULL;
-	int err = fetch_report(&bus, options->word_count ? options->words[0] : NULL, &report);
+	int err = options->word_count ? fetch_report(&bus, options->words[0], &report) :
+					fetch_status(&bus, options->all, &report);
 
 	if (err || !options->word_count)
 		return err ?: show_all(report, options);
