@@ -160,26 +160,27 @@ def _context_row(guest: Guest) -> str:
 
 
 def rows(saved: Path) -> list[Row]:
-    cells: Cells = defaultdict(lambda: defaultdict(list))
-    context = []
-    for kernel in ("stock", "rt"):
-        say(f"measuring lateness on the {kernel} kernel")
-        with _pinned(Options(kernel=kernel, append=ISOLATED)) as guest:
-            _lateness(guest, cells, False, saved)
-            guest.output("load start")
-            _lateness(guest, cells, True, saved)
-            context.append(f"{kernel}: {_context_row(guest)}")
-            held, spinning = _spreads(guest, "cpu: 1"), _spreads(guest, "cpu: 1\nruntime: thread")
-            guest.output("load stop")
-
+    say("measuring hotplug and memory")
+    with _pinned(Options(trace_gpio=TRACE)) as guest:
+        others = list(_other_rows(guest))
     say("measuring a PREEMPT_RT thread on a core that Linux also uses")
     with _pinned(Options(kernel="rt")) as guest:
         guest.output("load start")
         threaded = _spreads(guest, "cpu: 1\nruntime: thread")
-        guest.output("load stop")
-    say("measuring hotplug and memory")
-    with _pinned(Options(trace_gpio=TRACE)) as guest:
-        others = list(_other_rows(guest))
+
+    cells: Cells = defaultdict(lambda: defaultdict(list))
+    context = []
+    for kernel in ("rt", "stock"):
+        say(f"measuring lateness on the {kernel} kernel")
+        with _pinned(Options(kernel=kernel, append=ISOLATED)) as guest:
+            guest.output("load start")
+            context.append(f"{kernel}: {_context_row(guest)}")
+            if kernel == "rt":
+                held = _spreads(guest, "cpu: 1")
+                spinning = _spreads(guest, "cpu: 1\nruntime: thread")
+            _lateness(guest, cells, True, saved)
+            guest.output("load stop")
+            _lateness(guest, cells, False, saved)
 
     sensors = [
         at_most(f"Deviation of {name} readings under load, ns (peer: PREEMPT_RT thread)", held[name], threaded[name],
