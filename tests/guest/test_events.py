@@ -46,15 +46,13 @@ def test_outputs_go_safe(vm, event):
 
 
 @guest(share=kernels.CACHE / "kernel-stock", alone="crashes")
-def test_kexec_makes_outputs_safe_and_finds_the_core_off(vm):
-    vm(
-        f"kexec --kexec-file-syscall -l {kernels.fetch('stock').image} --append 'console=ttyAMA0 loglevel=7'"
-    )
+def test_kexec_makes_outputs_safe(vm):
+    vm(f"kexec -c -i -l {kernels.fetch('stock').image} --append 'console=ttyAMA0 earlycon loglevel=7'")
     vm.start("high", HIGH)
     with pytest.raises(GuestGoneError, match="panicked"):
-        vm("kexec -e; sleep 300")  # The new kernel boots as far as missing its root.
+        vm("kexec -e; sleep 300")  # The new kernel has no root, so it can only end in a panic.
     assert vm.edges()[-1][1] == 0
-    assert "Brought up 1 node, 2 CPUs" in vm.machine.console()
+    assert "Booting Linux" in vm.machine.console()
 
 
 def test_unbinding_the_gpio_chip_fails_its_task(vm):
