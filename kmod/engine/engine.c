@@ -196,7 +196,12 @@ static void complete(struct engine *engine, struct job *job, u64 start)
 		job = call(engine, job, job->shared, start, ready_ns);
 	}
 	if (job->on_demand) {
-		count_cycle(job, clock_span_ns(&job->clock, start - job->ready_at), ready_ns);
+		/* A job that outlives failed calls is a server, and a call has no deadline. */
+		if (job->ops->abandon)
+			job->io.cycle++;
+		else
+			count_cycle(job, clock_span_ns(&job->clock, start - job->ready_at),
+				    ready_ns);
 		job->phase = JOB_WAITING;
 		if (job->failed)
 			roster_end(engine, job);

@@ -20,7 +20,7 @@ struct isr {
 	const struct irqaction *next_action;
 };
 
-static void run_cycle(struct isr *isr, u64 now_ns, u64 late_ns)
+static void run_cycle(struct isr *isr, u64 now, u64 now_ns, u64 late_ns)
 {
 	struct job *job = &isr->task->job;
 	long result;
@@ -31,7 +31,7 @@ static void run_cycle(struct isr *isr, u64 now_ns, u64 late_ns)
 		job->io.edge->set(job->io.edge->chip, job->io.edge->offset, job->io.edge_level);
 	if (job->ops->begin)
 		job->ops->begin(&job->io, now_ns);
-	if (online_call(isr->task, now_ns, &result))
+	if (online_call(isr->task, now, job->io.args, &result))
 		job->failed = true;
 	else if (job->ops->finish)
 		job->ops->finish(&job->io, result);
@@ -52,16 +52,17 @@ static bool serve(struct isr *isr, u64 late_ns)
 {
 	struct job *job = &isr->task->job;
 	bool served = true, wake = false;
-	u64 now_ns, wakes;
+	u64 now, now_ns, wakes;
 
 	online_lock();
-	now_ns = clock_time_ns(&job->clock, arch_counter());
+	now = arch_counter();
+	now_ns = clock_time_ns(&job->clock, now);
 	if (job->phase == JOB_WAITING && now_ns < isr->next_ns) {
 		job->counters.throttled++;
 		served = false;
 	} else if (job->phase == JOB_WAITING) {
 		wakes = READ_ONCE(job->shared->wakes);
-		run_cycle(isr, now_ns, late_ns);
+		run_cycle(isr, now, now_ns, late_ns);
 		isr->next_ns = max(now_ns + isr->task->config.interrupt.min_gap_ns,
 				   2 * clock_time_ns(&job->clock, arch_counter()) - now_ns);
 		wake = job->failed || wakes != READ_ONCE(job->shared->wakes);
@@ -169,7 +170,8 @@ static int timer_start(struct task *task, char *why)
 
 	hard_timer_init(&isr->timer, timer_interrupt);
 	online_begin(task);
-	hrtimer_start(&isr->timer, period_ns(task), HRTIMER_MODE_REL_HARD);
+	/* On the core that starts the task, so that taskset chooses it. */
+	hrtimer_start(&isr->timer, period_ns(task), HRTIMER_MODE_REL_PINNED_HARD);
 	return 0;
 }
 

@@ -39,16 +39,23 @@ static void enforce_budget(void)
 }
 
 /* A core that waits here takes no timer interrupt, so it must do the guard's work itself. */
+static noinline void wait_for_lock(void)
+{
+	/* Pairs with the release in online_unlock(). */
+	while (atomic_cmpxchg_acquire(&busy, 0, 1)) {
+		enforce_budget();
+		cpu_relax();
+	}
+}
+
 void online_lock(void)
 {
 	unsigned long flags;
 
 	local_irq_save(flags);
 	/* Pairs with the release in online_unlock(). */
-	while (atomic_cmpxchg_acquire(&busy, 0, 1)) {
-		enforce_budget();
-		cpu_relax();
-	}
+	if (unlikely(atomic_cmpxchg_acquire(&busy, 0, 1)))
+		wait_for_lock();
 	saved_flags = flags;
 }
 
@@ -62,7 +69,7 @@ void online_unlock(void)
 }
 
 /* Returns whether the call was cut. */
-static bool end_call(s64 calling)
+static __always_inline bool end_call(s64 calling)
 {
 	s64 idle = calling - CALLING + STAGES;
 
@@ -75,34 +82,39 @@ static bool end_call(s64 calling)
 	return true;
 }
 
-int online_call(struct task *task, u64 now_ns, long *result)
+static noinline int call_failed(struct job *job, s64 calling, u64 syndrome, u64 pc)
+{
+	struct hyplet_fault fault = {};
+	bool cut;
+
+	arch_explain(&job->call.frame, syndrome, pc, &fault);
+	cut = end_call(calling);
+	if (cut)
+		fault = (struct hyplet_fault){ .reason = HYPLET_RUNAWAY, .pc = pc };
+	fault.time_ns = clock_time_ns(&job->clock, arch_counter());
+	job_blame(job, &fault);
+	return cut ? -ETIME : -EFAULT;
+}
+
+int online_call(struct task *task, u64 now, const long *args, long *result)
 {
 	struct job *job = &task->job;
 	struct arch_frame *frame = &job->call.frame;
 	s64 calling = atomic64_read(&call) + CALLING;
-	struct hyplet_fault fault = {};
+	u64 now_ns = clock_time_ns(&job->clock, now);
 	struct port_outcome outcome;
-	bool cut;
 
 	WRITE_ONCE(job->shared->now_ns, now_ns);
 	caller = task;
-	WRITE_ONCE(cut_at, arch_counter() + frame->budget + frame->grace * frame->most_slices);
+	WRITE_ONCE(cut_at, now + frame->budget + frame->grace * frame->most_slices);
 	/* Pairs with the acquire in enforce_budget(). */
 	atomic64_set_release(&call, calling);
-	outcome = arch_call_online(frame, (long)now_ns, job->io.args);
+	outcome = arch_call_online(frame, (long)now_ns, args);
 	if (unlikely(!outcome.returned))
-		arch_explain(frame, outcome.syndrome, outcome.pc, &fault);
-	cut = end_call(calling);
-	if (likely(outcome.returned)) {
-		*result = outcome.result;
-		return 0;
-	}
-
-	if (cut)
-		fault = (struct hyplet_fault){ .reason = HYPLET_RUNAWAY, .pc = outcome.pc };
-	fault.time_ns = clock_time_ns(&job->clock, arch_counter());
-	job_blame(job, &fault);
-	return cut ? -ETIME : -EFAULT;
+		return call_failed(job, calling, outcome.syndrome, outcome.pc);
+	end_call(calling);
+	*result = outcome.result;
+	return 0;
 }
 
 static enum hrtimer_restart guard_tick(struct hrtimer *timer)

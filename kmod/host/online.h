@@ -18,6 +18,6 @@ void online_begin(struct task *task);
 void online_end(struct task *task);
 
 /* With the online lock held. Returns 0, -ETIME after a runaway or -EFAULT after a fault. */
-int online_call(struct task *task, u64 now_ns, long *result);
+int online_call(struct task *task, u64 now, const long *args, long *result);
 
 #endif

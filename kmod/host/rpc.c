@@ -6,7 +6,6 @@
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
-#include "engine/cycle.h"
 #include "online.h"
 #include "support.h"
 
@@ -63,6 +62,24 @@ static const struct offlet_ops offlet_call = { .name = "call" };
 const struct trigger trigger_call = { &offlet_call, online_claim, call_start, call_stop,
 				      online_release };
 
+/* For five words, copy_from_user() spends more on getting started than on copying. */
+static __always_inline bool read_args(long *args, const struct hyplet_call __user *user)
+{
+	if (!user_access_begin(user, sizeof(*user)))
+		return false;
+	unsafe_get_user(args[0], &user->args[0], fault);
+	unsafe_get_user(args[1], &user->args[1], fault);
+	unsafe_get_user(args[2], &user->args[2], fault);
+	unsafe_get_user(args[3], &user->args[3], fault);
+	unsafe_get_user(args[4], &user->args[4], fault);
+	user_access_end();
+	return true;
+
+fault:
+	user_access_end();
+	return false;
+}
+
 static long client_ioctl(struct file *file, unsigned int command, unsigned long argument)
 {
 	const struct client *client = file->private_data;
@@ -70,26 +87,23 @@ static long client_ioctl(struct file *file, unsigned int command, unsigned long 
 	struct job *job = &client->task->job;
 	long result = 0;
 	int err = -EPIPE;
-	s64 args[5];
+	long args[5];
 
 	if (command != HYPLET_CALL || client->mailbox >= 0)
 		return -ENOTTY;
-	if (copy_from_user(args, user->args, sizeof(args)))
+	if (!read_args(args, user))
 		return -EFAULT;
 
 	online_lock();
 	if (job->phase == JOB_WAITING && !READ_ONCE(client->task->owner.gone)) {
-		u64 now_ns = clock_time_ns(&job->clock, arch_counter());
-
-		memcpy(job->io.args, &args[1], sizeof(job->io.args));
 		WRITE_ONCE(job->shared->function, args[0]);
-		err = online_call(client->task, now_ns, &result);
+		err = online_call(client->task, arch_counter(), &args[1], &result);
 		if (!err && READ_ONCE(job->shared->function) == HYPLET_NO_FUNCTION)
 			err = -ENOENT;
-		count_cycle(job, 0, now_ns);
+		job->io.cycle++;
 	}
 	online_unlock();
-	return err ?: put_user(result, &user->result);
+	return err ?: __put_user(result, &user->result);
 }
 
 static int client_mmap(struct file *file, struct vm_area_struct *vma)

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* A hypRPC client: one system call to run on its own core, or none to ask a held one. */
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 #include "include/freestanding.h"
 #include "rendezvous.h"
@@ -10,7 +12,7 @@ struct hyp_client {
 	int fd;
 	uid_t server_uid;
 	struct hyplet_mailbox *mailbox;
-	pthread_mutex_t turn;
+	int busy;
 };
 
 DEFINE_CLEANUP(struct hyp_client *, hyp_client_close)
@@ -44,7 +46,7 @@ int hyp_client_open(const char *name, struct hyp_client **ret)
 
 	if (!client)
 		return fail_memory();
-	*client = (struct hyp_client){ -1, .turn = PTHREAD_MUTEX_INITIALIZER };
+	*client = (struct hyp_client){ -1 };
 	if (socket < 0)
 		return socket;
 	if (connect(socket, (struct sockaddr *)&address, sizeof(address)))
@@ -88,6 +90,22 @@ static inline int ask(struct hyplet_mailbox *mailbox, const struct hyplet_call *
 	return 0;
 }
 
+/* libc's ioctl() is variadic and sets errno, which shows in a call this short. */
+static inline int call_on_this_core(int fd, struct hyplet_call *call)
+{
+#ifdef __aarch64__
+	register long x0 __asm__("x0") = fd;
+	register long x1 __asm__("x1") = HYPLET_CALL;
+	register void *x2 __asm__("x2") = call;
+	register long x8 __asm__("x8") = SYS_ioctl;
+
+	__asm__ volatile("svc #0" : "+r"(x0) : "r"(x1), "r"(x2), "r"(x8) : "memory");
+	return (int)x0;
+#else
+	return ioctl(fd, HYPLET_CALL, call) ? -errno : 0;
+#endif
+}
+
 int hyp_client_call(struct hyp_client *client, unsigned int id, long a, long b, long c, long d,
 		    long *result)
 {
@@ -95,14 +113,17 @@ int hyp_client_call(struct hyp_client *client, unsigned int id, long a, long b, 
 	int err;
 
 	if (!client->mailbox) {
-		if (ioctl(client->fd, HYPLET_CALL, &call))
-			return -errno;
-		*result = call.result;
-		return 0;
+		err = call_on_this_core(client->fd, &call);
+		if (!err)
+			*result = call.result;
+		return err;
 	}
-	pthread_mutex_lock(&client->turn);
+	/* Pairs with the release below. The holder is only spinning, so there is little to sleep
+	 * for. */
+	while (__atomic_exchange_n(&client->busy, true, __ATOMIC_ACQUIRE))
+		sched_yield();
 	err = ask(client->mailbox, &call, result);
-	pthread_mutex_unlock(&client->turn);
+	smp_store_release(&client->busy, false);
 	return err;
 }
 

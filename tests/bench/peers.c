@@ -44,20 +44,30 @@ static __attribute__((target("general-regs-only"))) long add(long a, long b, lon
 	return a + b;
 }
 
-static void rpc(const char *where)
+static void call_often(void)
 {
-	struct hyp_server *server;
 	struct hyp_client *client;
 	long result;
 
-	CHECK(!hyp_set_budget(100000000) && !hyp_server_new("bench", &server) &&
-	      !hyp_server_publish(server, 0, add));
-	CHECK(!hyp_server_start(server, *where == 's' ? HYP_SAME_CPU : 1, NULL, NULL) &&
-	      !hyp_client_open("bench", &client));
+	CHECK(!hyp_client_open("bench", &client));
 	for (long i = 0; i < ROUNDS; i++) {
 		mark();
 		CHECK(!hyp_client_call(client, 0, i, 1, 0, 0, &result) && result == i + 1);
 	}
+	_exit(0);
+}
+
+static void rpc(const char *where)
+{
+	struct hyp_server *server;
+	int status;
+
+	CHECK(!hyp_set_budget(100000000) && !hyp_server_new("bench", &server) &&
+	      !hyp_server_publish(server, 0, add));
+	CHECK(!hyp_server_start(server, *where == 's' ? HYP_SAME_CPU : 1, NULL, NULL));
+	if (!fork())
+		call_often();
+	CHECK(wait(&status) > 0 && !status);
 	hyp_server_free(server);
 }
 

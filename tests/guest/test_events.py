@@ -47,7 +47,9 @@ def test_outputs_go_safe(vm, event):
 
 @guest(share=kernels.CACHE / "kernel-stock", alone="crashes")
 def test_kexec_makes_outputs_safe(vm):
-    vm(f"kexec -c -i -l {kernels.fetch('stock').image} --append 'console=ttyAMA0 earlycon loglevel=7'")
+    vm(
+        f"kexec -c -i -l {kernels.fetch('stock').image} --append 'console=ttyAMA0 earlycon loglevel=7'"
+    )
     vm.start("high", HIGH)
     with pytest.raises(GuestGoneError, match="panicked"):
         vm("kexec -e; sleep 300")  # The new kernel has no root, so it can only end in a panic.

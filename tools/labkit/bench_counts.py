@@ -9,6 +9,7 @@ from .counts import (
     TIMER,
     TOGGLE,
     UNTHROTTLE,
+    Counter,
     Span,
     counting,
     own_paths,
@@ -17,16 +18,22 @@ from .counts import (
 from .steps import say
 
 
+def _wake(counter: Counter, interrupt: str) -> int:
+    """From the end of CPU 1's sleep to a hyplet in its interrupt."""
+    command = task_command(f"interrupt: {interrupt}\n{NOTHING}", "--for 2s")
+    counts = counter.during(command.replace("offletctl", "taskset 2 offletctl"))
+    return counts.median(Span.SLEEP_TO_USER)
+
+
 def rows() -> list[Row]:
     say("counting instructions, on PREEMPT_RT with an isolated core")
     with counting("rt", ISOLATED) as counter:
         guest = counter.guest
         guest.output(UNTHROTTLE)
         wake = counter.during(f"{CYCLICTEST} -i 5000 -l 400").median(Span.SLEEP_TO_USER)
-        handler = task_command(f"interrupt: {{timer: 5ms}}\n{NOTHING}", "--for 2s")
-        isr = counter.during(handler.replace("offletctl", "taskset 2 offletctl")).median(
-            Span.SLEEP_TO_USER
-        )
+        irq = int(guest.output("grep arch_timer /proc/interrupts").split(":")[0])
+        on_timer = _wake(counter, "{timer: 5ms}")
+        on_irq = _wake(counter, f"{{irq: {irq}}}")
         thread_pin = counter.while_running(f"runtime: thread\n{TOGGLE}").median(
             Span.USER_LOOK_TO_PIN
         )
@@ -88,5 +95,13 @@ def rows() -> list[Row]:
             own["futex"],
             own["futex"] / 30,
         ),
-        at_most("hypISR from sleep, instructions (peer: cyclictest)", isr, wake, wake / 5),
+        at_most(
+            "hypISR before a driver's handler, instructions (peer: cyclictest)",
+            on_irq,
+            wake,
+            wake / 5,
+        ),
+        at_most(
+            "hypISR from a Linux timer, instructions (peer: cyclictest)", on_timer, wake, wake / 5
+        ),
     ]
