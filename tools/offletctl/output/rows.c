@@ -63,6 +63,18 @@ static void put_heading(struct rows *rows)
 	fputc('\n', stream);
 }
 
+static void add_name(struct rows *rows, const char *name)
+{
+	size_t column = rows->count++;
+	auto_json json_t *string = NULL;
+	auto_free char *key = NULL;
+
+	COPY_TEXT(rows->names[column], name);
+	string = json_string(rows->names[column]);
+	key = json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+	snprintf(rows->json_keys[column], sizeof(rows->json_keys[column]), ",%s:", key ?: "\"\"");
+}
+
 void rows_begin(struct rows *rows, const json_t *report)
 {
 	double period_ns = report_number(report, "period_ns");
@@ -75,7 +87,7 @@ void rows_begin(struct rows *rows, const json_t *report)
 		for (uint32_t i = 0; i < HYPLET_TYPES; i++)
 			if (!strcmp(type_names[i], json_string_value(type) ?: ""))
 				rows->types[rows->count] = i;
-		copy_text(rows->names[rows->count++], HYPLET_WORD_SIZE, name);
+		add_name(rows, name);
 	}
 	rows->are_levels = !json_is_true(report_get(report, "hyplet")) &&
 			   !strcmp(report_string(report, "offlet"), "poller");
@@ -101,6 +113,11 @@ static json_t *cell(const struct rows *rows, const struct hyplet_row *row, size_
 					  report_value(rows->types[column], row->values[column]);
 }
 
+static bool is_plain_integer(const struct rows *rows, const struct hyplet_row *row, size_t column)
+{
+	return rows->types[column] == HYPLET_LONG && !(row->nulls >> column & 1);
+}
+
 static void put_line(struct rows *rows, const struct hyplet_row *row)
 {
 	FILE *stream = rows->sink.stream;
@@ -114,7 +131,7 @@ static void put_line(struct rows *rows, const struct hyplet_row *row)
 		auto_json json_t *value = NULL;
 
 		fputs_unlocked(table ? "  " : ",", stream);
-		if (rows->types[i] == HYPLET_LONG && !(row->nulls >> i & 1)) {
+		if (is_plain_integer(rows, row, i)) {
 			fprintf(stream, "%*lld", table * width_of(rows, i), row->values[i]);
 			continue;
 		}
@@ -125,14 +142,25 @@ static void put_line(struct rows *rows, const struct hyplet_row *row)
 	fputc_unlocked('\n', stream);
 }
 
+/* A tree for each row would be too slow, so Jansson only escapes the keys, once. */
 static void put_json(struct rows *rows, const struct hyplet_row *row)
 {
-	auto_json json_t *object =
-		json_pack("{sI sI}", "time_ns", row->time_ns + rows->offset_ns, "seq", row->seq);
+	FILE *stream = rows->sink.stream;
 
-	for (size_t i = 0; i < rows->count; i++)
-		json_object_set_new_nocheck(object, rows->names[i], cell(rows, row, i));
-	show_json(rows->sink.stream, object, false);
+	fprintf(stream, "{\"time_ns\":%lld,\"seq\":%llu", row->time_ns + rows->offset_ns, row->seq);
+	for (size_t i = 0; i < rows->count; i++) {
+		auto_json json_t *value = NULL;
+
+		fputs_unlocked(rows->json_keys[i], stream);
+		if (is_plain_integer(rows, row, i)) {
+			fprintf(stream, "%lld", row->values[i]);
+			continue;
+		}
+		value = cell(rows, row, i);
+		fprintf(stream, json_is_string(value) ? "\"%s\"" : "%s",
+			json_is_null(value) ? "null" : value_text(value).s);
+	}
+	fputs_unlocked("}\n", stream);
 }
 
 /* VCD has no null. A failed reading shows in its status, and its other values stay as they were. */

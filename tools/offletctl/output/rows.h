@@ -17,6 +17,8 @@ struct rows {
 	int64_t offset_ns;
 	size_t count;
 	char names[HYPLET_MAX_VARIABLES][HYPLET_WORD_SIZE];
+	char json_keys[HYPLET_MAX_VARIABLES]
+		      [8 * HYPLET_WORD_SIZE]; /* with their commas and colons */
 	uint32_t types[HYPLET_MAX_VARIABLES];
 	struct vcd_writer vcd;
 	bool are_levels; /* a poller's inputs, rather than numbers */
