@@ -18,7 +18,7 @@ def wanted_guest(item):
 def pytest_collection_modifyitems(items):
     def order(item):
         options, alone = wanted_guest(item)
-        return "vm" in item.fixturenames, sorted(map(str, options.items())), bool(alone)
+        return "guests" in item.fixturenames, sorted(map(str, options.items())), bool(alone)
 
     items.sort(key=order)
 
