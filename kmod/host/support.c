@@ -19,7 +19,9 @@ MODULE_PARM_DESC(fail_step, "Fail the Nth allocation or firmware call from now")
 
 bool step_fails(void)
 {
-	return READ_ONCE(fail_step) > 0 && !--fail_step;
+	if (READ_ONCE(fail_step) <= 0)
+		return false;
+	return --fail_step == 0;
 }
 #else
 bool step_fails(void)

@@ -201,7 +201,7 @@ long arch_routable_irq(const struct arch_core *core, unsigned int irq, char *why
 	if (core->reserved)
 		return refuse(why, -EOPNOTSUPP,
 			      "an interrupt can't be routed to a reserved core; use `irq` instead");
-	if (!data || !data->chip->name || strncmp(data->chip->name, "GIC", 3) ||
+	if (!data || !data->chip->name || !str_has_prefix(data->chip->name, "GIC") ||
 	    data->hwirq < FIRST_SPI || data->hwirq > LAST_SPI)
 		return refuse(
 			why, -EOPNOTSUPP,
