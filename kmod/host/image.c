@@ -223,7 +223,8 @@ static bool page_is_at(struct mm_struct *mm, u64 address, const struct page *exp
 {
 	struct page *page;
 
-	if (get_user_pages_remote(mm, address, 1, 0, &page, NULL) != 1)
+	/* A pinned page is never on a disk, so one that would have to be waited for is not ours. */
+	if (get_user_pages_remote(mm, address, 1, FOLL_NOWAIT, &page, NULL) != 1)
 		return false;
 	put_page(page);
 	return page == expected;
@@ -233,7 +234,6 @@ bool image_is_still_shared(const struct image *image, struct mm_struct *mm)
 {
 	bool shared = true;
 
-	mmap_read_lock(mm);
 	for (u64 i = 0; shared && i < image->region_count; i++) {
 		const struct image_region *region = &image->regions[i];
 
@@ -242,6 +242,5 @@ bool image_is_still_shared(const struct image *image, struct mm_struct *mm)
 			shared =
 				page_is_at(mm, region->start + (n << PAGE_SHIFT), region->pages[n]);
 	}
-	mmap_read_unlock(mm);
 	return shared;
 }

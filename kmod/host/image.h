@@ -36,7 +36,7 @@ u64 *image_word(const struct image *image, u64 address);
 
 bool image_shares_range(const struct image *image, u64 start, u64 end);
 
-/* Whether the process still sees the very pages that the hyplet does. */
+/* Whether the process still sees the very pages that the hyplet does. Needs mmap_lock. */
 bool image_is_still_shared(const struct image *image, struct mm_struct *mm);
 
 #endif

@@ -60,7 +60,7 @@ void owner_unbind(struct owner *owner)
  */
 enum hyplet_reason owner_check(struct owner *owner)
 {
-	bool shared;
+	bool shared = true;
 
 	if (!owner->mm)
 		return HYPLET_OK;
@@ -68,8 +68,12 @@ enum hyplet_reason owner_check(struct owner *owner)
 		return HYPLET_PROCESS_GONE;
 	if (!READ_ONCE(owner->suspect) || !mmget_not_zero(owner->mm))
 		return HYPLET_OK;
-	WRITE_ONCE(owner->suspect, false);
-	shared = image_is_still_shared(owner->image, owner->mm);
+	/* The process must not be able to hold up hyplet_lock. The monitor will be back. */
+	if (mmap_read_trylock(owner->mm)) {
+		WRITE_ONCE(owner->suspect, false);
+		shared = image_is_still_shared(owner->image, owner->mm);
+		mmap_read_unlock(owner->mm);
+	}
 	mmput(owner->mm);
 	return shared ? HYPLET_OK : HYPLET_UNMAPPED;
 }

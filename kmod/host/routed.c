@@ -2,6 +2,7 @@
 /* hypISR on a held core, Linux's side: take a device's interrupt, aim it there, and take it back.
  */
 #include <linux/amba/bus.h>
+#include <linux/cpuhotplug.h>
 #include <linux/interrupt.h>
 #include <linux/io.h>
 #include <linux/irq.h>
@@ -13,11 +14,36 @@
 #include "task.h"
 
 struct route {
+	struct hlist_node hotplug;
+	unsigned int cpu;
 	int irq;
 	bool requested;
 	void __iomem *ack;
 	u32 ack_value;
 };
+
+static int hotplug_state;
+
+/* Whenever Linux unplugs a core, it takes back every interrupt that is aimed at no online one. */
+static int aim_again(unsigned int dead_cpu, struct hlist_node *node)
+{
+	const struct route *route = hlist_entry(node, struct route, hotplug);
+
+	irq_force_affinity(route->irq, cpumask_of(route->cpu));
+	return 0;
+}
+
+int routes_init(void)
+{
+	hotplug_state =
+		cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN, "offlet:route", NULL, aim_again);
+	return min(hotplug_state, 0);
+}
+
+void routes_exit(void)
+{
+	cpuhp_remove_multi_state(hotplug_state);
+}
 
 /* Runs only in the moments when the interrupt is ours but is aimed at Linux. */
 static irqreturn_t stray_interrupt(int irq, void *data)
@@ -96,8 +122,9 @@ static int routed_claim(struct task *task, char *why)
 	return err ? refuse(why, err, "%s's interrupt is in use", wanted->device) : 0;
 }
 
-static void take_back(const struct route *route)
+static void take_back(struct route *route)
 {
+	cpuhp_state_remove_instance_nocalls(hotplug_state, &route->hotplug);
 	irq_set_affinity(route->irq, cpu_online_mask);
 	irq_clear_status_flags(route->irq, IRQ_NO_BALANCING);
 	disable_irq(route->irq);
@@ -106,7 +133,7 @@ static void take_back(const struct route *route)
 static int routed_start(struct task *task, char *why)
 {
 	const struct core *core = core_find(task->config.cpu);
-	const struct route *route = task->trigger_data;
+	struct route *route = task->trigger_data;
 	u64 *state = task->job.io.state;
 	long number;
 	int err;
@@ -125,6 +152,8 @@ static int routed_start(struct task *task, char *why)
 	 */
 	enable_irq(route->irq);
 	irq_set_status_flags(route->irq, IRQ_NO_BALANCING);
+	route->cpu = core->cpu;
+	cpuhp_state_add_instance_nocalls(hotplug_state, &route->hotplug);
 	err = irq_force_affinity(route->irq, cpumask_of(core->cpu)) ?: held_start(task, why);
 	if (err)
 		take_back(route);
@@ -135,8 +164,7 @@ static int routed_stop(struct task *task)
 {
 	int err = held_stop(task);
 
-	if (!err)
-		take_back(task->trigger_data);
+	take_back(task->trigger_data);
 	return err;
 }
 

@@ -104,6 +104,10 @@ int held_admit(struct task *task, char *why);
 int held_start(struct task *task, char *why);
 int held_stop(struct task *task);
 
+/* routed.c */
+int routes_init(void);
+void routes_exit(void);
+
 /* registry.c */
 const struct offlet_ops *registry_get(const char *name, int cpu);
 void registry_put(const struct offlet_ops *ops);

@@ -79,6 +79,16 @@ def test_a_routed_interrupt_bypasses_linux_and_comes_back(vm, board):
     assert int(vm(RTC_COUNT).out) == before + 1
 
 
+@guest(cpus=3)
+def test_a_routed_interrupt_stays_routed_when_another_core_is_unplugged(vm):
+    vm(ENABLE_ALARM)
+    vm.start("isr", task(DEVICE))
+    vm(f"echo 0 >{CPUS}/cpu1/online; echo 1 >{CPUS}/cpu1/online")
+    vm(f"await '{RAISE_ALARM}; grep \"^isr .* running 1 \" /proc/offlet/tasks'", seconds=60)
+    assert int(vm(RTC_COUNT).out) == 0
+    assert vm.finish("isr")["cycles"] == 1
+
+
 def test_a_storm_on_a_held_core_is_throttled_and_counted(vm):
     vm(f"echo 9010000.pl031 >{RTC_DRIVER}/unbind || true; {ENABLE_ALARM}")
     vm.start(

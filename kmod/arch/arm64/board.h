@@ -63,6 +63,7 @@ void controller_unmap_core(struct arch_core *core);
 void clean_to_memory(const void *start, size_t size);
 int boot_page_get(struct arch_core *core, char *why);
 int boot_page_keep(struct arch_core *core);
+void boot_page_disown(struct arch_core *core);
 void boot_page_put(struct arch_core *core);
 void boot_page_fill(struct arch_core *core);
 bool boot_page_is_parked(void *page);

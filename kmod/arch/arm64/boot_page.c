@@ -39,17 +39,23 @@ void clean_to_memory(const void *start, size_t size)
 	dsb(sy);
 }
 
-static const struct pen *find_pen(unsigned int cpu)
+/* Only this module removes one, under its lock, so no reference is needed. */
+static struct device *find_pen_device(unsigned int cpu)
 {
-	const struct pen *pen;
 	struct device *device;
 	char name[32];
 
 	snprintf(name, sizeof(name), PEN_DEVICE ".%u", cpu);
 	device = bus_find_device_by_name(&platform_bus_type, NULL, name);
-	pen = device ? dev_get_platdata(device) : NULL;
 	put_device(device);
-	return pen;
+	return device;
+}
+
+static const struct pen *find_pen(unsigned int cpu)
+{
+	const struct device *device = find_pen_device(cpu);
+
+	return device ? dev_get_platdata(device) : NULL;
 }
 
 int boot_page_get(struct arch_core *core, char *why)
@@ -81,6 +87,15 @@ int boot_page_keep(struct arch_core *core)
 		return 0;
 	return PTR_ERR_OR_ZERO(
 		platform_device_register_data(NULL, PEN_DEVICE, core->cpu, &pen, sizeof(pen)));
+}
+
+/* The core was not started after all, and may yet go to Linux. */
+void boot_page_disown(struct arch_core *core)
+{
+	struct device *device = find_pen_device(core->cpu);
+
+	if (device)
+		platform_device_unregister(to_platform_device(device));
 }
 
 void boot_page_put(struct arch_core *core)

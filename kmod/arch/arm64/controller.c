@@ -201,8 +201,10 @@ long arch_routable_irq(const struct arch_core *core, unsigned int irq, char *why
 	if (core->reserved)
 		return refuse(why, -EOPNOTSUPP,
 			      "an interrupt can't be routed to a reserved core; use `irq` instead");
-	if (!data || !data->chip->name || !str_has_prefix(data->chip->name, "GIC") ||
-	    data->hwirq < FIRST_SPI || data->hwirq > LAST_SPI)
+	/* A GICv2 has no name when Linux boots at EL1. */
+	if (!data || !data->chip->irq_set_affinity ||
+	    !str_has_prefix(data->chip->name ?: "GIC", "GIC") || data->hwirq < FIRST_SPI ||
+	    data->hwirq > LAST_SPI)
 		return refuse(
 			why, -EOPNOTSUPP,
 			"only a GIC's shared interrupts can be routed; use `irq` or a poller");

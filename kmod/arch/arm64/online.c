@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Call a hyplet on a core that Linux is running on, and leave no trace in it. */
+#include <asm/arch_timer.h>
 #include <asm/cpufeature.h>
 #include <asm/mmu_context.h>
 
@@ -33,7 +34,7 @@ static __always_inline void switch_tables(u64 empty, u64 ttbr0, u64 ttbr1, bool 
 struct port_outcome arch_call_online(struct arch_frame *frame, long first, const long *args)
 {
 	u64 daif = read_sysreg(daif), empty = board.empty_register;
-	u64 vbar, ttbr0, ttbr1, tpidr, tpidrro, cpacr, mdscr, sctlr;
+	u64 vbar, ttbr0, ttbr1, tpidr, tpidrro, cpacr, mdscr, sctlr, cntkctl;
 	struct port_outcome outcome;
 
 	asm volatile("msr daifset, #0xf" : : : "memory");
@@ -45,6 +46,7 @@ struct port_outcome arch_call_online(struct arch_frame *frame, long first, const
 	cpacr = read_sysreg(cpacr_el1);
 	mdscr = read_sysreg(mdscr_el1);
 	sctlr = read_sysreg(sctlr_el1);
+	cntkctl = read_sysreg(cntkctl_el1);
 	frame->task = read_sysreg(sp_el0);
 
 	write_sysreg(hyplet_vectors, vbar_el1);
@@ -52,6 +54,7 @@ struct port_outcome arch_call_online(struct arch_frame *frame, long first, const
 	write_sysreg(mdscr & ~(BIT(0) | BIT(15)), mdscr_el1); /* no stepping, no breakpoints */
 	if (sctlr & SCTLR_KEYS)
 		write_sysreg(sctlr & ~SCTLR_KEYS, sctlr_el1);
+	write_sysreg(cntkctl | ARCH_TIMER_USR_VCT_ACCESS_EN, cntkctl_el1); /* some tasks lack it */
 	write_sysreg(frame->shared_address, tpidrro_el0);
 	write_sysreg(frame->thread_pointer, tpidr_el0);
 	write_sysreg(frame->entry, elr_el1);
@@ -65,6 +68,7 @@ struct port_outcome arch_call_online(struct arch_frame *frame, long first, const
 	write_sysreg(tpidrro, tpidrro_el0);
 	if (sctlr & SCTLR_KEYS)
 		write_sysreg(sctlr, sctlr_el1);
+	write_sysreg(cntkctl, cntkctl_el1);
 	write_sysreg(mdscr, mdscr_el1);
 	write_sysreg(cpacr, cpacr_el1);
 	write_sysreg(vbar, vbar_el1);

@@ -129,8 +129,12 @@ int arch_core_start(struct arch_core *core, char *why)
 		err = boot_page_keep(core);
 	if (err)
 		return err;
-	return spin_address ? start_by_spin_table(spin_address, entry) :
-			      start_by_psci(core, entry, why);
+	err = spin_address ? start_by_spin_table(spin_address, entry) :
+			     start_by_psci(core, entry, why);
+	/* -EBUSY: the core is on, perhaps on its way into this very page. */
+	if (err && err != -EBUSY)
+		boot_page_disown(core);
+	return err;
 }
 
 void arch_core_started(struct arch_core *core)

@@ -157,6 +157,10 @@ void arch_space_mend(struct arch_space *space)
 
 int arch_online_check(char *why)
 {
+	if (board.erratum)
+		return refuse(why, -EOPNOTSUPP,
+			      "this board's counter can misread (%s); use `runtime: thread`",
+			      board.erratum);
 	if (system_uses_ttbr0_pan())
 		return refuse(
 			why, -EOPNOTSUPP,
