@@ -81,7 +81,7 @@ def test_a_routed_interrupt_bypasses_linux_and_comes_back(vm, board):
 
 @guest(cpus=3)
 def test_a_routed_interrupt_stays_routed_when_another_core_is_unplugged(vm):
-    vm(ENABLE_ALARM)
+    vm(f"echo 9010000.pl031 >{RTC_DRIVER}/unbind; {ENABLE_ALARM}")
     vm.start("isr", task(DEVICE))
     vm(f"echo 0 >{CPUS}/cpu1/online; echo 1 >{CPUS}/cpu1/online")
     vm(f"await '{RAISE_ALARM}; grep \"^isr .* running 1 \" /proc/offlet/tasks'", seconds=60)
