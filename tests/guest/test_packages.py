@@ -37,7 +37,7 @@ def test_install_run_upgrade_and_remove(debs, vm):
     vm("command -v offletctl", 1)
     kernel = kernels.fetch("stock")
     module = next(build.modules(kernel).rglob("hyplet.ko"))
-    vm.put(f"/lib/modules/{kernel.release}/kernel/hyplet.ko", module.read_bytes())
+    vm(f"cp {shutil.copy(module, DEBS)} /lib/modules/{kernel.release}/kernel/")
     vm(f"depmod; dpkg -i {DEBS}/offlet_*.deb {DEBS}/libofflet*.deb")
     vm(f"cp {TIMER} /etc/offlet/tasks/; systemctl start offlet@timer-20khz")
     started = vm.status("timer-20khz")["started_ns"]
