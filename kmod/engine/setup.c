@@ -73,7 +73,7 @@ int job_init(struct job *job, const struct hyplet_config *config, const struct o
 	job->end = JOB_NEVER;
 	job->budget = timebase_ticks(base, config->budget_ns);
 	job->cost = timebase_ticks(base, job_cost_ns(config, ops));
-	if (config->trigger == HYPLET_ON_PERIOD) {
+	if (config->trigger == HYPLET_ON_PERIOD || config->trigger == HYPLET_ON_HRTIMER) {
 		job->period = timebase_exact_ticks(base, config->period_ns, config->period_divisor);
 		job->lateness_mask = ~0ULL;
 		job->deadline = grid_origin(base, config->phase_ns);

@@ -15,8 +15,7 @@
 /* The low bits of `call`; the rest count calls, so that a guard can't cut a later one. */
 enum { IDLE, CALLING, CUTTING, CUT, STAGES };
 
-static atomic_t busy;
-static unsigned long saved_flags;
+atomic_t online_busy;
 static atomic64_t call;
 static struct task *caller;
 static u64 cut_at;
@@ -39,33 +38,13 @@ static void enforce_budget(void)
 }
 
 /* A core that waits here takes no timer interrupt, so it must do the guard's work itself. */
-static noinline void wait_for_lock(void)
+void online_wait_for_lock(void)
 {
 	/* Pairs with the release in online_unlock(). */
-	while (atomic_cmpxchg_acquire(&busy, 0, 1)) {
+	while (atomic_cmpxchg_acquire(&online_busy, 0, 1)) {
 		enforce_budget();
 		cpu_relax();
 	}
-}
-
-void online_lock(void)
-{
-	unsigned long flags;
-
-	local_irq_save(flags);
-	/* Pairs with the release in online_unlock(). */
-	if (unlikely(atomic_cmpxchg_acquire(&busy, 0, 1)))
-		wait_for_lock();
-	saved_flags = flags;
-}
-
-void online_unlock(void)
-{
-	unsigned long flags = saved_flags;
-
-	/* Pairs with the acquire in online_lock(). */
-	atomic_set_release(&busy, 0);
-	local_irq_restore(flags);
 }
 
 /* Returns whether the call was cut. */
@@ -96,12 +75,11 @@ static noinline int call_failed(struct job *job, s64 calling, u64 syndrome, u64 
 	return cut ? -ETIME : -EFAULT;
 }
 
-int online_call(struct task *task, u64 now, const long *args, long *result)
+int online_call(struct task *task, u64 now, u64 now_ns, const long *args, long *result)
 {
 	struct job *job = &task->job;
 	struct arch_frame *frame = &job->call.frame;
 	s64 calling = atomic64_read(&call) + CALLING;
-	u64 now_ns = clock_time_ns(&job->clock, now);
 	struct port_outcome outcome;
 
 	WRITE_ONCE(job->shared->now_ns, now_ns);
@@ -181,17 +159,16 @@ void online_begin(struct task *task)
 	struct job *job = &task->job;
 	u64 now = arch_counter();
 
-	online_lock();
+	guard(online)();
 	if (job->duration)
 		job->end = now + job->duration;
 	job->started_ns = job->last_ns = clock_time_ns(&job->clock, now);
+	online_prepare(job);
 	job->phase = JOB_WAITING;
-	online_unlock();
 }
 
 void online_end(struct task *task)
 {
-	online_lock();
+	guard(online)();
 	task->job.phase = JOB_ENDED;
-	online_unlock();
 }

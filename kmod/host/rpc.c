@@ -85,6 +85,7 @@ static long client_ioctl(struct file *file, unsigned int command, unsigned long 
 	const struct client *client = file->private_data;
 	struct hyplet_call __user *user = (void __user *)argument;
 	struct job *job = &client->task->job;
+	unsigned long flags;
 	long result = 0;
 	int err = -EPIPE;
 	long args[5];
@@ -94,15 +95,18 @@ static long client_ioctl(struct file *file, unsigned int command, unsigned long 
 	if (!read_args(args, user))
 		return -EFAULT;
 
-	online_lock();
+	flags = online_lock();
 	if (job->phase == JOB_WAITING && !READ_ONCE(client->task->owner.gone)) {
+		u64 now = arch_counter();
+
 		WRITE_ONCE(job->shared->function, args[0]);
-		err = online_call(client->task, arch_counter(), &args[1], &result);
+		err = online_call(client->task, now, clock_time_ns(&job->clock, now), &args[1],
+				  &result);
 		if (!err && READ_ONCE(job->shared->function) == HYPLET_NO_FUNCTION)
 			err = -ENOENT;
 		job->io.cycle++;
 	}
-	online_unlock();
+	online_unlock(flags);
 	return err ?: __put_user(result, &user->result);
 }
 

@@ -94,9 +94,8 @@ int task_set(struct task *task, const struct hyplet_set *set)
 		task->core->nanovisor->engine.mail.set = *set;
 		return core_order(task->core, ENGINE_SET, &task->job);
 	}
-	online_lock();
+	guard(online)();
 	job_set(&task->job, set, ktime_get_raw_ns());
-	online_unlock();
 	return 0;
 }
 
@@ -116,9 +115,8 @@ int task_clear_stats(struct task *task)
 		task->core->nanovisor->engine.mail.stats = fresh;
 		err = core_order(task->core, ENGINE_SWAP_STATS, &task->job);
 	} else {
-		online_lock();
+		guard(online)();
 		task->job.stats = fresh;
-		online_unlock();
 	}
 	if (!err)
 		memory_free(old);

@@ -5,6 +5,7 @@ from labkit import counts
 
 # As published. The peer's own count is not quite the same in every boot.
 FUTEX = 12_200
+CYCLICTEST = 4_278
 
 
 def test_the_hot_paths_stay_short(guests):
@@ -12,9 +13,15 @@ def test_the_hot_paths_stay_short(guests):
     with counts.counting("stock") as counter:
         own = counts.own_paths(counter)
     print(own)
-    assert own["hyplet_least"] == own["hyplet"] <= 44
+    assert own["hyplet_least"] == own["hyplet"] <= CYCLICTEST / 100
     assert own["pin"] <= 40
     assert own["poller"] <= 300
     assert own["linux"] == 0
     assert own["call"] <= FUTEX / 10
     assert own["mailbox"] <= FUTEX / 30
+
+
+def test_the_way_from_an_interrupt_stays_short(guests):
+    guests.close()
+    with counts.counting("rt", counts.ISOLATED) as counter:
+        assert max(counts.interrupt_paths(counter)) <= CYCLICTEST / 5

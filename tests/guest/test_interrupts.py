@@ -112,6 +112,24 @@ def test_a_storm_on_an_online_core_is_throttled_and_counted(vm):
     )
 
 
+def test_a_timer_too_fast_to_serve_leaves_linux_alive_and_counts_what_it_missed(vm):
+    report = vm.run(task("{timer: 10us}", function="nothing")).json
+    assert (report["state"], report["throttled"]) == ("stopped", 0)
+    assert 0 < report["cycles"] + report["missed"] <= report["elapsed_ns"] // 10_000 + 2
+
+
+@guest(cpus=3)
+def test_a_timer_moves_when_its_core_is_unplugged(vm):
+    vm.put("isr.yaml", task("{timer: 1ms}", function="nothing"))
+    vm("taskset 4 offletctl run isr.yaml --json >isr.json & echo $! >isr.pid")
+    await_calls(vm, "[1-9][0-9]*")
+    vm(f"echo 0 >{CPUS}/cpu2/online")
+    cycles = vm.status("isr")["cycles"]
+    vm(f"await '[ $(offletctl status isr --json | jq .cycles) -gt {cycles + 100} ]'")
+    vm(f"echo 1 >{CPUS}/cpu2/online")
+    assert vm.finish("isr")["state"] == "stopped"
+
+
 @everywhere
 def test_an_endless_handler_is_stopped_from_another_core(vm, board):
     assert vm("embed timer", seconds=120).out == "passed\n"

@@ -9,20 +9,12 @@ from .counts import (
     TIMER,
     TOGGLE,
     UNTHROTTLE,
-    Counter,
     Span,
     counting,
+    interrupt_paths,
     own_paths,
-    task_command,
 )
 from .steps import say
-
-
-def _wake(counter: Counter, interrupt: str) -> int:
-    """From the end of CPU 1's sleep to a hyplet in its interrupt."""
-    command = task_command(f"interrupt: {interrupt}\n{NOTHING}", "--for 2s")
-    counts = counter.during(command.replace("offletctl", "taskset 2 offletctl"))
-    return counts.median(Span.SLEEP_TO_USER)
 
 
 def rows() -> list[Row]:
@@ -31,9 +23,7 @@ def rows() -> list[Row]:
         guest = counter.guest
         guest.output(UNTHROTTLE)
         wake = counter.during(f"{CYCLICTEST} -i 5000 -l 400").median(Span.SLEEP_TO_USER)
-        irq = int(guest.output("grep arch_timer /proc/interrupts").split(":")[0])
-        on_timer = _wake(counter, "{timer: 5ms}")
-        on_irq = _wake(counter, f"{{irq: {irq}}}")
+        on_irq, on_timer = interrupt_paths(counter)
         thread_pin = counter.while_running(f"runtime: thread\n{TOGGLE}").median(
             Span.USER_LOOK_TO_PIN
         )

@@ -119,3 +119,15 @@ def own_paths(counter: Counter) -> dict[str, int]:
         "call": counter.during("taskset 2 peers rpc same").median(Span.MARK_TO_MARK),
         "futex": counter.during("taskset 2 peers futex").median(Span.MARK_TO_MARK),
     }
+
+
+def interrupt_paths(counter: Counter) -> tuple[int, int]:
+    """From the end of CPU 1's sleep to a hyplet: before a driver's handler, and on a timer."""
+
+    def wake(interrupt: str) -> int:
+        command = task_command(f"interrupt: {interrupt}\n{NOTHING}", "--for 2s")
+        counts = counter.during(command.replace("offletctl", "taskset 2 offletctl"))
+        return counts.median(Span.SLEEP_TO_USER)
+
+    irq = int(counter.guest.output("grep arch_timer /proc/interrupts").split(":")[0])
+    return wake(f"{{irq: {irq}}}"), wake("{timer: 5ms}")
