@@ -4,7 +4,7 @@
 from contextlib import ExitStack
 
 import pytest
-from harness import TRACE, Vm
+from harness import DEBUG, TRACE, Vm
 from labkit.guest import Options, boot
 
 
@@ -12,15 +12,22 @@ def wanted_guest(item):
     marker = item.get_closest_marker("guest")
     options = dict(marker.kwargs) if marker else {}
     alone = options.pop("alone", False)
+    if DEBUG:
+        options.setdefault("kernel", "debug")
     return options, alone
 
 
+@pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
     def order(item):
         options, alone = wanted_guest(item)
         return "guests" in item.fixturenames, sorted(map(str, options.items())), bool(alone)
 
+    if DEBUG:
+        items[:] = [item for item in items if wanted_guest(item)[0]["kernel"] == "debug"]
     items.sort(key=order)
+    for item, following in zip(items, [*items[1:], None], strict=False):
+        item.is_last_in_guest = not following or order(following) != order(item)
 
 
 class Guests:
@@ -60,6 +67,8 @@ def vm(request, guests):
             vm.machine.check_kernel()
         if not alone and request.session.testsfailed == failures:
             vm.check_nothing_is_left()
+            if DEBUG and request.node.is_last_in_guest:
+                vm.check_kmemleak()
             reusable = True
     finally:
         if not reusable:

@@ -18,8 +18,9 @@ from labkit.paths import SOURCE
 # Tests that ask for equal options share one guest. `alone` is for those that spoil theirs.
 guest = pytest.mark.guest
 
-# `tools/lab torture` asks for the long forms.
+# `tools/lab torture` asks for the long forms, or for the debug kernel in place of the stock one.
 LONG = os.environ.get("OFFLET_TORTURE") == "long"
+DEBUG = os.environ.get("OFFLET_TORTURE") == "debug"
 
 TASKS = "/usr/share/offlet/tasks"
 LAB = "/usr/lib/offlet-lab"
@@ -147,3 +148,16 @@ class Vm:
             if gpioinfo | grep offlet:; then exit 1; fi
             """
         )
+
+    def check_kmemleak(self):
+        """An object is reported once it is five seconds old, and unchanged since the last scan."""
+        leaks = self(
+            """
+            mountpoint -q /sys/kernel/debug || mount -t debugfs none /sys/kernel/debug
+            rmmod offlet_debounce offlet_misfit 2>/dev/null || true
+            [ ! -e /sys/module/hyplet ] || await 'rmmod hyplet'
+            cd /sys/kernel/debug; echo scan >kmemleak; sleep 6; echo scan >kmemleak; cat kmemleak
+            """
+        )
+        assert leaks.out == ""
+        self.machine.check_kernel()

@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 from harness import pc, source
-from labkit import build, kernels, torture
+from labkit import build, fuzzing, kernels, mutants
 from labkit.checks import RUFF, sources
 from labkit.paths import BUILD, SOURCE
 
@@ -31,7 +31,7 @@ def test_clang_tidy_on_programs():
     build.for_guest()
     files = [name for name in sources(".c") if not name.startswith(KERNEL_ONLY)]
     in_checkout(
-        f"{SOURCE}/tools/labkit/bin/tidy {build.CROSS} {build.NATIVE} {torture.sanitized_build()} -- {shlex.join(files)}"
+        f"{SOURCE}/tools/labkit/bin/tidy {build.CROSS} {build.NATIVE} {fuzzing.sanitized_build()} -- {shlex.join(files)}"
     )
 
 
@@ -69,3 +69,8 @@ def test_sources_name_their_licence(suffixes):
     assert [
         name for name in sources(*suffixes) if "SPDX" not in source(name).read_text()[:80]
     ] == []
+
+
+def test_each_mutant_still_has_one_place_to_go():
+    places = {m.name: source(m.file).read_text().count(m.old) for m in mutants.load()}
+    assert places == dict.fromkeys(places, 1)

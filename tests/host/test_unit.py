@@ -3,16 +3,16 @@
 
 import pytest
 from harness import pc, source
-from labkit import torture
+from labkit import fuzzing
 
 
 @pytest.mark.parametrize(
     "name", sorted(path.stem for path in source("tests/unit").glob("test_*.c"))
 )
 def test_unit(name):
-    assert "PASSED" in pc(f"{torture.sanitized_build()}/tests/{name}").err
+    assert "PASSED" in pc(f"{fuzzing.sanitized_build()}/tests/{name}").err
 
 
-@pytest.mark.parametrize("target", torture.FUZZ_TARGETS)
+@pytest.mark.parametrize("target", fuzzing.TARGETS)
 def test_fuzz(target):
-    assert "Done 20000 runs" in torture.fuzz(target, "-seed=1", "-runs=20000")
+    assert "Done 20000 runs" in fuzzing.fuzz(target, "-seed=1", "-runs=20000")

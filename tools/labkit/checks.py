@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """`lab test` and `lab format`. Every check, lint included, is a pytest case under tests/."""
 
+import os
 import subprocess
 from pathlib import Path
 
@@ -48,8 +49,9 @@ def reformat() -> int:
     return subprocess.run([RUFF, "format", "--no-cache", "-q"], cwd=SOURCE, check=False).returncode
 
 
-def test(pattern: str | None) -> int:
+def test(pattern: str | None, settings: dict[str, str] | None = None) -> int:
     prepare()
     build.for_pc()
     command = ["pytest", *(["-k", pattern] if pattern else [])]
-    return subprocess.run(command, cwd=SOURCE, check=False).returncode
+    env = os.environ | (settings or {})
+    return subprocess.run(command, cwd=SOURCE, env=env, check=False).returncode

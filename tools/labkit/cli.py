@@ -12,7 +12,7 @@ from .paths import INSIDE, SOURCE
 from .steps import LabError, say
 
 MACHINES = ["a53", "a72-gicv2", "a76-vhe", "el1", "max", "pi3", "pi4"]
-KERNELS = ["stock", "rt", "16k", "newest"]
+KERNELS = ["stock", "rt", "16k", "newest", "debug"]
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -24,7 +24,8 @@ def _parser() -> argparse.ArgumentParser:
     test = verbs.add_parser("test", help="build, lint, and run unit and guest tests")
     test.add_argument("pattern", nargs="?", help="only the tests whose names match (pytest's -k)")
     verbs.add_parser("format", help="reformat the C and Python sources")
-    verbs.add_parser("torture", help="the long stress tests and fuzzers; about two hours")
+    torture = verbs.add_parser("torture", help="the long stress tests and fuzzers; takes hours")
+    torture.add_argument("part", nargs="?", choices=["fuzz", "long", "debug", "mutants"])
     verbs.add_parser("packages", help="build Debian packages for arm64 into this directory")
     bench = verbs.add_parser("bench", help="measure offlet beside its peers")
     bench.add_argument("--json", action="store_true")
@@ -61,7 +62,7 @@ def _run(args: argparse.Namespace) -> int:
         case "format":
             return checks.reformat()
         case "torture":
-            return torture.run()
+            return torture.run(args.part)
         case "packages":
             return packages.run()
         case "bench":

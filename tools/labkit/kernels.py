@@ -7,7 +7,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import apt
+from . import apt, debug_kernel
 from .paths import CACHE
 from .root import SUITE
 from .steps import LabError, cached, step
@@ -96,11 +96,14 @@ def _sort(tree: Path) -> None:
 
 
 def fetch(name: str) -> Kernel:
-    """The named kernel, downloaded on first use."""
+    """The named kernel, downloaded or built on first use."""
 
     def fill(tree: Path) -> None:
-        _download(name, tree)
-        _relocate(tree)
+        if name == "debug":
+            debug_kernel.build(tree)
+        else:
+            _download(name, tree)
+            _relocate(tree)
         _sort(tree)
 
     return Kernel(name, cached(CACHE / f"kernel-{name}", fill))

@@ -1,43 +1,36 @@
 # SPDX-License-Identifier: MIT
-"""`lab torture`: the long forms of the tests that CI runs briefly."""
+"""`lab torture`: the long forms of the tests that CI runs briefly, and some that it leaves out."""
 
-import os
-import shutil
-from pathlib import Path
+import re
 
-from . import build, checks
-from .paths import BUILD, KIT, SOURCE
-from .steps import step
+from . import checks, fuzzing, mutants
 
-FUZZ_TARGETS = {"taskfile": "tasks/*.yaml", "capture": "examples/*.vcd", "hypfile": "", "print": ""}
 FUZZ_SECONDS = 600
+DEBUG_TESTS = (
+    "(test_spine or test_hyplets or test_library or test_offlets or test_interrupts or test_events"
+    " or test_torture) and not (kexec or kprobe or crowd)"
+)
 
 
-def sanitized_build() -> Path:
-    """The unit tests and fuzz targets, built by clang with ASan and UBSan."""
-    directory = BUILD / "sanitized"
-    options = [f"--native-file={KIT}/sanitized.ini", "-Dfuzz=true"]
-    build.meson("with sanitizers", directory, options, ["sanitized"])
-    return directory
+def _fuzz() -> int:
+    for target in fuzzing.TARGETS:
+        output = fuzzing.fuzz(target, f"-max_total_time={FUZZ_SECONDS}")
+        print(target, *re.findall(r"^Done .*", output, re.MULTILINE), flush=True)
+    return 0
 
 
-def fuzz(target: str, *options: str) -> str:
-    corpus = BUILD / "corpus" / target
-    shutil.rmtree(corpus, ignore_errors=True)
-    corpus.mkdir(parents=True)
-    seeds = SOURCE.glob(FUZZ_TARGETS[target]) if FUZZ_TARGETS[target] else []
-    if target == "hypfile":
-        build.for_guest()
-        seeds = [build.CROSS / "tasks/pwm.so"]
-    for seed in seeds:
-        shutil.copy(seed, corpus)
-    program = sanitized_build() / f"tests/fuzz_{target}"
-    return step(f"fuzzing {target}", [program, "-timeout=20", *options, corpus], corpus.parent)
+def _long() -> int:
+    return checks.test("test_torture or crowd or dkms", {"OFFLET_TORTURE": "long"})
 
 
-def run() -> int:
+def _debug() -> int:
+    return checks.test(DEBUG_TESTS, {"OFFLET_TORTURE": "debug"})
+
+
+PARTS = {"fuzz": _fuzz, "long": _long, "debug": _debug, "mutants": mutants.run}
+
+
+def run(part: str | None) -> int:
     checks.prepare()
-    for target in FUZZ_TARGETS:
-        print(target, fuzz(target, f"-max_total_time={FUZZ_SECONDS}").splitlines()[-1])
-    os.environ["OFFLET_TORTURE"] = "long"
-    return checks.test("test_torture or crowd or dkms")
+    failures = [PARTS[name]() for name in ([part] if part else PARTS)]
+    return int(any(failures))

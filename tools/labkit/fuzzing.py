@@ -1,0 +1,33 @@
+# SPDX-License-Identifier: MIT
+"""The sanitized build, and libFuzzer on its targets."""
+
+import shutil
+from pathlib import Path
+
+from . import build
+from .paths import BUILD, KIT, SOURCE
+from .steps import step
+
+TARGETS = {"taskfile": "tasks/*.yaml", "capture": "examples/*.vcd", "hypfile": "", "print": ""}
+
+
+def sanitized_build() -> Path:
+    """The unit tests and fuzz targets, built by clang with ASan and UBSan."""
+    directory = BUILD / "sanitized"
+    options = [f"--native-file={KIT}/sanitized.ini", "-Dfuzz=true"]
+    build.meson("with sanitizers", directory, options, ["sanitized"])
+    return directory
+
+
+def fuzz(target: str, *options: str) -> str:
+    corpus = BUILD / "corpus" / target
+    shutil.rmtree(corpus, ignore_errors=True)
+    corpus.mkdir(parents=True)
+    seeds = SOURCE.glob(TARGETS[target]) if TARGETS[target] else []
+    if target == "hypfile":
+        build.for_guest()
+        seeds = [build.CROSS / "tasks/pwm.so"]
+    for seed in seeds:
+        shutil.copy(seed, corpus)
+    program = sanitized_build() / f"tests/fuzz_{target}"
+    return step(f"fuzzing {target}", [program, "-timeout=20", *options, corpus], corpus.parent)
