@@ -184,6 +184,7 @@ core, where it can't use floating point; the task may have a timer or a poller.
 
 *limit*
 	Interrupts faster than this rate are throttled and counted. Default 100kHz.
+	A *timer* takes none.
 
 *unguarded*
 	true allows an online hyplet although Linux has no second core to stop it.

@@ -103,8 +103,8 @@ cycles, missed, overruns
 runaways, faults, fault
 	Kept across restarts. fault is null, or has reason, detail, time, time_ns, pc,
 	address, symbol, file and line. The reason is runaway, memory, instruction,
-	syscall, offlet or unmapped; or, without counting as a fault, late, killed,
-	device, core or linux.
+	syscall, offlet, unmapped or unsupported; or, without counting as a fault, late,
+	killed, device, core or linux.
 
 lost, throttled, max_gap_ns
 	Rows and prints that a full ring dropped; interrupts that came too soon; the

@@ -53,7 +53,8 @@ org.offlet.Offlet1.Task, at _.../task/name_
 	Properties mirror the JSON report, with nulls left out; Report returns the JSON
 	itself. Only State announces its changes. Set takes numbers or strings. Prints
 	returns the last lines, and the signal Printed brings new ones. Watch returns
-	the descriptor from which *offletctl watch* reads rows.
+	the descriptor from which *offletctl watch* reads rows. ResetStats is
+	*offletctl stats --reset*. AddPrints is how a task's process hands its prints on.
 
 org.offlet.Offlet1.Core, at _.../core/cpu_
 	One for each core that Linux doesn't have. Its State is changing, held or

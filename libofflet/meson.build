@@ -58,7 +58,7 @@ hyplet_runtime = static_library('offlet-hyplet', 'runtime/print_stub.c',
 in_library = bare_args + ['-DHYP_IN_LIBRARY']
 libofflet = shared_library('offlet',
   'api/assignment.c', 'api/client.c', 'api/events.c', 'api/hyplets.c', 'api/lock_wait.c',
-  'api/server.c', 'api/settings.c', 'api/walk.c',
+  'api/prints.c', 'api/server.c', 'api/settings.c', 'api/walk.c',
   link_whole: [
     static_library('hyplet-side', 'runtime/stubs.c', 'api/dispatch.c', 'api/lock.c',
       c_args: in_library + integer_args, kwargs: bare),

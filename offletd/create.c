@@ -7,17 +7,6 @@
 #include "module.h"
 #include "tasks.h"
 
-static int check_name(const char *name)
-{
-	const struct task *task = task_find(name);
-
-	if (task && task_is_live(task))
-		return fail(-EEXIST,
-			    "a task named %s is already running; stop it, or rename this one",
-			    name);
-	return 0;
-}
-
 static int place(struct hyplet_config *config)
 {
 	int cpu = config->cpu;
@@ -75,7 +64,7 @@ int create_from_file(const char *path, const char *text)
 		return fail(-EINVAL,
 			    "a task of the %s runtime runs in its own process; use `offletctl run`",
 			    runtime_names[task->runtime]);
-	err = check_name(task->config.name);
+	err = task_check_name(task->config.name);
 	if (err)
 		return err;
 	resolve_lines(task);
@@ -102,5 +91,5 @@ int create_embedded(const struct hyplet_config *wanted)
 	/* The line is only listened to, through Linux's own driver, so any driver will do. */
 	if (config.trigger == HYPLET_ON_EDGE && gpio_pin_resolve(line, config.name, true))
 		return -ENODEV;
-	return check_name(config.name) ?: place(&config) ?: create(&config);
+	return task_check_name(config.name) ?: place(&config) ?: create(&config);
 }

@@ -29,6 +29,17 @@ bool task_is_live(const struct task *task)
 	return task->state == HYPLET_STARTING || task->state == HYPLET_RUNNING;
 }
 
+int task_check_name(const char *name)
+{
+	const struct task *task = task_find(name);
+
+	if (task && task_is_live(task))
+		return fail(-EEXIST,
+			    "a task named %s is already running; stop it, or rename this one",
+			    name);
+	return 0;
+}
+
 bool cpu_has_tasks(unsigned int cpu)
 {
 	for (const struct task *task = tasks; task; task = task->next)

@@ -37,6 +37,7 @@ void tasks_sync(const struct hyplet_info *info);
 
 struct task *task_find(const char *name);
 bool task_is_live(const struct task *task);
+int task_check_name(const char *name); /* fails if a live task has it */
 bool cpu_has_tasks(unsigned int cpu);
 
 /* Add or update the task that @status describes. */

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/socket.h>
 
+#include "include/freestanding.h"
 #include "module.h"
 #include "tasks.h"
 
@@ -19,6 +20,8 @@ struct thread {
 
 static bool read_at(const struct thread *thread, void *to, size_t size, off_t offset)
 {
+	/* Pairs with the barrier and the release in publish(): the three reads keep their order. */
+	smp_rmb();
 	return pread(thread->memory, to, size, offset) == (ssize_t)size;
 }
 
@@ -127,12 +130,10 @@ static int make_room(void)
 /* Counts and the last fault carry over from an earlier run, whichever runtime it had. */
 static int succeed(struct thread *thread, struct task *earlier)
 {
-	int err;
+	int err = task_check_name(earlier->name);
 
-	if (task_is_live(earlier))
-		return fail(-EEXIST,
-			    "a task named %s is already running; stop it, or rename this one",
-			    earlier->name);
+	if (err)
+		return err;
 	err = task_status(earlier, &thread->last);
 	thread->earlier = thread->last.counters;
 	if (thread->last.fault.reason >= HYPLET_TOO_LATE)

@@ -77,7 +77,7 @@ static __always_inline bool plan(struct engine *engine, struct job *job, u64 now
 static noinline void catch_up(struct job *job, u64 start)
 {
 	if (job->period)
-		job->counters.missed += job_skip(job, start < job->end ? start : job->end - 1);
+		job->counters.missed += job_skip_to_end(job, start);
 	else
 		job->deadline = (u128)start << 64;
 }

@@ -79,8 +79,7 @@ static inline bool engine_has_answered(const struct engine *engine)
 
 static inline bool job_has_ended(const struct job *job)
 {
-	/* Pairs with the release in roster_move(): the engine has touched the job for the last
-	 * time. */
+	/* Pairs with the releases in roster_move() and online_finish(): it won't run again. */
 	return smp_load_acquire(&job->phase) == JOB_ENDED;
 }
 

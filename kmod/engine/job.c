@@ -20,6 +20,33 @@ u64 job_skip(struct job *job, u64 now)
 	return skipped;
 }
 
+/* As job_skip(), but deadlines after the job's end were never due. */
+u64 job_skip_to_end(struct job *job, u64 now)
+{
+	return job_skip(job, now < job->end ? now : job->end - 1);
+}
+
+/* The job starts at its grid's first deadline from @start on, or with no grid at @start. */
+void job_begin(struct job *job, u64 start)
+{
+	if (job->period && start)
+		job_skip(job, start - 1);
+	else if (!job->period)
+		job->deadline = (u128)start << 64;
+	start = job_deadline(job);
+	if (job->duration)
+		job->end = start + job->duration - (job->duration > 1 && (u64)job->period);
+	job->last_ns = clock_time_ns(&job->clock, start);
+	WRITE_ONCE(job->started_ns, job->last_ns);
+}
+
+/* As hyp_wake() does. */
+void job_wake(struct job *job)
+{
+	/* Pairs with the acquires in monitor_news() and announce(): the hyplet's stores are in. */
+	smp_store_release(&job->shared->wakes, READ_ONCE(job->shared->wakes) + 1);
+}
+
 void job_emit(struct job *job, u64 now_ns)
 {
 	struct hyplet_row *row;
@@ -44,6 +71,7 @@ void job_blame(struct job *job, const struct hyplet_fault *fault)
 		job->counters.runaways++;
 	else if (fault->reason < HYPLET_TOO_LATE)
 		job->counters.faults++;
+	WRITE_ONCE(job->shared->mishaps, job->counters.runaways + job->counters.faults);
 }
 
 void job_check_lateness(struct job *job, u64 late_ns, u64 now_ns)

@@ -72,6 +72,9 @@ void job_report(const struct job *job, struct hyplet_status *status);
 
 /* These run wherever the job does. */
 u64 job_skip(struct job *job, u64 now);
+u64 job_skip_to_end(struct job *job, u64 now);
+void job_begin(struct job *job, u64 start);
+void job_wake(struct job *job);
 void job_emit(struct job *job, u64 now_ns);
 void job_blame(struct job *job, const struct hyplet_fault *fault);
 void job_check_lateness(struct job *job, u64 late_ns, u64 now_ns);

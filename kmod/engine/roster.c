@@ -52,20 +52,9 @@ static void attach(struct engine *engine, struct job *job)
 /* Once it is warm, a job starts at the grid's next deadline that leaves time to prepare. */
 void roster_warm(struct engine *engine, struct job *job)
 {
-	u64 start;
-
 	if (job->has_hyplet && !port_warm(engine, job))
 		return;
-	start = port_now(engine) + engine->spin_below;
-	if (job->period && start)
-		job_skip(job, start - 1);
-	else if (!job->period)
-		job->deadline = (u128)start << 64;
-	start = job_deadline(job);
-	if (job->duration)
-		job->end = start + job->duration - (job->duration > 1 && (u64)job->period);
-	job->last_ns = clock_time_ns(&job->clock, start);
-	WRITE_ONCE(job->started_ns, job->last_ns);
+	job_begin(job, port_now(engine) + engine->spin_below);
 	roster_move(engine, job, job->on_demand ? JOB_WAITING : JOB_TIMED);
 }
 

@@ -67,13 +67,12 @@ int job_init(struct job *job, const struct hyplet_config *config, const struct o
 	job->ops = ops;
 	job->clock = base->clock;
 	job->has_hyplet = config->flags & HYPLET_TASK_HAS_HYPLET;
-	job->on_demand =
-		config->trigger != HYPLET_ON_PERIOD && config->trigger != HYPLET_ON_FREE_RUN;
+	job->on_demand = HYPLET_IS_ON_DEMAND(config->trigger);
 	job->due = JOB_NEVER;
 	job->end = JOB_NEVER;
 	job->budget = timebase_ticks(base, config->budget_ns);
 	job->cost = timebase_ticks(base, job_cost_ns(config, ops));
-	if (config->trigger == HYPLET_ON_PERIOD || config->trigger == HYPLET_ON_HRTIMER) {
+	if (HYPLET_IS_PERIODIC(config->trigger)) {
 		job->period = timebase_exact_ticks(base, config->period_ns, config->period_divisor);
 		job->lateness_mask = ~0ULL;
 		job->deadline = grid_origin(base, config->phase_ns);

@@ -2,11 +2,10 @@
 /* User space has checked all this, with better messages. Check it again before trusting it. */
 #include <linux/ctype.h>
 
-#include "support.h"
+#include "support/support.h"
 #include "task.h"
 
 #define MAX_PIN_COST_NS 1000000
-#define MIN_HRTIMER_PERIOD_NS 10000
 
 #define terminate(text) ((text)[sizeof(text) - 1] = '\0')
 
@@ -34,36 +33,34 @@ static bool pins_are_valid(struct hyplet_pin *pins, u32 count)
 
 static bool period_is_valid(const struct hyplet_config *config)
 {
-	u64 least =
-		config->trigger == HYPLET_ON_PERIOD ? HYPLET_MIN_PERIOD_NS : MIN_HRTIMER_PERIOD_NS;
 	u64 ns;
 
-	if (config->trigger != HYPLET_ON_PERIOD && config->trigger != HYPLET_ON_HRTIMER)
+	if (!HYPLET_IS_PERIODIC(config->trigger))
 		return true;
 	if (!config->period_divisor)
 		return false;
 	ns = config->period_ns / config->period_divisor;
-	return ns >= least && ns <= HYPLET_MAX_PERIOD_NS && config->phase_ns <= ns;
+	return ns >= HYPLET_LEAST_PERIOD_NS(config->trigger) && ns <= HYPLET_MAX_PERIOD_NS &&
+	       config->phase_ns <= ns;
 }
 
 int config_check(struct hyplet_config *config, char *why)
 {
 	bool online = HYPLET_IS_ONLINE(config->trigger);
 	bool has_hyplet = config->flags & HYPLET_TASK_HAS_HYPLET;
-	bool is_timed =
-		config->trigger == HYPLET_ON_PERIOD || config->trigger == HYPLET_ON_FREE_RUN;
-	u64 longest_budget = online ? HYPLET_MAX_ONLINE_BUDGET_NS : HYPLET_MAX_BUDGET_NS;
 
 	terminate(config->name);
 	terminate(config->description);
 	terminate(config->offlet);
 	terminate(config->interrupt.device);
 	if (!is_plain(config->name) || config->flags & ~HYPLET_TASK_FLAGS ||
-	    config->trigger >= HYPLET_TRIGGERS || (!is_timed && !has_hyplet))
+	    config->trigger >= HYPLET_TRIGGERS ||
+	    (HYPLET_IS_ON_DEMAND(config->trigger) && !has_hyplet))
 		return refuse(why, -EINVAL, "the task's name, flags or trigger is not valid");
 	if (online ? config->cpu != -1 : config->cpu < 0 || config->cpu >= HYPLET_MAX_CPUS)
 		return refuse(why, -EINVAL, "the task's CPU is not valid");
-	if (!period_is_valid(config) || config->budget_ns > longest_budget ||
+	if (!period_is_valid(config) ||
+	    config->budget_ns > HYPLET_MOST_BUDGET_NS(config->trigger) ||
 	    (has_hyplet && !config->budget_ns) || config->memory_limit > HYPLET_MAX_MEMORY)
 		return refuse(why, -EINVAL, "the task's period, budget or memory is out of range");
 	if (config->input_count > HYPLET_MAX_PINS || config->output_count > HYPLET_MAX_PINS ||

@@ -3,10 +3,11 @@
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 
+#include "control.h"
 #include "events.h"
 #include "monitor.h"
 #include "request.h"
-#include "support.h"
+#include "support/support.h"
 
 static int describe(struct hyplet_info *info)
 {

@@ -7,7 +7,7 @@
 #include <linux/module.h>
 
 #include "monitor.h"
-#include "support.h"
+#include "support/support.h"
 
 /* Well over the longest budget, during which a core can't answer */
 #define SILENCE_MS 4000
@@ -23,6 +23,16 @@ static int veto_state, learn_state;
 struct core *core_find(unsigned int cpu)
 {
 	return cpu < HYPLET_MAX_CPUS ? READ_ONCE(cores[cpu]) : NULL;
+}
+
+struct core *core_find_held(unsigned int cpu, char *why)
+{
+	struct core *core = core_find(cpu);
+
+	if (core && core->state == HYPLET_CORE_HELD)
+		return core;
+	refuse(why, -ENODEV, "CPU %u is not held", cpu);
+	return NULL;
 }
 
 static int veto_online(unsigned int cpu)

@@ -23,6 +23,7 @@ void timebase_measure(void);
 int cores_init(void);
 void cores_exit(void);
 struct core *core_find(unsigned int cpu);
+struct core *core_find_held(unsigned int cpu, char *why); /* or NULL, and why */
 
 #define for_each_core(core, cpu)                    \
 	for (cpu = 0; cpu < HYPLET_MAX_CPUS; cpu++) \

@@ -10,7 +10,7 @@
 #include <linux/suspend.h>
 
 #include "monitor.h"
-#include "support.h"
+#include "support/support.h"
 #include "task.h"
 
 /* A held core reads its orders every millisecond or two. */

@@ -9,8 +9,4 @@ void events_exit(void);
 /* With hyplet_lock held: refuses while Linux is going to sleep or going down. */
 int events_check(char *why);
 
-/* proc.c */
-int proc_init(void);
-void proc_exit(void);
-
 #endif

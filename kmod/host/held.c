@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Tasks on a held core: admitting, attaching and detaching them. */
 #include "engine/admission.h"
-#include "support.h"
+#include "support/support.h"
 #include "task.h"
 
 static bool shares_core(const struct task *other, const struct task *task)
@@ -63,10 +63,10 @@ int held_admit(struct task *task, char *why)
 
 int held_start(struct task *task, char *why)
 {
-	struct core *core = core_find(task->config.cpu);
+	struct core *core = core_find_held(task->config.cpu, why);
 
-	if (!core || core->state != HYPLET_CORE_HELD)
-		return refuse(why, -ENODEV, "CPU %d is not held", task->config.cpu);
+	if (!core)
+		return -ENODEV;
 	task->core = core;
 	task->slot = ffz(core->slots);
 	__set_bit(task->slot, &core->slots);

@@ -5,7 +5,7 @@
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
-#include "support.h"
+#include "support/support.h"
 
 #define RINGS_SIZE PAGE_ALIGN(sizeof(struct hyplet_shared))
 

@@ -6,7 +6,7 @@
 #include "engine/cycle.h"
 #include "monitor.h"
 #include "online.h"
-#include "support.h"
+#include "support/support.h"
 
 int isr_claim(struct task *task, char *why)
 {
@@ -17,21 +17,22 @@ int isr_claim(struct task *task, char *why)
 	isr->task = task;
 	isr->least_gap = timebase_ticks(&timebase, task->config.interrupt.min_gap_ns);
 	task->trigger_data = isr;
-	task->job.due = 0;
 	return online_claim(task, why);
 }
 
-/* The hyplet rests at least as long as it ran, so a storm leaves Linux half of the core. */
-static void plan_next_call(struct isr *isr, struct job *job, u64 start)
+/* The hyplet rests at least as long as it ran, so its storm leaves Linux half of the core. */
+static void plan_next_call(const struct isr *isr, struct job *job)
 {
-	u64 rested = 2 * arch_counter() - start;
+	u64 now = arch_counter(), rested = 2 * now - job->start;
 
-	if (job->period) {
-		job->counters.missed += job_skip(job, rested) - 1;
-		WRITE_ONCE(job->due, job_deadline(job));
-	} else {
-		WRITE_ONCE(job->due, max(start + isr->least_gap, rested));
+	if (!job->period) {
+		WRITE_ONCE(job->due, max(job->start + isr->least_gap, rested));
+		return;
 	}
+	job->counters.missed += job_skip_to_end(job, job->start) - 1;
+	job->counters.overruns += now > job_deadline(job);
+	job->counters.missed += job_skip_to_end(job, rested);
+	WRITE_ONCE(job->due, job_deadline(job));
 }
 
 /* Out of line, so that isr_serve() reaches the hyplet without setting up for any of this. */
@@ -39,26 +40,32 @@ static noinline void finish_cycle(struct task *task, int err, long result)
 {
 	struct job *job = &task->job;
 
+	/* Nothing here would make that call, and a pulse that it should end would stay on. */
+	if (!err && READ_ONCE(job->shared->next_ns)) {
+		job_blame(job, &(struct hyplet_fault){ HYPLET_NEXT_ONLINE, job->start_ns,
+						       job->call.frame.entry });
+		err = -EINVAL;
+	}
 	if (err)
 		job->failed = true;
 	else if (job->ops->finish)
 		job->ops->finish(&job->io, result);
 	else if (result)
-		WRITE_ONCE(job->shared->wakes, READ_ONCE(job->shared->wakes) + 1);
+		job_wake(job);
 	count_cycle(job, clock_span_ns(&job->clock, (job->start - job->due) & job->lateness_mask),
 		    job->start_ns);
 	if (job->failed) {
-		job_make_safe(job);
-		job->phase = JOB_ENDED;
+		online_finish(job);
+		return;
 	}
-	plan_next_call(task->trigger_data, job, job->start);
+	plan_next_call(task->trigger_data, job);
+	online_prepare(job);
 }
 
 /* Returns whether the task's process has news. */
 static __always_inline bool run_cycle(struct task *task, u64 now)
 {
 	struct job *job = &task->job;
-	const struct offlet_ops *ops = job->ops;
 	u64 now_ns = clock_time_ns(&job->clock, now), wakes = READ_ONCE(job->shared->wakes);
 	long result = 0;
 	int err;
@@ -67,32 +74,46 @@ static __always_inline bool run_cycle(struct task *task, u64 now)
 	job->start_ns = now_ns;
 	if (job->io.edge)
 		job->io.edge->set(job->io.edge->chip, job->io.edge->offset, job->io.edge_level);
-	if (ops->begin)
-		ops->begin(&job->io, now_ns);
-	err = online_call(task, now, now_ns, job->io.args, &result);
+	if (job->ops->begin)
+		job->ops->begin(&job->io, now_ns);
+	/* The budget is the hyplet's alone, so it starts after the pins. */
+	err = online_call(task, arch_counter(), now_ns, job->io.args, &result);
 	finish_cycle(task, err, result);
-	online_prepare(job);
 	return job->failed || wakes != READ_ONCE(job->shared->wakes);
+}
+
+/* The job's time is up, or its next call's has not come. Returns whether it has ended. */
+static noinline bool decline(struct job *job, u64 now)
+{
+	if (now < job->end) {
+		job->counters.throttled += !job->period;
+		return false;
+	}
+	online_finish(job);
+	return true;
 }
 
 bool isr_serve(struct isr *isr)
 {
 	struct task *task = isr->task;
 	struct job *job = &task->job;
-	unsigned long flags = online_lock();
-	bool served = true, news = false;
-	u64 now = arch_counter();
+	bool called = false, news = false;
+	unsigned long flags;
+	u64 now;
 
-	if (likely(job->phase == JOB_WAITING && now >= job->due)) {
-		news = run_cycle(task, now);
-	} else if (job->phase == JOB_WAITING) {
-		job->counters.throttled += !job->period;
-		served = false;
+	/* A pseudo-NMI may have interrupted the lock's holder. */
+	if (IS_ENABLED(CONFIG_ARM64_PSEUDO_NMI) && in_nmi())
+		return false;
+	flags = online_lock();
+	now = arch_counter();
+	if (likely(job->phase == JOB_WAITING)) {
+		called = now >= job->due && now < job->end;
+		news = likely(called) ? run_cycle(task, now) : decline(job, now);
 	}
 	online_unlock(flags);
 	if (news)
 		monitor_kick();
-	return served;
+	return called;
 }
 
 u64 isr_wait_ns(const struct isr *isr)

@@ -15,7 +15,6 @@ struct isr {
 	struct hrtimer timer; /* the trigger itself, or the end of an edge's pause */
 	unsigned int irq;
 	unsigned int cpu; /* that the timer is on */
-	bool paused;
 	const struct irqaction *next_action;
 	struct tracepoint *tracepoint;
 	isr_hook_fn *hook;
@@ -24,7 +23,7 @@ struct isr {
 /* A trigger's claim. The task's trigger_data is then a struct isr. */
 int isr_claim(struct task *task, char *why);
 
-/* From an interrupt. Returns false, with no call, if it is not yet the job's `due`. */
+/* From an interrupt. Returns false, with no call, before the job's `due` and after its end. */
 bool isr_serve(struct isr *isr);
 
 /* The nanoseconds until isr_serve() would call the hyplet. */

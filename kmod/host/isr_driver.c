@@ -4,7 +4,7 @@
 
 #include "isr.h"
 #include "online.h"
-#include "support.h"
+#include "support/support.h"
 
 /* The hook is called before each handler on a shared line; only the first one counts. */
 static void before_handler(void *data, int irq, struct irqaction *action)
@@ -30,6 +30,11 @@ static int linux_irq_start(struct task *task, char *why)
 		return refuse(
 			why, -ENODEV,
 			"no driver handles interrupt %u; /proc/interrupts lists those that have one",
+			isr->irq);
+	if (irq_check_status_bit(isr->irq, IRQ_NESTED_THREAD))
+		return refuse(
+			why, -EOPNOTSUPP,
+			"interrupt %u is handled only in a thread; name the one of its parent chip",
 			isr->irq);
 	err = isr_hook(isr, before_handler);
 	if (err == -EOPNOTSUPP)

@@ -4,13 +4,12 @@
 
 #include "isr.h"
 #include "online.h"
-#include "support.h"
+#include "support/support.h"
 
 static enum hrtimer_restart edge_resume(struct hrtimer *timer)
 {
 	struct isr *isr = container_of(timer, struct isr, timer);
 
-	WRITE_ONCE(isr->paused, false);
 	enable_irq(isr->irq);
 	return HRTIMER_NORESTART;
 }
@@ -19,11 +18,11 @@ static irqreturn_t edge_interrupt(int irq, void *data)
 {
 	struct isr *isr = data;
 
-	if (!isr_serve(isr)) {
-		WRITE_ONCE(isr->paused, true);
-		disable_irq_nosync(irq);
+	if (isr_serve(isr))
+		return IRQ_HANDLED;
+	disable_irq_nosync(irq);
+	if (!job_has_ended(&isr->task->job))
 		hrtimer_start(&isr->timer, (ktime_t)isr_wait_ns(isr), HRTIMER_MODE_REL_HARD);
-	}
 	return IRQ_HANDLED;
 }
 
@@ -41,12 +40,13 @@ static int edge_start(struct task *task, char *why)
 	isr->irq = irq;
 	hard_timer_init(&isr->timer, edge_resume);
 	if (irq >= 0)
-		err = request_irq(irq, edge_interrupt, edges | IRQF_NO_THREAD, task->config.name,
-				  isr);
+		err = request_irq(irq, edge_interrupt, edges | IRQF_NO_THREAD | IRQF_NO_AUTOEN,
+				  task->config.name, isr);
 	if (err)
 		return refuse(why, err, "line %s:%u can't interrupt (%pe); poll it instead",
 			      interrupt->line.chip, interrupt->line.offset, ERR_PTR(err));
 	online_begin(task);
+	enable_irq(irq);
 	return 0;
 }
 
@@ -55,10 +55,8 @@ static int edge_stop(struct task *task)
 	struct isr *isr = task->trigger_data;
 
 	online_end(task);
-	synchronize_irq(isr->irq);
+	disable_irq(isr->irq);
 	hrtimer_cancel(&isr->timer);
-	if (isr->paused)
-		enable_irq(isr->irq);
 	free_irq(isr->irq, isr);
 	return 0;
 }

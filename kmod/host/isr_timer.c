@@ -6,7 +6,20 @@
  */
 #include "isr.h"
 #include "online.h"
-#include "support.h"
+#include "support/support.h"
+
+#define LONG_WAIT_NS (10 * NSEC_PER_MSEC)
+
+/* NTP may slow Linux's timers by 500 ppm, so a long wait ends early and is taken up again. */
+static ktime_t next_expiry(const struct isr *isr)
+{
+	u64 wait_ns = isr_wait_ns(isr);
+
+	if (wait_ns > LONG_WAIT_NS)
+		wait_ns -= wait_ns / 1024;
+	/* Read second, so that a delay between the two clocks can't cost a needless interrupt. */
+	return ktime_add_ns(ktime_get(), wait_ns);
+}
 
 static __always_inline void serve_if_due(struct isr *isr)
 {
@@ -25,23 +38,19 @@ static void before_handler(void *data, int irq, struct irqaction *action)
 static enum hrtimer_restart timer_expired(struct hrtimer *timer)
 {
 	struct isr *isr = container_of(timer, struct isr, timer);
-	u64 wait_ns;
 
 	/* Linux moves the timer when its core is unplugged. */
 	WRITE_ONCE(isr->cpu, raw_smp_processor_id());
 	serve_if_due(isr);
 	if (job_has_ended(&isr->task->job))
 		return HRTIMER_NORESTART;
-	/* In this order, a delay between the two clocks can't make the timer early. */
-	wait_ns = isr_wait_ns(isr);
-	hrtimer_set_expires(timer, ktime_add_ns(ktime_get(), wait_ns));
+	hrtimer_set_expires(timer, next_expiry(isr));
 	return HRTIMER_RESTART;
 }
 
 static int timer_start(struct task *task, char *why)
 {
 	struct isr *isr = task->trigger_data;
-	struct job *job = &task->job;
 	int err;
 
 	isr->cpu = nr_cpu_ids;
@@ -49,13 +58,11 @@ static int timer_start(struct task *task, char *why)
 	if (err && err != -EOPNOTSUPP)
 		return err;
 	hard_timer_init(&isr->timer, timer_expired);
-	job->deadline = ((u128)arch_counter() << 64) + job->period;
-	job->due = job_deadline(job);
 	online_begin(task);
 	/* On the core that starts the task, so that taskset chooses it. */
 	guard(preempt)();
 	WRITE_ONCE(isr->cpu, smp_processor_id());
-	hrtimer_start(&isr->timer, (ktime_t)isr_wait_ns(isr), HRTIMER_MODE_REL_PINNED_HARD);
+	hrtimer_start(&isr->timer, next_expiry(isr), HRTIMER_MODE_ABS_PINNED_HARD);
 	return 0;
 }
 

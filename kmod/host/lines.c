@@ -10,7 +10,7 @@
 #include <linux/gpio/machine.h>
 #include <linux/module.h>
 
-#include "support.h"
+#include "support/support.h"
 
 static struct device *consumer;
 

@@ -2,10 +2,12 @@
 /* Loading and unloading. Every claimed core, live task and held line keeps the module loaded. */
 #include <linux/module.h>
 
+#include "control.h"
 #include "events.h"
 #include "monitor.h"
-#include "request.h"
-#include "support.h"
+#include "proc.h"
+#include "support/support.h"
+#include "task.h"
 
 static const struct part {
 	int (*init)(void);

@@ -3,7 +3,7 @@
 
 #include <linux/workqueue.h>
 
-#include "support.h"
+#include "support/support.h"
 #include "task.h"
 
 #define TICK_MS 10
@@ -26,7 +26,7 @@ static u64 monitor_news(const struct task *task)
 {
 	const struct job *job = &task->job;
 
-	/* Pairs with the releases in hyp_wake() and routed_finish(). */
+	/* Pairs with the releases in service_wake() and job_wake(). */
 	return smp_load_acquire(&task->shared->wakes) + READ_ONCE(task->shared->rows.head) +
 	       READ_ONCE(task->shared->prints.head) + !!READ_ONCE(job->started_ns) +
 	       !!READ_ONCE(job->io.cycle) + READ_ONCE(job->counters.runaways) +

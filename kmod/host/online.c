@@ -8,7 +8,7 @@
 #include <linux/cpu.h>
 
 #include "monitor.h"
-#include "support.h"
+#include "support/support.h"
 
 #define GUARD_NS NSEC_PER_MSEC
 
@@ -140,15 +140,15 @@ int online_claim(struct task *task, char *why)
 	}
 	online_tasks++;
 	guarded_tasks += guarded;
-	task->guarded = true;
+	task->claimed_online = true;
 	return 0;
 }
 
 void online_release(struct task *task)
 {
-	if (!task->guarded)
+	if (!task->claimed_online)
 		return;
-	task->guarded = false;
+	task->claimed_online = false;
 	guarded_tasks -= !(task->config.flags & HYPLET_TASK_UNGUARDED);
 	if (!--online_tasks)
 		cpuhp_remove_state(guard_state);
@@ -157,18 +157,27 @@ void online_release(struct task *task)
 void online_begin(struct task *task)
 {
 	struct job *job = &task->job;
-	u64 now = arch_counter();
 
 	guard(online)();
-	if (job->duration)
-		job->end = now + job->duration;
-	job->started_ns = job->last_ns = clock_time_ns(&job->clock, now);
+	job_begin(job, arch_counter());
+	WRITE_ONCE(job->due, job_deadline(job));
 	online_prepare(job);
 	job->phase = JOB_WAITING;
+}
+
+void online_finish(struct job *job)
+{
+	u64 now = arch_counter();
+
+	job_make_safe(job);
+	if (job->period && job->phase == JOB_WAITING && !job->failed)
+		job->counters.missed += job_skip_to_end(job, now);
+	/* Pairs with the acquire in job_has_ended(). */
+	smp_store_release(&job->phase, JOB_ENDED);
 }
 
 void online_end(struct task *task)
 {
 	guard(online)();
-	task->job.phase = JOB_ENDED;
+	online_finish(&task->job);
 }

@@ -46,6 +46,9 @@ void online_release(struct task *task);
 void online_begin(struct task *task);
 void online_end(struct task *task);
 
+/* With the online lock held: end the job, with its outputs safe. */
+void online_finish(struct job *job);
+
 /* With the online lock held. Returns 0, -ETIME after a runaway or -EFAULT after a fault. */
 int online_call(struct task *task, u64 now, u64 now_ns, const long *args, long *result);
 

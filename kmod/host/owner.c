@@ -5,7 +5,7 @@
 #include <linux/sched/mm.h>
 
 #include "monitor.h"
-#include "support.h"
+#include "support/support.h"
 
 static void owner_released(struct mmu_notifier *notifier, struct mm_struct *mm)
 {

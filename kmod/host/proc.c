@@ -3,8 +3,8 @@
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
 
-#include "events.h"
-#include "support.h"
+#include "proc.h"
+#include "support/support.h"
 #include "task.h"
 
 static int show_tasks(struct seq_file *file, void *unused)
@@ -26,7 +26,7 @@ static int show_tasks(struct seq_file *file, void *unused)
 
 static int show_cores(struct seq_file *file, void *unused)
 {
-	static const char *const states[] = { "linux", "claimed", "held", "stranded" };
+	static const char *const states[] = { "linux", "changing", "held", "stranded" };
 	const struct core *core;
 	unsigned int cpu;
 

@@ -3,7 +3,7 @@
 #include <linux/module.h>
 #include <linux/seq_file.h>
 
-#include "support.h"
+#include "support/support.h"
 #include "task.h"
 
 struct offer {

@@ -3,7 +3,7 @@
 
 #include <linux/uaccess.h>
 
-#include "support.h"
+#include "support/support.h"
 
 long request_serve(struct file *file, unsigned int command, unsigned long argument,
 		   request_handler handler)

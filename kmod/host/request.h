@@ -20,7 +20,4 @@ int request_status(struct task *task, const struct hyplet_query *query);
 __poll_t news_poll(struct file *file, poll_table *table, wait_queue_head_t *wait,
 		   const atomic_t *news, const int *seen);
 
-int control_init(void);
-void control_exit(void);
-
 #endif

@@ -10,7 +10,7 @@
 #include <linux/of_irq.h>
 #include <linux/platform_device.h>
 
-#include "support.h"
+#include "support/support.h"
 #include "task.h"
 
 struct route {
@@ -132,14 +132,14 @@ static void take_back(struct route *route)
 
 static int routed_start(struct task *task, char *why)
 {
-	const struct core *core = core_find(task->config.cpu);
+	const struct core *core = core_find_held(task->config.cpu, why);
 	struct route *route = task->trigger_data;
 	u64 *state = task->job.io.state;
 	long number;
 	int err;
 
-	if (!core || core->state != HYPLET_CORE_HELD)
-		return refuse(why, -ENODEV, "CPU %d is not held", task->config.cpu);
+	if (!core)
+		return -ENODEV;
 	number = arch_routable_irq(&core->nanovisor->arch, route->irq, why);
 	if (number < 0)
 		return number;

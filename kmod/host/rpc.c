@@ -7,7 +7,7 @@
 #include <linux/vmalloc.h>
 
 #include "online.h"
-#include "support.h"
+#include "support/support.h"
 
 #define MAILBOXES_SIZE (HYPLET_MAX_CLIENTS * PAGE_SIZE)
 
@@ -37,7 +37,7 @@ static int mailbox_stop(struct task *task)
 {
 	int err = held_stop(task);
 
-	/* Pairs with the client's acquire: any last answer is seen before this. */
+	/* Pairs with the acquire in the client's ask(): any last answer is seen before this. */
 	for (int i = 0; i < HYPLET_MAX_CLIENTS; i++)
 		smp_store_release(&mailbox_of(task, i)->closed, true);
 	return err;

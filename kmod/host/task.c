@@ -6,7 +6,7 @@
 
 #include "engine/stats.h"
 #include "monitor.h"
-#include "support.h"
+#include "support/support.h"
 
 /* Of tasks that ended cleanly; one that failed stays until it is reset. */
 #define KEPT_RECORDS 32
@@ -155,6 +155,7 @@ static void inherit(struct task *task, struct task *predecessor)
 	task->inherited = predecessor->state == HYPLET_FAILED;
 	task->job.counters.runaways = predecessor->job.counters.runaways;
 	task->job.counters.faults = predecessor->job.counters.faults;
+	task->shared->mishaps = task->job.counters.runaways + task->job.counters.faults;
 	if (predecessor->job.fault.reason < HYPLET_TOO_LATE) {
 		task->job.fault = predecessor->job.fault;
 		task->place = predecessor->place;

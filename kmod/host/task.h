@@ -43,7 +43,7 @@ struct task {
 	bool injected;
 	bool inherited; /* its outputs come from an earlier run that failed */
 	bool abandoned; /* a stranded core may still touch all of it */
-	bool guarded; /* online_claim() has counted it */
+	bool claimed_online; /* online_claim() has counted it */
 	u64 ended_ns;
 	u64 lost;
 	u64 place_time_ns; /* of the fault that `place` is for */
@@ -92,8 +92,10 @@ int task_forget(struct task *task);
 void task_put(struct task *task); /* with or without the lock */
 void tasks_exit(void);
 
-/* variables.c */
+/* seal.c */
 int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image);
+
+/* variables.c */
 void task_sample(struct task *task);
 void task_status(struct task *task, struct hyplet_status *status);
 int task_set(struct task *task, const struct hyplet_set *set);

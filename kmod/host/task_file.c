@@ -8,7 +8,7 @@
 
 #include "monitor.h"
 #include "request.h"
-#include "support.h"
+#include "support/support.h"
 
 struct handle {
 	struct task *task;

@@ -26,11 +26,8 @@ static unsigned int routed_poll(struct offlet_io *io, u64 now_ns)
 
 static void routed_finish(struct offlet_io *io, long result)
 {
-	struct hyplet_shared *shared = container_of(io, struct job, io)->shared;
-
-	/* Pairs with the acquire in monitor_news(): the hyplet's stores come before the wake. */
 	if (result)
-		smp_store_release(&shared->wakes, READ_ONCE(shared->wakes) + 1);
+		job_wake(container_of(io, struct job, io));
 }
 
 const struct offlet_ops offlet_routed = {

@@ -10,7 +10,7 @@
 #include <linux/ioctl.h>
 #include <linux/types.h>
 
-#define HYPLET_ABI 1
+#define HYPLET_ABI 2
 
 #define HYPLET_NAME_SIZE 64
 #define HYPLET_WORD_SIZE 32
@@ -27,6 +27,7 @@
 #define HYPLET_MAX_CLIENTS 16
 
 #define HYPLET_MIN_PERIOD_NS 1000ULL
+#define HYPLET_MIN_ONLINE_PERIOD_NS 10000ULL
 #define HYPLET_MAX_PERIOD_NS 3600000000000ULL
 #define HYPLET_MAX_BUDGET_NS 1000000000ULL
 #define HYPLET_MAX_ONLINE_BUDGET_NS 100000000ULL
@@ -49,7 +50,15 @@ enum hyplet_trigger {
 };
 
 #define HYPLET_IS_ONLINE(trigger) ((trigger) >= HYPLET_ON_EDGE)
+#define HYPLET_IS_PERIODIC(trigger) \
+	((trigger) == HYPLET_ON_PERIOD || (trigger) == HYPLET_ON_HRTIMER)
+#define HYPLET_IS_ON_DEMAND(trigger) ((trigger) > HYPLET_ON_FREE_RUN)
 #define HYPLET_IS_RPC(trigger) ((trigger) == HYPLET_ON_MAILBOX || (trigger) == HYPLET_ON_CALL)
+
+#define HYPLET_LEAST_PERIOD_NS(trigger) \
+	(HYPLET_IS_ONLINE(trigger) ? HYPLET_MIN_ONLINE_PERIOD_NS : HYPLET_MIN_PERIOD_NS)
+#define HYPLET_MOST_BUDGET_NS(trigger) \
+	(HYPLET_IS_ONLINE(trigger) ? HYPLET_MAX_ONLINE_BUDGET_NS : HYPLET_MAX_BUDGET_NS)
 
 enum hyplet_bias { HYPLET_BIAS_AS_IS, HYPLET_BIAS_UP, HYPLET_BIAS_DOWN, HYPLET_BIAS_NONE };
 enum hyplet_safe { HYPLET_SAFE_INACTIVE, HYPLET_SAFE_ACTIVE, HYPLET_SAFE_HOLD };
@@ -120,6 +129,7 @@ enum hyplet_reason {
 	HYPLET_SYSCALL,
 	HYPLET_OFFLET_FAULT,
 	HYPLET_UNMAPPED,
+	HYPLET_NEXT_ONLINE,
 	/* The rest are no fault of the task's code, and aren't counted as one. */
 	HYPLET_TOO_LATE,
 	HYPLET_PROCESS_GONE,
@@ -256,7 +266,8 @@ struct hyplet_shared {
 	__u64 value_count;
 	__u64 function; /* hypRPC: the id asked for; HYPLET_NO_FUNCTION back if there is none */
 	__u64 counter_hz;
-	__u64 unused[4];
+	__u64 mishaps; /* runaways and faults so far */
+	__u64 unused[3];
 	__u64 value_addresses[HYPLET_MAX_VARIABLES];
 	struct hyplet_ring rows;
 	struct hyplet_ring prints;

@@ -56,14 +56,26 @@ void assignment_end(struct assignment *assignment);
 /* events.c */
 int listener_start(struct assignment *assignment);
 int thread_start(pthread_t *thread, void *(*function)(void *), void *argument);
+
+/* prints.c */
 int flush_prints(struct assignment *assignment);
 
 /* walk.c: check @function and all that it calls, and add what they need to @needs. No lock. */
 int walk_function(hyp_function function, bool online, struct ranges *needs);
 
-/* lock_wait.c: hyp_lock() for a thread. A hyplet's mark on a lock is its task's id with this bit.
+/*
+ * A hyplet's mark on a lock has its task's id, and its count of runaways and faults: a hypRPC
+ * server outlives those, but the call that took the lock doesn't.
  */
 #define HELD_BY_HYPLET 0x80000000U
+#define MARK_MISHAPS 0x7f000000U
+
+static __always_inline unsigned int lock_mark(uint64_t id, uint64_t mishaps)
+{
+	return HELD_BY_HYPLET | (mishaps << 24 & MARK_MISHAPS) | (id & 0xffffff);
+}
+
+/* lock_wait.c: hyp_lock() for a thread. No lock. */
 int lock_from_thread(hyp_spinlock *lock);
 
 /* dispatch.c: the entry of every hypRPC server. */

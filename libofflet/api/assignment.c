@@ -19,14 +19,12 @@ static void __attribute__((constructor)) watch_forks(void)
 	pthread_atfork(NULL, NULL, forget_in_child);
 }
 
+/* The papers' free-running hyplet paces itself, so it may wait long within one call. */
 static uint64_t default_budget(const struct hyplet_config *config)
 {
-	uint64_t most = HYPLET_IS_ONLINE(config->trigger) ? HYPLET_MAX_ONLINE_BUDGET_NS :
-							    HYPLET_MAX_BUDGET_NS;
-
-	if (config->period_ns)
-		return config->period_ns / 2 < most ? config->period_ns / 2 : most;
-	return config->trigger == HYPLET_ON_FREE_RUN ? most : TASKFILE_DEFAULT_BUDGET_NS;
+	if (config->trigger == HYPLET_ON_FREE_RUN)
+		return HYPLET_MAX_BUDGET_NS;
+	return taskfile_default_budget_ns(config->trigger, config->period_ns);
 }
 
 /* The name and the stack are for one hyplet only. */

@@ -123,6 +123,7 @@ int hyp_client_call(struct hyp_client *client, unsigned int id, long a, long b, 
 	while (__atomic_exchange_n(&client->busy, true, __ATOMIC_ACQUIRE))
 		sched_yield();
 	err = ask(client->mailbox, &call, result);
+	/* Pairs with the acquire above. */
 	smp_store_release(&client->busy, false);
 	return err;
 }

@@ -38,11 +38,12 @@ static int assign_period(enum hyplet_trigger trigger, int cpu, long period_ns,
 			 hyp_function function)
 {
 	struct hyplet_config config = { .trigger = trigger, .cpu = cpu, .period_ns = period_ns };
+	long least_ns = (long)HYPLET_LEAST_PERIOD_NS(trigger);
 
-	if (period_ns < (long)HYPLET_MIN_PERIOD_NS || period_ns > (long)HYPLET_MAX_PERIOD_NS)
+	if (period_ns < least_ns || period_ns > (long)HYPLET_MAX_PERIOD_NS)
 		return fail(-EINVAL,
-			    "a period of %ld ns is out of range; give one from 1 us to 1 h",
-			    period_ns);
+			    "a period of %ld ns is out of range; give one from %ld us to 1 h",
+			    period_ns, least_ns / 1000);
 	return assign(&config, function);
 }
 

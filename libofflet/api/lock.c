@@ -11,17 +11,20 @@ int hyp_lock(hyp_spinlock *lock)
 
 	if (!task)
 		return lock_from_thread(lock);
-	own = HELD_BY_HYPLET | task->id;
+	own = lock_mark(task->id, task->mishaps);
 	/* Pairs with the release in hyp_unlock(). */
 	while (!__atomic_compare_exchange_n(&lock->holder, &holder, own, false, __ATOMIC_ACQUIRE,
 					    __ATOMIC_RELAXED)) {
 		if (holder == own)
 			return -EDEADLK;
+		/* Take it over from an earlier call of this task, which has failed. */
+		if (!((holder ^ own) & ~MARK_MISHAPS))
+			continue;
 		if (hyp_own_services.gettime() - task->now_ns >= task->budget_ns / 2)
 			return -EBUSY;
 		holder = 0;
 	}
-	return 0;
+	return holder != 0;
 }
 
 void hyp_unlock(hyp_spinlock *lock)

@@ -7,22 +7,34 @@
 #define SPINS 2000
 #define SLEEP_US 100
 
+/* A line of /proc/offlet/tasks has: name, cpu, state, cycles, runaways, faults, pc and id. */
+static bool line_has_mark(char *line, unsigned int mark)
+{
+	const char *field[8];
+
+	for (size_t i = 0; i < ARRAY_SIZE(field); i++)
+		field[i] = strsep(&line, " ") ?: "";
+	return !strcmp(field[2], "running") &&
+	       mark == lock_mark(strtoull(field[7], NULL, 10),
+				 strtoull(field[4], NULL, 10) + strtoull(field[5], NULL, 10));
+}
+
 /* The lock may be in shared memory, and its holder another process's, so ask the module. */
-static bool task_is_running(unsigned int id)
+static bool hyplet_is_alive(unsigned int mark)
 {
 	auto_fclose FILE *tasks = fopen("/proc/offlet/tasks", "re");
 	char line[256];
 
 	while (tasks && fgets(line, sizeof(line), tasks))
-		if (strtoul(strrchr(line, ' ') ?: "", NULL, 10) == id)
-			return strstr(line, " running ");
+		if (line_has_mark(line, mark))
+			return true;
 	return false;
 }
 
 static bool is_alive(unsigned int holder)
 {
 	if (holder & HELD_BY_HYPLET)
-		return task_is_running(holder & ~HELD_BY_HYPLET);
+		return hyplet_is_alive(holder);
 	return !kill((pid_t)holder, 0) || errno != ESRCH;
 }
 

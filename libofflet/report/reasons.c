@@ -21,6 +21,8 @@ static const struct {
 				  "the offlet or its GPIO driver faulted, or hit a kprobe" },
 	[HYPLET_UNMAPPED] = { "unmapped",
 			      "the process unmapped or replaced memory that it shared with the hyplet" },
+	[HYPLET_NEXT_ONLINE] = { "unsupported",
+				 "the hyplet called hyp_next(), which needs a held core; give the task a 'rate' in place of its 'interrupt'" },
 	[HYPLET_TOO_LATE] = { "late", "a cycle began later than --fail-over allows" },
 	[HYPLET_PROCESS_GONE] = { "killed", "the task's process died without stopping it" },
 	[HYPLET_DEVICE_GONE] = { "device", "its GPIO chip or its offlet's module went away" },

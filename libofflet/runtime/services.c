@@ -74,7 +74,7 @@ static void service_wake(void)
 {
 	struct hyplet_shared *shared = this_task();
 
-	/* Pairs with the acquire in monitor_news(): the hyplet's stores come before the wake. */
+	/* Pairs with the acquires in monitor_news() and announce(): the hyplet's stores are in. */
 	if (shared)
 		smp_store_release(&shared->wakes, shared->wakes + 1);
 }

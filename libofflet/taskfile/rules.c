@@ -3,8 +3,8 @@
 #include "reader.h"
 #include "util/text.h"
 
+#define DEFAULT_BUDGET_NS 100000
 #define SONAR_PERIOD_NS 60000000
-#define LEAST_HRTIMER_NS 10000
 #define ROOM_MILLICELSIUS 20000
 
 static const struct node *top(const struct reader *reader, const char *key)
@@ -86,7 +86,7 @@ static void check_interrupt(struct reader *reader, const struct node *interrupt)
 	if (!routed && config->cpu != TASKFILE_AUTO_CPU)
 		reader_error(reader, reader->task->cpu_at,
 			     "this hyplet runs wherever Linux takes the interrupt; remove 'cpu'");
-	if (reader->has_period && period_ns(reader) < LEAST_HRTIMER_NS)
+	if (reader->has_period && period_ns(reader) < HYPLET_MIN_ONLINE_PERIOD_NS)
 		reader_error(
 			reader, period_node(reader)->at,
 			"this timer would starve Linux; give 10us or more, or use 'rate' on a held core");
@@ -110,17 +110,23 @@ static void check_phase(struct reader *reader)
 			phase->text, text_duration((double)period_ns(reader)).s);
 }
 
+uint64_t taskfile_default_budget_ns(enum hyplet_trigger trigger, uint64_t every_ns)
+{
+	uint64_t budget_ns = every_ns ? every_ns / 2 : DEFAULT_BUDGET_NS;
+
+	return budget_ns < HYPLET_MOST_BUDGET_NS(trigger) ? budget_ns :
+							    HYPLET_MOST_BUDGET_NS(trigger);
+}
+
 static void check_budget(struct reader *reader)
 {
 	struct hyplet_config *config = reader->config;
-	uint64_t most = HYPLET_IS_ONLINE(config->trigger) ? HYPLET_MAX_ONLINE_BUDGET_NS :
-							    HYPLET_MAX_BUDGET_NS;
+	uint64_t most = HYPLET_MOST_BUDGET_NS(config->trigger);
 	const struct node *budget = top(reader, "budget");
 
 	if (!reader->has_budget) {
-		config->budget_ns =
-			reader->has_period ? period_ns(reader) / 2 : TASKFILE_DEFAULT_BUDGET_NS;
-		config->budget_ns = config->budget_ns < most ? config->budget_ns : most;
+		config->budget_ns = taskfile_default_budget_ns(
+			config->trigger, reader->has_period ? period_ns(reader) : 0);
 	} else if (reader->has_period && config->budget_ns > period_ns(reader)) {
 		reader_error(
 			reader, budget->at,

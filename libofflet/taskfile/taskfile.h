@@ -11,7 +11,6 @@
 #define TASKFILE_DIRECTORY "/etc/offlet/tasks"
 #define TASKFILE_AUTO_CPU (-1)
 #define TASKFILE_DEFAULT_MEMORY (64ULL << 20)
-#define TASKFILE_DEFAULT_BUDGET_NS 100000
 #define TASKFILE_DEFAULT_GAP_NS 10000
 
 enum runtime { RUNTIME_OFFLINE, RUNTIME_THREAD, RUNTIME_SIMULATE };
@@ -64,5 +63,8 @@ bool taskfile_installed(const char *name, char path[PATH_MAX]);
 
 /* Call @visit with each key's path, such as "offlet.toggle.bias". */
 void taskfile_each_key(void (*visit)(const char *path));
+
+/* For a task that names no budget; @every_ns is 0 if it has no period. */
+uint64_t taskfile_default_budget_ns(enum hyplet_trigger trigger, uint64_t every_ns);
 
 #endif

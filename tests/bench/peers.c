@@ -12,12 +12,14 @@
 
 static void pass_turn(int *turn, int to)
 {
+	/* Pairs with the acquire in await_turn(). */
 	__atomic_store_n(turn, to, __ATOMIC_RELEASE);
 	syscall(SYS_futex, turn, FUTEX_WAKE, 1);
 }
 
 static void await_turn(int *turn, int own)
 {
+	/* Pairs with the release in pass_turn(). */
 	while (__atomic_load_n(turn, __ATOMIC_ACQUIRE) != own)
 		syscall(SYS_futex, turn, FUTEX_WAIT, !own, NULL);
 }

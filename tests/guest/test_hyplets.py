@@ -30,7 +30,9 @@ SHARED = "cpu: 1\nrate: 1kHz\nbudget: 100us"
 )
 def test_a_mistake_fails_its_task_alone(vm, function, reason, detail, symbol):
     vm.start("neighbour", hyplet_task("features", "count", SHARED))
-    result = vm.run(hyplet_task("mistakes", function, SHARED, OUTPUT), "--json", 1, name=function)
+    result = vm.run(
+        hyplet_task("mistakes", function, SHARED, OUTPUT), "--for 20s --json", 1, name=function
+    )
     report, fault = result.json, result.json["fault"]
 
     assert (report["state"], report["cycles"], fault["reason"]) == ("failed", 11, reason)

@@ -112,10 +112,21 @@ def test_a_storm_on_an_online_core_is_throttled_and_counted(vm):
     )
 
 
-def test_a_timer_too_fast_to_serve_leaves_linux_alive_and_counts_what_it_missed(vm):
-    report = vm.run(task("{timer: 10us}", function="nothing")).json
+@pytest.mark.parametrize(("period", "deadlines"), [("10us", 50_000), ("1ms", 500), ("50ms", 10)])
+def test_a_timer_serves_or_misses_each_deadline_of_its_run(vm, period, deadlines):
+    report = vm.run(task(f"{{timer: {period}}}", function="nothing"), "--for 500ms --json").json
     assert (report["state"], report["throttled"]) == ("stopped", 0)
-    assert 0 < report["cycles"] + report["missed"] <= report["elapsed_ns"] // 10_000 + 2
+    assert report["cycles"] > 0 and report["cycles"] + report["missed"] == deadlines
+
+
+def test_a_pulse_that_no_call_would_end_fails_its_task(vm):
+    text = "interrupt: {timer: 20ms}\nofflet: {type: poller, outputs: {out: GPIO17}}\n"
+    before = vm.edges()
+    result = vm.run(
+        text + "hyplet: {file: pwm, params: {width_ns: 1000000}}", "--for 20s --json", 1
+    )
+    assert result.json["fault"]["reason"] == "unsupported" and "held core" in result.err
+    assert all(level == 0 for _, level in vm.edges()[len(before) :])
 
 
 @guest(cpus=3)

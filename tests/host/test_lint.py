@@ -10,7 +10,14 @@ from labkit import build, fuzzing, kernels, mutants
 from labkit.checks import RUFF, sources
 from labkit.paths import BUILD, SOURCE
 
-KERNEL_ONLY = ("kmod/arch", "kmod/host", "kmod/nanovisor", "kmod/example", "tests/rig")
+KERNEL_ONLY = (
+    "kmod/arch",
+    "kmod/host",
+    "kmod/nanovisor",
+    "kmod/support",
+    "kmod/example",
+    "tests/rig",
+)
 
 
 def in_checkout(command):

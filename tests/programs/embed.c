@@ -319,6 +319,7 @@ static long tick(long now_ns, long cycle, long b, long c)
 static void timer(const char *unused)
 {
 	map_shared();
+	CHECK(hyp_assign_timer(5000, tick) == -EINVAL && strstr(hyp_error(), "from 10 us"));
 	CHECK(hyp_assign_timer(MS, count) == -ENOEXEC && strstr(hyp_error(), "floating"));
 	CHECK(!hyp_assign_timer(MS, tick) && !hyp_wait() && shared.calls >= 25 &&
 	      !hyp_unassign_offlet(tick));

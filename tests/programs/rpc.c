@@ -7,10 +7,10 @@
 #define CLIENTS 3
 #define INTEGER_ONLY __attribute__((target("general-regs-only")))
 
-enum { SUM, STRAY, ENDLESS, VANDAL };
+enum { SUM, STRAY, ENDLESS, VANDAL, LOCK };
 
 struct tally {
-	long calls[CLIENTS], versions[2], signal, ready;
+	long calls[CLIENTS], versions[2], signal, ready, want_lock, lock_result;
 };
 
 static volatile struct tally *tally;
@@ -48,6 +48,18 @@ static INTEGER_ONLY long vandal(long function, long b, long c, long d)
 	return ((long (*)(void))function)();
 }
 
+static hyp_spinlock lock;
+
+static INTEGER_ONLY long take_lock(long then_fault, long b, long c, long d)
+{
+	long result = hyp_lock(&lock);
+
+	if (then_fault)
+		return *(volatile long *)then_fault;
+	hyp_unlock(&lock);
+	return result;
+}
+
 static int only_root(pid_t pid, uid_t uid, gid_t gid, void *data)
 {
 	return !uid;
@@ -78,12 +90,18 @@ static pid_t start_server(const char *where, long budget_ns)
 	CHECK(!hyp_server_publish(server, SUM, sum) && !hyp_server_publish(server, STRAY, stray));
 	CHECK(!hyp_server_publish(server, ENDLESS, endless) &&
 	      !hyp_server_publish(server, VANDAL, vandal));
+	CHECK(!hyp_map(&lock, sizeof(lock)) && !hyp_server_publish(server, LOCK, take_lock));
 	CHECK(!hyp_set_budget(budget_ns) &&
 	      !hyp_server_start(server, *where == 's' ? HYP_SAME_CPU : HYP_ANY_CPU, only_root,
 				NULL));
 	tally->ready = 1;
 	for (long turn = 0;; turn++) {
 		CHECK(!hyp_server_publish(server, SUM, turn % 2 ? sum_again : sum));
+		if (tally->want_lock) {
+			tally->lock_result = hyp_lock(&lock);
+			hyp_unlock(&lock);
+			tally->want_lock = 0;
+		}
 		usleep(50000);
 	}
 }
@@ -141,6 +159,19 @@ static void check_registers_survive(struct hyp_client *client, int expected)
 	CHECK(kept == 1.25 && !fpcr && tpidr == (long)thread);
 }
 
+static void check_lock_is_recovered(struct hyp_client *client)
+{
+	long result;
+
+	CHECK(hyp_client_call(client, LOCK, 8, 0, 0, 0, &result) == -EFAULT);
+	CHECK(!hyp_client_call(client, LOCK, 0, 0, 0, 0, &result) && result == 1);
+	CHECK(!hyp_client_call(client, LOCK, 0, 0, 0, 0, &result) && result == 0);
+	CHECK(hyp_client_call(client, LOCK, 8, 0, 0, 0, &result) == -EFAULT);
+	tally->want_lock = 1;
+	AWAIT(!tally->want_lock);
+	CHECK(tally->lock_result == 1);
+}
+
 static void faults(const char *where)
 {
 	pid_t server = start_server(where, 20000000);
@@ -158,6 +189,7 @@ static void faults(const char *where)
 		CHECK(hyp_client_call(client, ENDLESS, 0, 0, 0, 0, &result) == -ETIME);
 	AWAIT(tally->signal == SIGXCPU);
 	check_registers_survive(client, *where == 's' ? -EFAULT : 0);
+	check_lock_is_recovered(client);
 	CHECK(!hyp_client_call(client, SUM, 1, 0, 0, 0, &result) && result / 2 == 1);
 
 	if (!fork())

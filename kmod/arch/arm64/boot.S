@@ -81,11 +81,11 @@ at_kernel_level:
 	ldr	x23, [x19, #BOOT_ENTRY]
 	isb
 	tlbi	vmalle1
-	dsb	nsh
+	dsb	nsh				// no stale translation is left for the MMU
 	msr	sctlr_el1, x20
 	isb
 	ic	iallu
-	dsb	nsh
+	dsb	nsh				// nor an instruction fetched without it
 	isb
 	mov	sp, x21
 	msr	sp_el0, x22

@@ -8,7 +8,7 @@
 #include <asm/pgtable-hwdef.h>
 
 #include "board.h"
-#include "host/support.h"
+#include "support/support.h"
 
 /* Raise this when boot.S or its record changes: a parked core still runs the old one. */
 #define PEN_VERSION 1
@@ -36,7 +36,7 @@ void clean_to_memory(const void *start, size_t size)
 	/* Sixteen bytes is the shortest line that the architecture allows. */
 	for (const char *at = start; at < (const char *)start + size; at += 16)
 		asm volatile("dc civac, %0" : : "r"(at) : "memory");
-	dsb(sy);
+	dsb(sy); /* every line is in memory, for the core that reads it with no cache */
 }
 
 /* Only this module removes one, under its lock, so no reference is needed. */

@@ -76,7 +76,7 @@ static __always_inline void arch_sleep(u64 until)
 {
 	arch_timer_set(until);
 	isb();
-	dsb(nsh);
+	dsb(nsh); /* no store waits out the sleep */
 	wfi();
 }
 

@@ -8,7 +8,7 @@
 #include <linux/of_irq.h>
 
 #include "board.h"
-#include "host/support.h"
+#include "support/support.h"
 
 #define FIRST_PPI 16
 #define FIRST_SPI 32

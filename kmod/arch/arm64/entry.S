@@ -33,10 +33,10 @@ alternative_if_not ARM64_WORKAROUND_SPECULATIVE_UNPRIV_LOAD
 	eret
 alternative_else_nop_endif
 	tlbi	vale1, xzr
-	dsb	nsh
+	dsb	nsh				// completes the erratum's flush
 #endif
 	eret
-	dsb	nsh
+	dsb	nsh				// with the isb, stops speculation past the eret
 	isb
 SYM_CODE_END(hyplet_enter)
 

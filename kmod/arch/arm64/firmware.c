@@ -7,7 +7,7 @@
 #include <asm/cputype.h>
 
 #include "board.h"
-#include "host/support.h"
+#include "support/support.h"
 
 struct board board;
 

@@ -46,7 +46,7 @@ static void set_mask(u32 mask)
 {
 	if (board.controller == CONTROLLER_GIC3) {
 		write_sysreg_s(mask, SYS_ICC_PMR_EL1);
-		dsb(sy);
+		dsb(sy); /* the redistributor has seen the mask */
 	} else {
 		writel_relaxed(mask, board.cpu_interface + GICC_PMR);
 	}
@@ -88,7 +88,7 @@ void gic_enable(const struct arch_core *core)
 	} else {
 		writel_relaxed(BCM2836_VIRTUAL_TIMER, core->interrupts);
 	}
-	dsb(sy);
+	dsb(sy); /* the controller has seen the writes above */
 	isb();
 }
 

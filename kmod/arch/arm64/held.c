@@ -23,7 +23,7 @@ static void replace_lower_half(u64 tcr, u64 table)
 	write_sysreg(tcr, tcr_el1);
 	isb();
 	asm volatile("tlbi vmalle1");
-	dsb(nsh);
+	dsb(nsh); /* completes the flush */
 	write_sysreg(table, ttbr0_el1);
 	isb();
 }
@@ -93,7 +93,7 @@ void __noreturn arch_core_leave(struct arch_core *core)
 	write_timer(0, cntv_ctl_el0, REG_CNTV_CTL_EL02);
 	isb();
 	gic_disable(core);
-	dsb(sy);
+	dsb(sy); /* all stores are out before the caches go off */
 	if (!core->reserved)
 		power_off();
 	replace_lower_half(core->boot_tcr, core->boot_table);
@@ -107,7 +107,7 @@ void arch_unload_memory(struct arch_core *core, const struct arch_frame *frame)
 	write_sysreg(board.empty_register, ttbr0_el1);
 	isb();
 	asm volatile("tlbi aside1, %0" : : "r"(frame->table & ASID_FIELD));
-	dsb(nsh);
+	dsb(nsh); /* completes the flush, before Linux hears that it may free the tables */
 	isb();
 }
 

@@ -19,7 +19,7 @@ static __always_inline void switch_tables(u64 empty, u64 ttbr0, u64 ttbr1, bool 
 	isb();
 	if (flush) {
 		asm volatile("tlbi aside1, xzr");
-		dsb(nsh);
+		dsb(nsh); /* completes the flush */
 	}
 	write_sysreg(ttbr1, ttbr1_el1);
 	isb();

@@ -5,7 +5,7 @@
 #include <uapi/linux/psci.h>
 
 #include "board.h"
-#include "host/support.h"
+#include "support/support.h"
 
 #define IDENTITY_BITS 48
 #define OFF_POLLS 1000

@@ -8,7 +8,7 @@
 #include <asm/mmu_context.h>
 
 #include "board.h"
-#include "host/support.h"
+#include "support/support.h"
 
 #define LEVEL_BITS (PAGE_SHIFT - 3)
 
@@ -106,7 +106,7 @@ void arch_text_written(void *page)
 {
 	caches_clean_inval_pou((unsigned long)page, (unsigned long)page + PAGE_SIZE);
 	asm volatile("ic ialluis" : : : "memory");
-	dsb(ish);
+	dsb(ish); /* every core has dropped them */
 }
 
 u64 table_register(const void *table)
@@ -146,7 +146,7 @@ void arch_space_cut(struct arch_space *space)
 {
 	write_root(space, false);
 	asm volatile("tlbi aside1is, xzr");
-	dsb(ish);
+	dsb(ish); /* every core has flushed before the event */
 	sev();
 }
 

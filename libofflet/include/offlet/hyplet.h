@@ -64,7 +64,7 @@ HYP_API void hyp_emit(void);
  *
  * A time that has passed means at once; one at or after the next period's start is ignored. The
  * call has fresh inputs, its own budget and 1 as its last argument, and is not counted as a cycle.
- * It is for timers and pollers that have a rate.
+ * It is for timers and pollers that have a rate. In one of Linux's interrupts it fails the task.
  */
 HYP_API void hyp_next(long at_ns);
 

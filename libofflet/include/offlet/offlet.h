@@ -198,7 +198,8 @@ typedef struct {
  *
  * A hyplet waits until half of its call's budget is gone, and then gets -EBUSY. A thread waits for
  * as long as the holder lives. If the holder has died, the thread gets the lock and the result 1:
- * what it guards may be half written.
+ * what it guards may be half written. A hypRPC call that fails with the lock is such a holder, and
+ * the server's next call gets the 1 too.
  *
  * Return: 0 or 1 with the lock; -EBUSY, or -EDEADLK for its own holder, without.
  */

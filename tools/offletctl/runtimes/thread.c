@@ -25,7 +25,7 @@ static pthread_t thread;
 static void publish(void)
 {
 	WRITE_ONCE(memory->version, memory->version + 1);
-	/* This barrier and the release pair with the daemon's two reads of `version`. */
+	/* This barrier and the release pair with the barrier in the daemon's read_at(). */
 	smp_wmb();
 	local_status(&memory->status);
 	smp_store_release(&memory->version, memory->version + 1);

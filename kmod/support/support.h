@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Counted allocations, refusals, and the one lock. */
-#ifndef HOST_SUPPORT_H
-#define HOST_SUPPORT_H
+#ifndef SUPPORT_SUPPORT_H
+#define SUPPORT_SUPPORT_H
 
 #include <linux/hrtimer.h>
 #include <linux/mutex.h>
