@@ -11,8 +11,11 @@ everywhere = pytest.mark.parametrize(
 
 DEVICE = "{device: 9010000.pl031, acknowledge: {offset: 0x1c, value: 1}}"
 RTC_DRIVER = "/sys/bus/amba/drivers/rtc-pl031"
+BIND_RTC = f"modprobe rtc-pl031; [ -e {RTC_DRIVER}/9010000.pl031 ] || echo 9010000.pl031 >{RTC_DRIVER}/bind"
+UNBIND_RTC = f"{BIND_RTC}; echo 9010000.pl031 >{RTC_DRIVER}/unbind"
 ENABLE_ALARM = "busybox devmem 0x9010010 32 1"
-RAISE_ALARM = "busybox devmem 0x9010004 32 $(busybox devmem 0x9010000)"
+# The next second, since the present one may pass between the read and the write.
+RAISE_ALARM = "busybox devmem 0x9010004 32 $(($(busybox devmem 0x9010000) + 1))"
 RTC_COUNT = "awk '/GIC.* 34 / { for (i = 2; $i ~ /^[0-9]+$/; i++) n += $i } END { print n }' /proc/interrupts"
 
 
@@ -38,9 +41,7 @@ def test_the_power_key_reaches_the_hyplet_once_for_each_press(vm, board):
 
 @everywhere
 def test_a_hyplet_runs_before_the_drivers_own_handler(vm, board):
-    vm(
-        f"modprobe rtc-pl031; [ -e {RTC_DRIVER}/9010000.pl031 ] || echo 9010000.pl031 >{RTC_DRIVER}/bind"
-    )
+    vm(BIND_RTC)
     irq = int(vm("grep rtc-pl031 /proc/interrupts").out.split(":")[0])
     before = int(vm(RTC_COUNT).out)
     vm.start("isr", task(f"{{irq: {irq}}}"))
@@ -60,37 +61,37 @@ def test_a_hyplet_runs_before_the_drivers_own_handler(vm, board):
     ],
 )
 def test_a_routed_interrupt_bypasses_linux_and_comes_back(vm, board):
-    vm(
-        f"modprobe rtc-pl031; [ -e {RTC_DRIVER}/9010000.pl031 ] || echo 9010000.pl031 >{RTC_DRIVER}/bind"
-    )
+    vm(BIND_RTC)
     assert "unbind it" in vm.run(task(DEVICE), status=1).err
     before = int(vm(RTC_COUNT).out)
-    vm(f"echo 9010000.pl031 >{RTC_DRIVER}/unbind; {ENABLE_ALARM}")
+    vm(f"{UNBIND_RTC}; {ENABLE_ALARM}")
     vm.start("isr", task(DEVICE))
     assert vm.offline() == "1"
     for alarm in (1, 2, 3):
-        vm(f"await '{RAISE_ALARM}; grep \"^isr .* running {alarm} \" /proc/offlet/tasks'")
+        vm(RAISE_ALARM)
+        await_calls(vm, alarm)
     assert int(vm(RTC_COUNT).out) == before
     assert vm.finish("isr")["values"]["calls"] == 3
     assert vm("embed device", seconds=120).out == "passed\n"
 
-    vm(f"echo 9010000.pl031 >{RTC_DRIVER}/bind; echo +2 >$(echo /sys/class/rtc/*)/wakealarm")
+    vm(f"{BIND_RTC}; echo +2 >$(echo /sys/class/rtc/*)/wakealarm")
     vm("await '! grep . $(echo /sys/class/rtc/*)/wakealarm'")
     assert int(vm(RTC_COUNT).out) == before + 1
 
 
 @guest(cpus=3)
 def test_a_routed_interrupt_stays_routed_when_another_core_is_unplugged(vm):
-    vm(f"echo 9010000.pl031 >{RTC_DRIVER}/unbind; {ENABLE_ALARM}")
+    vm(f"{UNBIND_RTC}; {ENABLE_ALARM}")
     vm.start("isr", task(DEVICE))
     vm(f"echo 0 >{CPUS}/cpu1/online; echo 1 >{CPUS}/cpu1/online")
-    vm(f"await '{RAISE_ALARM}; grep \"^isr .* running 1 \" /proc/offlet/tasks'", seconds=60)
+    vm(RAISE_ALARM)
+    await_calls(vm, 1)
     assert int(vm(RTC_COUNT).out) == 0
     assert vm.finish("isr")["cycles"] == 1
 
 
 def test_a_storm_on_a_held_core_is_throttled_and_counted(vm):
-    vm(f"echo 9010000.pl031 >{RTC_DRIVER}/unbind || true; {ENABLE_ALARM}")
+    vm(f"{UNBIND_RTC}; {ENABLE_ALARM}")
     vm.start(
         "isr",
         task(
@@ -98,7 +99,8 @@ def test_a_storm_on_a_held_core_is_throttled_and_counted(vm):
             function="nothing",
         ),
     )
-    vm(f"await '{RAISE_ALARM}; grep -E \"^isr .* running [0-9]{{2,}} \" /proc/offlet/tasks'")
+    vm(RAISE_ALARM)
+    await_calls(vm, "[0-9][0-9][0-9]*")
     vm("busybox devmem 0x901001c 32 1")
     report = vm.finish("isr")
     assert 0 < report["throttled"] < report["cycles"] <= report["elapsed_ns"] // 10_000_000 + 1

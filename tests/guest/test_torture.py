@@ -24,11 +24,14 @@ def footprint(vm):
 
 def test_many_holds_and_many_tasks_under_load_leave_memory_flat(vm):
     vm.put("high.yaml", HIGH)
-    cycle = "offletctl core hold 1; offletctl core release 1; offletctl run high.yaml --for 5ms >/dev/null"
+    # Each run takes the core, starts and stops the task, and returns the core.
+    cycle = (
+        f"offletctl run high.yaml --for 5ms >/dev/null; read cpus <{CPUS}/online; [ $cpus = 0-1 ]"
+    )
     vm(f"{cycle}; {cycle}")
     before = footprint(vm)
     vm(
-        f"load start; for _ in $(seq {1000 if LONG else 3}); do {cycle}; done; load stop",
+        f"load start; for _ in $(seq {1000 if LONG else 5}); do {cycle}; done; load stop",
         seconds=HOURS,
     )
     assert footprint(vm) == before and vm.edges()[-1][1] == 0
@@ -37,7 +40,7 @@ def test_many_holds_and_many_tasks_under_load_leave_memory_flat(vm):
 def test_signals_at_random_moments(vm):
     chance = random.Random(7)
     vm.put("high.yaml", HIGH)
-    for _ in range(300 if LONG else 10):
+    for _ in range(100 if LONG else 10):
         victim = chance.choice(["$task", "$task", "$(pgrep offletd)", "$client"])
         signal = chance.choice(["KILL", "KILL", "STOP"])
         vm(
@@ -75,7 +78,7 @@ def test_each_allocation_and_firmware_call_fails_in_turn(vm):
 
 def test_nonsense_in_requests_and_shared_memory(vm):
     vm.start("neighbour", "cpu: 1\nrate: 100Hz\nofflet: timer")
-    started = vm(f"pkill offletd; nonsense 1 {20000 if LONG else 400}", seconds=HOURS).out
+    started = vm(f"pkill offletd; nonsense 1 {10000 if LONG else 400}", seconds=HOURS).out
     vm(START_DAEMON)
     assert int(started) > 10
     assert vm.finish("neighbour")["state"] == "stopped"

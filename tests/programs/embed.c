@@ -332,7 +332,7 @@ static long every_other(long now_ns, long cycle, long b, long c)
 
 static void raise_alarm(long calls)
 {
-	CHECK(!system("busybox devmem 0x9010004 32 $(busybox devmem 0x9010000)"));
+	CHECK(!system("busybox devmem 0x9010004 32 $(($(busybox devmem 0x9010000) + 1))"));
 	AWAIT(shared.calls == calls);
 }
 

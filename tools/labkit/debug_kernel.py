@@ -35,7 +35,10 @@ def build(tree: Path) -> None:
     """Lay the kernel out in the tree as Debian's packages would."""
     apt.need(["bc", "bison", "flex"])
     source = _unpack_source(tree)
-    make = ["make", "-s", f"-j{os.cpu_count()}", "ARCH=arm64", "CROSS_COMPILE=aarch64-linux-gnu-"]
+    # Debian's headers name their own target too, so that a module's build needn't.
+    makefile = source / "Makefile"
+    makefile.write_text(f"ARCH = arm64\nCROSS_COMPILE = aarch64-linux-gnu-\n{makefile.read_text()}")
+    make = ["make", "-s", f"-j{os.cpu_count()}"]
     step("configuring Linux", [*make, f"KCONFIG_ALLCONFIG={CONFIG}", "allnoconfig"], source)
     _check_configuration(source)
     step("building the debug kernel; this happens once", [*make, "Image", "modules"], source)
