@@ -12,13 +12,7 @@
 
 #define GUARD_NS NSEC_PER_MSEC
 
-/* The low bits of `call`; the rest count calls, so that a guard can't cut a later one. */
-enum { IDLE, CALLING, CUTTING, CUT, STAGES };
-
-atomic_t online_busy;
-static atomic64_t call;
-static struct task *caller;
-static u64 cut_at;
+struct online online;
 
 static DEFINE_PER_CPU(struct hrtimer, guards);
 static unsigned int guarded_tasks;
@@ -27,72 +21,46 @@ static int guard_state;
 static void enforce_budget(void)
 {
 	/* Pairs with the release in online_call(): `caller` and `cut_at` are this call's. */
-	s64 seen = atomic64_read_acquire(&call);
+	s64 seen = atomic64_read_acquire(&online.call);
 
-	if (seen % STAGES != CALLING || arch_counter() < READ_ONCE(cut_at) ||
-	    atomic64_cmpxchg(&call, seen, seen - CALLING + CUTTING) != seen)
+	if (seen % ONLINE_STAGES != ONLINE_CALLING || arch_counter() < READ_ONCE(online.cut_at) ||
+	    atomic64_cmpxchg(&online.call, seen, seen - ONLINE_CALLING + ONLINE_CUTTING) != seen)
 		return;
-	arch_space_cut(&caller->image->space);
-	/* Pairs with the acquire in end_call(): the table is empty before it is mended. */
-	atomic64_set_release(&call, seen - CALLING + CUT);
+	arch_space_cut(&online.caller->image->space);
+	/* Pairs with the acquire in online_mend(): the table is empty before it is mended. */
+	atomic64_set_release(&online.call, seen - ONLINE_CALLING + ONLINE_CUT);
 }
 
 /* A core that waits here takes no timer interrupt, so it must do the guard's work itself. */
 void online_wait_for_lock(void)
 {
 	/* Pairs with the release in online_unlock(). */
-	while (atomic_cmpxchg_acquire(&online_busy, 0, 1)) {
+	while (atomic_cmpxchg_acquire(&online.busy, 0, 1)) {
 		enforce_budget();
 		cpu_relax();
 	}
 }
 
-/* Returns whether the call was cut. */
-static __always_inline bool end_call(s64 calling)
+void online_mend(s64 idle)
 {
-	s64 idle = calling - CALLING + STAGES;
-
-	if (likely(atomic64_cmpxchg_relaxed(&call, calling, idle) == calling))
-		return false;
 	/* Pairs with the release in enforce_budget(). */
-	atomic64_cond_read_acquire(&call, VAL % STAGES == CUT);
-	arch_space_mend(&caller->image->space);
-	atomic64_set(&call, idle);
-	return true;
+	atomic64_cond_read_acquire(&online.call, VAL % ONLINE_STAGES == ONLINE_CUT);
+	arch_space_mend(&online.caller->image->space);
+	atomic64_set(&online.call, idle);
 }
 
-static noinline int call_failed(struct job *job, s64 calling, u64 syndrome, u64 pc)
+int online_call_failed(struct job *job, s64 calling, u64 syndrome, u64 pc)
 {
 	struct hyplet_fault fault = {};
 	bool cut;
 
 	arch_explain(&job->call.frame, syndrome, pc, &fault);
-	cut = end_call(calling);
+	cut = online_end_call(calling);
 	if (cut)
 		fault = (struct hyplet_fault){ .reason = HYPLET_RUNAWAY, .pc = pc };
 	fault.time_ns = clock_time_ns(&job->clock, arch_counter());
 	job_blame(job, &fault);
 	return cut ? -ETIME : -EFAULT;
-}
-
-int online_call(struct task *task, u64 now, u64 now_ns, const long *args, long *result)
-{
-	struct job *job = &task->job;
-	struct arch_frame *frame = &job->call.frame;
-	s64 calling = atomic64_read(&call) + CALLING;
-	struct port_outcome outcome;
-
-	WRITE_ONCE(job->shared->now_ns, now_ns);
-	caller = task;
-	WRITE_ONCE(cut_at, now + frame->budget + frame->grace * frame->most_slices);
-	/* Pairs with the acquire in enforce_budget(). */
-	atomic64_set_release(&call, calling);
-	outcome = arch_call_online(frame, (long)now_ns, args);
-	if (unlikely(!outcome.returned))
-		return call_failed(job, calling, outcome.syndrome, outcome.pc);
-	end_call(calling);
-	*result = outcome.result;
-	return 0;
 }
 
 static enum hrtimer_restart guard_tick(struct hrtimer *timer)

@@ -5,9 +5,21 @@
 
 #include "task.h"
 
-extern atomic_t online_busy;
+/* The low bits of `call`; the rest count calls, so that a guard can't cut a later one. */
+enum { ONLINE_IDLE, ONLINE_CALLING, ONLINE_CUTTING, ONLINE_CUT, ONLINE_STAGES };
 
+/* The lock, and the call in progress. Only this file and online.c touch them. */
+extern struct online {
+	atomic_t busy;
+	atomic64_t call;
+	struct task *caller;
+	u64 cut_at;
+} online;
+
+/* The slow paths of the inline functions below */
 void online_wait_for_lock(void);
+void online_mend(s64 idle);
+int online_call_failed(struct job *job, s64 calling, u64 syndrome, u64 pc);
 
 /* Masks interrupts, and keeps every online hyplet from running. Returns the earlier mask. */
 static __always_inline unsigned long online_lock(void)
@@ -16,7 +28,7 @@ static __always_inline unsigned long online_lock(void)
 
 	local_irq_save(flags);
 	/* Pairs with the release in online_unlock(). */
-	if (unlikely(atomic_xchg_acquire(&online_busy, 1)))
+	if (unlikely(atomic_xchg_acquire(&online.busy, 1)))
 		online_wait_for_lock();
 	return flags;
 }
@@ -24,7 +36,7 @@ static __always_inline unsigned long online_lock(void)
 static __always_inline void online_unlock(unsigned long flags)
 {
 	/* Pairs with the acquires in online_lock() and online_wait_for_lock(). */
-	atomic_set_release(&online_busy, 0);
+	atomic_set_release(&online.busy, 0);
 	local_irq_restore(flags);
 }
 
@@ -49,7 +61,37 @@ void online_end(struct task *task);
 /* With the online lock held: end the job, with its outputs safe. */
 void online_finish(struct job *job);
 
+/* Returns whether the call was cut. */
+static __always_inline bool online_end_call(s64 calling)
+{
+	s64 idle = calling - ONLINE_CALLING + ONLINE_STAGES;
+
+	if (likely(atomic64_cmpxchg_relaxed(&online.call, calling, idle) == calling))
+		return false;
+	online_mend(idle);
+	return true;
+}
+
 /* With the online lock held. Returns 0, -ETIME after a runaway or -EFAULT after a fault. */
-int online_call(struct task *task, u64 now, u64 now_ns, const long *args, long *result);
+static __always_inline int online_call(struct task *task, u64 now, u64 now_ns, const long *args,
+				       long *result)
+{
+	struct job *job = &task->job;
+	struct arch_frame *frame = &job->call.frame;
+	s64 calling = atomic64_read(&online.call) + ONLINE_CALLING;
+	struct port_outcome outcome;
+
+	WRITE_ONCE(job->shared->now_ns, now_ns);
+	online.caller = task;
+	WRITE_ONCE(online.cut_at, now + frame->budget + frame->grace * frame->most_slices);
+	/* Pairs with the acquire in enforce_budget(). */
+	atomic64_set_release(&online.call, calling);
+	outcome = arch_call_online(frame, (long)now_ns, args);
+	if (unlikely(!outcome.returned))
+		return online_call_failed(job, calling, outcome.syndrome, outcome.pc);
+	online_end_call(calling);
+	*result = outcome.result;
+	return 0;
+}
 
 #endif

@@ -84,7 +84,8 @@ static long client_ioctl(struct file *file, unsigned int command, unsigned long 
 {
 	const struct client *client = file->private_data;
 	struct hyplet_call __user *user = (void __user *)argument;
-	struct job *job = &client->task->job;
+	struct task *task = client->task;
+	struct job *job = &task->job;
 	unsigned long flags;
 	long result = 0;
 	int err = -EPIPE;
@@ -96,18 +97,25 @@ static long client_ioctl(struct file *file, unsigned int command, unsigned long 
 		return -EFAULT;
 
 	flags = online_lock();
-	if (job->phase == JOB_WAITING && !READ_ONCE(client->task->owner.gone)) {
+	if (job->phase == JOB_WAITING && !READ_ONCE(task->owner.gone)) {
 		u64 now = arch_counter();
 
 		WRITE_ONCE(job->shared->function, args[0]);
-		err = online_call(client->task, now, clock_time_ns(&job->clock, now), &args[1],
-				  &result);
+		err = online_call(task, now, clock_time_ns(&job->clock, now), &args[1], &result);
 		if (!err && READ_ONCE(job->shared->function) == HYPLET_NO_FUNCTION)
 			err = -ENOENT;
 		job->io.cycle++;
 	}
 	online_unlock(flags);
-	return err ?: __put_user(result, &user->result);
+	if (err)
+		return err;
+	/* read_args() has checked the range, and software PAN, which would need more, is refused.
+	 */
+	unsafe_put_user(result, &user->result, fault);
+	return 0;
+
+fault:
+	return -EFAULT;
 }
 
 static int client_mmap(struct file *file, struct vm_area_struct *vma)

@@ -106,8 +106,10 @@ static inline int call_on_this_core(int fd, struct hyplet_call *call)
 #endif
 }
 
-int hyp_client_call(struct hyp_client *client, unsigned int id, long a, long b, long c, long d,
-		    long *result)
+/* Nothing here is indexed, so the canary would only add a dozen instructions. */
+__attribute__((no_stack_protector)) int hyp_client_call(struct hyp_client *client, unsigned int id,
+							long a, long b, long c, long d,
+							long *result)
 {
 	struct hyplet_call call = { { id, a, b, c, d } };
 	int err;
