@@ -6,13 +6,36 @@
 #include "bus/bus.h"
 #include "report/report.h"
 
+/* Connecting can take as long as the unplugging, so a connection is kept for the next call. */
+static sd_bus *swap_kept_bus(sd_bus *bus)
+{
+	static sd_bus *kept;
+	static uid_t kept_by;
+	sd_bus *earlier;
+
+	hold_api_lock();
+	/* The bus knows a caller as it was when it connected. */
+	earlier = kept_by == geteuid() ? kept : sd_bus_close_unref(kept);
+	kept = bus;
+	kept_by = geteuid();
+	return earlier;
+}
+
 static int core_call(const char *method, int cpu)
 {
 	auto_bus sd_bus *bus = NULL;
+	int err;
 
 	if (cpu < 0)
 		return fail(-EINVAL, "%d is not a CPU; give a core's number", cpu);
-	return bus_call(&bus, NULL, method, NULL, "u", cpu);
+	bus = swap_kept_bus(NULL);
+	/* Reading what has come meanwhile shows whether the bus is still there. */
+	while (bus && sd_bus_process(bus, NULL) > 0)
+		;
+	err = bus_call(&bus, NULL, method, NULL, "u", cpu);
+	if (!err)
+		bus = swap_kept_bus(bus);
+	return err;
 }
 
 int hyplet_drop_cpu(int cpu)

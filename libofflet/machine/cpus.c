@@ -59,19 +59,31 @@ static unsigned int count_in_device_tree(const struct machine *machine)
 	return count;
 }
 
+/* One more than the last number in a list such as "0,2-7". */
+static unsigned int cpu_list_end(const char *list)
+{
+	const char *last = list + strlen(list);
+
+	while (last > list && last[-1] != ',' && last[-1] != '-')
+		last--;
+	return strtoul(last, NULL, 10) + 1;
+}
+
 void cpus_read(struct cpus *cpus, const struct machine *machine)
 {
 	char present[1024], online[1024], possible[1024];
-	unsigned int described = count_in_device_tree(machine);
+	unsigned int described = count_in_device_tree(machine), end;
 	bool never[HYPLET_MAX_CPUS] = {};
 
 	read_line(present, sizeof(present), CPU_DIRECTORY "/present", machine->root);
 	read_line(online, sizeof(online), CPU_DIRECTORY "/online", machine->root);
 	read_line(possible, sizeof(possible), CPU_DIRECTORY "/possible", machine->root);
-	find_never_started(never, machine);
+	if (strcmp(online, present) != 0)
+		find_never_started(never, machine);
 
 	memset(cpus, 0, sizeof(*cpus));
-	for (unsigned int cpu = 0; cpu < HYPLET_MAX_CPUS; cpu++) {
+	end = cpu_list_end(present);
+	for (unsigned int cpu = 0; (cpu < end || cpu < described) && cpu < HYPLET_MAX_CPUS; cpu++) {
 		if (cpu_list_has(online, cpu)) {
 			cpus->kind[cpu] =
 				path_exists(CPU_DIRECTORY "/cpu%u/online", machine->root, cpu) ?

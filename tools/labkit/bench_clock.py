@@ -9,7 +9,7 @@ import re
 import statistics
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -39,10 +39,13 @@ Cells = dict[tuple[int, bool, str], dict[str, list[int]]]
 
 @contextmanager
 def _pinned(options: Options) -> Iterator[Guest]:
-    *others, own = sorted(os.sched_getaffinity(0))
+    cores = os.sched_getaffinity(0)
+    *others, own = sorted(cores)
     if not others:
         raise LabError("the benchmark needs a PC with two cores")
-    with boot(options) as guest:
+    with boot(options) as guest, ExitStack() as stack:
+        stack.callback(os.sched_setaffinity, 0, cores)
+        os.sched_setaffinity(0, others)
         for thread in Path(f"/proc/{guest.process.pid}/task").iterdir():
             os.sched_setaffinity(int(thread.name), others)
         cpus: Any = guest.monitor("query-cpus-fast")
@@ -108,17 +111,16 @@ def _spreads(guest: Guest, head: str) -> dict[str, float]:
             )
         )
         readings = [int(row[column]) for row in csv.DictReader(io.StringIO(out)) if row[column]]
-        spreads[name] = round(statistics.pstdev(readings), 1)
+        spreads[name] = round(statistics.pstdev(readings))
     return spreads
 
 
 def _pin_trace_row(guest: Guest) -> Row:
     """QEMU's own log must agree that the edges are on the grid."""
+    before = TRACE.stat().st_size
     report = json.loads(guest.output(task_command(TOGGLE, "--for 1s")))
-    times = [
-        float(t)
-        for t in re.findall(r"@([\d.]+):pl061_set_output .* output 0 to", TRACE.read_text())
-    ]
+    log = TRACE.read_text()[before:]
+    times = [float(t) for t in re.findall(r"@([\d.]+):pl061_set_output .* output 0 to", log)]
     errors = [abs(b - a - 0.0005) * 1e9 for a, b in zip(times, times[1:], strict=False)]
     note = f"{len(times)} edges, {report['cycles']} cycles; the log counts whole microseconds"
     return at_most(
@@ -173,6 +175,8 @@ def rows(saved: Path) -> list[Row]:
     for kernel in ("rt", "stock"):
         say(f"measuring lateness on the {kernel} kernel")
         with _pinned(Options(kernel=kernel, append=ISOLATED)) as guest:
+            if kernel == "rt":
+                idle = _spreads(guest, "cpu: 1")
             guest.output("load start")
             context.append(f"{kernel}: {_context_row(guest)}")
             if kernel == "rt":
@@ -184,7 +188,7 @@ def rows(saved: Path) -> list[Row]:
 
     sensors = [
         at_most(f"Deviation of {name} readings under load, ns (peer: PREEMPT_RT thread)", held[name], threaded[name],
-                threaded[name] / 30, f"isolated spinning thread {spinning[name]:,.0f}")
+                threaded[name] / 30, f"isolated spinning thread {spinning[name]:,.0f}; ours, idle {idle[name]:,.0f}")
         for name in SENSORS
     ]  # fmt: skip
     say("under load, " + "; ".join(context))

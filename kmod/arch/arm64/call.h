@@ -71,6 +71,12 @@ static __always_inline void arch_timer_set(u64 at)
 	write_timer(at, cntv_cval_el0, REG_CNTV_CVAL_EL02);
 }
 
+/* Withdraws the timer's interrupt too. */
+static __always_inline void arch_timer_clear(void)
+{
+	arch_timer_set(~0ULL >> 1);
+}
+
 /* The timer's interrupt ends the wait although it is masked. */
 static __always_inline void arch_sleep(u64 until)
 {
@@ -78,6 +84,7 @@ static __always_inline void arch_sleep(u64 until)
 	isb();
 	dsb(nsh); /* no store waits out the sleep */
 	wfi();
+	arch_timer_clear();
 }
 
 static __always_inline void arch_load_memory(const struct arch_frame *frame)

@@ -112,7 +112,7 @@ bool arch_irq_take(u32 number)
 	u32 taken;
 
 	/* The timer, left over from the last call, would hide every other interrupt. */
-	arch_timer_set(~0ULL >> 1);
+	arch_timer_clear();
 	isb();
 	set_mask(MASK_OPEN);
 	taken = board.controller == CONTROLLER_GIC3 ? read_sysreg_s(SYS_ICC_IAR1_EL1) :

@@ -48,13 +48,14 @@ static void limit_el0(void)
 static bool timer_interrupts(void)
 {
 	u64 give_up = arch_counter() + board.counter_hz;
+	bool seen = false;
 
 	arch_timer_set(0);
 	write_timer(ARCH_TIMER_CTRL_ENABLE, cntv_ctl_el0, REG_CNTV_CTL_EL02);
-	while (arch_counter() < give_up)
-		if (read_sysreg(isr_el1) & ISR_IRQ)
-			return true;
-	return false;
+	while (!seen && arch_counter() < give_up)
+		seen = read_sysreg(isr_el1) & ISR_IRQ;
+	arch_timer_clear();
+	return seen;
 }
 
 void __noreturn arch_core_entry(void)
