@@ -96,6 +96,7 @@ def test_a_soak_on_two_held_cores(vm, seconds):
     vm(f"sleep {seconds}", seconds=HOURS)
     for name in [*names, "timer"]:
         report = vm.finish(name)
+        print(name, report["cycles"], "cycles")
         assert (report["state"], report["runaways"], report["faults"], report["lost"]) == (
             "stopped",
             0,
