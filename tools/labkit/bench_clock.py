@@ -102,7 +102,7 @@ def _lateness_rows(cells: Cells) -> Iterator[Row]:
         )
 
 
-def _spreads(guest: Guest, head: str) -> dict[str, float]:
+def _spreads(guest: Guest, head: str) -> dict[str, int]:
     spreads = {}
     for name, (text, column) in SENSORS.items():
         out = guest.output(
