@@ -3,8 +3,8 @@
 
 from labkit import counts
 
-# As published. The peer's own count is not quite the same in every boot.
-FUTEX = 12_200
+# As published. The futex's count is not quite the same in every boot.
+FUTEX = 11_594
 CYCLICTEST = 4_278
 
 

@@ -144,9 +144,9 @@ def _settings(options: Options, tree: Path) -> None:
     (tree / "etc/lab.conf").write_text(text)
 
 
-def _command(options: Options, directory: Path, line: int) -> list[str]:
-    kernel = kernels.fetch(options.kernel)
-    stage, modules = build.for_guest(), build.modules(kernel)
+def _command(
+    options: Options, kernel: kernels.Kernel, stage: Path, modules: Path, directory: Path, line: int
+) -> list[str]:
     own = directory / "own"
     _settings(options, own)
     (own / "usr/lib/offlet-lab").mkdir(parents=True)
@@ -182,6 +182,8 @@ def boot(options: Options) -> Iterator[Guest]:
     """Bring the build up to date and boot. Only one guest runs at a time."""
     if options.kernel == "16k" and not machines.MACHINES[options.machine].has_16k_pages:
         raise LabError(f"{options.machine} has no 16K pages; use --machine a76-vhe, el1 or max")
+    kernel = kernels.fetch(options.kernel)
+    stage, modules = build.for_guest(), build.modules(kernel)
     with ExitStack() as stack:
         stack.enter_context(lock("guest"))
         directory = Path("/var/tmp/offlet-guest")
@@ -190,7 +192,7 @@ def boot(options: Options) -> Iterator[Guest]:
         stack.callback(shutil.rmtree, directory)
 
         ours, theirs = (stack.enter_context(end) for end in socket.socketpair())
-        command = _command(options, directory, theirs.fileno())
+        command = _command(options, kernel, stage, modules, directory, theirs.fileno())
         log = stack.enter_context(open(directory / "qemu.log", "wb"))
         process = subprocess.Popen(
             command,
