@@ -161,7 +161,8 @@ pwm
 stepper
 	Input limit; outputs pulse, dir. Parameters: target, speed (steps a second)
 	and pulse_ns. Values: position, blocked. The limit bars the direction that
-	ran into it, or both if it is active before the first step.
+	ran into it, or both if it is active before the first step. A late edge
+	shortens a pulse, so keep pulse_ns well above the least that the driver needs.
 
 # INTERRUPTS
 

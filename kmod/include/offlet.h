@@ -81,6 +81,9 @@ struct offlet_column {
  * @poll: Look again, after OFFLET_WAIT.
  * @finish: Act on the hyplet's result.
  * @abandon: The hyplet failed. If this is set, only that call fails and the task runs on.
+ *
+ * The time that begin() and poll() are given is from before they touch a pin, and a pin can be
+ * slow. Count a pulse that has a least width from the next poll().
  */
 struct offlet_ops {
 	const char *name;

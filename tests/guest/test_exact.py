@@ -60,6 +60,30 @@ def test_infrared_times_the_light_gate(vm):
     )
 
 
+@pytest.fixture
+def slow_read_ns(vm):
+    """A read of a line takes this long."""
+    knob = "/sys/module/offlet_rig/parameters/read_ns"
+    vm(f"echo 4000 >{knob}")
+    yield 4000
+    vm(f"echo 0 >{knob}")
+
+
+def test_a_slow_chip_does_not_shorten_the_sonars_trigger(vm, slow_read_ns):
+    vm.wire("RIG1 sonar RIG0 1000000")
+    text = "period: 60ms\nofflet: {type: ultrasonic, trigger: RIG0, echo: RIG1}"
+    rows = vm.run(text, "--for 180ms --format csv").rows
+    assert vm.rig("RIG0")[2] >= 10_000
+    assert [row["status"] for row in rows] == ["ok"] * 3
+
+
+def test_a_slow_chip_does_not_lengthen_the_light_gates_delay(vm, slow_read_ns):
+    rows = vm(f"offletctl run {TASKS}/infrared.yaml --for 50ms --format csv").rows
+    assert statistics.median(int(row["delay_ns"]) for row in rows) == pytest.approx(
+        2_122_000, abs=slow_read_ns / 2 + 500
+    )
+
+
 def test_pwm_places_its_edge(vm):
     text = "rate: 50Hz\nofflet: {type: poller, outputs: {out: GPIO12}}\nhyplet: {file: pwm, params: {width_ns: 1234000}}"
     edges = vm.rig("GPIO12")[1]

@@ -9,6 +9,7 @@
  *   LINE square PERIOD HIGH DELAY   two of them make an encoder
  *   LINE nec BITS                   a remote's frame every 108 ms, active low
  *
+ * The parameter read_ns makes every read that slow, as on a chip behind a bus.
  * /proc/offlet_rig shows each line's level, its edges as an output, and its last high time.
  */
 #include <linux/gpio/driver.h>
@@ -19,7 +20,7 @@
 #include <asm/arch_timer.h>
 
 #define SPARE_LINES 64
-#define SONAR_TRIGGER_NS 9900
+#define SONAR_TRIGGER_NS 10000
 #define SONAR_BURST_NS 450000
 #define NEC_UNIT_NS 562500
 #define NEC_PERIOD_NS 108000000
@@ -44,6 +45,8 @@ static struct rig_line lines[LINES];
 static char name_text[LINES][8];
 static const char *names[LINES];
 static u64 tick_ns; /* with 32 bits of fraction */
+static unsigned int read_ns;
+module_param(read_ns, uint, 0600);
 
 static u64 rig_now(void)
 {
@@ -60,11 +63,10 @@ static bool nec_burst(u32 bits, u64 ns)
 	return unit < 16 || unit == at;
 }
 
-static int rig_get(struct gpio_chip *chip, unsigned int offset)
+static int level_at(const struct rig_line *line, u64 now)
 {
-	const struct rig_line *line = &lines[offset], *from = line->from;
+	const struct rig_line *from = line->from;
 	const u64 *values = line->values;
-	u64 now = rig_now();
 
 	if (line->output)
 		return line->level;
@@ -84,6 +86,16 @@ static int rig_get(struct gpio_chip *chip, unsigned int offset)
 	default:
 		return values[0];
 	}
+}
+
+/* A slow read sees the line as it is halfway through. */
+static int rig_get(struct gpio_chip *chip, unsigned int offset)
+{
+	u64 now = rig_now();
+
+	while (read_ns && rig_now() < now + read_ns)
+		;
+	return level_at(&lines[offset], now + read_ns / 2);
 }
 
 static void drive(struct rig_line *line, bool level)

@@ -2,7 +2,7 @@
 /* A light gate: the time from the emitter going on to the receiver seeing it. */
 #include "builtin.h"
 
-enum { SINCE_NS };
+enum { IS_LIT, SINCE_NS };
 enum { TIMEOUT_NS };
 
 static int infrared_setup(struct offlet_io *io)
@@ -16,12 +16,20 @@ static unsigned int infrared_begin(struct offlet_io *io, u64 now_ns)
 {
 	if (offlet_get(&io->inputs[0]))
 		return offlet_reading(io, HYPLET_READING_STUCK_HIGH, 0);
+	io->state[IS_LIT] = false;
+	return OFFLET_WAIT;
+}
+
+/* A step of its own, so that the time taken to read the receiver is no part of the delay. */
+static unsigned int light(struct offlet_io *io, u64 now_ns)
+{
 	offlet_set(&io->outputs[0], true);
+	io->state[IS_LIT] = true;
 	io->state[SINCE_NS] = now_ns;
 	return OFFLET_WAIT;
 }
 
-static unsigned int infrared_poll(struct offlet_io *io, u64 now_ns)
+static unsigned int look(struct offlet_io *io, u64 now_ns)
 {
 	u64 delay_ns = now_ns - io->state[SINCE_NS];
 	bool seen = offlet_get(&io->inputs[0]);
@@ -30,6 +38,11 @@ static unsigned int infrared_poll(struct offlet_io *io, u64 now_ns)
 		return OFFLET_WAIT;
 	offlet_set(&io->outputs[0], false);
 	return offlet_reading(io, seen ? HYPLET_READING_OK : HYPLET_READING_TIMEOUT, delay_ns);
+}
+
+static unsigned int infrared_poll(struct offlet_io *io, u64 now_ns)
+{
+	return io->state[IS_LIT] ? look(io, now_ns) : light(io, now_ns);
 }
 
 const struct offlet_ops offlet_infrared = {

@@ -9,7 +9,7 @@
 #define STUCK_NS 50000000
 
 enum { STEP, SINCE_NS, SPEED_UM_PER_S };
-enum { TRIGGERING, LISTENING, ECHOING };
+enum { RAISED, TRIGGERING, LISTENING, ECHOING };
 
 static int ultrasonic_setup(struct offlet_io *io)
 {
@@ -34,7 +34,7 @@ static unsigned int ultrasonic_begin(struct offlet_io *io, u64 now_ns)
 	if (offlet_get(&io->inputs[0]))
 		return offlet_reading(io, HYPLET_READING_STUCK_HIGH, 0);
 	offlet_set(&io->outputs[0], true);
-	return enter(io, TRIGGERING, now_ns);
+	return enter(io, RAISED, now_ns);
 }
 
 static unsigned int echo_ended(struct offlet_io *io, u64 echo_ns)
@@ -50,6 +50,9 @@ static unsigned int ultrasonic_poll(struct offlet_io *io, u64 now_ns)
 	u64 elapsed_ns = now_ns - io->state[SINCE_NS];
 
 	switch (io->state[STEP]) {
+	case RAISED:
+		/* The sensor ignores a short trigger, so count from a time after it rose. */
+		return enter(io, TRIGGERING, now_ns);
 	case TRIGGERING:
 		if (elapsed_ns < TRIGGER_NS)
 			return OFFLET_WAIT;
