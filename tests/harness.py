@@ -76,6 +76,10 @@ def hyplet_task(name, function, head="rate: 1kHz", offlet="timer", params=""):
     return f"{head}\nofflet: {offlet}\nhyplet: {hyplet}\n"
 
 
+# Drives GPIO17 high for as long as it runs
+HIGH = hyplet_task("features", "mirror", offlet="{type: poller, outputs: {out: GPIO17}}")
+
+
 class Vm:
     def __init__(self, machine):
         self.machine = machine

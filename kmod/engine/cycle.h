@@ -19,4 +19,16 @@ static __always_inline void count_cycle(struct job *job, u64 late_ns, u64 now_ns
 		job_check_lateness(job, late_ns, now_ns);
 }
 
+/* The cycle that was due at job->due began at job->start. Count it, and move along the grid. */
+static __always_inline void count_deadline(struct job *job)
+{
+	u64 start = job->start;
+
+	count_cycle(job, clock_span_ns(&job->clock, (start - job->due) & job->lateness_mask),
+		    job->start_ns);
+	job->deadline += job->period;
+	if (unlikely(job_deadline(job) <= start))
+		job_catch_up(job, start);
+}
+
 #endif

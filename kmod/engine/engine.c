@@ -73,26 +73,6 @@ static __always_inline bool plan(struct engine *engine, struct job *job, u64 now
 	return false;
 }
 
-/* The cycle began at or after the following deadline, or there is no grid. */
-static noinline void catch_up(struct job *job, u64 start)
-{
-	if (job->period)
-		job->counters.missed += job_skip_to_end(job, start);
-	else
-		job->deadline = (u128)start << 64;
-}
-
-static __always_inline void account(struct job *job)
-{
-	u64 start = job->start;
-
-	count_cycle(job, clock_span_ns(&job->clock, (start - job->due) & job->lateness_mask),
-		    job->start_ns);
-	job->deadline += job->period;
-	if (unlikely(job_deadline(job) <= start))
-		catch_up(job, start);
-}
-
 /* From before the deadline to the hyplet's return. NULL if the offlet has begun to wait. */
 static __always_inline struct job *run_cycle(struct engine *engine, struct job *job)
 {
@@ -137,7 +117,7 @@ static __always_inline struct job *run_cycle(struct engine *engine, struct job *
 
 static noinline u64 begin_waiting(struct engine *engine, struct job *job)
 {
-	account(job);
+	count_deadline(job);
 	if (job->failed)
 		roster_end(engine, job);
 	else
@@ -154,7 +134,7 @@ static __always_inline u64 serve_deadlines(struct engine *engine, struct job *jo
 		job = run_cycle(engine, job);
 		if (unlikely(!job))
 			return begin_waiting(engine, engine->running);
-		account(job);
+		count_deadline(job);
 		now = port_now(engine);
 		if (unlikely(now > job_deadline(job)))
 			job->counters.overruns += !!job->period;

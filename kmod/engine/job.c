@@ -26,6 +26,15 @@ u64 job_skip_to_end(struct job *job, u64 now)
 	return job_skip(job, now < job->end ? now : job->end - 1);
 }
 
+/* A cycle began at or after the following deadline, or there is no grid. */
+void job_catch_up(struct job *job, u64 start)
+{
+	if (job->period)
+		job->counters.missed += job_skip_to_end(job, start);
+	else
+		job->deadline = (u128)start << 64;
+}
+
 /* The job starts at its grid's first deadline from @start on, or with no grid at @start. */
 void job_begin(struct job *job, u64 start)
 {
@@ -71,7 +80,7 @@ void job_blame(struct job *job, const struct hyplet_fault *fault)
 		job->counters.runaways++;
 	else if (fault->reason < HYPLET_TOO_LATE)
 		job->counters.faults++;
-	WRITE_ONCE(job->shared->mishaps, job->counters.runaways + job->counters.faults);
+	WRITE_ONCE(job->shared->mishaps, job_mishaps(job));
 }
 
 void job_check_lateness(struct job *job, u64 late_ns, u64 now_ns)

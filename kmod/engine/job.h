@@ -73,6 +73,7 @@ void job_report(const struct job *job, struct hyplet_status *status);
 /* These run wherever the job does. */
 u64 job_skip(struct job *job, u64 now);
 u64 job_skip_to_end(struct job *job, u64 now);
+void job_catch_up(struct job *job, u64 start);
 void job_begin(struct job *job, u64 start);
 void job_wake(struct job *job);
 void job_emit(struct job *job, u64 now_ns);
@@ -84,6 +85,12 @@ void job_set(struct job *job, const struct hyplet_set *set, u64 now_ns);
 static __always_inline u64 job_deadline(const struct job *job)
 {
 	return (u64)(job->deadline >> 64);
+}
+
+/* What the task's process gets a signal for */
+static inline u64 job_mishaps(const struct job *job)
+{
+	return job->counters.runaways + job->counters.faults;
 }
 
 #endif

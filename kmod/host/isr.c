@@ -29,7 +29,6 @@ static void plan_next_call(const struct isr *isr, struct job *job)
 		WRITE_ONCE(job->due, max(job->start + isr->least_gap, rested));
 		return;
 	}
-	job->counters.missed += job_skip_to_end(job, job->start) - 1;
 	job->counters.overruns += now > job_deadline(job);
 	job->counters.missed += job_skip_to_end(job, rested);
 	WRITE_ONCE(job->due, job_deadline(job));
@@ -52,8 +51,7 @@ static noinline void finish_cycle(struct task *task, int err, long result)
 		job->ops->finish(&job->io, result);
 	else if (result)
 		job_wake(job);
-	count_cycle(job, clock_span_ns(&job->clock, (job->start - job->due) & job->lateness_mask),
-		    job->start_ns);
+	count_deadline(job);
 	if (job->failed) {
 		online_finish(job);
 		return;

@@ -155,7 +155,7 @@ static void inherit(struct task *task, struct task *predecessor)
 	task->inherited = predecessor->state == HYPLET_FAILED;
 	task->job.counters.runaways = predecessor->job.counters.runaways;
 	task->job.counters.faults = predecessor->job.counters.faults;
-	task->shared->mishaps = task->job.counters.runaways + task->job.counters.faults;
+	task->shared->mishaps = job_mishaps(&task->job);
 	if (predecessor->job.fault.reason < HYPLET_TOO_LATE) {
 		task->job.fault = predecessor->job.fault;
 		task->place = predecessor->place;

@@ -121,8 +121,7 @@ static ssize_t handle_read(struct file *file, char __user *buffer, size_t size, 
 	scoped_guard(mutex, &hyplet_lock) {
 		handle->seen = atomic_read(&handle->task->news);
 		news = (struct hyplet_news){ handle->task->state, READ_ONCE(job->started_ns),
-					     READ_ONCE(job->io.cycle),
-					     job->counters.runaways + job->counters.faults };
+					     READ_ONCE(job->io.cycle), job_mishaps(job) };
 	}
 	return copy_to_user(buffer, &news, sizeof(news)) ? -EFAULT : (ssize_t)sizeof(news);
 }

@@ -4,11 +4,9 @@
 import time
 
 import pytest
-from harness import guest, hyplet_task
+from harness import HIGH, guest, hyplet_task
 from labkit import kernels
 from labkit.channel import GuestGoneError
-
-HIGH = hyplet_task("features", "mirror", offlet="{type: poller, outputs: {out: GPIO17}}")
 
 
 def test_suspend_is_refused(vm):

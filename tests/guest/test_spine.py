@@ -2,10 +2,9 @@
 """The main job: a timer on a held core, and the core's way out of Linux and back."""
 
 import pytest
-from harness import CPUS, TIMER, guest, hyplet_task, source
+from harness import CPUS, HIGH, TIMER, guest, hyplet_task, source
 
 TOGGLE = source("tasks/timer-20khz.yaml").read_text()
-HIGH = hyplet_task("features", "mirror", offlet="{type: poller, outputs: {out: GPIO17}}")
 
 
 def test_the_core_leaves_linux_and_comes_back(vm):

@@ -4,9 +4,8 @@
 import random
 
 import pytest
-from harness import CPUS, LONG, TASKS, TIMER, guest, hyplet_task
+from harness import CPUS, HIGH, LONG, TASKS, TIMER, guest, hyplet_task
 
-HIGH = hyplet_task("features", "mirror", offlet="{type: poller, outputs: {out: GPIO17}}")
 HOURS = 4 * 3600
 START_DAEMON = "pgrep offletd >/dev/null || setsid offletd 2>>/var/log/offletd.log & await 'offletctl status --json | grep cores'"
 
