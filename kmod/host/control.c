@@ -5,6 +5,7 @@
 
 #include "control.h"
 #include "events.h"
+#include "haste.h"
 #include "monitor.h"
 #include "request.h"
 #include "support/support.h"
@@ -91,6 +92,8 @@ static int task_request(unsigned int command, void *argument)
 
 static long control_request(struct file *file, unsigned int command, void *argument)
 {
+	int err;
+
 	if (command == HYPLET_STATUS)
 		return request_status(NULL, argument);
 
@@ -106,7 +109,9 @@ static long control_request(struct file *file, unsigned int command, void *argum
 	case HYPLET_CORE_STOP:
 	case HYPLET_CORE_STRAND:
 	case HYPLET_CORE_FORGET:
-		return core_request(command, argument);
+		err = core_request(command, argument);
+		haste_update();
+		return err;
 	case HYPLET_SET:
 	case HYPLET_FORGET:
 	case HYPLET_CLEAR_STATS:
@@ -134,6 +139,8 @@ static int control_open(struct inode *inode, struct file *file)
 
 static int control_release(struct inode *inode, struct file *file)
 {
+	guard(mutex)(&hyplet_lock);
+	haste_end();
 	memory_free(file->private_data);
 	return 0;
 }

@@ -73,25 +73,34 @@ static void rpc(const char *where)
 	hyp_server_free(server);
 }
 
-static void switch_cpu(int online)
+static int switch_cpu(const char *state)
 {
 	int fd = open("/sys/devices/system/cpu/cpu1/online", O_WRONLY);
 
-	CHECK(write(fd, online ? "1" : "0", 1) == 1);
-	close(fd);
+	return write(fd, state, 1) != 1 || close(fd);
 }
+
+/* Each step starts from rest, since one that follows another closely skips a wait in Linux. */
+#define TIME_NS(step)                     \
+	({                                \
+		long start_ns;            \
+                                          \
+		usleep(100000);           \
+		start_ns = hyp_gettime(); \
+		CHECK(!(step));           \
+		hyp_gettime() - start_ns; \
+	})
 
 /* Prints the nanoseconds of a plain offline and online, and of a hold and release, in turns. */
 static void hotplug(const char *unused)
 {
 	for (int i = 0; i < 15; i++) {
-		long start_ns = hyp_gettime(), middle_ns;
+		long plain_ns = TIME_NS(switch_cpu("0")), ours_ns;
 
-		switch_cpu(0);
-		switch_cpu(1);
-		middle_ns = hyp_gettime();
-		CHECK(!hyplet_drop_cpu(1) && !hyplet_return_cpu(1));
-		printf("%ld %ld\n", middle_ns - start_ns, hyp_gettime() - middle_ns);
+		plain_ns += TIME_NS(switch_cpu("1"));
+		ours_ns = TIME_NS(hyplet_drop_cpu(1));
+		ours_ns += TIME_NS(hyplet_return_cpu(1));
+		printf("%ld %ld\n", plain_ns, ours_ns);
 	}
 }
 

@@ -4,7 +4,7 @@
 import time
 
 import pytest
-from harness import HIGH, guest, hyplet_task
+from harness import CPUS, HIGH, START_DAEMON, guest, hyplet_task
 from labkit import kernels
 from labkit.channel import GuestGoneError
 
@@ -75,6 +75,36 @@ def test_a_kprobe_on_the_gpio_driver_fails_the_task_and_nothing_else(vm):
     assert vm.offline() == ""
 
 
+@guest(alone=True)
+def test_kprobes_show_that_rcu_is_hurried_only_while_a_core_changes_hands(vm):
+    tracing = "/sys/kernel/tracing"
+    vm(
+        f"mount -t tracefs none {tracing}; cd {tracing}\n"
+        "printf 'p:on rcu_expedite_gp\\np:off rcu_unexpedite_gp\\n' >kprobe_events\n"
+        "echo 1 >events/kprobes/enable"
+    )
+
+    def starts_and_ends():
+        return vm(f"awk '{{ print $2 }}' {tracing}/kprobe_profile").out.split()
+
+    vm("offletctl core hold 1")
+    assert starts_and_ends() == ["1", "1"]
+    vm("offletctl core release 1")
+    assert starts_and_ends() == ["2", "2"]
+
+    # The daemon sticks on opening a FIFO, halfway through a hold, and is killed there.
+    vm(
+        f"mkfifo stuck; mount --bind stuck {CPUS}/cpu1/online\n"
+        "offletctl core hold 1 >/dev/null 2>&1 & await 'grep \"^1 \" /proc/offlet/cores'"
+    )
+    assert starts_and_ends() == ["3", "2"]
+    vm(f"pkill -KILL offletd; await '! pgrep offletd'; umount -l {CPUS}/cpu1/online")
+    assert starts_and_ends() == ["3", "3"]
+    vm(START_DAEMON)
+    vm.check_nothing_is_left()
+    assert vm.offline() == ""
+
+
 def test_a_core_that_linux_cannot_restart_shows_as_stranded(vm):
     vm("offletctl core hold 1; mount --bind /proc/version /sys/devices/system/cpu/cpu1/online")
     assert "stranded" in vm("offletctl core release 1", 1).err
@@ -84,7 +114,7 @@ def test_a_core_that_linux_cannot_restart_shows_as_stranded(vm):
 
 
 def test_a_stock_pi5_is_never_unplugged(vm):
-    restart = "pkill offletd; await '! pgrep offletd'; setsid offletd 2>>/var/log/offletd.log & await 'offletctl status'"
+    restart = f"pkill offletd; await '! pgrep offletd'; {START_DAEMON}"
     vm(
         f"printf 'brcm,bcm2712\\0' >compatible; mount --bind compatible /sys/firmware/devicetree/base/compatible; {restart}"
     )

@@ -4,10 +4,9 @@
 import random
 
 import pytest
-from harness import CPUS, HIGH, LONG, TASKS, TIMER, guest, hyplet_task
+from harness import CPUS, HIGH, LONG, START_DAEMON, TASKS, TIMER, guest, hyplet_task
 
 HOURS = 4 * 3600
-START_DAEMON = "pgrep offletd >/dev/null || setsid offletd 2>>/var/log/offletd.log & await 'offletctl status --json | grep cores'"
 
 
 def footprint(vm):
