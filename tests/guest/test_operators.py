@@ -215,6 +215,18 @@ def test_logs_can_be_followed(vm):
     assert vm("cat seen").out == vm("cat greet.err").out
 
 
+def test_a_line_printed_as_following_begins_shows_once(vm):
+    vm.start("timer", "rate: 10Hz\nofflet: timer")
+    add = "busctl call org.offlet.Offlet1 /org/offlet/Offlet1/task/timer org.offlet.Offlet1.Task AddPrints as 1"
+    # The stopped daemon finds the line, and then the request for the lines so far.
+    vm(
+        f"pkill -STOP offletd; {add} first & sleep 2; offletctl logs timer --follow >seen & sleep 2\n"
+        f"pkill -CONT offletd; await 'grep first seen'; {add} second; await 'grep second seen'\n"
+        "offletctl stop timer; wait $!"
+    )
+    assert vm("cat seen").out == "first\nsecond\n"
+
+
 def test_lines_that_are_ambiguous_or_unsafe_are_refused(vm):
     text = source("tasks/timer-20khz.yaml").read_text()
     assert vm.run(text.replace("GPIO17", "9030000.pl061:0")).json["cycles"] > 0

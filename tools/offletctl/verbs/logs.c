@@ -6,10 +6,10 @@
 
 struct reading {
 	bool json;
-	uint64_t next; /* the number of the first line not yet shown */
+	sd_bus_message *first_lines; /* until a signal comes that was sent after them */
 };
 
-static void show_line(struct reading *reading, uint64_t number, const char *line)
+static void show_line(const struct reading *reading, uint64_t number, const char *line)
 {
 	auto_json json_t *object =
 		reading->json ? json_pack("{sI ss}", "seq", (json_int_t)number, "text", line) :
@@ -19,7 +19,17 @@ static void show_line(struct reading *reading, uint64_t number, const char *line
 		show_json(stdout, object, false);
 	else
 		printf("%s\n", text_plain(line).s);
-	reading->next = number + 1;
+}
+
+/* By the daemon's count of its messages. The lines' own numbers start again with each run. */
+static bool was_sent_before(sd_bus_message *message, sd_bus_message *other)
+{
+	uint64_t cookie = 0, other_cookie = 0;
+
+	sd_bus_message_get_cookie(message, &cookie);
+	sd_bus_message_get_cookie(other, &other_cookie);
+	return cookie < other_cookie && !strcmp(sd_bus_message_get_sender(message) ?: "",
+						sd_bus_message_get_sender(other) ?: "");
 }
 
 /* Lines printed while the first ones were being fetched come twice. */
@@ -29,8 +39,10 @@ static int on_printed(sd_bus_message *message, void *data, sd_bus_error *error)
 	const char *line;
 	uint64_t number;
 
-	if (sd_bus_message_read(message, "ts", &number, &line) > 0 &&
-	    (number >= reading->next || !number))
+	if (reading->first_lines && was_sent_before(message, reading->first_lines))
+		return 0;
+	reading->first_lines = NULL;
+	if (sd_bus_message_read(message, "ts", &number, &line) > 0)
 		show_line(reading, number, line);
 	return 0;
 }
@@ -75,6 +87,7 @@ int verb_logs(const struct options *options)
 	sd_bus_message_enter_container(reply, 'a', "(ts)");
 	while (sd_bus_message_read(reply, "(ts)", &number, &line) > 0)
 		show_line(&reading, number, line);
+	reading.first_lines = reply;
 	catch_interrupts(NULL);
 	return options->follow ? follow(bus, task) : 0;
 }
