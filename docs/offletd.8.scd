@@ -80,7 +80,8 @@ heartbeat_ms
 
 grace_us
 	For emulators, which can stall in mid-call: a call may overrun its budget by
-	eight times this. Default 0.
+	8 times this on a held core and 200 times on an online one, up to 1s in all.
+	Default 0.
 
 # SEE ALSO
 

@@ -5,12 +5,26 @@
 #include "support/support.h"
 #include "task.h"
 
-#define GRACE_SLICES 8
+/*
+ * A stall of any length costs a held core one slice of grace. An online call is timed from another
+ * core, which can't tell a stall from a runaway, so its slices together must outlast the stall.
+ */
+#define HELD_SLICES 8
+#define ONLINE_SLICES 200
+#define MOST_GRACE_US USEC_PER_SEC
 
 static unsigned int grace_us;
 module_param(grace_us, uint, 0644);
-MODULE_PARM_DESC(grace_us,
-		 "For emulators, which stall: let a call overrun its budget by 8 of these");
+MODULE_PARM_DESC(grace_us, "For emulators, which stall: a slice of time over a call's budget");
+
+static void allow_grace(struct arch_frame *frame, enum hyplet_trigger trigger)
+{
+	u64 slices = HYPLET_IS_ONLINE(trigger) ? ONLINE_SLICES : HELD_SLICES;
+	u64 slice_us = min_t(u64, grace_us, MOST_GRACE_US / slices);
+
+	frame->grace = timebase_ticks(&timebase, slice_us * NSEC_PER_USEC);
+	frame->most_slices = frame->grace ? slices : 0;
+}
 
 static int find_words(const struct image *image, const struct hyplet_variables *variables,
 		      u64 **words, char *why)
@@ -44,8 +58,7 @@ int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image)
 	task->params = seal->params;
 	task->image = image;
 	frame->budget = task->job.budget;
-	frame->grace = timebase_ticks(&timebase, min(grace_us, 100000U) * NSEC_PER_USEC);
-	frame->most_slices = frame->grace ? GRACE_SLICES : 0;
+	allow_grace(frame, task->config.trigger);
 	owner_watch(&task->owner, image);
 	return 0;
 }
