@@ -1,10 +1,14 @@
 # SPDX-License-Identifier: MIT
-"""Exact values. Under --icount an instruction takes 1 ns, and all CPUs share that clock."""
+"""Exact values. Under --icount an instruction takes 1 ns, and all CPUs share that clock.
+
+So whatever Linux does pauses the held core, for up to 2 ms. Linux is busy as a task starts, and then
+on its 4 ms tick and the monitor's 10 ms one. The periods and phases here keep out of step with both.
+"""
 
 import statistics
 
 import pytest
-from harness import TASKS, TIMER, guest, hyplet_task
+from harness import TASKS, TIMER, guest, hyplet_task, source
 
 pytestmark = guest(icount=True)
 TICK_NS = 16
@@ -28,14 +32,15 @@ def test_rates_that_do_not_divide_the_counter_do_not_drift(vm, hz, phase_ns):
 
 
 def test_a_runaway_is_cut_off_at_its_budget(vm):
-    text = hyplet_task("mistakes", "endless", "period: 50ms\nbudget: 100us", params="after: 0")
-    report = vm.run(text, status=1).json
-    ran_ns = report["fault"]["time_ns"] - report["lateness_ns"]["max_at_ns"]
+    head = "period: 53ms\nphase: 500us\nbudget: 100us"
+    report = vm.run(hyplet_task("mistakes", "endless", head, params="after: 1"), status=1).json
+    ran_ns = (report["fault"]["time_ns"] - 500_000) % 53_000_000
+    assert report["missed"] == 0
     assert 100_000 <= ran_ns < 110_000  # with the lab's grace of 8 us
 
 
 def test_a_sleeping_core_wakes_in_time(vm):
-    report = vm.run("period: 100ms\nofflet: timer", "--for 2s --json").json
+    report = vm.run("period: 101ms\nofflet: timer", "--for 2020ms --json").json
     assert (report["cycles"], report["missed"]) == (20, 0)
     assert report["lateness_ns"]["p50"] <= TICK_NS
 
@@ -44,20 +49,24 @@ def test_a_sleeping_core_wakes_in_time(vm):
 def test_distance_is_within_a_fifth_of_a_millimetre(vm, mm, celsius):
     echo_ns = round(2 * mm * 1e6 / (331.3 + 0.606 * celsius))
     vm.wire(f"GPIO24 sonar GPIO23 {echo_ns}")
-    text = f"period: 60ms\nofflet: {{type: ultrasonic, trigger: GPIO23, echo: GPIO24, temperature: {celsius}C}}"
-    rows = vm.run(text, "--for 180ms --format csv").rows
+    text = f"period: 61ms\nphase: 500us\nofflet: {{type: ultrasonic, trigger: GPIO23, echo: GPIO24, temperature: {celsius}C}}"
+    # A pause at the start can hide the whole of a short echo.
+    rows = vm.run(text, "--for 244ms --format csv").rows[1:]
     assert [row["status"] for row in rows] == ["ok"] * 3
     assert statistics.median(float(row["distance_mm"]) for row in rows) == pytest.approx(
         mm, abs=0.2
     )
 
 
+def light_gate_ns(vm):
+    text = source("tasks/infrared.yaml").read_text().replace("10ms", "13ms")
+    rows = vm.run(text, "--for 91ms --format csv").rows
+    assert [row["status"] for row in rows] == ["ok"] * 7
+    return statistics.median(int(row["delay_ns"]) for row in rows)
+
+
 def test_infrared_times_the_light_gate(vm):
-    rows = vm(f"offletctl run {TASKS}/infrared.yaml --for 50ms --format csv").rows
-    assert [row["status"] for row in rows] == ["ok"] * 5
-    assert statistics.median(int(row["delay_ns"]) for row in rows) == pytest.approx(
-        2_122_000, abs=500
-    )
+    assert light_gate_ns(vm) == pytest.approx(2_122_000, abs=500)
 
 
 @pytest.fixture
@@ -70,7 +79,7 @@ def slow_read_ns(vm):
 
 
 def test_a_slow_chip_does_not_shorten_the_sonars_trigger(vm, slow_read_ns):
-    vm.wire("RIG1 sonar RIG0 1000000")
+    vm.wire("RIG1 sonar RIG0 15000000")
     text = "period: 60ms\nofflet: {type: ultrasonic, trigger: RIG0, echo: RIG1}"
     rows = vm.run(text, "--for 180ms --format csv").rows
     assert vm.rig("RIG0")[2] >= 10_000
@@ -78,36 +87,34 @@ def test_a_slow_chip_does_not_shorten_the_sonars_trigger(vm, slow_read_ns):
 
 
 def test_a_slow_chip_does_not_lengthen_the_light_gates_delay(vm, slow_read_ns):
-    rows = vm(f"offletctl run {TASKS}/infrared.yaml --for 50ms --format csv").rows
-    assert statistics.median(int(row["delay_ns"]) for row in rows) == pytest.approx(
-        2_122_000, abs=slow_read_ns / 2 + 500
-    )
+    assert light_gate_ns(vm) == pytest.approx(2_122_000, abs=slow_read_ns / 2 + 500)
 
 
 def test_pwm_places_its_edge(vm):
-    text = "rate: 50Hz\nofflet: {type: poller, outputs: {out: GPIO12}}\nhyplet: {file: pwm, params: {width_ns: 1234000}}"
+    text = "period: 21ms\nphase: 500us\nofflet: {type: poller, outputs: {out: GPIO12}}\nhyplet: {file: pwm, params: {width_ns: 1234000}}"
     edges = vm.rig("GPIO12")[1]
-    assert vm.run(text, "--for 100ms --json").json["values"]["pulses"] == 5
+    assert vm.run(text, "--for 105ms --json").json["values"]["pulses"] == 5
     assert vm.rig("GPIO12") == (0, edges + 10, pytest.approx(1_234_000, abs=500))
 
 
 def test_pulse_measures_the_rig(vm):
-    vm.wire("GPIO14 square 2000000 300000 5000")
-    rows = vm(f"offletctl run {TASKS}/pulse.yaml --for 12ms --format csv").rows[1:]
+    vm.wire("GPIO14 square 2300000 300000 5000")
+    rows = vm(f"offletctl run {TASKS}/pulse.yaml --for 35ms --format csv").rows[4:]
     assert statistics.median(int(row["width_ns"]) for row in rows) == pytest.approx(
         300_000, abs=2 * TICK_NS
     )
     assert statistics.median(int(row["period_ns"]) for row in rows) == pytest.approx(
-        2_000_000, abs=2 * TICK_NS
+        2_300_000, abs=2 * TICK_NS
     )
 
 
 def test_quadrature_counts_the_rig(vm):
-    vm.wire("GPIO5 square 8000000 4000000 0", "GPIO6 square 8000000 4000000 2000000")
-    text = "rate: 2kHz\nphase: 250us\nofflet: {type: poller, inputs: {a: GPIO5, b: GPIO6}}\nhyplet: quadrature"
-    values = vm.run(text, "--for 80.5ms --json").json["values"]
-    assert (values["position"], values["illegal"]) == (40, 0)
-    assert values["speed"] == pytest.approx(500, abs=30)
+    vm.wire("GPIO5 square 16000000 8000000 0", "GPIO6 square 16000000 8000000 4000000")
+    text = "rate: 2kHz\nofflet: {type: poller, inputs: {a: GPIO5, b: GPIO6}}\nhyplet: {file: quadrature, params: {window_ns: 40000000}}"
+    *_, first, _, last = vm.run(text, "--for 130ms --format csv").rows
+    moved, span_ns = (int(last[key]) - int(first[key]) for key in ("position", "time_ns"))
+    assert abs(moved - span_ns / 4_000_000) < 1
+    assert (last["illegal"], int(last["speed"])) == ("0", pytest.approx(250, abs=30))
 
 
 def test_nec_decodes_the_rig(vm):
