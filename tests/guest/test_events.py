@@ -105,6 +105,17 @@ def test_kprobes_show_that_rcu_is_hurried_only_while_a_core_changes_hands(vm):
     assert vm.offline() == ""
 
 
+@guest(alone=True)
+def test_a_core_that_never_reports_is_stranded_when_a_kprobe_loses_its_start(vm):
+    vm("modprobe -a hyplet offlet_misfit; echo 1 >/sys/module/offlet_misfit/parameters/lose_cores")
+    assert "never reported" in vm.run(HIGH, status=1).err
+    assert all(level == 0 for _, level in vm.edges())
+    assert [core["state"] for core in vm.status()["cores"]] == ["stranded"]
+    # It may yet arrive, so Linux can't have it, and the code that it would run stays.
+    vm(f"echo 1 >{CPUS}/cpu1/online", 1)
+    vm("pkill offletd; await '! pgrep offletd'; rmmod hyplet", 1)
+
+
 def test_a_core_that_linux_cannot_restart_shows_as_stranded(vm):
     vm("offletctl core hold 1; mount --bind /proc/version /sys/devices/system/cpu/cpu1/online")
     assert "stranded" in vm("offletctl core release 1", 1).err

@@ -64,6 +64,16 @@ def test_a_reserved_core_is_found_again_after_a_reload(vm, board):
         vm(f"offletctl core release {core['cpu']}; rmmod hyplet")
 
 
+@on("a53-maxcpus")
+def test_a_waiting_core_outlasts_a_suspend(vm, board):
+    vm("offletctl core hold 1; offletctl core release 1")
+    vm(
+        "modprobe rtc-pl031; echo +5 >$(echo /sys/class/rtc/*)/wakealarm; echo freeze >/sys/power/state"
+    )
+    report = vm.run(hyplet_task("features", "count")).json
+    assert report["cycles"] > 0 and report["cycles"] + report["missed"] == 200
+
+
 @on("pi3")
 def test_a_pi_refuses_to_unplug(vm, board):
     assert "nr_cpus=3" in vm("offletctl core hold 2", 1).err

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Kernel code that goes wrong, for tests: an offlet that faults, one that hangs, a hung Linux. */
+/* What goes wrong in the kernel, for tests: offlets that fault or hang, Linux, and firmware. */
+#include <linux/kprobes.h>
 #include <linux/module.h>
 #include <linux/stop_machine.h>
+#include <uapi/linux/psci.h>
 #include <offlet.h>
 
 #define GOOD_CYCLES 10
@@ -42,6 +44,27 @@ static int hang_linux(const char *text, const struct kernel_param *unused)
 	return stop_machine(spin_for_ever, NULL, NULL);
 }
 module_param_call(hang_linux, hang_linux, NULL, NULL, 0200);
+
+/* CPU_ON becomes "is CPU 0 on?", which starts nothing, and whose yes reads as success. */
+static int swallow_start(struct kprobe *probe, struct pt_regs *regs)
+{
+	if (regs->regs[0] == PSCI_0_2_FN64_CPU_ON) {
+		regs->regs[0] = PSCI_0_2_FN64_AFFINITY_INFO;
+		regs->regs[1] = regs->regs[2] = 0;
+	}
+	return 0;
+}
+
+/* For the rest of the guest's life, as a stock Pi 5's firmware does after CPU_OFF. */
+static int lose_cores(const char *text, const struct kernel_param *unused)
+{
+	static struct kprobe probe = { .symbol_name = "hyplet:psci_call",
+				       .pre_handler = swallow_start };
+
+	__module_get(THIS_MODULE);
+	return register_kprobe(&probe);
+}
+module_param_call(lose_cores, lose_cores, NULL, NULL, 0200);
 
 static int __init misfit_init(void)
 {
