@@ -4,7 +4,7 @@
 import time
 
 import pytest
-from harness import CPUS, HIGH, START_DAEMON, guest, hyplet_task
+from harness import CPUS, HIGH, START_DAEMON, guest
 from labkit import kernels
 from labkit.channel import GuestGoneError
 

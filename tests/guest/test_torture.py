@@ -4,7 +4,7 @@
 import random
 
 import pytest
-from harness import CPUS, HIGH, LONG, START_DAEMON, TASKS, TIMER, guest, hyplet_task
+from harness import CPUS, HIGH, LONG, START_DAEMON, TASKS, TIMER, guest
 
 HOURS = 4 * 3600
 
