@@ -3,7 +3,7 @@
 
 from labkit import counts
 
-# As published. The futex's count is not quite the same in every boot.
+# As published. The futex's count differs from boot to boot, and this is a middling one.
 FUTEX = 11_594
 CYCLICTEST = 4_278
 

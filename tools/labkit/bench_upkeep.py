@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The benchmark's rows from an idle guest: hotplug, memory, and QEMU's own view of a pin."""
+"""The benchmark's rows from an idle guest: hotplug, memory, rows, and QEMU's own view of a pin."""
 
 import json
 import re
@@ -47,6 +47,16 @@ def _hotplug_row(guest: Guest) -> Row:
     return at_most(name, ours, plain, 1.2 * plain, note)
 
 
+def _lost_rows_row(guest: Guest) -> Row:
+    text = "rate: 20kHz\nofflet: timer\nhyplet: {file: /usr/lib/offlet-lab/features.so, function: emit}"
+    lost = {}
+    for ending in ("txt", "csv", "jsonl", "vcd"):
+        report = guest.output(task_command(text, f"--for 10s --output /tmp/rows.{ending}"))
+        lost[ending] = json.loads(report)["lost"]
+    note = ", ".join(f"{ending} {count:,}" for ending, count in lost.items())
+    return at_most("Rows lost in 10 s at 20,000 a second", sum(lost.values()), None, 0, note)
+
+
 def rows(guest: Guest) -> Iterator[Row]:
     yield _hotplug_row(guest)
     memory = "awk '/VmRSS/ { n += $2 } END { print n }' /proc/{$!,$(pgrep offletd)}/status"
@@ -56,3 +66,4 @@ def rows(guest: Guest) -> Iterator[Row]:
     daemon = int(guest.output("awk '/VmRSS/ { print $2 }' /proc/$(pgrep offletd)/status"))
     yield at_most("Resident KiB of offletd", daemon, None, 8192)
     yield _pin_trace_row(guest)
+    yield _lost_rows_row(guest)
