@@ -8,6 +8,20 @@
 
 #include "layout.h"
 
+/* A Cortex-A510 or A520 needs a TLB operation before each return to EL0. */
+	.macro	to_hyplet
+#ifdef CONFIG_ARM64_WORKAROUND_SPECULATIVE_UNPRIV_LOAD
+alternative_if_not ARM64_WORKAROUND_SPECULATIVE_UNPRIV_LOAD
+	eret
+alternative_else_nop_endif
+	tlbi	vale1, xzr
+	dsb	nsh				// completes the erratum's flush
+#endif
+	eret
+	dsb	nsh				// with the isb, stops speculation past the eret
+	isb
+	.endm
+
 	.text
 /*
  * In:       x0 = the first argument, x1 = the next four, x5 = struct arch_frame
@@ -28,16 +42,7 @@ SYM_CODE_START(hyplet_enter)
 	ldp	\pair, [x5, #FRAME_ZEROS]
 	.endr
 	mov	x5, xzr
-#ifdef CONFIG_ARM64_WORKAROUND_SPECULATIVE_UNPRIV_LOAD
-alternative_if_not ARM64_WORKAROUND_SPECULATIVE_UNPRIV_LOAD
-	eret
-alternative_else_nop_endif
-	tlbi	vale1, xzr
-	dsb	nsh				// completes the erratum's flush
-#endif
-	eret
-	dsb	nsh				// with the isb, stops speculation past the eret
-	isb
+	to_hyplet
 SYM_CODE_END(hyplet_enter)
 
 	.macro	back_to_caller
@@ -96,7 +101,7 @@ alternative_else
 alternative_endif
 	ldp	x2, x3, [sp, #16]
 	ldp	x0, x1, [sp], #32
-	eret
+	to_hyplet
 2:	add	sp, sp, #32
 	mov	x1, #SYNDROME_BUDGET
 	back_to_caller
