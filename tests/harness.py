@@ -26,7 +26,10 @@ TASKS = "/usr/share/offlet/tasks"
 LAB = "/usr/lib/offlet-lab"
 TIMER = f"{TASKS}/timer-20khz.yaml"
 CPUS = "/sys/devices/system/cpu"
-START_DAEMON = "pgrep offletd >/dev/null || setsid offletd 2>>/var/log/offletd.log & await 'offletctl status --json | grep cores'"
+SPAWN_DAEMON = "setsid offletd 2>>/var/log/offletd.log &"
+START_DAEMON = (
+    f"pgrep offletd >/dev/null || {SPAWN_DAEMON} await 'offletctl status --json | grep cores'"
+)
 TRACE = Path("/var/tmp/offlet-pins.log")
 
 # Polls instead of sleeping for a fixed time, so that no test depends on the PC's speed.

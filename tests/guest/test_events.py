@@ -4,7 +4,7 @@
 import time
 
 import pytest
-from harness import CPUS, HIGH, START_DAEMON, guest
+from harness import CPUS, HIGH, SPAWN_DAEMON, START_DAEMON, guest
 from labkit import kernels
 from labkit.channel import GuestGoneError
 
@@ -113,7 +113,8 @@ def test_a_core_that_never_reports_is_stranded_when_a_kprobe_loses_its_start(vm)
     assert [core["state"] for core in vm.status()["cores"]] == ["stranded"]
     # It may yet arrive, so Linux can't have it, and the code that it would run stays.
     vm(f"echo 1 >{CPUS}/cpu1/online", 1)
-    vm("pkill offletd; await '! pgrep offletd'; rmmod hyplet", 1)
+    vm("pkill offletd; await '! pgrep offletd'")
+    vm("rmmod hyplet", 1)
 
 
 def test_a_core_that_linux_cannot_restart_shows_as_stranded(vm):
@@ -125,7 +126,7 @@ def test_a_core_that_linux_cannot_restart_shows_as_stranded(vm):
 
 
 def test_a_stock_pi5_is_never_unplugged(vm):
-    restart = f"pkill offletd; await '! pgrep offletd'; {START_DAEMON}"
+    restart = f"pkill offletd; await '! pgrep offletd'; {SPAWN_DAEMON} await 'offletctl status'"
     vm(
         f"printf 'brcm,bcm2712\\0' >compatible; mount --bind compatible /sys/firmware/devicetree/base/compatible; {restart}"
     )

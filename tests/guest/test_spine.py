@@ -2,7 +2,7 @@
 """The main job: a timer on a held core, and the core's way out of Linux and back."""
 
 import pytest
-from harness import CPUS, HIGH, TIMER, guest, hyplet_task, source
+from harness import CPUS, HIGH, SPAWN_DAEMON, TIMER, guest, hyplet_task, source
 
 TOGGLE = source("tasks/timer-20khz.yaml").read_text()
 
@@ -120,13 +120,13 @@ def test_a_task_outlives_the_daemon(vm):
     started = vm.status("timer")["started_ns"]
     vm("pkill -KILL offletd")
     assert "systemctl start offletd" in vm("offletctl status", 1).err
-    vm("setsid offletd 2>>/var/log/offletd.log & await 'offletctl status'")
+    vm(f"{SPAWN_DAEMON} await 'offletctl status'")
     assert vm.status("timer")["started_ns"] == started
 
     vm("pkill -KILL offletd")
     vm.finish("timer")
     assert vm.offline() == "1"
-    vm(f"setsid offletd 2>>/var/log/offletd.log & await 'grep -x 0-1 {CPUS}/online'")
+    vm(f"{SPAWN_DAEMON} await 'grep -x 0-1 {CPUS}/online'")
 
 
 def test_the_daemon_outlives_the_bus(vm):

@@ -167,8 +167,8 @@ module_param_call(wire, wire, NULL, NULL, 0200);
 static int show(struct seq_file *file, void *unused)
 {
 	for (size_t i = 0; i < LINES; i++)
-		seq_printf(file, "%s %d %llu %lld\n", names[i], rig_get(NULL, i), lines[i].edges,
-			   lines[i].fell_ns - lines[i].rose_ns);
+		seq_printf(file, "%s %d %llu %lld\n", names[i], level_at(&lines[i], rig_now()),
+			   lines[i].edges, lines[i].fell_ns - lines[i].rose_ns);
 	return 0;
 }
 

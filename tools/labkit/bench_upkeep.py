@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .bench_rows import Row, at_most
-from .counts import TOGGLE, task_command
+from .counts import LAB, TOGGLE, task_command
 from .guest import Guest
 
 TRACE = Path("/var/tmp/offlet-bench-pins.log")
@@ -48,7 +48,7 @@ def _hotplug_row(guest: Guest) -> Row:
 
 
 def _lost_rows_row(guest: Guest) -> Row:
-    text = "rate: 20kHz\nofflet: timer\nhyplet: {file: /usr/lib/offlet-lab/features.so, function: emit}"
+    text = f"rate: 20kHz\nofflet: timer\nhyplet: {{file: {LAB}/features.so, function: emit}}"
     lost = {}
     for ending in ("txt", "csv", "jsonl", "vcd"):
         report = guest.output(task_command(text, f"--for 10s --output /tmp/rows.{ending}"))
