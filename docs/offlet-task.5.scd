@@ -41,6 +41,12 @@ and may not start with a zero.
 	The longest that one call of the hyplet may take. Default: half the period,
 	or 100us with no period. At most 1s, or 100ms on an online core.
 
+*grace*
+	A call that passes its budget is counted in over_budget. It is cut off as a
+	runaway, which fails the task, once it has run for this much longer; one stall
+	of the core uses none of that. Default: the larger of the budget and 20us. 0us
+	is strict. It has the same limit as *budget*.
+
 *cpu*
 	A core's number, or auto (the default) for a core of its own. Up to 16
 	tasks that name one core share it. They are admitted if one worst-case

@@ -56,6 +56,7 @@ int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image)
 
 	task->values = seal->values;
 	task->params = seal->params;
+	task->digest = seal->digest;
 	task->image = image;
 	frame->budget = task->job.budget;
 	allow_grace(frame, task->config.trigger);

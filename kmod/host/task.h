@@ -46,6 +46,7 @@ struct task {
 	bool claimed_online; /* online_claim() has counted it */
 	u64 ended_ns;
 	u64 lost;
+	u64 digest;
 	u64 place_time_ns; /* of the fault that `place` is for */
 
 	const struct trigger *trigger;

@@ -29,6 +29,7 @@ void task_status(struct task *task, struct hyplet_status *status)
 	status->injected = task->injected;
 	status->ended_ns = task->ended_ns;
 	status->lost = task->lost;
+	status->digest = task->digest;
 	status->values = task->values;
 	status->params = task->params;
 	status->config = task->config;

@@ -7,18 +7,14 @@
 #ifndef UAPI_HYPLET_H
 #define UAPI_HYPLET_H
 
-#include <linux/ioctl.h>
-#include <linux/types.h>
+#include "control.h"
 
-#define HYPLET_ABI 2
+#define HYPLET_ABI 3
 
 #define HYPLET_NAME_SIZE 64
 #define HYPLET_WORD_SIZE 32
 #define HYPLET_TEXT_SIZE 256
-#define HYPLET_WHY_SIZE 1024
 
-#define HYPLET_MAX_CPUS 1024
-#define HYPLET_MAX_TASKS 256
 #define HYPLET_CORE_TASKS 16
 #define HYPLET_MAX_PINS 32
 #define HYPLET_MAX_VARIABLES 32
@@ -31,7 +27,16 @@
 #define HYPLET_MAX_PERIOD_NS 3600000000000ULL
 #define HYPLET_MAX_BUDGET_NS 1000000000ULL
 #define HYPLET_MAX_ONLINE_BUDGET_NS 100000000ULL
+#define HYPLET_MAX_DEBOUNCE_NS 1000000000U
 #define HYPLET_MAX_MEMORY (1ULL << 30)
+
+/* By default a call may pass its budget by as much again, and by this at least. */
+#define HYPLET_LEAST_DEFAULT_GRACE_NS 20000ULL
+#define HYPLET_DEFAULT_GRACE_NS(budget_ns) \
+	((budget_ns) > HYPLET_LEAST_DEFAULT_GRACE_NS ? (budget_ns) : HYPLET_LEAST_DEFAULT_GRACE_NS)
+
+/* A clean stop waits for a pulse that ends sooner than this. A servo's frame is 20 ms. */
+#define HYPLET_PULSE_WAIT_NS 30000000ULL
 
 /* A task's description, which the daemon fixes when it makes the task */
 
@@ -72,7 +77,7 @@ struct hyplet_pin {
 	__u32 active_low;
 	__u32 bias;
 	__u32 safe;
-	__u32 unused;
+	__u32 debounce_ns; /* how long an input must keep a new level before it counts */
 };
 
 struct hyplet_interrupt {
@@ -95,6 +100,7 @@ struct hyplet_interrupt {
 struct hyplet_config {
 	char name[HYPLET_NAME_SIZE];
 	char description[HYPLET_TEXT_SIZE];
+	char origin[HYPLET_TEXT_SIZE]; /* tells a task from a namesake: where its file is */
 	char offlet[HYPLET_WORD_SIZE];
 	__u32 flags;
 	__u32 trigger;
@@ -106,6 +112,7 @@ struct hyplet_config {
 	__u64 period_divisor;
 	__u64 phase_ns;
 	__u64 budget_ns;
+	__u64 grace_ns; /* how far past its budget a call may go before it is cut off */
 	__u64 memory_limit;
 	__s64 settings[HYPLET_MAX_SETTINGS];
 	struct hyplet_interrupt interrupt;
@@ -114,8 +121,6 @@ struct hyplet_config {
 };
 
 /* What a task reports */
-
-enum hyplet_state { HYPLET_STARTING, HYPLET_RUNNING, HYPLET_STOPPED, HYPLET_FAILED };
 
 enum hyplet_reason {
 	HYPLET_OK,
@@ -129,7 +134,7 @@ enum hyplet_reason {
 	HYPLET_SYSCALL,
 	HYPLET_OFFLET_FAULT,
 	HYPLET_UNMAPPED,
-	HYPLET_NEXT_ONLINE,
+	HYPLET_NEXT_UNSUPPORTED,
 	/* The rest are no fault of the task's code, and aren't counted as one. */
 	HYPLET_TOO_LATE,
 	HYPLET_PROCESS_GONE,
@@ -189,6 +194,7 @@ struct hyplet_stats {
 	__u64 max_ns;
 	__u64 max_at_ns;
 	__u64 max_gap_ns;
+	__u64 max_extra_lateness_ns; /* of the calls that hyp_next() asked for */
 	__u64 buckets[HYPLET_BUCKETS];
 };
 
@@ -199,6 +205,8 @@ struct hyplet_counters {
 	__u64 throttled;
 	__u64 runaways;
 	__u64 faults;
+	__u64 over_budget;
+	__u64 extra_calls;
 };
 
 struct hyplet_status {
@@ -209,6 +217,7 @@ struct hyplet_status {
 	__u64 started_ns;
 	__u64 ended_ns;
 	__u64 lost;
+	__u64 digest; /* as in struct hyplet_seal */
 	struct hyplet_counters counters;
 	struct hyplet_fault fault;
 	struct hyplet_place place;
@@ -277,39 +286,6 @@ struct hyplet_shared {
 
 /* Requests on /dev/hyplet, which is root's. A refusal is explained in `why`. */
 
-struct hyplet_info {
-	__u32 abi;
-	__u32 task_count;
-	__u64 counter_hz;
-	__u32 tasks[HYPLET_MAX_TASKS];
-	__u8 cores[HYPLET_MAX_CPUS]; /* enum hyplet_core_state */
-};
-
-/*
- * A core is claimed before Linux unplugs it and forgotten after Linux has it back. A daemon that
- * dies in between thus leaves a record from which the next one finishes the job.
- */
-enum hyplet_core_state {
-	HYPLET_CORE_LINUX,
-	HYPLET_CORE_CLAIMED,
-	HYPLET_CORE_HELD,
-	HYPLET_CORE_STRANDED
-};
-
-#define HYPLET_CORE_KEEP (1U << 0) /* stays held with no task */
-#define HYPLET_CORE_WAS_ONLINE (1U << 1)
-#define HYPLET_CORE_RESERVED (1U << 2) /* never started by Linux: parked, not powered off */
-#define HYPLET_CORE_FLAGS ((1U << 3) - 1)
-
-struct hyplet_core {
-	__u32 cpu;
-	__u32 flags;
-	__u32 state;
-	__u32 unused;
-	__u64 progress;
-	char why[HYPLET_WHY_SIZE];
-};
-
 struct hyplet_create {
 	struct hyplet_config config;
 	char why[HYPLET_WHY_SIZE];
@@ -321,31 +297,32 @@ struct hyplet_set {
 	__u64 bits[HYPLET_MAX_VARIABLES];
 };
 
+/*
+ * With `keep` set, a clean stop leaves the task's outputs claimed and safe, for its next run to
+ * take over. With it clear again, a task that has stopped cleanly releases them.
+ */
+struct hyplet_keep {
+	__u32 id;
+	__u32 keep;
+};
+
 /* A pointer to a struct hyplet_status, which is too large for an ioctl number */
 struct hyplet_query {
 	__u64 id;
 	__u64 status;
 };
 
-#define HYPLET_IOC 0xb8
-#define HYPLET_INFO _IOR(HYPLET_IOC, 0x40, struct hyplet_info)
-#define HYPLET_CORE_GET _IOWR(HYPLET_IOC, 0x41, struct hyplet_core)
-#define HYPLET_CORE_CLAIM _IOWR(HYPLET_IOC, 0x42, struct hyplet_core) /* or change KEEP */
-#define HYPLET_CORE_START _IOWR(HYPLET_IOC, 0x43, struct hyplet_core)
-#define HYPLET_CORE_STOP _IOWR(HYPLET_IOC, 0x44, struct hyplet_core)
-#define HYPLET_CORE_STRAND _IOWR(HYPLET_IOC, 0x45, struct hyplet_core) /* Linux can't online it */
-#define HYPLET_CORE_FORGET _IOWR(HYPLET_IOC, 0x46, struct hyplet_core)
 #define HYPLET_CREATE _IOWR(HYPLET_IOC, 0x47, struct hyplet_create) /* gives a task descriptor */
 #define HYPLET_SET _IOW(HYPLET_IOC, 0x48, struct hyplet_set)
-#define HYPLET_FORGET _IOW(HYPLET_IOC, 0x49, __u32)
 #define HYPLET_CLEAR_STATS _IOW(HYPLET_IOC, 0x4a, __u32)
+#define HYPLET_OPERATORS _IOW(HYPLET_IOC, 0x4c, __u32) /* the group for HYPLET_STOP_FILE */
 #define HYPLET_WATCH                                                                \
 	_IOW(HYPLET_IOC, 0x4b, __u32) /* gives a descriptor that only maps, to read \
 				       */
 
 /* These two also work on a task's descriptor, which ignores the id. */
 #define HYPLET_STATUS _IOW(HYPLET_IOC, 0x50, struct hyplet_query)
-#define HYPLET_STOP _IOW(HYPLET_IOC, 0x51, __u32)
+#define HYPLET_KEEP_OUTPUTS _IOW(HYPLET_IOC, 0x52, struct hyplet_keep)
 
 /* Requests on a task's descriptor. It polls readable after any news, until it is read. */
 
@@ -377,6 +354,7 @@ struct hyplet_seal {
 	__u64 stack_bottom;
 	__u64 stack_top;
 	__u64 thread_pointer;
+	__u64 digest; /* of the hyplet's file, to notice a rebuild; 0 if it has none */
 	struct hyplet_variables values;
 	struct hyplet_variables params;
 	char why[HYPLET_WHY_SIZE];

@@ -45,6 +45,7 @@ static int use_settings(struct hyplet_config *config, struct hyplet_seal *seal,
 	config->flags = settings.unguarded ? HYPLET_TASK_UNGUARDED : 0;
 	config->period_divisor = 1;
 	config->budget_ns = settings.budget_ns ?: default_budget(config);
+	config->grace_ns = HYPLET_DEFAULT_GRACE_NS(config->budget_ns);
 	config->memory_limit = settings.memory_limit ?: TASKFILE_DEFAULT_MEMORY;
 	config->interrupt.min_gap_ns = TASKFILE_DEFAULT_GAP_NS;
 	seal->stack_bottom = (uintptr_t)settings.stack;

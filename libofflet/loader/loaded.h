@@ -9,6 +9,7 @@
 struct loaded {
 	long (*function)(long, long, long, long);
 	const void *libm; /* some function of it, if the hyplet uses any */
+	uint64_t digest; /* of the file that it came from */
 	struct hyplet_variables values, params; /* `bits` are addresses */
 };
 

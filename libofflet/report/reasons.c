@@ -6,7 +6,7 @@ static const struct {
 	const char *name, *detail;
 } reasons[HYPLET_REASONS] = {
 	[HYPLET_OK] = { "unknown", "it failed in a way that this version doesn't know" },
-	[HYPLET_RUNAWAY] = { "runaway", "the hyplet outlasted its budget" },
+	[HYPLET_RUNAWAY] = { "runaway", "the hyplet outlasted its budget and its grace" },
 	[HYPLET_BAD_ACCESS] = { "memory", "the hyplet touched memory that it wasn't given" },
 	[HYPLET_BAD_JUMP] = { "memory", "the hyplet jumped outside its text" },
 	[HYPLET_STACK_OVERFLOW] = { "memory", "the hyplet overflowed its stack" },
@@ -21,11 +21,12 @@ static const struct {
 				  "the offlet or its GPIO driver faulted, or hit a kprobe" },
 	[HYPLET_UNMAPPED] = { "unmapped",
 			      "the process unmapped or replaced memory that it shared with the hyplet" },
-	[HYPLET_NEXT_ONLINE] = { "unsupported",
-				 "the hyplet called hyp_next(), which needs a held core; give the task a 'rate' in place of its 'interrupt'" },
+	[HYPLET_NEXT_UNSUPPORTED] = { "unsupported",
+				      "the hyplet called hyp_next(), which its task can't serve; give the task a 'rate', and a timer or a poller" },
 	[HYPLET_TOO_LATE] = { "late", "a cycle began later than --fail-over allows" },
 	[HYPLET_PROCESS_GONE] = { "killed", "the task's process died without stopping it" },
-	[HYPLET_DEVICE_GONE] = { "device", "its GPIO chip or its offlet's module went away" },
+	[HYPLET_DEVICE_GONE] = { "device",
+				 "its GPIO chip failed or went away, or its offlet's module did" },
 	[HYPLET_CORE_LOST] = { "core", "its core stopped reporting" },
 	[HYPLET_LINUX_GONE] = { "linux", "Linux hung or shut down" },
 };

@@ -115,6 +115,9 @@ static void add_definition(json_t *report, const struct hyplet_config *config)
 			   json_null());
 	json_object_set_new(report, "budget_ns",
 			    has_hyplet ? json_integer((json_int_t)config->budget_ns) : json_null());
+	json_object_set_new(report, "grace_ns",
+			    has_hyplet ? json_integer((json_int_t)config->grace_ns) : json_null());
+	json_object_set_new(report, "origin", text_or_null(config->origin, sizeof(config->origin)));
 	set_count(report, "fingerprint", config->fingerprint);
 }
 
@@ -139,15 +142,20 @@ json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
 	set_count(report, "cycles", status->counters.cycles);
 	set_count(report, "missed", status->counters.missed);
 	set_count(report, "overruns", status->counters.overruns);
+	set_count(report, "over_budget", status->counters.over_budget);
 	set_count(report, "runaways", status->counters.runaways);
 	set_count(report, "faults", status->counters.faults);
 	set_count(report, "throttled", status->counters.throttled);
 	set_count(report, "lost", status->lost);
 	set_count(report, "max_gap_ns", status->lateness.max_gap_ns);
+	set_count(report, "extra_calls", status->counters.extra_calls);
+	set_count(report, "max_extra_lateness_ns", status->lateness.max_extra_lateness_ns);
 	json_object_set_new(report, "fault", fault_of(status, runtime));
 	add_variables(report, "values", "value_types", &status->values);
 	add_variables(report, "params", "param_types", &status->params);
 	add_definition(report, config);
+	json_object_set_new(report, "hyplet_digest",
+			    status->digest ? hexadecimal(status->digest) : json_null());
 	json_object_set_new(report, "injected", json_boolean(status->injected));
 	json_object_set_new(report, "board", TEXT_OF(machine->board));
 	json_object_set_new(report, "kernel", TEXT_OF(machine->kernel));

@@ -436,6 +436,11 @@ KEY_READER(read_phase)
 	read_time(reader, key, value, &reader->config->phase_ns);
 }
 
+KEY_READER(read_grace)
+{
+	reader->has_grace = read_time(reader, key, value, &reader->config->grace_ns);
+}
+
 KEY_READER(read_budget)
 {
 	reader->has_budget = read_time(reader, key, value, &reader->config->budget_ns);
@@ -477,6 +482,7 @@ const struct key task_keys[] = {
 	{ "phase", read_phase },
 	{ "interrupt", read_interrupt, interrupt_keys },
 	{ "budget", read_budget },
+	{ "grace", read_grace },
 	{ "memory", read_memory },
 	{ "trust_gpio_driver", read_trust },
 	{ "offlet", read_section, offlet_keys },

@@ -37,7 +37,7 @@ struct reader {
 	bool line_is_output;
 
 	/* Whether each was given a value that could be read */
-	bool has_period, has_budget, has_timeout;
+	bool has_period, has_budget, has_grace, has_timeout;
 	bool allow_short_period;
 };
 

@@ -140,6 +140,19 @@ static void check_budget(struct reader *reader)
 	}
 }
 
+static void check_grace(struct reader *reader)
+{
+	struct hyplet_config *config = reader->config;
+	uint64_t most = HYPLET_MOST_BUDGET_NS(config->trigger);
+	const struct node *grace = top(reader, "grace");
+
+	if (!reader->has_grace)
+		config->grace_ns = HYPLET_DEFAULT_GRACE_NS(config->budget_ns);
+	else if (config->grace_ns > most)
+		reader_error(reader, grace->at, "grace %s is out of range; give one up to %s",
+			     grace->text, text_duration((double)most).s);
+}
+
 static void require(struct reader *reader, const char *key)
 {
 	if (!within(reader, "offlet", key))
@@ -244,6 +257,7 @@ void apply_rules(struct reader *reader)
 		check_phase(reader);
 	}
 	check_budget(reader);
+	check_grace(reader);
 	check_offlet(reader);
 
 	config->input_count = add_wires(reader, &reader->inputs, config->inputs, false);

@@ -88,6 +88,42 @@ void local_run(void)
 	smp_store_release(&local.finished, true);
 }
 
+void local_stop(void)
+{
+	WRITE_ONCE(local.stop, true);
+}
+
+void local_end_at(u64 ns)
+{
+	local.simulated_ns = ns;
+	local_leave(HYPLET_OK, 0, 0);
+}
+
+static void await_engine(void)
+{
+	while (!engine_has_answered(&local.engine) && !READ_ONCE(local.finished))
+		usleep(500);
+}
+
+void local_set(const struct hyplet_set *set)
+{
+	await_engine();
+	local.engine.mail.order = ENGINE_SET;
+	local.engine.mail.set = *set;
+	engine_post(&local.engine);
+	await_engine();
+}
+
+void local_clear_stats(void)
+{
+	await_engine();
+	local.engine.mail.order = ENGINE_SWAP_STATS;
+	local.engine.mail.stats = &local.stats[local.job.stats == &local.stats[0]];
+	stats_clear(local.engine.mail.stats);
+	engine_post(&local.engine);
+	await_engine();
+}
+
 static void sample(struct hyplet_variables *to, const struct hyplet_variables *from)
 {
 	*to = *from;
@@ -111,6 +147,7 @@ void local_status(struct hyplet_status *status)
 		.config = local.config,
 	};
 	if (local.hyplet) {
+		status->digest = local.hyplet->digest;
 		sample(&status->values, &local.hyplet->values);
 		sample(&status->params, &local.hyplet->params);
 	} else {

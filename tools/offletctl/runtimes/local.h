@@ -35,9 +35,21 @@ int local_init(const struct hyplet_config *config, const struct loaded *hyplet,
 /* Run the job to its end in this thread, and leave its outputs safe. A hyplet's fault fails it. */
 void local_run(void);
 
+/* Stop cleanly, within a millisecond or two and a pulse in progress. Safe in a signal handler. */
+void local_stop(void);
+
+/* From inside move_to(): stop cleanly, as --for would at the time @ns. */
+void local_end_at(u64 ns);
+
 /* From inside the engine: end the job now, for a @reason or with HYPLET_OK. */
 _Noreturn void local_leave(enum hyplet_reason reason, u64 pc, u64 address);
 
+/*
+ * These three are for another thread than local_run()'s, one at a time. The first two return once
+ * the engine has obeyed or the job has ended.
+ */
+void local_set(const struct hyplet_set *set);
+void local_clear_stats(void);
 void local_status(struct hyplet_status *status);
 
 /* watchdog.c: turn this thread's faults, and calls that never end, into local_leave(). */

@@ -5,7 +5,6 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 
-#include "engine/stats.h"
 #include "gpiod_pins.h"
 #include "local.h"
 #include "machine/machine.h"
@@ -46,36 +45,14 @@ static int show_to_daemon(void)
 	return err;
 }
 
-static void thread_stop(void)
-{
-	WRITE_ONCE(local.stop, true);
-}
-
-static void await_engine(void)
-{
-	while (!engine_has_answered(&local.engine) && !READ_ONCE(local.finished))
-		usleep(500);
-}
-
 static void obey(const struct thread_order *order)
 {
-	struct engine_mail *mail = &local.engine.mail;
-
-	await_engine();
-	if (order->verb == THREAD_STOP) {
-		thread_stop();
-		return;
-	}
-	if (order->verb == THREAD_SET) {
-		mail->order = ENGINE_SET;
-		mail->set = order->set;
-	} else {
-		mail->order = ENGINE_SWAP_STATS;
-		mail->stats = &local.stats[local.job.stats == &local.stats[0]];
-		stats_clear(mail->stats);
-	}
-	engine_post(&local.engine);
-	await_engine();
+	if (order->verb == THREAD_STOP)
+		local_stop();
+	else if (order->verb == THREAD_SET)
+		local_set(&order->set);
+	else
+		local_clear_stats();
 	publish();
 }
 
@@ -112,7 +89,7 @@ static int thread_status(struct hyplet_status *status)
 
 static int thread_finish(struct hyplet_status *status)
 {
-	thread_stop();
+	local_stop();
 	pthread_join(thread, NULL);
 	publish();
 	*status = memory->status;
@@ -212,7 +189,7 @@ int thread_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
 	publish();
 	err = show_to_daemon() == -EEXIST ? -EEXIST : gpiod_pins_request(task, &local.job.io);
 	if (err) {
-		thread_stop();
+		local_stop();
 		memory->status.state = HYPLET_STOPPED;
 	} else if (mlockall(MCL_CURRENT)) {
 		fputs("offletctl: can't lock memory, so page faults may add jitter; raise `ulimit -l`\n",
@@ -220,6 +197,6 @@ int thread_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
 	}
 	pthread_barrier_wait(&gate);
 	*runner = (struct runner){ -1,		POLL_MS,       NSEC_PER_SEC, &memory->shared,
-				   thread_news, thread_status, thread_stop,  thread_finish };
+				   thread_news, thread_status, local_stop,   thread_finish };
 	return err;
 }

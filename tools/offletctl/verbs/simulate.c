@@ -44,7 +44,8 @@ static void drain(void)
 {
 	prints_drain(&simulation.prints, &simulation.shared);
 	simulation.err = simulation.err ?: rows_drain(&simulation.rows, &simulation.shared, true);
-	local.stop |= simulation.err || interrupted;
+	if (simulation.err || interrupted)
+		local_stop();
 }
 
 static int get_level(void *probe, unsigned int offset)
