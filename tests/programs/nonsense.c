@@ -31,9 +31,17 @@ static void spoil(void *request, size_t size)
 
 static int create(int control)
 {
-	struct hyplet_create request = { { "nonsense", "", "poller", random() % 2,
-					   random() % 2 ? 0 : random() % HYPLET_TRIGGERS, 1, 1, 1,
-					   0, 1000000, 1, 0, 100000, 1 << 20,
+	struct hyplet_create request = { { .name = "nonsense",
+					   .offlet = "poller",
+					   .flags = random() % 2,
+					   .trigger = random() % 2 ? 0 : random() % HYPLET_TRIGGERS,
+					   .cpu = 1,
+					   .input_count = 1,
+					   .output_count = 1,
+					   .period_ns = 1000000,
+					   .period_divisor = 1,
+					   .budget_ns = 100000,
+					   .memory_limit = 1 << 20,
 					   .interrupt.line = { "l", "offlet-rig", 42 },
 					   .inputs = { { "a", "offlet-rig", 40 } },
 					   .outputs = { { "b", "offlet-rig", 41 } } } };
