@@ -33,35 +33,76 @@ static __always_inline struct job *call(struct engine *engine, struct job *job,
 	if (unlikely(!outcome.returned))
 		call_failed(engine, job, outcome.syndrome, outcome.pc);
 	else if (unlikely((outcome.result ^ job->io.same_result) | job->io.any_result) &&
-		 job->ops->finish)
+		 job->ops->finish && !READ_ONCE(job->mail.stop_at_once))
 		job->ops->finish(&job->io, outcome.result);
 	return job;
 }
 
-/* hyp_next() */
-static void plan_extra_call(struct engine *engine, struct job *job, u64 at_ns, u64 now)
+/* The call that began at job->start has asked for another at @at_ns. Returns that time in ticks. */
+static u64 time_asked_for(const struct engine *engine, const struct job *job, u64 at_ns)
 {
-	s64 wait_ns = (s64)(at_ns - clock_time_ns(&job->clock, now));
-	u64 at = now;
+	s64 wait_ns = (s64)(at_ns - clock_time_ns(&job->clock, job->start));
 
+	if (wait_ns <= 0)
+		return job->start;
+	/* No period is longer, so the next cycle comes first in any case. */
+	if (wait_ns > (s64)HYPLET_MAX_PERIOD_NS)
+		wait_ns = HYPLET_MAX_PERIOD_NS;
+	return job->start + timebase_ticks(&engine->base, wait_ns);
+}
+
+/*
+ * Whether the call that the job has just asked for comes before its next cycle. It does if its time
+ * does. It also does if only the cycle's lateness has pushed it past the next deadline: otherwise a
+ * pulse that began late would run on into the next one, and a motor would get full power.
+ */
+static bool extra_call_comes_first(const struct job *job, u64 at)
+{
+	u64 deadline = job_deadline(job);
+
+	if (at >= job->end && deadline >= job->end)
+		return false;
+	if (at < deadline)
+		return true;
+	return job->step == JOB_CYCLE && at - job->start < (u64)(job->period >> 64);
+}
+
+/* Note what hyp_next() has asked for, and return whether that call is the job's next step. */
+static bool take_request(struct engine *engine, struct job *job, u64 at_ns, u64 now)
+{
+	u64 at = time_asked_for(engine, job, at_ns), soonest = now + engine->least_wait;
+
+	if (!job->ops->repeats) {
+		job_refuse_next(job, 0);
+		job->failed = true;
+		return false;
+	}
 	WRITE_ONCE(job->shared->next_ns, 0);
-	if (!job->ops->repeats || wait_ns > (s64)HYPLET_MAX_PERIOD_NS)
-		return;
-	if (wait_ns > 0)
-		at += timebase_ticks(&engine->base, wait_ns);
-	if (at < job->due && at < job->end)
-		job->due = at;
+	job->asked_at = at > soonest ? at : soonest;
+	job->asked_in_cycle = job->io.cycle;
+	return extra_call_comes_first(job, at);
 }
 
 static noinline void plan_otherwise(struct engine *engine, struct job *job, u64 next_ns, u64 now)
 {
-	if (next_ns && !job->failed)
-		plan_extra_call(engine, job, next_ns, now);
-	if (job->failed || job->due >= job->end)
+	bool extra_call = next_ns && !job->failed && take_request(engine, job, next_ns, now);
+
+	job->step = JOB_CYCLE;
+	job->due = job_deadline(job);
+	if (job->failed) {
 		roster_end(engine, job);
+	} else if (job->stopping) {
+		roster_stop(engine, job, now);
+	} else if (extra_call) {
+		job->step = JOB_EXTRA_CALL;
+		job->due = job->asked_at;
+	} else if (job->due >= job->end) {
+		job->step = JOB_FINISH;
+		job->due = job->finish_at;
+	}
 }
 
-/* A call is over at @now. Returns true if the job's next step is simply its next deadline. */
+/* A cycle is over at @now. Returns true if the job's next step is simply its next deadline. */
 static __always_inline bool plan(struct engine *engine, struct job *job, u64 now)
 {
 	u64 next_ns = READ_ONCE(job->shared->next_ns);
@@ -143,27 +184,49 @@ static __always_inline u64 serve_deadlines(struct engine *engine, struct job *jo
 	}
 }
 
-/*
- * On a shared core an extra call that could run into the job's own deadline is dropped, so that a
- * neighbour never waits for two calls of one job.
- */
+static void count_extra_call(struct job *job, u64 start, u64 start_ns)
+{
+	u64 late_ns = clock_span_ns(&job->clock, start - job->due);
+
+	job->counters.extra_calls++;
+	/* The last period's work has run into this one. */
+	if (job->period && start > job_deadline(job) && !job->stopping)
+		job->counters.overruns++;
+	if (late_ns > job->stats->max_extra_lateness_ns)
+		job->stats->max_extra_lateness_ns = late_ns;
+	job_check_lateness(job, late_ns, start_ns);
+}
+
 static noinline u64 serve_extra_call(struct engine *engine, struct job *job)
 {
-	u64 now, now_ns;
+	u64 start, start_ns, now;
 
+	job->asked_at = 0;
 	port_prepare(engine, job, job->due);
-	now = port_spin(engine, job->due);
-	now_ns = clock_time_ns(&job->clock, now);
-	if (engine->count == 1 || now + job->cost < job_deadline(job)) {
-		if (job->ops->begin)
-			job->ops->begin(&job->io, now_ns);
-		job->io.args[2] = true;
-		job = call(engine, job, job->shared, port_now(engine), now_ns);
-		job->io.args[2] = false;
-		now = port_now(engine);
-	}
-	plan(engine, job, now);
+	job->start = start = port_spin(engine, job->due);
+	start_ns = clock_time_ns(&job->clock, start);
+	if (job->ops->begin)
+		job->ops->begin(&job->io, start_ns);
+	job->io.args[2] = true;
+	job = call(engine, job, job->shared, port_now(engine), start_ns);
+	job->io.args[2] = false;
+
+	count_extra_call(job, start, start_ns);
+	now = port_now(engine);
+	job->yield_until = now;
+	plan_otherwise(engine, job, READ_ONCE(job->shared->next_ns), now);
 	return now;
+}
+
+static noinline u64 serve_finish(struct engine *engine, struct job *job)
+{
+	u64 now = port_spin(engine, job->due);
+
+	if (job->stopping)
+		roster_end(engine, job);
+	else
+		roster_stop(engine, job, now);
+	return port_now(engine);
 }
 
 /* A waiting offlet has its answer: finish the cycle. */
@@ -176,6 +239,10 @@ static void complete(struct engine *engine, struct job *job, u64 start)
 		job = call(engine, job, job->shared, start, ready_ns);
 	}
 	if (job->on_demand) {
+		if (unlikely(READ_ONCE(job->shared->next_ns)) && !job->failed) {
+			job_refuse_next(job, 0);
+			job->failed = !job->ops->abandon;
+		}
 		/* A job that outlives failed calls is a server, and a call has no deadline. */
 		if (job->ops->abandon)
 			job->io.cycle++;
@@ -233,7 +300,7 @@ static noinline void poll_round(struct engine *engine, u64 now, u64 due, bool ov
 	for (unsigned int i = 0; i < engine->count && unsettled == engine->unsettled; i++) {
 		if (engine->jobs[i]->phase == JOB_TIMED)
 			continue;
-		if (!overdue && now + engine->poll_guard >= due)
+		if (!overdue && now + engine->longest_poll >= due)
 			break;
 		attend(engine, engine->jobs[i], now, due);
 		now = port_now(engine);
@@ -260,12 +327,21 @@ static noinline void nap(struct engine *engine, u64 due)
 	engine->nap_margin = margin < engine->most_margin ? margin : engine->most_margin;
 }
 
+/*
+ * A job's place in the queue. After an extra call it goes behind whatever fell due meanwhile, so
+ * that a neighbour never waits for two calls of one job, and admission need count only one.
+ */
+static __always_inline u64 job_turn(const struct job *job)
+{
+	return job->due > job->yield_until ? job->due : job->yield_until;
+}
+
 static __always_inline struct job *earliest(const struct engine *engine)
 {
 	struct job *first = engine->jobs[0];
 
 	for (unsigned int i = 1; unlikely(i < engine->count); i++)
-		if (engine->jobs[i]->due < first->due)
+		if (job_turn(engine->jobs[i]) < job_turn(first))
 			first = engine->jobs[i];
 	return first;
 }
@@ -276,7 +352,7 @@ static noinline bool use_slack(struct engine *engine, u64 now, u64 due)
 	if (engine->unsettled) {
 		bool overdue = now - engine->polled_at > engine->poll_at_least;
 
-		if (!overdue && now + engine->poll_guard >= due)
+		if (!overdue && now + engine->longest_poll >= due)
 			return false;
 		poll_round(engine, now, due, overdue);
 	} else if (due > now + engine->spin_below + engine->nap_margin) {
@@ -318,9 +394,11 @@ void engine_run(struct engine *engine)
 		}
 		engine->running = job;
 		job->undisturbed_until = is_alone_and_fast(engine) ? engine->chores_at : 0;
-		if (likely(due == job_deadline(job)))
+		if (likely(job->step == JOB_CYCLE))
 			now = serve_deadlines(engine, job);
-		else
+		else if (job->step == JOB_EXTRA_CALL)
 			now = serve_extra_call(engine, job);
+		else
+			now = serve_finish(engine, job);
 	}
 }

@@ -20,17 +20,6 @@
 
 #include "job.h"
 
-enum engine_order { ENGINE_ATTACH, ENGINE_DETACH, ENGINE_SET, ENGINE_SWAP_STATS, ENGINE_QUIT };
-
-/* The only way to change a running engine. One order is outstanding at a time. */
-struct engine_mail {
-	u64 posted;
-	u32 order;
-	struct job *job;
-	struct hyplet_stats *stats;
-	struct hyplet_set set;
-};
-
 struct engine {
 	unsigned int count;
 	unsigned int unsettled; /* jobs that want the slack: warming, waiting or ready */
@@ -39,42 +28,43 @@ struct engine {
 	u64 chores_at;
 	u64 polled_at;
 	u64 shortest;
+	u64 longest_poll; /* no poll starts this close to a deadline */
 	u64 nap_margin;
 	struct timebase base;
 
 	/* In ticks; engine_init() sets them, and a port may know better. */
 	u64 chores_every;
-	u64 poll_guard; /* no poll starts this close to a deadline */
+	u64 poll_guard; /* the least that longest_poll can be */
 	u64 poll_at_least;
 	u64 spin_below;
 	u64 least_margin;
 	u64 most_margin;
+	u64 least_wait; /* from a call to the one that it asks for */
+	u64 pulse_wait;
+	bool quit_when_idle;
 
 	u64 progress own_cache_line;
-	u64 answered;
+	u64 attached;
 
-	struct engine_mail mail own_cache_line;
+	/* Jobs on their way in. There is room for as many as a core may have. */
+	u64 arrived own_cache_line;
+	struct job *arrivals[HYPLET_CORE_TASKS];
 };
 
 void engine_init(struct engine *engine, const struct timebase *base);
 
-/* Returns after ENGINE_QUIT, with every job ended. */
+/* Returns only with quit_when_idle set, once every job has ended. */
 void engine_run(struct engine *engine);
 
 /* For a port that has caught a fault, before it calls engine_run() again. */
 void engine_fail(struct engine *engine, struct job *job, const struct hyplet_fault *fault);
 
-/* From another core: send the order that is in engine->mail. */
-static inline void engine_post(struct engine *engine)
+/* From another core, one at a time: give the engine a job. It keeps it until job_has_ended(). */
+static inline void engine_attach(struct engine *engine, struct job *job)
 {
-	/* Pairs with the acquire in read_mail(): the order is whole before it is seen. */
-	smp_store_release(&engine->mail.posted, engine->mail.posted + 1);
-}
-
-static inline bool engine_has_answered(const struct engine *engine)
-{
-	/* Pairs with the release in read_mail(): the order's effects are seen. */
-	return smp_load_acquire(&engine->answered) == engine->mail.posted;
+	engine->arrivals[engine->arrived % HYPLET_CORE_TASKS] = job;
+	/* Pairs with the acquire in take_arrival(): the job is whole before it is seen. */
+	smp_store_release(&engine->arrived, engine->arrived + 1);
 }
 
 static inline bool job_has_ended(const struct job *job)

@@ -43,8 +43,11 @@ void job_begin(struct job *job, u64 start)
 	else if (!job->period)
 		job->deadline = (u128)start << 64;
 	start = job_deadline(job);
-	if (job->duration)
-		job->end = start + job->duration - (job->duration > 1 && (u64)job->period);
+	if (job->duration && start + job->duration < job->end) {
+		job->finish_at = start + job->duration;
+		/* A period with a fraction of a tick can put deadline n + 1 one tick early. */
+		job->end = job->finish_at - (job->duration > 1 && (u64)job->period);
+	}
 	job->last_ns = clock_time_ns(&job->clock, start);
 	WRITE_ONCE(job->started_ns, job->last_ns);
 }
@@ -81,6 +84,14 @@ void job_blame(struct job *job, const struct hyplet_fault *fault)
 	else if (fault->reason < HYPLET_TOO_LATE)
 		job->counters.faults++;
 	WRITE_ONCE(job->shared->mishaps, job_mishaps(job));
+}
+
+/* Nothing here would make the call that hyp_next() asks for, so a pulse would never end. */
+void job_refuse_next(struct job *job, u64 pc)
+{
+	WRITE_ONCE(job->shared->next_ns, 0);
+	job_blame(job, &(struct hyplet_fault){ HYPLET_NEXT_UNSUPPORTED,
+					       READ_ONCE(job->shared->now_ns), pc });
 }
 
 void job_check_lateness(struct job *job, u64 late_ns, u64 now_ns)

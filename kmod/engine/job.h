@@ -18,13 +18,35 @@ enum job_phase {
 	JOB_ENDED, /* the engine has let go of it */
 };
 
+/* What a job in JOB_TIMED does when it is due */
+enum job_step {
+	JOB_CYCLE,
+	JOB_EXTRA_CALL, /* the one that hyp_next() asked for */
+	JOB_FINISH, /* its time is up */
+};
+
+enum job_order { JOB_SET, JOB_SWAP_STATS };
+
+/*
+ * The only way to change a job that an engine has. Each job has its own, so that nobody waits for
+ * another's order. One order is outstanding at a time, but anyone may raise a stop at any time.
+ */
+struct job_mail {
+	u64 posted;
+	bool stop_cleanly; /* once a pulse in progress has ended */
+	bool stop_at_once;
+	u32 order;
+	struct hyplet_stats *stats;
+	struct hyplet_set set;
+};
+
 struct job {
 	/* What each cycle uses comes first, where one instruction can load two fields. */
 	u128 deadline; /* 64 bits of ticks, and 64 of fraction: the grid never drifts */
 	u128 period;
-	u64 due; /* the deadline, or an extra call before it */
-	u64 end;
-	u64 start; /* of the cycle in progress */
+	u64 due; /* when `step` is taken */
+	u64 end; /* no deadline from here on is served */
+	u64 start; /* of the cycle or the extra call in progress */
 	u64 start_ns;
 	u64 last_ns;
 	u64 lateness_mask; /* 0 with no grid to be late for */
@@ -35,6 +57,8 @@ struct job {
 	struct hyplet_clock clock;
 	bool has_hyplet;
 	bool failed;
+	u32 step;
+	u64 yield_until; /* when its last extra call ended; see job_turn() */
 	struct offlet_io io;
 	struct port_call call;
 
@@ -44,9 +68,18 @@ struct job {
 	u64 duration;
 	u64 budget;
 	u64 cost;
+	u64 poll_cost;
 	u64 fail_over_ns;
 	u64 ready_at;
 	u64 started_ns;
+	u64 finish_at; /* the end of its duration */
+	u64 ended_at;
+
+	u64 asked_at; /* what hyp_next() last asked for, or 0 */
+	u64 asked_in_cycle;
+	u32 pulsing; /* the outputs that last left their safe levels, while they are still away */
+	bool stopping; /* no output may leave its safe level any more */
+	u64 stop_by;
 
 	u64 columns;
 	u32 safe_active; /* masks of outputs */
@@ -56,6 +89,9 @@ struct job {
 	struct hyplet_counters counters; /* but `cycles` is io.cycle */
 	struct hyplet_fault fault;
 	bool has_row;
+	u64 answered;
+
+	struct job_mail mail own_cache_line;
 };
 
 /* These run in Linux or in a process, before the engine has the job. */
@@ -78,6 +114,7 @@ void job_begin(struct job *job, u64 start);
 void job_wake(struct job *job);
 void job_emit(struct job *job, u64 now_ns);
 void job_blame(struct job *job, const struct hyplet_fault *fault);
+void job_refuse_next(struct job *job, u64 pc);
 void job_check_lateness(struct job *job, u64 late_ns, u64 now_ns);
 void job_make_safe(struct job *job);
 void job_set(struct job *job, const struct hyplet_set *set, u64 now_ns);
@@ -85,6 +122,26 @@ void job_set(struct job *job, const struct hyplet_set *set, u64 now_ns);
 static __always_inline u64 job_deadline(const struct job *job)
 {
 	return (u64)(job->deadline >> 64);
+}
+
+static __always_inline struct job *job_of(struct offlet_io *io)
+{
+	return (struct job *)((char *)io - offsetof(struct job, io));
+}
+
+/* From another core: send @order, whose arguments are in job->mail. */
+static inline void job_post(struct job *job, enum job_order order)
+{
+	job->mail.order = order;
+	/* Pairs with the acquire in read_mail(): the order is whole before it is seen. */
+	smp_store_release(&job->mail.posted, job->mail.posted + 1);
+}
+
+/* A job that has ended answers no more orders. */
+static inline bool job_has_answered(const struct job *job)
+{
+	/* Pairs with the release in read_mail(): the order's effects are seen. */
+	return smp_load_acquire(&job->answered) == job->mail.posted;
 }
 
 /* What the task's process gets a signal for */

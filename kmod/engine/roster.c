@@ -2,6 +2,7 @@
 /* Jobs join, change and leave, always between two cycles. */
 #include "roster.h"
 
+#include "offlets/builtin.h"
 #include "port.h"
 
 void engine_init(struct engine *engine, const struct timebase *base)
@@ -15,6 +16,7 @@ void engine_init(struct engine *engine, const struct timebase *base)
 	engine->least_margin = timebase_ticks(base, 50000);
 	engine->most_margin = timebase_ticks(base, 20000000);
 	engine->nap_margin = timebase_ticks(base, 1000000);
+	engine->pulse_wait = timebase_ticks(base, HYPLET_PULSE_WAIT_NS);
 }
 
 static bool is_unsettled(enum job_phase phase)
@@ -30,12 +32,22 @@ void roster_move(struct engine *engine, struct job *job, enum job_phase phase)
 	smp_store_release(&job->phase, phase);
 }
 
-static void find_shortest(struct engine *engine)
+/* The set of jobs has changed. */
+static void survey(struct engine *engine)
 {
 	engine->shortest = JOB_NEVER;
-	for (unsigned int i = engine->count; i--;)
-		if (engine->jobs[i]->period)
-			engine->shortest = (u64)(engine->jobs[i]->period >> 64);
+	engine->longest_poll = engine->poll_guard;
+	for (unsigned int i = engine->count; i--;) {
+		const struct job *job = engine->jobs[i];
+
+		if (job->period)
+			engine->shortest = (u64)(job->period >> 64);
+		if (job->poll_cost > engine->longest_poll)
+			engine->longest_poll = job->poll_cost;
+	}
+	/* The chores notice that there is nothing left to do. */
+	if (!engine->count)
+		engine->chores_at = 0;
 }
 
 static void attach(struct engine *engine, struct job *job)
@@ -45,7 +57,7 @@ static void attach(struct engine *engine, struct job *job)
 	for (; i && engine->jobs[i - 1]->period > job->period; i--)
 		engine->jobs[i] = engine->jobs[i - 1];
 	engine->jobs[i] = job;
-	find_shortest(engine);
+	survey(engine);
 	roster_move(engine, job, JOB_WARMING);
 }
 
@@ -73,8 +85,40 @@ void roster_end(struct engine *engine, struct job *job)
 		if (engine->jobs[i] != job)
 			engine->jobs[kept++] = engine->jobs[i];
 	engine->count = kept;
-	find_shortest(engine);
+	survey(engine);
+	job->ended_at = port_now(engine);
 	roster_move(engine, job, JOB_ENDED);
+}
+
+/*
+ * Plan the step that ends the job's pulse, and return whether there is one. The engine knows of two
+ * kinds: a timer's toggle, and outputs whose hyplet has asked to be called again.
+ */
+static bool plan_end_of_pulse(struct job *job)
+{
+	if (job->phase != JOB_TIMED || job->failed)
+		return false;
+	if (job->pulsing && job->asked_at && job->asked_in_cycle == job->io.cycle) {
+		job->step = JOB_EXTRA_CALL;
+		job->due = job->asked_at;
+		return true;
+	}
+	if (job->ops == &offlet_timer && job->io.output_count && job->io.cycle % 2) {
+		job->step = JOB_FINISH;
+		job->due = job_deadline(job);
+		return true;
+	}
+	return false;
+}
+
+void roster_stop(struct engine *engine, struct job *job, u64 now)
+{
+	if (!job->stopping) {
+		job->stopping = true;
+		job->stop_by = now + engine->pulse_wait;
+	}
+	if (now >= job->stop_by || !plan_end_of_pulse(job) || job->due >= job->stop_by)
+		roster_end(engine, job);
 }
 
 void engine_fail(struct engine *engine, struct job *job, const struct hyplet_fault *fault)
@@ -93,39 +137,46 @@ static void fail_all(struct engine *engine, enum hyplet_reason reason, u64 now)
 		engine_fail(engine, engine->jobs[0], &fault);
 }
 
-static bool read_mail(struct engine *engine, u64 now)
+static void take_arrival(struct engine *engine)
 {
-	struct engine_mail *mail = &engine->mail;
-	/* Pairs with the release in engine_post(). */
+	/* Pairs with the release in engine_attach(). */
+	if (smp_load_acquire(&engine->arrived) != engine->attached)
+		attach(engine, engine->arrivals[engine->attached++ % HYPLET_CORE_TASKS]);
+}
+
+static void read_mail(struct engine *engine, struct job *job, u64 now)
+{
+	struct job_mail *mail = &job->mail;
+	/* Pairs with the release in job_post(). */
 	u64 posted = smp_load_acquire(&mail->posted);
-	u32 order = mail->order;
 
-	if (posted == engine->answered)
-		return true;
-
-	if (order == ENGINE_ATTACH)
-		attach(engine, mail->job);
-	else if (order == ENGINE_DETACH && mail->job->phase != JOB_ENDED)
-		roster_end(engine, mail->job);
-	else if (order == ENGINE_SET)
-		job_set(mail->job, &mail->set, clock_time_ns(&engine->base.clock, now));
-	else if (order == ENGINE_SWAP_STATS)
-		WRITE_ONCE(mail->job->stats, mail->stats);
-	while (order == ENGINE_QUIT && engine->count)
-		roster_end(engine, engine->jobs[0]);
-
-	/* Pairs with the acquire in engine_has_answered(). */
-	smp_store_release(&engine->answered, posted);
-	return order != ENGINE_QUIT;
+	if (posted != job->answered) {
+		if (mail->order == JOB_SET)
+			job_set(job, &mail->set, clock_time_ns(&engine->base.clock, now));
+		else
+			WRITE_ONCE(job->stats, mail->stats);
+		/* Pairs with the acquire in job_has_answered(). */
+		smp_store_release(&job->answered, posted);
+	}
+	if (READ_ONCE(mail->stop_at_once))
+		roster_end(engine, job);
+	else if (READ_ONCE(mail->stop_cleanly) && !job->stopping)
+		roster_stop(engine, job, now);
 }
 
 bool roster_chores(struct engine *engine, u64 now)
 {
-	enum hyplet_reason trouble = port_alive(engine, now);
+	enum hyplet_reason trouble;
 
-	engine->chores_at = now + engine->chores_every;
+	/* First, so that no job is left waiting when the port decides that the core is idle. */
+	take_arrival(engine);
+	trouble = port_alive(engine, now);
 	WRITE_ONCE(engine->progress, engine->progress + 1);
 	if (trouble)
 		fail_all(engine, trouble, now);
-	return read_mail(engine, now);
+	/* Backwards, since a job that ends is taken out of the list. */
+	for (unsigned int i = engine->count; i--;)
+		read_mail(engine, engine->jobs[i], now);
+	engine->chores_at = now + engine->chores_every;
+	return engine->count || !engine->quit_when_idle;
 }

@@ -17,15 +17,24 @@ const struct offlet_ops *offlet_builtin(const char *name)
 	return NULL;
 }
 
-u64 job_cost_ns(const struct hyplet_config *config, const struct offlet_ops *ops)
+static u64 offlet_cost_ns(const struct hyplet_config *config, const struct offlet_ops *ops)
 {
-	u64 cost = CYCLE_COST_NS + ops->cost_ns;
+	u64 cost = ops->cost_ns;
 
 	for (u32 i = 0; i < config->input_count; i++)
 		cost += config->inputs[i].cost_ns;
 	for (u32 i = 0; i < config->output_count; i++)
 		cost += config->outputs[i].cost_ns;
-	return cost + (config->flags & HYPLET_TASK_HAS_HYPLET ? config->budget_ns : 0);
+	return cost;
+}
+
+u64 job_cost_ns(const struct hyplet_config *config, const struct offlet_ops *ops)
+{
+	u64 cost = CYCLE_COST_NS + offlet_cost_ns(config, ops);
+
+	if (config->flags & HYPLET_TASK_HAS_HYPLET)
+		cost += config->budget_ns;
+	return cost;
 }
 
 static void add_column(struct hyplet_variables *columns, const char *name, u32 type)
@@ -72,6 +81,8 @@ int job_init(struct job *job, const struct hyplet_config *config, const struct o
 	job->end = JOB_NEVER;
 	job->budget = timebase_ticks(base, config->budget_ns);
 	job->cost = timebase_ticks(base, job_cost_ns(config, ops));
+	if (ops->poll)
+		job->poll_cost = timebase_ticks(base, offlet_cost_ns(config, ops));
 	if (HYPLET_IS_PERIODIC(config->trigger)) {
 		job->period = timebase_exact_ticks(base, config->period_ns, config->period_divisor);
 		job->lateness_mask = ~0ULL;

@@ -9,11 +9,11 @@
 
 #define terminate(text) ((text)[sizeof(text) - 1] = '\0')
 
-/* Names appear in /proc and as the consumers of lines. */
+/* Names appear in /proc and as the consumers of lines. They may be UTF-8. */
 static bool is_plain(const char *name)
 {
 	for (const char *at = name; *at; at++)
-		if (*at <= ' ' || *at > '~')
+		if ((u8)*at <= ' ' || *at == '\x7f')
 			return false;
 	return *name;
 }
@@ -25,7 +25,7 @@ static bool pins_are_valid(struct hyplet_pin *pins, u32 count)
 		terminate(pin->chip);
 		if (pin->offset >= U16_MAX || pin->cost_ns > MAX_PIN_COST_NS ||
 		    pin->active_low > 1 || pin->bias > HYPLET_BIAS_NONE ||
-		    pin->safe > HYPLET_SAFE_HOLD)
+		    pin->safe > HYPLET_SAFE_HOLD || pin->debounce_ns > HYPLET_MAX_DEBOUNCE_NS)
 			return false;
 	}
 	return true;
@@ -51,6 +51,7 @@ int config_check(struct hyplet_config *config, char *why)
 
 	terminate(config->name);
 	terminate(config->description);
+	terminate(config->origin);
 	terminate(config->offlet);
 	terminate(config->interrupt.device);
 	if (!is_plain(config->name) || config->flags & ~HYPLET_TASK_FLAGS ||
@@ -61,6 +62,7 @@ int config_check(struct hyplet_config *config, char *why)
 		return refuse(why, -EINVAL, "the task's CPU is not valid");
 	if (!period_is_valid(config) ||
 	    config->budget_ns > HYPLET_MOST_BUDGET_NS(config->trigger) ||
+	    config->grace_ns > HYPLET_MOST_BUDGET_NS(config->trigger) ||
 	    (has_hyplet && !config->budget_ns) || config->memory_limit > HYPLET_MAX_MEMORY)
 		return refuse(why, -EINVAL, "the task's period, budget or memory is out of range");
 	if (config->input_count > HYPLET_MAX_PINS || config->output_count > HYPLET_MAX_PINS ||

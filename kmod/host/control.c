@@ -8,6 +8,7 @@
 #include "haste.h"
 #include "monitor.h"
 #include "request.h"
+#include "stop_file.h"
 #include "support/support.h"
 
 static int describe(struct hyplet_info *info)
@@ -19,7 +20,7 @@ static int describe(struct hyplet_info *info)
 	info->abi = HYPLET_ABI;
 	info->counter_hz = arch_counter_hz();
 	list_for_each_entry(task, &tasks, link)
-		if (info->task_count < HYPLET_MAX_TASKS)
+		if (!task->hidden && info->task_count < HYPLET_MAX_TASKS)
 			info->tasks[info->task_count++] = task->id;
 	for_each_core(core, cpu)
 		info->cores[cpu] = core->state;
@@ -76,18 +77,36 @@ static int task_request(unsigned int command, void *argument)
 	if (!task)
 		return -ESRCH;
 	switch (command) {
-	case HYPLET_SET:
-		return task_set(task, argument);
 	case HYPLET_FORGET:
 		return task_forget(task);
-	case HYPLET_CLEAR_STATS:
-		return task_clear_stats(task);
 	case HYPLET_WATCH:
 		return task_open_descriptor(task, true);
 	default:
-		task_end(task, HYPLET_OK);
+		task_keep_outputs(task, ((struct hyplet_keep *)argument)->keep);
 		return 0;
 	}
+}
+
+/* Likewise, but these wait for the task's core, so they run without the lock. */
+static int slow_task_request(unsigned int command, void *argument)
+{
+	struct task *task;
+	int err = 0;
+
+	scoped_guard(mutex, &hyplet_lock) {
+		task = task_find(*(u32 *)argument);
+		if (!task)
+			return -ESRCH;
+		kref_get(&task->refs);
+	}
+	if (command == HYPLET_SET)
+		err = task_set(task, argument);
+	else if (command == HYPLET_CLEAR_STATS)
+		err = task_clear_stats(task);
+	else
+		task_stop(task, HYPLET_OK);
+	task_put(task);
+	return err;
 }
 
 static long control_request(struct file *file, unsigned int command, void *argument)
@@ -96,6 +115,8 @@ static long control_request(struct file *file, unsigned int command, void *argum
 
 	if (command == HYPLET_STATUS)
 		return request_status(NULL, argument);
+	if (command == HYPLET_SET || command == HYPLET_CLEAR_STATS || command == HYPLET_STOP)
+		return slow_task_request(command, argument);
 
 	guard(mutex)(&hyplet_lock);
 	switch (command) {
@@ -112,11 +133,11 @@ static long control_request(struct file *file, unsigned int command, void *argum
 		err = core_request(command, argument);
 		haste_update();
 		return err;
-	case HYPLET_SET:
+	case HYPLET_OPERATORS:
+		return stop_file_allow(*(u32 *)argument);
 	case HYPLET_FORGET:
-	case HYPLET_CLEAR_STATS:
 	case HYPLET_WATCH:
-	case HYPLET_STOP:
+	case HYPLET_KEEP_OUTPUTS:
 		return task_request(command, argument);
 	default:
 		return -ENOTTY;

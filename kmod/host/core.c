@@ -9,7 +9,7 @@
 #include "monitor.h"
 #include "support/support.h"
 
-/* Well over the longest budget, during which a core can't answer */
+/* Well over the longest budget and grace, during which a core can't answer */
 #define SILENCE_MS 4000
 
 static unsigned int heartbeat_ms = 1000;
@@ -57,33 +57,35 @@ static enum nanovisor_phase core_phase(const struct core *core)
 	return smp_load_acquire(&core->nanovisor->phase);
 }
 
-static bool is_up(struct core *core)
+static bool is_up(const void *core)
 {
 	return core_phase(core) != NANOVISOR_BOOTING;
 }
 
-static bool has_answered(struct core *core)
+static bool has_ended(const void *job)
 {
-	return engine_has_answered(&core->nanovisor->engine);
+	return job_has_ended(job);
 }
 
-static bool has_left(struct core *core)
+static bool has_left(const void *subject)
 {
+	const struct core *core = subject;
+
 	return core_phase(core) == NANOVISOR_LEAVING && arch_core_has_left(&core->nanovisor->arch);
 }
 
 /* Counts sleeps rather than time, so that a pause of the whole machine strands nothing. */
-static bool wait_for(struct core *core, bool (*done)(struct core *))
+static bool wait_for(const void *subject, bool (*done)(const void *))
 {
 	for (unsigned int waited_us = 0; waited_us < SILENCE_MS * USEC_PER_MSEC;) {
 		unsigned int us = waited_us < 2000 ? 200 : 2000;
 
-		if (done(core))
+		if (done(subject))
 			return true;
 		usleep_range(us, us + us / 4);
 		waited_us += us;
 	}
-	return done(core);
+	return done(subject);
 }
 
 void core_strand(struct core *core, const char *cause)
@@ -239,14 +241,13 @@ int core_forget(struct core *core, char *why)
 	return 0;
 }
 
-int core_order(struct core *core, enum engine_order order, struct job *job)
+int core_await_end(struct core *core, const struct job *job)
 {
+	if (job_has_ended(job))
+		return 0;
 	if (core->state != HYPLET_CORE_HELD)
 		return -EIO;
-	core->nanovisor->engine.mail.order = order;
-	core->nanovisor->engine.mail.job = job;
-	engine_post(&core->nanovisor->engine);
-	if (wait_for(core, has_answered))
+	if (wait_for(job, has_ended))
 		return 0;
 	core_strand(core, "it stopped reporting");
 	return -ETIMEDOUT;

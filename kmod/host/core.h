@@ -37,8 +37,8 @@ int core_stop(struct core *core, char *why);
 int core_forget(struct core *core, char *why);
 void core_strand(struct core *core, const char *cause);
 
-/* Give the engine an order and wait for it. A core that doesn't answer is stranded. */
-int core_order(struct core *core, enum engine_order order, struct job *job);
+/* Wait for a job that has been told to stop. A core that doesn't end it is stranded. */
+int core_await_end(struct core *core, const struct job *job);
 
 /* Strand every core that has stopped reporting. Returns whether any core is held. */
 bool cores_check(void);

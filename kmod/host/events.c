@@ -59,13 +59,16 @@ static int on_suspend(struct notifier_block *block, unsigned long event, void *u
 static int on_reboot(struct notifier_block *block, unsigned long event, void *unused)
 {
 	static char why[HYPLET_WHY_SIZE];
-	struct task *task;
+	struct task *task, *next;
 	struct core *core;
 	unsigned int cpu;
 
 	guard(mutex)(&hyplet_lock);
 	going_away = true;
+	/* All are halted first, so that no task's outputs wait for another's core. */
 	list_for_each_entry(task, &tasks, link)
+		task_halt(task, HYPLET_LINUX_GONE);
+	list_for_each_entry_safe(task, next, &tasks, link)
 		task_end(task, HYPLET_LINUX_GONE);
 	for_each_core(core, cpu)
 		core_stop(core, why);
@@ -85,17 +88,21 @@ static int on_panic(struct notifier_block *block, unsigned long event, void *unu
 /* A request for a line keeps its driver's module loaded, but doesn't stop an unbind. */
 static int on_device(struct notifier_block *block, unsigned long event, void *device)
 {
-	struct task *task;
+	struct task *task, *next;
 
 	if (event != BUS_NOTIFY_UNBIND_DRIVER)
 		return NOTIFY_DONE;
 	guard(mutex)(&hyplet_lock);
-	list_for_each_entry(task, &tasks, link) {
-		if (!lines_depend_on(&task->lines, device))
-			continue;
-		task_end(task, HYPLET_DEVICE_GONE);
-		lines_release(&task->lines);
-	}
+	list_for_each_entry(task, &tasks, link)
+		if (lines_depend_on(&task->lines, device))
+			task_halt(task, HYPLET_DEVICE_GONE);
+	list_for_each_entry_safe(task, next, &tasks, link)
+		if (lines_depend_on(&task->lines, device))
+			task_end(task, HYPLET_DEVICE_GONE);
+	/* Last, since a run that never started has now returned the lines that it borrowed. */
+	list_for_each_entry(task, &tasks, link)
+		if (lines_depend_on(&task->lines, device))
+			lines_release(&task->lines);
 	return NOTIFY_OK;
 }
 

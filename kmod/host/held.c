@@ -71,15 +71,13 @@ int held_start(struct task *task, char *why)
 	task->slot = ffz(core->slots);
 	__set_bit(task->slot, &core->slots);
 	arch_frame_bind(&task->job.call.frame, &core->nanovisor->arch, task->slot);
-
-	/* If this strands the core, the task counts as started, and the monitor then fails it. */
-	core_order(core, ENGINE_ATTACH, &task->job);
+	engine_attach(&core->nanovisor->engine, &task->job);
 	return 0;
 }
 
 int held_stop(struct task *task)
 {
-	int err = job_has_ended(&task->job) ? 0 : core_order(task->core, ENGINE_DETACH, &task->job);
+	int err = core_await_end(task->core, &task->job);
 
 	if (!err)
 		__clear_bit(task->slot, &task->core->slots);

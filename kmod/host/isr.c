@@ -39,12 +39,6 @@ static noinline void finish_cycle(struct task *task, int err, long result)
 {
 	struct job *job = &task->job;
 
-	/* Nothing here would make that call, and a pulse that it should end would stay on. */
-	if (!err && READ_ONCE(job->shared->next_ns)) {
-		job_blame(job, &(struct hyplet_fault){ HYPLET_NEXT_UNSUPPORTED, job->start_ns,
-						       job->call.frame.entry });
-		err = -EINVAL;
-	}
 	if (err)
 		job->failed = true;
 	else if (job->ops->finish)

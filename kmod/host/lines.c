@@ -9,6 +9,7 @@
 #include <linux/gpio/driver.h>
 #include <linux/gpio/machine.h>
 #include <linux/module.h>
+#include <linux/pinctrl/pinconf-generic.h>
 
 #include "support/support.h"
 
@@ -89,8 +90,11 @@ static int claim(struct line *line, const struct hyplet_pin *pin, struct offlet_
 	struct gpio_desc *desc;
 
 	line->pin = pin;
-	if (kept)
-		return connect(to, kept, why);
+	if (kept) {
+		swap(line->desc, kept->desc);
+		line->lender = kept;
+		return connect(to, line, why);
+	}
 	desc = request(pin);
 	if (desc == ERR_PTR(-EBUSY))
 		return refuse(why, -EBUSY, "line %s:%u is busy; gpioinfo shows who has it",
@@ -103,38 +107,65 @@ static int claim(struct line *line, const struct hyplet_pin *pin, struct offlet_
 	return connect(to, line, why);
 }
 
-static int configure(struct line *line, bool output, const char *task, struct lines *earlier,
-		     char *why)
+static int safe_level(const struct hyplet_pin *pin)
+{
+	return (pin->safe == HYPLET_SAFE_ACTIVE) ^ pin->active_low;
+}
+
+static void set_polarity(const struct line *line)
+{
+	if (!!gpiod_is_active_low(line->desc) != line->pin->active_low)
+		gpiod_toggle_active_low(line->desc);
+}
+
+/* A request sets the bias, but a borrowed line was requested as an output, with none. */
+static void set_bias(const struct line *line)
+{
+	static const enum pin_config_param biases[] = {
+		[HYPLET_BIAS_UP] = PIN_CONFIG_BIAS_PULL_UP,
+		[HYPLET_BIAS_DOWN] = PIN_CONFIG_BIAS_PULL_DOWN,
+		[HYPLET_BIAS_NONE] = PIN_CONFIG_BIAS_DISABLE,
+	};
+	u32 bias = line->pin->bias;
+
+	/* As in a request, a driver with no bias is no error. User space warns of it. */
+	if (bias != HYPLET_BIAS_AS_IS)
+		gpiod_set_config(line->desc,
+				 pinconf_to_config_packed(biases[bias], bias != HYPLET_BIAS_NONE));
+}
+
+/* Not every driver can read an output back, so ask only where the level can't be known. */
+static int resting_level(const struct line *line)
+{
+	const struct hyplet_pin *pin = line->lender->pin;
+
+	if (pin->safe == HYPLET_SAFE_HOLD)
+		return gpiod_get_raw_value_cansleep(line->desc) > 0;
+	return safe_level(pin);
+}
+
+static int configure(struct line *line, bool output, const char *task, char *why)
 {
 	const struct hyplet_pin *pin = line->pin;
-	const struct line *kept = find_output(earlier, pin);
-	struct gpio_desc *desc = line->desc ?: kept->desc;
 	char name[HYPLET_NAME_SIZE + 8];
-	int err;
+	int err = 0;
 
+	if (line->lender && !line->configured)
+		line->lender_level = resting_level(line);
+	line->configured = true;
 	snprintf(name, sizeof(name), "offlet:%s", task);
-	gpiod_set_consumer_name(desc, name);
-	if (!!gpiod_is_active_low(desc) != pin->active_low)
-		gpiod_toggle_active_low(desc);
+	gpiod_set_consumer_name(line->desc, name);
+	set_polarity(line);
+	if (!output && line->lender)
+		set_bias(line);
 	if (!output)
-		err = gpiod_direction_input(desc);
-	else if (kept && pin->safe == HYPLET_SAFE_HOLD)
-		err = 0;
-	else
-		err = gpiod_direction_output_raw(desc, (pin->safe == HYPLET_SAFE_ACTIVE) ^
-							       pin->active_low);
+		err = gpiod_direction_input(line->desc);
+	else if (!line->lender || pin->safe != HYPLET_SAFE_HOLD)
+		err = gpiod_direction_output_raw(line->desc, safe_level(pin));
 	if (err)
 		return refuse(why, err, "line %s:%u can't be an %s", pin->chip, pin->offset,
 			      output ? "output" : "input");
 	return 0;
-}
-
-static void take_over(struct line *line, struct lines *earlier)
-{
-	struct line *kept = line->desc ? NULL : find_output(earlier, line->pin);
-
-	if (kept)
-		swap(line->desc, kept->desc);
 }
 
 /* All of a task's lines as one array */
@@ -143,6 +174,22 @@ static void take_over(struct line *line, struct lines *earlier)
 static struct line *line_at(const struct lines *lines, size_t i)
 {
 	return (struct line *)lines + i;
+}
+
+static int configure_each(struct lines *lines, bool borrowed, const char *task, char *why)
+{
+	for (size_t i = 0; i < LINE_COUNT; i++) {
+		struct line *line = line_at(lines, i);
+		bool output = i / HYPLET_MAX_PINS == 1;
+		int err;
+
+		if (!line->desc || !!line->lender != borrowed)
+			continue;
+		err = configure(line, output, task, why);
+		if (err)
+			return err;
+	}
+	return 0;
 }
 
 int lines_claim(struct lines *lines, const struct hyplet_config *config, struct offlet_io *io,
@@ -157,19 +204,48 @@ int lines_claim(struct lines *lines, const struct hyplet_config *config, struct 
 		err = claim(&lines->outputs[i], &config->outputs[i], &io->outputs[i], earlier, why);
 	if (!err && config->trigger == HYPLET_ON_EDGE)
 		err = claim(&lines->interrupt, &config->interrupt.line, &unused, NULL, why);
-
-	for (size_t i = 0; !err && i < LINE_COUNT; i++)
-		if (line_at(lines, i)->pin)
-			err = configure(line_at(lines, i), i / HYPLET_MAX_PINS == 1, config->name,
-					earlier, why);
+	if (!err)
+		err = configure_each(lines, false, config->name, why);
 	if (err) {
+		lines_return_borrowed(lines);
 		lines_release(lines);
-		return err;
 	}
+	return err;
+}
+
+int lines_configure_borrowed(struct lines *lines, const char *task, char *why)
+{
+	return configure_each(lines, true, task, why);
+}
+
+void lines_own_borrowed(struct lines *lines)
+{
 	for (size_t i = 0; i < LINE_COUNT; i++)
-		if (line_at(lines, i)->pin)
-			take_over(line_at(lines, i), earlier);
-	return 0;
+		line_at(lines, i)->lender = NULL;
+}
+
+void lines_return_borrowed(struct lines *lines)
+{
+	for (size_t i = 0; i < LINE_COUNT; i++) {
+		struct line *line = line_at(lines, i), *lender = line->lender;
+
+		if (!lender)
+			continue;
+		swap(line->desc, lender->desc);
+		line->lender = NULL;
+		if (!line->configured)
+			continue;
+		set_polarity(lender);
+		gpiod_direction_output_raw(lender->desc, line->lender_level);
+	}
+}
+
+bool lines_hold_outputs(const struct lines *lines)
+{
+	for (int i = 0; i < HYPLET_MAX_PINS; i++)
+		if (lines->outputs[i].desc)
+			return true;
+	return false;
 }
 
 void lines_keep_only_outputs(struct lines *lines)

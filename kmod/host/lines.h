@@ -12,6 +12,9 @@
 struct line {
 	struct gpio_desc *desc;
 	const struct hyplet_pin *pin;
+	struct line *lender; /* the earlier run's output that `desc` is borrowed from */
+	int lender_level; /* electrical, from before it was configured */
+	bool configured;
 };
 
 struct lines {
@@ -24,10 +27,20 @@ void lines_init(struct device *consumer);
 
 /*
  * Request a task's lines, set its outputs safe and point @io at their drivers. Outputs that
- * @earlier holds are taken over without a gap. On failure nothing is held and @earlier is whole.
+ * @earlier holds are borrowed, with no gap, and left as they are. On failure nothing is held and
+ * @earlier is whole.
  */
 int lines_claim(struct lines *lines, const struct hyplet_config *config, struct offlet_io *io,
 		struct lines *earlier, char *why);
+
+/* At the start: set borrowed lines up as the others are. They can still be returned. */
+int lines_configure_borrowed(struct lines *lines, const char *task, char *why);
+
+/* A loan ends in one of these. Returned lines are as they were when they were borrowed. */
+void lines_own_borrowed(struct lines *lines);
+void lines_return_borrowed(struct lines *lines);
+
+bool lines_hold_outputs(const struct lines *lines);
 void lines_keep_only_outputs(struct lines *lines);
 void lines_release(struct lines *lines);
 

@@ -35,11 +35,15 @@ static u64 monitor_news(const struct task *task)
 
 static bool is_over(const struct task *task)
 {
-	return job_has_ended(&task->job) || (!task->core && arch_counter() >= task->job.end);
+	if (job_has_ended(&task->job) || task_is_halted(task))
+		return true;
+	return !task->core && arch_counter() >= task->job.end;
 }
 
 void monitor_tell(struct task *task)
 {
+	/* Pairs with the acquire in handle_read(): whoever sees the count sees the news. */
+	smp_mb__before_atomic();
 	atomic_inc(&task->news);
 	wake_up_interruptible(&task->wait);
 }
@@ -52,7 +56,8 @@ static void look_at(struct task *task)
 	if (task->core && task->core->state == HYPLET_CORE_STRANDED)
 		reason = HYPLET_CORE_LOST;
 	if (reason || (running && is_over(task))) {
-		task_end(task, reason);
+		task_halt(task, reason);
+		task_end_if_quick(task);
 	} else if (running) {
 		u64 sum = monitor_news(task);
 
@@ -65,15 +70,16 @@ static void look_at(struct task *task)
 static void monitor_work(struct work_struct *work)
 {
 	unsigned int next_ms = TICK_MS;
-	struct task *task;
+	struct task *task, *next;
 	bool needed;
 
 	mutex_lock(&hyplet_lock);
 	WRITE_ONCE(checked_at, READ_ONCE(linux_heartbeat));
 	needed = cores_check();
-	list_for_each_entry(task, &tasks, link) {
+	list_for_each_entry_safe(task, next, &tasks, link)
 		if (task_is_live(task))
 			look_at(task);
+	list_for_each_entry(task, &tasks, link) {
 		needed |= task->state == HYPLET_RUNNING;
 		if (task->core && task->config.flags & HYPLET_TASK_EMBEDDED)
 			next_ms = EAGER_TICK_MS;
@@ -134,6 +140,20 @@ void monitor_unwatch(struct task *task)
 	raw_spin_lock_irq(&watch_lock);
 	list_del_init(&task->watch_link);
 	raw_spin_unlock_irq(&watch_lock);
+}
+
+struct task *monitor_get_running(const char *name)
+{
+	struct task *task;
+
+	guard(raw_spinlock_irq)(&watch_lock);
+	list_for_each_entry(task, &watched, watch_link) {
+		if (!strcmp(task->config.name, name)) {
+			kref_get(&task->refs);
+			return task;
+		}
+	}
+	return NULL;
 }
 
 void monitor_make_all_safe(void)

@@ -21,6 +21,9 @@ void monitor_watch(struct task *task);
 void monitor_unwatch(struct task *task);
 void monitor_tell(struct task *task);
 
+/* Without hyplet_lock: the running task of that name, for the caller to put; or NULL. */
+struct task *monitor_get_running(const char *name);
+
 /* From any context: run the worker soon. */
 void monitor_kick(void);
 

@@ -18,12 +18,33 @@ static DEFINE_PER_CPU(struct hrtimer, guards);
 static unsigned int guarded_tasks;
 static int guard_state;
 
+/* The call that this core's guard last found over its budget, and when it first did */
+struct suspect {
+	s64 call;
+	u64 since;
+};
+
+static DEFINE_PER_CPU(struct suspect, suspects);
+
+/* The grace counts from when a guard notices, so that a stall of the whole machine uses none. */
+static bool is_runaway(s64 call)
+{
+	struct suspect *suspect = this_cpu_ptr(&suspects);
+	u64 now = arch_counter();
+
+	if (now < READ_ONCE(online.budget_ends_at))
+		return false;
+	if (suspect->call != call)
+		*suspect = (struct suspect){ call, now };
+	return now - suspect->since >= READ_ONCE(online.grace);
+}
+
 static void enforce_budget(void)
 {
-	/* Pairs with the release in online_call(): `caller` and `cut_at` are this call's. */
+	/* Pairs with the release in online_call(): `caller` and the times are this call's. */
 	s64 seen = atomic64_read_acquire(&online.call);
 
-	if (seen % ONLINE_STAGES != ONLINE_CALLING || arch_counter() < READ_ONCE(online.cut_at) ||
+	if (seen % ONLINE_STAGES != ONLINE_CALLING || !is_runaway(seen) ||
 	    atomic64_cmpxchg(&online.call, seen, seen - ONLINE_CALLING + ONLINE_CUTTING) != seen)
 		return;
 	arch_space_cut(&online.caller->image->space);
@@ -138,7 +159,7 @@ void online_finish(struct job *job)
 	u64 now = arch_counter();
 
 	job_make_safe(job);
-	if (job->period && job->phase == JOB_WAITING && !job->failed)
+	if (job->period && !job->failed)
 		job->counters.missed += job_skip_to_end(job, now);
 	/* Pairs with the acquire in job_has_ended(). */
 	smp_store_release(&job->phase, JOB_ENDED);
@@ -147,5 +168,6 @@ void online_finish(struct job *job)
 void online_end(struct task *task)
 {
 	guard(online)();
-	online_finish(&task->job);
+	if (task->job.phase == JOB_WAITING)
+		online_finish(&task->job);
 }

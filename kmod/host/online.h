@@ -13,7 +13,8 @@ extern struct online {
 	atomic_t busy;
 	atomic64_t call;
 	struct task *caller;
-	u64 cut_at;
+	u64 budget_ends_at;
+	u64 grace;
 } online;
 
 /* The slow paths of the inline functions below */
@@ -54,7 +55,7 @@ static inline void online_prepare(struct job *job)
 int online_claim(struct task *task, char *why);
 void online_release(struct task *task);
 
-/* These begin and end the job, with hyplet_lock held. */
+/* These begin the job, with hyplet_lock held, and end it if it is running. */
 void online_begin(struct task *task);
 void online_end(struct task *task);
 
@@ -83,13 +84,20 @@ static __always_inline int online_call(struct task *task, u64 now, u64 now_ns, c
 
 	WRITE_ONCE(job->shared->now_ns, now_ns);
 	online.caller = task;
-	WRITE_ONCE(online.cut_at, now + frame->budget + frame->grace * frame->most_slices);
+	WRITE_ONCE(online.budget_ends_at, now + frame->budget);
+	WRITE_ONCE(online.grace, frame->grace);
 	/* Pairs with the acquire in enforce_budget(). */
 	atomic64_set_release(&online.call, calling);
 	outcome = arch_call_online(frame, (long)now_ns, args);
+	if (unlikely(arch_counter() > online.budget_ends_at))
+		job->counters.over_budget++;
 	if (unlikely(!outcome.returned))
 		return online_call_failed(job, calling, outcome.syndrome, outcome.pc);
 	online_end_call(calling);
+	if (unlikely(READ_ONCE(job->shared->next_ns))) {
+		job_refuse_next(job, frame->entry);
+		return -EFAULT;
+	}
 	*result = outcome.result;
 	return 0;
 }

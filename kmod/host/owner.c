@@ -1,15 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The pages are pinned, so the notifiers need not wait for anything; they only call the monitor. */
+/* The pages are pinned, so the notifiers need not wait for anything; they only raise flags. */
 #include "owner.h"
 
 #include <linux/sched/mm.h>
 
 #include "monitor.h"
 #include "support/support.h"
+#include "task.h"
 
 static void owner_released(struct mmu_notifier *notifier, struct mm_struct *mm)
 {
-	WRITE_ONCE(container_of(notifier, struct owner, notifier)->gone, true);
+	struct owner *owner = container_of(notifier, struct owner, notifier);
+
+	WRITE_ONCE(owner->gone, true);
+	/* Unregistering calls this too. The outputs of a dead process's task wait for no lock. */
+	if (!READ_ONCE(owner->unbinding))
+		task_halt(container_of(owner, struct task, owner), HYPLET_PROCESS_GONE);
 	monitor_kick();
 }
 
@@ -51,6 +57,7 @@ void owner_watch(struct owner *owner, const struct image *image)
 
 void owner_unbind(struct owner *owner)
 {
+	WRITE_ONCE(owner->unbinding, true);
 	if (owner->mm)
 		mmu_notifier_unregister(&owner->notifier, owner->mm);
 	*owner = (struct owner){};

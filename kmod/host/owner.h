@@ -15,6 +15,7 @@ struct owner {
 	struct mm_struct *mm;
 	const struct image *image;
 	bool gone;
+	bool unbinding;
 	bool suspect;
 };
 

@@ -4,6 +4,7 @@
 #include <linux/seq_file.h>
 
 #include "proc.h"
+#include "stop_file.h"
 #include "support/support.h"
 #include "task.h"
 
@@ -17,6 +18,8 @@ static int show_tasks(struct seq_file *file, void *unused)
 	list_for_each_entry(task, &tasks, link) {
 		const struct job *job = &task->job;
 
+		if (task->hidden)
+			continue;
 		seq_printf(file, "%s %d %s %llu %llu %llu 0x%llx %u\n", task->config.name,
 			   task->config.cpu, states[task->state], READ_ONCE(job->io.cycle),
 			   job->counters.runaways, job->counters.faults, job->fault.pc, task->id);
@@ -60,7 +63,8 @@ int proc_init(void)
 	if (proc_create_single("tasks", 0444, directory, show_tasks) &&
 	    proc_create_single("cores", 0444, directory, show_cores) &&
 	    proc_create_single("offlets", 0444, directory, show_offlets) &&
-	    proc_create_single("allocations", 0444, directory, show_allocations))
+	    proc_create_single("allocations", 0444, directory, show_allocations) &&
+	    proc_create("stop", 0222, directory, &stop_file_operations))
 		return 0;
 	proc_exit();
 	return -ENOMEM;

@@ -49,13 +49,13 @@ EXPORT_SYMBOL_GPL(offlet_register);
 void offlet_unregister(const struct offlet_ops *ops, int cpu)
 {
 	struct offer *offer;
-	struct task *task;
+	struct task *task, *next;
 
 	guard(mutex)(&hyplet_lock);
 	offer = find_offer(ops->name, cpu);
 	if (!offer || offer->ops != ops)
 		return;
-	list_for_each_entry(task, &tasks, link)
+	list_for_each_entry_safe(task, next, &tasks, link)
 		if (task->outside_offlet == ops &&
 		    (offer->cpu == OFFLET_ANY_CPU || offer->cpu == task->config.cpu))
 			task_end(task, HYPLET_DEVICE_GONE);

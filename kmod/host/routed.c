@@ -9,6 +9,7 @@
 #include <linux/of_address.h>
 #include <linux/of_irq.h>
 #include <linux/platform_device.h>
+#include <linux/security.h>
 
 #include "support/support.h"
 #include "task.h"
@@ -88,6 +89,11 @@ static int take_from_device(struct route *route, struct device *device,
 	if (!wanted->acknowledge)
 		return 0;
 
+	/* Any value to any register is as good as /dev/mem: it could program a DMA controller. */
+	if (security_locked_down(LOCKDOWN_DEV_MEM))
+		return refuse(
+			why, -EPERM,
+			"the kernel is locked down, which forbids `acknowledge`'s write to a register; use `irq` beside the device's driver, or boot without lockdown");
 	if (of_address_to_resource(device->of_node, 0, &registers) || wanted->ack_offset % 4 ||
 	    wanted->ack_offset + 4ULL > resource_size(&registers))
 		return refuse(why, -ERANGE, "%s has no 32-bit register at offset %#x",

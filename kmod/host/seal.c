@@ -6,24 +6,46 @@
 #include "task.h"
 
 /*
- * A stall of any length costs a held core one slice of grace. An online call is timed from another
- * core, which can't tell a stall from a runaway, so its slices together must outlast the stall.
+ * An emulator stalls often, even twice in one call, so it gets slices of time on top of a task's
+ * own grace. A stall of any length costs a held core one slice. An online call is timed from
+ * another core, which can't tell a stall from a runaway, so its slices together must outlast the
+ * stall.
  */
 #define HELD_SLICES 8
 #define ONLINE_SLICES 200
-#define MOST_GRACE_US USEC_PER_SEC
+#define MOST_SLICES_US USEC_PER_SEC
 
 static unsigned int grace_us;
 module_param(grace_us, uint, 0644);
-MODULE_PARM_DESC(grace_us, "For emulators, which stall: a slice of time over a call's budget");
+MODULE_PARM_DESC(grace_us, "For emulators, which stall: a slice of time over a call's own grace");
 
-static void allow_grace(struct arch_frame *frame, enum hyplet_trigger trigger)
+static unsigned int stall_us, bounces;
+#ifdef HYPLET_LAB
+module_param(stall_us, uint, 0600);
+MODULE_PARM_DESC(stall_us, "Stall a new task's core, in its first call that passes its budget");
+module_param(bounces, uint, 0600);
+MODULE_PARM_DESC(bounces, "Repeat a new task's budget interrupt this often, with no cause");
+#endif
+
+static void limit_calls(struct arch_frame *frame, struct task *task)
 {
-	u64 slices = HYPLET_IS_ONLINE(trigger) ? ONLINE_SLICES : HELD_SLICES;
-	u64 slice_us = min_t(u64, grace_us, MOST_GRACE_US / slices);
+	bool online = HYPLET_IS_ONLINE(task->config.trigger);
+	u64 slices = online ? ONLINE_SLICES : HELD_SLICES;
+	u64 slice_us = min_t(u64, grace_us, MOST_SLICES_US / slices);
+	u64 slice = timebase_ticks(&timebase, slice_us * NSEC_PER_USEC);
 
-	frame->grace = timebase_ticks(&timebase, slice_us * NSEC_PER_USEC);
-	frame->most_slices = frame->grace ? slices : 0;
+	frame->budget = task->job.budget;
+	frame->over_budget = &task->job.counters.over_budget;
+	frame->grace = timebase_ticks(&timebase, task->config.grace_ns);
+	if (online) {
+		frame->grace += slices * slice;
+	} else if (slice) {
+		frame->grace += slice;
+		frame->slice = slice;
+		frame->slices = slices - 1;
+	}
+	frame->lab_stall = timebase_ticks(&timebase, (u64)stall_us * NSEC_PER_USEC);
+	frame->lab_bounces = bounces;
 }
 
 static int find_words(const struct image *image, const struct hyplet_variables *variables,
@@ -58,8 +80,7 @@ int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image)
 	task->params = seal->params;
 	task->digest = seal->digest;
 	task->image = image;
-	frame->budget = task->job.budget;
-	allow_grace(frame, task->config.trigger);
+	limit_calls(frame, task);
 	owner_watch(&task->owner, image);
 	return 0;
 }

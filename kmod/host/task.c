@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A task's life, from its making to the record that outlasts it. */
+/* Making and starting a task, and the record that outlasts it. */
 #include "task.h"
 
 #include <linux/module.h>
@@ -25,7 +25,17 @@ struct task *task_find(u32 id)
 	struct task *task;
 
 	list_for_each_entry(task, &tasks, link)
-		if (task->id == id)
+		if (task->id == id && !task->hidden)
+			return task;
+	return NULL;
+}
+
+struct task *task_find_named(const char *name)
+{
+	struct task *task;
+
+	list_for_each_entry(task, &tasks, link)
+		if (!strcmp(task->config.name, name) && !task->hidden)
 			return task;
 	return NULL;
 }
@@ -45,7 +55,7 @@ void task_put(struct task *task)
 }
 
 /* Everything but the lines and the record. Mappings of the rings keep their pages. */
-static void release_resources(struct task *task)
+void task_release_resources(struct task *task)
 {
 	if (task->trigger->release)
 		task->trigger->release(task);
@@ -71,27 +81,21 @@ int task_forget(struct task *task)
 	return 0;
 }
 
-/* Finds the earlier run of the same name, and makes room for one more record. */
-static int find_predecessor(const char *name, struct task **predecessor, char *why)
+/* Make room for the record of a new run, which takes the place of @earlier if there is one. */
+static int make_room(const struct task *earlier, char *why)
 {
 	struct task *task, *oldest = NULL;
 	unsigned int all = 0, stopped = 0;
 
 	list_for_each_entry(task, &tasks, link) {
-		if (!strcmp(task->config.name, name)) {
-			*predecessor = task;
+		if (task == earlier || task->hidden)
 			continue;
-		}
 		all++;
-		if (task->state == HYPLET_STOPPED && !stopped++)
+		if (task->state != HYPLET_STOPPED || lines_hold_outputs(&task->lines))
+			continue;
+		if (!stopped++)
 			oldest = task;
 	}
-	if (*predecessor && task_is_live(*predecessor))
-		return refuse(why, -EEXIST,
-			      "a task named %s is already running; stop it, or rename this one",
-			      name);
-	if (*predecessor && (*predecessor)->abandoned)
-		return refuse(why, -EBUSY, "task %s was lost with its core; reboot", name);
 	if (stopped >= KEPT_RECORDS || (oldest && all >= HYPLET_MAX_TASKS))
 		return task_forget(oldest);
 	if (all >= HYPLET_MAX_TASKS)
@@ -116,7 +120,7 @@ static int find_offlet(struct task *task, const struct offlet_ops **ops, char *w
 	return 0;
 }
 
-static int furnish(struct task *task, struct task *predecessor, char *why)
+static int furnish(struct task *task, struct task *earlier, char *why)
 {
 	const struct hyplet_config *config = &task->config;
 	struct job *job = &task->job;
@@ -145,38 +149,29 @@ static int furnish(struct task *task, struct task *predecessor, char *why)
 	job->columns = task->values.count;
 
 	err = task->trigger->claim ? task->trigger->claim(task, why) : 0;
-	return err   ?:
-		       lines_claim(&task->lines, config, &job->io,
-				   predecessor ? &predecessor->lines : NULL, why);
-}
-
-static void inherit(struct task *task, struct task *predecessor)
-{
-	task->inherited = predecessor->state == HYPLET_FAILED;
-	task->job.counters.runaways = predecessor->job.counters.runaways;
-	task->job.counters.faults = predecessor->job.counters.faults;
-	task->shared->mishaps = job_mishaps(&task->job);
-	if (predecessor->job.fault.reason < HYPLET_TOO_LATE) {
-		task->job.fault = predecessor->job.fault;
-		task->place = predecessor->place;
-		task->place_time_ns = predecessor->place_time_ns;
-	}
-	task_forget(predecessor);
+	if (err)
+		return err;
+	return lines_claim(&task->lines, config, &job->io, earlier ? &earlier->lines : NULL, why);
 }
 
 struct task *task_create(const struct hyplet_config *config, char *why)
 {
 	static u32 last_id;
-	struct task *task, *predecessor = NULL;
+	struct task *task, *earlier = task_find_named(config->name);
 	int err;
 
-	err = find_predecessor(config->name, &predecessor, why);
+	err = earlier ? rerun_check(earlier, config, why) : 0;
+	if (err)
+		return ERR_PTR(err);
+	err = make_room(earlier, why);
 	if (err)
 		return ERR_PTR(err);
 	task = memory_alloc(sizeof(*task));
 	if (!task)
 		return ERR_PTR(-ENOMEM);
 	kref_init(&task->refs);
+	atomic_set(&task->halt, TASK_NOT_HALTED);
+	mutex_init(&task->order_lock);
 	mutex_init(&task->memory_lock);
 	init_waitqueue_head(&task->wait);
 	INIT_LIST_HEAD(&task->watch_link);
@@ -184,14 +179,14 @@ struct task *task_create(const struct hyplet_config *config, char *why)
 	task->config = *config;
 	task->trigger = triggers[config->trigger];
 
-	err = furnish(task, predecessor, why);
+	err = furnish(task, earlier, why);
 	if (err) {
-		release_resources(task);
+		task_release_resources(task);
 		task_put(task);
 		return ERR_PTR(err);
 	}
-	if (predecessor)
-		inherit(task, predecessor);
+	if (earlier)
+		rerun_begin(task, earlier);
 	__module_get(THIS_MODULE);
 	list_add_tail(&task->link, &tasks);
 	monitor_changed();
@@ -202,7 +197,7 @@ int task_start(struct task *task, struct hyplet_start *start)
 {
 	int err;
 
-	if (task->state != HYPLET_STARTING)
+	if (task->state != HYPLET_STARTING || task_is_halted(task))
 		return refuse(start->why, -EALREADY,
 			      "the task has been started or stopped already");
 	if (task->job.has_hyplet && !task->image)
@@ -211,62 +206,18 @@ int task_start(struct task *task, struct hyplet_start *start)
 	if (err)
 		return err;
 	job_limit(&task->job, start, &timebase);
+	err = lines_configure_borrowed(&task->lines, task->config.name, start->why);
+	if (err)
+		return err;
 	err = task->trigger->start(task, start->why);
 	if (err)
 		return err;
+	rerun_commit(task);
 	task->pid = task_tgid_nr(current);
-	task->state = HYPLET_RUNNING;
+	WRITE_ONCE(task->state, HYPLET_RUNNING);
 	monitor_watch(task);
 	monitor_changed();
 	return 0;
-}
-
-/* A program that exits leaves nothing to reset, unless it drove outputs. */
-static bool is_failure(const struct task *task, enum hyplet_reason reason)
-{
-	if (reason == HYPLET_PROCESS_GONE && !task->config.output_count)
-		return task->state == HYPLET_RUNNING &&
-		       !(task->config.flags & HYPLET_TASK_EMBEDDED);
-	return reason != HYPLET_OK;
-}
-
-/* The one order: detach, the core acknowledges, outputs go safe, the TLB is flushed, pages go. */
-void task_end(struct task *task, enum hyplet_reason reason)
-{
-	bool started = task->state == HYPLET_RUNNING;
-	struct job *job = &task->job;
-	bool had_ended;
-
-	if (!task_is_live(task))
-		return;
-	had_ended = job_has_ended(job);
-	if (started && task->trigger->stop(task)) {
-		task->abandoned = true;
-		reason = HYPLET_CORE_LOST;
-	}
-	job_make_safe(job);
-	monitor_unwatch(task);
-	task_sample(task);
-
-	if (!job->failed && !had_ended && is_failure(task, reason)) {
-		job_blame(job, &(struct hyplet_fault){ reason, ktime_get_raw_ns() });
-		job->failed = true;
-	}
-	task->state = job->failed || (task->inherited && !started) ? HYPLET_FAILED : HYPLET_STOPPED;
-	task->ended_ns = ktime_get_raw_ns();
-	owner_unbind(&task->owner);
-	monitor_tell(task);
-	monitor_changed();
-	if (task->abandoned)
-		return;
-
-	release_resources(task);
-	/* A board may let a released line float, so after a failure the outputs stay driven. */
-	if (task->state == HYPLET_FAILED)
-		lines_keep_only_outputs(&task->lines);
-	else
-		lines_release(&task->lines);
-	module_put(THIS_MODULE);
 }
 
 void tasks_exit(void)

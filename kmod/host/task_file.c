@@ -66,13 +66,17 @@ static long handle_request(struct file *file, unsigned int command, void *argume
 		return -ENOTTY;
 	if (command == HYPLET_SEAL)
 		return seal(task, argument);
+	if (command == HYPLET_STOP) {
+		task_stop(task, HYPLET_OK);
+		return 0;
+	}
 
 	guard(mutex)(&hyplet_lock);
 	switch (command) {
 	case HYPLET_START:
 		return task_start(task, argument);
-	case HYPLET_STOP:
-		task_end(task, HYPLET_OK);
+	case HYPLET_KEEP_OUTPUTS:
+		task_keep_outputs(task, ((struct hyplet_keep *)argument)->keep);
 		return 0;
 	case HYPLET_LOCATE:
 		return locate(task, argument);
@@ -118,11 +122,11 @@ static ssize_t handle_read(struct file *file, char __user *buffer, size_t size, 
 
 	if (size < sizeof(news))
 		return -EINVAL;
-	scoped_guard(mutex, &hyplet_lock) {
-		handle->seen = atomic_read(&handle->task->news);
-		news = (struct hyplet_news){ handle->task->state, READ_ONCE(job->started_ns),
-					     READ_ONCE(job->io.cycle), job_mishaps(job) };
-	}
+	/* With no lock, so that a task's rows never wait. Pairs with the barrier in monitor_tell().
+	 */
+	WRITE_ONCE(handle->seen, atomic_read_acquire(&handle->task->news));
+	news = (struct hyplet_news){ READ_ONCE(handle->task->state), READ_ONCE(job->started_ns),
+				     READ_ONCE(job->io.cycle), job_mishaps(job) };
 	return copy_to_user(buffer, &news, sizeof(news)) ? -EFAULT : (ssize_t)sizeof(news);
 }
 
@@ -130,11 +134,8 @@ static int handle_release(struct inode *inode, struct file *file)
 {
 	struct handle *handle = file->private_data;
 
-	if (!handle->watcher) {
-		guard(mutex)(&hyplet_lock);
-		if (!handle->task->injected)
-			task_end(handle->task, HYPLET_PROCESS_GONE);
-	}
+	if (!handle->watcher && !handle->task->injected)
+		task_stop(handle->task, HYPLET_PROCESS_GONE);
 	task_put(handle->task);
 	memory_free(handle);
 	return 0;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What passes between a task and the outside: its values, parameters and statistics. */
+#include <linux/delay.h>
+
 #include "engine/stats.h"
 #include "online.h"
 #include "support/support.h"
@@ -38,41 +40,75 @@ void task_status(struct task *task, struct hyplet_status *status)
 		status->place = task->place;
 }
 
+/*
+ * The core answers between two calls, and a call may be long. So this waits without hyplet_lock,
+ * and nothing but another order to the same task waits for it.
+ */
+static int await_answer(struct task *task)
+{
+	const struct job *job = &task->job;
+
+	while (!job_has_answered(job) && !job_has_ended(job) && task_is_live(task))
+		usleep_range(CORE_POLL_US, 2 * CORE_POLL_US);
+	if (job_has_answered(job))
+		return 0;
+	return job_has_ended(job) ? -ESRCH : -ETIMEDOUT;
+}
+
 int task_set(struct task *task, const struct hyplet_set *set)
 {
-	if (task->state != HYPLET_RUNNING)
-		return -ESRCH;
-	if ((u64)set->mask >> task->params.count)
-		return -EINVAL;
-	if (task->core) {
-		task->core->nanovisor->engine.mail.set = *set;
-		return core_order(task->core, ENGINE_SET, &task->job);
+	guard(mutex)(&task->order_lock);
+	scoped_guard(mutex, &hyplet_lock) {
+		if (task->state != HYPLET_RUNNING || job_has_ended(&task->job))
+			return -ESRCH;
+		if ((u64)set->mask >> task->params.count)
+			return -EINVAL;
+		if (!task->core) {
+			guard(online)();
+			job_set(&task->job, set, ktime_get_raw_ns());
+			return 0;
+		}
+		task->job.mail.set = *set;
+		job_post(&task->job, JOB_SET);
 	}
-	guard(online)();
-	job_set(&task->job, set, ktime_get_raw_ns());
-	return 0;
+	return await_answer(task);
+}
+
+/* Returns with the job using @fresh, or else -ESRCH if it never will. */
+static int swap_stats(struct task *task, struct hyplet_stats *fresh)
+{
+	scoped_guard(mutex, &hyplet_lock) {
+		if (task->abandoned)
+			return -ESRCH;
+		if (!task->core || job_has_ended(&task->job)) {
+			guard(online)();
+			task->job.stats = fresh;
+			return 0;
+		}
+		task->job.mail.stats = fresh;
+		job_post(&task->job, JOB_SWAP_STATS);
+	}
+	return await_answer(task);
 }
 
 /* The core can't spare the time to clear a histogram, so it is handed a clear one. */
 int task_clear_stats(struct task *task)
 {
-	struct hyplet_stats *old = task->job.stats, *fresh;
-	int err = 0;
+	struct hyplet_stats *old, *fresh = memory_alloc(sizeof(*fresh));
+	int err;
 
-	if (task->abandoned)
-		return -EIO;
-	fresh = memory_alloc(sizeof(*fresh));
 	if (!fresh)
 		return -ENOMEM;
 	stats_clear(fresh);
-	if (task->core) {
-		task->core->nanovisor->engine.mail.stats = fresh;
-		err = core_order(task->core, ENGINE_SWAP_STATS, &task->job);
-	} else {
-		guard(online)();
-		task->job.stats = fresh;
-	}
+	guard(mutex)(&task->order_lock);
+	old = READ_ONCE(task->job.stats);
+	err = swap_stats(task, fresh);
+
+	/* A status may be reading the old one. A stranded core may yet touch either. */
+	guard(mutex)(&hyplet_lock);
 	if (!err)
 		memory_free(old);
+	else if (err == -ESRCH)
+		memory_free(fresh);
 	return err;
 }

@@ -18,7 +18,7 @@ static unsigned int routed_poll(struct offlet_io *io, u64 now_ns)
 	}
 	arch_irq_done(io->state[ROUTED_NUMBER]);
 
-	container_of(io, struct job, io)->counters.throttled += was_held;
+	job_of(io)->counters.throttled += was_held;
 	io->state[ROUTED_NEXT_NS] = now_ns + io->state[ROUTED_GAP_NS];
 	io->args[0] = (long)io->cycle;
 	return 0;
@@ -27,7 +27,7 @@ static unsigned int routed_poll(struct offlet_io *io, u64 now_ns)
 static void routed_finish(struct offlet_io *io, long result)
 {
 	if (result)
-		job_wake(container_of(io, struct job, io));
+		job_wake(job_of(io));
 }
 
 const struct offlet_ops offlet_routed = {

@@ -2,8 +2,12 @@
 #ifndef TESTS_PORT_TYPES_H
 #define TESTS_PORT_TYPES_H
 
+/* What a hyplet passes to hyp_next() */
+enum asks { ASKS_NOTHING, ASKS_BEFORE_ITS_DEADLINE, ASKS_ANY_TIME };
+
 struct port_call {
-	bool asks_for_more;
+	enum asks asks;
+	u64 owed_ns; /* the time of a call that it has asked for and must get, or 0 */
 	u64 crash_at;
 };
 

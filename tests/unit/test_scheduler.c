@@ -6,6 +6,8 @@
 #include "port.h"
 
 #define MS 1000000ULL
+#define SLOW_PIN_NS 1500
+#define TICK_NS 20 /* at most */
 
 u64 ticks;
 
@@ -15,27 +17,52 @@ static struct hyplet_shared shared[HYPLET_CORE_TASKS];
 static struct hyplet_stats stats[HYPLET_CORE_TASKS];
 static struct job jobs[HYPLET_CORE_TASKS];
 static unsigned int count, attached;
-static u64 stall_at, stall_ticks;
+static u64 stall_at, stall_ticks, calls_owed;
 
 /* Jobs join one by one, while the others run. */
 enum hyplet_reason port_alive(struct engine *own, u64 now)
 {
-	if (attached == count && engine.count)
-		return HYPLET_OK;
-	engine.mail.order = attached < count ? ENGINE_ATTACH : ENGINE_QUIT;
-	engine.mail.job = attached < count ? &jobs[attached++] : NULL;
-	engine_post(&engine);
+	if (attached < count)
+		engine_attach(&engine, &jobs[attached++]);
+	else
+		engine.quit_when_idle = true;
 	return HYPLET_OK;
+}
+
+/* Ask for a time that has passed, one in this period or a later one, and note if it is promised. */
+static void ask_for_more(struct job *job, u64 now_ns, bool is_extra)
+{
+	u64 period_ns = clock_span_ns(&job->clock, (u64)(job->period >> 64));
+	u64 at_ns = now_ns + pick(0, pick(0, 2) ? 50000 : 2 * period_ns);
+	u128 deadline = is_extra ? job->deadline : job->deadline + job->period;
+	u64 deadline_ns = clock_time_ns(&job->clock, (u64)(deadline >> 64));
+	u64 promised_until_ns = is_extra ? deadline_ns : now_ns + period_ns;
+
+	if (job->call.asks == ASKS_BEFORE_ITS_DEADLINE && at_ns + TICK_NS >= deadline_ns)
+		return;
+	job->shared->next_ns = at_ns;
+	if (at_ns + TICK_NS < promised_until_ns &&
+	    at_ns + TICK_NS < clock_time_ns(&job->clock, job->end))
+		job->call.owed_ns = at_ns;
 }
 
 struct port_outcome port_call(struct engine *own, struct job **caller, u64 start, u64 now_ns)
 {
 	struct job *job = *caller;
+	bool is_extra = job->io.args[2];
 
+	if (job->call.owed_ns) {
+		assert_true(is_extra);
+		assert_true(now_ns + 1 >= job->call.owed_ns);
+		job->call.owed_ns = 0;
+		calls_owed++;
+	}
 	ticks += job->budget + (job->io.cycle == stall_at ? stall_ticks : 0);
-	if (job->call.asks_for_more)
-		job->shared->next_ns = now_ns + pick(0, 50000);
-	return (struct port_outcome){ job->io.cycle != job->call.crash_at };
+	if (job->io.cycle == job->call.crash_at)
+		return (struct port_outcome){ false };
+	if (job->call.asks != ASKS_NOTHING)
+		ask_for_more(job, now_ns, is_extra);
+	return (struct port_outcome){ true };
 }
 
 static unsigned int slow_begin(struct offlet_io *io, u64 now_ns)
@@ -55,6 +82,8 @@ static void reset(u32 hz)
 {
 	memset(&engine, 0, sizeof(engine));
 	memset(jobs, 0, sizeof(jobs));
+	for (unsigned int i = 0; i < HYPLET_CORE_TASKS; i++)
+		shared[i].next_ns = 0;
 	count = attached = stall_ticks = 0;
 	ticks = pick(0, 1ULL << 50);
 	timebase_init(&base, (1000000000ULL << 24) / hz, 24, ticks, pick(0, 1ULL << 50));
@@ -82,7 +111,17 @@ static struct job *add(struct hyplet_config config, const struct offlet_ops *ops
 	return job;
 }
 
-static void an_admitted_set_never_misses(void **state)
+/* admission.h promises a job that asks for extra calls less than it does the others. */
+static bool must_not_miss(const struct job *job, const struct admission *sum)
+{
+	u64 period_ns = clock_span_ns(&job->clock, (u64)(job->period >> 64));
+
+	if (job->call.asks == ASKS_BEFORE_ITS_DEADLINE)
+		return 2 * (sum->cost_ns + ADMISSION_RESERVE_NS) <= period_ns;
+	return job->call.asks == ASKS_NOTHING;
+}
+
+static void an_admitted_set_gets_every_call(void **state)
 {
 	for (int round = 0; round < 300; round++) {
 		struct admission sum = {};
@@ -102,15 +141,54 @@ static void an_admitted_set_never_misses(void **state)
 				continue;
 			sum = with;
 			job = add(config, ops, 40 * MS);
-			job->call.asks_for_more = !pick(0, 4);
+			job->call.asks = waits || pick(0, 2) ? ASKS_NOTHING : pick(1, 3);
 			job->call.crash_at = pick(0, 4) ? ~0ULL : pick(1, 50);
 		}
 		engine_run(&engine);
 		for (unsigned int i = 0; i < count; i++) {
 			assert_true(job_has_ended(&jobs[i]) && jobs[i].io.cycle);
-			assert_int_equal(jobs[i].counters.missed, 0);
+			assert_int_equal(jobs[i].call.owed_ns, 0);
+			if (must_not_miss(&jobs[i], &sum))
+				assert_int_equal(jobs[i].counters.missed, 0);
 		}
 	}
+	assert_true(calls_owed > 10000);
+}
+
+static void a_call_that_can_not_be_made_fails_the_job(void **state)
+{
+	struct job *job;
+
+	reset(62500000);
+	job = add(periodic(5 * MS, 1, 1000), &slow, 40 * MS);
+	job->shared->next_ns = 1;
+	engine_run(&engine);
+	assert_true(job->failed);
+	assert_int_equal(job->fault.reason, HYPLET_NEXT_UNSUPPORTED);
+	assert_int_equal(job->io.cycle, 1);
+}
+
+/* Reads a line on a chip behind PCIe, and never finds what it waits for. */
+static unsigned int costly_poll(struct offlet_io *io, u64 now_ns)
+{
+	ticks += SLOW_PIN_NS;
+	return OFFLET_WAIT;
+}
+
+static void a_slow_poll_makes_no_neighbour_late(void **state)
+{
+	static const struct offlet_ops costly = { "costly", .cost_ns = 100, .poll = costly_poll };
+	struct hyplet_config listener = { .trigger = HYPLET_ON_ROUTED_IRQ,
+					  .input_count = 1,
+					  .inputs = { { .cost_ns = SLOW_PIN_NS } } };
+	struct job *fast;
+
+	reset(1000000000);
+	fast = add(periodic(50000, 1, 1000), offlet_builtin("timer"), 20 * MS);
+	add(listener, &costly, 10 * MS);
+	engine_run(&engine);
+	assert_int_equal(fast->io.cycle, 400);
+	assert_in_range(fast->stats->max_ns, 0, 10);
 }
 
 static void the_grid_never_drifts_at_any_counter_rate(void **state)
@@ -151,7 +229,9 @@ static void a_stall_reads_as_its_length(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(an_admitted_set_never_misses),
+		cmocka_unit_test(an_admitted_set_gets_every_call),
+		cmocka_unit_test(a_call_that_can_not_be_made_fails_the_job),
+		cmocka_unit_test(a_slow_poll_makes_no_neighbour_late),
 		cmocka_unit_test(the_grid_never_drifts_at_any_counter_rate),
 		cmocka_unit_test(a_stall_reads_as_its_length),
 	};

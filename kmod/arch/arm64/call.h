@@ -24,11 +24,15 @@ struct arch_frame {
 	u64 start;
 	u64 budget;
 	u64 grace;
-	u64 slices;
+	u64 expiries; /* of the timer in this call, since the budget ran out */
 	u64 task;
+	u64 *over_budget; /* a counter */
+	u64 slice; /* for emulators: after the grace, so many more slices of this length */
+	u64 slices;
+	u64 lab_stall; /* see entry.S */
+	u64 lab_bounces;
 
 	u64 entry;
-	u64 most_slices;
 	u64 table; /* as TTBR0 takes it */
 	u64 thread_pointer;
 	u64 shared_address;
@@ -39,8 +43,13 @@ static_assert(offsetof(struct arch_frame, stack_top) == FRAME_STACK);
 static_assert(offsetof(struct arch_frame, zeros) == FRAME_ZEROS);
 static_assert(offsetof(struct arch_frame, start) == FRAME_START);
 static_assert(offsetof(struct arch_frame, grace) == FRAME_GRACE);
-static_assert(offsetof(struct arch_frame, slices) == FRAME_SLICES);
+static_assert(offsetof(struct arch_frame, expiries) == FRAME_EXPIRIES);
 static_assert(offsetof(struct arch_frame, task) == FRAME_TASK);
+static_assert(offsetof(struct arch_frame, over_budget) == FRAME_OVER_BUDGET);
+static_assert(offsetof(struct arch_frame, slice) == FRAME_SLICE);
+static_assert(offsetof(struct arch_frame, slices) == FRAME_SLICES);
+static_assert(offsetof(struct arch_frame, lab_stall) == FRAME_LAB_STALL);
+static_assert(offsetof(struct arch_frame, lab_bounces) == FRAME_LAB_BOUNCES);
 
 struct port_outcome {
 	bool returned;
@@ -101,7 +110,7 @@ static __always_inline void arch_prepare_call(struct arch_frame *frame, u64 star
 	write_sysreg(PSR_MODE_EL0t | PSR_D_BIT | PSR_A_BIT | PSR_F_BIT, spsr_el1);
 	asm volatile("msr " __stringify(REG_FPCR) ", xzr");
 	arch_timer_set(start + frame->budget);
-	frame->slices = frame->most_slices;
+	frame->expiries = 0;
 }
 
 static __always_inline struct port_outcome arch_call(struct arch_frame *frame, long first,

@@ -74,35 +74,102 @@ SYM_CODE_START(hyplet_vectors)
 	back_to_caller
 	.endr
 
+	.macro	read_timer, to
+alternative_if ARM64_HAS_VIRT_HOST_EXTN
+	mrs	\to, REG_CNTV_CVAL_EL02
+alternative_else
+	mrs	\to, cntv_cval_el0
+alternative_endif
+	.endm
+
 /*
- * The timer was set before the deadline, so a call that began late still has time: set it again
- * and carry on. The interrupt is never acknowledged; moving the timer withdraws it.
+ * For the lab's tests, two things that a board does and QEMU doesn't. Both take x0 = struct
+ * arch_frame and x1 = the counter, and clobber x2.
+ */
+
+/* The core stalls once, for lab_stall ticks. x1 moves on. */
+	.macro	lab_stall
+#ifdef HYPLET_LAB
+	ldr	x2, [x0, #FRAME_LAB_STALL]
+	str	xzr, [x0, #FRAME_LAB_STALL]
+	add	x2, x1, x2
+1:	isb
+	mrs	x1, cntvct_el0
+	cmp	x1, x2
+	b.lo	1b
+#endif
+	.endm
+
+/* The interrupt comes again although the timer has moved, lab_bounces times in all. */
+	.macro	lab_bounce
+#ifdef HYPLET_LAB
+	ldr	x2, [x0, #FRAME_LAB_BOUNCES]
+	cbz	x2, 1f
+	sub	x2, x2, #1
+	str	x2, [x0, #FRAME_LAB_BOUNCES]
+	b	.Llook_at_timer
+1:
+#endif
+	.endm
+
+/*
+ * The timer has interrupted a hyplet. Set it again and carry on, or cut the call off. The interrupt
+ * is never acknowledged; moving the timer withdraws it.
  */
 budget_interrupt:
 	stp	x0, x1, [sp, #-32]!
 	stp	x2, x3, [sp, #16]
 	ldr	x0, [sp, #32]
+.Llook_at_timer:
 	isb
 	mrs	x1, cntvct_el0
+	/* A withdrawal takes time to pass through a real GIC, so this may be the last expiry again. */
+	read_timer x2
+	cmp	x1, x2
+	b.lo	.Lcarry_on
+
+	/* The timer was set before the deadline, so a call that began late still has time. */
 	ldp	x2, x3, [x0, #FRAME_START]
 	add	x2, x2, x3
 	cmp	x1, x2
-	b.lo	1f
-	ldp	x2, x3, [x0, #FRAME_GRACE]
-	cbz	x3, 2f
-	sub	x3, x3, #1
-	str	x3, [x0, #FRAME_SLICES]
+	b.lo	.Lset_timer
+
+	ldr	x3, [x0, #FRAME_EXPIRIES]
+	add	x2, x3, #1
+	str	x2, [x0, #FRAME_EXPIRIES]
+	cbnz	x3, .Lnext_slice
+
+	/* Over its budget. The grace counts from now, so a stall until now has used none of it. */
+	lab_stall
+	ldr	x2, [x0, #FRAME_OVER_BUDGET]
+	ldr	x3, [x2]
+	add	x3, x3, #1
+	str	x3, [x2]
+	ldr	x2, [x0, #FRAME_GRACE]
+	cbnz	x2, .Lallow_more
+	b	.Lcut_off
+
+.Lnext_slice:
+	ldr	x2, [x0, #FRAME_SLICES]
+	cmp	x3, x2
+	b.hi	.Lcut_off
+	ldr	x2, [x0, #FRAME_SLICE]
+.Lallow_more:
 	add	x2, x1, x2
-1:
+.Lset_timer:
 alternative_if ARM64_HAS_VIRT_HOST_EXTN
 	msr	REG_CNTV_CVAL_EL02, x2
 alternative_else
 	msr	cntv_cval_el0, x2
 alternative_endif
+.Lcarry_on:
+	lab_bounce
 	ldp	x2, x3, [sp, #16]
 	ldp	x0, x1, [sp], #32
 	to_hyplet
-2:	add	sp, sp, #32
+
+.Lcut_off:
+	add	sp, sp, #32
 	mov	x1, #SYNDROME_BUDGET
 	back_to_caller
 

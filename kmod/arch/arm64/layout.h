@@ -8,8 +8,13 @@
 #define FRAME_ZEROS 16
 #define FRAME_START 32
 #define FRAME_GRACE 48
-#define FRAME_SLICES 56
+#define FRAME_EXPIRIES 56
 #define FRAME_TASK 64
+#define FRAME_OVER_BUDGET 72
+#define FRAME_SLICE 80
+#define FRAME_SLICES 88
+#define FRAME_LAB_STALL 96
+#define FRAME_LAB_BOUNCES 104
 
 /* The boot page: EL2 vectors, code, a struct boot_record, and one word that the core writes */
 #define BOOT_CODE 0x800

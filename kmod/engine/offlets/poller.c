@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* The poller: sample every input, and drive the outputs that the hyplet changes. */
 #include "builtin.h"
+#include "engine/job.h"
 
 /* Not 0 for the first sample, and whenever rows are wanted */
 enum { CAREFUL };
@@ -37,14 +38,38 @@ static unsigned int poller_begin(struct offlet_io *io, u64 now_ns)
 	return unlikely(io->state[CAREFUL]) ? fill_row(io) : 0;
 }
 
+/*
+ * Note which outputs are in a pulse, for a clean stop to wait for. Returns those of @changed that
+ * may move: during that wait none may begin another.
+ */
+static u32 follow_pulses(struct job *job, u32 active, u32 changed)
+{
+	u32 away = active ^ job->safe_active;
+	u32 leaving = changed & away, returning = changed & ~away;
+
+	job->pulsing &= away;
+	if (!job->stopping) {
+		if (leaving)
+			job->pulsing = leaving;
+		return changed;
+	}
+	/* Then what is away was no pulse, but a level that prepares one, as a direction does. */
+	if (leaving && !returning)
+		job->pulsing = 0;
+	return returning;
+}
+
 static void poller_finish(struct offlet_io *io, long active)
 {
-	u64 changed = io->any_result ? ~0ULL : (u64)(active ^ io->same_result);
+	u32 changed = (u32)((1ULL << io->output_count) - 1);
 
+	if (!io->any_result)
+		changed &= (u32)(active ^ io->same_result);
 	io->any_result = 0;
 	io->same_result = active;
-	for (changed &= (1ULL << io->output_count) - 1; changed; changed &= changed - 1) {
-		unsigned int i = __builtin_ctzll(changed);
+	changed = follow_pulses(job_of(io), (u32)active, changed);
+	for (; changed; changed &= changed - 1) {
+		unsigned int i = __builtin_ctz(changed);
 
 		offlet_set(&io->outputs[i], active >> i & 1);
 	}

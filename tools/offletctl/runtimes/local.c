@@ -10,6 +10,8 @@
 /* A hyplet that waits on the simulated clock would wait for ever, so after a few looks it moves. */
 #define FREE_LOOKS 16
 #define LOOK_NS 10
+/* Likewise for one that keeps asking for another call at once */
+#define LEAST_WAIT_NS 100
 
 struct local local;
 
@@ -19,14 +21,14 @@ static struct hyplet_fault trouble;
 static long simulated_gettime(void)
 {
 	static u64 call, looks;
-	u64 spent_ns;
 
 	looks = call == local.calls ? looks + 1 : 0;
 	call = local.calls;
-	spent_ns = looks > FREE_LOOKS ? (looks - FREE_LOOKS) * LOOK_NS : 0;
-	if (spent_ns > local.config.budget_ns)
+	if (looks > FREE_LOOKS)
+		local.spent_ns += LOOK_NS;
+	if (local.spent_ns > local.config.budget_ns + local.config.grace_ns)
 		local_leave(HYPLET_RUNAWAY, (uintptr_t)local.job.call.function, 0);
-	return (long)(local.simulated_ns + spent_ns);
+	return (long)(local.simulated_ns + local.spent_ns);
 }
 
 int local_init(const struct hyplet_config *config, const struct loaded *hyplet,
@@ -58,9 +60,10 @@ int local_init(const struct hyplet_config *config, const struct loaded *hyplet,
 		loaded_connect(hyplet, shared);
 		services_run_locally(shared, local.move_to ? simulated_gettime : NULL);
 	}
-	local.engine.mail.order = ENGINE_ATTACH;
-	local.engine.mail.job = job;
-	engine_post(&local.engine);
+	local.end_ns = JOB_NEVER;
+	local.engine.least_wait = local.move_to ? LEAST_WAIT_NS : 0;
+	local.engine.quit_when_idle = true;
+	engine_attach(&local.engine, job);
 	return 0;
 }
 
@@ -81,47 +84,55 @@ void local_run(void)
 		job_blame(&local.job, &trouble);
 		local.job.failed = true;
 	}
-	job_make_safe(&local.job);
-	local.ended_ns =
-		port_now(&local.engine) < local.job.end ? port_now(&local.engine) : local.job.end;
+	if (trouble.reason == HYPLET_RUNAWAY)
+		local.job.counters.over_budget++;
+	if (job_has_ended(&local.job)) {
+		local.ended_ns = local.job.ended_at;
+	} else {
+		job_make_safe(&local.job);
+		local.ended_ns = port_now(&local.engine);
+	}
 	/* Pairs with the acquire in local_status(). */
 	smp_store_release(&local.finished, true);
 }
 
 void local_stop(void)
 {
-	WRITE_ONCE(local.stop, true);
+	WRITE_ONCE(local.job.mail.stop_cleanly, true);
 }
 
 void local_end_at(u64 ns)
 {
-	local.simulated_ns = ns;
-	local_leave(HYPLET_OK, 0, 0);
+	struct job *job = &local.job;
+
+	local.end_ns = ns;
+	if (job->stopping || ns >= job->end)
+		return;
+	job->end = job->finish_at = ns;
+	if (job->phase == JOB_TIMED && job->due >= ns) {
+		job->step = JOB_FINISH;
+		job->due = ns;
+	}
 }
 
-static void await_engine(void)
+static void give_order(enum job_order order)
 {
-	while (!engine_has_answered(&local.engine) && !READ_ONCE(local.finished))
+	job_post(&local.job, order);
+	while (!job_has_answered(&local.job) && !READ_ONCE(local.finished))
 		usleep(500);
 }
 
 void local_set(const struct hyplet_set *set)
 {
-	await_engine();
-	local.engine.mail.order = ENGINE_SET;
-	local.engine.mail.set = *set;
-	engine_post(&local.engine);
-	await_engine();
+	local.job.mail.set = *set;
+	give_order(JOB_SET);
 }
 
 void local_clear_stats(void)
 {
-	await_engine();
-	local.engine.mail.order = ENGINE_SWAP_STATS;
-	local.engine.mail.stats = &local.stats[local.job.stats == &local.stats[0]];
-	stats_clear(local.engine.mail.stats);
-	engine_post(&local.engine);
-	await_engine();
+	local.job.mail.stats = &local.stats[local.job.stats == &local.stats[0]];
+	stats_clear(local.job.mail.stats);
+	give_order(JOB_SWAP_STATS);
 }
 
 static void sample(struct hyplet_variables *to, const struct hyplet_variables *from)

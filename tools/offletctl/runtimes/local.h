@@ -21,7 +21,8 @@ struct local {
 	void (*chores)(void);
 
 	u64 calls; /* odd during one */
-	bool stop;
+	u64 spent_ns; /* by a simulated call, in waiting on the clock */
+	u64 end_ns; /* see local_end_at() */
 	bool finished;
 	u64 ended_ns;
 };
@@ -38,7 +39,10 @@ void local_run(void);
 /* Stop cleanly, within a millisecond or two and a pulse in progress. Safe in a signal handler. */
 void local_stop(void);
 
-/* From inside move_to(): stop cleanly, as --for would at the time @ns. */
+/*
+ * End a simulation as --for would at the time @ns, but give up a reading that is not done by then.
+ * From inside move_to(), which must then return at @ns or sooner.
+ */
 void local_end_at(u64 ns);
 
 /* From inside the engine: end the job now, for a @reason or with HYPLET_OK. */

@@ -17,11 +17,11 @@ static inline u64 port_spin(struct engine *engine, u64 due)
 {
 	u64 now;
 
-	if (local.move_to)
-		local.move_to(due);
-	do
+	do {
+		if (local.move_to)
+			local.move_to(due);
 		now = port_now(engine);
-	while (now < due);
+	} while (now < due);
 	return now;
 }
 
@@ -40,16 +40,19 @@ static inline void port_polled(struct engine *engine, u64 until)
 {
 	u64 next = local.simulated_ns + SIMULATED_POLL_NS;
 
-	if (local.move_to)
-		local.move_to(local.next_change() < next ? local.next_change() : next);
+	if (!local.move_to)
+		return;
+	if (local.simulated_ns >= local.end_ns && local.job.phase == JOB_WAITING)
+		local_leave(HYPLET_OK, 0, 0);
+	if (next > local.end_ns && local.simulated_ns < local.end_ns)
+		next = local.end_ns;
+	local.move_to(local.next_change() < next ? local.next_change() : next);
 }
 
 static inline enum hyplet_reason port_alive(struct engine *engine, u64 now)
 {
 	if (local.chores)
 		local.chores();
-	if (READ_ONCE(local.stop) || job_has_ended(&local.job))
-		local_leave(HYPLET_OK, 0, 0);
 	return HYPLET_OK;
 }
 
@@ -65,13 +68,16 @@ static inline void port_prepare(struct engine *engine, struct job *job, u64 star
 static inline struct port_outcome port_call(struct engine *engine, struct job **caller, u64 start,
 					    u64 now_ns)
 {
-	const struct job *job = *caller;
+	struct job *job = *caller;
 	long result;
 
+	local.spent_ns = 0;
 	WRITE_ONCE(local.calls, local.calls + 1);
 	result =
 		job->call.function((long)now_ns, job->io.args[0], job->io.args[1], job->io.args[2]);
 	WRITE_ONCE(local.calls, local.calls + 1);
+	if (port_now(engine) - start + local.spent_ns > job->budget)
+		job->counters.over_budget++;
 	return (struct port_outcome){ true, result };
 }
 

@@ -106,7 +106,7 @@ static void check_pins(void)
 static void *run_engine(void *gate)
 {
 	pthread_barrier_wait(gate);
-	if (!READ_ONCE(local.stop))
+	if (!READ_ONCE(local.job.mail.stop_cleanly))
 		local_run();
 	return NULL;
 }
