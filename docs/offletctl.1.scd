@@ -29,6 +29,11 @@ offlet. Where a file is expected, an installed task's name will also do.
 	its end, or for *--for*. The capture's first values hold from time 0.
 	"rate: max" polls at 1MHz. *--pins* _file_ records the outputs as VCD.
 
+	*--set* _time_:_key_=_value_, as in 500ms:target=200, changes a parameter at
+	that time, before a call that is due then. Give it as often as needed, in any
+	order. One that is too late for the run is an error. hyp_last_set_ns() gives
+	its time, or 1 for time 0.
+
 *start*, *stop*, *restart* _task_
 	Drive offlet@_task_.service. stop also ends a task that was started otherwise.
 

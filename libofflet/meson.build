@@ -5,7 +5,7 @@ includes = [include_directories('.', '../kmod'), public_include]
 
 # Each part is a static library, and depends only on those above it.
 parts = {
-  'util': [files('util/text.c', 'util/units.c', 'util/util.c'), [], []],
+  'util': [files('util/params.c', 'util/text.c', 'util/units.c', 'util/util.c'), [], []],
   'print': [files('print/print.c'), [], []],
   'taskfile': [
     files('taskfile/keys.c', 'taskfile/rules.c', 'taskfile/source.c', 'taskfile/taskfile.c',

@@ -12,9 +12,9 @@ static const struct verb verbs[] = {
 	{ "run", verb_run, "FILE|TASK", 1, 1, "dFrocqj",
 	  "Run a task in the foreground, and end with its jitter report",
 	  "timer-20khz.yaml --for 2s\nultrasonic.yaml --output distances.csv\nspindle.yaml --for 24h --fail-over 10us --json" },
-	{ "simulate", verb_simulate, "FILE|TASK", 1, 1, "idropqj",
+	{ "simulate", verb_simulate, "FILE|TASK", 1, 1, "idSropqj",
 	  "Run a task on a simulated clock, with inputs from a capture",
-	  "nec.yaml --input remote.vcd --format csv\npwm.yaml --for 100ms --pins servo.vcd" },
+	  "nec.yaml --input remote.vcd --format csv\npwm.yaml --for 100ms --pins servo.vcd\nstepper.yaml --input limit.vcd --set 500ms:target=0 --set 1s:target=200" },
 	{ "start", verb_start, "TASK", 1, 1, "",
 	  "Start offlet@TASK.service, and wait for its first cycle", "spindle" },
 	{ "stop", verb_stop, "TASK", 1, 1, "", "Stop a task, however it was started", "spindle" },
@@ -53,7 +53,7 @@ static void show_usage(FILE *stream)
 
 static int run_verb(const struct verb *verb, int argc, char **argv)
 {
-	struct options options;
+	struct options options cleanup(options_clear) = {};
 	int result = options_parse(&options, verb, argc, argv);
 
 	if (result)

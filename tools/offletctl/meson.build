@@ -9,7 +9,7 @@ executable('offletctl', 'main.c', 'options.c',
   'output/cyclictest.c', 'output/prints.c', 'output/prometheus.c', 'output/rows.c', 'output/sink.c',
   'output/summary.c', 'output/svg.c', 'output/terminal.c', 'output/vcd_writer.c',
   'runtimes/gpiod_pins.c', 'runtimes/local.c', 'runtimes/offline.c', 'runtimes/thread.c',
-  'runtimes/watchdog.c', capture_sources, engine_sources,
+  'runtimes/timetable.c', 'runtimes/watchdog.c', capture_sources, engine_sources,
   include_directories: [ctl_include, 'runtimes'],
   dependencies: [part['loader'], part['bus'], part['print'], part['report'], dependency('smartcols')],
   install: true)

@@ -24,6 +24,8 @@ _offletctl() {
 		choices='table csv jsonl vcd'
 	elif [[ $before == --clock ]]; then
 		choices='raw monotonic realtime'
+	elif [[ $before == --set ]]; then
+		compopt +o default 2>/dev/null # a time follows, not a file
 	elif [[ $before == core ]]; then
 		choices='hold release'
 	elif [[ $before != --output && ! $verb =~ ^(check|run|simulate|doctor|bench|core)$ ]]; then

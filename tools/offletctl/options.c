@@ -21,6 +21,8 @@ static const struct flag {
 	{ 's', "format", "FORMAT", "text, json, cyclictest, histogram, prometheus or svg" },
 	{ 'o', "output", "FILE", "write there; its ending picks the format, unless one is given" },
 	{ 'p', "pins", "FILE", "record what the outputs do, as VCD" },
+	{ 'S', "set", "TIME:KEY=VALUE",
+	  "change a parameter at that time; give it as often as needed" },
 	{ 'c', "clock", "CLOCK", "of the rows' times: raw (the default), monotonic or realtime" },
 	{ 'b', "buckets", "N", "microseconds in cyclictest's histogram; 1000 by default" },
 	{ 'q', "quiet", NULL, "write no rows" },
@@ -80,6 +82,33 @@ static int read_clock(const char *text, clockid_t *clock)
 	return 0;
 }
 
+static int add_set(struct options *options, const char *typed)
+{
+	const char *colon = strchr(typed, ':'), *equals = strchr(typed, '=');
+	auto_free char *time = NULL;
+	struct timed_set *sets;
+	uint64_t at_ns;
+
+	if (!colon || !equals || equals < colon)
+		return fail(-EINVAL, "'%s' is not TIME:KEY=VALUE; write it like 500ms:target=200",
+			    typed);
+	time = strndup(typed, colon - typed);
+	if (!time)
+		return fail_memory();
+	if (parse_duration(time, &at_ns))
+		return fail(-EINVAL, "the time of '%s': %s", typed, failure());
+	sets = reallocarray(options->sets, options->set_count + 1, sizeof(*sets));
+	if (!sets)
+		return fail_memory();
+	options->sets = sets;
+	sets[options->set_count++] = (struct timed_set){ .at_ns = at_ns,
+							 .typed = typed,
+							 .name = colon + 1,
+							 .name_length = equals - (colon + 1),
+							 .value = equals + 1 };
+	return 0;
+}
+
 static int apply(struct options *options, int letter, const char *value)
 {
 	bool *const switches[] = { &options->json,   &options->quiet, &options->all,
@@ -101,6 +130,8 @@ static int apply(struct options *options, int letter, const char *value)
 	} else if (letter == 'C') {
 		err = read_count(value, 0, HYPLET_MAX_CPUS - 1, &count);
 		options->cpu = (int)count;
+	} else if (letter == 'S') {
+		err = add_set(options, value);
 	} else if (letter == 'c') {
 		err = read_clock(value, &options->clock);
 	} else {
@@ -144,4 +175,9 @@ int options_parse(struct options *options, const struct verb *verb, int argc, ch
 		return fail(-EINVAL, "usage: offletctl %s [OPTIONS] %s; see `offletctl %s --help`",
 			    verb->name, verb->arguments, verb->name);
 	return 0;
+}
+
+void options_clear(struct options *options)
+{
+	free(options->sets);
 }

@@ -5,6 +5,13 @@
 
 #include "util/util.h"
 
+/* One --set TIME:KEY=VALUE. Its strings point into the command line. */
+struct timed_set {
+	uint64_t at_ns;
+	const char *typed, *name, *value;
+	size_t name_length;
+};
+
 struct options {
 	char **words; /* after the verb, less the options */
 	int word_count;
@@ -14,6 +21,8 @@ struct options {
 	clockid_t clock;
 	int cpu;
 	unsigned int buckets;
+	struct timed_set *sets;
+	size_t set_count;
 };
 
 /* Each returns an exit status, or a negative errno with a failure() for main() to report. */
@@ -44,7 +53,8 @@ struct verb {
 	const char *examples;
 };
 
-/* Returns 1 after --help. */
+/* Returns 1 after --help. Whatever it returns, options_clear() must follow. */
 int options_parse(struct options *options, const struct verb *verb, int argc, char **argv);
+void options_clear(struct options *options);
 
 #endif

@@ -5,6 +5,7 @@
 #include "output/rows.h"
 #include "runtimes/capture.h"
 #include "runtimes/local.h"
+#include "runtimes/timetable.h"
 
 /* The rings are emptied this often, long before they could fill. */
 #define DRAIN_EVERY_CYCLES 16
@@ -13,6 +14,7 @@ static struct {
 	struct hyplet_shared shared;
 	struct capture capture;
 	FILE *input;
+	struct timetable timetable;
 	struct rows rows;
 	struct prints prints;
 	struct sink pins_file;
@@ -25,9 +27,10 @@ static void move_to(u64 ns)
 	int result;
 
 	if (ns < local.simulated_ns)
-		return;
+		ns = local.simulated_ns;
 	result = simulation.input ? capture_advance(&simulation.capture, ns) : 0;
 	local.simulated_ns = result > 0 ? simulation.capture.next_ns : ns;
+	timetable_apply(&simulation.timetable, &local.job, local.simulated_ns);
 	if (!result)
 		return;
 	simulation.err = result < 0 ? result : 0;
@@ -139,6 +142,11 @@ static int prepare(const struct checked *checked, const struct options *options)
 	err = err   ?:
 		      local_init(config, checked->file ? &hyplet : NULL, &simulation.shared,
 				 &(struct hyplet_start){ options->duration_ns });
+	if (!err)
+		err = timetable_make(&simulation.timetable, options, &hyplet.params);
+	if (!err && options->duration_ns)
+		err = timetable_check_end(&simulation.timetable,
+					  config->phase_ns + options->duration_ns);
 	err = err			     ?:
 		      wire_up(checked->task) ?:
 		      rows_open(&simulation.rows, options, options->json, inputs + 1);
@@ -182,7 +190,11 @@ static int replay(const struct options *options)
 								       simulation.err;
 	if (simulation.err)
 		return simulation.err == -EPIPE ? 0 : simulation.err;
-	return conclude(last, rows_report_stream(&simulation.rows), options);
+	simulation.err = conclude(last, rows_report_stream(&simulation.rows), options);
+	if (simulation.err || interrupted)
+		return simulation.err;
+	/* Only now is it known where the capture ends. */
+	return timetable_check_end(&simulation.timetable, local.simulated_ns + 1);
 }
 
 int simulate_checked(const struct checked *checked, const struct options *options)
@@ -191,6 +203,7 @@ int simulate_checked(const struct checked *checked, const struct options *option
 
 	rows_close(&simulation.rows);
 	sink_close(&simulation.pins_file);
+	timetable_free(&simulation.timetable);
 	capture_close(&simulation.capture);
 	fclose_p(&simulation.input);
 	return err;
