@@ -30,6 +30,8 @@ SPAWN_DAEMON = "setsid offletd 2>>/var/log/offletd.log &"
 START_DAEMON = (
     f"pgrep offletd >/dev/null || {SPAWN_DAEMON} await 'offletctl status --json | grep cores'"
 )
+OPERATOR = "setpriv --reuid operator --regid operator --init-groups"
+VISITOR = "setpriv --reuid visitor --regid visitor --init-groups"
 TRACE = Path("/var/tmp/offlet-pins.log")
 
 # Polls instead of sleeping for a fixed time, so that no test depends on the PC's speed.

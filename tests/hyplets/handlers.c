@@ -2,6 +2,9 @@
 /* Hyplets for interrupts, built without floating point. */
 #include <offlet/hyplet.h>
 
+HYP_PARAM(long, long_call, 2);
+HYP_PARAM(long, busy_ns, 0);
+HYP_PARAM(long, turns, 0);
 HYP_VALUE(long, calls);
 
 long count(long now_ns, long a, long b, long c)
@@ -12,5 +15,29 @@ long count(long now_ns, long a, long b, long c)
 
 long nothing(long now_ns, long a, long b, long c)
 {
+	return 0;
+}
+
+/* The call with the number `long_call` takes `busy_ns`. */
+long linger(long now_ns, long a, long b, long c)
+{
+	if (calls++ == long_call)
+		while (hyp_gettime() - now_ns < busy_ns)
+			;
+	return 0;
+}
+
+/* Every call raises the output, after so many `turns` of a loop that never reads the clock. */
+long grind(long now_ns, long a, long b, long c)
+{
+	calls++;
+	for (long left = turns; left; left--)
+		__asm__ volatile("");
+	return 1;
+}
+
+long ask_again(long now_ns, long a, long b, long c)
+{
+	hyp_next(now_ns + 1000);
 	return 0;
 }

@@ -3,7 +3,13 @@
 #define TESTS_PORT_TYPES_H
 
 /* What a hyplet passes to hyp_next() */
-enum asks { ASKS_NOTHING, ASKS_BEFORE_ITS_DEADLINE, ASKS_ANY_TIME };
+enum asks {
+	ASKS_NOTHING,
+	ASKS_BEFORE_ITS_DEADLINE,
+	ASKS_ANY_TIME,
+	PULSES_AND_IS_STOPPED,
+	PULSES_AND_IS_KILLED
+};
 
 struct port_call {
 	enum asks asks;

@@ -60,6 +60,12 @@ struct port_outcome port_call(struct engine *own, struct job **caller, u64 start
 	ticks += job->budget + (job->io.cycle == stall_at ? stall_ticks : 0);
 	if (job->io.cycle == job->call.crash_at)
 		return (struct port_outcome){ false };
+	if (job->call.asks >= PULSES_AND_IS_STOPPED) {
+		job->mail.stop_cleanly = true;
+		job->mail.stop_at_once = job->call.asks == PULSES_AND_IS_KILLED;
+		job->shared->next_ns = is_extra ? 0 : now_ns + 20 * MS;
+		return (struct port_outcome){ true, !is_extra };
+	}
 	if (job->call.asks != ASKS_NOTHING)
 		ask_for_more(job, now_ns, is_extra);
 	return (struct port_outcome){ true };
@@ -191,6 +197,39 @@ static void a_slow_poll_makes_no_neighbour_late(void **state)
 	assert_in_range(fast->stats->max_ns, 0, 10);
 }
 
+static u64 rose_at, fell_at;
+
+static void note_edge(void *chip, unsigned int offset, int level)
+{
+	if (level)
+		rose_at = ticks;
+	else if (!fell_at)
+		fell_at = ticks;
+}
+
+/* Returns how long a servo's pulse of 20 ms lasts, when it is told to stop as the pulse begins. */
+static u64 pulse_ns_when_stopped(enum asks how)
+{
+	struct hyplet_config config = periodic(50 * MS, 1, 1000);
+	struct job *job;
+
+	reset(1000000000);
+	config.output_count = 1;
+	job = add(config, offlet_builtin("poller"), 0);
+	job->io.outputs[0].set = note_edge;
+	job->call.asks = how;
+	fell_at = 0;
+	engine_run(&engine);
+	assert_int_equal(job->io.cycle, 1);
+	return fell_at - rose_at;
+}
+
+static void only_a_clean_stop_waits_for_a_pulse(void **state)
+{
+	assert_in_range(pulse_ns_when_stopped(PULSES_AND_IS_STOPPED), 20 * MS - 2000, 20 * MS);
+	assert_in_range(pulse_ns_when_stopped(PULSES_AND_IS_KILLED), 0, MS + 2000);
+}
+
 static void the_grid_never_drifts_at_any_counter_rate(void **state)
 {
 	static const u32 counters[] = { 19200000, 24000000, 54000000, 1000000000 };
@@ -232,6 +271,7 @@ int main(void)
 		cmocka_unit_test(an_admitted_set_gets_every_call),
 		cmocka_unit_test(a_call_that_can_not_be_made_fails_the_job),
 		cmocka_unit_test(a_slow_poll_makes_no_neighbour_late),
+		cmocka_unit_test(only_a_clean_stop_waits_for_a_pulse),
 		cmocka_unit_test(the_grid_never_drifts_at_any_counter_rate),
 		cmocka_unit_test(a_stall_reads_as_its_length),
 	};
