@@ -1,7 +1,7 @@
 # Move it with: offletctl set pwm width_ns=2000000
 description: A servo, centred
 rate: 50Hz
-budget: 5us
+budget: 15us
 offlet:
   type: poller
   outputs: {out: GPIO18}

@@ -1,20 +1,156 @@
 // SPDX-License-Identifier: MIT
 /*
  * Step a motor's driver to a target at a steady speed. The task's rate only sets how soon a new
- * target is noticed: each edge is placed by hyp_next().
+ * target or speed is noticed: each edge is placed by hyp_next().
  */
 #include <offlet/hyplet.h>
+#include <stdbool.h>
+#include <stdlib.h>
 
-HYP_INPUT(limit); /* while active, no step is made in the direction that ran into it */
+HYP_INPUT(limit); /* while active, no step is made towards the end that it guards */
 HYP_OUTPUT(pulse);
 HYP_OUTPUT(dir); /* active towards higher positions */
 HYP_PARAM(long, target, 0);
 HYP_PARAM(long, speed, 1000); /* steps a second; 0 pauses */
-HYP_PARAM(long, pulse_ns, 5000); /* also how long `dir` settles before a step */
-HYP_VALUE(long, position);
+HYP_PARAM(long, pulse_ns, 5000); /* also the least gap after a pulse, and how long `dir` settles */
+HYP_PARAM(long, limit_end, 0); /* 1 or -1 if the switch is known to be at the top or the bottom */
+HYP_PARAM(long, clearance, 16); /* the steps from a switch's edge within which it may chatter */
+HYP_VALUE(long, position); /* of the pulses that have ended */
 HYP_VALUE(long, blocked);
+HYP_VALUE(long, clipped); /* 1 while the parameters can't be obeyed as they are */
+HYP_VALUE(long, late_steps); /* so late that the time was not made up */
 
-static long outputs, heading, barred, fall_ns, rise_ns;
+#define SECOND_NS 1000000000L
+#define LONGEST_PULSE_NS (3600 * SECOND_NS)
+#define BOUNCE_NS 10000000L /* no machine goes from one end to the other this quickly */
+
+enum { DOWN = -1, NEITHER = 0, UP = 1, EITHER = 2 };
+
+/* The parameters, as far as they can be obeyed. An interval of 0 pauses. */
+static long width_ns, interval_ns;
+
+static long outputs;
+static long heading; /* what `dir` says */
+static long last_move; /* the direction of the latest pulse */
+static long ready_ns; /* no output may change before this */
+static long slot_ns; /* the latest pulse's place on the grid of steps */
+static bool is_on_grid; /* the next step follows it with no pause, turn or new speed */
+
+/* Where the switch was last seen closed, and which end it was taken for */
+static long closed_end, closed_ns, closed_position;
+
+/* Parameters */
+
+static const char *find_nonsense(void)
+{
+	if (speed < 0)
+		return "speed is negative; give 0 or more, and choose the direction with target";
+	if (pulse_ns < 0 || pulse_ns > LONGEST_PULSE_NS)
+		return "pulse_ns is negative or over an hour; give what the driver needs";
+	if (limit_end < DOWN || limit_end > UP)
+		return "limit_end is not a direction; give 1, -1 or 0";
+	if (clearance < 0)
+		return "clearance is negative; give a number of steps";
+	return NULL;
+}
+
+/* Returns whether they can all be obeyed, and otherwise prints why not. */
+static bool adopt_parameters(void)
+{
+	const char *nonsense = find_nonsense();
+	bool obeyed = true;
+
+	interval_ns = 0;
+	if (nonsense) {
+		hyp_print_integers("paused: %s", nonsense);
+		return false;
+	}
+	width_ns = pulse_ns;
+	if (!width_ns) {
+		hyp_print_integers("pulse_ns is 0, so the driver may miss steps; raise it");
+		width_ns = 1;
+		obeyed = false;
+	}
+	if (!speed)
+		return obeyed;
+	interval_ns = SECOND_NS / speed;
+	if (interval_ns >= 2 * width_ns)
+		return obeyed;
+	interval_ns = 2 * width_ns;
+	hyp_print_integers("speed %ld is clipped to %ld by pulse_ns %ld; lower one of them", speed,
+			   SECOND_NS / interval_ns, pulse_ns);
+	return false;
+}
+
+static void notice_parameters(void)
+{
+	static long seen_speed, seen_pulse_ns, seen_limit_end, seen_clearance;
+	static bool has_looked;
+	long was_clipped = clipped;
+
+	if (has_looked && speed == seen_speed && pulse_ns == seen_pulse_ns &&
+	    limit_end == seen_limit_end && clearance == seen_clearance)
+		return;
+	has_looked = true;
+	seen_speed = speed;
+	seen_pulse_ns = pulse_ns;
+	seen_limit_end = limit_end;
+	seen_clearance = clearance;
+
+	is_on_grid = false;
+	clipped = !adopt_parameters();
+	if (clipped != was_clipped)
+		hyp_emit();
+}
+
+/* The limit */
+
+/*
+ * One input may serve a switch at each end, so a closing is blamed on the latest step. But a switch
+ * also chatters as the motor backs off it, and blaming that step would bar the way out and open the
+ * way in. So a closing near the last one, in time or in place, is the same switch.
+ */
+static long guess_closed_end(long now_ns)
+{
+	if (closed_end && now_ns - closed_ns < BOUNCE_NS)
+		return closed_end;
+	if (closed_end && labs(position - closed_position) <= clearance)
+		return closed_end;
+	if (last_move)
+		return last_move;
+	return EITHER;
+}
+
+static void watch_limit(long now_ns, bool is_closed)
+{
+	static bool was_closed;
+
+	if (is_closed) {
+		if (limit_end == UP || limit_end == DOWN)
+			closed_end = limit_end;
+		else if (!was_closed)
+			closed_end = guess_closed_end(now_ns);
+		closed_ns = now_ns;
+		closed_position = position;
+	} else if (closed_end != EITHER && (position - closed_position) * closed_end > clearance) {
+		/* The motor has gone on through that place, so it was noise and no end. */
+		closed_end = NEITHER;
+	}
+	was_closed = is_closed;
+}
+
+static void show_blocked(bool is_blocked)
+{
+	if (blocked == is_blocked)
+		return;
+	blocked = is_blocked;
+	hyp_emit();
+	if (blocked && closed_end == EITHER)
+		hyp_print_integers(
+			"the limit bars both ways; set limit_end to 1 or -1 to back off");
+}
+
+/* Steps */
 
 static long wait_until(long at_ns)
 {
@@ -22,41 +158,61 @@ static long wait_until(long at_ns)
 	return outputs;
 }
 
+static long change_outputs(long now_ns, long active)
+{
+	outputs = active;
+	ready_ns = now_ns + width_ns;
+	return wait_until(ready_ns);
+}
+
+/* A step counts only now, since a task that is being stopped may be refused a pulse's start. */
+static long end_pulse(long now_ns)
+{
+	position += last_move;
+	if (position == target)
+		hyp_emit();
+	return change_outputs(now_ns, outputs & ~pulse);
+}
+
+static long begin_pulse_when_due(long now_ns)
+{
+	/* From the speed as it is now, so that a new one doesn't wait out the old interval. */
+	long due_ns = last_move ? slot_ns + interval_ns : now_ns;
+
+	if (now_ns < due_ns)
+		return wait_until(due_ns);
+	if (is_on_grid && now_ns - due_ns < interval_ns / 2) {
+		slot_ns = due_ns;
+	} else {
+		late_steps += is_on_grid;
+		slot_ns = now_ns;
+	}
+	is_on_grid = true;
+	last_move = heading;
+	return change_outputs(now_ns, outputs | pulse);
+}
+
 long step(long now_ns, long inputs, long changed, long unused)
 {
-	long wanted = (target > position) - (target < position), interval_ns;
+	long wanted = (target > position) - (target < position);
+	bool is_closed = inputs & limit;
 
-	if (outputs & pulse && now_ns < fall_ns)
-		return wait_until(fall_ns);
-	if (outputs & pulse) {
-		outputs &= ~pulse;
-		if (!wanted)
-			hyp_emit();
-		return wait_until(now_ns + pulse_ns);
-	}
+	notice_parameters();
+	watch_limit(now_ns, is_closed);
+	if (now_ns < ready_ns)
+		return wait_until(ready_ns);
+	if (outputs & pulse)
+		return end_pulse(now_ns);
 
-	/* At the start nobody knows which end the switch is at, so then it bars both ways. */
-	barred = !(inputs & limit) ? 0 : barred ?: heading ?: 2;
-	if (blocked != (wanted && (barred == wanted || barred == 2))) {
-		blocked = !blocked;
-		hyp_emit();
-	}
-	if (!wanted || blocked || speed <= 0)
+	show_blocked(wanted && is_closed && (closed_end == wanted || closed_end == EITHER));
+	if (!wanted || blocked || !interval_ns) {
+		is_on_grid = false;
 		return outputs;
+	}
 	if (heading != wanted) {
 		heading = wanted;
-		outputs = heading > 0 ? dir : 0;
-		rise_ns = rise_ns > now_ns + pulse_ns ? rise_ns : now_ns + pulse_ns;
+		is_on_grid = false;
+		return change_outputs(now_ns, heading == UP ? dir : 0);
 	}
-	if (now_ns < rise_ns)
-		return wait_until(rise_ns);
-
-	/* Keep to the grid of steps, unless it has been left behind. */
-	interval_ns = 1000000000 / speed;
-	rise_ns = (now_ns - rise_ns < interval_ns / 2 ? rise_ns : now_ns) + interval_ns;
-	rise_ns = rise_ns > now_ns + 2 * pulse_ns ? rise_ns : now_ns + 2 * pulse_ns;
-	fall_ns = now_ns + pulse_ns;
-	position += heading;
-	outputs |= pulse;
-	return wait_until(fall_ns);
+	return begin_pulse_when_due(now_ns);
 }

@@ -1,7 +1,7 @@
 # Move it with: offletctl set stepper target=0 speed=500
 description: A stepper motor, one turn
 rate: 1kHz
-budget: 5us
+budget: 15us
 offlet:
   type: poller
   inputs:
