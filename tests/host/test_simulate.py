@@ -100,10 +100,11 @@ def test_pulse_reports_each_whole_pulse():
         (1500, 0, 1),
     ]
     out = simulate(ready("pulse"), capture(["GPIO14"], changes, 2000)).out
-    assert (
-        out
-        == "time_ns,seq,width_ns,period_ns,count\n400000,0,300000,0,1\n1120000,1,20000,1000000,2\n"
-    )
+    assert out.splitlines() == [
+        "time_ns,seq,width_ns,period_ns,count,stopped",
+        "400000,0,300000,0,1,0",
+        "1120000,1,20000,1000000,2,0",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -118,11 +119,11 @@ def test_pwm_places_edges(width_us, expected):
 
 
 def test_pwm_has_a_dead_mans_switch():
-    simulate(
-        ready("pwm").replace("1500000", "1500000, timeout_ns: 50000000"),
-        options="--for 1s --pins pins.vcd",
-    )
-    assert len(pulses("out")) == 3
+    task = ready("pwm").replace("1500000", "1500000, timeout_ns: 50000000")
+    assert "off: no `offletctl set`" in simulate(task, options="--for 1s --pins pins.vcd").err
+    assert pulses("out") == []
+    simulate(task, options="--for 1s --pins pins.vcd --set 90ms:width_ns=1000000")
+    assert pulses("out") == [(100000, 1000), (120000, 1000), (140000, 1000)]
 
 
 def test_stepper_steps_exactly_and_stops_at_its_limit():
@@ -131,7 +132,7 @@ def test_stepper_steps_exactly_and_stops_at_its_limit():
     report = simulate(
         ready("stepper"), capture(["GPIO19"], [(0, 0, 0), (10100, 0, 1)], 200000), "--json"
     ).json
-    assert report["values"] == {"position": 21, "blocked": 1}
+    assert report["values"] == {"position": 21, "blocked": 1, "clipped": 0, "late_steps": 0}
 
 
 @pytest.mark.parametrize(("celsius", "mm"), [(20, "1717.1"), (0, "1656.5")])
