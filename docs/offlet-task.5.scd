@@ -24,8 +24,8 @@ file may be UTF-8 or UTF-16, and may use anchors and merges. It may have up to
 schema for editors.
 
 A duration has a unit: ns, us, ms, s, min, h or d. A rate is in Hz, kHz or MHz;
-a bare number is Hz. Decimals have a point. Integers may be hexadecimal (0x1c),
-and may not start with a zero.
+a bare number is Hz. A length is in mm, cm or m. Decimals have a point. Integers
+may be hexadecimal (0x1c), and may not start with a zero.
 
 # THE TASK
 
@@ -89,6 +89,13 @@ A line is a name as *gpioinfo*(1) shows it, or CHIP_LABEL:OFFSET, or a map:
 	For an input: as-is (the default), pull-up, pull-down or disabled. In a
 	simulation x and z read as low, or as high with pull-up.
 
+*debounce*
+	For an input: a new level counts once every poll has seen it for this long,
+	and at least two have. Up to 1s; default 0. So both edges come that much
+	late, and shorter pulses are never seen. The first poll gives the starting
+	level. It adds 100ns to a cycle's cost. It needs a *rate*, a *period* or a
+	*timer*, and is refused on an interrupt's line and a sonar's echo.
+
 *safe*
 	For an output: inactive (the default), active or hold. It is the level before
 	the first cycle and after the last, for whatever reason the task ends. hold
@@ -106,31 +113,66 @@ the cycle's number, from 0.
 
 ## poller
 
-*inputs* and *outputs* each map up to 32 names to lines. Their bits and columns
-are in the order of the names. The hyplet gets the active inputs and those that
-changed, and returns the outputs that are to be active. With no hyplet there is
-a row at the start and at each change. max_gap_ns is the worst gap between polls.
+*inputs* and *outputs* each map up to 32 names to lines. The hyplet gets the
+active inputs and those that changed, and returns the outputs that are to be
+active. With no hyplet there is a row at the start and at each change.
+max_gap_ns is the worst gap between polls.
+
+Bits, from bit 0, and columns follow the alphabetical order of the names, not
+their order in the file. Names are compared byte by byte, ignoring letter case,
+so d10 comes before d2. Write d02, or use the masks of HYP_INPUT and HYP_OUTPUT.
 
 ## ultrasonic
 
-An HC-SR04, on the lines *trigger* and *echo*. Sound travels at 331.3 + 0.606 ×
-*temperature* m/s; the default is 20C. A period under 60ms needs
-*allow_short_period*: true. The hyplet gets the status and the echo in ns. Rows
-have status, echo_ns and distance_mm. A status is ok; no_echo, after 20ms;
-out_of_range, for a pulse of 30ms or more; or stuck_high, if the echo is high
-before the trigger or for over 50ms.
+An HC-SR04 or its like, on the lines *trigger* and *echo*. The hyplet gets the
+status and the echo in ns. Rows have status, echo_ns and distance_mm.
+
+*temperature*
+	Sound travels at 331.3 + 0.606 × this m/s. Default 20C.
+
+*trigger_width*
+	From 1us to 10ms. Default 10us.
+
+*range*
+	The farthest reading that is ok, from 2cm to 20m. Default: an echo under
+	30ms, about 5.1m. Keep it under 6.5m for an HC-SR04, which answers with 38ms
+	when nothing is there.
+
+*allow_short_period*
+	true allows a period under 60ms, or under the round trip to the *range*.
+
+A status is ok; no_echo, after 20ms; out_of_range; or stuck_high, if the echo is
+high before the trigger, or for over 50ms and twice the round trip to the *range*.
+
+A pulse shorter than 2cm's 115us is noise, and the offlet listens on. A gap of
+under 115us doesn't end an echo if the line is high for longer on both sides. So
+a reading comes 115us after its echo ends.
+
+For a JSN-SR04T:
+
+```
+period: 100ms
+offlet:
+  type: ultrasonic
+  trigger: GPIO23
+  echo: GPIO24
+  trigger_width: 20us
+  range: 6m
+```
 
 ## infrared
 
 The time from the line *emitter* going active to the line *receiver* doing so.
 *timeout* is half the period by default. The hyplet gets the status and the delay
 in ns. Rows have status and delay_ns. A status is ok, timeout, or stuck_high if
-the receiver was active beforehand.
+the receiver was active beforehand. With a *debounce* on the receiver, the light
+must last that long, and the delay is still to its start. The timeout and the
+debounce together must be under the period.
 
 ## Offlets of other modules
 
-Any other type must be offered by a loaded module. It may take *inputs*,
-*outputs*, and *settings*, a list of up to 8 integers.
+Any other type must be offered by a loaded module. It may take *inputs* and
+*outputs*, ordered as a poller's, and *settings*, a list of up to 8 integers.
 
 # THE HYPLET
 
@@ -146,29 +188,60 @@ Any other type must be offered by a loaded module. It may take *inputs*,
 
 ## Stock hyplets
 
-All are for a poller. _/usr/share/offlet/tasks/_ has a task file for each.
+All are for a poller. _/usr/share/offlet/tasks/_ has a task file for each. One
+that can't obey a parameter prints why, once for each change.
 
 quadrature
-	Inputs a, b. Values: position (every edge; up when A leads B), illegal, and
-	speed in counts a second over window_ns (10ms). A row for each window in
-	which something changed.
+	Inputs a, b. Values: position (every edge; up when A leads B), illegal (polls
+	in which both inputs changed), and speed in counts a second. There is a row
+	for each window_ns (10ms) in which one of them changed. A new window_ns
+	applies from the next window.
+
+	The speed is timed from edge to edge, over the window or the last four edges,
+	whichever is longer. It needs two edges, and falls to 0 once the next edge
+	is twice as long in coming as the speed implies.
 
 nec
-	Input ir, active during a burst. A row of address, command and repeat for
-	each frame or repeat. Poll at 5kHz or more.
+	Input ir, active during a burst. Poll at 5kHz or more. There is a row for
+	each repeat, and 3ms after each frame, when it is known to have just 32 bits.
+	Values: address, command, repeat, raw_address, and rejected, which counts
+	frames that were damaged or of another length. raw_address has both address
+	bytes, low byte first. So has address, unless the second is the first
+	inverted: 04 FB and 04 00 are both address 4.
+
+	After a lost frame or a lost repeat, repeats give no row until the next frame.
 
 pulse
-	Input signal. A row of width_ns, period_ns and count as each pulse ends.
+	Input signal. A row of width_ns, period_ns, count and stopped as each pulse
+	ends. stopped is 1 before the first pulse, and from when there has been no
+	edge for timeout_ns until a pulse ends; a stop then has a row too. With
+	timeout_ns 0, the default, a stop has no row, and takes three periods, or 1s
+	while no period is known.
 
 pwm
-	Output out. One pulse of width_ns in each period. With timeout_ns, it is off
-	unless *offletctl set* has run within that time.
+	Output out. One pulse of width_ns in each period; a period or more is fully
+	on. With timeout_ns, it is off unless *offletctl set* has run within that
+	time, so it also starts off. It is off while either is negative.
 
 stepper
-	Input limit; outputs pulse, dir. Parameters: target, speed (steps a second)
-	and pulse_ns. Values: position, blocked. The limit bars the direction that
-	ran into it, or both if it is active before the first step. A late edge
-	shortens a pulse, so keep pulse_ns well above the least that the driver needs.
+	Input limit; outputs pulse, dir. Parameters: target, speed (steps a second;
+	0 pauses), pulse_ns, limit_end and clearance. Changes apply at the next call.
+	A late edge shortens a pulse, so keep pulse_ns well above the least that the
+	driver needs.
+
+	Values: position, which counts a step as its pulse ends; blocked; clipped;
+	and late_steps, which counts those that came half a step late or more, and so
+	slowed the move. clipped is 1 while the speed is held to one step in twice
+	pulse_ns, while pulse_ns is 0, or while a parameter makes no sense, which
+	pauses the motor. There is a row at the target, and when blocked or clipped
+	changes.
+
+	While the limit is active it bars the direction of the step that ran into it,
+	so one input can serve a switch at each end. If it closes again within 10ms,
+	or within clearance (16) steps of where it opened, that is the same switch
+	chattering. If it is active before the first step, it bars both directions.
+	With limit_end 1 or -1 it always bars just the way up or the way down. Use
+	that for a single switch, or to back off one; with two, then set it to 0 again.
 
 # INTERRUPTS
 

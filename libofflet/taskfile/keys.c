@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Every key of a task file. The schema and the man page are tested against these tables. */
+#include "engine/offlets/settings.h"
 #include "reader.h"
 #include "util/text.h"
 #include "util/units.h"
@@ -44,12 +45,28 @@ KEY_READER(read_safe)
 		reader_error(reader, value->at, "an input has no safe level; remove it");
 }
 
+KEY_READER(read_debounce)
+{
+	__u64 ns;
+
+	if (reader->line_is_output) {
+		reader_error(reader, value->at, "an output doesn't bounce; remove 'debounce'");
+		return;
+	}
+	if (!read_time(reader, key, value, &ns))
+		return;
+	if (ns > HYPLET_MAX_DEBOUNCE_NS) {
+		reader_error(reader, value->at, "debounce %s is out of range; give one up to 1s",
+			     value->text);
+		return;
+	}
+	reader->line->pin.debounce_ns = ns;
+	reader->line->debounce_at = value->at;
+}
+
 static const struct key line_keys[] = {
-	{ "line", read_line_name },
-	{ "bias", read_bias },
-	{ "active", read_active },
-	{ "safe", read_safe },
-	{},
+	{ "line", read_line_name }, { "bias", read_bias },	   { "active", read_active },
+	{ "safe", read_safe },	    { "debounce", read_debounce }, {},
 };
 
 static void read_draft(struct reader *reader, struct draft_line *line, bool is_output,
@@ -161,7 +178,36 @@ KEY_READER(read_temperature)
 	if (millicelsius < -100000 || millicelsius > 200000)
 		reader_error(reader, value->at, "%s is out of range; give one from -100C to 200C",
 			     text);
-	reader->config->settings[0] = millicelsius;
+	else
+		reader->config->settings[SONAR_MILLICELSIUS] = millicelsius;
+}
+
+KEY_READER(read_trigger_width)
+{
+	__u64 ns;
+
+	if (!read_time(reader, key, value, &ns))
+		return;
+	if (ns < SONAR_LEAST_TRIGGER_NS || ns > SONAR_MOST_TRIGGER_NS)
+		reader_error(reader, value->at,
+			     "trigger_width %s is out of range; give one from 1us to 10ms",
+			     value->text);
+	else
+		reader->config->settings[SONAR_TRIGGER_NS] = (__s64)ns;
+}
+
+KEY_READER(read_range)
+{
+	const char *text = read_text(reader, key, value);
+	uint64_t um;
+
+	if (!text || !value_parsed(reader, value, parse_length(text, &um)))
+		return;
+	if (um < SONAR_LEAST_RANGE_UM || um > SONAR_MOST_RANGE_UM)
+		reader_error(reader, value->at,
+			     "a sonar's range can't be %s; give one from 2cm to 20m", text);
+	else
+		reader->config->settings[SONAR_RANGE_UM] = (__s64)um;
 }
 
 KEY_READER(read_allow_short_period)
@@ -171,7 +217,8 @@ KEY_READER(read_allow_short_period)
 
 KEY_READER(read_timeout)
 {
-	reader->has_timeout = read_time(reader, key, value, (__u64 *)&reader->config->settings[0]);
+	reader->has_timeout = read_time(reader, key, value,
+					(__u64 *)&reader->config->settings[INFRARED_TIMEOUT_NS]);
 }
 
 KEY_READER(read_settings)
@@ -201,6 +248,8 @@ static const struct key offlet_keys[] = {
 	{ "trigger", read_output, line_keys, FOR_ULTRASONIC },
 	{ "echo", read_input, line_keys, FOR_ULTRASONIC },
 	{ "temperature", read_temperature, NULL, FOR_ULTRASONIC },
+	{ "trigger_width", read_trigger_width, NULL, FOR_ULTRASONIC },
+	{ "range", read_range, NULL, FOR_ULTRASONIC },
 	{ "allow_short_period", read_allow_short_period, NULL, FOR_ULTRASONIC },
 	{ "emitter", read_output, line_keys, FOR_INFRARED },
 	{ "receiver", read_input, line_keys, FOR_INFRARED },

@@ -17,7 +17,7 @@ enum {
 
 struct draft_line {
 	struct hyplet_pin pin;
-	struct position at;
+	struct position at, debounce_at;
 };
 
 struct draft_lines {

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* Defaults, and the rules that span several keys. */
+#include "engine/offlets/settings.h"
 #include "reader.h"
 #include "util/text.h"
 
 #define DEFAULT_BUDGET_NS 100000
+#define MILLISECOND_NS 1000000
 #define SONAR_PERIOD_NS 60000000
 #define ROOM_MILLICELSIUS 20000
 
@@ -161,25 +163,47 @@ static void require(struct reader *reader, const char *key)
 			     reader->config->offlet, key);
 }
 
+/* A ping must have died away before the next. */
+static void check_sonar_period(struct reader *reader)
+{
+	const __s64 *settings = reader->config->settings;
+	uint64_t least_ns =
+		settings[SONAR_TRIGGER_NS] +
+		sonar_round_trip_ns(settings[SONAR_RANGE_UM], settings[SONAR_MILLICELSIUS]);
+
+	/* Whole milliseconds, so that the message's figure is one that passes. */
+	least_ns = (least_ns / MILLISECOND_NS + 1) * MILLISECOND_NS;
+	if (least_ns < SONAR_PERIOD_NS)
+		least_ns = SONAR_PERIOD_NS;
+	if (reader->config->trigger == HYPLET_ON_FREE_RUN ||
+	    (reader->has_period && period_ns(reader) < least_ns))
+		reader_error(
+			reader, period_node(reader)->at,
+			"under %s the sensor can hear its last ping's echo; raise the period, or give the offlet 'allow_short_period: true'",
+			text_duration((double)least_ns).s);
+}
+
 static void check_ultrasonic(struct reader *reader)
 {
-	bool too_fast = reader->config->trigger == HYPLET_ON_FREE_RUN ||
-			(reader->has_period && period_ns(reader) < SONAR_PERIOD_NS);
+	const struct draft_line *echo = &reader->inputs.at[0];
 
 	require(reader, "trigger");
 	require(reader, "echo");
 	if (!within(reader, "offlet", "temperature"))
-		reader->config->settings[0] = ROOM_MILLICELSIUS;
-	if (too_fast && !reader->allow_short_period)
+		reader->config->settings[SONAR_MILLICELSIUS] = ROOM_MILLICELSIUS;
+	if (!reader->allow_short_period)
+		check_sonar_period(reader);
+	if (echo->pin.debounce_ns)
 		reader_error(
-			reader, period_node(reader)->at,
-			"under 60ms the sensor can hear its last ping's echo; raise the period, or give the offlet 'allow_short_period: true'");
+			reader, echo->debounce_at,
+			"a debounce would hide near echoes, and the sonar ignores noise by itself; remove 'debounce'");
 }
 
 static void check_infrared(struct reader *reader)
 {
 	uint64_t period = reader->has_period ? period_ns(reader) : NSEC_PER_SEC;
-	__s64 *timeout = &reader->config->settings[0];
+	__s64 *timeout = &reader->config->settings[INFRARED_TIMEOUT_NS];
+	struct draft_line *receiver = &reader->inputs.at[0];
 
 	require(reader, "emitter");
 	require(reader, "receiver");
@@ -190,6 +214,14 @@ static void check_infrared(struct reader *reader)
 		reader_error(reader, within(reader, "offlet", "timeout")->at,
 			     "this timeout is out of range; give one above zero and under %s",
 			     text_duration((double)period).s);
+
+	if (receiver->pin.debounce_ns && (uint64_t)*timeout + receiver->pin.debounce_ns >= period)
+		reader_error(reader, receiver->debounce_at,
+			     "the timeout and this debounce don't fit in %s; lower one of them",
+			     text_duration((double)period).s);
+	/* The offlet does this itself, since the line's own filter would add to every delay. */
+	reader->config->settings[INFRARED_DEBOUNCE_NS] = receiver->pin.debounce_ns;
+	receiver->pin.debounce_ns = 0;
 }
 
 static void check_offlet(struct reader *reader)
@@ -214,6 +246,24 @@ static void check_offlet(struct reader *reader)
 		reader_error(
 			reader, reader->task->type_at,
 			"the poller has no lines; add 'inputs' or 'outputs', or use the timer");
+}
+
+/* A debounce has to look at its line again after a change, and only a clock makes sure of that. */
+static void check_debounces(struct reader *reader)
+{
+	enum hyplet_trigger trigger = reader->config->trigger;
+
+	if (reader->interrupt_line.pin.debounce_ns)
+		reader_error(
+			reader, reader->interrupt_line.debounce_at,
+			"an interrupt's line can't be debounced; poll it at a rate, or give the interrupt a 'limit'");
+	if (HYPLET_IS_PERIODIC(trigger) || trigger == HYPLET_ON_FREE_RUN)
+		return;
+	for (size_t i = 0; i < reader->inputs.count; i++)
+		if (reader->inputs.at[i].pin.debounce_ns)
+			reader_error(
+				reader, reader->inputs.at[i].debounce_at,
+				"this line is read only at interrupts, too seldom to debounce; use a rate or a timer, or remove 'debounce'");
 }
 
 static int by_name(const void *a, const void *b)
@@ -259,6 +309,7 @@ void apply_rules(struct reader *reader)
 	check_budget(reader);
 	check_grace(reader);
 	check_offlet(reader);
+	check_debounces(reader);
 
 	config->input_count = add_wires(reader, &reader->inputs, config->inputs, false);
 	config->output_count = add_wires(reader, &reader->outputs, config->outputs, true);

@@ -98,6 +98,22 @@ def test_a_stepper_makes_exactly_its_steps_and_stops_at_its_limit(vm):
     assert vm.rig("RIG0")[1] - edges == 2 * (137 + 37)
 
 
+@pytest.mark.parametrize(
+    "head", ["rate: 1kHz", "rate: 1kHz\nruntime: thread", "interrupt: {timer: 1ms}"]
+)
+def test_a_debounced_input_passes_only_the_level_that_lasts(vm, head):
+    vm.wire("RIG1 level 0", "RIG2 level 0")
+    offlet = "{type: poller, inputs: {a: {line: RIG1, debounce: 1s}, b: RIG2}}"
+    vm.start("task", f"{head}\nofflet: {offlet}\nhyplet: quadrature", "--output rows.csv")
+    vm("await 'offletctl status task | grep \"cycles  *[1-9]\"'")
+    vm.wire("RIG1 square 30000000 2000000 0")
+    vm("sleep 0.5")
+    vm.wire("RIG1 level 1")
+    vm("await 'grep ^[0-9] rows.csv'")
+    vm.finish("task")
+    assert [row["position"] for row in vm("cat rows.csv").rows] == ["1"]
+
+
 def test_three_sonars_share_a_core_with_a_fast_poller(vm):
     vm.start(
         "poller",

@@ -19,6 +19,9 @@ hyplet:
 """
 CAPTURE = "$timescale 1us $end $var wire 1 a A $end $var wire 1 b B $end $enddefinitions $end #0 0a 0b #100 1a #200 1b #1000\n"
 TIMER = "offlet: {type: timer}\n"
+SONAR = "period: 60ms\nofflet:\n  type: ultrasonic\n  trigger: A\n"
+GATE = "period: 10ms\nofflet:\n  type: infrared\n  emitter: A\n"
+BOUNCY = "{line: B, debounce: 5ms}"
 
 
 def replay(content, name="task.yaml"):
@@ -112,6 +115,21 @@ def test_every_spelling_gives_the_same_result(spelling):
             "2:62",
             "unknown unit",
             "20C",
+        ),
+        (SONAR + "  echo: B\n  range: 6", "6:10", "no unit", "4.5m"),
+        (SONAR + "  echo: B\n  range: 1cm", "6:10", "can't be 1cm", "2cm to 20m"),
+        (SONAR + "  echo: B\n  range: 15m", "1:9", "under 88ms", "raise the period"),
+        (SONAR + "  echo: B\n  trigger_width: 0us", "6:18", "out of range", "1us to 10ms"),
+        (SONAR + f"  echo: {BOUNCY}", "5:29", "hide near echoes", "remove 'debounce'"),
+        (GATE + f"  receiver: {BOUNCY}", "5:33", "don't fit in 10ms", "lower one"),
+        (f"rate: 1kHz\nofflet: {{type: timer, toggle: {BOUNCY}}}", "2:51", "an output", "remove"),
+        (PLAIN.replace("bias: pull-up", "debounce: 2s", 1), "5:28", "out of range", "up to 1s"),
+        (f"interrupt: {{line: {BOUNCY}}}\nhyplet: pwm", "1:39", "can't be debounced", "'limit'"),
+        (
+            f"interrupt: {{irq: 3}}\nofflet: {{type: poller, inputs: {{signal: {BOUNCY}}}}}\nhyplet: pulse",
+            "2:61",
+            "only at interrupts",
+            "a rate or a timer",
         ),
         (PLAIN.replace("    b:", "    c:"), "8:9", "input 'b' is not wired", "b: GPIO5"),
         (PLAIN.replace("window_ns", "windw_ns"), "9:12", "unknown parameter", "'window_ns'"),
