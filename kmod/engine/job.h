@@ -4,6 +4,7 @@
 #define ENGINE_JOB_H
 
 #include "engine/clock.h"
+#include "engine/debounce.h"
 #include "include/offlet.h"
 #include "port_types.h"
 
@@ -85,6 +86,7 @@ struct job {
 	u32 safe_active; /* masks of outputs */
 	u32 safe_hold;
 	u64 *params[HYPLET_MAX_VARIABLES];
+	struct debounce debounces[HYPLET_MAX_PINS];
 
 	struct hyplet_counters counters; /* but `cycles` is io.cycle */
 	struct hyplet_fault fault;

@@ -22,7 +22,8 @@ static u64 offlet_cost_ns(const struct hyplet_config *config, const struct offle
 	u64 cost = ops->cost_ns;
 
 	for (u32 i = 0; i < config->input_count; i++)
-		cost += config->inputs[i].cost_ns;
+		cost += config->inputs[i].cost_ns +
+			(config->inputs[i].debounce_ns ? DEBOUNCE_COST_NS : 0);
 	for (u32 i = 0; i < config->output_count; i++)
 		cost += config->outputs[i].cost_ns;
 	return cost;

@@ -151,7 +151,11 @@ static int furnish(struct task *task, struct task *earlier, char *why)
 	err = task->trigger->claim ? task->trigger->claim(task, why) : 0;
 	if (err)
 		return err;
-	return lines_claim(&task->lines, config, &job->io, earlier ? &earlier->lines : NULL, why);
+	err = lines_claim(&task->lines, config, &job->io, earlier ? &earlier->lines : NULL, why);
+	if (err)
+		return err;
+	debounce_install(job, config, &timebase);
+	return 0;
 }
 
 struct task *task_create(const struct hyplet_config *config, char *why)

@@ -169,6 +169,15 @@ int parse_size(const char *text, uint64_t *bytes)
 	return read_amount(text, units, "512KiB or 64MiB", bytes);
 }
 
+int parse_length(const char *text, uint64_t *um)
+{
+	static const struct unit units[] = {
+		{ "mm", 1000 }, { "cm", 10000 }, { "m", 1000000 }, {}
+	};
+
+	return read_amount(text, units, "250mm, 80cm or 4.5m", um);
+}
+
 int parse_temperature(const char *text, int64_t *millicelsius)
 {
 	static const struct unit units[] = {

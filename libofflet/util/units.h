@@ -9,6 +9,7 @@ int parse_integer(const char *text, int64_t *value);
 int parse_real(const char *text, double *value);
 int parse_duration(const char *text, uint64_t *ns);
 int parse_size(const char *text, uint64_t *bytes);
+int parse_length(const char *text, uint64_t *um);
 int parse_temperature(const char *text, int64_t *millicelsius);
 
 /* Gives the period, as the fraction @ns / @divisor in its lowest terms. */

@@ -75,6 +75,7 @@ _Noreturn void local_leave(enum hyplet_reason reason, u64 pc, u64 address)
 
 void local_run(void)
 {
+	debounce_install(&local.job, &local.config, &local.engine.base);
 	if (local.hyplet)
 		watchdog_start();
 	if (!sigsetjmp(way_out, true))
