@@ -25,7 +25,8 @@ if get_option('programs')
   engine_sources = files(
     'kmod/engine/clock.c', 'kmod/engine/engine.c', 'kmod/engine/job.c', 'kmod/engine/roster.c',
     'kmod/engine/setup.c', 'kmod/engine/offlets/infrared.c', 'kmod/engine/offlets/poller.c',
-    'kmod/engine/offlets/timer.c', 'kmod/engine/offlets/ultrasonic.c', 'kmod/engine/debounce.c')
+    'kmod/engine/offlets/timer.c', 'kmod/engine/offlets/ultrasonic.c', 'kmod/engine/debounce.c',
+    'kmod/engine/plan.c')
 
   subdir('libofflet')
   subdir('offletd')

@@ -52,6 +52,11 @@ may be hexadecimal (0x1c), and may not start with a zero.
 	tasks that name one core share it. They are admitted if one worst-case
 	cycle of each, plus 1us, fits in the shortest of their periods. A cycle
 	counts as its budget, 500ns, and 100ns to 1.5us for each line, by driver.
+	Grace is not counted, so a call over its budget may make neighbours miss.
+
+	Tasks take turns, so an edge that pwm or stepper places may wait for one
+	call of each neighbour; max_extra_lateness_ns shows the worst wait. Keep
+	neighbours' calls short, or move them away with *phase*.
 
 *runtime*
 	offline (the default) runs on a held core. thread runs on a pinned
@@ -100,7 +105,13 @@ A line is a name as *gpioinfo*(1) shows it, or CHIP_LABEL:OFFSET, or a map:
 	For an output: inactive (the default), active or hold. It is the level before
 	the first cycle and after the last, for whatever reason the task ends. hold
 	starts inactive and is left as it is. After a failure the task keeps its
-	outputs, until it is restarted or reset.
+	outputs, until it is restarted or reset. After a clean stop it releases them.
+
+	A clean stop, or the end of *--for*, first lets a pulse finish if that takes
+	under 30ms, and lets no other begin. A pulse is a timer's half wave, or
+	outputs that have just left their safe levels and whose hyplet has asked for
+	another call with hyp_next(), as pwm and stepper do. A failure waits for
+	nothing, and nor does a task with an *interrupt*.
 
 # OFFLETS
 
@@ -146,7 +157,8 @@ high before the trigger, or for over 50ms and twice the round trip to the *range
 
 A pulse shorter than 2cm's 115us is noise, and the offlet listens on. A gap of
 under 115us doesn't end an echo if the line is high for longer on both sides. So
-a reading comes 115us after its echo ends.
+a reading comes 115us after its echo ends. A stall or a neighbour's call that hides
+an edge is not noticed, and costs 0.17mm for each microsecond.
 
 For a JSN-SR04T:
 

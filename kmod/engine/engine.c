@@ -4,6 +4,7 @@
  * every instruction is jitter: do things before the first or after the second.
  */
 #include "cycle.h"
+#include "plan.h"
 #include "port.h"
 #include "roster.h"
 
@@ -36,70 +37,6 @@ static __always_inline struct job *call(struct engine *engine, struct job *job,
 		 job->ops->finish && !READ_ONCE(job->mail.stop_at_once))
 		job->ops->finish(&job->io, outcome.result);
 	return job;
-}
-
-/* The call that began at job->start has asked for another at @at_ns. Returns that time in ticks. */
-static u64 time_asked_for(const struct engine *engine, const struct job *job, u64 at_ns)
-{
-	s64 wait_ns = (s64)(at_ns - clock_time_ns(&job->clock, job->start));
-
-	if (wait_ns <= 0)
-		return job->start;
-	/* No period is longer, so the next cycle comes first in any case. */
-	if (wait_ns > (s64)HYPLET_MAX_PERIOD_NS)
-		wait_ns = HYPLET_MAX_PERIOD_NS;
-	return job->start + timebase_ticks(&engine->base, wait_ns);
-}
-
-/*
- * Whether the call that the job has just asked for comes before its next cycle. It does if its time
- * does. It also does if only the cycle's lateness has pushed it past the next deadline: otherwise a
- * pulse that began late would run on into the next one, and a motor would get full power.
- */
-static bool extra_call_comes_first(const struct job *job, u64 at)
-{
-	u64 deadline = job_deadline(job);
-
-	if (at >= job->end && deadline >= job->end)
-		return false;
-	if (at < deadline)
-		return true;
-	return job->step == JOB_CYCLE && at - job->start < (u64)(job->period >> 64);
-}
-
-/* Note what hyp_next() has asked for, and return whether that call is the job's next step. */
-static bool take_request(struct engine *engine, struct job *job, u64 at_ns, u64 now)
-{
-	u64 at = time_asked_for(engine, job, at_ns), soonest = now + engine->least_wait;
-
-	if (!job->ops->repeats) {
-		job_refuse_next(job, 0);
-		job->failed = true;
-		return false;
-	}
-	WRITE_ONCE(job->shared->next_ns, 0);
-	job->asked_at = at > soonest ? at : soonest;
-	job->asked_in_cycle = job->io.cycle;
-	return extra_call_comes_first(job, at);
-}
-
-static noinline void plan_otherwise(struct engine *engine, struct job *job, u64 next_ns, u64 now)
-{
-	bool extra_call = next_ns && !job->failed && take_request(engine, job, next_ns, now);
-
-	job->step = JOB_CYCLE;
-	job->due = job_deadline(job);
-	if (job->failed) {
-		roster_end(engine, job);
-	} else if (job->stopping) {
-		roster_stop(engine, job, now);
-	} else if (extra_call) {
-		job->step = JOB_EXTRA_CALL;
-		job->due = job->asked_at;
-	} else if (job->due >= job->end) {
-		job->step = JOB_FINISH;
-		job->due = job->finish_at;
-	}
 }
 
 /* A cycle is over at @now. Returns true if the job's next step is simply its next deadline. */
@@ -225,7 +162,7 @@ static noinline u64 serve_finish(struct engine *engine, struct job *job)
 	if (job->stopping)
 		roster_end(engine, job);
 	else
-		roster_stop(engine, job, now);
+		plan_stop(engine, job, now);
 	return port_now(engine);
 }
 

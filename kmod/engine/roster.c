@@ -2,7 +2,7 @@
 /* Jobs join, change and leave, always between two cycles. */
 #include "roster.h"
 
-#include "offlets/builtin.h"
+#include "plan.h"
 #include "port.h"
 
 void engine_init(struct engine *engine, const struct timebase *base)
@@ -90,37 +90,6 @@ void roster_end(struct engine *engine, struct job *job)
 	roster_move(engine, job, JOB_ENDED);
 }
 
-/*
- * Plan the step that ends the job's pulse, and return whether there is one. The engine knows of two
- * kinds: a timer's toggle, and outputs whose hyplet has asked to be called again.
- */
-static bool plan_end_of_pulse(struct job *job)
-{
-	if (job->phase != JOB_TIMED || job->failed)
-		return false;
-	if (job->pulsing && job->asked_at && job->asked_in_cycle == job->io.cycle) {
-		job->step = JOB_EXTRA_CALL;
-		job->due = job->asked_at;
-		return true;
-	}
-	if (job->ops == &offlet_timer && job->io.output_count && job->io.cycle % 2) {
-		job->step = JOB_FINISH;
-		job->due = job_deadline(job);
-		return true;
-	}
-	return false;
-}
-
-void roster_stop(struct engine *engine, struct job *job, u64 now)
-{
-	if (!job->stopping) {
-		job->stopping = true;
-		job->stop_by = now + engine->pulse_wait;
-	}
-	if (now >= job->stop_by || !plan_end_of_pulse(job) || job->due >= job->stop_by)
-		roster_end(engine, job);
-}
-
 void engine_fail(struct engine *engine, struct job *job, const struct hyplet_fault *fault)
 {
 	if (!job->failed)
@@ -161,7 +130,7 @@ static void read_mail(struct engine *engine, struct job *job, u64 now)
 	if (READ_ONCE(mail->stop_at_once))
 		roster_end(engine, job);
 	else if (READ_ONCE(mail->stop_cleanly) && !job->stopping)
-		roster_stop(engine, job, now);
+		plan_stop(engine, job, now);
 }
 
 bool roster_chores(struct engine *engine, u64 now)

@@ -9,9 +9,6 @@ void roster_move(struct engine *engine, struct job *job, enum job_phase phase);
 void roster_warm(struct engine *engine, struct job *job);
 void roster_end(struct engine *engine, struct job *job);
 
-/* Stop cleanly: at once, or when a pulse that is about to end has done so. */
-void roster_stop(struct engine *engine, struct job *job, u64 now);
-
 /* Returns false when it is time to quit. */
 bool roster_chores(struct engine *engine, u64 now);
 

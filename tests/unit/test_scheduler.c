@@ -19,13 +19,17 @@ static struct job jobs[HYPLET_CORE_TASKS];
 static unsigned int count, attached;
 static u64 stall_at, stall_ticks, calls_owed;
 
-/* Jobs join one by one, while the others run. */
+/* Jobs join one by one, while the others run. One that pulses is stopped after its first cycle. */
 enum hyplet_reason port_alive(struct engine *own, u64 now)
 {
 	if (attached < count)
 		engine_attach(&engine, &jobs[attached++]);
 	else
 		engine.quit_when_idle = true;
+	if (jobs[0].io.cycle) {
+		jobs[0].mail.stop_cleanly = jobs[0].call.asks == PULSES_AND_IS_STOPPED;
+		jobs[0].mail.stop_at_once = jobs[0].call.asks == PULSES_AND_IS_KILLED;
+	}
 	return HYPLET_OK;
 }
 
@@ -61,8 +65,6 @@ struct port_outcome port_call(struct engine *own, struct job **caller, u64 start
 	if (job->io.cycle == job->call.crash_at)
 		return (struct port_outcome){ false };
 	if (job->call.asks >= PULSES_AND_IS_STOPPED) {
-		job->mail.stop_cleanly = true;
-		job->mail.stop_at_once = job->call.asks == PULSES_AND_IS_KILLED;
 		job->shared->next_ns = is_extra ? 0 : now_ns + 20 * MS;
 		return (struct port_outcome){ true, !is_extra };
 	}
