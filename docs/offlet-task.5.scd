@@ -108,9 +108,10 @@ A line is a name as *gpioinfo*(1) shows it, or CHIP_LABEL:OFFSET, or a map:
 	outputs, until it is restarted or reset. After a clean stop it releases them.
 
 	A clean stop, or the end of *--for*, first lets a pulse finish if that takes
-	under 30ms, and lets no other begin. A pulse is a timer's half wave, or
-	outputs that have just left their safe levels and whose hyplet has asked for
-	another call with hyp_next(), as pwm and stepper do. A failure waits for
+	under 30ms, and lets no other begin. A pulse is a timer's half wave, or one
+	whose hyplet has asked for another call with hyp_next(), as pwm and stepper
+	do. Of several outputs, the stop waits for those that left their safe levels
+	last, and for any whose previous pulse was under 30ms. A failure waits for
 	nothing, and nor does a task with an *interrupt*.
 
 # OFFLETS

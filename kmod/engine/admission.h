@@ -4,10 +4,10 @@
  * preempts one. So if one worst-case cycle of each fits in the shortest period, no job waits for
  * as long as its period, and none misses a deadline, whatever the phases.
  *
- * Every call that hyp_next() asks for is made, and costs only the job that asks: it takes turns
- * with its neighbours, so it may wait one round for the extra call and another for its next cycle.
- * It misses nothing if it asks for times before its deadlines, and two rounds fit in its period.
- * Otherwise a miss is possible, and is counted.
+ * Every call that hyp_next() asks for within a period is made, at the asking job's own cost: it
+ * takes turns with its neighbours, so it may wait one round for the extra call and another for its
+ * next cycle. It misses nothing if it asks for times before its deadlines, and two rounds fit in
+ * its period. Otherwise a miss is possible, and is counted.
  *
  * A call's grace is not allowed for. It is for rare stalls, which make neighbours late in any case.
  */

@@ -14,10 +14,21 @@ static noinline void call_failed(struct engine *engine, struct job *job, u64 syn
 
 	port_explain(job, syndrome, pc, &fault);
 	job_blame(job, &fault);
+	WRITE_ONCE(job->shared->next_ns, 0);
 	if (job->ops->abandon)
 		job->ops->abandon(&job->io, fault.reason == HYPLET_RUNAWAY ? -ETIME : -EFAULT);
 	else
 		job->failed = true;
+}
+
+/* Linux may have made a failed task's outputs safe during the call. The result must not undo that.
+ */
+static __always_inline void act_on_result(struct job *job, long result)
+{
+	if (unlikely(READ_ONCE(job->mail.stop_at_once)) && job->io.output_count)
+		job_make_safe(job);
+	else
+		job->ops->finish(&job->io, result);
 }
 
 /*
@@ -34,8 +45,8 @@ static __always_inline struct job *call(struct engine *engine, struct job *job,
 	if (unlikely(!outcome.returned))
 		call_failed(engine, job, outcome.syndrome, outcome.pc);
 	else if (unlikely((outcome.result ^ job->io.same_result) | job->io.any_result) &&
-		 job->ops->finish && !READ_ONCE(job->mail.stop_at_once))
-		job->ops->finish(&job->io, outcome.result);
+		 job->ops->finish)
+		act_on_result(job, outcome.result);
 	return job;
 }
 
@@ -141,7 +152,7 @@ static noinline u64 serve_extra_call(struct engine *engine, struct job *job)
 	job->asked_at = 0;
 	port_prepare(engine, job, job->due);
 	job->start = start = port_spin(engine, job->due);
-	start_ns = clock_time_ns(&job->clock, start);
+	job->start_ns = start_ns = clock_time_ns(&job->clock, start);
 	if (job->ops->begin)
 		job->ops->begin(&job->io, start_ns);
 	job->io.args[2] = true;

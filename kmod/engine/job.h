@@ -78,7 +78,9 @@ struct job {
 
 	u64 asked_at; /* what hyp_next() last asked for, or 0 */
 	u64 asked_in_cycle;
-	u32 pulsing; /* the outputs that last left their safe levels, while they are still away */
+	u32 pulsing; /* masks of outputs; see follow_pulses() */
+	u32 known_to_pulse;
+	u64 left_safe_ns[HYPLET_MAX_PINS];
 	bool stopping; /* no output may leave its safe level any more */
 	u64 stop_by;
 

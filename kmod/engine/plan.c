@@ -51,8 +51,9 @@ static u64 time_asked_for(const struct engine *engine, const struct job *job, u6
 
 /*
  * Whether the call that the job has just asked for comes before its next cycle. It does if its time
- * does. It also does if only the cycle's lateness has pushed it past the next deadline: otherwise a
- * pulse that began late would run on into the next one, and a motor would get full power.
+ * does. It also does if only the asking call's lateness has pushed it past the next deadline:
+ * otherwise a pulse that began late would run on into the next one, and a motor would get full
+ * power.
  */
 static bool extra_call_comes_first(const struct job *job, u64 at)
 {
@@ -62,7 +63,10 @@ static bool extra_call_comes_first(const struct job *job, u64 at)
 		return false;
 	if (at < deadline)
 		return true;
-	return job->step == JOB_CYCLE && at - job->start < (u64)(job->period >> 64);
+	if (job->step == JOB_CYCLE)
+		return at - job->start < (u64)(job->period >> 64);
+	/* The call after this one is due past the deadline, so a chain can't starve the cycle. */
+	return job->due + (at - job->start) < deadline;
 }
 
 /* Note what hyp_next() has asked for, and return whether that call is the job's next step. */

@@ -103,14 +103,16 @@ void monitor_kick(void)
 static enum hrtimer_restart monitor_tick(struct hrtimer *timer)
 {
 	unsigned int ms = READ_ONCE(tick_ms);
-	const struct task *task;
+	struct task *task;
 	bool news;
 
 	WRITE_ONCE(linux_heartbeat, linux_heartbeat + ms);
 	news = linux_heartbeat - READ_ONCE(checked_at) >= CHECK_MS;
 	raw_spin_lock(&watch_lock);
-	list_for_each_entry(task, &watched, watch_link)
+	list_for_each_entry(task, &watched, watch_link) {
+		task_make_safe_if_overdue(task);
 		news |= is_over(task) || monitor_news(task) != READ_ONCE(task->watch_sum);
+	}
 	raw_spin_unlock(&watch_lock);
 	if (news)
 		monitor_kick();

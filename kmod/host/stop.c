@@ -30,11 +30,13 @@ void task_halt(struct task *task, enum hyplet_reason reason)
 }
 
 /* A long call keeps a core from its mail. The pins don't wait for that: Linux sets them itself. */
-static void make_safe_if_overdue(struct task *task)
+void task_make_safe_if_overdue(struct task *task)
 {
 	struct job *job = &task->job;
 	u64 wait_ns = MAIL_WAIT_NS;
 
+	if (!task_is_halted(task) || job_has_ended(job) || HYPLET_IS_ONLINE(task->config.trigger))
+		return;
 	if (!READ_ONCE(job->mail.stop_at_once))
 		wait_ns += HYPLET_PULSE_WAIT_NS;
 	if (ktime_get_raw_ns() - READ_ONCE(task->halted_ns) < wait_ns)
@@ -48,10 +50,8 @@ static void make_safe_if_overdue(struct task *task)
  */
 bool task_end_if_quick(struct task *task)
 {
-	if (task->core && task->core->state == HYPLET_CORE_HELD && !job_has_ended(&task->job)) {
-		make_safe_if_overdue(task);
+	if (task->core && task->core->state == HYPLET_CORE_HELD && !job_has_ended(&task->job))
 		return false;
-	}
 	task_end(task, HYPLET_OK);
 	return true;
 }

@@ -120,6 +120,7 @@ void task_halt(struct task *task, enum hyplet_reason reason); /* with or without
 void task_stop(struct task *task, enum hyplet_reason reason); /* without the lock */
 bool task_end_if_quick(struct task *task);
 void task_end(struct task *task, enum hyplet_reason reason);
+void task_make_safe_if_overdue(struct task *task); /* from the monitor's tick, without the lock */
 void task_keep_outputs(struct task *task, bool keep);
 
 /* rerun.c */

@@ -77,7 +77,7 @@ def test_a_long_call_holds_up_neither_another_task_nor_its_own_pins(vm):
         sleep 0.1
         kill -KILL $(cat other.pid); sleep 0.02
         show RIG26; awk '$1 == "other" { print $3 }' /proc/offlet/tasks
-        echo slow >/proc/offlet/stop & sleep 0.05
+        echo slow >/proc/offlet/stop & sleep 0.07
         show RIG25; awk '$1 == "slow" { print $3 }' /proc/offlet/tasks
         kill -0 $setter; wait
         await '! kill -0 $(cat slow.pid)'

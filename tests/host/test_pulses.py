@@ -5,18 +5,22 @@ import pytest
 from harness import pc, source
 from test_simulate import capture, pulses, simulate
 
-# Two pulses that begin together in every 20th cycle. Each call asks for the next edge's time.
+# Two pulses in every 20 ms. Each call asks for the next edge's time.
 SERVOS = """#include <offlet/hyplet.h>
 HYP_OUTPUT(a);
 HYP_OUTPUT(b);
-HYP_PARAM(long, a_ns, 1200000);
-HYP_PARAM(long, b_ns, 1800000);
+HYP_PARAM(long, b_from_ns, 0);
+HYP_PARAM(long, b_to_ns, 1800000);
+static const long a_to_ns = 1200000;
 long step(long now_ns, long inputs, long changed, long extra)
 {
     long into_ns = now_ns % 20000000, began_ns = now_ns - into_ns;
-    if (into_ns < b_ns)
-        hyp_next(began_ns + (into_ns < a_ns ? a_ns : b_ns));
-    return (into_ns < a_ns ? a : 0) | (into_ns < b_ns ? b : 0);
+    long edges_ns[] = { a_to_ns, b_from_ns, b_to_ns }, next_ns = 20000000;
+    for (int i = 0; i < 3; i++)
+        if (edges_ns[i] > into_ns && edges_ns[i] < next_ns)
+            next_ns = edges_ns[i];
+    hyp_next(began_ns + next_ns);
+    return (into_ns < a_to_ns ? a : 0) | (into_ns >= b_from_ns && into_ns < b_to_ns ? b : 0);
 }
 """
 
@@ -49,11 +53,20 @@ def test_a_stop_waits_for_a_pulse_that_ends_within_30ms(width_us, for_us, last_u
 
 
 @pytest.mark.parametrize("rate", ["50Hz", "1kHz"])
-def test_a_stop_waits_for_each_of_two_servos_even_past_a_deadline(rate):
+@pytest.mark.parametrize(
+    ("b_us", "for_us", "last_b"),
+    [((0, 1800), 20_100, (20_000, 1800)), ((500, 900), 20_600, (20_500, 400))]
+    + [((500, 1800), 20_200, (500, 1300))],
+    ids=["together", "one within the other", "one yet to begin"],
+)
+def test_a_stop_cuts_neither_of_two_servos(rate, b_us, for_us, last_b):
     pc("hyplet-cc -o own.so -x c - -x none", input=SERVOS.encode())
-    task = f"rate: {rate}\nofflet: {{type: poller, outputs: {{a: A, b: B}}}}\nhyplet: ./own.so"
-    run_for(task, "20100us")
-    assert (pulses("a")[-1], pulses("b")[-1]) == ((20_000, 1200), (20_000, 1800))
+    hyplet = (
+        f"{{file: ./own.so, params: {{b_from_ns: {b_us[0] * 1000}, b_to_ns: {b_us[1] * 1000}}}}}"
+    )
+    offlet = "{type: poller, outputs: {a: A, b: B}}"
+    run_for(f"rate: {rate}\nofflet: {offlet}\nhyplet: {hyplet}", f"{for_us}us")
+    assert (pulses("a")[-1], pulses("b")[-1]) == ((20_000, 1200), last_b)
 
 
 def test_a_stop_waits_for_a_timers_half_wave():

@@ -40,8 +40,11 @@ static void ask_for_more(struct job *job, u64 now_ns, bool is_extra)
 	u64 at_ns = now_ns + pick(0, pick(0, 2) ? 50000 : 2 * period_ns);
 	u128 deadline = is_extra ? job->deadline : job->deadline + job->period;
 	u64 deadline_ns = clock_time_ns(&job->clock, (u64)(deadline >> 64));
-	u64 promised_until_ns = is_extra ? deadline_ns : now_ns + period_ns;
+	u64 promised_until_ns = now_ns + period_ns;
 
+	/* A call's own lateness doesn't count against it. */
+	if (is_extra)
+		promised_until_ns = deadline_ns + clock_span_ns(&job->clock, job->start - job->due);
 	if (job->call.asks == ASKS_BEFORE_ITS_DEADLINE && at_ns + TICK_NS >= deadline_ns)
 		return;
 	job->shared->next_ns = at_ns;

@@ -38,9 +38,25 @@ static unsigned int poller_begin(struct offlet_io *io, u64 now_ns)
 	return unlikely(io->state[CAREFUL]) ? fill_row(io) : 0;
 }
 
+/* An output whose last excursion from its safe level was brief is one that pulses. */
+static void time_excursions(struct job *job, u32 leaving, u32 returning)
+{
+	for (; leaving; leaving &= leaving - 1)
+		job->left_safe_ns[__builtin_ctz(leaving)] = job->start_ns;
+	for (; returning; returning &= returning - 1) {
+		unsigned int i = __builtin_ctz(returning);
+
+		if (job->start_ns - job->left_safe_ns[i] < HYPLET_PULSE_WAIT_NS)
+			job->known_to_pulse |= 1U << i;
+		else
+			job->known_to_pulse &= ~(1U << i);
+	}
+}
+
 /*
- * Note which outputs are in a pulse, for a clean stop to wait for. Returns those of @changed that
- * may move: during that wait none may begin another.
+ * Note which outputs are in a pulse, for a clean stop to wait for: those that are known to pulse,
+ * and those that left their safe levels last. Any other is a level, such as a stepper's direction.
+ * Returns those of @changed that may move, since during that wait none may begin another pulse.
  */
 static u32 follow_pulses(struct job *job, u32 active, u32 changed)
 {
@@ -48,15 +64,17 @@ static u32 follow_pulses(struct job *job, u32 active, u32 changed)
 	u32 leaving = changed & away, returning = changed & ~away;
 
 	job->pulsing &= away;
-	if (!job->stopping) {
-		if (leaving)
-			job->pulsing = leaving;
-		return changed;
+	if (job->stopping) {
+		/* What left last was then a level after all, which prepared for this pulse. */
+		if (leaving && !returning)
+			job->pulsing &= job->known_to_pulse;
+		return returning;
 	}
-	/* Then what is away was no pulse, but a level that prepares one, as a direction does. */
-	if (leaving && !returning)
-		job->pulsing = 0;
-	return returning;
+	/* The first result sets every output, whether or not it moves. */
+	time_excursions(job, leaving, job->io.any_result ? 0 : returning);
+	if (leaving)
+		job->pulsing = leaving | (job->pulsing & job->known_to_pulse);
+	return changed;
 }
 
 static void poller_finish(struct offlet_io *io, long active)
@@ -65,9 +83,9 @@ static void poller_finish(struct offlet_io *io, long active)
 
 	if (!io->any_result)
 		changed &= (u32)(active ^ io->same_result);
+	changed = follow_pulses(job_of(io), (u32)active, changed);
 	io->any_result = 0;
 	io->same_result = active;
-	changed = follow_pulses(job_of(io), (u32)active, changed);
 	for (; changed; changed &= changed - 1) {
 		unsigned int i = __builtin_ctz(changed);
 
