@@ -74,7 +74,8 @@ may be hexadecimal (0x1c), and may not start with a zero.
 	Up to 255 bytes, for status.
 
 *trust_gpio_driver*
-	true allows a GPIO driver that is not known to be safe on a held core.
+	true allows a GPIO driver that is not known to be safe on a held core. A read
+	that such a driver fails then fails the task.
 
 *offlet*, *hyplet*
 	See below. A bare word stands for the offlet's type, or the hyplet's file.

@@ -39,7 +39,8 @@ static noinline void finish_cycle(struct task *task, int err, long result)
 {
 	struct job *job = &task->job;
 
-	if (err)
+	/* A read of its inputs may have failed it too. */
+	if (err || job->failed)
 		job->failed = true;
 	else if (job->ops->finish)
 		job->ops->finish(&job->io, result);

@@ -154,6 +154,8 @@ static int furnish(struct task *task, struct task *earlier, char *why)
 	err = lines_claim(&task->lines, config, &job->io, earlier ? &earlier->lines : NULL, why);
 	if (err)
 		return err;
+	if (config->flags & HYPLET_TASK_ANY_DRIVER)
+		checked_reads_install(job);
 	debounce_install(job, config, &timebase);
 	return 0;
 }

@@ -24,6 +24,9 @@ struct nanovisor {
 /* Milliseconds for which Linux has been seen to take interrupts */
 extern u64 linux_heartbeat;
 
+/* Once its pins have their drivers: have a read that fails fail the job. */
+void checked_reads_install(struct job *job);
+
 /* Two offlets that stand for triggers. The state that each expects is set by its Linux side. */
 extern const struct offlet_ops offlet_routed, offlet_mailbox;
 

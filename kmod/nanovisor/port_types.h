@@ -7,11 +7,20 @@
 /* About what a small core's share of the second-level cache holds */
 #define WARM_PAGES (SZ_256K / PAGE_SIZE)
 
+/* See checked_reads.c */
+struct checked_read {
+	struct job *job;
+	int (*driver_get)(void *chip, unsigned int offset);
+	void *driver_chip;
+	int level; /* the last good one */
+};
+
 struct port_call {
 	struct arch_frame frame;
 	void *warm[WARM_PAGES]; /* kernel addresses of the hyplet's first pages */
 	size_t warm_size;
 	size_t warmed;
+	struct checked_read checked_reads[HYPLET_MAX_PINS];
 };
 
 #endif

@@ -95,7 +95,8 @@ struct hyplet_interrupt {
 #define HYPLET_TASK_HAS_HYPLET (1U << 0)
 #define HYPLET_TASK_EMBEDDED (1U << 1) /* part of a program, with no task file */
 #define HYPLET_TASK_UNGUARDED (1U << 2) /* may run online with no core to enforce its budget */
-#define HYPLET_TASK_FLAGS ((1U << 3) - 1)
+#define HYPLET_TASK_ANY_DRIVER (1U << 3) /* its lines may be on a driver that can fail */
+#define HYPLET_TASK_FLAGS ((1U << 4) - 1)
 
 struct hyplet_config {
 	char name[HYPLET_NAME_SIZE];

@@ -315,6 +315,8 @@ void apply_rules(struct reader *reader)
 	config->output_count = add_wires(reader, &reader->outputs, config->outputs, true);
 	if (config->trigger == HYPLET_ON_EDGE)
 		add_wire(reader, &reader->interrupt_line, &config->interrupt.line, false);
+	if (reader->task->trust_gpio_driver)
+		config->flags |= HYPLET_TASK_ANY_DRIVER;
 	if (top(reader, "hyplet"))
 		config->flags |= HYPLET_TASK_HAS_HYPLET;
 }

@@ -86,6 +86,19 @@ def test_a_long_call_holds_up_neither_another_task_nor_its_own_pins(vm):
     assert out.split() == ["1", "1", "0", "failed", "0", "running", "0"]
 
 
+def test_a_read_that_fails_is_no_low_level(vm):
+    vm.wire("RIG27 level 1")
+    offlet = "{type: poller, inputs: {a: RIG27}, outputs: {out: RIG28}}"
+    vm.start(
+        "reader", hyplet_task("features", "mirror", "rate: 50\ntrust_gpio_driver: true", offlet)
+    )
+    vm.wire("RIG27 broken 5")
+    report = vm("await '! kill -0 $(cat reader.pid)'; cat reader.json").json
+    vm.wire("RIG27 level 0")
+    assert (report["fault"]["reason"], report["values"]["seen"]) == ("device", 1)
+    assert vm.rig("RIG28")[0] == 0
+
+
 @pytest.fixture
 def board(vm):
     """The settings that a board gets: none of the lab's slices. Yields a way to set the others."""

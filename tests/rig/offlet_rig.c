@@ -4,6 +4,7 @@
  * Write one of these to /sys/module/offlet_rig/parameters/wire; times are in nanoseconds:
  *
  *   LINE level 0|1
+ *   LINE broken ERRNO               each read fails
  *   LINE follow OUTPUT DELAY        a loop-back, or a light gate
  *   LINE sonar OUTPUT ECHO          an HC-SR04; an ECHO of 0 never comes
  *   LINE square PERIOD HIGH DELAY   two of them make an encoder
@@ -25,7 +26,7 @@
 #define NEC_UNIT_NS 562500
 #define NEC_PERIOD_NS 108000000
 
-enum source { LEVEL, FOLLOW, SONAR, SQUARE, NEC };
+enum source { LEVEL, FOLLOW, SONAR, SQUARE, NEC, BROKEN };
 
 struct rig_line {
 	enum source source;
@@ -83,6 +84,8 @@ static int level_at(const struct rig_line *line, u64 now)
 		return (now - values[2]) % values[0] < values[1];
 	case NEC:
 		return !nec_burst(values[0], now);
+	case BROKEN:
+		return -(int)values[0];
 	default:
 		return values[0];
 	}
@@ -140,7 +143,9 @@ static int rig_direction(struct gpio_chip *chip, unsigned int offset)
 
 static int wire(const char *text, const struct kernel_param *unused)
 {
-	static const char *const sources[] = { "level", "follow", "sonar", "square", "nec" };
+	static const char *const sources[] = {
+		"level", "follow", "sonar", "square", "nec", "broken"
+	};
 	char name[8], kind[8], other[8];
 	int used, index, source, from = 0;
 	u64 values[3] = {};
