@@ -57,7 +57,7 @@ class Guest:
     ) -> int:
         """Run a shell command as root, and return its exit status."""
         if self.options.share:
-            command = f"cd {shlex.quote(str(self.options.share))} 2>/dev/null; {command}"
+            command = f"cd {shlex.quote(str(self.options.share))} || exit 125; {command}"
         try:
             return self.channel.run(command, stdin, out, err, seconds)
         except GuestGoneError as error:
@@ -137,7 +137,6 @@ def _settings(options: Options, tree: Path) -> None:
         "icount": "1" * options.icount,
         "pi": "1" * bool(machines.MACHINES[options.machine].pi_dtb),
         "interactive": "1" * options.interactive,
-        "share": str(options.share or ""),
     }
     (tree / "etc").mkdir(parents=True)
     text = "".join(f"{name}={shlex.quote(value)}\n" for name, value in values.items())
@@ -171,6 +170,18 @@ def _command(
         qemu += ["-msg", "timestamp=on", "-trace", "pl061_set_output"]
         qemu += ["-D", str(options.trace_gpio)]
     return [*qemu, *options.qemu]
+
+
+def _mount_share(guest: Guest, share: Path) -> None:
+    """This waits until the guest is up, since booting mounts over /tmp, /run and /dev/shm."""
+    place = shlex.quote(str(share))
+    script = f"mkdir -p {place}"
+    if not machines.MACHINES[guest.options.machine].pi_dtb:
+        script += " && modprobe -qa virtio_pci 9pnet_virtio 9p"
+        script += f" && mount -t 9p -o trans=virtio,msize=262144,cache=mmap share {place}"
+    said = io.BytesIO()
+    if guest.channel.run(script, b"", said.write, said.write, BOOT_SECONDS):
+        raise LabError(f"can't share {share} with the guest: {said.getvalue().decode()}")
 
 
 def _die_with_parent() -> None:
@@ -212,4 +223,6 @@ def boot(options: Options) -> Iterator[Guest]:
             guest.channel.wait_ready(BOOT_SECONDS)
         except GuestGoneError as error:
             raise LabError(f"{error} while booting:\n{guest.last_words()}") from None
+        if options.share:
+            _mount_share(guest, options.share)
         yield guest

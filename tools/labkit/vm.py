@@ -2,7 +2,6 @@
 """`lab vm`: one command, or a shell, in a fresh guest that shares the working directory."""
 
 import io
-import shlex
 import sys
 import tarfile
 from pathlib import Path
@@ -36,8 +35,7 @@ def _copy_in(guest: Guest, directory: Path) -> None:
                 say(f"a Pi guest gets only the first {COPY_LIMIT >> 20} MiB of {directory}")
                 break
             tar.add(path, str(name))
-    place = shlex.quote(str(directory))
-    script = f"mkdir -p {place} && tar -xzm -C {place} && touch /run/lab-copied"
+    script = "tar -xzm && touch /run/lab-copied"
     guest.run(script, print, _sink(sys.stderr.buffer), stdin=packed.getvalue())
 
 
