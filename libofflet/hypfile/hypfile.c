@@ -86,6 +86,27 @@ static int by_order(const void *a, const void *b)
 	return left->offset < right->offset ? -1 : 1;
 }
 
+/*
+ * Two source files can each declare one name. For lines that is harmless, since both variables get
+ * the same mask. Parameters and values are known outside by their names alone.
+ */
+static int check_name_is_new(const struct hypfile *file, const struct hyp_declaration *is)
+{
+	if (is->kind != HYP_KIND_PARAM && is->kind != HYP_KIND_VALUE)
+		return 0;
+	for (size_t i = 0; i < file->count; i++) {
+		const struct hyp_declaration *earlier = &file->declared[i].is;
+
+		if (earlier->kind == is->kind && !strcmp(earlier->name, is->name))
+			return fail(
+				-ENOTUNIQ,
+				"%s declares the %s '%s' twice; rename one, or declare it in only one source file",
+				file->path, is->kind == HYP_KIND_PARAM ? "parameter" : "value",
+				is->name);
+	}
+	return 0;
+}
+
 static int read_declarations(struct hypfile *file)
 {
 	size_t of_kind[HYP_KIND_SERVICES + 1] = {};
@@ -102,12 +123,12 @@ static int read_declarations(struct hypfile *file)
 		struct hyp_declaration is;
 
 		memcpy(&is, file->bytes + header.sh_offset + at, sizeof(is));
-		if (is.abi != HYP_ABI)
+		if (is.abi > HYP_ABI)
 			return fail(
 				-ENOEXEC,
-				"%s has ABI %u, and this offlet knows ABI %u; upgrade offlet, or rebuild the hyplet",
+				"%s has ABI %u, and this offlet knows only up to ABI %u; upgrade offlet, or rebuild the hyplet",
 				file->path, is.abi, HYP_ABI);
-		if (is.kind > HYP_KIND_SERVICES || !memchr(is.name, 0, sizeof(is.name)))
+		if (!is.abi || is.kind > HYP_KIND_SERVICES || !memchr(is.name, 0, sizeof(is.name)))
 			return fail(-ENOEXEC, "%s is damaged; build it again", file->path);
 		if (is.kind == HYP_KIND_STAMP)
 			continue;
@@ -116,6 +137,8 @@ static int read_declarations(struct hypfile *file)
 				-E2BIG,
 				"%s declares too much; keep to 32 each of inputs, outputs, parameters and values",
 				file->path);
+		if (check_name_is_new(file, &is))
+			return -ENOTUNIQ;
 		file->declared[file->count++] = (struct declared){ is, header.sh_addr + at };
 	}
 	qsort(file->declared, file->count, sizeof(file->declared[0]), by_order);
@@ -173,6 +196,7 @@ static void bind_param(struct hypfile *file, struct taskfile *task, const struct
 	struct suggestion nearest = { param->name };
 	struct declared *found = NULL;
 	struct text known = {};
+	size_t alike = 0;
 
 	for (struct declared *at = file->declared; at < file->declared + file->count; at++) {
 		if (at->is.kind != HYP_KIND_PARAM)
@@ -180,10 +204,16 @@ static void bind_param(struct hypfile *file, struct taskfile *task, const struct
 		if (!strcmp(at->is.name, param->name) ||
 		    (!found && !strcasecmp(at->is.name, param->name)))
 			found = at;
+		alike += !strcasecmp(at->is.name, param->name);
 		suggest(&nearest, at->is.name);
 		text_list_add(&known, at->is.name);
 	}
-	if (found && parse_word(param->value, found->is.is_double, &found->bits))
+	if (found && alike > 1 && strcmp(found->is.name, param->name) != 0)
+		source_error(
+			&task->source, param->name_at,
+			"'%s' could be more than one parameter; match the letter case of one of %s",
+			param->name, known.s);
+	else if (found && parse_word(param->value, found->is.is_double, &found->bits))
 		source_error(&task->source, param->value_at, "%s%s", failure(),
 			     strstr(failure(), "; ") ? "" :
 			     found->is.is_double     ? "; this parameter is a double" :

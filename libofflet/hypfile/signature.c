@@ -106,6 +106,13 @@ static int check_against(const glob_t *keys, const char *path, const char *bytes
 	if (sodium_init() < 0 || !parse_signature(text, &signature))
 		return fail(-EKEYREJECTED, "%s is not a minisign signature; sign the hyplet again",
 			    signature_path);
+	/* Nothing signs the tag, so one that isn't known must not pass for one that is. */
+	if (memcmp(signature.of_file.algorithm, "Ed", 2) != 0 &&
+	    memcmp(signature.of_file.algorithm, "ED", 2) != 0)
+		return fail(
+			-EKEYREJECTED,
+			"%s names an unknown algorithm; sign the hyplet again with minisign -Sm",
+			signature_path);
 
 	for (size_t i = 0; i < keys->gl_pathc; i++) {
 		struct public_key key;

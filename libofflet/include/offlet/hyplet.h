@@ -25,7 +25,11 @@ extern "C" {
 #define HYP_API
 #endif
 
-/** HYP_INPUT() - A long that holds the mask of the task file's input of the same name. */
+/**
+ * HYP_INPUT() - A long that holds the mask of the task file's input of the same name.
+ *
+ * Bits follow the names' alphabetical order, not the file's: d10 comes before d2.
+ */
 #define HYP_INPUT(name)   \
 	static long name; \
 	HYP_DECLARE(HYP_KIND_INPUT, long, name, 0)
@@ -45,7 +49,11 @@ extern "C" {
 	static type name = (initial);  \
 	HYP_DECLARE(HYP_KIND_PARAM, type, name, initial)
 
-/** HYP_VALUE() - A long or a double that status shows and hyp_emit() records. There may be 32. */
+/**
+ * HYP_VALUE() - A long or a double that status shows and hyp_emit() records.
+ *
+ * There may be 32. No two may share a name, even in different source files; nor may parameters.
+ */
 #define HYP_VALUE(type, name) \
 	static type name;     \
 	HYP_DECLARE(HYP_KIND_VALUE, type, name, 0)
@@ -118,7 +126,14 @@ struct hyp_declaration {
 #define HYP_IS_DOUBLE_double 1
 #define HYP_INITIAL_long(initial) (initial), 0
 #define HYP_INITIAL_double(initial) 0, (initial)
+
+/* No code refers to a declaration. `used` keeps it from the compiler, `retain` from --gc-sections.
+ */
+#if __has_attribute(retain)
+#define HYP_KEEP __attribute__((used, retain, section("hyp_declarations"), aligned(8)))
+#else
 #define HYP_KEEP __attribute__((used, section("hyp_declarations"), aligned(8)))
+#endif
 
 #define HYP_DECLARE(kind, type, name, initial)                                        \
 	typedef char hyp_name_is_under_32_bytes_##name[sizeof(#name) <= 32 ? 1 : -1]; \
