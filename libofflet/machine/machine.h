@@ -41,11 +41,15 @@ int cpus_check(const struct cpus *cpus, const struct machine *machine, unsigned 
 /* Whether a list such as "0-2,5" holds @cpu. */
 bool cpu_list_has(const char *list, unsigned int cpu);
 
+/* What a driver does when asked for a pull-up or pull-down. Linux reports success either way. */
+enum gpio_bias { GPIO_BIAS_UNKNOWN, GPIO_BIAS_APPLIED, GPIO_BIAS_IGNORED };
+
 struct gpio_driver {
 	char name[64];
 	bool safe; /* its get and set can be called from a held core */
 	const char *note;
 	unsigned int cost_ns;
+	enum gpio_bias bias;
 };
 
 /* @chip is a name such as gpiochip0. */

@@ -97,6 +97,8 @@ void source_clear(struct source *source)
 {
 	for (size_t i = 0; i < source->error_count && i < SOURCE_MOST_ERRORS; i++)
 		free(source->errors[i].message);
+	for (size_t i = 0; i < source->warning_count && i < SOURCE_MOST_ERRORS; i++)
+		free(source->warnings[i].message);
 	free(source->path);
 	free(source->text);
 }
@@ -106,23 +108,40 @@ static bool comes_before(struct position a, struct position b)
 	return a.line != b.line ? a.line < b.line : a.column < b.column;
 }
 
-void source_error(struct source *source, struct position at, const char *format, ...)
+/* Add to a @list that has @count entries, in the order of the file. */
+printf_like(4, 0) static void insert(struct source_error *list, size_t count, struct position at,
+				     const char *format, va_list args)
 {
-	size_t i = source->error_count++;
+	size_t i = count;
 	char *message;
-	va_list args;
 
-	if (i >= SOURCE_MOST_ERRORS)
+	if (count >= SOURCE_MOST_ERRORS)
 		return;
 	if (!at.line)
 		at = (struct position){ 1, 1, 1 };
-	va_start(args, format);
 	if (vasprintf(&message, format, args) < 0)
 		message = NULL;
+	for (; i && comes_before(at, list[i - 1].at); i--)
+		list[i] = list[i - 1];
+	list[i] = (struct source_error){ at, message };
+}
+
+void source_error(struct source *source, struct position at, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	insert(source->errors, source->error_count++, at, format, args);
 	va_end(args);
-	for (; i && comes_before(at, source->errors[i - 1].at); i--)
-		source->errors[i] = source->errors[i - 1];
-	source->errors[i] = (struct source_error){ at, message };
+}
+
+void source_warning(struct source *source, struct position at, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	insert(source->warnings, source->warning_count++, at, format, args);
+	va_end(args);
 }
 
 static void show_line(FILE *out, const char *text, struct position at)
@@ -147,7 +166,8 @@ static void show_line(FILE *out, const char *text, struct position at)
 	fputc('\n', out);
 }
 
-static void show_error(FILE *out, const struct source *source, const struct source_error *error)
+static void show_one(FILE *out, const struct source *source, const char *kind,
+		     const struct source_error *error)
 {
 	struct text message = text_plain(error->message ?: "out of memory");
 	char *hint = NULL;
@@ -156,11 +176,25 @@ static void show_error(FILE *out, const struct source *source, const struct sour
 		hint = at;
 	if (hint)
 		*hint = '\0';
-	fprintf(out, "%s:%u:%u: error: %s\n", source->path, error->at.line, error->at.column,
-		message.s);
+	fprintf(out, "%s:%u:%u: %s: %s\n", text_plain(source->path).s, error->at.line,
+		error->at.column, kind, message.s);
 	show_line(out, source->text, error->at);
 	if (hint)
 		fprintf(out, "hint: %s\n", hint + 2);
+}
+
+static void show_list(FILE *out, const struct source *source, const char *kind,
+		      const struct source_error *list, size_t count)
+{
+	for (size_t i = 0; i < count && i < SOURCE_MOST_ERRORS; i++)
+		show_one(out, source, kind, &list[i]);
+	if (count > SOURCE_MOST_ERRORS)
+		fprintf(out, "and %zu more %ss\n", count - SOURCE_MOST_ERRORS, kind);
+}
+
+void source_show_warnings(const struct source *source, FILE *stream)
+{
+	show_list(stream, source, "warning", source->warnings, source->warning_count);
 }
 
 int source_verdict(struct source *source)
@@ -174,10 +208,7 @@ int source_verdict(struct source *source)
 	out = open_memstream(&report, &size);
 	if (!out)
 		return fail_memory();
-	for (size_t i = 0; i < source->error_count && i < SOURCE_MOST_ERRORS; i++)
-		show_error(out, source, &source->errors[i]);
-	if (source->error_count > SOURCE_MOST_ERRORS)
-		fprintf(out, "and %zu more errors\n", source->error_count - SOURCE_MOST_ERRORS);
+	show_list(out, source, "error", source->errors, source->error_count);
 	if (fclose(out))
 		return fail_memory();
 	return fail(-EINVAL, "%.*s", (int)size - 1, report);

@@ -93,6 +93,7 @@ def test_an_unsuitable_file_is_named_for_what_it_is():
         (b"long step(void);", "not an ELF file"),
         (good[:18] + b"\xf3\x00" + good[20:], "foreign architecture"),
         (good[:stamp] + b"\x09" + good[stamp + 1 :], "has ABI 9"),
+        (good[:stamp] + b"\x00" + good[stamp + 1 :], "is damaged"),
     ]:
         Path("own.so").write_bytes(content)
         assert cause in check()

@@ -70,9 +70,12 @@ HYP_API void hyp_emit(void);
 /**
  * hyp_next() - Ask for one more call at @at_ns, which may in turn ask for another.
  *
- * A time that has passed means at once; one at or after the next period's start is ignored. The
- * call has fresh inputs, its own budget and 1 as its last argument, and is not counted as a cycle.
- * It is for timers and pollers that have a rate. In one of Linux's interrupts it fails the task.
+ * A time that has passed means at once. The call is made, however busy the core is, if its time is
+ * before the next deadline, or less than a period after the cycle that asks for it began. A later
+ * time is left to the next cycle, which may ask again. The call has fresh inputs, its own budget
+ * and 1 as its last argument, and is counted in `extra_calls`. It is for timers and pollers that
+ * have a rate; any other task fails. A clean stop waits up to 30 ms for the calls that end a pulse,
+ * in which no output can begin another.
  */
 HYP_API void hyp_next(long at_ns);
 
@@ -87,7 +90,7 @@ HYP_API void hyp_wake(void);
  *
  * It takes printf()'s conversions, apart from %n, %m, wide characters and long doubles. The format
  * and the strings are cut at 375 bytes in all, and there may be 16 arguments. If the ring of 511
- * lines is full, the line is dropped and counted in `lost`.
+ * lines is full, the line is dropped and counted in `lost`; a simulation drops none.
  */
 HYP_API void hyp_print(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -127,8 +130,7 @@ struct hyp_declaration {
 #define HYP_INITIAL_long(initial) (initial), 0
 #define HYP_INITIAL_double(initial) 0, (initial)
 
-/* No code refers to a declaration. `used` keeps it from the compiler, `retain` from --gc-sections.
- */
+/* No code refers to a declaration: `used` stops the compiler dropping it, `retain` the linker. */
 #if __has_attribute(retain)
 #define HYP_KEEP __attribute__((used, retain, section("hyp_declarations"), aligned(8)))
 #else

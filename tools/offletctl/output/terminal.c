@@ -21,6 +21,17 @@ void show_failure(void)
 	fputc('\n', stderr);
 }
 
+void show_warning(const char *format, ...)
+{
+	struct text message;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(message.s, sizeof(message.s), format, args);
+	va_end(args);
+	fprintf(stderr, "offletctl: warning: %s\n", text_plain(message.s).s);
+}
+
 /* Jansson gives every double one precision, so find the least that keeps them all exact. */
 static int digits_needed(const json_t *json)
 {

@@ -17,6 +17,7 @@
 const char *colour(FILE *stream, const char *code);
 
 void show_failure(void);
+printf_like(1, 2) void show_warning(const char *format, ...);
 void show_json(FILE *stream, const json_t *json, bool indent);
 
 /* A number or a word as a cell shows it; null is "". */

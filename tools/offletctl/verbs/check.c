@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* offletctl check */
 #include "common.h"
+#include "warnings.h"
 
 static int check_lines(struct taskfile *task)
 {
+	warn_of_ignored_bias(task);
 	for (size_t i = 0; i < task->wire_count; i++)
 		if (gpio_pin_resolve(task->wires[i].pin, task->config.name,
 				     task->trust_gpio_driver || task->runtime != RUNTIME_OFFLINE))
@@ -11,22 +13,29 @@ static int check_lines(struct taskfile *task)
 	return source_verdict(&task->source);
 }
 
+static json_t *list_of(const struct source_error *list, size_t count)
+{
+	json_t *array = json_array();
+
+	for (size_t i = 0; i < count && i < SOURCE_MOST_ERRORS; i++)
+		json_array_append_new(array,
+				      json_pack("{si si so}", "line", list[i].at.line, "column",
+						list[i].at.column, "message",
+						report_text(list[i].message ?: "", SIZE_MAX)));
+	return array;
+}
+
 static json_t *errors_of(const struct taskfile *task)
 {
-	json_t *errors = json_array();
+	if (task)
+		return list_of(task->source.errors, task->source.error_count);
+	return json_pack("[{sn sn so}]", "line", "column", "message",
+			 report_text(failure(), SIZE_MAX));
+}
 
-	if (!task)
-		json_array_append_new(errors, json_pack("{sn sn so}", "line", "column", "message",
-							report_text(failure(), SIZE_MAX)));
-	for (size_t i = 0; task && i < task->source.error_count && i < SOURCE_MOST_ERRORS; i++) {
-		const struct source_error *error = &task->source.errors[i];
-
-		json_array_append_new(errors,
-				      json_pack("{si si so}", "line", error->at.line, "column",
-						error->at.column, "message",
-						report_text(error->message ?: "", SIZE_MAX)));
-	}
-	return errors;
+static json_t *warnings_of(const struct taskfile *task)
+{
+	return task ? list_of(task->source.warnings, task->source.warning_count) : json_array();
 }
 
 static bool check_file(const char *path, const struct options *options, json_t *results)
@@ -34,12 +43,19 @@ static bool check_file(const char *path, const struct options *options, json_t *
 	auto_checked struct checked checked = {};
 	int err = checked_read(&checked, path, false);
 
+	if (!err)
+		warn_of_bit_order(checked.task);
 	if (!err && options->lines)
 		err = check_lines(checked.task);
+	if (!options->json && checked.task) {
+		fflush(stdout);
+		source_show_warnings(&checked.task->source, stderr);
+	}
 	if (options->json)
-		json_array_append_new(results,
-				      json_pack("{so sb so}", "file", report_text(path, SIZE_MAX),
-						"ok", !err, "errors", errors_of(checked.task)));
+		json_array_append_new(results, json_pack("{so sb so so}", "file",
+							 report_text(path, SIZE_MAX), "ok", !err,
+							 "errors", errors_of(checked.task),
+							 "warnings", warnings_of(checked.task)));
 	else if (err)
 		show_failure();
 	else

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: MIT
+#include "warnings.h"
+
+#include <ctype.h>
+#include <glob.h>
+
+#include "machine/machine.h"
+
+#define BIAS_REMEDY "fit a resistor, or set the pull in the device tree, and remove 'bias'"
+
+/* Whether two names first differ in a number, and @first has the larger: d11 and d2. */
+static bool has_larger_number(const char *first, const char *second)
+{
+	size_t at = 0;
+
+	while (first[at] && !strncasecmp(first + at, second + at, 1))
+		at++;
+	while (at && isdigit((unsigned char)first[at - 1]))
+		at--;
+	if (!isdigit((unsigned char)first[at]) || !isdigit((unsigned char)second[at]))
+		return false;
+	return strtoull(first + at, NULL, 10) > strtoull(second + at, NULL, 10);
+}
+
+static void check_bit_order(struct taskfile *task, bool of_outputs)
+{
+	const struct hyplet_pin *pins = of_outputs ? task->config.outputs : task->config.inputs;
+	const struct wire *before = NULL;
+
+	for (const struct wire *wire = task->wires; wire < task->wires + task->wire_count; wire++) {
+		if (wire->is_output != of_outputs)
+			continue;
+		if (before && has_larger_number(before->pin->name, wire->pin->name)) {
+			source_warning(
+				&task->source, wire->at,
+				"bits follow the names' alphabetical order, so '%s' is bit %td and comes after '%s'; give the numbers equal lengths, as in d02 and d11",
+				wire->pin->name, wire->pin - pins, before->pin->name);
+			return;
+		}
+		before = wire;
+	}
+}
+
+void warn_of_bit_order(struct taskfile *task)
+{
+	check_bit_order(task, false);
+	check_bit_order(task, true);
+}
+
+/* A user who may not open /dev/gpiochip* can't tell a line's chip, but can see each chip's driver.
+ */
+static void check_bias_on_any_chip(struct taskfile *task, const struct wire *wire,
+				   const struct machine *machine)
+{
+	glob_t chips cleanup(globfree) = {};
+	struct gpio_driver driver;
+
+	if (glob("/sys/bus/gpio/devices/gpiochip*", 0, NULL, &chips))
+		return;
+	for (size_t i = 0; i < chips.gl_pathc; i++) {
+		gpio_driver_of(&driver, machine, basename(chips.gl_pathv[i]));
+		if (driver.bias != GPIO_BIAS_IGNORED)
+			continue;
+		source_warning(
+			&task->source, wire->at,
+			"line %s may have the driver %s, which ignores 'bias'; `offletctl check --lines` as root tells",
+			wire->pin->chip, driver.name);
+		return;
+	}
+}
+
+static void check_bias(struct taskfile *task, const struct wire *wire)
+{
+	struct gpio_driver driver;
+	struct machine machine;
+	struct gpio_line line;
+	int err = gpio_line_find(wire->pin->chip, &line);
+
+	machine_read(&machine, "");
+	if (err == -EACCES || err == -EPERM)
+		check_bias_on_any_chip(task, wire, &machine);
+	if (err) /* Whoever goes on to request the line reports that. */
+		return;
+	gpio_driver_of(&driver, &machine, line.device);
+	if (driver.bias == GPIO_BIAS_IGNORED)
+		source_warning(
+			&task->source, wire->at,
+			"line %s has the driver %s, which ignores 'bias', so it may float; " BIAS_REMEDY,
+			wire->pin->chip, driver.name);
+	else if (driver.bias == GPIO_BIAS_UNKNOWN)
+		source_warning(
+			&task->source, wire->at,
+			"line %s has the driver %s, which is not known to apply 'bias'; measure the open line, or fit a resistor",
+			wire->pin->chip, driver.name);
+}
+
+void warn_of_ignored_bias(struct taskfile *task)
+{
+	for (const struct wire *wire = task->wires; wire < task->wires + task->wire_count; wire++)
+		if (wire->pin->bias != HYPLET_BIAS_AS_IS)
+			check_bias(task, wire);
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* What a valid task file may not do as its author expects. Each adds to the source's warnings. */
+#ifndef VERBS_WARNINGS_H
+#define VERBS_WARNINGS_H
+
+#include "taskfile/taskfile.h"
+
+/* Numbered lines whose bits are not in the order of their numbers */
+void warn_of_bit_order(struct taskfile *task);
+
+/* A `bias` that this machine's driver won't apply. The lines must not have been resolved yet. */
+void warn_of_ignored_bias(struct taskfile *task);
+
+#endif
