@@ -9,12 +9,29 @@
 #include "load.h"
 
 #define DEFAULT_DURATION_NS (10 * NSEC_PER_SEC)
+/* Long enough for the task being measured to stop and give its core back */
+#define SECONDS_TO_STOP_TASK 4
+
+/* What a signal must clear away, in case this process then has to die without its task's report */
+static struct {
+	char directory[PATH_MAX];
+	char task_path[PATH_MAX + 64];
+	volatile sig_atomic_t task_pid;
+} scratch;
 
 struct cell {
 	unsigned int khz;
 	enum runtime runtime;
 	bool loaded;
 };
+
+static void stop_measuring(void)
+{
+	if (scratch.task_pid)
+		kill(scratch.task_pid, SIGTERM);
+	unlink(scratch.task_path);
+	rmdir(scratch.directory);
+}
 
 static int write_task(const char *path, const struct cell *cell, int cpu)
 {
@@ -50,22 +67,25 @@ static json_t *run_task(char *path, uint64_t duration_ns)
 	posix_spawn_file_actions_destroy(&actions);
 	close(ends[1]);
 	if (pid) {
+		scratch.task_pid = pid;
+		if (interrupted)
+			stop_measuring();
 		report = json_loadfd(ends[0], 0, NULL);
+		scratch.task_pid = 0;
 		waitpid(pid, NULL, 0);
 	}
 	close(ends[0]);
 	return report;
 }
 
-static json_t *measure(const char *directory, const struct cell *cell,
-		       const struct options *options)
+static json_t *measure(const struct cell *cell, const struct options *options)
 {
 	json_t *report = NULL;
-	char path[PATH_MAX + 64];
+	char *path = scratch.task_path;
 	pid_t load;
 
-	snprintf(path, sizeof(path), "%s/bench-%ukHz-%s.yaml", directory, cell->khz,
-		 cell->loaded ? "loaded" : "idle");
+	snprintf(path, sizeof(scratch.task_path), "%s/bench-%ukHz-%s.yaml", scratch.directory,
+		 cell->khz, cell->loaded ? "loaded" : "idle");
 	fprintf(stderr, "offletctl: measuring %u kHz, %s, %s\n", cell->khz,
 		runtime_names[cell->runtime], cell->loaded ? "loaded" : "idle");
 	if (write_task(path, cell, options->cpu)) {
@@ -117,21 +137,28 @@ int verb_bench(const struct options *options)
 	auto_json json_t *reports = json_array(), *whole = NULL;
 	const char *load = options->load ?: LOAD_DESCRIPTION;
 	bool refused[2] = {};
-	char directory[PATH_MAX];
+	char *directory = scratch.directory;
 
-	snprintf(directory, sizeof(directory), "%s/offlet-bench-XXXXXX",
+	snprintf(directory, sizeof(scratch.directory), "%s/offlet-bench-XXXXXX",
 		 getenv("TMPDIR") ?: "/tmp");
 	if (!mkdtemp(directory))
 		return fail(-errno, "can't make %s: %m; set TMPDIR", directory);
-	catch_interrupts(NULL);
+	catch_interrupts_for(SECONDS_TO_STOP_TASK, stop_measuring);
 	for (size_t i = 0; i < 4 * ARRAY_SIZE(rates) && !interrupted; i++) {
 		struct cell cell = { rates[i / 4], i % 2 ? RUNTIME_THREAD : RUNTIME_OFFLINE,
 				     i / 2 % 2 };
+		json_t *report;
 
-		if (!refused[cell.runtime])
-			refused[cell.runtime] =
-				json_array_append_new(reports, measure(directory, &cell, options));
+		if (refused[cell.runtime])
+			continue;
+		report = measure(&cell, options);
+		if (report)
+			json_array_append_new(reports, report);
+		else if (!interrupted)
+			refused[cell.runtime] = true;
 	}
+	if (interrupted)
+		show_warning("a signal cut the measurements short");
 	rmdir(directory);
 
 	whole = json_pack("{so sO}", "load", report_text(load, SIZE_MAX), "tasks", reports);

@@ -6,6 +6,21 @@
 volatile sig_atomic_t interrupted;
 
 static void (*on_interrupt)(void);
+static volatile sig_atomic_t first_signal;
+static unsigned int seconds_to_end; /* 0: as long as it takes */
+
+/* With no hyplet, a poller's inputs are the columns of its rows. */
+static void check_input_columns(struct taskfile *task)
+{
+	if (*task->hyplet_file || strcmp(task->config.offlet, "poller") != 0)
+		return;
+	for (const struct wire *wire = task->wires; wire < task->wires + task->wire_count; wire++)
+		if (!wire->is_output &&
+		    (!strcmp(wire->pin->name, "time_ns") || !strcmp(wire->pin->name, "seq")))
+			source_error(&task->source, wire->at,
+				     "every row already has a '%s'; rename the input",
+				     wire->pin->name);
+}
 
 int checked_read(struct checked *checked, const char *word, bool to_run)
 {
@@ -18,6 +33,7 @@ int checked_read(struct checked *checked, const char *word, bool to_run)
 	if (err)
 		return err;
 	checked->file = hypfile_open(checked->task, to_run);
+	check_input_columns(checked->task);
 	return source_verdict(&checked->task->source);
 }
 
@@ -64,6 +80,10 @@ static void handle_interrupt(int number)
 	/* A second one ends a process whose output is blocked. Its task has stopped by then. */
 	if (interrupted && number == SIGINT)
 		signal(SIGINT, SIG_DFL);
+	if (!interrupted && seconds_to_end) {
+		first_signal = number;
+		alarm(seconds_to_end);
+	}
 	interrupted = true;
 	if (on_interrupt)
 		on_interrupt();
@@ -81,6 +101,21 @@ void catch_interrupts(void (*stop)(void))
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN) /* as under nohup */
 		sigaction(SIGHUP, &action, NULL);
 	signal(SIGPIPE, SIG_IGN);
+}
+
+static void die_of_first_signal(int unused)
+{
+	signal(first_signal, SIG_DFL);
+	raise(first_signal);
+	/* A container's first process is immune to signals that it doesn't handle. */
+	_exit(128 + first_signal);
+}
+
+void catch_interrupts_for(unsigned int seconds, void (*stop)(void))
+{
+	seconds_to_end = seconds;
+	signal(SIGALRM, die_of_first_signal);
+	catch_interrupts(stop);
 }
 
 int conclude(const json_t *report, FILE *stream, const struct options *options)

@@ -30,6 +30,13 @@ bool report_is_live(const json_t *report);
 extern volatile sig_atomic_t interrupted;
 void catch_interrupts(void (*stop)(void));
 
+/*
+ * The same, but a process that is still there @seconds after the signal dies of it. That ends a
+ * wait on anything: a full pipe, a FIFO, a silent daemon. It is not for a task with real outputs.
+ */
+#define SECONDS_TO_FINISH 2
+void catch_interrupts_for(unsigned int seconds, void (*stop)(void));
+
 /* The end of `run` and `simulate`: show the report, and return the exit status. */
 int conclude(const json_t *report, FILE *stream, const struct options *options);
 

@@ -7,7 +7,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "util/util.h"
+#include "output/terminal.h"
 
 #define MAPPING_SIZE (4 << 20)
 
@@ -60,6 +60,15 @@ static void end_group(int number)
 	kill(0, SIGKILL);
 }
 
+static void run_command(const char *command)
+{
+	if (!fork())
+		_exit(execl("/bin/sh", "sh", "-c", command, NULL));
+	wait(NULL);
+	show_warning(
+		"the --load command ended before the run did, so the rest may be idle; give one that keeps going");
+}
+
 pid_t load_start(const char *command)
 {
 	static void (*const storms[])(void) = { fork_storm, unmap_storm, ping_pong, flood };
@@ -73,8 +82,8 @@ pid_t load_start(const char *command)
 	signal(SIGTERM, end_group);
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	dup2(STDERR_FILENO, STDOUT_FILENO);
-	if (command && !fork())
-		_exit(execl("/bin/sh", "sh", "-c", command, NULL));
+	if (command)
+		run_command(command);
 	for (size_t i = 0; !command && i < sysconf(_SC_NPROCESSORS_ONLN) * ARRAY_SIZE(storms);
 	     i++) {
 		if (!fork()) {

@@ -80,7 +80,7 @@ int verb_watch(const struct options *options)
 	shared = mmap(NULL, sizeof(struct hyplet_shared), PROT_READ, MAP_SHARED, fd, 0);
 	if (shared == MAP_FAILED)
 		return fail(-errno, "can't map the task's rows: %m; it may just have ended");
-	catch_interrupts(NULL);
+	catch_interrupts_for(SECONDS_TO_FINISH, NULL);
 	rows_begin(&rows, report);
 	return follow(&rows, shared, &bus, report, options->duration_ns);
 }
