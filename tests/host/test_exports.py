@@ -86,6 +86,73 @@ def test_prometheus():
         assert f"offlet_lateness_seconds_{sample}" in lines
 
 
+def test_two_reports_of_one_task_are_two_series():
+    save()
+    save("again.json", cycles=9)
+    save("other.json", name="u")
+    text = pc("offletctl stats report.json other.json again.json --format prometheus").out
+    pc("promtool check metrics", input=text.encode())
+    series = [line.rsplit(" ", 1)[0] for line in text.splitlines() if line[0] != "#"]
+    assert len(series) == len(set(series))
+    assert re.findall(r"^offlet_cycles_total(.*)", text, re.MULTILINE) == [
+        '{task="t",report="1"} 4',
+        '{task="u"} 4',
+        '{task="t",report="2"} 9',
+    ]
+
+
+def test_calls_over_budget_and_extra_calls_are_shown_if_the_report_has_them():
+    save(over_budget=3, extra_calls=5, max_extra_lateness_ns=2500)
+    save("old.json", name="old")
+    text = pc("offletctl stats report.json").out
+    assert "over_budget 3" in text and "5 calls for hyp_next(), at worst 2.5us late" in text
+    metrics = pc("offletctl stats report.json old.json --format prometheus").out
+    assert re.findall(r"^offlet_(?:over_budget|extra).*", metrics, re.MULTILINE) == [
+        'offlet_over_budget_total{task="t"} 3',
+        'offlet_extra_calls_total{task="t"} 5',
+        'offlet_extra_lateness_max_seconds{task="t"} 2.5e-06',
+    ]
+
+
+def test_an_output_file_is_replaced_whole_and_keeps_its_link_and_mode():
+    save()
+    pc("mkdir real; echo old >real/out.prom; chmod 640 real/out.prom; ln -s real/out.prom out.prom")
+    with open("out.prom") as reader:
+        pc("offletctl stats report.json --output out.prom")
+        assert reader.read() == "old\n"
+    assert "offlet_cycles_total" in Path("real/out.prom").read_text()
+    pc("ln -s new.svg real/plot.svg; umask 022; offletctl stats report.json --output real/plot.svg")
+    assert pc("stat -c '%n %A' out.prom real/*").out.splitlines() == [
+        "out.prom lrwxrwxrwx",
+        "real/new.svg -rw-r--r--",
+        "real/out.prom -rw-r-----",
+        "real/plot.svg lrwxrwxrwx",
+    ]
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else():
+    save()
+    Path("out.prom").write_text("old")
+    full = "trap '' XFSZ; ulimit -f 1; offletctl stats report.json --output out.prom"
+    assert "can't write out.prom" in pc(full, 1).err
+    assert Path("out.prom").read_text() == "old" and pc("ls -A").out == "out.prom\nreport.json\n"
+
+
+def test_a_fifo_or_a_descriptor_is_written_as_a_stream():
+    save()
+    stats = "offletctl stats report.json --json --output"
+    assert pc(f"mkfifo pipe; {stats} pipe & cat pipe; test -p pipe").json["cycles"] == 4
+    assert pc(f"exec 3<>kept; {stats} /dev/fd/3; cat <&3").json["cycles"] == 4
+    pc(f"echo first >log; {stats} /dev/stdout >>log")
+    assert Path("log").read_text().startswith("first\n{")
+
+
+def test_an_option_that_does_nothing_gets_a_warning():
+    save()
+    assert "--buckets is only for" in pc("offletctl stats report.json --buckets 5").err
+    assert "overrules --json" in pc("offletctl stats report.json --json --format svg").err
+
+
 def test_the_plot_overlays_reports_and_keeps_names_as_text():
     save()
     save("other.json", name=HOSTILE, emulated=True)
@@ -102,6 +169,9 @@ def test_the_plot_overlays_reports_and_keeps_names_as_text():
 def test_what_is_not_a_report_is_refused():
     Path("other.json").write_text("[1]")
     assert "not one of offletctl's reports" in pc("offletctl stats other.json", 1).err
+    for cycles in (4.0, "4"):
+        save(cycles=cycles)
+        assert "'cycles' is not written as an integer" in pc("offletctl stats report.json", 1).err
 
 
 def test_every_verb_has_help_with_examples():

@@ -3,10 +3,10 @@
 
 #include <getopt.h>
 
+#include "output/terminal.h"
 #include "uapi/hyplet.h"
 #include "util/units.h"
 
-#define DEFAULT_BUCKETS 1000
 #define MOST_BUCKETS 1000000
 
 static const struct flag {
@@ -25,7 +25,7 @@ static const struct flag {
 	  "change a parameter at that time; give it as often as needed" },
 	{ 'c', "clock", "CLOCK", "of the rows' times: raw (the default), monotonic or realtime" },
 	{ 'b', "buckets", "N", "microseconds in cyclictest's histogram; 1000 by default" },
-	{ 'q', "quiet", NULL, "write no rows" },
+	{ 'q', "quiet", NULL, "write no rows to standard output" },
 	{ 'a', "all", NULL, "also list tasks that have stopped cleanly" },
 	{ 'f', "follow", NULL, "keep going until the task ends" },
 	{ 'R', "reset", NULL, "afterwards, start the lateness figures afresh" },
@@ -141,14 +141,22 @@ static int apply(struct options *options, int letter, const char *value)
 	return err;
 }
 
+/* For `run` and `simulate`, --json is about the report and --format about the rows. */
+static void warn_of_overruled(const struct options *options, const struct verb *verb)
+{
+	if (!options->json || !options->format || strchr(verb->flags, 'q'))
+		return;
+	if (strncasecmp(options->format, "json", 4) != 0)
+		show_warning("--format %s overrules --json; give only one of them",
+			     options->format);
+}
+
 int options_parse(struct options *options, const struct verb *verb, int argc, char **argv)
 {
 	struct option known[ARRAY_SIZE(flags) + 1] = {}, *next = known;
 	int letter, index = 0;
 
-	*options = (struct options){ .clock = CLOCK_MONOTONIC_RAW,
-				     .cpu = -1,
-				     .buckets = DEFAULT_BUCKETS };
+	*options = (struct options){ .clock = CLOCK_MONOTONIC_RAW, .cpu = -1 };
 	for (const struct flag *flag = flags; flag < flags + ARRAY_SIZE(flags); flag++)
 		if (takes(verb, flag))
 			*next++ = (struct option){ flag->name,
@@ -168,6 +176,7 @@ int options_parse(struct options *options, const struct verb *verb, int argc, ch
 		if (apply(options, letter, optarg))
 			return fail(-EINVAL, "--%s: %s", known[index].name, failure());
 	}
+	warn_of_overruled(options, verb);
 	options->words = argv + optind;
 	options->word_count = argc - optind;
 	if (options->word_count < verb->least_words ||

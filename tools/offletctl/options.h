@@ -20,7 +20,7 @@ struct options {
 	uint64_t duration_ns, fail_over_ns;
 	clockid_t clock;
 	int cpu;
-	unsigned int buckets;
+	unsigned int buckets; /* 0 if not given */
 	struct timed_set *sets;
 	size_t set_count;
 };

@@ -38,88 +38,139 @@ static void put_label(FILE *stream, const char *before, const json_t *report, co
 	fputc('"', stream);
 }
 
-static void start_sample(FILE *stream, const char *metric, const char *suffix, const json_t *report)
+/* A report, and what tells its samples from those of other reports of the same task */
+struct series {
+	const json_t *report;
+	size_t number; /* from 1; 0 if no other report has its name */
+};
+
+static struct series series_of(const json_t *reports, size_t index)
 {
-	fprintf(stream, "offlet_%s%s", metric, suffix);
-	put_label(stream, "{task", report, "name");
+	struct series series = { json_array_get(reports, index) };
+	struct text name = text_plain(report_string(series.report, "name"));
+	size_t namesakes = 0;
+
+	for (size_t i = 0; i < json_array_size(reports); i++) {
+		const char *other = report_string(json_array_get(reports, i), "name");
+
+		namesakes += !strcmp(name.s, text_plain(other).s);
+		if (i == index)
+			series.number = namesakes;
+	}
+	if (namesakes == 1)
+		series.number = 0;
+	return series;
 }
 
-static void put_histogram(FILE *stream, const json_t *report)
+static void start_sample(FILE *stream, const char *metric, const char *suffix,
+			 const struct series *series)
+{
+	fprintf(stream, "offlet_%s%s", metric, suffix);
+	put_label(stream, "{task", series->report, "name");
+	if (series->number)
+		fprintf(stream, ",report=\"%zu\"", series->number);
+}
+
+static void put_histogram(FILE *stream, const struct series *series)
 {
 	json_int_t counts[DECADE_STEPS + 1], total = 0;
 
-	decade_counts(report, counts);
+	decade_counts(series->report, counts);
 	for (int step = 0; step <= DECADE_STEPS; step++) {
 		total += counts[step];
-		start_sample(stream, "lateness_seconds", "_bucket", report);
+		start_sample(stream, "lateness_seconds", "_bucket", series);
 		fprintf(stream, ",le=\"%s\"} %lld\n",
 			step < DECADE_STEPS ? text_double(decade_step_ns(step) / 1e9).s : "+Inf",
 			total);
 	}
-	start_sample(stream, "lateness_seconds", "_sum", report);
-	fprintf(stream, "} %s\n", text_double(report_number(report, "lateness_ns.sum") / 1e9).s);
-	start_sample(stream, "lateness_seconds", "_count", report);
+	start_sample(stream, "lateness_seconds", "_sum", series);
+	fprintf(stream, "} %s\n",
+		text_double(report_number(series->report, "lateness_ns.sum") / 1e9).s);
+	start_sample(stream, "lateness_seconds", "_count", series);
 	fprintf(stream, "} %lld\n", total);
 }
 
-static void put_info(FILE *stream, const json_t *report)
+static void put_info(FILE *stream, const struct series *series)
 {
-	start_sample(stream, "task_info", "", report);
-	put_label(stream, ",runtime", report, "runtime");
-	put_label(stream, ",board", report, "board");
-	put_label(stream, ",kernel", report, "kernel");
+	start_sample(stream, "task_info", "", series);
+	put_label(stream, ",runtime", series->report, "runtime");
+	put_label(stream, ",board", series->report, "board");
+	put_label(stream, ",kernel", series->report, "kernel");
 	fprintf(stream, ",counter_hz=\"%lld\",emulated=\"%s\"} 1\n",
-		report_integer(report, "counter_hz"),
-		json_is_true(report_get(report, "emulated")) ? "true" : "false");
+		report_integer(series->report, "counter_hz"),
+		json_is_true(report_get(series->report, "emulated")) ? "true" : "false");
 }
 
-static void put_up(FILE *stream, const json_t *report)
+static void put_up(FILE *stream, const struct series *series)
 {
-	start_sample(stream, "task_running", "", report);
-	fprintf(stream, "} %d\n", !strcmp(report_string(report, "state"), "running"));
+	start_sample(stream, "task_running", "", series);
+	fprintf(stream, "} %d\n", !strcmp(report_string(series->report, "state"), "running"));
 }
 
-static void put_max(FILE *stream, const json_t *report)
+static void put_seconds(FILE *stream, const char *metric, const struct series *series,
+			const char *path)
 {
-	start_sample(stream, "lateness_max_seconds", "", report);
-	fprintf(stream, "} %s\n", text_double(report_number(report, "lateness_ns.max") / 1e9).s);
+	start_sample(stream, metric, "", series);
+	fprintf(stream, "} %s\n", text_double(report_number(series->report, path) / 1e9).s);
+}
+
+static void put_max(FILE *stream, const struct series *series)
+{
+	put_seconds(stream, "lateness_max_seconds", series, "lateness_ns.max");
+}
+
+static void put_extra_max(FILE *stream, const struct series *series)
+{
+	if (report_get(series->report, "max_extra_lateness_ns"))
+		put_seconds(stream, "extra_lateness_max_seconds", series, "max_extra_lateness_ns");
+}
+
+/* An older report lacks some counters, which is not to say that they were 0. */
+static void put_counter(FILE *stream, const char *name, const struct series *series)
+{
+	if (!report_get(series->report, name))
+		return;
+	start_sample(stream, name, "_total", series);
+	fprintf(stream, "} %lld\n", report_integer(series->report, name));
 }
 
 void export_prometheus(FILE *stream, const json_t *reports)
 {
 	static const struct {
 		const char *name, *type, *help;
-		void (*put)(FILE *stream,
-			    const json_t *report); /* NULL for the counter of that name */
+		/* NULL for the counter of that name */
+		void (*put)(FILE *stream, const struct series *series);
 	} metrics[] = {
 		{ "task_info", "gauge", "Where the task runs", put_info },
 		{ "task_running", "gauge", "Whether the task is running", put_up },
 		{ "cycles", "counter", "Deadlines served" },
 		{ "missed", "counter", "Deadlines skipped" },
 		{ "overruns", "counter", "Cycles that ended after the next deadline" },
-		{ "runaways", "counter", "Calls cut off at their budget" },
+		{ "over_budget", "counter", "Calls that passed their budget" },
+		{ "runaways", "counter", "Calls cut off after their budget and grace" },
 		{ "faults", "counter", "Calls that faulted" },
 		{ "lost", "counter", "Rows and prints that a full ring dropped" },
 		{ "throttled", "counter", "Interrupts that came too soon" },
+		{ "extra_calls", "counter", "Calls that hyp_next() asked for" },
+		{ "extra_lateness_max_seconds", "gauge", "The latest start of any extra call",
+		  put_extra_max },
 		{ "lateness_max_seconds", "gauge", "The latest start of any cycle", put_max },
 		{ "lateness_seconds", "histogram", "From a deadline to its cycle's start",
 		  put_histogram },
 	};
-	const json_t *report;
-	size_t index;
 
 	for (size_t i = 0; i < ARRAY_SIZE(metrics); i++) {
 		const char *name = metrics[i].name, *suffix = metrics[i].put ? "" : "_total";
 
 		fprintf(stream, "# HELP offlet_%s%s %s.\n# TYPE offlet_%s%s %s\n", name, suffix,
 			metrics[i].help, name, suffix, metrics[i].type);
-		json_array_foreach(reports, index, report) {
-			if (metrics[i].put) {
-				metrics[i].put(stream, report);
-				continue;
-			}
-			start_sample(stream, name, suffix, report);
-			fprintf(stream, "} %lld\n", report_integer(report, name));
+		for (size_t index = 0; index < json_array_size(reports); index++) {
+			struct series series = series_of(reports, index);
+
+			if (metrics[i].put)
+				metrics[i].put(stream, &series);
+			else
+				put_counter(stream, name, &series);
 		}
 	}
 }

@@ -14,19 +14,31 @@ static bool is_same_file(const char *a, const char *b)
 	       left.st_dev == right.st_dev && left.st_ino == right.st_ino;
 }
 
-int sink_open(struct sink *sink, const char *path, const char *const *inputs)
+int sink_check(const char *path, const char *const *inputs)
 {
-	auto_close int fd = -1;
-
-	*sink = (struct sink){ stdout };
-	if (!path || !strcmp(path, "-"))
-		return 0;
 	for (; *inputs; inputs++)
 		if (is_same_file(path, *inputs))
 			return fail(
 				-EINVAL,
 				"%s is already read or written by this command; write to another file",
 				path);
+	return 0;
+}
+
+int sink_open(struct sink *sink, const char *path, const char *const *inputs)
+{
+	auto_close int fd = -1;
+	int err;
+
+	*sink = (struct sink){ stdout };
+	if (!path || !strcmp(path, "-"))
+		return 0;
+	err = sink_check(path, inputs);
+	if (err)
+		return err;
+	/* Opening it again would empty a file that the shell appends to. */
+	if (is_same_file(path, "/proc/self/fd/1"))
+		return 0;
 	sink->created = !path_exists("%s", path);
 	fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
 	sink->stream = fd < 0 ? NULL : fdopen(fd, "w");

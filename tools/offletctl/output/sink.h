@@ -12,7 +12,10 @@ struct sink {
 	bool created, begun;
 };
 
-/* @path may be NULL or "-". It may not be any of @inputs, which ends in NULL. */
+/* Fails if @path is any of @inputs, which ends in NULL. */
+int sink_check(const char *path, const char *const *inputs);
+
+/* @path may be NULL or "-". It must pass sink_check(). */
 int sink_open(struct sink *sink, const char *path, const char *const *inputs);
 void sink_begin(struct sink *sink);
 int sink_flush(struct sink *sink);

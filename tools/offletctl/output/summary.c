@@ -71,21 +71,32 @@ static void show_heading(FILE *stream, const json_t *report)
 	fprintf(stream, "  measured  %s\n", origin_text(report).s);
 }
 
+static void show_counters(FILE *stream, const json_t *report)
+{
+	static const char *const always[] = { "missed", "overruns", "runaways", "faults", "lost" };
+	static const char *const if_any[] = { "throttled", "over_budget" };
+
+	fprintf(stream, "  cycles    %lld", report_integer(report, "cycles"));
+	for (size_t i = 0; i < ARRAY_SIZE(always); i++)
+		fprintf(stream, "  %s %lld", always[i], report_integer(report, always[i]));
+	for (size_t i = 0; i < ARRAY_SIZE(if_any); i++)
+		if (report_integer(report, if_any[i]))
+			fprintf(stream, "  %s %lld", if_any[i], report_integer(report, if_any[i]));
+	fputc('\n', stream);
+	if (report_integer(report, "extra_calls"))
+		fprintf(stream, "  extra     %lld calls for hyp_next(), at worst %s late\n",
+			report_integer(report, "extra_calls"),
+			span(report, "max_extra_lateness_ns").s);
+}
+
 void show_report(FILE *stream, const json_t *report, bool histogram)
 {
-	static const char *const counters[] = { "missed", "overruns", "runaways",
-						"faults", "lost",     "throttled" };
 	const json_t *lateness = report_get(report, "lateness_ns");
 	double max_after_ns = (double)(report_integer(lateness, "max_at_ns") -
 				       report_integer(report, "started_ns"));
 
 	show_heading(stream, report);
-	fprintf(stream, "  cycles    %lld", report_integer(report, "cycles"));
-	for (size_t i = 0; i < ARRAY_SIZE(counters); i++)
-		if (i < ARRAY_SIZE(counters) - 1 || report_integer(report, counters[i]))
-			fprintf(stream, "  %s %lld", counters[i],
-				report_integer(report, counters[i]));
-	fputc('\n', stream);
+	show_counters(stream, report);
 	if (json_is_object(report_get(report, "fault")))
 		fprintf(stream, "  fault     %s%s%s\n", colour(stream, RED), fault_text(report).s,
 			colour(stream, PLAIN));

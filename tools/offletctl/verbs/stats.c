@@ -3,6 +3,9 @@
 #include "common.h"
 #include "output/exports.h"
 #include "output/sink.h"
+#include "output/whole_file.h"
+
+#define DEFAULT_BUCKETS 1000
 
 enum { TEXT, JSON, CYCLICTEST, HISTOGRAM, PROMETHEUS, SVG };
 
@@ -11,6 +14,36 @@ static bool is_file(const char *word)
 	const char *ending = strrchr(word, '.');
 
 	return strchr(word, '/') || (ending && !strcasecmp(ending, ".json"));
+}
+
+/* A count that another tool has rewritten as 5.0 or "5" would otherwise read as 0. */
+static int check_saved(const json_t *report, const char *path)
+{
+	static const char *const counts[] = {
+		"cycles",	   "missed",
+		"overruns",	   "over_budget",
+		"runaways",	   "faults",
+		"throttled",	   "lost",
+		"extra_calls",	   "max_extra_lateness_ns",
+		"counter_hz",	   "lateness_ns.samples",
+		"lateness_ns.max",
+	};
+
+	if (!json_is_array(report_get(report, "lateness_ns.histogram")))
+		return fail(
+			-EINVAL,
+			"%s is not one of offletctl's reports; save one with `offletctl run --json`",
+			path);
+	for (size_t i = 0; i < ARRAY_SIZE(counts); i++) {
+		const json_t *count = report_get(report, counts[i]);
+
+		if (count && !json_is_integer(count))
+			return fail(
+				-EINVAL,
+				"in %s, '%s' is not written as an integer; give the report as offletctl saved it",
+				path, counts[i]);
+	}
+	return 0;
 }
 
 /* One report, or a list of them under "tasks" as `status` and `bench` write it. */
@@ -28,11 +61,8 @@ static int add_saved(json_t *reports, const char *path)
 		return fail(-EINVAL, "can't read %s: %s; give a report that was saved with --json",
 			    path, error.text);
 	json_array_foreach(list, index, report)
-		if (!json_is_array(report_get(report, "lateness_ns.histogram")))
-			return fail(
-				-EINVAL,
-				"%s is not one of offletctl's reports; save one with `offletctl run --json`",
-				path);
+		if (check_saved(report, path))
+			return -EINVAL;
 	return json_array_extend(reports, list) ? fail_memory() : 0;
 }
 
@@ -60,6 +90,7 @@ static int gather(json_t *reports, sd_bus **bus, const struct options *options)
 static void show(FILE *stream, int format, json_t *reports, const struct options *options)
 {
 	auto_json json_t *several = json_pack("{sO}", "tasks", reports);
+	unsigned int buckets = options->buckets ? options->buckets : DEFAULT_BUCKETS;
 
 	if (format == JSON)
 		show_json(stream,
@@ -68,9 +99,9 @@ static void show(FILE *stream, int format, json_t *reports, const struct options
 				  several,
 			  !options->follow);
 	else if (format == CYCLICTEST)
-		export_cyclictest_json(stream, reports, options->buckets);
+		export_cyclictest_json(stream, reports, buckets);
 	else if (format == HISTOGRAM)
-		export_cyclictest_histogram(stream, reports, options->buckets);
+		export_cyclictest_histogram(stream, reports, buckets);
 	else if (format == PROMETHEUS)
 		export_prometheus(stream, reports);
 	else if (format == SVG)
@@ -87,33 +118,84 @@ static void show(FILE *stream, int format, json_t *reports, const struct options
 	}
 }
 
-static int reset(sd_bus **bus, const json_t *reports)
+static int reset(sd_bus **bus, const json_t *reports, const struct options *options)
 {
 	int err = 0;
 
-	for (size_t i = 0; !err && i < json_array_size(reports); i++)
-		if (report_is_live(json_array_get(reports, i)))
-			err = bus_call(bus, report_string(json_array_get(reports, i), "name"),
-				       "ResetStats", NULL, "");
+	for (size_t i = 0; !err && i < json_array_size(reports); i++) {
+		const json_t *report = json_array_get(reports, i);
+		const char *name = report_string(report, "name");
+
+		if (report_is_live(report))
+			err = bus_call(bus, name, "ResetStats", NULL, "");
+		else if (!options->follow)
+			show_warning(
+				"task %s has ended, so its figures stay; `offletctl reset` forgets it",
+				name);
+	}
 	return err;
 }
 
+/* Either a regular file, which each showing replaces, or else a stream */
+struct destination {
+	bool is_file;
+	struct sink stream;
+};
+
+static int deliver(struct destination *to, int format, json_t *reports,
+		   const struct options *options)
+{
+	auto_free char *text = NULL;
+	FILE *memory;
+	size_t size;
+
+	if (!to->is_file) {
+		sink_begin(&to->stream);
+		show(to->stream.stream, format, reports, options);
+		return sink_flush(&to->stream);
+	}
+	memory = open_memstream(&text, &size);
+	if (!memory)
+		return fail_memory();
+	show(memory, format, reports, options);
+	if (fclose(memory))
+		return fail_memory();
+	return whole_file_write(options->output, text, size);
+}
+
 /* Returns whether there is more to follow. */
-static int show_once(struct sink *sink, int format, sd_bus **bus, const struct options *options)
+static int show_once(struct destination *to, int format, sd_bus **bus,
+		     const struct options *options)
 {
 	auto_json json_t *reports = json_array();
 	bool live = false;
 	int err = gather(reports, bus, options);
 
+	if (!err)
+		err = deliver(to, format, reports, options);
+	if (!err && options->reset)
+		err = reset(bus, reports, options);
 	if (err)
 		return err;
-	sink_begin(sink);
-	show(sink->stream, format, reports, options);
 	for (size_t i = 0; i < json_array_size(reports); i++)
 		live |= report_is_live(json_array_get(reports, i));
-	return sink_flush(sink)					  ?:
-		       (options->reset ? reset(bus, reports) : 0) ?:
-								    options->follow && live;
+	return options->follow && live;
+}
+
+static int check_options(const struct options *options, int format, bool to_file)
+{
+	if (options->follow && format > JSON && !to_file)
+		return fail(
+			-EINVAL,
+			"only text and json can be followed in a stream; give an --output file, or drop --follow");
+	for (int i = 0; i < options->word_count; i++)
+		if (is_file(options->words[i]) && (options->follow || options->reset))
+			return fail(
+				-EINVAL,
+				"a saved report can't be followed or reset; name a running task");
+	if (options->buckets && format != CYCLICTEST && format != HISTOGRAM)
+		show_warning("--buckets is only for the formats cyclictest and histogram");
+	return 0;
 }
 
 int verb_stats(const struct options *options)
@@ -121,28 +203,32 @@ int verb_stats(const struct options *options)
 	static const char *const names[] = { "text",	   "json", "cyclictest", "histogram",
 					     "prometheus", "svg",  NULL };
 	static const char *const endings[] = { ".txt", ".json", "", ".hist", ".prom", ".svg" };
-	int format = sink_format(options->format       ?:
-					 options->json ? "json" :
-							 NULL,
-				 options->output, names, endings, TEXT),
-	    result;
-	struct sink sink cleanup(sink_close) = {};
+	const char *const *inputs = (const char *const *)options->words;
+	const char *format_name = options->format;
+	struct destination to = { whole_file_suits(options->output) };
 	auto_bus sd_bus *bus = NULL;
+	int format, result;
 
+	if (!format_name && options->json)
+		format_name = "json";
+	format = sink_format(format_name, options->output, names, endings, TEXT);
 	if (format < 0)
 		return format;
-	if (options->follow && format > JSON)
-		return fail(-EINVAL, "only text and json can be followed; drop --follow");
-	for (int i = 0; i < options->word_count; i++)
-		if (is_file(options->words[i]) && (options->follow || options->reset))
-			return fail(
-				-EINVAL,
-				"a saved report can't be followed or reset; name a running task");
-	result = sink_open(&sink, options->output, (const char *const *)options->words);
+	result = check_options(options, format, to.is_file);
 	if (result)
 		return result;
-	catch_interrupts(NULL);
-	while ((result = show_once(&sink, format, &bus, options)) > 0 && !interrupted)
-		sleep(1);
+	if (to.is_file)
+		result = sink_check(options->output, inputs);
+	else
+		result = sink_open(&to.stream, options->output, inputs);
+	if (result)
+		return result;
+	catch_interrupts_for(SECONDS_TO_FINISH, NULL);
+	do {
+		result = show_once(&to, format, &bus, options);
+		if (result > 0 && !interrupted)
+			sleep(1);
+	} while (result > 0 && !interrupted);
+	sink_close(&to.stream);
 	return result < 0 && result != -EPIPE ? result : 0;
 }

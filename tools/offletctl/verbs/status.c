@@ -17,11 +17,13 @@ static void state_cell(struct libscols_line *line, size_t column, const json_t *
 
 static void show_tasks(const json_t *tasks)
 {
-	static const char *const counters[] = { "cycles",   "missed", "overruns",
+	static const char *const counters[] = { "cycles",   "missed", "overruns", "over_budget",
 						"runaways", "faults", "lost" };
 	auto_table struct libscols_table *table = table_new(
 		(const char *[]){ "TASK", "STATE", "RUNTIME", ">CPU", ">CYCLES", ">MISSED",
-				  ">OVERRUNS", ">RUNAWAYS", ">FAULTS", ">LOST", ">WORST", NULL });
+				  ">OVERRUNS", ">OVER-BUDGET", ">RUNAWAYS", ">FAULTS", ">LOST",
+				  ">WORST", ">EXTRA", ">WORST-EXTRA", NULL });
+	bool has_extra_calls = false;
 	const json_t *task;
 	size_t index;
 
@@ -40,8 +42,15 @@ static void show_tasks(const json_t *tasks)
 			if (i && report_integer(task, counters[i]))
 				scols_cell_set_color(scols_line_get_cell(line, 4 + i), "brown");
 		}
-		table_cell(line, 10, "%s", text_duration(report_number(task, "lateness_ns.max")).s);
+		table_cell(line, 11, "%s", text_duration(report_number(task, "lateness_ns.max")).s);
+		table_cell(line, 12, "%lld", report_integer(task, "extra_calls"));
+		table_cell(line, 13, "%s",
+			   text_duration(report_number(task, "max_extra_lateness_ns")).s);
+		has_extra_calls |= report_integer(task, "extra_calls") != 0;
 	}
+	/* The table is wide, and few tasks call hyp_next(). */
+	for (size_t i = 12; !has_extra_calls && i <= 13; i++)
+		scols_column_set_flags(scols_table_get_column(table, i), SCOLS_FL_HIDDEN);
 	if (json_array_size(tasks))
 		scols_print_table(table);
 	else

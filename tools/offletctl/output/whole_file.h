@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* A file that readers see either as it was or as it will be, and never half written. */
+#ifndef OUTPUT_WHOLE_FILE_H
+#define OUTPUT_WHOLE_FILE_H
+
+#include "util/util.h"
+
+/* False for what must be written as a stream: NULL, "-", a FIFO, a device, or /dev/fd/N. */
+bool whole_file_suits(const char *path);
+
+/* A symbolic link stays, and its target is replaced. The file keeps its mode, and its owner if it
+ * can. */
+int whole_file_write(const char *path, const char *bytes, size_t size);
+
+#endif
