@@ -19,15 +19,31 @@ offlet. Where a file is expected, an installed task's name will also do.
 	hardware. An arm64 hyplet can be checked on any machine. *--lines* also
 	looks for the lines on this one.
 
+	Warnings go to stderr, or under "warnings" with --json, and leave the exit
+	status 0. One is for names such as d0 to d11: bits follow the names'
+	alphabetical order, so d10 comes before d2. With --lines, another is for a
+	bias that the line's driver ignores.
+
 *run* _file_
 	Run a task until a signal or for *--for* _duration_, and end with its report.
-	*--fail-over* _duration_ fails it at the first cycle that is later than that.
-	Prints go to stderr.
+	*--fail-over* _duration_ fails it at the first cycle, or call for hyp_next(),
+	that is later than that. Prints go to stderr, as does a warning about a bias
+	that the driver ignores.
 
 *simulate* _file_
-	Run a task on a simulated clock, from the time 0 of the VCD file *--input* to
-	its end, or for *--for*. The capture's first values hold from time 0.
-	"rate: max" polls at 1MHz. *--pins* _file_ records the outputs as VCD.
+	Run a task on a simulated clock, from time 0, with inputs from the VCD file
+	*--input*. "rate: max" polls at 1MHz. *--pins* _file_ records the outputs as
+	VCD. No row or print is lost, but a call that makes over a million is a runaway.
+	A long run shows its progress on a terminal.
+
+	With *--for* it lasts that long, and the capture's last levels hold. Otherwise it
+	ends with the capture, once a cycle has seen the last edge and any debounce has
+	passed; a sensor's reading that is not done by then has no row. A pulse in
+	progress finishes, as at any clean stop.
+
+	The values at the capture's first time hold from time 0. A signal that has none
+	there is low, or high with a pull-up, until its first. If that leaves an input's
+	starting level in doubt, a warning says so.
 
 	*--set* _time_:_key_=_value_, as in 500ms:target=200, changes a parameter at
 	that time, before a call that is due then. Give it as often as needed, in any
@@ -50,13 +66,20 @@ offlet. Where a file is expected, an installed task's name will also do.
 
 *status* [_task_]
 	Show tasks and cores. *--all* adds tasks that stopped cleanly, of which the
-	last 32 are kept.
+	last 32 are kept. WORST is the greatest lateness. EXTRA and WORST-EXTRA, the
+	same for hyp_next(), appear if any task uses it.
 
 *stats* [_task_ | _report.json_]...
 	Show the jitter of tasks, or of reports saved with --json. *--follow* shows it
 	every second. *--reset* then starts the lateness figures afresh.
 	*--format* is text, json, cyclictest (its JSON), histogram (its -h text),
 	prometheus or svg. cyclictest's formats have *--buckets* microseconds.
+
+	*--output* _file_ is replaced whole, each second with --follow, so a reader
+	never sees half of it. A link stays a link, and the file keeps its mode. A FIFO,
+	a device or /dev/stdout is written as a stream, and there only text and json can
+	be followed. In prometheus, reports that share a task's name get the label
+	report="1", "2" and so on.
 
 *logs* _task_
 	The last 256 prints; *--follow* waits for more. Up to 1000 lines a second get
@@ -82,14 +105,19 @@ offlet. Where a file is expected, an installed task's name will also do.
 
 run, simulate and watch write rows to stdout or *--output* _file_, in the
 *--format* table, csv, jsonl or vcd; by default the file's ending decides.
-*--quiet* writes none, and so does --json without --output. When rows in another
+With *--quiet* or --json, they go only to an --output file. When rows in another
 format than table go to stdout, the report goes to stderr.
 
 Times are CLOCK_MONOTONIC_RAW in nanoseconds, unless *--clock* is monotonic or
-realtime. Dropped rows leave a gap in seq, and in VCD raise the wire "lost". VCD
-has ticks of 1us, or 100ns for periods under 2us, and shows a status as its number
-in enum hyp_reading. In CSV, a name that a spreadsheet would take for a formula
-gets a leading apostrophe.
+realtime. Dropped rows leave a gap in seq. No two columns may share a name, so none
+may be called time_ns or seq. In CSV, a name that a spreadsheet would take for a
+formula gets a leading apostrophe.
+
+VCD counts from the first row, in ticks of 1us, or 100ns for periods under 2us. A
+poller's inputs are wires, and dropped rows raise the wire "lost". Other columns are
+reals, and a status is its number in enum hyp_reading. An integer also has a wire
+for each bit, _name_[63] to _name_[0], and a status has 8. Those are exact, and they
+are all that libsigrok 0.5 shows: it skips reals.
 
 # REPORTS
 
@@ -103,7 +131,15 @@ started, started_ns, elapsed_ns
 	The first deadline, in UTC and on the raw clock.
 
 cycles, missed, overruns
-	Deadlines served; deadlines skipped; cycles that ended after the next one.
+	Deadlines served; deadlines skipped; cycles that ended after the next one, and
+	calls for hyp_next() that began after it.
+
+over_budget
+	Calls that passed their budget. One that passes its grace too is a runaway.
+
+extra_calls, max_extra_lateness_ns
+	Calls that hyp_next() asked for, and the most that any was late. They are not
+	cycles, and are not in lateness_ns.
 
 runaways, faults, fault
 	Kept across restarts. fault is null, or has reason, detail, time, time_ns, pc,
@@ -119,8 +155,11 @@ values, params, value_types, param_types
 	The hyplet's values, or else the offlet's last row. A value that is missing or
 	not finite is null.
 
-offlet, hyplet, trigger, period_ns, budget_ns, injected, fingerprint
+offlet, hyplet, trigger, period_ns, budget_ns, grace_ns, injected, fingerprint
 	What the task is.
+
+origin, hyplet_digest
+	The task file's place, and a hash of the hyplet's file; null if there is none.
 
 board, kernel, machine, realtime, counter_hz, emulated
 	Where it was measured.
@@ -131,6 +170,12 @@ lateness_ns
 	deadline to the cycle's start. That one late cycle runs, other deadlines that
 	have passed count as missed, and the grid never drifts. Percentiles are exact
 	below 256ns, and above that at most 0.8% too high.
+
+# SIGNALS
+
+SIGINT, SIGTERM and SIGHUP end every verb. run and simulate first stop their task
+cleanly and write its report. If simulate, stats or watch is still blocked 2 seconds
+later, or bench 4, it dies of the signal.
 
 # EXIT STATUS
 

@@ -12,11 +12,24 @@
 
 static struct hyplet_shared *local_task;
 static long (*local_gettime)(void);
+static void (*local_make_room)(void);
 
 void services_run_locally(struct hyplet_shared *shared, long (*gettime)(void))
 {
 	local_task = shared;
 	local_gettime = gettime;
+}
+
+void services_make_room_with(void (*make_room)(void))
+{
+	local_make_room = make_room;
+}
+
+static struct hyplet_shared *local_task_with_room(void)
+{
+	if (local_make_room)
+		local_make_room();
+	return READ_ONCE(local_task);
 }
 
 static struct hyplet_shared *this_task(void)
@@ -38,9 +51,8 @@ static long service_gettime(void)
 	return local_gettime ? local_gettime() : (long)clock_ns(CLOCK_MONOTONIC_RAW);
 }
 
-static void service_emit(void)
+static __always_inline void emit_to(struct hyplet_shared *shared)
 {
-	struct hyplet_shared *shared = this_task();
 	struct hyplet_row *row;
 	u64 position, count;
 
@@ -53,6 +65,22 @@ static void service_emit(void)
 	for (u64 i = 0; i < count; i++)
 		row->values[i] = READ_ONCE(*(u64 *)shared->value_addresses[i]);
 	ring_publish(&shared->rows, position);
+}
+
+/* Out of line, so that a held core's hyp_emit() needs no stack frame for its call. */
+static noinline void emit_locally(void)
+{
+	emit_to(local_task_with_room());
+}
+
+static void service_emit(void)
+{
+	struct hyplet_shared *shared = hyp_offline_task();
+
+	if (shared)
+		emit_to(shared);
+	else
+		emit_locally();
 }
 
 static void service_next(long at_ns)
@@ -124,10 +152,12 @@ static void collect(struct hyplet_print *print, const char *format, va_list *arg
 
 static void service_print(const char *format, va_list *args, double_reader read_double)
 {
-	struct hyplet_shared *shared = this_task();
+	struct hyplet_shared *shared = hyp_offline_task();
 	struct hyplet_print *print;
 	u64 position;
 
+	if (!shared)
+		shared = local_task_with_room();
 	if (!shared || !ring_reserve(&shared->prints, HYPLET_PRINTS, &position))
 		return;
 	print = &shared->print_slots[position % HYPLET_PRINTS];

@@ -36,6 +36,9 @@ struct hyplet_shared;
 /* For the thread and simulate runtimes, whose hyplet runs in this process: its rings and clock. */
 void services_run_locally(struct hyplet_shared *shared, long (*gettime)(void));
 
+/* For a simulation, which can afford to wait: call @make_room before each row and each print. */
+void services_make_room_with(void (*make_room)(void));
+
 /* The rings of the task whose hyplet is calling from outside Linux; NULL in Linux's threads. */
 static inline struct hyplet_shared *hyp_offline_task(void)
 {

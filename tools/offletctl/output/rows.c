@@ -75,6 +75,17 @@ static void add_name(struct rows *rows, const char *name)
 	snprintf(rows->json_keys[column], sizeof(rows->json_keys[column]), ",%s:", key ?: "\"\"");
 }
 
+static enum vcd_kind vcd_kind_of(const struct rows *rows, size_t column)
+{
+	if (rows->are_levels)
+		return VCD_LEVEL;
+	if (rows->types[column] == HYPLET_LONG)
+		return VCD_LONG;
+	if (rows->types[column] == HYPLET_READING)
+		return VCD_BYTE;
+	return VCD_REAL;
+}
+
 void rows_begin(struct rows *rows, const json_t *report)
 {
 	double period_ns = report_number(report, "period_ns");
@@ -100,8 +111,8 @@ void rows_begin(struct rows *rows, const json_t *report)
 		return;
 	vcd_begin(&rows->vcd, rows->sink.stream, period_ns >= 2000 ? 1000 : 100);
 	for (size_t i = 0; i < rows->count; i++)
-		vcd_declare(&rows->vcd, rows->names[i], rows->are_levels);
-	vcd_declare(&rows->vcd, "lost", true);
+		vcd_declare(&rows->vcd, rows->names[i], vcd_kind_of(rows, i));
+	vcd_declare(&rows->vcd, "lost", VCD_LEVEL);
 	vcd_end_declarations(&rows->vcd);
 	if (!strcmp(report_string(report, "runtime"), "simulate"))
 		rows->vcd.has_origin = true;
@@ -168,12 +179,15 @@ static void put_changes(struct rows *rows, const struct hyplet_row *row, bool af
 {
 	vcd_at(&rows->vcd, row->time_ns);
 	for (size_t i = 0; i < rows->count; i++) {
-		auto_json json_t *value = rows->types[i] == HYPLET_READING ?
-						  json_integer((json_int_t)row->values[i]) :
-						  cell(rows, row, i);
+		auto_json json_t *value = NULL;
 
-		if (json_is_number(value))
-			vcd_set(&rows->vcd, i, json_number_value(value));
+		if (rows->types[i] == HYPLET_READING || is_plain_integer(rows, row, i)) {
+			vcd_set(&rows->vcd, i, (int64_t)row->values[i]);
+			continue;
+		}
+		value = cell(rows, row, i);
+		if (json_is_real(value))
+			vcd_set_real(&rows->vcd, i, json_real_value(value));
 	}
 	vcd_set(&rows->vcd, rows->count, after_gap);
 }
@@ -193,11 +207,25 @@ static void put_row(struct rows *rows, const struct hyplet_row *row)
 	rows->written++;
 }
 
+/* A hyplet's ring says how wide its rows are. An offlet's rows are as wide as its columns. */
+static u64 columns_in_ring(const struct rows *rows, const struct hyplet_shared *shared)
+{
+	u64 count = READ_ONCE(shared->value_count);
+
+	return count ? count : rows->count;
+}
+
 int rows_drain(struct rows *rows, struct hyplet_shared *shared, bool owner)
 {
-	u64 head = ring_head(&shared->rows), slots = row_slots(rows->count);
-	u64 words[ROW_HEADER_WORDS + HYPLET_MAX_VARIABLES];
+	u64 head = ring_head(&shared->rows), columns = columns_in_ring(rows, shared);
+	u64 words[ROW_HEADER_WORDS + HYPLET_MAX_VARIABLES], slots;
 
+	if (columns != rows->count && rows->format != ROWS_NONE)
+		return fail(
+			-EPROTO,
+			"the task's rows have %llu values, but %zu different names; give each value its own",
+			columns, rows->count);
+	slots = row_slots(rows->count);
 	if (rows->format == ROWS_NONE)
 		rows->position = head;
 	else if (head - rows->position > slots)
@@ -231,8 +259,12 @@ void rows_close(struct rows *rows)
 	sink_close(&rows->sink);
 }
 
+bool rows_are_on_stdout(const struct rows *rows)
+{
+	return !rows->sink.path && rows->format != ROWS_NONE;
+}
+
 FILE *rows_report_stream(const struct rows *rows)
 {
-	return rows->sink.path || rows->format == ROWS_TABLE || rows->format == ROWS_NONE ? stdout :
-											    stderr;
+	return rows_are_on_stdout(rows) && rows->format != ROWS_TABLE ? stderr : stdout;
 }

@@ -42,6 +42,8 @@ int rows_drain(struct rows *rows, struct hyplet_shared *shared, bool owner);
 int rows_end(struct rows *rows, uint64_t end_ns);
 void rows_close(struct rows *rows);
 
+bool rows_are_on_stdout(const struct rows *rows);
+
 /* Where a report for people should go, so as not to spoil the rows. */
 FILE *rows_report_stream(const struct rows *rows);
 

@@ -18,29 +18,65 @@ void vcd_begin(struct vcd_writer *vcd, FILE *stream, unsigned int tick_ns)
 		tick_ns == 1000 ? "1 us" : "100 ns");
 }
 
-void vcd_declare(struct vcd_writer *vcd, const char *name, bool is_wire)
+static unsigned int bit_count(const struct vcd_signal *signal)
 {
-	struct text word = text_plain(name);
+	static const unsigned int counts[VCD_REAL + 1] = { [VCD_BYTE] = 8, [VCD_LONG] = 64 };
 
-	for (char *at = word.s; (at = strpbrk(at, " \t$"));)
-		*at = '_';
-	fprintf(vcd->stream, "$var %s %c %s $end\n", is_wire ? "wire 1" : "real 64",
-		code_of(vcd->count), word.s);
-	vcd->signals[vcd->count++].is_wire = is_wire;
+	return counts[signal->kind];
 }
 
+static bool is_taken(const struct vcd_writer *vcd, const char *name)
+{
+	for (size_t i = 0; i < vcd->count; i++)
+		if (!strcmp(vcd->signals[i].name, name))
+			return true;
+	return false;
+}
+
+void vcd_declare(struct vcd_writer *vcd, const char *name, enum vcd_kind kind)
+{
+	struct vcd_signal *signal = &vcd->signals[vcd->count];
+	char code = code_of(vcd->count);
+
+	*signal = (struct vcd_signal){ .kind = kind };
+	COPY_TEXT(signal->name, text_plain(name).s);
+	for (char *at = signal->name; (at = strpbrk(at, " \t$"));)
+		*at = '_';
+	/* "a b" has just become a namesake of "a_b", and a column may be called "lost". */
+	for (size_t end = strlen(signal->name);
+	     end < sizeof(signal->name) - 1 && is_taken(vcd, signal->name); end++)
+		signal->name[end] = '_';
+	vcd->count++;
+
+	fprintf(vcd->stream, "$var %s %c %s $end\n", kind == VCD_LEVEL ? "wire 1" : "real 64", code,
+		signal->name);
+}
+
+/* The bits come last, so that a viewer lists the columns themselves first. */
 void vcd_end_declarations(struct vcd_writer *vcd)
 {
+	for (size_t i = 0; i < vcd->count; i++)
+		for (unsigned int bit = bit_count(&vcd->signals[i]); bit--;)
+			fprintf(vcd->stream, "$var wire 1 %c%u %s[%u] $end\n", code_of(i), bit,
+				vcd->signals[i].name, bit);
 	fputs("$upscope $end\n$enddefinitions $end\n", vcd->stream);
 }
 
-static void put_value(const struct vcd_writer *vcd, size_t signal)
+static void put_value(const struct vcd_writer *vcd, size_t index, uint64_t changed_bits)
 {
-	if (vcd->signals[signal].is_wire)
-		fprintf(vcd->stream, "%d%c\n", vcd->signals[signal].value != 0, code_of(signal));
+	const struct vcd_signal *signal = &vcd->signals[index];
+	char code = code_of(index);
+
+	if (signal->kind == VCD_LEVEL)
+		fprintf(vcd->stream, "%d%c\n", signal->integer != 0, code);
+	else if (signal->kind == VCD_REAL)
+		fprintf(vcd->stream, "r%s %c\n", text_double(signal->real).s, code);
 	else
-		fprintf(vcd->stream, "r%s %c\n", text_double(vcd->signals[signal].value).s,
-			code_of(signal));
+		fprintf(vcd->stream, "r%jd %c\n", (intmax_t)signal->integer, code);
+	for (unsigned int bit = 0; bit < bit_count(signal); bit++)
+		if (changed_bits >> bit & 1)
+			fprintf(vcd->stream, "%d%c%u\n",
+				(int)((uint64_t)signal->integer >> bit & 1), code, bit);
 }
 
 /* Every signal needs a value at time 0, so those wait until that time is over. */
@@ -51,7 +87,7 @@ static void put_initial_values(struct vcd_writer *vcd)
 	vcd->has_initial_values = true;
 	fputs("#0\n", vcd->stream);
 	for (size_t i = 0; i < vcd->count; i++)
-		put_value(vcd, i);
+		put_value(vcd, i, UINT64_MAX);
 }
 
 void vcd_at(struct vcd_writer *vcd, uint64_t ns)
@@ -65,17 +101,31 @@ void vcd_at(struct vcd_writer *vcd, uint64_t ns)
 	}
 }
 
-void vcd_set(struct vcd_writer *vcd, size_t signal, double value)
+static void put_change(struct vcd_writer *vcd, size_t signal, uint64_t changed_bits)
 {
-	if (vcd->signals[signal].value == value)
-		return;
-	vcd->signals[signal].value = value;
 	if (!vcd->has_initial_values)
 		return;
 	if (vcd->written_tick != vcd->tick)
 		fprintf(vcd->stream, "#%ju\n", (uintmax_t)vcd->tick);
 	vcd->written_tick = vcd->tick;
-	put_value(vcd, signal);
+	put_value(vcd, signal, changed_bits);
+}
+
+void vcd_set(struct vcd_writer *vcd, size_t signal, int64_t value)
+{
+	uint64_t changed_bits = vcd->signals[signal].integer ^ value;
+
+	vcd->signals[signal].integer = value;
+	if (changed_bits)
+		put_change(vcd, signal, changed_bits);
+}
+
+void vcd_set_real(struct vcd_writer *vcd, size_t signal, double value)
+{
+	if (vcd->signals[signal].real == value)
+		return;
+	vcd->signals[signal].real = value;
+	put_change(vcd, signal, 0);
 }
 
 /* Without a last, bare time, the last levels would last no time at all. */

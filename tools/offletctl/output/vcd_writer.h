@@ -1,11 +1,25 @@
 /* SPDX-License-Identifier: MIT */
-/* VCD that sigrok reads. It makes a sample of every tick, so ticks are no finer than they must be.
+/*
+ * VCD that sigrok reads. It makes a sample of every tick, so ticks are no finer than they must be.
+ *
+ * libsigrok 0.5 shows only one-bit wires: it skips a real, and stops reading at a vector. Viewers
+ * that plot a real round it to 53 bits. So an integer is written twice: as a real, with all of its
+ * digits, and as a wire for each bit.
  */
 #ifndef OUTPUT_VCD_WRITER_H
 #define OUTPUT_VCD_WRITER_H
 
 #include "uapi/hyplet.h"
 #include "util/util.h"
+
+enum vcd_kind { VCD_LEVEL, VCD_BYTE, VCD_LONG, VCD_REAL };
+
+struct vcd_signal {
+	char name[5 * HYPLET_WORD_SIZE]; /* room for escapes, and to tell namesakes apart */
+	enum vcd_kind kind;
+	int64_t integer;
+	double real;
+};
 
 struct vcd_writer {
 	FILE *stream;
@@ -14,17 +28,15 @@ struct vcd_writer {
 	bool has_initial_values;
 	uint64_t origin_ns, tick, written_tick;
 	size_t count;
-	struct {
-		bool is_wire;
-		double value;
-	} signals[HYPLET_MAX_VARIABLES + 1];
+	struct vcd_signal signals[HYPLET_MAX_VARIABLES + 1];
 };
 
 void vcd_begin(struct vcd_writer *vcd, FILE *stream, unsigned int tick_ns);
-void vcd_declare(struct vcd_writer *vcd, const char *name, bool is_wire);
+void vcd_declare(struct vcd_writer *vcd, const char *name, enum vcd_kind kind);
 void vcd_end_declarations(struct vcd_writer *vcd);
 void vcd_at(struct vcd_writer *vcd, uint64_t ns);
-void vcd_set(struct vcd_writer *vcd, size_t signal, double value);
+void vcd_set(struct vcd_writer *vcd, size_t signal, int64_t value);
+void vcd_set_real(struct vcd_writer *vcd, size_t signal, double value);
 void vcd_end(struct vcd_writer *vcd, uint64_t ns);
 
 #endif

@@ -56,16 +56,27 @@ static int change(struct capture *capture, const char *code, const char *digits,
 		return capture_error(
 			capture,
 			"a value names no signal; the file is cut short or damaged, so export it again");
+	if (!capture->has_values)
+		capture->first_values_ns = capture->next_ns;
 	capture->has_values = true;
 	for (struct capture_probe *probe = capture->probes;
 	     probe < capture->probes + capture->probe_count; probe++) {
+		char digit;
+		bool level;
+
 		if (strcmp(probe->signal->code, code) != 0)
 			continue;
 		/* A short value is widened with zeros, or with its own x or z. */
 		if (probe->bit < count)
-			probe->level = level_of(digits[count - 1 - probe->bit], probe->floating);
+			digit = digits[count - 1 - probe->bit];
+		else if (strchr("1hH", digits[0]))
+			digit = '0';
 		else
-			probe->level = digits[0] != '1' && level_of(digits[0], probe->floating);
+			digit = digits[0];
+		level = level_of(digit, probe->floating);
+		capture->changes += level != probe->level;
+		probe->level = level;
+		probe->is_known = !strchr("xXuU-", digit);
 	}
 	return 0;
 }
@@ -104,6 +115,7 @@ static int read_change(struct capture *capture)
 	if (strchr(DIGITS, kind))
 		return change(capture, capture->word + 1, capture->word, 1);
 	if (kind == '$') {
+		capture->has_dump |= !strcmp(capture->word, "$dumpvars");
 		for (bool comment = !strcmp(capture->word, "$comment"); comment;)
 			comment = capture_next_word(capture) && strcmp(capture->word, "$end") != 0;
 		return 0;

@@ -20,6 +20,7 @@ struct capture_probe {
 	size_t bit; /* from the right */
 	bool floating; /* what x and z read as */
 	bool level;
+	bool is_known; /* it has been given a value, and not x */
 };
 
 struct capture {
@@ -35,7 +36,10 @@ struct capture {
 
 	uint64_t tick;
 	uint64_t next_ns; /* of the changes that are not yet read; at the end, of the last */
+	uint64_t first_values_ns; /* the time that the file gives them */
+	uint64_t changes; /* of the probes' levels, so far */
 	bool has_time, has_values, ended;
+	bool has_dump; /* $dumpvars, which gives levels rather than changes */
 };
 
 /* Reads the header. @stream stays the caller's. */

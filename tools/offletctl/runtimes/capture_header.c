@@ -206,6 +206,9 @@ int capture_probe(struct capture *capture, const char *name, bool floating)
 	     at && at < capture->signals + capture->signal_count; at++) {
 		int like = indexed && !has_bit(at, bit) ? 0 : likeness(at, bare);
 
+		/* offletctl's own rows have a real and its bits under one name. */
+		if (indexed && at->is_real)
+			continue;
 		if (like > best) {
 			best = like;
 			found = at;

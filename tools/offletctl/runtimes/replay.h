@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/* A capture as a simulated task's inputs. */
+#ifndef RUNTIMES_REPLAY_H
+#define RUNTIMES_REPLAY_H
+
+#include "capture.h"
+#include "taskfile/taskfile.h"
+
+struct replay {
+	FILE *file; /* NULL with no capture */
+	struct capture capture;
+	off_t size; /* 0 for a pipe */
+	int fd, empty_fd; /* see replay_hang_up() */
+
+	/* What the task has seen of it */
+	bool has_inputs, was_sampled;
+	uint64_t sampled_changes, noticed_ns, sampled_ns;
+	uint64_t longest_debounce_ns;
+};
+
+/* Read the header of @path, or of stdin for "-", and the starting levels of @task's inputs. */
+int replay_open(struct replay *replay, const char *path, struct taskfile *task);
+void replay_close(struct replay *replay);
+
+/* The level of an input, which counts as a sample of it at @now_ns. */
+bool replay_sample(struct replay *replay, unsigned int input, uint64_t now_ns);
+
+/* Whether the task has sampled the latest levels, and for long enough to accept them. */
+bool replay_was_seen(const struct replay *replay);
+
+/* Make a pipe read as if it had ended, even for a read that now waits. Safe in a signal handler. */
+void replay_hang_up(const struct replay *replay);
+
+/* How much of the file has been read, or -1 for a pipe. */
+double replay_fraction(const struct replay *replay);
+
+#endif
