@@ -38,8 +38,9 @@ offlet. Where a file is expected, an installed task's name will also do.
 
 	With *--for* it lasts that long, and the capture's last levels hold. Otherwise it
 	ends with the capture, once a cycle has seen the last edge and any debounce has
-	passed; a sensor's reading that is not done by then has no row. A pulse in
-	progress finishes, as at any clean stop.
+	passed. If the file ends on an edge, a hyplet gets 3ms more and a sensor's offlet
+	200us, to see the quiet after it. A reading that is not done by then has no row.
+	A pulse in progress finishes, as at any clean stop.
 
 	The values at the capture's first time hold from time 0. A signal that has none
 	there is low, or high with a pull-up, until its first. If that leaves an input's

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import pc
-from test_simulate import capture, poller, pulses, ready, simulate
+from test_simulate import capture, nec, poller, pulses, ready, simulate
 
 TIMER = "rate: 1kHz\nofflet: timer\nhyplet: ./own.so\n"
 
@@ -43,6 +43,12 @@ def test_a_sonar_sees_an_echo_end_with_the_file_and_invents_none_after_it():
     rows = simulate(task, changes_only(f"{echo} 0gpio24", ["GPIO24"])).rows
     assert [(row["status"], row["echo_ns"]) for row in rows] == [("ok", "10000000")]
     assert simulate(task, changes_only(echo, ["GPIO24"])).rows == []
+
+
+def test_a_remotes_frame_is_decoded_if_the_file_ends_on_its_last_edge():
+    *changes, _ = nec([[0x40, 0xBF, 0x10, 0xEF]]).splitlines()
+    rows = simulate(ready("nec"), "\n".join(changes)).rows
+    assert [(row["address"], row["command"]) for row in rows] == [("64", "16")]
 
 
 def test_a_run_lasts_all_of_for_with_the_last_levels_held():
@@ -137,3 +143,8 @@ def test_pins_on_stdout_are_not_mixed_with_anything_else():
     vcd = capture(["A"], [(0, 0, 0)], 40000)
     assert simulate(ready("pwm"), vcd, "--pins -").out.splitlines()[-1].startswith("#")
     assert "can't share stdout" in simulate(ready("pwm"), vcd, "--pins - --json", 1).err
+
+
+def test_the_last_edge_outlasts_a_debounce():
+    task = poller("a: {line: A, debounce: 5ms}", "1kHz")
+    assert levels(simulate(task, changes_only("#0 0a #1503 1a"))) == [(0, 0), (7000, 1)]

@@ -74,7 +74,10 @@ static int change(struct capture *capture, const char *code, const char *digits,
 		else
 			digit = digits[0];
 		level = level_of(digit, probe->floating);
-		capture->changes += level != probe->level;
+		if (level != probe->level) {
+			capture->changes++;
+			capture->changed_ns = capture->next_ns;
+		}
 		probe->level = level;
 		probe->is_known = !strchr("xXuU-", digit);
 	}

@@ -38,6 +38,7 @@ struct capture {
 	uint64_t next_ns; /* of the changes that are not yet read; at the end, of the last */
 	uint64_t first_values_ns; /* the time that the file gives them */
 	uint64_t changes; /* of the probes' levels, so far */
+	uint64_t changed_ns; /* of the latest */
 	bool has_time, has_values, ended;
 	bool has_dump; /* $dumpvars, which gives levels rather than changes */
 };

@@ -91,12 +91,20 @@ bool replay_sample(struct replay *replay, unsigned int input, uint64_t now_ns)
 	return replay->capture.probes[input].level;
 }
 
-bool replay_was_seen(const struct replay *replay)
+bool replay_was_seen(const struct replay *replay, uint64_t settle_ns)
 {
 	if (!replay->has_inputs)
 		return true;
 	return replay->was_sampled && replay->sampled_changes == replay->capture.changes &&
-	       replay->sampled_ns - replay->noticed_ns >= replay->longest_debounce_ns;
+	       replay->sampled_ns - replay->noticed_ns >= replay->longest_debounce_ns + settle_ns;
+}
+
+bool replay_ends_on_edge(const struct replay *replay, uint64_t within_ns)
+{
+	const struct capture *capture = &replay->capture;
+
+	return capture->changed_ns > capture->first_values_ns &&
+	       capture->next_ns - capture->changed_ns < within_ns;
 }
 
 void replay_hang_up(const struct replay *replay)

@@ -25,8 +25,11 @@ void replay_close(struct replay *replay);
 /* The level of an input, which counts as a sample of it at @now_ns. */
 bool replay_sample(struct replay *replay, unsigned int input, uint64_t now_ns);
 
-/* Whether the task has sampled the latest levels, and for long enough to accept them. */
-bool replay_was_seen(const struct replay *replay);
+/* Whether the task has sampled the latest levels for its debounce, and @settle_ns more. */
+bool replay_was_seen(const struct replay *replay, uint64_t settle_ns);
+
+/* Once all of it is read: whether it ends less than @within_ns after an edge. */
+bool replay_ends_on_edge(const struct replay *replay, uint64_t within_ns);
 
 /* Make a pipe read as if it had ended, even for a read that now waits. Safe in a signal handler. */
 void replay_hang_up(const struct replay *replay);

@@ -15,6 +15,13 @@
 /* A call that records more rows and prints than this is taken to be endless. */
 #define MOST_RECORDS_IN_A_CALL 1000000
 
+/*
+ * Some tools end a file on its last edge, but a decoder knows that an edge was the last only from
+ * the quiet after it. The sonar needs 115 us of that, and the nec hyplet 2.4 ms.
+ */
+#define SENSOR_SETTLE_NS 200000
+#define HYPLET_SETTLE_NS 3000000
+
 static struct {
 	struct hyplet_shared shared;
 	struct replay replay;
@@ -32,13 +39,18 @@ static struct {
 /* With the capture read to its end: whether the run is over too. */
 static bool ends_with_capture(void)
 {
+	const struct replay *replay = &simulation.replay;
+	u64 period_ns = local.config.period_ns / local.config.period_divisor;
+
 	if (interrupted)
 		return true;
 	if (simulation.duration_ns)
 		return false;
-	/* An offlet that polls has seen each edge as it came. Any other sees it at its next cycle.
-	 */
-	return local.job.ops->poll || replay_was_seen(&simulation.replay);
+	if (local.job.ops->poll)
+		return local.job.phase != JOB_WAITING || replay_was_seen(replay, SENSOR_SETTLE_NS);
+	if (local.hyplet && replay_ends_on_edge(replay, period_ns))
+		return replay_was_seen(replay, HYPLET_SETTLE_NS);
+	return replay_was_seen(replay, 0);
 }
 
 /* Bring the inputs up to @ns. Returns @ns, or the earlier time at which the run ends. */
