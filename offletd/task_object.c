@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* org.offlet.Offlet1.Task */
 #include "service.h"
-#include "util/units.h"
+#include "util/params.h"
 
 HANDLER(report)
 {
@@ -36,32 +36,6 @@ static int read_variant(sd_bus_message *call, struct text *text)
 	return 0;
 }
 
-static int stage(struct hyplet_set *set, const struct hyplet_variables *params, const char *name,
-		 const char *value)
-{
-	struct text known = {};
-	uint64_t bits;
-
-	for (size_t i = 0; i < params->count && i < HYPLET_MAX_VARIABLES; i++) {
-		char own[HYPLET_WORD_SIZE];
-
-		snprintf(own, sizeof(own), "%.*s", HYPLET_WORD_SIZE - 1, params->at[i].name);
-		text_list_add(&known, own);
-		if (strcmp(own, name) != 0)
-			continue;
-		if (set->mask >> i & 1)
-			return fail(-EINVAL, "parameter '%s' is given twice; keep one", name);
-		if (parse_word(value, params->at[i].type == HYPLET_DOUBLE, &bits))
-			return fail(-EINVAL, "parameter '%s' is a %s: %s", name,
-				    type_names[params->at[i].type % HYPLET_TYPES], failure());
-		set->bits[i] = bits;
-		set->mask |= 1U << i;
-		return 0;
-	}
-	return fail(-EINVAL, "unknown parameter '%s'; the task has %s", name,
-		    *known.s ? known.s : "none");
-}
-
 HANDLER(set)
 {
 	static struct hyplet_status status;
@@ -73,7 +47,8 @@ HANDLER(set)
 	sd_bus_message_enter_container(call, 'a', "{sv}");
 	while (!err && sd_bus_message_enter_container(call, 'e', "sv") > 0 &&
 	       sd_bus_message_read(call, "s", &name) > 0) {
-		err = read_variant(call, &value) ?: stage(&staged, &status.params, name, value.s);
+		err = read_variant(call, &value) ?:
+			      params_stage(&staged, &status.params, name, value.s);
 		sd_bus_message_exit_container(call);
 	}
 	return reply_done(call, error, err ?: task_set(data, &staged));

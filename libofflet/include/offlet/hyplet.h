@@ -25,7 +25,11 @@ extern "C" {
 #define HYP_API
 #endif
 
-/** HYP_INPUT() - A long that holds the mask of the task file's input of the same name. */
+/**
+ * HYP_INPUT() - A long that holds the mask of the task file's input of the same name.
+ *
+ * Bits follow the names' alphabetical order, not the file's: d10 comes before d2.
+ */
 #define HYP_INPUT(name)   \
 	static long name; \
 	HYP_DECLARE(HYP_KIND_INPUT, long, name, 0)
@@ -45,7 +49,11 @@ extern "C" {
 	static type name = (initial);  \
 	HYP_DECLARE(HYP_KIND_PARAM, type, name, initial)
 
-/** HYP_VALUE() - A long or a double that status shows and hyp_emit() records. There may be 32. */
+/**
+ * HYP_VALUE() - A long or a double that status shows and hyp_emit() records.
+ *
+ * There may be 32. No two may share a name, even in different source files; nor may parameters.
+ */
 #define HYP_VALUE(type, name) \
 	static type name;     \
 	HYP_DECLARE(HYP_KIND_VALUE, type, name, 0)
@@ -62,9 +70,12 @@ HYP_API void hyp_emit(void);
 /**
  * hyp_next() - Ask for one more call at @at_ns, which may in turn ask for another.
  *
- * A time that has passed means at once; one at or after the next period's start is ignored. The
- * call has fresh inputs, its own budget and 1 as its last argument, and is not counted as a cycle.
- * It is for timers and pollers that have a rate. In one of Linux's interrupts it fails the task.
+ * A time that has passed means at once. The call is made, however busy the core is, if its time is
+ * before the next deadline, or less than a period after the cycle that asks for it began. A later
+ * time is left to the next cycle, which may ask again. The call has fresh inputs, its own budget
+ * and 1 as its last argument, and is counted in `extra_calls`. It is for timers and pollers that
+ * have a rate; any other task fails. A clean stop waits up to 30 ms for the calls that end a pulse,
+ * in which no output can begin another.
  */
 HYP_API void hyp_next(long at_ns);
 
@@ -79,7 +90,7 @@ HYP_API void hyp_wake(void);
  *
  * It takes printf()'s conversions, apart from %n, %m, wide characters and long doubles. The format
  * and the strings are cut at 375 bytes in all, and there may be 16 arguments. If the ring of 511
- * lines is full, the line is dropped and counted in `lost`.
+ * lines is full, the line is dropped and counted in `lost`; a simulation drops none.
  */
 HYP_API void hyp_print(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -118,7 +129,13 @@ struct hyp_declaration {
 #define HYP_IS_DOUBLE_double 1
 #define HYP_INITIAL_long(initial) (initial), 0
 #define HYP_INITIAL_double(initial) 0, (initial)
+
+/* No code refers to a declaration: `used` stops the compiler dropping it, `retain` the linker. */
+#if __has_attribute(retain)
+#define HYP_KEEP __attribute__((used, retain, section("hyp_declarations"), aligned(8)))
+#else
 #define HYP_KEEP __attribute__((used, section("hyp_declarations"), aligned(8)))
+#endif
 
 #define HYP_DECLARE(kind, type, name, initial)                                        \
 	typedef char hyp_name_is_under_32_bytes_##name[sizeof(#name) <= 32 ? 1 : -1]; \

@@ -7,6 +7,7 @@
 #include "output/prints.h"
 #include "output/rows.h"
 #include "runtimes/runner.h"
+#include "warnings.h"
 
 #define PROGRESS_EVERY_NS NSEC_PER_SEC
 #define PRINTS_WAIT_MS 100
@@ -164,6 +165,8 @@ int verb_run(const struct options *options)
 			-EOPNOTSUPP,
 			"only an arm64 machine can hold a core for offletd; use `offletctl simulate`, `runtime: thread` or tools/lab");
 
+	warn_of_ignored_bias(checked.task);
+	source_show_warnings(&checked.task->source, stderr);
 	err = rows_open(&run.rows, options, options->json,
 			(const char *[]){ checked.task->source.path,
 					  checked.file ? checked.file->path : NULL, NULL });
