@@ -1,56 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "reader.h"
 
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
-
-void taskfile_name(const char *path, char name[HYPLET_NAME_SIZE])
-{
-	const char *slash = strrchr(path, '/'), *base = slash ? slash + 1 : path;
-	const char *dot = strrchr(base, '.');
-	size_t length = strlen(base);
-
-	if (dot && dot != base && (!strcasecmp(dot, ".yaml") || !strcasecmp(dot, ".yml")))
-		length = dot - base;
-	snprintf(name, HYPLET_NAME_SIZE, "%.*s", (int)length, length ? base : "_");
-	for (char *at = name; *at; at++)
-		if (!strchr(NAME_CHARACTERS, *at))
-			*at = '_';
-}
-
-bool taskfile_installed(const char *name, char path[PATH_MAX])
-{
-	static const char *const endings[] = { "yaml", "yml" };
-
-	if (!*name || name[strspn(name, NAME_CHARACTERS)] || strlen(name) >= HYPLET_NAME_SIZE)
-		return false;
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
-		snprintf(path, PATH_MAX, TASKFILE_DIRECTORY "/%s.%s", name, endings[i]);
-		if (path_exists("%s", path))
-			return true;
-	}
-	return false;
-}
-
-/* FNV-1a: it only has to notice an edit. */
-static uint32_t mix(uint32_t hash, const void *bytes, size_t size)
-{
-	for (size_t i = 0; i < size; i++)
-		hash = (hash ^ ((const unsigned char *)bytes)[i]) * 16777619;
-	return hash;
-}
-
-static void take_fingerprint(struct taskfile *task)
-{
-	const char *after_description = (const char *)task->config.offlet;
-	uint32_t hash = 2166136261U;
-
-	hash = mix(hash, after_description,
-		   sizeof(task->config) - offsetof(struct hyplet_config, offlet));
-	hash = mix(hash, &task->runtime, sizeof(task->runtime));
-	hash = mix(hash, task->hyplet_file, strlen(task->hyplet_file) + 1);
-	task->config.fingerprint = mix(hash, task->function, strlen(task->function));
-}
-
 static void read_task(struct reader *reader)
 {
 	struct tree tree cleanup(tree_clear) = {};
@@ -90,7 +40,7 @@ int taskfile_parse(const char *path, const char *bytes, size_t size, struct task
 	reader->config = &task->config;
 	if (!task->source.error_count)
 		read_task(reader);
-	take_fingerprint(task);
+	task->config.fingerprint = taskfile_fingerprint(task);
 	*ret = take(task);
 	return 0;
 }
@@ -105,7 +55,11 @@ int taskfile_read(const char *path, struct taskfile **ret)
 		return fail(err, "%s; %s", failure(),
 			    err == -EFBIG ? "a task file holds just one task" :
 					    "give the path of a task file");
-	return taskfile_parse(path, bytes, size, ret);
+	err = taskfile_parse(path, bytes, size, ret);
+	if (err)
+		return err;
+	taskfile_origin(&(*ret)->source, (*ret)->config.origin);
+	return 0;
 }
 
 void taskfile_free(struct taskfile *task)

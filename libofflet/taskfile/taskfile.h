@@ -9,6 +9,7 @@
 #include "uapi/hyplet.h"
 
 #define TASKFILE_DIRECTORY "/etc/offlet/tasks"
+#define TASKFILE_INSTANCE_SIZE (256 - sizeof("offlet@.service") + 1) /* systemd's limit */
 #define TASKFILE_AUTO_CPU (-1)
 #define TASKFILE_DEFAULT_MEMORY (64ULL << 20)
 #define TASKFILE_DEFAULT_GAP_NS 10000
@@ -55,11 +56,28 @@ int taskfile_parse(const char *path, const char *bytes, size_t size, struct task
 void taskfile_free(struct taskfile *task);
 DEFINE_CLEANUP(struct taskfile *, taskfile_free)
 
-/* A file's name less its ending, with '_' for whatever a unit's name couldn't hold. */
-void taskfile_name(const char *path, char name[HYPLET_NAME_SIZE]);
+/* fingerprint.c: a number that changes with anything but the description and the parameters. */
+uint32_t taskfile_fingerprint(const struct taskfile *task);
 
-/* Find the file of an installed task. */
-bool taskfile_installed(const char *name, char path[PATH_MAX]);
+/*
+ * names.c. A task's name is its file's, less the ending, with '_' for whatever a name can't hold.
+ * A plain name is made in the same way from @text that has no folder or ending.
+ */
+void taskfile_name(const char *path, char name[HYPLET_NAME_SIZE]);
+void taskfile_plain_name(const char *text, char name[HYPLET_NAME_SIZE]);
+
+/* What stands between "offlet@" and ".service" in the name of the unit for the file @path */
+void taskfile_instance(const char *path, char instance[TASKFILE_INSTANCE_SIZE]);
+
+/* A user's @word for a task is its name, its file's less the ending, or either with escapes. */
+void taskfile_meant_name(const char *word, char name[HYPLET_NAME_SIZE]);
+
+/* Both find the file of the installed task that @word means. The first says why there is none. */
+int taskfile_find(const char *word, char path[PATH_MAX]);
+bool taskfile_installed(const char *word, char path[PATH_MAX]);
+
+/* What tells a task from a namesake: where its file really is. taskfile_read() fills it in. */
+void taskfile_origin(const struct source *source, char origin[HYPLET_TEXT_SIZE]);
 
 /* Call @visit with each key's path, such as "offlet.toggle.bias". */
 void taskfile_each_key(void (*visit)(const char *path));

@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: MIT
+/*
+ * What `reload` compares: all that a task file says, less its description and parameters. Fields
+ * are hashed by name and left out when zero, so that a task's fingerprint survives an upgrade that
+ * moves or adds some.
+ */
+#include "hash.h"
+#include "taskfile.h"
+
+static void add_text(uint32_t *hash, const char *name, const char *text)
+{
+	if (*text)
+		*hash = hash_text(hash_text(*hash, name), text);
+}
+
+static void add_number(uint32_t *hash, const char *name, uint64_t number)
+{
+	char text[24];
+
+	snprintf(text, sizeof(text), "%ju", (uintmax_t)number);
+	if (number)
+		add_text(hash, name, text);
+}
+
+static void add_pin(uint32_t *hash, const char *role, const struct hyplet_pin *pin)
+{
+	add_text(hash, role, pin->name);
+	add_text(hash, "line", pin->chip);
+	add_number(hash, "active_low", pin->active_low);
+	add_number(hash, "bias", pin->bias);
+	add_number(hash, "safe", pin->safe);
+	add_number(hash, "debounce_ns", pin->debounce_ns);
+}
+
+static void add_interrupt(uint32_t *hash, const struct hyplet_interrupt *interrupt)
+{
+	add_pin(hash, "interrupt", &interrupt->line);
+	add_text(hash, "device", interrupt->device);
+	add_number(hash, "number", interrupt->number);
+	add_number(hash, "edge", interrupt->edge);
+	add_number(hash, "min_gap_ns", interrupt->min_gap_ns);
+	add_number(hash, "acknowledge", interrupt->acknowledge);
+	add_number(hash, "ack_offset", interrupt->ack_offset);
+	add_number(hash, "ack_value", interrupt->ack_value);
+}
+
+static void add_settings(uint32_t *hash, const struct hyplet_config *config)
+{
+	for (size_t i = 0; i < HYPLET_MAX_SETTINGS; i++) {
+		char name[32];
+
+		snprintf(name, sizeof(name), "setting%zu", i);
+		add_number(hash, name, config->settings[i]);
+	}
+}
+
+uint32_t taskfile_fingerprint(const struct taskfile *task)
+{
+	const struct hyplet_config *config = &task->config;
+	uint32_t hash = HASH_START;
+
+	add_text(&hash, "runtime", runtime_names[task->runtime]);
+	add_text(&hash, "hyplet", task->hyplet_file);
+	add_text(&hash, "function", task->function);
+	add_text(&hash, "offlet", config->offlet);
+	add_number(&hash, "flags", config->flags);
+	add_number(&hash, "trigger", config->trigger);
+	add_number(&hash, "cpu", config->cpu);
+	add_number(&hash, "period_ns", config->period_ns);
+	add_number(&hash, "period_divisor", config->period_divisor);
+	add_number(&hash, "phase_ns", config->phase_ns);
+	add_number(&hash, "budget_ns", config->budget_ns);
+	add_number(&hash, "grace_ns", config->grace_ns);
+	add_number(&hash, "memory_limit", config->memory_limit);
+	add_settings(&hash, config);
+	add_interrupt(&hash, &config->interrupt);
+	for (size_t i = 0; i < config->input_count; i++)
+		add_pin(&hash, "input", &config->inputs[i]);
+	for (size_t i = 0; i < config->output_count; i++)
+		add_pin(&hash, "output", &config->outputs[i]);
+	return hash;
+}
