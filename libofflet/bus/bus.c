@@ -4,8 +4,7 @@
 #include <fcntl.h>
 #include <stdarg.h>
 
-/* Unplugging a core can take long on a busy machine. */
-#define CALL_TIMEOUT_US (90 * 1000000ULL)
+#include "wait.h"
 
 static const struct {
 	int err;
@@ -97,8 +96,11 @@ int bus_new_call(sd_bus **bus, const char *task, const char *method, sd_bus_mess
 int bus_send(sd_bus *bus, sd_bus_message *call, sd_bus_message **reply)
 {
 	auto_bus_error sd_bus_error error = SD_BUS_ERROR_NULL;
+	int err = bus_await_reply(bus, call, &error, reply);
 
-	if (sd_bus_call(bus, call, CALL_TIMEOUT_US, &error, reply) < 0)
+	if (err == -ECANCELED && !sd_bus_error_is_set(&error))
+		return fail(err, "a signal came before the daemon offletd had answered");
+	if (err)
 		return failure_from_bus_error(&error, sd_bus_message_get_path(call));
 	return 0;
 }
