@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "create.h"
 
+#include <grp.h>
 #include <sys/ioctl.h>
 
 #include "cores.h"
@@ -20,12 +21,22 @@ static int place(struct hyplet_config *config)
 	return cpu < 0 ? cpu : 0;
 }
 
+/* So that they can stop the task with no daemon. If this fails, root still can. */
+static void name_operators(void)
+{
+	const struct group *group = getgrnam(BUS_GROUP);
+
+	if (group)
+		module_request(HYPLET_OPERATORS, &(__u32){ group->gr_gid }, NULL);
+}
+
 static int create(const struct hyplet_config *config)
 {
 	static struct hyplet_create request;
 	auto_close int fd = -1;
 	int err;
 
+	name_operators();
 	request = (struct hyplet_create){ *config };
 	fd = module_request(HYPLET_CREATE, &request, request.why);
 	if (fd < 0)
@@ -53,13 +64,16 @@ static void resolve_lines(struct taskfile *task)
 	}
 }
 
-int create_from_file(const char *path, const char *text)
+int create_from_file(const struct task_source *source)
 {
 	struct taskfile *task cleanup(taskfile_free_p) = NULL;
 	int err;
 
-	if (taskfile_parse(path, text, strlen(text), &task) || source_verdict(&task->source))
+	if (taskfile_parse(source->path, source->text, strlen(source->text), &task) ||
+	    source_verdict(&task->source))
 		return -EBADMSG;
+	taskfile_plain_name(source->name, task->config.name);
+	COPY_TEXT(task->config.origin, source->origin);
 	if (task->runtime != RUNTIME_OFFLINE)
 		return fail(-EINVAL,
 			    "a task of the %s runtime runs in its own process; use `offletctl run`",
@@ -85,6 +99,7 @@ int create_embedded(const struct hyplet_config *wanted)
 	taskfile_name(name, config.name);
 	config.flags = (config.flags & HYPLET_TASK_UNGUARDED) | HYPLET_TASK_EMBEDDED |
 		       HYPLET_TASK_HAS_HYPLET;
+	*config.origin = '\0';
 	config.input_count = config.output_count = 0;
 	COPY_TEXT(config.offlet, "timer");
 	line->chip[sizeof(line->chip) - 1] = '\0';

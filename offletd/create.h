@@ -5,8 +5,15 @@
 
 #include "uapi/hyplet.h"
 
+/* A task file as a client has read it. The daemon can't see the client's files. */
+struct task_source {
+	const char *name, *origin; /* as in struct hyplet_config */
+	const char *path; /* for messages */
+	const char *text;
+};
+
 /* Each returns the task's descriptor. Follow it with settle(), whatever the result. */
-int create_from_file(const char *path, const char *text);
+int create_from_file(const struct task_source *source);
 int create_embedded(const struct hyplet_config *wanted);
 
 #endif

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* org.offlet.Offlet1.Manager */
 #include "create.h"
+#include "handover.h"
 #include "module.h"
 #include "service.h"
+#include "stop.h"
 #include "units.h"
 
 /* settle() may leave a failure of its own. */
@@ -62,28 +64,57 @@ HANDLER(status)
 
 HANDLER(get_task)
 {
+	const struct task *task;
 	const char *name;
 	int err = sd_bus_message_read(call, "s", &name);
 
 	if (err < 0)
 		return err;
-	if (!task_find(name))
+	task = service_find_task(name);
+	if (!task)
 		return reply_done(call, error,
 				  fail(-ESRCH,
 				       "there is no task '%s'; `offletctl status --all` lists them",
 				       name));
-	return sd_bus_reply_method_return(call, "o", bus_task_path(name).s);
+	return sd_bus_reply_method_return(call, "o", bus_task_path(task->name).s);
 }
 
+/* The caller doesn't say where its file really is, so @path has to do as the origin. */
 HANDLER(create_task)
 {
-	const char *path, *text;
-	int err = sd_bus_message_read(call, "ss", &path, &text);
+	struct task_source source = {};
+	int err = sd_bus_message_read(call, "ss", &source.path, &source.text);
+	char name[HYPLET_NAME_SIZE];
 
 	if (err < 0)
 		return err;
-	return reply_descriptor(
-		call, error, settled(access_check(call)) ?: settled(create_from_file(path, text)));
+	err = settled(access_check(call));
+	if (err)
+		return reply_done(call, error, err);
+	taskfile_name(source.path, name);
+	source.name = name;
+	source.origin = source.path;
+	return reply_descriptor(call, error, settled(create_from_file(&source)));
+}
+
+HANDLER(create_named_task)
+{
+	struct handover *handover cleanup(handover_free_p) = NULL;
+	struct task_source source = {};
+	int fd, err = sd_bus_message_read(call, "ssss", &source.name, &source.origin, &source.path,
+					  &source.text);
+
+	if (err < 0)
+		return err;
+	err = settled(access_check(call));
+	if (!err)
+		err = handover_new(call, &handover);
+	if (err)
+		return reply_done(call, error, err);
+	fd = settled(create_from_file(&source));
+	if (fd >= 0)
+		handover_begin(take(handover), fd);
+	return reply_descriptor(call, error, fd);
 }
 
 HANDLER(create_embedded_task)
@@ -122,49 +153,51 @@ HANDLER(settle_now)
 	return reply_done(call, error, settled(access_check(call)));
 }
 
-static int stop_itself(const char *name)
+static int read_task_word(sd_bus_message *call, const char **word)
 {
-	struct task *task = task_find(name);
-
-	return task ? settled(task_stop(task)) : unit_check_installed(name);
+	if (sd_bus_message_read(call, "s", word) <= 0)
+		return fail(-EINVAL, "give a task's name");
+	return access_check(call);
 }
 
-/* StartTask, RestartTask and StopTask */
-HANDLER(drive_unit)
+/* StartTask and RestartTask. Here and below, units.c replies once systemd has. */
+HANDLER(start_task)
 {
-	const char *member = sd_bus_message_get_member(call), *name;
-	int err = sd_bus_message_read(call, "s", &name);
-	struct text job = { "/" };
-	char method[32];
+	bool restart = !strcmp(sd_bus_message_get_member(call), "RestartTask");
+	const char *word;
+	int err = read_task_word(call, &word);
 
-	if (err < 0)
-		return err;
-	snprintf(method, sizeof(method), "%.*sUnit", (int)(strlen(member) - strlen("Task")),
-		 member);
-	err = settled(access_check(call));
-	if (!err && strcmp(member, "StopTask") != 0)
-		err = unit_check_installed(name) ?:
-			      unit_request(sd_bus_message_get_bus(call), method, name, &job);
-	else if (!err)
-		err = unit_is_in_charge(name) ?
-			      unit_request(sd_bus_message_get_bus(call), method, name, &job) :
-			      stop_itself(name);
-	return err ? reply_done(call, error, err) : sd_bus_reply_method_return(call, "o", job.s);
+	if (!err)
+		err = unit_order(call, restart ? UNIT_RESTART : UNIT_START, word);
+	return err ? reply_done(call, error, err) : 1;
+}
+
+HANDLER(stop_task)
+{
+	const char *word;
+	int err = read_task_word(call, &word);
+
+	if (!err)
+		err = stop_outputs_first(word);
+	if (!err)
+		err = unit_order(call, UNIT_STOP, word);
+	return err ? reply_done(call, error, err) : 1;
 }
 
 HANDLER(reset_task)
 {
-	const char *name;
-	int err = sd_bus_message_read(call, "s", &name);
+	const char *word;
+	int err = settled(read_task_word(call, &word));
+	char path[PATH_MAX];
+	struct task *task;
 
-	if (err < 0)
-		return err;
-	err = settled(access_check(call)) ?:
-		      task_find(name)	  ? task_reset(task_find(name)) :
-					    unit_check_installed(name);
+	if (err)
+		return reply_done(call, error, err);
+	task = service_find_task(word);
+	err = task ? task_reset(task) : taskfile_find(word, path);
 	if (!err)
-		unit_clear_failure(sd_bus_message_get_bus(call), name);
-	return reply_done(call, error, err);
+		err = unit_order(call, UNIT_RESET, word);
+	return err ? reply_done(call, error, err) : 1;
 }
 
 HANDLER(hold_core)
@@ -206,11 +239,11 @@ const sd_bus_vtable manager_vtable[] = {
 	SD_BUS_METHOD_WITH_ARGS("GetTask", SD_BUS_ARGS("s", name), SD_BUS_RESULT("o", task),
 				get_task, OPEN),
 	SD_BUS_METHOD_WITH_ARGS("StartTask", SD_BUS_ARGS("s", name), SD_BUS_RESULT("o", job),
-				drive_unit, OPEN),
+				start_task, OPEN),
 	SD_BUS_METHOD_WITH_ARGS("StopTask", SD_BUS_ARGS("s", name), SD_BUS_RESULT("o", job),
-				drive_unit, OPEN),
+				stop_task, OPEN),
 	SD_BUS_METHOD_WITH_ARGS("RestartTask", SD_BUS_ARGS("s", name), SD_BUS_RESULT("o", job),
-				drive_unit, OPEN),
+				start_task, OPEN),
 	SD_BUS_METHOD_WITH_ARGS("ResetTask", SD_BUS_ARGS("s", name), SD_BUS_NO_RESULT, reset_task,
 				OPEN),
 	SD_BUS_METHOD_WITH_ARGS("HoldCore", SD_BUS_ARGS("u", cpu), SD_BUS_NO_RESULT, hold_core,
@@ -220,6 +253,9 @@ const sd_bus_vtable manager_vtable[] = {
 	SD_BUS_METHOD_WITH_ARGS("Settle", SD_BUS_NO_ARGS, SD_BUS_NO_RESULT, settle_now, OPEN),
 	SD_BUS_METHOD_WITH_ARGS("CreateTask", SD_BUS_ARGS("s", path, "s", text),
 				SD_BUS_RESULT("h", task), create_task, OPEN),
+	SD_BUS_METHOD_WITH_ARGS("CreateNamedTask",
+				SD_BUS_ARGS("s", name, "s", origin, "s", path, "s", text),
+				SD_BUS_RESULT("h", task), create_named_task, OPEN),
 	SD_BUS_METHOD_WITH_ARGS("CreateEmbeddedTask", SD_BUS_ARGS("u", abi, "ay", config),
 				SD_BUS_RESULT("h", task), create_embedded_task, OPEN),
 	SD_BUS_METHOD_WITH_ARGS("RegisterThreadTask", SD_BUS_ARGS("h", socket, "h", memory),

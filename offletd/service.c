@@ -2,6 +2,9 @@
 /* The connection, the tree of objects, and the small org.offlet.Offlet1.Core. */
 #include "service.h"
 
+#include "handover.h"
+#include "kept_outputs.h"
+
 #define RECONNECT_US 200000
 
 static sd_event *loop;
@@ -36,12 +39,20 @@ const sd_bus_vtable core_vtable[] = {
 	SD_BUS_VTABLE_END,
 };
 
+struct task *service_find_task(const char *word)
+{
+	char name[HYPLET_NAME_SIZE];
+
+	taskfile_meant_name(word, name);
+	return task_find(name);
+}
+
 static int find_task(sd_bus *from, const char *path, const char *interface, void *data,
 		     void **found, sd_bus_error *error)
 {
 	auto_free char *name = NULL;
 
-	*found = sd_bus_path_decode(path, BUS_TASKS, &name) > 0 ? task_find(name) : NULL;
+	*found = sd_bus_path_decode(path, BUS_TASKS, &name) > 0 ? service_find_task(name) : NULL;
 	return *found != NULL;
 }
 
@@ -78,6 +89,7 @@ void service_announce_task(struct task *task, enum task_event event)
 {
 	struct text path = bus_task_path(task->name);
 
+	handovers_review();
 	if (!bus)
 		return;
 	if (event == TASK_REMOVED) {
@@ -157,6 +169,9 @@ static int connect_bus(void)
 	if (err < 0)
 		return fail(err, "can't reach the system bus: %s; start dbus", strerror(-err));
 	err = serve_objects();
+	if (err)
+		return err;
+	err = kept_outputs_watch(bus);
 	if (err)
 		return err;
 	err = sd_bus_request_name(bus, BUS_NAME, 0);

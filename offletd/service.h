@@ -12,6 +12,9 @@ void service_stop(void);
 void service_announce_task(struct task *task, enum task_event event);
 void service_announce_core(unsigned int cpu, enum hyplet_core_state before);
 
+/* The task that a user means by @word, or NULL; see taskfile_meant_name(). */
+struct task *service_find_task(const char *word);
+
 /* access.c: 0 if the caller is root or in the group. */
 int access_check(sd_bus_message *call);
 void access_forget(void);

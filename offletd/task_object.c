@@ -89,23 +89,49 @@ HANDLER(watch)
 	return reply_descriptor(call, error, access_check(call) ?: task_watch(data));
 }
 
-HANDLER(prints)
+/* Replies with the kept lines from number @first on; with @with_state, after the task's state. */
+static int reply_prints(sd_bus_message *call, const struct task *task, uint64_t first,
+			bool with_state)
 {
 	auto_message sd_bus_message *reply = NULL;
-	const struct task *task = data;
+	int err = sd_bus_message_new_method_return(call, &reply);
+
+	if (err < 0)
+		return err;
+	if (with_state)
+		sd_bus_message_append(reply, "st", state_names[task->state], task->print_count);
+	if (task->print_count > KEPT_PRINTS && first < task->print_count - KEPT_PRINTS)
+		first = task->print_count - KEPT_PRINTS;
+	sd_bus_message_open_container(reply, 'a', "(ts)");
+	for (uint64_t i = first; i < task->print_count; i++) {
+		const char *line = task->prints[i % KEPT_PRINTS];
+
+		sd_bus_message_append(reply, "(ts)", i, line ? line : "");
+	}
+	err = sd_bus_message_close_container(reply);
+	return err < 0 ? err : sd_bus_send(NULL, reply, NULL);
+}
+
+HANDLER(prints)
+{
 	int err = access_check(call);
 
 	if (err)
 		return reply_done(call, error, err);
-	err = sd_bus_message_new_method_return(call, &reply);
+	return reply_prints(call, data, 0, false);
+}
+
+HANDLER(prints_from)
+{
+	uint64_t first;
+	int err = sd_bus_message_read(call, "t", &first);
+
 	if (err < 0)
 		return err;
-	sd_bus_message_open_container(reply, 'a', "(ts)");
-	for (uint64_t i = task->print_count > KEPT_PRINTS ? task->print_count - KEPT_PRINTS : 0;
-	     i < task->print_count; i++)
-		sd_bus_message_append(reply, "(ts)", i, task->prints[i % KEPT_PRINTS] ?: "");
-	err = sd_bus_message_close_container(reply);
-	return err < 0 ? err : sd_bus_send(NULL, reply, NULL);
+	err = access_check(call);
+	if (err)
+		return reply_done(call, error, err);
+	return reply_prints(call, data, first, true);
 }
 
 HANDLER(add_prints)
@@ -117,7 +143,7 @@ HANDLER(add_prints)
 	sd_bus_message_enter_container(call, 'a', "s");
 	for (int i = 0; !err && i < KEPT_PRINTS && sd_bus_message_read(call, "s", &line) > 0; i++) {
 		line = task_add_print(task, line);
-		sd_bus_emit_signal(sd_bus_message_get_bus(call), sd_bus_message_get_path(call),
+		sd_bus_emit_signal(sd_bus_message_get_bus(call), bus_task_path(task->name).s,
 				   BUS_TASK, "Printed", "ts", task->print_count - 1, line ?: "");
 	}
 	return reply_done(call, error, err);
@@ -173,6 +199,9 @@ const sd_bus_vtable task_vtable[] = {
 	SD_BUS_METHOD_WITH_ARGS("ResetStats", SD_BUS_NO_ARGS, SD_BUS_NO_RESULT, reset_stats, OPEN),
 	SD_BUS_METHOD_WITH_ARGS("Watch", SD_BUS_NO_ARGS, SD_BUS_RESULT("h", rings), watch, OPEN),
 	SD_BUS_METHOD_WITH_ARGS("Prints", SD_BUS_NO_ARGS, SD_BUS_RESULT("a(ts)", lines), prints,
+				OPEN),
+	SD_BUS_METHOD_WITH_ARGS("PrintsFrom", SD_BUS_ARGS("t", first),
+				SD_BUS_RESULT("s", state, "t", count, "a(ts)", lines), prints_from,
 				OPEN),
 	SD_BUS_METHOD_WITH_ARGS("AddPrints", SD_BUS_ARGS("as", lines), SD_BUS_NO_RESULT, add_prints,
 				OPEN),

@@ -5,14 +5,12 @@
 
 #include "tasks.h"
 
-/* @method is one of systemd's, such as StartUnit. @job receives the path of its job. */
-int unit_request(sd_bus *bus, const char *method, const char *name, struct text *job);
-void unit_clear_failure(sd_bus *bus, const char *name);
+enum unit_verb { UNIT_START, UNIT_RESTART, UNIT_STOP, UNIT_RESET };
 
-/* Whether the unit, rather than the task itself, is the thing to stop. */
-bool unit_is_in_charge(const char *name);
-
-/* 0 if there is such a task file for the unit to run. */
-int unit_check_installed(const char *name);
+/*
+ * Does @verb to the units of the task that @word means, and doesn't wait for systemd. If this
+ * returns 0, @call gets its reply from here: nothing for a reset, and otherwise systemd's job.
+ */
+int unit_order(sd_bus_message *call, enum unit_verb verb, const char *word);
 
 #endif

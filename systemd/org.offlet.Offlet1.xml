@@ -47,6 +47,13 @@
    <arg type="s" name="text" direction="in"/>
    <arg type="h" name="task" direction="out"/>
   </method>
+  <method name="CreateNamedTask">
+   <arg type="s" name="name" direction="in"/>
+   <arg type="s" name="origin" direction="in"/>
+   <arg type="s" name="path" direction="in"/>
+   <arg type="s" name="text" direction="in"/>
+   <arg type="h" name="task" direction="out"/>
+  </method>
   <method name="CreateEmbeddedTask">
    <arg type="u" name="abi" direction="in"/>
    <arg type="ay" name="config" direction="in"/>
@@ -135,6 +142,12 @@
    <arg type="h" name="rings" direction="out"/>
   </method>
   <method name="Prints">
+   <arg type="a(ts)" name="lines" direction="out"/>
+  </method>
+  <method name="PrintsFrom">
+   <arg type="t" name="first" direction="in"/>
+   <arg type="s" name="state" direction="out"/>
+   <arg type="t" name="count" direction="out"/>
    <arg type="a(ts)" name="lines" direction="out"/>
   </method>
   <method name="AddPrints">

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: MIT
+#include "kept_outputs.h"
+
+#include <systemd/sd-daemon.h>
+
+#include "cores.h"
+#include "module.h"
+#include "unit_list.h"
+
+/* An older module refuses this, but then it keeps nothing either. */
+void kept_outputs_release(const struct task *task)
+{
+	if (task->state == HYPLET_STOPPED && !task->thread)
+		module_request(HYPLET_KEEP_OUTPUTS, &(struct hyplet_keep){ .id = task->id }, NULL);
+}
+
+/* A restart becomes a start once the old run has ended. */
+static bool is_about_to_start(const struct task *task, sd_bus_message *list)
+{
+	struct listed_unit unit;
+
+	unit_list_rewind(list);
+	while (unit_list_next(list, &unit))
+		if (!strcmp(unit.task, task->name) &&
+		    (!strcmp(unit.job_type, "restart") || !strcmp(unit.job_type, "start")))
+			return true;
+	return false;
+}
+
+static bool ended_before(const struct task *task, uint64_t time_ns)
+{
+	static struct hyplet_status status;
+
+	return !task_status(task, &status) && status.ended_ns < time_ns;
+}
+
+/* A task that stopped after the question may belong to a restart that the list doesn't show. */
+static int on_list(sd_bus_message *list, void *data, sd_bus_error *error)
+{
+	uint64_t asked_ns = (uintptr_t)data;
+
+	if (sd_bus_message_is_method_error(list, NULL))
+		return 0;
+	settle();
+	for (const struct task *task = tasks; task; task = task->next)
+		if (task->state == HYPLET_STOPPED && !is_about_to_start(task, list) &&
+		    ended_before(task, asked_ns))
+			kept_outputs_release(task);
+	/* Once more, to let go of the module if it is idle. */
+	settle();
+	return 0;
+}
+
+static int review(sd_bus *bus)
+{
+	return unit_list_ask(bus, on_list, (void *)(uintptr_t)clock_ns(CLOCK_MONOTONIC_RAW));
+}
+
+static int on_job_removed(sd_bus_message *message, void *data, sd_bus_error *error)
+{
+	const char *unit;
+
+	if (sd_bus_message_read(message, "uos", NULL, NULL, &unit) > 0 &&
+	    !strncmp(unit, UNIT_PREFIX, strlen(UNIT_PREFIX)))
+		review(sd_bus_message_get_bus(message));
+	return 0;
+}
+
+int kept_outputs_watch(sd_bus *bus)
+{
+	if (sd_booted() <= 0)
+		return 0;
+	if (sd_bus_match_signal(bus, NULL, SYSTEMD_MANAGER, "JobRemoved", on_job_removed, NULL) <
+		    0 ||
+	    sd_bus_call_method_async(bus, NULL, SYSTEMD_MANAGER, "Subscribe", NULL, NULL, "") < 0)
+		return fail(-EIO, "can't listen to systemd on the system bus");
+	return review(bus);
+}

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: MIT
+#include "stop.h"
+
+#include "kept_outputs.h"
+#include "module.h"
+#include "service.h"
+
+/* Not settle(): that may spend seconds on giving back some other task's core. */
+static void refresh_tasks(void)
+{
+	struct hyplet_info info;
+
+	if (!module_info(&info))
+		tasks_sync(&info);
+}
+
+int stop_outputs_first(const char *word)
+{
+	struct task *task;
+
+	refresh_tasks();
+	task = service_find_task(word);
+	if (!task)
+		return 0;
+	/* It may have stopped already, for a restart that is now called off. */
+	kept_outputs_release(task);
+	return task_stop(task);
+}

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: MIT */
+/* The part of StopTask that needs nothing of systemd. */
+#ifndef OFFLETD_STOP_H
+#define OFFLETD_STOP_H
+
+/* Stops the task that @word means, if there is one. It leaves the task's core for settle(). */
+int stop_outputs_first(const char *word);
+
+#endif
