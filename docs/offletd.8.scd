@@ -26,9 +26,23 @@ offletd.service
 
 offlet@_name_.service
 	Runs _/etc/offlet/tasks/name.yaml_ as the user offlet. It is ready after the
-	first cycle, and fails when the task does. Add Restart= or OnFailure= with
+	first cycle, or once it runs if it waits for interrupts or has a period over
+	10s. It fails when the task does. Add Restart= or OnFailure= with
 	*systemctl edit*. For a thread task, add the group that owns _/dev/gpiochip\*_
 	with SupplementaryGroups=.
+
+	_name_ is the file's name less its ending, as it is or as *systemd-escape*(1)
+	gives it, or else the task's name. Use the last if the others are too long
+	for systemd. The user offlet must be able to read the file and its hyplet,
+	and the unit can't see _/tmp_ or _/var/tmp_.
+
+	A stop releases the task's lines. A restart, whose signal is SIGHUP, keeps
+	the outputs claimed and safe until the new run takes them over. If that
+	doesn't start, offletd releases them when systemd's job ends.
+
+	*systemctl stop* first waits for the units that depend on this one.
+	*offletctl stop* doesn't. The process may then exit with status 100, which
+	counts as success and keeps Restart= from starting the task again.
 
 offlet-core@_cpu_.service
 	Holds a core, so that tasks start there without unplugging it.
@@ -42,17 +56,20 @@ for root and the group offlet.
 
 org.offlet.Offlet1.Manager
 	Status returns what *offletctl status --json* prints, with or without --all.
-	StartTask,
-	StopTask and RestartTask return systemd's job, or "/" if there is none.
+	StartTask, StopTask and RestartTask return systemd's job, or "/" if there is
+	none. StopTask stops the task itself first, and then thaws and stops its unit.
 	ResetTask, HoldCore and ReleaseCore are as in *offletctl*(1). Settle returns
 	once every core that nothing needs is back in Linux. CreateTask,
-	CreateEmbeddedTask and RegisterThreadTask are for offletctl and libofflet:
-	what their descriptors carry is private.
+	CreateNamedTask, CreateEmbeddedTask and RegisterThreadTask are for offletctl
+	and libofflet: what their descriptors carry is private.
 
 org.offlet.Offlet1.Task, at _.../task/name_
 	Properties mirror the JSON report, with nulls left out; Report returns the JSON
 	itself. Only State announces its changes. Set takes numbers or strings. Prints
-	returns the last lines, and the signal Printed brings new ones. Watch returns
+	returns the last lines, and the signal Printed brings new ones. The bus queues
+	signals for a listener that has stalled, so a client that may stall should poll
+	PrintsFrom instead. That returns the task's state, its count of lines, and the
+	lines that are still kept from a given number on. Watch returns
 	the descriptor from which *offletctl watch* reads rows. ResetStats is
 	*offletctl stats --reset*. AddPrints is how a task's process hands its prints on.
 
@@ -71,6 +88,10 @@ _/etc/offlet/keys/\*.pub_
 
 _/proc/offlet/_
 	tasks, cores, offlets and allocations: the module's own view.
+
+_/proc/offlet/stop_
+	Root or the group offlet can write a task's name here to stop it with no help
+	from the daemon. The write returns once the outputs are safe.
 
 # MODULE PARAMETERS
 

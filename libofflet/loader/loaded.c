@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
+#include <sodium.h>
 #include <sys/mman.h>
 
 #include "hypfile/rules.h"
@@ -50,6 +51,17 @@ static void fill(struct loaded *loaded, const struct declared *declared, uintptr
 		note(&loaded->params, declared, address);
 }
 
+uint64_t hyplet_digest(const struct hypfile *file)
+{
+	unsigned char hash[crypto_generichash_BYTES];
+	uint64_t digest;
+
+	crypto_generichash(hash, sizeof(hash), (const unsigned char *)file->bytes, file->size, NULL,
+			   0);
+	memcpy(&digest, hash, sizeof(digest));
+	return digest;
+}
+
 int hyplet_load(const struct hypfile *file, struct loaded *loaded)
 {
 	int fd = sealed_copy(file);
@@ -68,7 +80,8 @@ int hyplet_load(const struct hypfile *file, struct loaded *loaded)
 			    dlerror());
 	}
 
-	*loaded = (struct loaded){ .function = (void *)(map->l_addr + file->entry) };
+	*loaded = (struct loaded){ .function = (void *)(map->l_addr + file->entry),
+				   .digest = hyplet_digest(file) };
 	for (size_t i = 0; i < file->count; i++)
 		fill(loaded, &file->declared[i], map->l_addr);
 	for (struct imports at = { file->elf }; imports_next(&at);)

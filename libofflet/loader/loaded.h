@@ -13,6 +13,9 @@ struct loaded {
 	struct hyplet_variables values, params; /* `bits` are addresses */
 };
 
+/* A number that changes when the hyplet is rebuilt into other bytes */
+uint64_t hyplet_digest(const struct hypfile *file);
+
 /* Runs the file's constructors, and gives its inputs, outputs and parameters their values. */
 int hyplet_load(const struct hypfile *file, struct loaded *loaded);
 

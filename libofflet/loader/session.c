@@ -99,6 +99,11 @@ void session_stop(const struct session *session)
 	ioctl(session->fd, HYPLET_STOP, &(__u32){ 0 });
 }
 
+void session_keep_outputs(const struct session *session, bool keep)
+{
+	ioctl(session->fd, HYPLET_KEEP_OUTPUTS, &(struct hyplet_keep){ .keep = keep });
+}
+
 void session_close(struct session *session)
 {
 	if (session->shared)

@@ -29,6 +29,9 @@ int session_locate(const struct session *session, struct hyplet_status *status);
 
 /* Returns once the outputs are safe. It may be called from a signal handler. */
 void session_stop(const struct session *session);
+
+/* Whether a clean stop leaves the outputs claimed, for the next run. Also for a signal handler. */
+void session_keep_outputs(const struct session *session, bool keep);
 void session_close(struct session *session);
 
 #endif

@@ -1,7 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* A task in the module: on a held core, or in an interrupt. */
+#include "bus/wait.h"
 #include "loader/session.h"
 #include "runner.h"
+#include "verbs/common.h"
+
+#define POLL_MS 1000
+
+/* After a signal, the process waits only this long to see its core back in Linux. */
+#define SETTLE_PATIENCE_US (5 * USEC_PER_SEC)
 
 static struct session session = { -1 };
 static sd_bus **daemon_bus;
@@ -13,7 +20,7 @@ static int offline_news(struct hyplet_news *news)
 
 static int offline_status(struct hyplet_status *status)
 {
-	return session_status(&session, status);
+	return session_locate(&session, status);
 }
 
 static void offline_stop(void)
@@ -21,16 +28,34 @@ static void offline_stop(void)
 	session_stop(&session);
 }
 
+static void offline_keep_outputs(bool keep)
+{
+	session_keep_outputs(&session, keep);
+}
+
+static int await_settling(void)
+{
+	int err = -ECANCELED;
+
+	/* A connection doesn't notice that the bus was restarted until it is used. */
+	while (*daemon_bus && sd_bus_process(*daemon_bus, NULL) > 0)
+		;
+	if (!interrupted)
+		err = bus_call(daemon_bus, NULL, "Settle", NULL, "");
+	if (err != -ECANCELED)
+		return err;
+	bus_give_up_on(NULL);
+	bus_give_up_after(SETTLE_PATIENCE_US);
+	return bus_call(daemon_bus, NULL, "Settle", NULL, "");
+}
+
 static void return_core(void)
 {
 	auto_free char *reason = strdup(failure());
 
 	session_stop(&session);
-	/* A connection doesn't notice that the bus was restarted until it is used. */
-	while (*daemon_bus && sd_bus_process(*daemon_bus, NULL) > 0)
-		;
-	if (bus_call(daemon_bus, NULL, "Settle", NULL, ""))
-		fputs("offletctl: the task has ended, but offletd is down; its core stays held until offletd starts\n",
+	if (await_settling())
+		fputs("offletctl: the task has ended, but offletd is down or busy; its core stays held until offletd gets to it\n",
 		      stderr);
 	set_failure("%s", reason ?: "");
 }
@@ -48,6 +73,7 @@ static int offline_finish(struct hyplet_status *status)
 static int seal(const struct loaded *hyplet)
 {
 	struct hyplet_seal request = { .entry = (uintptr_t)hyplet->function,
+				       .digest = hyplet->digest,
 				       .values = hyplet->values,
 				       .params = hyplet->params };
 	struct ranges ranges = {};
@@ -58,29 +84,61 @@ static int seal(const struct loaded *hyplet)
 		       session_seal(&session, &request, &ranges);
 }
 
+/* If a signal ends the wait, the connection closes, and that tells the daemon to undo its work. */
+static int create(const struct taskfile *task)
+{
+	auto_message sd_bus_message *reply = NULL;
+	int err = bus_call(daemon_bus, NULL, "CreateNamedTask", &reply, "ssss", task->config.name,
+			   task->config.origin, text_plain(task->source.path).s, task->source.text);
+
+	if (err)
+		return err;
+	return bus_take_descriptor(reply);
+}
+
+/* From session_open() on, a signal's handler stops the task, and the module won't start it. */
+static int start(int fd, const struct loaded *hyplet, const struct options *options)
+{
+	int err = session_open(&session, fd);
+
+	if (interrupted)
+		return -ECANCELED;
+	if (!err && hyplet)
+		err = seal(hyplet);
+	if (err)
+		return err;
+	return session_start(&session, options->duration_ns, options->fail_over_ns);
+}
+
+/* A task that is stopped before its start refuses whichever step comes next. */
+static bool was_stopped(int err)
+{
+	return err == -EALREADY || err == -ESRCH;
+}
+
 int offline_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
 		  const struct loaded *hyplet, const struct options *options)
 {
-	auto_message sd_bus_message *reply = NULL;
 	int fd, err;
 
 	daemon_bus = bus;
-	fd = bus_call(bus, NULL, "CreateTask", &reply, "ss", text_plain(task->source.path).s, task->source.text) ?: bus_take_descriptor(reply);
+	*runner = (struct runner){ .fd = -1,
+				   .poll_ms = POLL_MS,
+				   .news = offline_news,
+				   .status = offline_status,
+				   .stop = offline_stop,
+				   .finish = offline_finish,
+				   .keep_outputs = offline_keep_outputs };
+	fd = create(task);
 	if (fd < 0)
 		return fd;
-	err = session_open(&session, fd) ?: hyplet ? seal(hyplet) : 0;
-	err = err ?: session_start(&session, options->duration_ns, options->fail_over_ns);
+	err = start(fd, hyplet, options);
 	if (err) {
 		return_core();
-		return err;
+		return was_stopped(err) ? -ECANCELED : err;
 	}
-	*runner = (struct runner){ fd,
-				   1000,
-				   session.shared->counter_hz,
-				   session.shared,
-				   offline_news,
-				   offline_status,
-				   offline_stop,
-				   offline_finish };
+	runner->fd = fd;
+	runner->counter_hz = session.shared->counter_hz;
+	runner->shared = session.shared;
 	return 0;
 }

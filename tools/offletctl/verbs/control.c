@@ -1,92 +1,13 @@
 // SPDX-License-Identifier: MIT
-/* The verbs that change something through the daemon. */
-#include <systemd/sd-daemon.h>
-
-#include "common.h"
+/* The verbs that change a task or a core through the daemon. A signal simply ends them. */
+#include "in_unit.h"
 #include "util/units.h"
-
-#define STOP_WAIT_POLLS 500
-#define STOP_POLL_US 20000
-
-struct job_wait {
-	const char *path;
-	char result[32];
-};
-
-static int on_job_removed(sd_bus_message *message, void *data, sd_bus_error *error)
-{
-	const char *path, *unit, *result;
-	struct job_wait *wait = data;
-	uint32_t id;
-
-	if (sd_bus_message_read(message, "uoss", &id, &path, &unit, &result) > 0 &&
-	    !strcmp(path, wait->path))
-		COPY_TEXT(wait->result, result);
-	return 0;
-}
-
-/* A thread task stops itself, a moment after it is told to. */
-static int await_stop(sd_bus **bus, const char *task)
-{
-	for (int polls = 0; polls < STOP_WAIT_POLLS; polls++) {
-		auto_json json_t *report = NULL;
-
-		if (fetch_report(bus, task, &report) || !report_is_live(report))
-			return 0;
-		usleep(STOP_POLL_US);
-	}
-	return fail(-ETIMEDOUT, "task %s doesn't stop; its process may be suspended, so kill it",
-		    task);
-}
-
-static int drive_unit(const char *method, const char *task)
-{
-	auto_bus sd_bus *bus = NULL;
-	auto_message sd_bus_message *reply = NULL;
-	struct job_wait wait = {};
-	int err = bus_connect(&bus);
-
-	if (err)
-		return err;
-	/* Listen first, or a quick job would be over before it is heard of. */
-	sd_bus_match_signal(bus, NULL, SYSTEMD_MANAGER, "JobRemoved", on_job_removed, &wait);
-	if (sd_booted() > 0)
-		sd_bus_call_method(bus, SYSTEMD_MANAGER, "Subscribe", NULL, NULL, "");
-	err = bus_call(&bus, NULL, method, &reply, "s", task);
-	if (err || sd_bus_message_read(reply, "o", &wait.path) <= 0 || !strcmp(wait.path, "/"))
-		return err ?: await_stop(&bus, task);
-
-	while (!*wait.result && (err = sd_bus_process(bus, NULL)) >= 0)
-		if (!err)
-			sd_bus_wait(bus, UINT64_MAX);
-	if (strcmp(wait.result, "done") != 0)
-		return fail(
-			-EIO,
-			"the job for offlet@%s.service ended as '%s'; see `journalctl -eu offlet@%s`",
-			task, wait.result, task);
-	return 0;
-}
-
-int verb_start(const struct options *options)
-{
-	return drive_unit("StartTask", options->words[0]);
-}
-
-int verb_stop(const struct options *options)
-{
-	return drive_unit("StopTask", options->words[0]);
-}
-
-int verb_restart(const struct options *options)
-{
-	return drive_unit("RestartTask", options->words[0]);
-}
 
 int verb_reset(const struct options *options)
 {
 	auto_bus sd_bus *bus = NULL;
 
-	return bus_call(&bus, NULL, "ResetTask", NULL, "s", options->words[0]);
+	return bus_call(&bus, NULL, "ResetTask", NULL, "s", text_plain(options->words[0]).s);
 }
 
 int verb_core(const struct options *options)
@@ -140,6 +61,37 @@ int verb_set(const struct options *options)
 	return err ?: send_set(bus, call);
 }
 
+/* The running task has to be the file's in all but its parameters. */
+static int check_reloadable(const struct checked *checked, const json_t *report)
+{
+	const char *name = checked->task->config.name;
+	uint64_t running_digest = strtoull(report_string(report, "hyplet_digest"), NULL, 16);
+
+	if (!report_is_live(report))
+		return fail(-ESRCH, "task %s is not running; start it first", name);
+	if (!report_integer(report, "fingerprint"))
+		return fail(
+			-EINVAL,
+			"task %s is part of a program and has no file, so nothing was applied; use `offletctl set`",
+			name);
+	if (!*report_string(report, "origin"))
+		return fail(
+			-EINVAL,
+			"task %s was started by an earlier release of offlet, which didn't record what it runs, so nothing was applied; restart the task, or use `offletctl set`",
+			name);
+	if (report_integer(report, "fingerprint") != checked->task->config.fingerprint)
+		return fail(
+			-EINVAL,
+			"%s has changed in more than its parameters, so nothing was applied; restart the task",
+			checked->task->source.path);
+	if (checked->file && hyplet_digest(checked->file) != running_digest)
+		return fail(
+			-EINVAL,
+			"the hyplet %s has been rebuilt or replaced since the task started, so nothing was applied; restart the task to run the new code",
+			checked->file->path);
+	return 0;
+}
+
 /* A parameter that the file no longer gives goes back to the hyplet's own value. */
 int verb_reload(const struct options *options)
 {
@@ -147,18 +99,16 @@ int verb_reload(const struct options *options)
 	auto_bus sd_bus *bus = NULL;
 	auto_message sd_bus_message *call = NULL;
 	auto_json json_t *report = NULL;
-	int err = checked_read(&checked, options->words[0], true);
+	int err = checked_read_to_run(&checked, options->words[0]);
 
-	err = err							     ?:
-		      fetch_report(&bus, checked.task->config.name, &report) ?:
-		      open_set(&bus, checked.task->config.name, &call);
+	if (!err)
+		err = fetch_report(&bus, checked.task->config.name, &report);
+	if (!err)
+		err = check_reloadable(&checked, report);
+	if (!err)
+		err = open_set(&bus, checked.task->config.name, &call);
 	if (err)
 		return err;
-	if (report_integer(report, "fingerprint") != checked.task->config.fingerprint)
-		return fail(
-			-EINVAL,
-			"%s has changed in more than its parameters, so nothing was applied; restart the task",
-			checked.task->source.path);
 	for (size_t i = 0; checked.file && i < checked.file->count; i++) {
 		const struct declared *declared = &checked.file->declared[i];
 		auto_json json_t *value = report_value(

@@ -1,12 +1,22 @@
 // SPDX-License-Identifier: MIT
-/* offletctl logs */
+/*
+ * offletctl logs. To follow, it asks again and again instead of listening for Printed: signals
+ * that a stalled listener doesn't take pile up in the bus, until the bus stops hearing the daemon.
+ */
 #include "common.h"
 
-#define CHECK_EVERY_US 500000
+#define ASK_EVERY_US 100000
+
+/* A task's process hands its last lines on just after the task has ended. */
+#define ASKS_AFTER_END 5
 
 struct reading {
+	const char *task;
 	bool json;
-	sd_bus_message *first_lines; /* until a signal comes that was sent after them */
+	sd_bus *bus;
+	struct text daemon; /* its unique name on the bus; "" before the first answer */
+	uint64_t next; /* the number of the next line to show */
+	bool is_live;
 };
 
 static void show_line(const struct reading *reading, uint64_t number, const char *line)
@@ -21,73 +31,85 @@ static void show_line(const struct reading *reading, uint64_t number, const char
 		printf("%s\n", text_plain(line).s);
 }
 
-/* By the daemon's count of its messages. The lines' own numbers start again with each run. */
-static bool was_sent_before(sd_bus_message *message, sd_bus_message *other)
+static void show_lines(struct reading *reading, sd_bus_message *reply, bool is_first)
 {
-	uint64_t cookie = 0, other_cookie = 0;
-
-	sd_bus_message_get_cookie(message, &cookie);
-	sd_bus_message_get_cookie(other, &other_cookie);
-	return cookie < other_cookie && !strcmp(sd_bus_message_get_sender(message) ?: "",
-						sd_bus_message_get_sender(other) ?: "");
-}
-
-/* Lines printed while the first ones were being fetched come twice. */
-static int on_printed(sd_bus_message *message, void *data, sd_bus_error *error)
-{
-	struct reading *reading = data;
 	const char *line;
 	uint64_t number;
 
-	if (reading->first_lines && was_sent_before(message, reading->first_lines))
-		return 0;
-	reading->first_lines = NULL;
-	if (sd_bus_message_read(message, "ts", &number, &line) > 0)
+	sd_bus_message_enter_container(reply, 'a', "(ts)");
+	while (sd_bus_message_read(reply, "(ts)", &number, &line) > 0) {
+		if (!is_first && number > reading->next) {
+			fflush(stdout);
+			fprintf(stderr,
+				"offletctl: %ju lines went by too fast; they are in the task's own output\n",
+				(uintmax_t)(number - reading->next));
+		}
 		show_line(reading, number, line);
+		reading->next = number + 1;
+	}
+}
+
+static int show_new_lines(struct reading *reading)
+{
+	auto_message sd_bus_message *reply = NULL;
+	bool is_first = !*reading->daemon.s, is_same_daemon;
+	const char *state;
+	uint64_t count;
+	int err = bus_call(&reading->bus, reading->task, "PrintsFrom", &reply, "t", reading->next);
+
+	if (err)
+		return err;
+	if (sd_bus_message_read(reply, "st", &state, &count) <= 0)
+		return fail(
+			-EPROTO,
+			"offletd's answer has no lines; restart it, in case it is another version");
+	reading->is_live = !strcmp(state, "running") || !strcmp(state, "starting");
+	is_same_daemon = !strcmp(reading->daemon.s, sd_bus_message_get_sender(reply));
+	COPY_TEXT(reading->daemon.s, sd_bus_message_get_sender(reply));
+
+	/* A new daemon, or a task that was reset, numbers its lines from 0 again. */
+	if (reading->next && (!is_same_daemon || count < reading->next))
+		reading->next = 0;
+	else
+		show_lines(reading, reply, is_first);
 	return 0;
 }
 
-static int follow(sd_bus *bus, const char *task)
+/* There is nothing to tidy up, and a write to a blocked stdout would never return. */
+static void leave(void)
 {
-	auto_bus sd_bus *asking = NULL;
+	_exit(0);
+}
 
-	for (bool live = true; !interrupted;) {
-		auto_json json_t *report = NULL;
-		int result = sd_bus_process(bus, NULL);
+static int follow(struct reading *reading)
+{
+	catch_interrupts(leave);
+	for (int asks_left = ASKS_AFTER_END; asks_left && !fflush(stdout);) {
+		int err;
 
-		if (result < 0)
-			return fail(result, "lost the system bus; run this again");
-		if (result)
-			continue;
-		if (fflush(stdout) || !live)
+		usleep(ASK_EVERY_US);
+		err = show_new_lines(reading);
+		if (err == -ESRCH)
 			break;
-		if (sd_bus_wait(bus, CHECK_EVERY_US))
-			continue;
-		result = fetch_report(&asking, task, &report);
-		live = result == -EHOSTDOWN || report_is_live(report);
+		/* With the daemon down the task runs on, and so does this. */
+		if (err && err != -EHOSTDOWN)
+			return err;
+		asks_left = reading->is_live ? ASKS_AFTER_END : asks_left - 1;
 	}
 	return 0;
 }
 
+static void reading_clear(struct reading *reading)
+{
+	sd_bus_close_unref(reading->bus);
+}
+
 int verb_logs(const struct options *options)
 {
-	auto_bus sd_bus *bus = NULL;
-	auto_message sd_bus_message *reply = NULL;
-	struct reading reading = { options->json };
-	const char *task = options->words[0], *line;
-	int err = bus_connect(&bus);
-	uint64_t number;
+	struct reading reading cleanup(reading_clear) = { options->words[0], options->json };
+	int err = show_new_lines(&reading);
 
-	if (!err && options->follow)
-		sd_bus_match_signal(bus, NULL, BUS_NAME, bus_task_path(task).s, BUS_TASK, "Printed",
-				    on_printed, &reading);
-	err = err ?: bus_call(&bus, task, "Prints", &reply, "");
-	if (err)
+	if (err || !options->follow)
 		return err;
-	sd_bus_message_enter_container(reply, 'a', "(ts)");
-	while (sd_bus_message_read(reply, "(ts)", &number, &line) > 0)
-		show_line(&reading, number, line);
-	reading.first_lines = reply;
-	catch_interrupts(NULL);
-	return options->follow ? follow(bus, task) : 0;
+	return follow(&reading);
 }

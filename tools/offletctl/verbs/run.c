@@ -3,13 +3,19 @@
 #include <poll.h>
 #include <systemd/sd-daemon.h>
 
-#include "common.h"
+#include "bus/wait.h"
+#include "in_unit.h"
+#include "output/blocked.h"
 #include "output/prints.h"
-#include "output/rows.h"
-#include "runtimes/runner.h"
+#include "output/progress.h"
 
-#define PROGRESS_EVERY_NS NSEC_PER_SEC
 #define PRINTS_WAIT_MS 100
+
+/* Readiness waits for the first cycle only if the period is no longer than this. */
+#define LONGEST_AWAITED_PERIOD_NS (10 * NSEC_PER_SEC)
+
+#define STOP_JOB_POLLS 50
+#define STOP_JOB_POLL_US 100000
 
 struct run {
 	const struct options *options;
@@ -19,119 +25,150 @@ struct run {
 	struct hyplet_status status;
 	struct rows rows;
 	struct prints prints;
-	bool ready, progress_shown;
-	uint64_t progress_ns;
+	struct progress progress;
+	uint64_t began_ns;
+	bool ready;
+	bool had_its_time; /* all of --for */
 };
+
+/* Signal handlers and other threads use it, until the process ends. */
+static struct run the_run;
+static volatile sig_atomic_t is_restarting;
+
+static void stop_task(void)
+{
+	const struct runner *runner = &the_run.runner;
+
+	if (is_restarting && runner->keep_outputs)
+		runner->keep_outputs(true);
+	if (runner->stop)
+		runner->stop();
+}
+
+static void on_signal(void)
+{
+	stop_task();
+	blocked_output_lose_patience();
+}
+
+static void on_restart_signal(int number)
+{
+	int saved = errno;
+
+	is_restarting = true;
+	interrupted = true;
+	on_signal();
+	errno = saved;
+}
+
+static void catch_signals(void)
+{
+	catch_interrupts(on_signal);
+	if (is_units_main_process())
+		sigaction(RESTART_SIGNAL,
+			  &(struct sigaction){ .sa_handler = on_restart_signal,
+					       .sa_flags = SA_RESTART },
+			  NULL);
+	bus_give_up_on(&interrupted);
+}
 
 static json_t *report_of(const struct run *run)
 {
 	return report_task(&run->status, run->task->runtime, &run->machine, run->runner.counter_hz);
 }
 
-static void clear_progress(struct run *run)
-{
-	if (run->progress_shown)
-		fputs("\r\033[K", stderr);
-	run->progress_shown = false;
-}
-
-static void show_progress(struct run *run)
-{
-	bool terminal = isatty(STDERR_FILENO);
-	const struct hyplet_status *status = &run->status;
-	uint64_t elapsed_ns;
-	char line[3072];
-
-	if ((!terminal && !getenv("NOTIFY_SOCKET")) || run->runner.status(&run->status))
-		return;
-	elapsed_ns = clock_ns(CLOCK_MONOTONIC_RAW) - status->started_ns;
-	snprintf(line, sizeof(line), "%llu cycles, %llu missed, worst lateness %s",
-		 status->counters.cycles, status->counters.missed,
-		 text_duration((double)status->lateness.max_ns).s);
-	sd_notifyf(false, "STATUS=%s", line);
-	if (!terminal)
-		return;
-	clear_progress(run);
-	fprintf(stderr, "%ju:%02ju:%02ju", (uintmax_t)(elapsed_ns / NSEC_PER_SEC / 3600),
-		(uintmax_t)(elapsed_ns / NSEC_PER_SEC / 60 % 60),
-		(uintmax_t)(elapsed_ns / NSEC_PER_SEC % 60));
-	if (run->options->duration_ns)
-		fprintf(stderr, " (%.0f%%)",
-			100.0 * (double)elapsed_ns / (double)run->options->duration_ns);
-	fprintf(stderr, "  %s", line);
-	run->progress_shown = true;
-}
-
 static int drain(struct run *run)
 {
 	struct hyplet_shared *shared = run->runner.shared;
+	int err;
 
 	if (shared->prints.head != shared->prints.tail ||
 	    (run->rows.format != ROWS_NONE && shared->rows.head != run->rows.position))
-		clear_progress(run);
+		progress_wipe(&run->progress);
 	prints_drain(&run->prints, shared);
-	return rows_drain(&run->rows, shared, true) ?: sink_flush(&run->rows.sink);
+	err = rows_drain(&run->rows, shared, true);
+	if (err)
+		return err;
+	return sink_flush(&run->rows.sink);
 }
 
-/* A task that waits for an interrupt is ready before its first cycle, which may never come. */
-static void note_news(struct run *run, const struct hyplet_news *news)
+/* An interrupt may never come, and a slow task's first deadline may be an hour away. */
+static bool is_ready(const struct hyplet_config *config, const struct hyplet_news *news)
 {
-	enum hyplet_trigger trigger = run->task->config.trigger;
-	bool timed = trigger == HYPLET_ON_PERIOD || trigger == HYPLET_ON_FREE_RUN ||
-		     trigger == HYPLET_ON_HRTIMER;
-	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC);
-
-	if (!run->ready && (timed ? news->cycles : news->started_ns)) {
-		run->ready = true;
-		show_progress(run);
-		sd_notify(false, "READY=1");
-	}
-	if (run->ready && now_ns - run->progress_ns >= PROGRESS_EVERY_NS) {
-		run->progress_ns = now_ns;
-		show_progress(run);
-	}
+	if (HYPLET_IS_PERIODIC(config->trigger) &&
+	    config->period_ns / config->period_divisor > LONGEST_AWAITED_PERIOD_NS)
+		return true;
+	if (HYPLET_IS_PERIODIC(config->trigger) || config->trigger == HYPLET_ON_FREE_RUN)
+		return news->cycles;
+	return news->started_ns;
 }
 
+/* Nothing here waits for the daemon, for systemd or for the module, since the rings would fill. */
 static int follow(struct run *run)
 {
 	struct pollfd task = { run->runner.fd, POLLIN };
 	struct hyplet_news news;
 
 	for (;;) {
-		int err = run->runner.news(&news) ?: drain(run), wait_ms = run->runner.poll_ms;
+		int err = run->runner.news(&news), wait_ms = run->runner.poll_ms;
 
+		if (err)
+			return err;
+		if (!run->ready && news.state == HYPLET_RUNNING &&
+		    is_ready(&run->task->config, &news)) {
+			run->ready = true;
+			progress_announce_ready(&run->progress);
+		}
+		err = drain(run);
 		if (err || news.state != HYPLET_RUNNING)
 			return err;
-		note_news(run, &news);
+		progress_show(&run->progress);
 		if (prints_send(&run->prints, false) && wait_ms > PRINTS_WAIT_MS)
 			wait_ms = PRINTS_WAIT_MS;
 		poll(&task, 1, wait_ms);
 	}
 }
 
-static int see_through(struct run *run)
+static int begin_and_follow(struct run *run)
 {
-	auto_json json_t *first = NULL, *last = NULL;
-	auto_free char *trouble = NULL;
+	auto_json json_t *first = NULL;
 	int err = run->runner.status(&run->status);
 
-	catch_interrupts(run->runner.stop);
-	if (interrupted)
-		run->runner.stop();
+	if (err)
+		return err;
 	first = report_of(run);
 	rows_begin(&run->rows, first);
-	err = err ?: follow(run);
+	err = progress_begin(&run->progress, &run->runner, run->options->duration_ns);
+	if (err)
+		return err;
+	return follow(run);
+}
+
+static int see_through(struct run *run)
+{
+	auto_json json_t *last = NULL;
+	auto_free char *trouble = NULL;
+	int err;
+
+	/* The signal may have come before the runner could be stopped. */
+	if (interrupted)
+		stop_task();
+	err = begin_and_follow(run);
+	run->had_its_time =
+		run->options->duration_ns &&
+		clock_ns(CLOCK_MONOTONIC_RAW) - run->began_ns >= run->options->duration_ns;
 	if (err && err != -EPIPE) /* which only means that a reader such as head has had enough */
 		trouble = strdup(failure());
 
-	run->runner.stop();
+	stop_task();
+	progress_wipe(&run->progress);
 	prints_drain(&run->prints, run->runner.shared);
 	prints_send(&run->prints, true);
+	progress_end(&run->progress);
 	if (run->runner.finish(&run->status))
 		return -EIO;
 	if (!err && (drain(run) || rows_end(&run->rows, run->status.ended_ns)))
 		trouble = strdup(failure());
-	clear_progress(run);
 
 	last = report_of(run);
 	err = conclude(last, err == -EPIPE ? stderr : rows_report_stream(&run->rows), run->options);
@@ -139,40 +176,111 @@ static int see_through(struct run *run)
 	return trouble ? fail(-EIO, "the task was stopped: %s", trouble) : err;
 }
 
-static void run_clear(struct run *run)
+/* A script that asked for a report gets one, of no cycles. */
+static int conclude_cancelled(struct run *run)
 {
-	rows_close(&run->rows);
-	prints_close(&run->prints);
+	auto_json json_t *report = NULL;
+
+	run->status =
+		(struct hyplet_status){ .state = HYPLET_STOPPED, .config = run->task->config };
+	report = report_of(run);
+	if (run->options->json)
+		show_json(stdout, report, true);
+	fprintf(stderr, "offletctl: task %s was stopped before it started\n",
+		run->task->config.name);
+	sd_notify(false, "STATUS=Stopped");
+	return 0;
 }
 
-int verb_run(const struct options *options)
+/* With no signal, no failure and time left to run, it was `offletctl stop` that ended the task. */
+static int units_exit_status(const struct run *run)
 {
-	static struct loaded hyplet;
-	auto_checked struct checked checked = {};
-	struct run run cleanup(run_clear) = { options };
-	int err = checked_read(&checked, options->words[0], true);
+	if (interrupted || run->had_its_time)
+		return 0;
+	/* systemd takes an exit before readiness for a failure, unless it has begun to stop the
+	 * unit. */
+	for (int polls = 0; !run->ready && !interrupted && polls < STOP_JOB_POLLS; polls++)
+		usleep(STOP_JOB_POLL_US);
+	return EXIT_STOPPED_BY_REQUEST;
+}
+
+static int start_and_see_through(struct run *run, struct taskfile *task,
+				 const struct loaded *hyplet)
+{
+	int err = blocked_output_watch(&run->rows);
 
 	if (err)
 		return err;
-	if (checked.task->runtime == RUNTIME_SIMULATE)
-		return simulate_checked(&checked, options);
-	run.task = checked.task;
-	run.prints.task = checked.task->config.name;
-	machine_read(&run.machine, "");
-	if (checked.task->runtime == RUNTIME_OFFLINE && !run.machine.is_arm64)
+	catch_signals();
+	run->began_ns = clock_ns(CLOCK_MONOTONIC_RAW);
+	if (task->runtime == RUNTIME_THREAD)
+		err = thread_start(&run->runner, &run->prints.bus, task, hyplet, run->options);
+	else
+		err = offline_start(&run->runner, &run->prints.bus, task, hyplet, run->options);
+	if (err == -ECANCELED)
+		err = conclude_cancelled(run);
+	else if (!err)
+		err = see_through(run);
+
+	fflush(stdout);
+	if (err && blocked_output_was_cut())
+		show_failure();
+	if (blocked_output_was_cut())
+		return fail(
+			-EIO,
+			"the task has stopped, but the end of its output is lost, since nothing was reading it");
+	if (err || !is_units_main_process())
+		return err;
+	return units_exit_status(run);
+}
+
+static int check_and_run(struct run *run, struct checked *checked)
+{
+	static struct loaded hyplet;
+	const struct options *options = run->options;
+	int err = checked_read_to_run(checked, options->words[0]);
+
+	if (err)
+		return err;
+	if (checked->task->runtime == RUNTIME_SIMULATE)
+		return simulate_checked(checked, options);
+	run->task = checked->task;
+	run->prints.task = checked->task->config.name;
+	machine_read(&run->machine, "");
+	if (checked->task->runtime == RUNTIME_OFFLINE && !run->machine.is_arm64)
 		return fail(
 			-EOPNOTSUPP,
 			"only an arm64 machine can hold a core for offletd; use `offletctl simulate`, `runtime: thread` or tools/lab");
 
-	err = rows_open(&run.rows, options, options->json,
-			(const char *[]){ checked.task->source.path,
-					  checked.file ? checked.file->path : NULL, NULL });
-	if (!err && checked.file)
-		err = hyplet_load(checked.file, &hyplet);
+	err = rows_open(&run->rows, options, options->json,
+			(const char *[]){ checked->task->source.path,
+					  checked->file ? checked->file->path : NULL, NULL });
+	if (!err && checked->file)
+		err = hyplet_load(checked->file, &hyplet);
 	if (err)
 		return err;
-	catch_interrupts(NULL);
-	err = (checked.task->runtime == RUNTIME_THREAD ? thread_start : offline_start)(
-		&run.runner, &run.prints.bus, checked.task, checked.file ? &hyplet : NULL, options);
-	return err ?: see_through(&run);
+	return start_and_see_through(run, checked->task, checked->file ? &hyplet : NULL);
+}
+
+static struct text first_line(const char *text)
+{
+	struct text line;
+
+	snprintf(line.s, sizeof(line.s), "%.*s", (int)strcspn(text, "\n"), text);
+	return text_plain(line.s);
+}
+
+int verb_run(const struct options *options)
+{
+	auto_checked struct checked checked = {};
+	int result;
+
+	the_run.options = options;
+	result = check_and_run(&the_run, &checked);
+	/* `offletctl start` and `systemctl status` show this. */
+	if (result < 0 && !the_run.ready)
+		sd_notifyf(false, "STATUS=%s", first_line(failure()).s);
+	rows_close(&the_run.rows);
+	prints_close(&the_run.prints);
+	return result;
 }

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: MIT
+#include "blocked.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+
+#define LOOK_EVERY_US 100000
+#define PATIENCE_LOOKS 20
+
+static sem_t impatient;
+static pthread_t writer;
+static const struct rows *watched_rows;
+static int rows_fd = -1;
+static bool was_cut;
+
+static bool is_full(int fd)
+{
+	return fd >= 0 && !poll(&(struct pollfd){ fd, POLLOUT }, 1, 0);
+}
+
+static void on_nudge(int number)
+{
+}
+
+/* A write that a signal interrupts is made again, and by then its descriptor leads elsewhere. */
+static void cut(int fd)
+{
+	auto_close int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+	if (fd != STDERR_FILENO)
+		__atomic_store_n(&was_cut, true, __ATOMIC_SEQ_CST);
+	dup2(nowhere, fd);
+	sigaction(SIGURG, &(struct sigaction){ .sa_handler = on_nudge, .sa_flags = SA_RESTART },
+		  NULL);
+	pthread_kill(writer, SIGURG);
+}
+
+/* A slow reader leaves its pipe full too, but the count of rows shows that it is still reading. */
+static void *watch(void *unused)
+{
+	const int fds[] = { rows_fd, STDOUT_FILENO, STDERR_FILENO };
+	int full_looks[ARRAY_SIZE(fds)] = {};
+	uint64_t written = 0;
+
+	while (sem_wait(&impatient))
+		;
+	for (;;) {
+		uint64_t before = written;
+
+		usleep(LOOK_EVERY_US);
+		written = __atomic_load_n(&watched_rows->written, __ATOMIC_RELAXED);
+		for (size_t i = 0; i < ARRAY_SIZE(fds); i++) {
+			if (written != before || !is_full(fds[i]))
+				full_looks[i] = 0;
+			else if (++full_looks[i] == PATIENCE_LOOKS)
+				cut(fds[i]);
+		}
+	}
+	return NULL;
+}
+
+int blocked_output_watch(const struct rows *rows)
+{
+	pthread_t thread;
+	int err;
+
+	sem_init(&impatient, 0, 0);
+	writer = pthread_self();
+	watched_rows = rows;
+	if (rows->sink.path)
+		rows_fd = fileno(rows->sink.stream);
+	err = pthread_create(&thread, NULL, watch, NULL);
+	if (err)
+		return fail(-err, "can't start a thread: %s; raise `ulimit -u`", strerror(err));
+	pthread_detach(thread);
+	return 0;
+}
+
+void blocked_output_lose_patience(void)
+{
+	sem_post(&impatient);
+}
+
+bool blocked_output_was_cut(void)
+{
+	return __atomic_load_n(&was_cut, __ATOMIC_SEQ_CST);
+}

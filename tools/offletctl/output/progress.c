@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: MIT
+#include "progress.h"
+
+#include <systemd/sd-daemon.h>
+
+static struct text terminal_line(const struct progress *progress, uint64_t started_ns,
+				 const char *figures)
+{
+	uint64_t now_ns = clock_ns(CLOCK_MONOTONIC_RAW);
+	uint64_t elapsed_ns = started_ns && now_ns > started_ns ? now_ns - started_ns : 0;
+	uintmax_t seconds = elapsed_ns / NSEC_PER_SEC;
+	char share[32] = "";
+	struct text line;
+
+	if (progress->duration_ns)
+		snprintf(share, sizeof(share), " (%.0f%%)",
+			 100.0 * (double)elapsed_ns / (double)progress->duration_ns);
+	snprintf(line.s, sizeof(line.s), "%ju:%02ju:%02ju%s  %s", seconds / 3600, seconds / 60 % 60,
+		 seconds % 60, share, figures);
+	return line;
+}
+
+/* Reading the status also passes a fault's place on, even while the main thread can't write. */
+static void look(struct progress *progress)
+{
+	static struct hyplet_status status;
+	char figures[256];
+
+	if (progress->runner->status(&status) || status.state != HYPLET_RUNNING)
+		return;
+	snprintf(figures, sizeof(figures), "%llu cycles, %llu missed, worst lateness %.32s",
+		 status.counters.cycles, status.counters.missed,
+		 text_duration((double)status.lateness.max_ns).s);
+	sd_notifyf(false, "STATUS=%s", figures);
+	pthread_mutex_lock(&progress->lock);
+	progress->line = terminal_line(progress, status.started_ns, figures);
+	progress->is_fresh = true;
+	pthread_mutex_unlock(&progress->lock);
+}
+
+static void *look_every_second(void *data)
+{
+	struct progress *progress = data;
+
+	for (;;) {
+		struct timespec until;
+		bool was_woken, should_end, announces_ready;
+
+		clock_gettime(CLOCK_MONOTONIC, &until);
+		until.tv_sec++;
+		was_woken = !sem_clockwait(&progress->wake, CLOCK_MONOTONIC, &until);
+		pthread_mutex_lock(&progress->lock);
+		should_end = progress->should_end;
+		announces_ready = progress->announces_ready;
+		progress->announces_ready = false;
+		pthread_mutex_unlock(&progress->lock);
+
+		if (announces_ready || !was_woken)
+			look(progress);
+		if (announces_ready)
+			sd_notify(false, "READY=1");
+		if (should_end)
+			return NULL;
+	}
+}
+
+int progress_begin(struct progress *progress, const struct runner *runner, uint64_t duration_ns)
+{
+	int err;
+
+	*progress = (struct progress){ .runner = runner,
+				       .duration_ns = duration_ns,
+				       .lock = PTHREAD_MUTEX_INITIALIZER };
+	sem_init(&progress->wake, 0, 0);
+	err = pthread_create(&progress->thread, NULL, look_every_second, progress);
+	if (err)
+		return fail(-err, "can't start a thread: %s; raise `ulimit -u`", strerror(err));
+	progress->has_thread = true;
+	return 0;
+}
+
+static void ask_thread(struct progress *progress, bool *request)
+{
+	pthread_mutex_lock(&progress->lock);
+	*request = true;
+	pthread_mutex_unlock(&progress->lock);
+	sem_post(&progress->wake);
+}
+
+void progress_announce_ready(struct progress *progress)
+{
+	ask_thread(progress, &progress->announces_ready);
+}
+
+void progress_show(struct progress *progress)
+{
+	struct text line;
+	bool is_fresh;
+
+	pthread_mutex_lock(&progress->lock);
+	is_fresh = progress->is_fresh;
+	progress->is_fresh = false;
+	if (is_fresh)
+		line = progress->line;
+	pthread_mutex_unlock(&progress->lock);
+	if (!is_fresh || !isatty(STDERR_FILENO))
+		return;
+	progress_wipe(progress);
+	fputs(line.s, stderr);
+	progress->is_shown = true;
+}
+
+void progress_wipe(struct progress *progress)
+{
+	if (progress->is_shown)
+		fputs("\r\033[K", stderr);
+	progress->is_shown = false;
+}
+
+void progress_end(struct progress *progress)
+{
+	if (progress->has_thread) {
+		ask_thread(progress, &progress->should_end);
+		pthread_join(progress->thread, NULL);
+	}
+	progress->has_thread = false;
+	progress_wipe(progress);
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+/* Having the daemon give systemd a job for a task's unit, and hearing how it ends. */
+#ifndef VERBS_UNIT_JOB_H
+#define VERBS_UNIT_JOB_H
+
+#include "common.h"
+
+struct unit_job {
+	sd_bus *bus;
+	struct text path; /* "/" if no job was needed */
+	json_t *ended; /* by path, every job that has ended: a quick one is over before it is known
+			*/
+	bool is_over;
+};
+
+/* @method is StartTask, RestartTask or StopTask. */
+int unit_job_request(struct unit_job *job, const char *method, const char *word);
+
+/* Returns 0 if the job is done or there is none, and -ETIMEDOUT if it is still under way. */
+int unit_job_await(struct unit_job *job, uint64_t timeout_us);
+
+/* Whether another job, such as someone else's start, has replaced it */
+bool unit_job_was_cancelled(const struct unit_job *job);
+
+void unit_job_clear(struct unit_job *job);
+
+#endif
