@@ -55,11 +55,7 @@ int taskfile_read(const char *path, struct taskfile **ret)
 		return fail(err, "%s; %s", failure(),
 			    err == -EFBIG ? "a task file holds just one task" :
 					    "give the path of a task file");
-	err = taskfile_parse(path, bytes, size, ret);
-	if (err)
-		return err;
-	taskfile_origin(&(*ret)->source, (*ret)->config.origin);
-	return 0;
+	return taskfile_parse(path, bytes, size, ret);
 }
 
 void taskfile_free(struct taskfile *task)

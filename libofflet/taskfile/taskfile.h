@@ -76,7 +76,7 @@ void taskfile_meant_name(const char *word, char name[HYPLET_NAME_SIZE]);
 int taskfile_find(const char *word, char path[PATH_MAX]);
 bool taskfile_installed(const char *word, char path[PATH_MAX]);
 
-/* What tells a task from a namesake: where its file really is. taskfile_read() fills it in. */
+/* What tells a task from a namesake: where its file really is, as this process sees it. */
 void taskfile_origin(const struct source *source, char origin[HYPLET_TEXT_SIZE]);
 
 /* Call @visit with each key's path, such as "offlet.toggle.bias". */

@@ -39,17 +39,21 @@ def test_a_signal_cancels_a_start_that_the_daemon_has_not_got_to(vm):
     assert vm.rig("RIG7")[1] == before[1]
 
 
-LEAVER = """
-import dbus, os
-bus = dbus.SystemBus()
-manager = dbus.Interface(bus.get_object("org.offlet.Offlet1", "/org/offlet/Offlet1"), "org.offlet.Offlet1.Manager")
-os.close(manager.CreateNamedTask("left", "/left.yaml", "left.yaml", open("left.yaml").read()).take())
+# Makes a task with no origin, as an earlier release did, runs a command, and leaves.
+CLIENT = """
+import dbus, os, sys
+root = dbus.SystemBus().get_object("org.offlet.Offlet1", "/org/offlet/Offlet1")
+manager = dbus.Interface(root, "org.offlet.Offlet1.Manager")
+os.close(manager.CreateNamedTask("left", "", "left.yaml", open("left.yaml").read()).take())
+os.system(sys.argv[1])
 """
 
 
-def test_a_client_that_leaves_before_the_start_leaves_no_line(vm):
+def test_a_task_with_no_origin_is_not_reloaded_and_a_client_that_leaves_leaves_no_line(vm):
     vm.put("left.yaml", TOGGLE)
-    vm("python3 -; await 'grep \"^left .* stopped 0\" /proc/offlet/tasks'", stdin=LEAVER.encode())
+    result = vm("python3 - 'offletctl reload left.yaml'", stdin=CLIENT.encode())
+    assert "earlier release" in result.err
+    vm("await 'grep \"^left .* stopped 0\" /proc/offlet/tasks'")
     assert not is_claimed(vm, "RIG7")
 
 
@@ -69,7 +73,7 @@ def test_a_stalled_follower_of_logs_is_sent_nothing_and_counts_what_it_missed(vm
     vm.start("chat", hyplet_task("features", "greet", params="right: 1000000000"))
     vm(
         "offletctl logs chat --follow >seen 2>missed & await 'test -s seen'; kill -STOP $!\n"
-        "busctl call org.freedesktop.DBus / org.freedesktop.DBus.Debug.Stats GetAllMatchRules >rules\n"
+        "busctl call org.freedesktop.DBus /org/freedesktop/DBus org.freedesktop.DBus.Debug.Stats GetAllMatchRules >rules\n"
         "last() { offletctl logs chat --json | tail -1 | jq .seq; }; from=$(last)\n"
         "await '[ $(last) -gt $((from + 600)) ]'\n"
         "kill -CONT $!; await 'grep \"lines went by\" missed'; kill $!; wait $!"
@@ -86,6 +90,21 @@ def test_only_the_task_that_failed_takes_its_outputs_over(vm, failed, other):
     assert is_claimed(vm, "RIG7") and (result.status == 1) == (other == "b/axis")
     vm.run(TOGGLE, "--for 1ms", name=f"b/../{failed}")
     assert not is_claimed(vm, "RIG7")
+
+
+def test_a_tasks_origin_is_where_its_file_really_is(vm):
+    deep = "/".join(["d" * 200] * 6)
+    vm.put("x.yaml", "rate: 1kHz\nofflet: timer\n")
+    origins = vm(
+        f"mkdir -p {deep}/a {deep}/b; cp x.yaml {deep}/a; cp x.yaml {deep}/b; ln -s x.yaml link.yaml\n"
+        "origin() { offletctl run $1 --for 1ms --json | grep '\"origin\"'; }; offletctl core hold 1\n"
+        f"origin link.yaml; origin /dev/stdin <x.yaml; origin {deep}/a/x.yaml; origin {deep}/b/x.yaml\n"
+        "for more in '' '' '#'; do echo $more | cat x.yaml - | origin /dev/stdin; done\n"
+        "offletctl core release 1"
+    ).out.splitlines()
+    linked, redirected, deep_a, deep_b, piped, piped_again, piped_other = origins
+    assert linked == redirected and '"/tmp/x.yaml"' in linked
+    assert deep_a != deep_b and piped == piped_again != piped_other
 
 
 @pytest.mark.parametrize("runtime", ["offline", "thread"])

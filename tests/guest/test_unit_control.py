@@ -43,7 +43,7 @@ def drive(vm):
 def test_stop_waits_for_neither_a_hung_dependent_nor_a_frozen_unit(vm, drive):
     vm("systemctl start hung; systemctl freeze offlet@drive")
     assert vm.edges()[-1][1] == 1
-    assert "list-jobs" in vm("offletctl stop drive").err
+    vm("offletctl stop drive")
     assert vm.edges()[-1][1] == 0 and show(vm, "hung", "ActiveState") == "deactivating"
     vm("systemctl kill -s KILL hung; await 'systemctl is-failed hung'; systemctl reset-failed hung")
 

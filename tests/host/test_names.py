@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""What tells one task from another: its name, its origin and its fingerprint."""
+"""What tells one task from another: its name and its fingerprint."""
 
 import os
 from pathlib import Path
@@ -38,25 +38,6 @@ def test_files_with_other_letters_never_share_a_name():
     assert len(set(names)) == len(stems)
     assert all(name.isprintable() and " " not in name for name in names)
     assert [report_of(f"{name}.yaml")["name"] for name in names] == names
-
-
-def test_the_origin_is_where_the_file_really_is():
-    origin = report_of("left/axis.yaml")["origin"]
-    assert origin == str(Path("left/axis.yaml").resolve())
-    Path("link").symlink_to("left")
-    assert report_of("link/../link/axis.yaml")["origin"] == origin
-    redirected = pc("offletctl simulate /dev/stdin --for 1ms --json <left/axis.yaml")
-    assert redirected.json["origin"] == origin
-
-
-def test_long_paths_and_pipes_have_origins_of_their_own():
-    deep = "/".join(["d" * 200] * 6)
-    assert report_of(f"{deep}/a/x.yaml")["origin"] != report_of(f"{deep}/b/x.yaml")["origin"]
-    first, again, other = (
-        pc("offletctl simulate /dev/stdin --for 1ms --json", input=text.encode()).json["origin"]
-        for text in (TASK, TASK, TASK + "cpu: 1\n")
-    )
-    assert first == again != other
 
 
 def test_the_fingerprint_follows_the_task_and_not_the_release():

@@ -10,6 +10,9 @@
 #define LOOK_EVERY_US 100000
 #define PATIENCE_LOOKS 20
 
+/* Small, since a thread task locks all of the process into memory. */
+#define STACK_SIZE (256 << 10)
+
 static sem_t impatient;
 static pthread_t writer;
 static const struct rows *watched_rows;
@@ -64,6 +67,7 @@ static void *watch(void *unused)
 
 int blocked_output_watch(const struct rows *rows)
 {
+	pthread_attr_t attributes;
 	pthread_t thread;
 	int err;
 
@@ -72,7 +76,10 @@ int blocked_output_watch(const struct rows *rows)
 	watched_rows = rows;
 	if (rows->sink.path)
 		rows_fd = fileno(rows->sink.stream);
-	err = pthread_create(&thread, NULL, watch, NULL);
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, STACK_SIZE);
+	err = pthread_create(&thread, &attributes, watch, NULL);
+	pthread_attr_destroy(&attributes);
 	if (err)
 		return fail(-err, "can't start a thread: %s; raise `ulimit -u`", strerror(err));
 	pthread_detach(thread);

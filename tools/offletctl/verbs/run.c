@@ -136,11 +136,11 @@ static int begin_and_follow(struct run *run)
 
 	if (err)
 		return err;
-	first = report_of(run);
-	rows_begin(&run->rows, first);
 	err = progress_begin(&run->progress, &run->runner, run->options->duration_ns);
 	if (err)
 		return err;
+	first = report_of(run);
+	rows_begin(&run->rows, first);
 	return follow(run);
 }
 
@@ -244,6 +244,7 @@ static int check_and_run(struct run *run, struct checked *checked)
 		return err;
 	if (checked->task->runtime == RUNTIME_SIMULATE)
 		return simulate_checked(checked, options);
+	taskfile_origin(&checked->task->source, checked->task->config.origin);
 	run->task = checked->task;
 	run->prints.task = checked->task->config.name;
 	machine_read(&run->machine, "");
