@@ -10,7 +10,8 @@ offletctl - check, run and inspect real-time tasks
 
 Every verb has *--help*, with examples. Every report has *--json*. Anyone may use
 check, simulate, status, stats and doctor; the rest are for root and the group
-offlet. Where a file is expected, an installed task's name will also do.
+offlet. Where a file is expected, an installed task's name will also do. Where a
+task is expected, so will its file's name less the ending.
 
 # VERBS
 
@@ -28,7 +29,8 @@ offlet. Where a file is expected, an installed task's name will also do.
 	Run a task until a signal or for *--for* _duration_, and end with its report.
 	*--fail-over* _duration_ fails it at the first cycle, or call for hyp_next(),
 	that is later than that. Prints go to stderr, as does a warning about a bias
-	that the driver ignores.
+	that the driver ignores. A signal before the start cancels it. After a signal,
+	an output that takes nothing for 2s is given up, and the exit status is 1.
 
 *simulate* _file_
 	Run a task on a simulated clock, from time 0, with inputs from the VCD file
@@ -51,13 +53,20 @@ offlet. Where a file is expected, an installed task's name will also do.
 	order. One that is too late for the run is an error. hyp_last_set_ns() gives
 	its time, or 1 for time 0.
 
-*start*, *stop*, *restart* _task_
-	Drive offlet@_task_.service. stop also ends a task that was started otherwise.
+*start*, *restart* _task_
+	Drive offlet@_task_.service, and wait until it is ready; see *offletd*(8).
+
+*stop* _task_
+	Stop a task, however it was started. Its outputs go safe first, with no help
+	from the daemon, the bus or systemd. Then its unit is stopped, and Restart=
+	doesn't start it again. If the daemon or systemd takes over 5s for its part,
+	stop says so and exits with 0.
 
 *reload* _file_
 	Apply the file's parameters, and the hyplet's own values for those that it
-	leaves out. If anything else but the description has changed, nothing is
-	applied. This is what *systemctl reload* runs.
+	leaves out. If anything else but the description has changed, or the hyplet
+	has been rebuilt, nothing is applied. Nor is it for a task that an earlier
+	release started. This is what *systemctl reload* runs.
 
 *reset* _task_
 	Forget an ended task: clear its failure and counts, and release its outputs.
@@ -84,7 +93,8 @@ offlet. Where a file is expected, an installed task's name will also do.
 
 *logs* _task_
 	The last 256 prints; *--follow* waits for more. Up to 1000 lines a second get
-	here. All of them reach the task's stderr, and so the journal.
+	here. All of them reach the task's stderr, and so the journal. A follower
+	that falls behind says how many it has missed.
 
 *watch* _task_
 	Show rows as they come, until the task ends or for *--for*.
@@ -160,7 +170,9 @@ offlet, hyplet, trigger, period_ns, budget_ns, grace_ns, injected, fingerprint
 	What the task is.
 
 origin, hyplet_digest
-	The task file's place, and a hash of the hyplet's file; null if there is none.
+	Where its file is, with links resolved, and a hash of its hyplet. Only a task
+	of the same origin takes over a failed one's outputs. A path that is too long
+	ends in a hash, and so does a pipe's, which stands for the text that it gave.
 
 board, kernel, machine, realtime, counter_hz, emulated
 	Where it was measured.

@@ -8,13 +8,13 @@ parts = {
   'util': [files('util/params.c', 'util/text.c', 'util/units.c', 'util/util.c'), [], []],
   'print': [files('print/print.c'), [], []],
   'taskfile': [
-    files('taskfile/keys.c', 'taskfile/rules.c', 'taskfile/source.c', 'taskfile/taskfile.c',
-      'taskfile/tree.c', 'taskfile/values.c'),
+    files('taskfile/fingerprint.c', 'taskfile/keys.c', 'taskfile/names.c', 'taskfile/rules.c',
+      'taskfile/source.c', 'taskfile/taskfile.c', 'taskfile/tree.c', 'taskfile/values.c'),
     ['util'], ['yaml-0.1']],
   'machine': [
     files('machine/cpus.c', 'machine/gpio_drivers.c', 'machine/gpio_lines.c', 'machine/machine.c'),
     ['util'], ['libgpiod']],
-  'bus': [files('bus/bus.c'), ['util'], ['libsystemd']],
+  'bus': [files('bus/bus.c', 'bus/wait.c'), ['util'], ['libsystemd']],
   'report': [
     files('report/lateness.c', 'report/reasons.c', 'report/report.c'),
     ['taskfile', 'machine'], ['jansson']],
@@ -24,7 +24,7 @@ parts = {
     ['taskfile'], ['libelf', 'libsodium']],
   'loader': [
     files('loader/loaded.c', 'loader/place.c', 'loader/regions.c', 'loader/session.c'),
-    ['hypfile', 'services'], ['libdw']],
+    ['hypfile', 'services'], ['libdw', 'libsodium']],
 }
 
 # For code that runs inside a hyplet, where there is no libc and may be no floating point

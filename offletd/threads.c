@@ -159,7 +159,7 @@ int thread_register(sd_event *event, int socket, int memory)
 	if (err)
 		return err;
 	status.config.name[HYPLET_NAME_SIZE - 1] = '\0';
-	taskfile_name(status.config.name, thread->name);
+	taskfile_plain_name(status.config.name, thread->name);
 	err = task_find(thread->name) ? succeed(thread, task_find(thread->name)) : make_room();
 	err = err ?: thread_status(thread, &status);
 	if (err)

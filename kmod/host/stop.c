@@ -95,8 +95,9 @@ static void record_end(struct task *task, enum hyplet_reason reason)
 
 static void dispose_of_lines(struct task *task)
 {
-	/* A run that never started changes nothing about an earlier one's failure. */
-	if (task->earlier && task->earlier->state == HYPLET_FAILED) {
+	/* A run that never started changes nothing about the outputs that an earlier one holds. */
+	if (task->earlier &&
+	    (task->earlier->state == HYPLET_FAILED || task->earlier->keep_outputs)) {
 		rerun_undo(task);
 		task_forget(task);
 		return;

@@ -16,7 +16,7 @@ static const struct verb verbs[] = {
 	  "Run a task on a simulated clock, with inputs from a capture",
 	  "nec.yaml --input remote.vcd --format csv\npwm.yaml --for 100ms --pins servo.vcd\nstepper.yaml --input limit.vcd --set 500ms:target=0 --set 1s:target=200" },
 	{ "start", verb_start, "TASK", 1, 1, "",
-	  "Start offlet@TASK.service, and wait for its first cycle", "spindle" },
+	  "Start offlet@TASK.service, and wait until it is ready", "spindle" },
 	{ "stop", verb_stop, "TASK", 1, 1, "", "Stop a task, however it was started", "spindle" },
 	{ "restart", verb_restart, "TASK", 1, 1, "", "Restart offlet@TASK.service", "spindle" },
 	{ "reload", verb_reload, "FILE|TASK", 1, 1, "",

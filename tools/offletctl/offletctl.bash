@@ -29,7 +29,7 @@ _offletctl() {
 	elif [[ $before == core ]]; then
 		choices='hold release'
 	elif [[ $before != --output && ! $verb =~ ^(check|run|simulate|doctor|bench|core)$ ]]; then
-		choices=$(_offletctl_tasks | grep -x '[A-Za-z0-9_.-]*')
+		choices=$(_offletctl_tasks | LC_ALL=C grep -x $'[A-Za-z0-9_.\x80-\xff-]*')
 	fi
 	mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }
