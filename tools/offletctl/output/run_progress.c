@@ -64,13 +64,14 @@ static void *look_every_second(void *data)
 	}
 }
 
-int run_progress_begin(struct run_progress *progress, const struct runner *runner, uint64_t duration_ns)
+int run_progress_begin(struct run_progress *progress, const struct runner *runner,
+		       uint64_t duration_ns)
 {
 	int err;
 
 	*progress = (struct run_progress){ .runner = runner,
-				       .duration_ns = duration_ns,
-				       .lock = PTHREAD_MUTEX_INITIALIZER };
+					   .duration_ns = duration_ns,
+					   .lock = PTHREAD_MUTEX_INITIALIZER };
 	progress_begin(&progress->terminal);
 	sem_init(&progress->wake, 0, 0);
 	err = pthread_create(&progress->thread, NULL, look_every_second, progress);

@@ -25,7 +25,8 @@ struct run_progress {
 	struct text line;
 };
 
-int run_progress_begin(struct run_progress *progress, const struct runner *runner, uint64_t duration_ns);
+int run_progress_begin(struct run_progress *progress, const struct runner *runner,
+		       uint64_t duration_ns);
 
 /* Tell systemd that the task is ready, along with its first figures. */
 void run_progress_announce_ready(struct run_progress *progress);
