@@ -42,21 +42,4 @@ int bus_call(sd_bus **bus, const char *task, const char *method, sd_bus_message 
 /* Returns a descriptor of the caller's own, from the start of @reply. */
 int bus_take_descriptor(sd_bus_message *reply);
 
-/*
- * A task of the thread runtime lives in its own process. It shows the daemon this memory, and takes
- * orders over a socket. When the socket closes, the task is gone.
- */
-struct thread_memory {
-	struct hyplet_shared shared;
-	__u64 version; /* odd while `status` is being written */
-	struct hyplet_status status;
-};
-
-enum thread_verb { THREAD_STOP, THREAD_SET, THREAD_CLEAR_STATS };
-
-struct thread_order {
-	__u64 verb;
-	struct hyplet_set set;
-};
-
 #endif
