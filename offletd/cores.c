@@ -5,6 +5,7 @@
 
 #include "module.h"
 #include "tasks.h"
+#include "thread/cores.h"
 
 __u8 core_states[HYPLET_MAX_CPUS];
 
@@ -92,10 +93,23 @@ void settle(void)
 		module_let_go();
 }
 
+/* A thread task has a beacon even if the daemon doesn't know it. An old one has only its record. */
+static int read_thread_cores(struct thread_cores *cores)
+{
+	int err = thread_cores_read(cores, &machine);
+
+	for (const struct task *task = tasks; task; task = task->next)
+		if (task->thread && task_is_live(task) &&
+		    (unsigned int)task->thread->cpu < HYPLET_MAX_CPUS)
+			COPY_TEXT(cores->task[task->thread->cpu], task->name);
+	return err;
+}
+
 int core_check(unsigned int cpu)
 {
+	static struct thread_cores threads;
 	struct hyplet_core core = { cpu };
-	struct cpus cpus;
+	int err;
 
 	if (cpu < HYPLET_MAX_CPUS && core_states[cpu] == HYPLET_CORE_STRANDED &&
 	    !request(HYPLET_CORE_GET, &core))
@@ -103,8 +117,22 @@ int core_check(unsigned int cpu)
 			    core.why);
 	if (cpu < HYPLET_MAX_CPUS && core_states[cpu] == HYPLET_CORE_HELD)
 		return 0;
-	cpus_read(&cpus, &machine);
-	return cpus_check(&cpus, &machine, cpu);
+	err = read_thread_cores(&threads);
+	if (!err)
+		err = cpus_check(&threads.cpus, &machine, cpu);
+	if (!err && *threads.task[cpu])
+		return fail(-EBUSY,
+			    "CPU %u has the thread task %s; use another cpu, or stop that task",
+			    cpu, threads.task[cpu]);
+	return err;
+}
+
+static bool suits_auto(const struct thread_cores *threads, unsigned int cpu)
+{
+	if (core_states[cpu] || *threads->task[cpu] || cpus_check(&threads->cpus, &machine, cpu))
+		return false;
+	return threads->cpus.kind[cpu] != CPU_ONLINE ||
+	       !thread_cores_would_starve_linux(threads, cpu);
 }
 
 /* A core that is out of Linux on purpose comes first. One that someone else unplugged comes last.
@@ -112,11 +140,14 @@ int core_check(unsigned int cpu)
 int core_choose(void)
 {
 	static const enum cpu_kind preferred[] = { CPU_RESERVED, CPU_ONLINE, CPU_OFFLINE };
+	static struct thread_cores threads;
+	const struct cpus *cpus = &threads.cpus;
 	struct text held = {};
-	struct cpus cpus;
+	int err = read_thread_cores(&threads);
 
-	cpus_read(&cpus, &machine);
-	for (unsigned int cpu = cpus.count; cpu--;) {
+	if (err)
+		return err;
+	for (unsigned int cpu = cpus->count; cpu--;) {
 		char number[16];
 
 		if (core_states[cpu] == HYPLET_CORE_HELD && !cpu_has_tasks(cpu))
@@ -126,9 +157,8 @@ int core_choose(void)
 			text_list_add(&held, number);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(preferred); i++)
-		for (unsigned int cpu = cpus.count; cpu--;)
-			if (cpus.kind[cpu] == preferred[i] && !core_states[cpu] &&
-			    !cpus_check(&cpus, &machine, cpu))
+		for (unsigned int cpu = cpus->count; cpu--;)
+			if (cpus->kind[cpu] == preferred[i] && suits_auto(&threads, cpu))
 				return (int)cpu;
 
 	if (*held.s)
@@ -136,8 +166,15 @@ int core_choose(void)
 			-EBUSY,
 			"no core is free, and Linux needs the last online one; share a held core (%s) by naming it as `cpu`",
 			held.s);
-	return core_check(cpus.count - 1) ?:
-					    fail(-EBUSY, "no core is free; see `offletctl status`");
+	if (*threads.task[cpus->count - 1] && !cpus_check(cpus, &machine, cpus->count - 1))
+		return fail(
+			-EBUSY,
+			"no core is free: thread tasks such as %s have theirs, and Linux needs one too; stop one of them",
+			threads.task[cpus->count - 1]);
+	err = core_check(cpus->count - 1);
+	if (err)
+		return err;
+	return fail(-EBUSY, "no core is free; see `offletctl status`");
 }
 
 int core_hold(unsigned int cpu, bool keep)

@@ -59,6 +59,7 @@ static void task_remove(struct task *task)
 	for (size_t i = 0; i < KEPT_PRINTS; i++)
 		free(task->prints[i]);
 	thread_free(task->thread);
+	thread_free(task->displaced);
 	free(task);
 }
 
@@ -76,6 +77,23 @@ static struct task *task_add(const char *name)
 	return task;
 }
 
+/* A run in the module can still be refused once it is made. It ends an earlier one by starting. */
+static void change_thread(struct task *task, const struct hyplet_status *status,
+			  struct thread *thread)
+{
+	if (task->thread && task->thread != thread) {
+		bool matters = task->state == HYPLET_FAILED || thread_holds_outputs(task->thread);
+
+		if (!thread && !task_is_live(task) && matters)
+			task->displaced = task->thread;
+		else
+			thread_free(task->thread);
+	}
+	task->thread = thread;
+	if (status->state == HYPLET_RUNNING || status->started_ns)
+		thread_free(take(task->displaced));
+}
+
 struct task *task_note(const struct hyplet_status *status, struct thread *thread)
 {
 	struct task *known = task_find(status->config.name),
@@ -85,9 +103,7 @@ struct task *task_note(const struct hyplet_status *status, struct thread *thread
 	if (!task)
 		return NULL;
 	changed = task->state != status->state || task->id != status->id;
-	if (task->thread != thread)
-		thread_free(task->thread);
-	task->thread = thread;
+	change_thread(task, status, thread);
 	task->id = thread ? 0 : status->id;
 	task->state = status->state;
 	task->cpu = thread ? -1 : status->config.cpu;
@@ -118,6 +134,17 @@ static bool is_listed(const struct hyplet_info *info, __u32 id)
 	return false;
 }
 
+/* The module's run has ended without starting, so the task is what it was before. */
+static void reinstate_thread(struct task *task)
+{
+	struct thread *thread = task->displaced;
+
+	if (module_request(HYPLET_FORGET, &task->id, NULL))
+		return;
+	task->displaced = NULL;
+	task_note(&thread->last, thread);
+}
+
 void tasks_sync(const struct hyplet_info *info)
 {
 	static struct hyplet_status status;
@@ -130,6 +157,8 @@ void tasks_sync(const struct hyplet_info *info)
 		next = task->next;
 		if (!task->thread && !is_listed(info, task->id))
 			task_remove(task);
+		else if (task->displaced && !task_is_live(task))
+			reinstate_thread(task);
 	}
 }
 
@@ -159,8 +188,9 @@ int task_stop(struct task *task)
 {
 	if (!task_is_live(task))
 		return 0;
-	return task->thread ? thread_order(task->thread, &(struct thread_order){ THREAD_STOP }) :
-			      module_request(HYPLET_STOP, &task->id, NULL);
+	if (task->thread)
+		return thread_stop(task->thread);
+	return module_request(HYPLET_STOP, &task->id, NULL);
 }
 
 int task_reset(struct task *task)
@@ -187,18 +217,18 @@ int task_set(struct task *task, struct hyplet_set *set)
 	if (task->state != HYPLET_RUNNING)
 		return not_running(task);
 	set->id = task->id;
-	return task->thread ?
-		       thread_order(task->thread, &(struct thread_order){ THREAD_SET, *set }) :
-		       module_request(HYPLET_SET, set, NULL);
+	if (task->thread)
+		return thread_order(task->thread, THREAD_SET, set);
+	return module_request(HYPLET_SET, set, NULL);
 }
 
 int task_clear_stats(struct task *task)
 {
 	if (!task_is_live(task))
 		return not_running(task);
-	return task->thread ?
-		       thread_order(task->thread, &(struct thread_order){ THREAD_CLEAR_STATS }) :
-		       module_request(HYPLET_CLEAR_STATS, &task->id, NULL);
+	if (task->thread)
+		return thread_order(task->thread, THREAD_CLEAR_STATS, &(struct hyplet_set){});
+	return module_request(HYPLET_CLEAR_STATS, &task->id, NULL);
 }
 
 int task_watch(struct task *task)

@@ -4,20 +4,18 @@
 #ifndef OFFLETD_TASKS_H
 #define OFFLETD_TASKS_H
 
-#include <systemd/sd-event.h>
-
 #include "bus/bus.h"
 #include "report/report.h"
+#include "threads.h"
 
 #define KEPT_PRINTS 256
-
-struct thread;
 
 struct task {
 	struct task *next;
 	char name[HYPLET_NAME_SIZE];
 	__u32 id; /* the module's */
 	struct thread *thread; /* or else this */
+	struct thread *displaced; /* an ended run, kept until the module's has started */
 	enum hyplet_state state;
 	int cpu; /* a held one, or -1 */
 	pid_t pid;
@@ -55,12 +53,5 @@ int task_watch(struct task *task);
 
 /* Returns the line as it was kept, or NULL. */
 const char *task_add_print(struct task *task, const char *line);
-
-/* threads.c. Keeps copies of the descriptors. */
-int thread_register(sd_event *event, int socket, int memory);
-int thread_status(const struct thread *thread, struct hyplet_status *status);
-int thread_order(const struct thread *thread, const struct thread_order *order);
-int thread_watch(const struct thread *thread);
-void thread_free(struct thread *thread);
 
 #endif

@@ -1,51 +1,24 @@
 // SPDX-License-Identifier: MIT
-/* Tasks of the thread runtime. Their memory is read, never mapped, so it can't fault the daemon. */
+/* A thread task's record, from its attaching to its reset. */
 #include <fcntl.h>
-#include <sys/socket.h>
+#include <sys/param.h>
 
-#include "include/freestanding.h"
-#include "module.h"
-#include "tasks.h"
+#include "thread_rerun.h"
 
 #define MOST_THREAD_TASKS 64
 
-struct thread {
-	int socket; /* -1 once its process has gone */
-	int memory;
-	sd_event_source *watch;
-	char name[HYPLET_NAME_SIZE];
-	struct hyplet_counters earlier;
-	struct hyplet_status last;
-};
-
-static bool read_at(const struct thread *thread, void *to, size_t size, off_t offset)
-{
-	/* Pairs with the barrier and the release in publish(): the three reads keep their order. */
-	smp_rmb();
-	return pread(thread->memory, to, size, offset) == (ssize_t)size;
-}
-
 int thread_status(const struct thread *thread, struct hyplet_status *status)
 {
-	const off_t version_at = offsetof(struct thread_memory, version);
-	__u64 before = 0, after = 1;
+	int err;
 
-	*status = thread->last;
-	for (int tries = 0; thread->socket >= 0 && tries < 8 && (before != after || before % 2);
-	     tries++)
-		if (!read_at(thread, &before, sizeof(before), version_at) ||
-		    !read_at(thread, status, sizeof(*status),
-			     offsetof(struct thread_memory, status)) ||
-		    !read_at(thread, &after, sizeof(after), version_at))
-			return fail(
-				-EINVAL,
-				"a thread task's memory is not valid; use the same version of offletctl and offletd");
-	if (thread->socket < 0)
+	if (thread->link.memory < 0) {
+		*status = thread->last;
 		return 0;
-	if (*thread->name)
-		COPY_TEXT(status->config.name, thread->name);
-	status->id = 0;
-	status->state %= HYPLET_FAILED + 1;
+	}
+	err = thread_memory_read(&thread->link, status);
+	if (err)
+		return err;
+	COPY_TEXT(status->config.name, thread->name);
 	status->counters.runaways += thread->earlier.runaways;
 	status->counters.faults += thread->earlier.faults;
 	if (!status->fault.reason) {
@@ -55,120 +28,243 @@ int thread_status(const struct thread *thread, struct hyplet_status *status)
 	return 0;
 }
 
-int thread_order(const struct thread *thread, const struct thread_order *order)
-{
-	if (send(thread->socket, order, sizeof(*order), MSG_DONTWAIT | MSG_NOSIGNAL) < 0)
-		return fail(-EIO, "the process of task %s doesn't listen: %m; kill it",
-			    thread->name);
-	return 0;
-}
-
 int thread_watch(const struct thread *thread)
 {
 	char path[32];
 	int fd;
 
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", thread->memory);
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", thread->link.memory);
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	return fd < 0 ? fail(-EIO, "can't open the task's rings: %m") : fd;
+}
+
+bool thread_holds_outputs(const struct thread *thread)
+{
+	return thread && locker_holds_outputs(thread->link.locker);
 }
 
 static void hang_up(struct thread *thread)
 {
 	thread->watch = sd_event_source_disable_unref(thread->watch);
-	close_p(&thread->socket);
-	close_p(&thread->memory);
-	thread->socket = thread->memory = -1;
+	close_p(&thread->link.socket);
+	close_p(&thread->link.memory);
+	thread->link.socket = thread->link.memory = -1;
+}
+
+/* For a task that was refused, and whose outputs are not the daemon's to release */
+static void thread_discard(struct thread *thread)
+{
+	hang_up(thread);
+	close_p(&thread->link.locker);
+	free(thread);
+}
+
+DEFINE_CLEANUP(struct thread *, thread_discard)
+
+void thread_release_outputs(struct thread *thread)
+{
+	locker_empty(thread->link.locker);
+	thread_store_remove(thread->store_key);
+	thread->store_key = 0;
 }
 
 void thread_free(struct thread *thread)
 {
-	if (thread)
-		hang_up(thread);
-	free(thread);
+	if (!thread)
+		return;
+	guard_finish(thread->guard);
+	thread_release_outputs(thread);
+	thread_discard(thread);
 }
 
-DEFINE_CLEANUP(struct thread *, thread_free)
+static void blame(struct hyplet_status *status, enum hyplet_reason reason)
+{
+	status->state = HYPLET_FAILED;
+	status->fault = (struct hyplet_fault){ reason, status->ended_ns };
+	status->place = (struct hyplet_place){};
+}
 
-static int on_hangup(sd_event_source *source, int fd, uint32_t events, void *data)
+/* The process didn't get to say how the task ended. */
+static void conclude_for_it(struct thread *thread, bool is_safe)
+{
+	struct hyplet_status *status = &thread->last;
+
+	status->ended_ns = clock_ns(CLOCK_MONOTONIC_RAW);
+	if (!thread_memory_is_marked_stopped(&thread->link)) {
+		blame(status, HYPLET_PROCESS_GONE);
+	} else if (!is_safe) {
+		blame(status, HYPLET_DEVICE_GONE);
+	} else {
+		status->state = HYPLET_STOPPED;
+		locker_empty(thread->link.locker);
+	}
+}
+
+int thread_end(struct thread *thread)
 {
 	static struct hyplet_status status;
-	struct thread *thread = data;
+	int err = guard_finish(take(thread->guard));
 
-	if (!thread_status(thread, &status))
+	if (thread_status(thread, &status))
+		thread->last.state = HYPLET_RUNNING;
+	else
 		thread->last = status;
 	COPY_TEXT(thread->last.config.name, thread->name);
+	if (thread->last.state <= HYPLET_RUNNING)
+		conclude_for_it(thread, !err);
+	else if (thread->follows_failure && !thread->last.started_ns)
+		thread->last.state = HYPLET_FAILED; /* a cancelled start puts nothing right */
+
+	if (thread->last.state == HYPLET_FAILED || thread_holds_outputs(thread))
+		thread_memory_keep_end(&thread->link, &thread->last);
+	else
+		thread_release_outputs(thread);
 	hang_up(thread);
-	if (thread->last.state <= HYPLET_RUNNING) {
-		thread->last.state = HYPLET_FAILED;
-		thread->last.ended_ns = clock_ns(CLOCK_MONOTONIC_RAW);
-		thread->last.fault =
-			(struct hyplet_fault){ HYPLET_PROCESS_GONE, thread->last.ended_ns };
-		thread->last.place = (struct hyplet_place){};
-	}
 	task_note(&thread->last, thread);
+	return err;
+}
+
+static int on_hangup(sd_event_source *source, int fd, uint32_t events, void *thread)
+{
+	thread_end(thread);
 	return 0;
 }
 
-static int make_room(void)
+/* With the list full, gives a record that can go. */
+static int find_room(struct task **spare)
 {
-	struct task *stopped = NULL;
 	size_t count = 0;
 
+	*spare = NULL;
 	for (struct task *task = tasks; task; task = task->next) {
-		count += !!task->thread;
-		if (task->thread && task->state == HYPLET_STOPPED)
-			stopped = task;
+		if (!task->thread)
+			continue;
+		count++;
+		if (task->state == HYPLET_STOPPED && !thread_holds_outputs(task->thread))
+			*spare = task;
 	}
 	if (count < MOST_THREAD_TASKS)
-		return 0;
-	return stopped ? task_reset(stopped) :
-			 fail(-ENOSPC, "there are %zu thread tasks already; reset some failed ones",
-			      count);
+		*spare = NULL;
+	else if (!*spare)
+		return fail(-ENOSPC, "there are %zu thread tasks already; reset some failed ones",
+			    count);
+	return 0;
+}
+
+/* Reads the task's first status, and finds the record, if any, that must go to make way for it. */
+static int check_newcomer(const struct thread_link *link, struct hyplet_status *status,
+			  struct task **replaced)
+{
+	char name[HYPLET_NAME_SIZE];
+	int err = thread_memory_check(link);
+
+	if (!err)
+		err = thread_memory_read(link, status);
+	if (err)
+		return err;
+	taskfile_name(status->config.name, name);
+	COPY_TEXT(status->config.name, name);
+	err = rerun_check_to_thread(&status->config);
+	if (err)
+		return err;
+	*replaced = task_find(name);
+	return *replaced ? 0 : find_room(replaced);
+}
+
+int thread_prepare(const struct thread_link *link, struct task **earlier)
+{
+	static struct hyplet_status status;
+	struct task *replaced;
+	int err = check_newcomer(link, &status, &replaced);
+
+	if (!err)
+		*earlier = task_find(status.config.name);
+	return err;
 }
 
 /* Counts and the last fault carry over from an earlier run, whichever runtime it had. */
-static int succeed(struct thread *thread, struct task *earlier)
-{
-	int err = task_check_name(earlier->name);
-
-	if (err)
-		return err;
-	err = task_status(earlier, &thread->last);
-	thread->earlier = thread->last.counters;
-	if (thread->last.fault.reason >= HYPLET_TOO_LATE)
-		thread->last.fault.reason = HYPLET_OK;
-	return err ?: earlier->thread ? 0 : task_reset(earlier);
-}
-
-int thread_register(sd_event *event, int socket, int memory)
+static void inherit(struct thread *thread, const struct hyplet_config *config)
 {
 	static struct hyplet_status status;
-	struct thread *thread cleanup(thread_free_p) = calloc(1, sizeof(*thread));
-	int err;
+	const struct task *earlier = task_find(thread->name);
 
+	if (!earlier || task_status(earlier, &status))
+		return;
+	thread->follows_failure = status.state == HYPLET_FAILED;
+	if (!rerun_is_same_task(&status.config, config))
+		return;
+	thread->earlier = status.counters;
+	if (status.fault.reason < HYPLET_TOO_LATE) {
+		thread->last.fault = status.fault;
+		thread->last.place = status.place;
+	}
+}
+
+/* Within the limits of a task file, since the daemon waits that long for an order to be obeyed */
+static uint64_t longest_call_ns(const struct hyplet_config *config)
+{
+	if (!(config->flags & HYPLET_TASK_HAS_HYPLET))
+		return 0;
+	return MIN(config->budget_ns + config->grace_ns, 2 * HYPLET_MAX_BUDGET_NS);
+}
+
+static int copy_link(struct thread_link *copy, const struct thread_link *link)
+{
+	copy->protocol = link->protocol;
+	copy->socket = fcntl(link->socket, F_DUPFD_CLOEXEC, 3);
+	copy->memory = fcntl(link->memory, F_DUPFD_CLOEXEC, 3);
+	copy->locker = fcntl(link->locker, F_DUPFD_CLOEXEC, 3);
+	if (copy->socket < 0 || copy->memory < 0 || (link->locker >= 0 && copy->locker < 0))
+		return fail(-EIO, "offletd can't keep a descriptor; raise its LimitNOFILE=");
+	return 0;
+}
+
+int thread_attach(sd_event *event, const struct thread_link *link)
+{
+	static struct hyplet_status status;
+	struct thread *thread cleanup(thread_discard_p) = NULL;
+	struct task *replaced;
+	int err = check_newcomer(link, &status, &replaced);
+
+	if (err)
+		return err;
+	if (status.state == HYPLET_STOPPED && !status.started_ns)
+		return fail(-ESRCH, "task %s was stopped before it started", status.config.name);
+	thread = calloc(1, sizeof(*thread));
 	if (!thread)
 		return fail_memory();
-	thread->socket = fcntl(socket, F_DUPFD_CLOEXEC, 3);
-	thread->memory = fcntl(memory, F_DUPFD_CLOEXEC, 3);
-	/* Only a memfd has seals. Any other file might be slow, or one that the caller may not
-	 * read. */
-	if (thread->socket < 0 || fcntl(thread->memory, F_GET_SEALS) < 0)
-		return fail(-EINVAL, "a thread task needs a socket and a memfd");
-	err = thread_status(thread, &status);
+	err = copy_link(&thread->link, link);
 	if (err)
 		return err;
-	status.config.name[HYPLET_NAME_SIZE - 1] = '\0';
-	taskfile_plain_name(status.config.name, thread->name);
-	err = task_find(thread->name) ? succeed(thread, task_find(thread->name)) : make_room();
-	err = err ?: thread_status(thread, &status);
+	COPY_TEXT(thread->name, status.config.name);
+	thread->cpu = status.config.cpu;
+	thread->longest_call_ns = longest_call_ns(&status.config);
+	inherit(thread, &status.config);
+	if (sd_event_add_io(event, &thread->watch, thread->link.socket, EPOLLRDHUP, on_hangup,
+			    thread) < 0)
+		return fail(-EINVAL, "a thread task needs a socket and a memfd");
+	/* An end is then on record before any request that was made after it. */
+	sd_event_source_set_priority(thread->watch, SD_EVENT_PRIORITY_IMPORTANT);
+
+	/* An earlier thread of this name is replaced in its task, which keeps its prints. */
+	if (replaced && (!replaced->thread || strcmp(replaced->name, thread->name) != 0))
+		err = task_reset(replaced);
+	if (!err && link->protocol != THREAD_FIRST_PROTOCOL)
+		err = guard_start(&thread->link, thread->name, &thread->guard);
 	if (err)
 		return err;
-	if (sd_event_add_io(event, &thread->watch, thread->socket, EPOLLRDHUP, on_hangup, thread) <
-	    0)
-		return fail(-EINVAL, "a thread task needs a socket and a memfd");
-	if (!task_note(&status, thread))
-		return fail_memory();
-	thread = NULL;
-	return 0;
+	thread->store_key = thread_store_add(&thread->link);
+	/* Until its socket closes it counts as running, whatever it has published. */
+	status.state = HYPLET_RUNNING;
+	if (task_note(&status, thread)) {
+		thread = NULL;
+		return 0;
+	}
+	thread_free(take(thread));
+	return fail_memory();
+}
+
+void threads_restore(sd_event *event)
+{
+	thread_store_each(thread_attach, event);
 }

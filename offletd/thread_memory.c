@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: MIT
+/* A thread task's memory, in each protocol's layout. It is never mapped, so it can't fault us. */
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "abi2.h"
+#include "include/freestanding.h"
+#include "threads.h"
+
+#define READ_TRIES 8
+
+/* THREAD_FIRST_PROTOCOL's */
+struct first_memory {
+	struct hyplet_shared shared;
+	__u64 version;
+	struct abi2_status status;
+};
+
+_Static_assert(offsetof(struct first_memory, status) == offsetof(struct thread_memory, status),
+	       "read_whole() serves both layouts");
+
+static int not_valid(void)
+{
+	return fail(
+		-EINVAL,
+		"a thread task's memory is not valid; use the same version of offletctl and offletd");
+}
+
+int thread_memory_check(const struct thread_link *link)
+{
+	size_t size = sizeof(struct thread_memory);
+	struct stat file;
+
+	if (link->protocol == THREAD_FIRST_PROTOCOL)
+		size = sizeof(struct first_memory);
+	else if (link->protocol != THREAD_PROTOCOL)
+		return fail(
+			-EINVAL,
+			"offletctl and offletd are of different versions; restart whichever is older");
+	/* Only a memfd has seals. Another file might be slow, or one that the caller may not read.
+	 */
+	if (fcntl(link->memory, F_GET_SEALS) < 0 || fstat(link->memory, &file))
+		return fail(-EINVAL, "a thread task needs a socket and a memfd");
+	return (size_t)file.st_size == size ? 0 : not_valid();
+}
+
+static bool read_at(int memory, void *to, size_t size, off_t offset)
+{
+	/* Pairs with the barrier and the release in publish(): the three reads keep their order. */
+	smp_rmb();
+	return pread(memory, to, size, offset) == (ssize_t)size;
+}
+
+/* A process that froze or died while it wrote never finishes, so the last try is taken as it is. */
+static int read_whole(int memory, void *status, size_t size)
+{
+	const off_t version_at = offsetof(struct thread_memory, version);
+	__u64 before = 0, after = 1;
+
+	for (int tries = 0; tries < READ_TRIES && (before != after || before % 2); tries++)
+		if (!read_at(memory, &before, sizeof(before), version_at) ||
+		    !read_at(memory, status, size, offsetof(struct thread_memory, status)) ||
+		    !read_at(memory, &after, sizeof(after), version_at))
+			return not_valid();
+	return 0;
+}
+
+int thread_memory_read(const struct thread_link *link, struct hyplet_status *status)
+{
+	static struct abi2_status old;
+	int err;
+
+	if (link->protocol == THREAD_FIRST_PROTOCOL) {
+		err = read_whole(link->memory, &old, sizeof(old));
+		abi2_status_convert(&old, status);
+	} else {
+		err = read_whole(link->memory, status, sizeof(*status));
+	}
+	status->id = 0;
+	status->state %= HYPLET_FAILED + 1;
+	status->config.name[sizeof(status->config.name) - 1] = '\0';
+	status->config.origin[sizeof(status->config.origin) - 1] = '\0';
+	return err;
+}
+
+static void write_at(const struct thread_link *link, const void *from, size_t size, off_t offset)
+{
+	if (link->protocol == THREAD_FIRST_PROTOCOL)
+		return;
+	if (pwrite(link->memory, from, size, offset) < 0)
+		fprintf(stderr, "offletd: can't write to a thread task's memory: %m\n");
+}
+
+/* The next daemon then reads what this one concluded, such as when the process was killed. */
+void thread_memory_keep_end(const struct thread_link *link, const struct hyplet_status *status)
+{
+	write_at(link, status, sizeof(*status), offsetof(struct thread_memory, status));
+}
+
+void thread_memory_mark_stopped(const struct thread_link *link)
+{
+	write_at(link, &(__u64){ true }, sizeof(__u64),
+		 offsetof(struct thread_memory, stopped_by_daemon));
+}
+
+bool thread_memory_is_marked_stopped(const struct thread_link *link)
+{
+	__u64 stopped = false;
+
+	if (link->protocol != THREAD_FIRST_PROTOCOL)
+		read_at(link->memory, &stopped, sizeof(stopped),
+			offsetof(struct thread_memory, stopped_by_daemon));
+	return stopped;
+}
+
+/*
+ * From now on the task can only write safe levels, and nothing to an output that holds its level.
+ * Just one byte of each argument changes, so a task that is running never sees half of a change.
+ */
+void thread_memory_disarm(const struct thread_link *link, const struct locker_contents *outputs)
+{
+	struct gpio_v2_line_values writes[HYPLET_MAX_PINS][2];
+
+	for (size_t i = 0; i < outputs->count; i++)
+		for (int level = 0; level <= 1; level++) {
+			int safe_level = outputs->outputs[i].safe_level;
+
+			if (safe_level == LOCKER_HOLD_LEVEL)
+				writes[i][level] = (struct gpio_v2_line_values){ level, 0 };
+			else
+				writes[i][level] = (struct gpio_v2_line_values){ safe_level, 1 };
+		}
+	write_at(link, writes, outputs->count * sizeof(writes[0]),
+		 offsetof(struct thread_memory, writes));
+}

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: MIT
+/* Telling a thread task what to do, and learning whether it did. */
+#include <poll.h>
+#include <sys/socket.h>
+
+#include "threads.h"
+
+/* Twice as long as a real-time thread can keep the rest of its process from a shared core */
+#define ORDER_LIFE_NS (2 * NSEC_PER_SEC)
+/* For an order that was taken just in time; the hyplet's longest call comes on top. */
+#define ANSWER_MARGIN_NS (NSEC_PER_SEC / 2)
+
+static int send_order(const struct thread *thread, const struct thread_order *order)
+{
+	size_t size = sizeof(*order);
+
+	if (thread->link.protocol == THREAD_FIRST_PROTOCOL)
+		size = offsetof(struct thread_order, expires_ns);
+	if (send(thread->link.socket, order, size, MSG_DONTWAIT | MSG_NOSIGNAL) < 0)
+		return fail(-EIO, "the process of task %s doesn't listen: %m; stop the task",
+			    thread->name);
+	return 0;
+}
+
+int thread_stop(struct thread *thread)
+{
+	struct pollfd hangup = { thread->link.socket, POLLRDHUP };
+	int err = send_order(thread, &(struct thread_order){ THREAD_STOP });
+
+	/* It gave the daemon no outputs, so only it can make them safe. */
+	if (thread->link.protocol == THREAD_FIRST_PROTOCOL)
+		return err;
+	if (TEMP_FAILURE_RETRY(poll(&hangup, 1, THREAD_STOP_WAIT_MS)) <= 0)
+		thread_memory_mark_stopped(&thread->link);
+	return thread_end(thread);
+}
+
+/* Returns the task's result, -ESRCH if it ends, or -ETIMEDOUT. */
+static int await_answer(const struct thread *thread, const struct thread_order *order)
+{
+	uint64_t until_ns = order->expires_ns + ANSWER_MARGIN_NS + thread->longest_call_ns;
+	struct pollfd socket = { thread->link.socket, POLLIN };
+
+	for (;;) {
+		int64_t left_ms = (int64_t)(until_ns - clock_ns(CLOCK_MONOTONIC)) / 1000000;
+		struct thread_answer answer;
+
+		if (left_ms <= 0 || TEMP_FAILURE_RETRY(poll(&socket, 1, (int)left_ms)) <= 0)
+			return -ETIMEDOUT;
+		if (recv(socket.fd, &answer, sizeof(answer), MSG_DONTWAIT) != sizeof(answer))
+			return -ESRCH;
+		/* Any other is the late answer to an earlier order. */
+		if (answer.expires_ns == order->expires_ns)
+			return (int)answer.result;
+	}
+}
+
+int thread_order(const struct thread *thread, enum thread_verb verb, const struct hyplet_set *set)
+{
+	struct thread_order order = { verb, *set, clock_ns(CLOCK_MONOTONIC) + ORDER_LIFE_NS };
+	int err = send_order(thread, &order);
+
+	if (err || thread->link.protocol == THREAD_FIRST_PROTOCOL)
+		return err;
+	err = await_answer(thread, &order);
+	if (err == -ESRCH)
+		return fail(err, "task %s has just ended; start it again", thread->name);
+	if (err)
+		return fail(
+			-EIO,
+			"task %s didn't take the order in time; its process may be suspended or frozen, so resume it, or stop the task",
+			thread->name);
+	return 0;
+}

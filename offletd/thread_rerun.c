@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: MIT
+#include "thread_rerun.h"
+
+bool rerun_is_same_task(const struct hyplet_config *earlier, const struct hyplet_config *next)
+{
+	return !*earlier->origin || !strcmp(earlier->origin, next->origin);
+}
+
+static int refuse_namesake(const struct hyplet_config *earlier)
+{
+	return fail(
+		-EBUSY,
+		"another task named %s, from %s, still holds its outputs; rename this one, or let them go with `offletctl reset %s`",
+		earlier->name, earlier->origin, earlier->name);
+}
+
+/* The module doesn't say whether a task that has ended keeps its outputs, but gpiolib does. */
+static bool module_holds_outputs(const struct hyplet_config *config)
+{
+	for (size_t i = 0; i < config->output_count && i < HYPLET_MAX_PINS; i++) {
+		struct gpio_line line;
+		struct text name;
+
+		snprintf(name.s, sizeof(name.s), "%s:%u", config->outputs[i].chip,
+			 config->outputs[i].offset);
+		if (!gpio_line_find(name.s, &line) && line.used &&
+		    !gpio_line_check_free(&line, name.s, config->name))
+			return true;
+	}
+	return false;
+}
+
+/* If the module holds one of the new run's lines, the task finds that out as it requests them. */
+int rerun_check_to_thread(const struct hyplet_config *next)
+{
+	static struct hyplet_status status;
+	const struct task *earlier = task_find(next->name);
+	int err = task_check_name(next->name);
+
+	if (err || !earlier)
+		return err;
+	err = task_status(earlier, &status);
+	if (err || rerun_is_same_task(&status.config, next))
+		return err;
+	if (thread_holds_outputs(earlier->thread))
+		return refuse_namesake(&status.config);
+	if (!earlier->thread && module_holds_outputs(&status.config))
+		return refuse_namesake(&status.config);
+	return 0;
+}
+
+static bool is_among(const struct locker_output *output, const struct hyplet_pin *pins,
+		     size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (pins[i].offset == output->offset && !strcmp(pins[i].chip, output->label))
+			return true;
+	return false;
+}
+
+int rerun_check_to_module(const struct hyplet_config *next)
+{
+	auto_borrowed struct locker_contents held = {};
+	const struct task *task = task_find(next->name);
+	const struct thread *earlier;
+	int err;
+
+	if (!task)
+		return 0;
+	earlier = task->thread;
+	if (!thread_holds_outputs(earlier))
+		return 0;
+	if (!rerun_is_same_task(&earlier->last.config, next))
+		return refuse_namesake(&earlier->last.config);
+
+	err = locker_borrow(earlier->link.locker, &held);
+	for (size_t i = 0; i < held.count; i++) {
+		const struct locker_output *output = &held.outputs[i];
+
+		if (is_among(output, next->outputs, next->output_count) ||
+		    is_among(output, next->inputs, next->input_count) ||
+		    is_among(output, &next->interrupt.line, 1))
+			return fail(
+				-EBUSY,
+				"line %s:%u is held by this task's earlier run in a thread, which can't hand it to another runtime without a gap; let it go with `offletctl reset %s`",
+				output->label, output->offset, next->name);
+	}
+	return err;
+}

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: MIT */
+/* Tasks of the thread runtime, as the daemon knows them. thread/protocol.h has the overview. */
+#ifndef OFFLETD_THREADS_H
+#define OFFLETD_THREADS_H
+
+#include <systemd/sd-event.h>
+
+#include "bus/bus.h"
+#include "thread/locker.h"
+#include "thread/protocol.h"
+
+/* What a task hands to the daemon */
+struct thread_link {
+	unsigned int protocol;
+	int socket;
+	int memory;
+	int locker; /* -1 with THREAD_FIRST_PROTOCOL */
+};
+
+struct guard;
+
+struct thread {
+	struct thread_link link; /* once it has ended, only the locker is open */
+	uint64_t store_key; /* 0 if systemd keeps no copies */
+	sd_event_source *watch;
+	struct guard *guard;
+	char name[HYPLET_NAME_SIZE];
+	int cpu;
+	uint64_t longest_call_ns;
+	bool follows_failure;
+	struct hyplet_counters earlier;
+	struct hyplet_status last; /* the earlier run's, until this one has ended */
+};
+
+/* threads.c */
+
+/* Whether the task in @link's memory may run. Gives its earlier run's task, or NULL. */
+struct task;
+int thread_prepare(const struct thread_link *link, struct task **earlier);
+
+/* Keeps copies of the descriptors. A refusal changes nothing. */
+int thread_attach(sd_event *event, const struct thread_link *link);
+
+/* Take back the tasks that systemd has kept from the last daemon. */
+void threads_restore(sd_event *event);
+
+int thread_status(const struct thread *thread, struct hyplet_status *status);
+int thread_watch(const struct thread *thread);
+bool thread_holds_outputs(const struct thread *thread);
+
+/* Its socket has been shut down: make its outputs safe, and record how it ended. */
+int thread_end(struct thread *thread);
+
+/* For a task that has ended. thread_free() does it too. */
+void thread_release_outputs(struct thread *thread);
+void thread_free(struct thread *thread);
+
+/* thread_orders.c. Both return once the task has obeyed, unless it is too old to say so. */
+int thread_stop(struct thread *thread);
+int thread_order(const struct thread *thread, enum thread_verb verb, const struct hyplet_set *set);
+
+/* thread_memory.c */
+int thread_memory_check(const struct thread_link *link);
+int thread_memory_read(const struct thread_link *link, struct hyplet_status *status);
+void thread_memory_keep_end(const struct thread_link *link, const struct hyplet_status *status);
+void thread_memory_mark_stopped(const struct thread_link *link);
+bool thread_memory_is_marked_stopped(const struct thread_link *link);
+void thread_memory_disarm(const struct thread_link *link, const struct locker_contents *outputs);
+
+/* thread_guard.c. @link must outlast the guard. */
+int guard_start(const struct thread_link *link, const char *name, struct guard **ret);
+
+/* Shuts the socket down, and returns once the outputs are safe: 0, or -EIO if one can't be set. */
+int guard_finish(struct guard *guard);
+
+/* thread_store.c. With no systemd these do nothing. */
+uint64_t thread_store_add(const struct thread_link *link);
+void thread_store_remove(uint64_t key);
+
+/* Calls @attach for each stored task, and drops those that it refuses. */
+void thread_store_each(int (*attach)(sd_event *event, const struct thread_link *link),
+		       sd_event *event);
+
+/* thread_methods.c: PrepareThreadTask and AttachThreadTask, and RegisterThreadTask before them */
+int prepare_thread_task(sd_bus_message *call, void *data, sd_bus_error *error);
+int attach_thread_task(sd_bus_message *call, void *data, sd_bus_error *error);
+int register_thread_task(sd_bus_message *call, void *data, sd_bus_error *error);
+
+#endif
