@@ -1,15 +1,35 @@
 /* SPDX-License-Identifier: MIT */
-/* The thread runtime's pins, through libgpiod. Linux releases them when the process ends. */
+/*
+ * The thread runtime's pins. libgpiod requests them. They are then used through plain ioctls, since
+ * it can't adopt a request that an earlier run made.
+ */
 #ifndef RUNTIMES_GPIOD_PINS_H
 #define RUNTIMES_GPIOD_PINS_H
 
 #include "include/offlet.h"
 #include "taskfile/taskfile.h"
+#include "thread/protocol.h"
 
-/* No line is requested until all have been found free. */
-int gpiod_pins_request(struct taskfile *task, struct offlet_io *io);
+/*
+ * Point @io at the task's lines, and return a locker with its outputs. No line is requested until
+ * all have been found free, or in @earlier_locker. Those in there don't change yet.
+ */
+int gpiod_pins_request(struct taskfile *task, struct offlet_io *io, struct thread_memory *memory,
+		       int earlier_locker);
 
-/* Whether an access has failed, as it does once a chip is unbound. */
-bool gpiod_pins_are_gone(void);
+/* Once nothing can refuse the run: give the earlier run's lines this run's settings. */
+void gpiod_pins_take_over(void);
+
+/* From another thread than the engine's: notice an unbound chip that the task isn't accessing. */
+void gpiod_pins_look(void);
+
+/* From inside the engine: end the job if a line has failed, or the daemon has taken the outputs. */
+void gpiod_pins_check(void);
+
+/* Whether an output could not be set, so that its level is unknown */
+bool gpiod_pins_write_failed(void);
+
+/* The outputs stay claimed for as long as the locker has them. */
+void gpiod_pins_close(void);
 
 #endif

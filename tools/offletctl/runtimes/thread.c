@@ -1,81 +1,270 @@
 // SPDX-License-Identifier: MIT
-/* A task on a pinned SCHED_FIFO thread. It needs no daemon, but shows itself to one if it can. */
+/*
+ * A task on a pinned SCHED_FIFO thread. It needs no daemon, but shows itself to one if it can.
+ *
+ * The main thread writes rows and prints, and may block in that for ever. So whatever reaches the
+ * pins has a thread of its own: the engine; the supervisor, which takes direct stops and winds the
+ * task up; and thread_daemon_serve(), which takes the daemon's orders.
+ */
+#include <poll.h>
 #include <pthread.h>
-#include <signal.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
 
 #include "gpiod_pins.h"
 #include "local.h"
-#include "machine/machine.h"
 #include "runner.h"
+#include "thread/locker.h"
+#include "thread/stop_socket.h"
+#include "thread_core.h"
+#include "thread_daemon.h"
+#include "thread_keep.h"
+#include "verbs/common.h"
 
 #define PRIORITY 80
 #define STACK_SIZE (1 << 20)
 #define POLL_MS 10
 #define PUBLISH_EVERY_NS 100000000
-#define REGISTER_EVERY_NS NSEC_PER_SEC
+#define END_POLL_US 500
 
-static struct thread_memory *memory;
-static int memory_fd = -1, orders = -1;
-static sd_bus **daemon_bus;
-static pthread_t thread;
+/* Either the start or a stop moves it on, whichever comes first. */
+enum start { START_PENDING, START_MADE, START_CANCELLED };
+static _Atomic enum start start;
 
-static void publish(void)
+static pthread_t engine, supervisor;
+static pthread_barrier_t gate;
+static struct beacon self;
+static struct stop_socket stop_socket;
+static struct thread_legacy legacy = { -1 };
+static int locker = -1;
+static bool memory_is_locked;
+static _Atomic bool engine_is_done, may_release, keep_outputs;
+
+static void thread_stop(void)
 {
-	WRITE_ONCE(memory->version, memory->version + 1);
-	/* This barrier and the release pair with the barrier in the daemon's read_at(). */
-	smp_wmb();
-	local_status(&memory->status);
-	smp_store_release(&memory->version, memory->version + 1);
+	enum start pending = START_PENDING;
+
+	atomic_compare_exchange_strong(&start, &pending, START_CANCELLED);
+	local_stop();
 }
 
-static int show_to_daemon(void)
+void thread_keep_outputs(bool keep)
 {
-	int ends[2], err;
+	keep_outputs = keep;
+	if (!keep && may_release)
+		locker_empty(locker);
+}
 
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends))
-		return fail(-errno, "can't make a socket: %m");
-	err = bus_call(daemon_bus, NULL, "RegisterThreadTask", NULL, "hh", ends[1], memory_fd);
-	close(ends[1]);
+static void chores(void)
+{
+	gpiod_pins_check();
+	/* Someone else has unplugged the core, or moved the thread to what may be another task's.
+	 */
+	if (sched_getcpu() != local.config.cpu)
+		local_leave(HYPLET_CORE_LOST, 0, 0);
+}
+
+/* It passes the gate twice: to say that it exists, and when the start is made or cancelled. */
+static void *run_engine(void *unused)
+{
+	self.tid = gettid();
+	pthread_barrier_wait(&gate);
+	pthread_barrier_wait(&gate);
+	if (start == START_MADE)
+		local_run();
+	engine_is_done = true;
+	return NULL;
+}
+
+/* A board may let a released line float, so outputs stay claimed until a run has put things right.
+ */
+static bool ended_in_failure(void)
+{
+	return local.job.failed || (legacy.failed && !local.job.started_ns);
+}
+
+static void wind_up(void)
+{
+	gpiod_pins_close();
+	may_release = !ended_in_failure();
+	if (may_release && !keep_outputs)
+		locker_empty(locker);
+	thread_daemon_leave();
+}
+
+/* Returns once the engine is done: with the connection of whoever stopped it, or -1. */
+static int watch_over_engine(void)
+{
+	u64 published_ns = 0;
+
+	while (!engine_is_done) {
+		int caller = stop_socket_accept(&stop_socket);
+
+		if (caller >= 0)
+			thread_stop();
+		if (caller >= 0 && start == START_MADE) {
+			while (!engine_is_done)
+				usleep(END_POLL_US);
+			return caller;
+		}
+		/* No output will move, however long the main thread waits for the daemon. */
+		if (caller >= 0)
+			stop_socket_answer(caller, 0);
+
+		if (start == START_MADE &&
+		    clock_ns(CLOCK_MONOTONIC) - published_ns > PUBLISH_EVERY_NS) {
+			published_ns = clock_ns(CLOCK_MONOTONIC);
+			gpiod_pins_look();
+			thread_daemon_publish();
+		}
+		poll(&(struct pollfd){ stop_socket.fd, POLLIN }, 1, POLL_MS);
+	}
+	return -1;
+}
+
+static void *supervise(void *unused)
+{
+	int caller = watch_over_engine();
+	int result = gpiod_pins_write_failed() ? -EIO : 0;
+
+	wind_up();
+	if (caller >= 0)
+		stop_socket_answer(caller, result);
+	stop_socket_answer_all(&stop_socket, result);
+	close(stop_socket.fd);
+	return NULL;
+}
+
+/* A @priority of 0 makes an ordinary thread. */
+static int spawn(pthread_t *thread, void *(*function)(void *), int priority)
+{
+	pthread_attr_t attributes;
+	int err;
+
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, STACK_SIZE);
+	if (priority) {
+		pthread_attr_setinheritsched(&attributes, PTHREAD_EXPLICIT_SCHED);
+		pthread_attr_setschedpolicy(&attributes, SCHED_FIFO);
+		pthread_attr_setschedparam(&attributes, &(struct sched_param){ priority });
+	}
+	err = pthread_create(thread, &attributes, function, NULL);
+	pthread_attr_destroy(&attributes);
+	if (err == EPERM)
+		return fail(
+			-err,
+			"this process may not use SCHED_FIFO; run it as root, or with `ulimit -r %d`",
+			priority);
 	if (err)
-		close(ends[0]);
-	else
-		orders = ends[0];
-	return err;
+		return fail(-err, "can't start a thread: %s; raise `ulimit -u`", strerror(err));
+	return 0;
 }
 
-static void obey(const struct thread_order *order)
+/* Leaves the engine's thread waiting at the gate, so that a refusal comes before any line moves. */
+static int spawn_engine_and_supervisor(const char *name)
 {
-	if (order->verb == THREAD_STOP)
-		local_stop();
-	else if (order->verb == THREAD_SET)
-		local_set(&order->set);
-	else
-		local_clear_stats();
-	publish();
+	int err;
+
+	pthread_barrier_init(&gate, NULL, 2);
+	err = spawn(&engine, run_engine, PRIORITY);
+	if (err)
+		return err;
+	pthread_barrier_wait(&gate);
+	self.pid = getpid();
+	COPY_TEXT(self.name, name);
+	err = stop_socket_open(&stop_socket, BEACON_STOP, &self, geteuid());
+	if (err)
+		return err;
+	return spawn(&supervisor, supervise, 0);
+}
+
+/*
+ * The daemon looks for claims before it unplugs a core, and answers one request at a time. So a
+ * core that is still online after its answer will stay so.
+ */
+static int find_core(sd_bus **bus, struct taskfile *task)
+{
+	int wanted = task->config.cpu;
+
+	do {
+		int cpu = thread_core_claim(&self, wanted);
+		/* What the daemon has against the run, such as that it is running, says more. */
+		auto_free char *no_core = cpu < 0 ? strdup(failure()) : NULL;
+		int err = thread_daemon_prepare(bus, &legacy);
+
+		if (err)
+			return err;
+		if (cpu < 0)
+			return fail(cpu, "%s", no_core);
+		task->config.cpu = local.config.cpu = cpu;
+	} while (!thread_core_is_ours());
+	return 0;
+}
+
+static int check_not_cancelled(void)
+{
+	if (interrupted || start == START_CANCELLED)
+		return fail(-ECANCELED, "task %s was stopped before it started", self.name);
+	return 0;
+}
+
+/* Until the daemon has attached the task, an earlier run and its outputs are as they were. */
+static int make_start(sd_bus **bus, struct taskfile *task, struct thread_memory *memory)
+{
+	enum start pending = START_PENDING;
+	pthread_t server;
+	cpu_set_t others;
+	int err = find_core(bus, task);
+
+	if (!err)
+		err = check_not_cancelled();
+	if (err)
+		return err;
+	thread_core_step_aside();
+	if (!sched_getaffinity(0, sizeof(others), &others))
+		pthread_setaffinity_np(supervisor, sizeof(others), &others);
+
+	locker = gpiod_pins_request(task, &local.job.io, memory, legacy.locker);
+	if (locker < 0)
+		return locker;
+	memory_is_locked = !mlockall(MCL_CURRENT);
+	err = check_not_cancelled();
+	if (!err)
+		err = thread_daemon_attach(bus, locker);
+	if (!err)
+		err = spawn(&server, thread_daemon_serve, 0);
+	if (!err)
+		err = check_not_cancelled();
+	if (err)
+		return err;
+
+	gpiod_pins_take_over();
+	if (!atomic_compare_exchange_strong(&start, &pending, START_MADE))
+		return check_not_cancelled();
+	return 0;
+}
+
+/* Not said during the start, which a blocked stderr would hold up. */
+static void warn_once(void)
+{
+	static bool warned;
+
+	if (warned)
+		return;
+	warned = true;
+	if (!memory_is_locked)
+		fputs("offletctl: can't lock memory, so page faults may add jitter; raise `ulimit -l`\n",
+		      stderr);
+	if (local.config.output_count && thread_daemon_absence())
+		fprintf(stderr,
+			"offletctl: nothing will make the outputs safe if this process is killed: %s\n",
+			thread_daemon_absence());
 }
 
 static int thread_news(struct hyplet_news *news)
 {
-	static u64 published_ns, tried_ns;
-	u64 now_ns = clock_ns(CLOCK_MONOTONIC);
-	struct thread_order order;
-	ssize_t got = orders < 0 ? -1 : recv(orders, &order, sizeof(order), 0);
-
-	if (got == sizeof(order))
-		obey(&order);
-	if (!got)
-		close(take_fd(&orders));
-	if (orders < 0 && now_ns - tried_ns > REGISTER_EVERY_NS) {
-		tried_ns = now_ns;
-		show_to_daemon();
-	}
-	if (now_ns - published_ns > PUBLISH_EVERY_NS) {
-		published_ns = now_ns;
-		publish();
-	}
-	*news = (struct hyplet_news){ READ_ONCE(local.finished) ? HYPLET_STOPPED : HYPLET_RUNNING,
+	warn_once();
+	*news = (struct hyplet_news){ engine_is_done ? HYPLET_STOPPED : HYPLET_RUNNING,
 				      READ_ONCE(local.job.started_ns),
 				      READ_ONCE(local.job.io.cycle) };
 	return 0;
@@ -83,120 +272,60 @@ static int thread_news(struct hyplet_news *news)
 
 static int thread_status(struct hyplet_status *status)
 {
-	local_status(status);
+	thread_daemon_status(status);
 	return 0;
+}
+
+static void await_end(void)
+{
+	thread_stop();
+	pthread_join(engine, NULL);
+	pthread_join(supervisor, NULL);
 }
 
 static int thread_finish(struct hyplet_status *status)
 {
-	local_stop();
-	pthread_join(thread, NULL);
-	publish();
-	*status = memory->status;
-	close_p(&orders);
-	return 0;
-}
-
-static void check_pins(void)
-{
-	if (gpiod_pins_are_gone())
-		local_leave(HYPLET_DEVICE_GONE, 0, 0);
-}
-
-static void *run_engine(void *gate)
-{
-	pthread_barrier_wait(gate);
-	if (!READ_ONCE(local.job.mail.stop_cleanly))
-		local_run();
-	return NULL;
-}
-
-/* A core that Linux keeps quiet, if there is one; else the last that this process may use. */
-static int choose_cpu(void)
-{
-	char isolated[256];
-	cpu_set_t allowed;
-	int last = 0;
-
-	read_line(isolated, sizeof(isolated), "/sys/devices/system/cpu/isolated");
-	sched_getaffinity(0, sizeof(allowed), &allowed);
-	for (int cpu = 0; cpu < HYPLET_MAX_CPUS; cpu++)
-		if (*isolated ? cpu_list_has(isolated, cpu) : CPU_ISSET(cpu, &allowed))
-			last = cpu;
-	return last;
-}
-
-/* Returns with the thread waiting at @gate, so that its refusal comes before any line moves. */
-static int spawn(int cpu, pthread_barrier_t *gate)
-{
-	pthread_attr_t attributes;
-	cpu_set_t cpus;
-	int err;
-
-	CPU_ZERO(&cpus);
-	CPU_SET(cpu, &cpus);
-	pthread_attr_init(&attributes);
-	pthread_attr_setaffinity_np(&attributes, sizeof(cpus), &cpus);
-	pthread_attr_setinheritsched(&attributes, PTHREAD_EXPLICIT_SCHED);
-	pthread_attr_setschedpolicy(&attributes, SCHED_FIFO);
-	pthread_attr_setschedparam(&attributes, &(struct sched_param){ PRIORITY });
-	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-	err = pthread_create(&thread, &attributes, run_engine, gate);
-	pthread_attr_destroy(&attributes);
-	if (err == EPERM)
-		return fail(
-			-err,
-			"this process may not use SCHED_FIFO; run it as root, or with `ulimit -r %d`",
-			PRIORITY);
-	if (err)
-		return fail(-err, "can't start a thread on CPU %d: %s; name a cpu that is online",
-			    cpu, strerror(err));
-
-	/* The rest of the process would starve behind it. */
-	if (!sched_getaffinity(0, sizeof(cpus), &cpus) && CPU_COUNT(&cpus) > 1) {
-		CPU_CLR(cpu, &cpus);
-		sched_setaffinity(0, sizeof(cpus), &cpus);
-	}
-	return 0;
-}
-
-static int make_memory(void)
-{
-	memory_fd = memfd_create("offlet-task", MFD_CLOEXEC);
-	if (memory_fd < 0 || ftruncate(memory_fd, sizeof(*memory)))
-		return fail_memory();
-	memory = mmap(NULL, sizeof(*memory), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE,
-		      memory_fd, 0);
-	return memory == MAP_FAILED ? fail_memory() : 0;
+	await_end();
+	return thread_status(status);
 }
 
 int thread_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
 		 const struct loaded *hyplet, const struct options *options)
 {
-	static pthread_barrier_t gate;
+	struct thread_memory *memory = thread_daemon_init(thread_stop);
 	int err;
 
-	daemon_bus = bus;
-	if (task->config.cpu == TASKFILE_AUTO_CPU)
-		task->config.cpu = choose_cpu();
-	local.chores = check_pins;
-	pthread_barrier_init(&gate, NULL, 2);
-	err = make_memory() ?:
-		      local_init(&task->config, hyplet, &memory->shared, &(struct hyplet_start){ options->duration_ns, options->fail_over_ns }) ?:
-		      spawn(task->config.cpu, &gate);
+	if (!memory)
+		return fail_memory();
+	local.chores = chores;
+	err = local_init(&task->config, hyplet, &memory->shared,
+			 &(struct hyplet_start){ options->duration_ns, options->fail_over_ns });
 	if (err)
 		return err;
-	publish();
-	err = show_to_daemon() == -EEXIST ? -EEXIST : gpiod_pins_request(task, &local.job.io);
+	err = spawn_engine_and_supervisor(task->config.name);
+	if (err)
+		return err;
+
+	err = make_start(bus, task, memory);
+	close_p(&legacy.locker);
 	if (err) {
-		local_stop();
-		memory->status.state = HYPLET_STOPPED;
-	} else if (mlockall(MCL_CURRENT)) {
-		fputs("offletctl: can't lock memory, so page faults may add jitter; raise `ulimit -l`\n",
-		      stderr);
+		thread_stop();
+		thread_core_give_up();
 	}
 	pthread_barrier_wait(&gate);
-	*runner = (struct runner){ -1,		POLL_MS,       NSEC_PER_SEC, &memory->shared,
-				   thread_news, thread_status, local_stop,   thread_finish };
-	return err;
+	if (err) {
+		await_end();
+		return err;
+	}
+	*runner = (struct runner){
+		.fd = -1,
+		.poll_ms = POLL_MS,
+		.counter_hz = NSEC_PER_SEC,
+		.shared = &memory->shared,
+		.news = thread_news,
+		.status = thread_status,
+		.stop = thread_stop,
+		.finish = thread_finish,
+	};
+	return 0;
 }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * In a process a hyplet can be preempted at any time, so its budget can't be enforced exactly. A
- * call is a runaway once it has used up its budget and a generous margin of this thread's CPU time.
+ * call is a runaway once it has used up its budget, its grace and a generous margin of this
+ * thread's CPU time.
  */
 #include <pthread.h>
 #include <signal.h>
@@ -43,6 +44,7 @@ static void on_fault(int number, siginfo_t *info, void *context)
 
 static void *watch(void *unused)
 {
+	u64 most_ns = local.config.budget_ns + local.config.grace_ns + MARGIN_NS;
 	u64 call = 0, since_ns = 0;
 
 	while (!READ_ONCE(local.finished)) {
@@ -50,7 +52,7 @@ static void *watch(void *unused)
 
 		if (calls != call || calls % 2 == 0)
 			since_ns = now_ns;
-		else if (now_ns - since_ns > local.config.budget_ns + MARGIN_NS)
+		else if (now_ns - since_ns > most_ns)
 			pthread_kill(watched, SIGXCPU);
 		call = calls;
 		usleep(LOOK_EVERY_US);

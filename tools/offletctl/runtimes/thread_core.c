@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: MIT
+#include "thread_core.h"
+
+#include <sched.h>
+
+#include "taskfile/taskfile.h"
+#include "thread/cores.h"
+
+#define MOST_TRIES 20
+#define MOST_BACK_OFF_US 20000
+
+static struct thread_cores cores;
+static char known_to_daemon[HYPLET_MAX_CPUS][HYPLET_NAME_SIZE];
+static struct beacon claim;
+static int claim_fd = -1;
+static cpu_set_t allowed;
+
+void thread_core_note_taken(unsigned int cpu, const char *task)
+{
+	if (cpu < HYPLET_MAX_CPUS)
+		COPY_TEXT(known_to_daemon[cpu], task);
+}
+
+static int read_cores(void)
+{
+	int err = thread_cores_read(&cores, &(struct machine){ .root = "" });
+
+	for (unsigned int cpu = 0; cpu < HYPLET_MAX_CPUS; cpu++)
+		if (*known_to_daemon[cpu])
+			COPY_TEXT(cores.task[cpu], known_to_daemon[cpu]);
+	return err;
+}
+
+static bool suits_auto(unsigned int cpu)
+{
+	return thread_cores_is_free(&cores, cpu) && !thread_cores_would_starve_linux(&cores, cpu);
+}
+
+/* A core that Linux keeps quiet, if there is one; else the last that this process may use. */
+static int choose(void)
+{
+	char isolated[256];
+
+	read_line(isolated, sizeof(isolated), "/sys/devices/system/cpu/isolated");
+	for (unsigned int cpu = cores.cpus.count; cpu--;)
+		if (cpu_list_has(isolated, cpu) && suits_auto(cpu))
+			return (int)cpu;
+	for (unsigned int cpu = cores.cpus.count; cpu--;)
+		if (CPU_ISSET(cpu, &allowed) && suits_auto(cpu))
+			return (int)cpu;
+	return fail(
+		-EBUSY,
+		"no core is free: a thread task needs one to itself, and Linux needs one too; stop another task, or name a `cpu` that has none");
+}
+
+static int check_named(int cpu)
+{
+	if (cpu >= (int)cores.cpus.count)
+		return fail(-ENODEV, "there is no CPU %d; name a cpu that is online", cpu);
+	if (*cores.task[cpu])
+		return fail(
+			-EBUSY,
+			"CPU %d has the thread task %s, and two would starve each other; use another cpu, or stop that task",
+			cpu, cores.task[cpu]);
+	if (!thread_cores_is_free(&cores, cpu))
+		return fail(
+			-EBUSY,
+			"CPU %d is held or offline, so a thread can't run there; name a cpu that is online",
+			cpu);
+	return cpu;
+}
+
+static int pin_and_announce(int cpu)
+{
+	cpu_set_t only;
+
+	CPU_ZERO(&only);
+	CPU_SET(cpu, &only);
+	if (sched_setaffinity(claim.tid, sizeof(only), &only))
+		return fail(-errno, "can't put a thread on CPU %d: %m; name a cpu that is online",
+			    cpu);
+	claim.cpu = cpu;
+	claim_fd = beacon_open(BEACON_CORE, &claim);
+	return claim_fd < 0 ? claim_fd : 0;
+}
+
+bool thread_core_is_ours(void)
+{
+	return !read_cores() && thread_cores_is_free(&cores, claim.cpu);
+}
+
+int thread_core_claim(const struct beacon *task, int wanted)
+{
+	thread_core_give_up();
+	claim = *task;
+	sched_getaffinity(0, sizeof(allowed), &allowed);
+
+	/* Two tasks that start together see each other's claims. Both back off, and try again. */
+	for (int tries = 0; tries < MOST_TRIES; tries++) {
+		int cpu, err = read_cores();
+
+		if (err)
+			return err;
+		cpu = wanted == TASKFILE_AUTO_CPU ? choose() : check_named(wanted);
+		if (cpu < 0)
+			return cpu;
+		err = pin_and_announce(cpu);
+		if (err)
+			return err;
+		if (thread_core_is_ours())
+			return cpu;
+		thread_core_give_up();
+		usleep(arc4random_uniform(MOST_BACK_OFF_US));
+	}
+	return fail(-EBUSY, "other tasks keep taking the free cores; name a `cpu` for each");
+}
+
+void thread_core_step_aside(void)
+{
+	cpu_set_t others = allowed;
+
+	CPU_CLR(claim.cpu, &others);
+	if (CPU_COUNT(&others))
+		sched_setaffinity(0, sizeof(others), &others);
+}
+
+void thread_core_give_up(void)
+{
+	if (claim_fd < 0)
+		return;
+	close(take_fd(&claim_fd));
+	sched_setaffinity(claim.tid, sizeof(allowed), &allowed);
+}

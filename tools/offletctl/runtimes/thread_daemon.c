@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: MIT
+#include "thread_daemon.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+
+#include "local.h"
+#include "thread_core.h"
+
+#define ATTACH_EVERY_US 1000000
+
+static struct thread_memory *memory;
+static int memory_fd = -1, own_locker = -1;
+static void (*stop_task)(void);
+static struct text absence;
+
+/* For these, for `memory->status`, and for local.h's calls that go one at a time */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int orders = -1;
+static bool has_ended;
+
+struct thread_memory *thread_daemon_init(void (*stop)(void))
+{
+	stop_task = stop;
+	memory_fd = memfd_create("offlet-task", MFD_CLOEXEC);
+	if (memory_fd < 0 || ftruncate(memory_fd, sizeof(*memory)))
+		return NULL;
+	memory = mmap(NULL, sizeof(*memory), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE,
+		      memory_fd, 0);
+	return memory == MAP_FAILED ? NULL : memory;
+}
+
+static void read_status(struct hyplet_status *status)
+{
+	local_status(status);
+	/* The start was cancelled, so the engine never ran. */
+	if (has_ended && status->state == HYPLET_RUNNING)
+		status->state = HYPLET_STOPPED;
+}
+
+void thread_daemon_status(struct hyplet_status *status)
+{
+	pthread_mutex_lock(&lock);
+	read_status(status);
+	pthread_mutex_unlock(&lock);
+}
+
+/* It is built aside, so that a process that is killed in here leaves no field blank. */
+static void publish(void)
+{
+	static struct hyplet_status status;
+
+	read_status(&status);
+	WRITE_ONCE(memory->version, memory->version + 1);
+	/* This barrier and the release pair with the barrier in the daemon's read_at(). */
+	smp_wmb();
+	memory->status = status;
+	smp_store_release(&memory->version, memory->version + 1);
+}
+
+void thread_daemon_publish(void)
+{
+	/* An order can wait long for the engine, and is followed by a publish() anyway. */
+	if (pthread_mutex_trylock(&lock))
+		return;
+	publish();
+	pthread_mutex_unlock(&lock);
+}
+
+void thread_daemon_leave(void)
+{
+	pthread_mutex_lock(&lock);
+	has_ended = true;
+	publish();
+	if (orders >= 0)
+		shutdown(orders, SHUT_RDWR);
+	pthread_mutex_unlock(&lock);
+}
+
+/* Turns the errors that mean "no daemon for you" into success. */
+static int unless_absent(int err)
+{
+	if (err != -EHOSTDOWN && err != -EACCES)
+		return err;
+	COPY_TEXT(absence.s, failure());
+	return 0;
+}
+
+const char *thread_daemon_absence(void)
+{
+	return *absence.s ? absence.s : NULL;
+}
+
+static int read_legacy(sd_bus_message *reply, struct thread_legacy *legacy)
+{
+	const char *task;
+	int failed = false;
+	uint32_t cpu;
+
+	sd_bus_message_enter_container(reply, 'a', "(us)");
+	while (sd_bus_message_read(reply, "(us)", &cpu, &task) > 0)
+		thread_core_note_taken(cpu, task);
+	sd_bus_message_exit_container(reply);
+	sd_bus_message_read(reply, "b", &failed);
+	legacy->failed = failed;
+
+	sd_bus_message_enter_container(reply, 'a', "h");
+	if (sd_bus_message_at_end(reply, false))
+		return 0;
+	legacy->locker = bus_take_descriptor(reply);
+	return legacy->locker < 0 ? legacy->locker : 0;
+}
+
+int thread_daemon_prepare(sd_bus **bus, struct thread_legacy *legacy)
+{
+	auto_message sd_bus_message *reply = NULL;
+	int err;
+
+	close_p(&legacy->locker);
+	*legacy = (struct thread_legacy){ -1 };
+	thread_daemon_publish();
+	err = bus_call(bus, NULL, "PrepareThreadTask", &reply, "uh", THREAD_PROTOCOL, memory_fd);
+	if (err)
+		return unless_absent(err);
+	return read_legacy(reply, legacy);
+}
+
+/* Returns the daemon's end, or -ESRCH if the task has ended. */
+static int renew_socket(void)
+{
+	int ends[2], result;
+
+	pthread_mutex_lock(&lock);
+	if (has_ended) {
+		result = -ESRCH;
+	} else if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends)) {
+		result = fail(-errno, "can't make a socket: %m; raise `ulimit -n`");
+	} else {
+		close_p(&orders);
+		orders = ends[0];
+		result = ends[1];
+	}
+	pthread_mutex_unlock(&lock);
+	return result;
+}
+
+/*
+ * The socket stays open even if this fails: a daemon that was only slow may still take it, and
+ * would read a closed one as the task's death. If no daemon takes it, its other end closes.
+ */
+static int attach(sd_bus **bus)
+{
+	auto_close int daemons_end = renew_socket();
+
+	if (daemons_end < 0)
+		return daemons_end;
+	return bus_call(bus, NULL, "AttachThreadTask", NULL, "uhhh", THREAD_PROTOCOL, daemons_end,
+			memory_fd, own_locker);
+}
+
+int thread_daemon_attach(sd_bus **bus, int locker)
+{
+	own_locker = locker;
+	*absence.s = '\0';
+	thread_daemon_publish();
+	return unless_absent(attach(bus));
+}
+
+static int apply(const struct thread_order *order)
+{
+	if (clock_ns(CLOCK_MONOTONIC) > order->expires_ns)
+		return -ETIMEDOUT;
+	if (order->verb == THREAD_SET)
+		local_set(&order->set);
+	else if (order->verb == THREAD_CLEAR_STATS)
+		local_clear_stats();
+	else
+		return -EINVAL;
+	return job_has_answered(&local.job) ? 0 : -ESRCH;
+}
+
+static void obey(const struct thread_order *order)
+{
+	struct thread_answer answer = { order->expires_ns };
+
+	if (order->verb == THREAD_STOP) {
+		stop_task();
+		return;
+	}
+	pthread_mutex_lock(&lock);
+	answer.result = apply(order);
+	publish();
+	send(orders, &answer, sizeof(answer), MSG_DONTWAIT | MSG_NOSIGNAL);
+	pthread_mutex_unlock(&lock);
+}
+
+/* Returns -ESRCH once the task has ended. The main thread's connection is not this one's to use. */
+static int attach_again(void)
+{
+	sd_bus *bus cleanup(sd_bus_close_unrefp) = NULL;
+
+	return attach(&bus);
+}
+
+void *thread_daemon_serve(void *unused)
+{
+	for (;;) {
+		struct thread_order order;
+
+		while (TEMP_FAILURE_RETRY(recv(orders, &order, sizeof(order), 0)) == sizeof(order))
+			obey(&order);
+		usleep(ATTACH_EVERY_US);
+		if (READ_ONCE(memory->stopped_by_daemon) || attach_again() == -ESRCH)
+			return NULL;
+	}
+}

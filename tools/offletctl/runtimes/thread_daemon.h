@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* A thread task's dealings with the daemon: what it shows, and the orders that it takes. */
+#ifndef RUNTIMES_THREAD_DAEMON_H
+#define RUNTIMES_THREAD_DAEMON_H
+
+#include "bus/bus.h"
+#include "thread/protocol.h"
+
+/* What an earlier run of this task leaves to this one */
+struct thread_legacy {
+	int locker; /* or -1 */
+	bool failed;
+};
+
+/* Returns the memory that the daemon will see, or NULL. @stop is how its order to stop is obeyed.
+ */
+struct thread_memory *thread_daemon_init(void (*stop)(void));
+
+/*
+ * Ask whether the task may run, which changes nothing; then become the task of that name, in place
+ * of the earlier run. A daemon that is down, or not for this user, refuses neither.
+ */
+int thread_daemon_prepare(sd_bus **bus, struct thread_legacy *legacy);
+int thread_daemon_attach(sd_bus **bus, int locker);
+
+/* Why the daemon doesn't know the task, or NULL if it does */
+const char *thread_daemon_absence(void);
+
+/* A thread's function: obey orders, and attach to each new daemon, until the task has ended. */
+void *thread_daemon_serve(void *unused);
+
+/* The task's status. It may be asked for beside that thread, which local_status() may not. */
+void thread_daemon_status(struct hyplet_status *status);
+
+/* Bring the daemon's view up to date. It never waits. */
+void thread_daemon_publish(void);
+
+/* The engine has ended, or will never run: publish the last status, and hang up. */
+void thread_daemon_leave(void);
+
+#endif
