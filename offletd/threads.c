@@ -72,6 +72,9 @@ void thread_free(struct thread *thread)
 {
 	if (!thread)
 		return;
+	/* The guard takes the outputs as it goes, so a task that still runs must learn of that. */
+	if (thread->guard)
+		thread_memory_mark_stopped(&thread->link);
 	guard_finish(thread->guard);
 	thread_release_outputs(thread);
 	thread_discard(thread);
