@@ -165,7 +165,7 @@ static int check_newcomer(const struct thread_link *link, struct hyplet_status *
 		err = thread_memory_read(link, status);
 	if (err)
 		return err;
-	taskfile_name(status->config.name, name);
+	taskfile_plain_name(status->config.name, name);
 	COPY_TEXT(status->config.name, name);
 	err = rerun_check_to_thread(&status->config);
 	if (err)

@@ -326,6 +326,7 @@ int thread_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
 		.status = thread_status,
 		.stop = thread_stop,
 		.finish = thread_finish,
+		.keep_outputs = thread_keep_outputs,
 	};
 	return 0;
 }
