@@ -64,13 +64,21 @@ may be hexadecimal (0x1c), and may not start with a zero.
 	offline (the default) runs on a held core. thread runs on a pinned
 	SCHED_FIFO thread of priority 80, and needs access to _/dev/gpiochip\*_.
 	simulate runs on a simulated clock. Neither of those two can enforce a
-	budget exactly: they stop a call after 100ms more of CPU time. When a thread
-	task's process ends, Linux releases its lines, and if it is killed they keep
-	their levels.
+	budget exactly: they stop a call 100ms of CPU time after its grace.
+
+	A thread task shares its *cpu* with no other task, and that core can't be
+	held meanwhile. auto takes an isolated core if one is free, or else the last
+	free one. Beside a thread task, auto refuses to take Linux's last other core.
+	The task fails if its core is unplugged, or if a line can't be read or set.
+
+	A thread task runs without *offletd*(8), but then nothing makes its outputs
+	safe if its process is killed or frozen. While its process is suspended, as
+	by Ctrl-Z, its outputs keep their levels until *offletctl stop*.
 
 *memory*
 	How much the hyplet may map, in KiB, MiB or GiB. Default 64MiB, at most 1GiB.
-	About 1MiB of it is the stack of 256KiB and the runtime.
+	About 1MiB of it is the stack of 256KiB and the runtime. In a thread or a
+	simulation a hyplet has its process's memory, and this is no limit.
 
 *description*
 	Up to 255 bytes, for status.

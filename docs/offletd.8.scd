@@ -15,6 +15,12 @@ It never loads users' code. The module holds all the state that tasks need, so
 they run on while the daemon is stopped, killed or upgraded. A core whose last task
 ends meanwhile stays held until the daemon is back.
 
+A thread task gives offletd copies of its outputs' line requests. If its process
+dies, or doesn't answer a stop within 250ms, offletd makes those outputs safe, even
+while it is busy with another request. After a failure it holds them until the same
+task runs again or is reset. systemd keeps them while offletd restarts; they are
+released if it is stopped, or if it exits with no systemd.
+
 At its start offletd replaces a loaded module that is not the installed one, if no
 task or core is using it. *--release-all* stops every task, gives every core back,
 unloads the module and exits.
@@ -60,8 +66,10 @@ org.offlet.Offlet1.Manager
 	none. StopTask stops the task itself first, and then thaws and stops its unit.
 	ResetTask, HoldCore and ReleaseCore are as in *offletctl*(1). Settle returns
 	once every core that nothing needs is back in Linux. CreateTask,
-	CreateNamedTask, CreateEmbeddedTask and RegisterThreadTask are for offletctl
-	and libofflet: what their descriptors carry is private.
+	CreateNamedTask, CreateEmbeddedTask, PrepareThreadTask and AttachThreadTask
+	are for offletctl and libofflet: what their descriptors carry is private.
+	RegisterThreadTask serves the thread tasks of offletctl 0.1.0, whose outputs
+	offletd can't guard.
 
 org.offlet.Offlet1.Task, at _.../task/name_
 	Properties mirror the JSON report, with nulls left out; Report returns the JSON

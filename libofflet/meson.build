@@ -15,6 +15,9 @@ parts = {
     files('machine/cpus.c', 'machine/gpio_drivers.c', 'machine/gpio_lines.c', 'machine/machine.c'),
     ['util'], ['libgpiod']],
   'bus': [files('bus/bus.c', 'bus/wait.c'), ['util'], ['libsystemd']],
+  'thread': [
+    files('thread/beacon.c', 'thread/cores.c', 'thread/locker.c', 'thread/stop_socket.c'),
+    ['bus', 'machine'], []],
   'report': [
     files('report/lateness.c', 'report/reasons.c', 'report/report.c'),
     ['taskfile', 'machine'], ['jansson']],

@@ -7,6 +7,7 @@
 #include "cores.h"
 #include "module.h"
 #include "tasks.h"
+#include "thread_rerun.h"
 
 static int place(struct hyplet_config *config)
 {
@@ -34,8 +35,10 @@ static int create(const struct hyplet_config *config)
 {
 	static struct hyplet_create request;
 	auto_close int fd = -1;
-	int err;
+	int err = rerun_check_to_module(config);
 
+	if (err)
+		return err;
 	name_operators();
 	request = (struct hyplet_create){ *config };
 	fd = module_request(HYPLET_CREATE, &request, request.why);

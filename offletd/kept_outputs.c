@@ -10,7 +10,11 @@
 /* An older module refuses this, but then it keeps nothing either. */
 void kept_outputs_release(const struct task *task)
 {
-	if (task->state == HYPLET_STOPPED && !task->thread)
+	if (task->state != HYPLET_STOPPED)
+		return;
+	if (task->thread)
+		thread_release_outputs(task->thread);
+	else
 		module_request(HYPLET_KEEP_OUTPUTS, &(struct hyplet_keep){ .id = task->id }, NULL);
 }
 

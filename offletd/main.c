@@ -25,6 +25,7 @@ static int serve(void)
 	err = service_start(event);
 	if (err)
 		return err;
+	threads_restore(event);
 	if (machine.is_arm64 && module_load())
 		fprintf(stderr, "offletd: %s\n", failure());
 	settle();

@@ -136,18 +136,6 @@ HANDLER(create_embedded_task)
 				settled(access_check(call)) ?: settled(create_embedded(&config)));
 }
 
-HANDLER(register_thread_task)
-{
-	int socket, memory, err = sd_bus_message_read(call, "hh", &socket, &memory);
-
-	if (err < 0)
-		return err;
-	return reply_done(call, error,
-			  settled(access_check(call)) ?:
-				  thread_register(sd_bus_get_event(sd_bus_message_get_bus(call)),
-						  socket, memory));
-}
-
 HANDLER(settle_now)
 {
 	return reply_done(call, error, settled(access_check(call)));
@@ -260,5 +248,11 @@ const sd_bus_vtable manager_vtable[] = {
 				SD_BUS_RESULT("h", task), create_embedded_task, OPEN),
 	SD_BUS_METHOD_WITH_ARGS("RegisterThreadTask", SD_BUS_ARGS("h", socket, "h", memory),
 				SD_BUS_NO_RESULT, register_thread_task, OPEN),
+	SD_BUS_METHOD_WITH_ARGS("PrepareThreadTask", SD_BUS_ARGS("u", protocol, "h", memory),
+				SD_BUS_RESULT("a(us)", cores, "b", failed, "ah", locker),
+				prepare_thread_task, OPEN),
+	SD_BUS_METHOD_WITH_ARGS("AttachThreadTask",
+				SD_BUS_ARGS("u", protocol, "h", socket, "h", memory, "h", locker),
+				SD_BUS_NO_RESULT, attach_thread_task, OPEN),
 	SD_BUS_VTABLE_END,
 };

@@ -63,6 +63,19 @@
    <arg type="h" name="socket" direction="in"/>
    <arg type="h" name="memory" direction="in"/>
   </method>
+  <method name="PrepareThreadTask">
+   <arg type="u" name="protocol" direction="in"/>
+   <arg type="h" name="memory" direction="in"/>
+   <arg type="a(us)" name="cores" direction="out"/>
+   <arg type="b" name="failed" direction="out"/>
+   <arg type="ah" name="locker" direction="out"/>
+  </method>
+  <method name="AttachThreadTask">
+   <arg type="u" name="protocol" direction="in"/>
+   <arg type="h" name="socket" direction="in"/>
+   <arg type="h" name="memory" direction="in"/>
+   <arg type="h" name="locker" direction="in"/>
+  </method>
  </interface>
  <interface name="org.offlet.Offlet1.Task">
   <property name="Name" type="s" access="read">

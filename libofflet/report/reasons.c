@@ -27,7 +27,7 @@ static const struct {
 	[HYPLET_PROCESS_GONE] = { "killed", "the task's process died without stopping it" },
 	[HYPLET_DEVICE_GONE] = { "device",
 				 "its GPIO chip failed or went away, or its offlet's module did" },
-	[HYPLET_CORE_LOST] = { "core", "its core stopped reporting" },
+	[HYPLET_CORE_LOST] = { "core", "its core stopped reporting, or was taken from its thread" },
 	[HYPLET_LINUX_GONE] = { "linux", "Linux hung or shut down" },
 };
 

@@ -12,10 +12,12 @@ executable('offletctl', 'main.c', 'options.c',
   'output/summary.c', 'output/svg.c', 'output/terminal.c', 'output/vcd_writer.c',
   'output/whole_file.c',
   'runtimes/gpiod_pins.c', 'runtimes/local.c', 'runtimes/offline.c', 'runtimes/thread.c',
+  'runtimes/thread_core.c', 'runtimes/thread_daemon.c', 'runtimes/thread_stop.c',
   'runtimes/replay.c', 'runtimes/timetable.c', 'runtimes/watchdog.c',
   capture_sources, engine_sources,
   include_directories: [ctl_include, 'runtimes'],
-  dependencies: [part['loader'], part['bus'], part['print'], part['report'], dependency('smartcols')],
+  dependencies: [part['loader'], part['bus'], part['print'], part['report'], part['thread'],
+    dependency('smartcols')],
   install: true)
 
 install_data('offletctl.bash', rename: 'offletctl',

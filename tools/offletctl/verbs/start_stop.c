@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "bus/wait.h"
+#include "runtimes/thread_stop.h"
 #include "unit_job.h"
 
 /* How long a stop waits for the daemon, and then for systemd, once the outputs are safe */
@@ -44,7 +45,15 @@ static bool stop_in_module(const char *name)
  */
 static bool stop_directly(const char *name)
 {
-	return stop_in_module(name);
+	int err;
+
+	if (stop_in_module(name))
+		return true;
+	err = thread_stop_directly(name);
+	/* The daemon may be down as well, and its absence says nothing about the outputs. */
+	if (err && err != -ESRCH && err != -EACCES)
+		show_failure();
+	return !err;
 }
 
 /* A thread task stops itself, a moment after the daemon tells it to. */
