@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: MIT
+#include "abi2.h"
+
+#include <assert.h>
+#include <string.h>
+
+/* If one of these fails, give abi2.h its own copy of the type as it was, and convert it below. */
+static_assert(sizeof(struct hyplet_pin) == 120, "a pin has changed since ABI 2");
+static_assert(sizeof(struct hyplet_interrupt) == 216, "an interrupt has changed since ABI 2");
+static_assert(sizeof(struct hyplet_fault) == 32, "a fault has changed since ABI 2");
+static_assert(sizeof(struct hyplet_place) == 392, "a place has changed since ABI 2");
+static_assert(sizeof(struct hyplet_variables) == 1544, "variables have changed since ABI 2");
+static_assert(HYPLET_BUCKET_BITS == 7, "the histogram has changed since ABI 2");
+static_assert(sizeof(struct abi2_status) == 46856, "this is not the released layout");
+
+/* By ABI 2's number. Later reasons may lie anywhere among these. */
+static const enum hyplet_reason reasons[] = {
+	[0] = HYPLET_OK,
+	[1] = HYPLET_RUNAWAY,
+	[2] = HYPLET_BAD_ACCESS,
+	[3] = HYPLET_BAD_JUMP,
+	[4] = HYPLET_STACK_OVERFLOW,
+	[5] = HYPLET_BAD_INSTRUCTION,
+	[6] = HYPLET_FLOATING_POINT,
+	[7] = HYPLET_BREAKPOINT,
+	[8] = HYPLET_SYSCALL,
+	[9] = HYPLET_OFFLET_FAULT,
+	[10] = HYPLET_UNMAPPED,
+	[11] = HYPLET_NEXT_UNSUPPORTED,
+	[12] = HYPLET_TOO_LATE,
+	[13] = HYPLET_PROCESS_GONE,
+	[14] = HYPLET_DEVICE_GONE,
+	[15] = HYPLET_CORE_LOST,
+	[16] = HYPLET_LINUX_GONE,
+};
+
+/* A thread task's status is in memory that the task can write, so the number may be anything. */
+static __u64 convert_reason(__u64 old)
+{
+	if (old >= sizeof(reasons) / sizeof(reasons[0]))
+		return HYPLET_REASONS;
+	return reasons[old];
+}
+
+static void convert_config(const struct abi2_config *old, struct hyplet_config *config)
+{
+	memcpy(config->name, old->name, sizeof(old->name));
+	memcpy(config->description, old->description, sizeof(old->description));
+	memcpy(config->offlet, old->offlet, sizeof(old->offlet));
+	config->flags = old->flags;
+	config->trigger = old->trigger;
+	config->cpu = old->cpu;
+	config->input_count = old->input_count;
+	config->output_count = old->output_count;
+	config->fingerprint = old->fingerprint;
+	config->period_ns = old->period_ns;
+	config->period_divisor = old->period_divisor;
+	config->phase_ns = old->phase_ns;
+	config->budget_ns = old->budget_ns;
+	config->memory_limit = old->memory_limit;
+	memcpy(config->settings, old->settings, sizeof(old->settings));
+	config->interrupt = old->interrupt;
+	memcpy(config->inputs, old->inputs, sizeof(old->inputs));
+	memcpy(config->outputs, old->outputs, sizeof(old->outputs));
+}
+
+static void convert_stats(const struct abi2_stats *old, struct hyplet_stats *stats)
+{
+	stats->count = old->count;
+	stats->sum_ns = old->sum_ns;
+	stats->squares_low = old->squares_low;
+	stats->squares_high = old->squares_high;
+	stats->min_ns = old->min_ns;
+	stats->max_ns = old->max_ns;
+	stats->max_at_ns = old->max_at_ns;
+	stats->max_gap_ns = old->max_gap_ns;
+	memcpy(stats->buckets, old->buckets, sizeof(old->buckets));
+}
+
+static void convert_counters(const struct abi2_counters *old, struct hyplet_counters *counters)
+{
+	counters->cycles = old->cycles;
+	counters->missed = old->missed;
+	counters->overruns = old->overruns;
+	counters->throttled = old->throttled;
+	counters->runaways = old->runaways;
+	counters->faults = old->faults;
+}
+
+void abi2_status_convert(const struct abi2_status *old, struct hyplet_status *status)
+{
+	memset(status, 0, sizeof(*status));
+	status->id = old->id;
+	status->state = old->state;
+	status->pid = old->pid;
+	status->injected = old->injected;
+	status->started_ns = old->started_ns;
+	status->ended_ns = old->ended_ns;
+	status->lost = old->lost;
+	status->fault = old->fault;
+	status->fault.reason = convert_reason(old->fault.reason);
+	status->place = old->place;
+	status->values = old->values;
+	status->params = old->params;
+	convert_counters(&old->counters, &status->counters);
+	convert_config(&old->config, &status->config);
+	convert_stats(&old->lateness, &status->lateness);
+}

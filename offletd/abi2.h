@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A task's status as release 0.1.0 laid it out, with HYPLET_ABI 2. A module or a thread task of that
+ * release may still be running after an upgrade. Parts that haven't changed since keep today's
+ * types, and abi2.c asserts their sizes.
+ */
+#ifndef OFFLETD_ABI2_H
+#define OFFLETD_ABI2_H
+
+#include "uapi/hyplet.h"
+
+#define ABI2 2
+
+struct abi2_config {
+	char name[64];
+	char description[256];
+	char offlet[32];
+	__u32 flags;
+	__u32 trigger;
+	__s32 cpu;
+	__u32 input_count;
+	__u32 output_count;
+	__u32 fingerprint;
+	__u64 period_ns;
+	__u64 period_divisor;
+	__u64 phase_ns;
+	__u64 budget_ns;
+	__u64 memory_limit;
+	__s64 settings[8];
+	struct hyplet_interrupt interrupt;
+	struct hyplet_pin inputs[32];
+	struct hyplet_pin outputs[32];
+};
+
+struct abi2_stats {
+	__u64 count;
+	__u64 sum_ns;
+	__u64 squares_low;
+	__u64 squares_high;
+	__u64 min_ns;
+	__u64 max_ns;
+	__u64 max_at_ns;
+	__u64 max_gap_ns;
+	__u64 buckets[4352];
+};
+
+struct abi2_counters {
+	__u64 cycles;
+	__u64 missed;
+	__u64 overruns;
+	__u64 throttled;
+	__u64 runaways;
+	__u64 faults;
+};
+
+struct abi2_status {
+	__u32 id;
+	__u32 state;
+	__u32 pid;
+	__u32 injected;
+	__u64 started_ns;
+	__u64 ended_ns;
+	__u64 lost;
+	struct abi2_counters counters;
+	struct hyplet_fault fault;
+	struct hyplet_place place;
+	struct hyplet_variables values;
+	struct hyplet_variables params;
+	struct abi2_config config;
+	struct abi2_stats lateness;
+};
+
+/* What that release didn't have is zero: its tasks had no grace, origin or digest. */
+void abi2_status_convert(const struct abi2_status *old, struct hyplet_status *status);
+
+#endif
