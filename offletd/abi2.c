@@ -13,6 +13,17 @@ static_assert(sizeof(struct hyplet_variables) == 1544, "variables have changed s
 static_assert(HYPLET_BUCKET_BITS == 7, "the histogram has changed since ABI 2");
 static_assert(sizeof(struct abi2_status) == 46856, "this is not the released layout");
 
+/* The daemon passes these on unconverted. If one fails, take its request out of abi2_takes(). */
+static_assert(HYPLET_SET == 0x4108b848, "HYPLET_SET has changed since ABI 2");
+static_assert(HYPLET_CLEAR_STATS == 0x4004b84a, "HYPLET_CLEAR_STATS has changed since ABI 2");
+static_assert(HYPLET_WATCH == 0x4004b84b && sizeof(struct hyplet_shared) == 1311616,
+	      "the rings have changed since ABI 2");
+
+bool abi2_takes(unsigned long command)
+{
+	return command == HYPLET_SET || command == HYPLET_CLEAR_STATS || command == HYPLET_WATCH;
+}
+
 /* By ABI 2's number. Later reasons may lie anywhere among these. */
 static const enum hyplet_reason reasons[] = {
 	[0] = HYPLET_OK,
@@ -42,8 +53,9 @@ static __u64 convert_reason(__u64 old)
 	return reasons[old];
 }
 
-static void convert_config(const struct abi2_config *old, struct hyplet_config *config)
+void abi2_config_convert(const struct abi2_config *old, struct hyplet_config *config)
 {
+	memset(config, 0, sizeof(*config));
 	memcpy(config->name, old->name, sizeof(old->name));
 	memcpy(config->description, old->description, sizeof(old->description));
 	memcpy(config->offlet, old->offlet, sizeof(old->offlet));
@@ -62,6 +74,28 @@ static void convert_config(const struct abi2_config *old, struct hyplet_config *
 	config->interrupt = old->interrupt;
 	memcpy(config->inputs, old->inputs, sizeof(old->inputs));
 	memcpy(config->outputs, old->outputs, sizeof(old->outputs));
+}
+
+void abi2_config_restore(const struct hyplet_config *config, struct abi2_config *old)
+{
+	memcpy(old->name, config->name, sizeof(old->name));
+	memcpy(old->description, config->description, sizeof(old->description));
+	memcpy(old->offlet, config->offlet, sizeof(old->offlet));
+	old->flags = config->flags;
+	old->trigger = config->trigger;
+	old->cpu = config->cpu;
+	old->input_count = config->input_count;
+	old->output_count = config->output_count;
+	old->fingerprint = config->fingerprint;
+	old->period_ns = config->period_ns;
+	old->period_divisor = config->period_divisor;
+	old->phase_ns = config->phase_ns;
+	old->budget_ns = config->budget_ns;
+	old->memory_limit = config->memory_limit;
+	memcpy(old->settings, config->settings, sizeof(old->settings));
+	old->interrupt = config->interrupt;
+	memcpy(old->inputs, config->inputs, sizeof(old->inputs));
+	memcpy(old->outputs, config->outputs, sizeof(old->outputs));
 }
 
 static void convert_stats(const struct abi2_stats *old, struct hyplet_stats *stats)
@@ -103,6 +137,6 @@ void abi2_status_convert(const struct abi2_status *old, struct hyplet_status *st
 	status->values = old->values;
 	status->params = old->params;
 	convert_counters(&old->counters, &status->counters);
-	convert_config(&old->config, &status->config);
+	abi2_config_convert(&old->config, &status->config);
 	convert_stats(&old->lateness, &status->lateness);
 }

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A task's status as release 0.1.0 laid it out, with HYPLET_ABI 2. A module or a thread task of that
- * release may still be running after an upgrade. Parts that haven't changed since keep today's
- * types, and abi2.c asserts their sizes.
+ * The layouts of release 0.1.0, which had HYPLET_ABI 2. Its module, a thread task or a program with
+ * its libofflet may still be running after an upgrade. Parts that haven't changed since keep
+ * today's types, and abi2.c asserts their sizes.
  */
 #ifndef OFFLETD_ABI2_H
 #define OFFLETD_ABI2_H
+
+#include <stdbool.h>
 
 #include "uapi/hyplet.h"
 
@@ -70,7 +72,22 @@ struct abi2_status {
 	struct abi2_stats lateness;
 };
 
+struct abi2_create {
+	struct abi2_config config;
+	char why[1024];
+};
+
+#define ABI2_CREATE _IOWR(HYPLET_IOC, 0x47, struct abi2_create)
+#define ABI2_STATUS _IOW(HYPLET_IOC, 0x50, struct hyplet_query)
+
+/* Whether that release's module takes one of hyplet.h's requests just as today's does. */
+bool abi2_takes(unsigned long command);
+
 /* What that release didn't have is zero: its tasks had no grace, origin or digest. */
 void abi2_status_convert(const struct abi2_status *old, struct hyplet_status *status);
+void abi2_config_convert(const struct abi2_config *old, struct hyplet_config *config);
+
+/* Only for a config that came from abi2_config_convert(): the newer fields are left out. */
+void abi2_config_restore(const struct hyplet_config *config, struct abi2_config *old);
 
 #endif

@@ -5,14 +5,19 @@
 #include <libkmod.h>
 #include <sys/ioctl.h>
 
+#include "abi2.h"
+#include "proc_tasks.h"
+
 #define NAME "hyplet"
 
 DEFINE_CLEANUP(struct kmod_list *, kmod_module_info_free_list)
+DEFINE_CLEANUP(struct kmod_list *, kmod_module_unref_list)
 
 static sd_event *loop;
 static sd_event_source *watch;
 static void (*on_change)(void);
 static int control = -1;
+static __u32 loaded_abi; /* of the module that `control` is open on */
 
 struct installed {
 	struct kmod_ctx *context;
@@ -40,19 +45,53 @@ static bool is_loaded(void)
 	return path_exists("/sys/module/" NAME "/initstate");
 }
 
-bool module_is_outdated(void)
+/* What modinfo says of the installed file, or "" if there is none. */
+static struct text installed_fact(const char *key)
 {
 	struct installed installed cleanup(installed_clear) = {};
 	struct kmod_list *facts cleanup(kmod_module_info_free_list_p) = NULL, *at;
+	struct text value = {};
+
+	if (installed_find(&installed) || kmod_module_get_info(installed.module, &facts) < 0)
+		return value;
+	kmod_list_foreach(at, facts)
+		if (!strcmp(kmod_module_info_get_key(at), key))
+			COPY_TEXT(value.s, kmod_module_info_get_value(at));
+	return value;
+}
+
+bool module_is_outdated(void)
+{
+	struct text installed;
 	char loaded[64];
 
-	if (!*read_line(loaded, sizeof(loaded), "/sys/module/" NAME "/srcversion") ||
-	    installed_find(&installed) || kmod_module_get_info(installed.module, &facts) < 0)
+	if (!*read_line(loaded, sizeof(loaded), "/sys/module/" NAME "/srcversion"))
 		return false;
-	kmod_list_foreach(at, facts)
-		if (!strcmp(kmod_module_info_get_key(at), "srcversion"))
-			return strcmp(kmod_module_info_get_value(at), loaded) != 0;
-	return false;
+	installed = installed_fact("srcversion");
+	return *installed.s && strcmp(installed.s, loaded) != 0;
+}
+
+bool module_installed_is_ours(void)
+{
+	return !strcmp(installed_fact("version").s, OFFLET_VERSION);
+}
+
+struct text module_holders(void)
+{
+	struct installed installed cleanup(installed_clear) = {};
+	struct kmod_list *holders cleanup(kmod_module_unref_list_p) = NULL, *at;
+	struct text names = {};
+
+	if (installed_find(&installed))
+		return names;
+	holders = kmod_module_get_holders(installed.module);
+	kmod_list_foreach(at, holders) {
+		struct kmod_module *holder = kmod_module_get_module(at);
+
+		text_list_add(&names, kmod_module_get_name(holder));
+		kmod_module_unref(holder);
+	}
+	return names;
 }
 
 void module_let_go(void)
@@ -60,6 +99,15 @@ void module_let_go(void)
 	watch = sd_event_source_disable_unref(watch);
 	close_p(&control);
 	control = -1;
+}
+
+int module_count_users(void)
+{
+	char count[16];
+
+	module_let_go();
+	return (int)strtol(read_line(count, sizeof(count), "/sys/module/" NAME "/refcnt"), NULL,
+			   10);
 }
 
 int module_unload(void)
@@ -107,7 +155,7 @@ static int on_news(sd_event_source *source, int fd, uint32_t events, void *unuse
 
 static int open_control(void)
 {
-	struct hyplet_info info;
+	struct hyplet_info info = {};
 	int err = is_loaded() ? 0 : insert();
 
 	if (err || control >= 0)
@@ -115,14 +163,13 @@ static int open_control(void)
 	control = open("/dev/" NAME, O_RDWR | O_CLOEXEC);
 	if (control < 0)
 		return fail(-EIO, "can't open /dev/" NAME ": %m; run offletd as root");
-	if (ioctl(control, HYPLET_INFO, &info) || info.abi != HYPLET_ABI)
-		err = fail(
-			-EOPNOTSUPP,
-			"the loaded hyplet.ko is of another version; reboot to load the installed one");
+	if (ioctl(control, HYPLET_INFO, &info))
+		err = fail(-EIO, "hyplet.ko doesn't describe itself: %m; see `offletctl doctor`");
 	else if (loop && sd_event_add_io(loop, &watch, control, EPOLLIN, on_news, NULL) < 0)
 		err = fail_memory();
 	if (err)
 		module_let_go();
+	loaded_abi = info.abi;
 	return err;
 }
 
@@ -132,16 +179,98 @@ void module_init(sd_event *event, void (*changed)(void))
 	on_change = changed;
 }
 
-int module_request(unsigned long command, void *argument, const char *why)
+int module_abi(void)
 {
-	int result = open_control();
+	int err = open_control();
 
-	if (result)
-		return result;
-	result = ioctl(control, command, argument);
+	if (err)
+		return err;
+	return (int)loaded_abi;
+}
+
+/* The requests of control.h, which every version takes */
+static bool is_frozen(unsigned long command)
+{
+	switch (command) {
+	case HYPLET_INFO:
+	case HYPLET_CORE_GET:
+	case HYPLET_CORE_CLAIM:
+	case HYPLET_CORE_START:
+	case HYPLET_CORE_STOP:
+	case HYPLET_CORE_STRAND:
+	case HYPLET_CORE_FORGET:
+	case HYPLET_FORGET:
+	case HYPLET_STOP:
+		return true;
+	default:
+		return false;
+	}
+}
+
+int module_check(unsigned long command)
+{
+	int abi = module_abi();
+
+	if (abi < 0)
+		return abi;
+	if (abi == HYPLET_ABI || is_frozen(command) || (abi == ABI2 && abi2_takes(command)))
+		return 0;
+	return fail(
+		-EOPNOTSUPP,
+		"the loaded hyplet.ko is of another version than offletd, and can't do this; stop every task, and start them again");
+}
+
+/* The caller has checked that the loaded module takes @command. */
+static int send_request(unsigned long command, void *argument, const char *why)
+{
+	int result = ioctl(control, command, argument);
+
 	if (result >= 0)
 		return result;
 	return why && *why ? fail(-errno, "%s", why) : fail(-errno, "hyplet.ko refused: %m");
+}
+
+int module_request(unsigned long command, void *argument, const char *why)
+{
+	int err = module_check(command);
+
+	if (err)
+		return err;
+	return send_request(command, argument, why);
+}
+
+int module_create(struct hyplet_create *request)
+{
+	static struct abi2_create old;
+
+	if (module_abi() != ABI2)
+		return module_request(HYPLET_CREATE, request, request->why);
+	memset(&old, 0, sizeof(old));
+	abi2_config_restore(&request->config, &old.config);
+	return send_request(ABI2_CREATE, &old, old.why);
+}
+
+static int read_abi2_status(__u32 id, struct hyplet_status *status)
+{
+	static struct abi2_status old;
+	int err = send_request(ABI2_STATUS, &(struct hyplet_query){ id, (uintptr_t)&old }, NULL);
+
+	if (!err)
+		abi2_status_convert(&old, status);
+	return err;
+}
+
+int module_status(__u32 id, struct hyplet_status *status)
+{
+	int abi = module_abi();
+
+	if (abi < 0)
+		return abi;
+	if (abi == ABI2)
+		return read_abi2_status(id, status);
+	if (abi != HYPLET_ABI)
+		return proc_tasks_status(id, status);
+	return send_request(HYPLET_STATUS, &(struct hyplet_query){ id, (uintptr_t)status }, NULL);
 }
 
 int module_info(struct hyplet_info *info)

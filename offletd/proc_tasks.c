@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: MIT
+#include "proc_tasks.h"
+
+#include "report/report.h"
+
+/* A later module may add columns after these. */
+enum column { NAME, CPU, STATE, CYCLES, RUNAWAYS, FAULTS, PC, ID, COLUMNS };
+
+static bool split(char *line, char *words[COLUMNS])
+{
+	for (int i = 0; i < COLUMNS; i++) {
+		words[i] = strsep(&line, " \n");
+		if (!words[i])
+			return false;
+	}
+	return true;
+}
+
+/* A state that we don't know counts as running, so that the task can be stopped and keeps its core.
+ */
+static enum hyplet_state state_named(const char *word)
+{
+	for (enum hyplet_state state = HYPLET_STARTING; state <= HYPLET_FAILED; state++)
+		if (!strcmp(word, state_names[state]))
+			return state;
+	return HYPLET_RUNNING;
+}
+
+static void fill(struct hyplet_status *status, char *const words[COLUMNS])
+{
+	struct hyplet_config *config = &status->config;
+
+	memset(status, 0, sizeof(*status));
+	COPY_TEXT(config->name, words[NAME]);
+	COPY_TEXT(
+		config->description,
+		"In a hyplet.ko of another version: only its cpu, state, cycles, runaways and faults are known");
+	config->cpu = (int)strtol(words[CPU], NULL, 10);
+	if (config->cpu < 0)
+		config->trigger = HYPLET_ON_LINUX_IRQ;
+	status->id = strtoul(words[ID], NULL, 10);
+	status->state = state_named(words[STATE]);
+	status->counters.cycles = strtoull(words[CYCLES], NULL, 10);
+	status->counters.runaways = strtoull(words[RUNAWAYS], NULL, 10);
+	status->counters.faults = strtoull(words[FAULTS], NULL, 10);
+	status->fault.pc = strtoull(words[PC], NULL, 16);
+	if (status->state == HYPLET_FAILED)
+		status->fault.reason = HYPLET_REASONS; /* which reports show as unknown */
+}
+
+int proc_tasks_status(__u32 id, struct hyplet_status *status)
+{
+	auto_fclose FILE *file = fopen(HYPLET_TASKS_FILE, "re");
+	auto_free char *line = NULL;
+	size_t size = 0;
+
+	if (!file)
+		return fail(-errno, "can't read " HYPLET_TASKS_FILE ": %m");
+	/* Ids begin at 1, so the heading matches none. */
+	while (getline(&line, &size, file) > 0) {
+		char *words[COLUMNS];
+
+		if (split(line, words) && strtoul(words[ID], NULL, 10) == id) {
+			fill(status, words);
+			return 0;
+		}
+	}
+	return fail(-ESRCH, "the task has just been forgotten; see `offletctl status --all`");
+}
