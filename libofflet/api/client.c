@@ -5,15 +5,9 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
+#include "client.h"
 #include "include/freestanding.h"
 #include "rendezvous.h"
-
-struct hyp_client {
-	int fd;
-	uid_t server_uid;
-	struct hyplet_mailbox *mailbox;
-	int busy;
-};
 
 DEFINE_CLEANUP(struct hyp_client *, hyp_client_close)
 
@@ -28,9 +22,13 @@ static int receive_welcome(int socket, const char *name, struct hyp_client *clie
 	rights = size > 0 ? CMSG_FIRSTHDR(&envelope.message) : NULL;
 	if (rights && rights->cmsg_type == SCM_RIGHTS)
 		memcpy(&client->fd, CMSG_DATA(rights), sizeof(client->fd));
-	if (size != sizeof(envelope.welcome) || envelope.welcome.abi != HYPLET_ABI)
-		return fail(-ECONNREFUSED,
-			    "the server '%s' has gone, or is of another version; restart it", name);
+	if (size <= 0)
+		return fail(-ECONNREFUSED, "the server '%s' has gone; start it again", name);
+	if (size != sizeof(envelope.welcome) || envelope.welcome.version != RPC_VERSION)
+		return fail(
+			-ECONNREFUSED,
+			"the server '%s' speaks another version of hypRPC; restart whichever of the two programs was started before the upgrade",
+			name);
 	if (envelope.welcome.err || client->fd < 0)
 		return fail(envelope.welcome.err, "the server '%s' turned this process away: %s",
 			    name, strerror(-envelope.welcome.err));

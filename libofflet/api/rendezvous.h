@@ -3,13 +3,24 @@
 #ifndef API_RENDEZVOUS_H
 #define API_RENDEZVOUS_H
 
+#include <assert.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
 #include "api.h"
 
+/*
+ * The version of the welcome, and of the call and the mailbox that a client then uses. It is apart
+ * from HYPLET_ABI, so that a server which runs on through an upgrade still serves new clients.
+ */
+#define RPC_VERSION 2
+
+static_assert(HYPLET_CALL == 0xc030b870 && sizeof(struct hyplet_mailbox) == 160 &&
+		      offsetof(struct hyplet_mailbox, answered) == 128,
+	      "hypRPC's layouts have changed; raise RPC_VERSION");
+
 struct welcome {
-	int abi;
+	int version;
 	int err;
 	int has_mailbox;
 };

@@ -84,7 +84,7 @@ static void welcome(const struct hyp_server *server, int client)
 	struct cmsghdr *rights;
 
 	envelope_init(&envelope);
-	envelope.welcome = (struct welcome){ HYPLET_ABI,
+	envelope.welcome = (struct welcome){ RPC_VERSION,
 					     !admitted ? -EACCES :
 					     fd < 0    ? -errno :
 							 0,

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* Inside a hypRPC client. A test includes this, to stop half-way through a call. */
+#ifndef API_CLIENT_H
+#define API_CLIENT_H
+
+#include <sys/types.h>
+
+#include "uapi/hyplet.h"
+
+struct hyp_client {
+	int fd;
+	uid_t server_uid;
+	struct hyplet_mailbox *mailbox;
+	int busy;
+};
+
+#endif
