@@ -9,7 +9,11 @@
 #include "online.h"
 #include "support/support.h"
 
-#define MAILBOXES_SIZE (HYPLET_MAX_CLIENTS * PAGE_SIZE)
+/* A held server's trigger_data. A client maps only its own page. */
+struct mailboxes {
+	u8 pages[HYPLET_MAX_CLIENTS][PAGE_SIZE];
+	unsigned long orphans; /* a bit for each whose client left with a question unanswered */
+};
 
 struct client {
 	struct task *task;
@@ -21,14 +25,21 @@ static struct hyplet_mailbox *mailbox_of(const struct task *task, int index)
 	return task->trigger_data + index * PAGE_SIZE;
 }
 
-static u64 *open_mask(struct task *task)
+static unsigned long *open_mask(struct task *task)
 {
-	return &task->job.io.state[MAILBOX_OPEN_MASK];
+	return (unsigned long *)&task->job.io.state[MAILBOX_OPEN_MASK];
+}
+
+static unsigned long *orphan_mask(struct task *task)
+{
+	struct mailboxes *mailboxes = task->trigger_data;
+
+	return &mailboxes->orphans;
 }
 
 static int mailbox_claim(struct task *task, char *why)
 {
-	task->trigger_data = memory_alloc_mappable(MAILBOXES_SIZE);
+	task->trigger_data = memory_alloc_mappable(sizeof(struct mailboxes));
 	task->job.io.state[MAILBOX_PAGES] = (u64)task->trigger_data;
 	return task->trigger_data ? held_admit(task, why) : -ENOMEM;
 }
@@ -129,10 +140,37 @@ static int client_mmap(struct file *file, struct vm_area_struct *vma)
 	return remap_vmalloc_range(vma, client->task->trigger_data, client->mailbox);
 }
 
+static bool is_answered(const struct hyplet_mailbox *mailbox)
+{
+	/* Pairs with the release in the mailbox offlet's answer(): the core is done with the page.
+	 */
+	return smp_load_acquire(&mailbox->answered) == READ_ONCE(mailbox->asked);
+}
+
+/*
+ * The core may be about to read a question that a dead client left. If the mailbox changed hands
+ * now, the core could run the next client's arguments for that question, and again for their own.
+ * So the mailbox stays open, and nobody's, until the core has answered.
+ */
+static void close_mailbox(struct task *task, int index)
+{
+	if (is_answered(mailbox_of(task, index)))
+		clear_bit(index, open_mask(task));
+	else
+		set_bit(index, orphan_mask(task));
+}
+
+static void close_answered_orphans(struct task *task)
+{
+	for (int index = 0; index < HYPLET_MAX_CLIENTS; index++)
+		if (test_and_clear_bit(index, orphan_mask(task)))
+			close_mailbox(task, index);
+}
+
 static void client_free(struct client *client)
 {
 	if (client->mailbox >= 0)
-		clear_bit(client->mailbox, (unsigned long *)open_mask(client->task));
+		close_mailbox(client->task, client->mailbox);
 	task_put(client->task);
 	memory_free(client);
 }
@@ -150,24 +188,23 @@ static const struct file_operations client_operations = {
 	.release = client_release,
 };
 
-/*
- * The core may still be serving the mailbox's last client. Counting on from its last question makes
- * that answer, whenever it comes, one that the new client never waits for.
- */
 static int open_mailbox(struct task *task)
 {
-	unsigned long index = ffz(READ_ONCE(*open_mask(task)));
-	struct hyplet_mailbox *mailbox = mailbox_of(task, index);
+	struct hyplet_mailbox *mailbox;
+	int index;
 
+	close_answered_orphans(task);
+	index = ffz(READ_ONCE(*open_mask(task)));
 	if (index >= HYPLET_MAX_CLIENTS)
 		return -EUSERS;
+	mailbox = mailbox_of(task, index);
 	memset(mailbox->args, 0, sizeof(mailbox->args));
 	mailbox->args[0] = HYPLET_NO_FUNCTION;
 	mailbox->result = 0;
 	mailbox->closed = false;
 	/* Pairs with the acquire in mailbox_poll(). */
 	smp_mb__before_atomic();
-	set_bit(index, (unsigned long *)open_mask(task));
+	set_bit(index, open_mask(task));
 	return index;
 }
 

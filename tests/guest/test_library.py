@@ -17,6 +17,10 @@ def test_all_waiters_wake_and_prints_are_expanded(vm):
     assert vm("embed waiting", seconds=120).out == "woken at 42, 2.5\npassed\n"
 
 
+def test_an_rpc_runs_once_when_the_client_before_died_with_a_question_unserved(vm):
+    assert vm("rpc orphan", seconds=120).out == "passed\n"
+
+
 @guest(cpus=3)
 def test_a_lock_works_between_two_held_cores(vm):
     assert vm("embed locking 2").out == "passed\n"

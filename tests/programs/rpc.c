@@ -2,12 +2,13 @@
 /* hypRPC. The argument is "same" or "held": where the server's functions run. */
 #include <sys/mman.h>
 
+#include "api/client.h"
 #include "check.h"
 
 #define CLIENTS 3
 #define INTEGER_ONLY __attribute__((target("general-regs-only")))
 
-enum { SUM, STRAY, ENDLESS, VANDAL, LOCK };
+enum { SUM, STRAY, ENDLESS, VANDAL, LOCK, DAWDLE, COUNT };
 
 struct tally {
 	long calls[CLIENTS], versions[2], signal, ready, want_lock, lock_result;
@@ -198,9 +199,91 @@ static void faults(const char *where)
 	kill(server, SIGKILL);
 }
 
+static volatile struct {
+	long dawdling, hurry, runs[2];
+} visits PAGE_ALIGNED;
+
+static long dawdle(long a, long b, long c, long d)
+{
+	visits.dawdling = 1;
+	while (!visits.hurry)
+		;
+	return 0;
+}
+
+static long count(long who, long b, long c, long d)
+{
+	return ++visits.runs[who];
+}
+
+/* The two halves of hyp_client_call(), without its wait for the answer */
+static void write_arguments(struct hyp_client *client, unsigned int id, long first)
+{
+	client->mailbox->args[0] = id;
+	client->mailbox->args[1] = first;
+}
+
+static void raise_question(struct hyp_client *client)
+{
+	/* Pairs with the acquire in mailbox_poll(). */
+	__atomic_store_n(&client->mailbox->asked, client->mailbox->asked + 1, __ATOMIC_RELEASE);
+}
+
+static int is_answered(const struct hyp_client *client)
+{
+	/* Pairs with the release in the mailbox offlet's answer(). */
+	return __atomic_load_n(&client->mailbox->answered, __ATOMIC_ACQUIRE) ==
+	       client->mailbox->asked;
+}
+
+/*
+ * A client dies with a question unserved while the core is busy. The next one is interrupted
+ * between writing its arguments and asking, for as long as the core takes to look in every mailbox.
+ */
+static void orphan(const char *unused)
+{
+	enum { DEAD, NEXT };
+	struct hyp_client *busy, *dead, *next;
+	struct hyp_server *server;
+	long result;
+
+	catch_faults();
+	CHECK(!hyp_server_new("visits", &server) && !hyp_map((void *)&visits, sizeof(visits)));
+	CHECK(!hyp_server_publish(server, DAWDLE, dawdle) &&
+	      !hyp_server_publish(server, COUNT, count));
+	CHECK(!hyp_set_budget(1000000000) && !hyp_server_start(server, HYP_ANY_CPU, NULL, NULL));
+	CHECK(!hyp_client_open("visits", &busy));
+
+	/* More rounds than there are mailboxes, so that none may be lost on the way. */
+	for (long round = 1; round <= HYPLET_MAX_CLIENTS + 1; round++) {
+		CHECK(!hyp_client_open("visits", &dead));
+		visits.dawdling = visits.hurry = 0;
+		write_arguments(busy, DAWDLE, 0);
+		raise_question(busy);
+		AWAIT(visits.dawdling);
+		write_arguments(dead, COUNT, DEAD);
+		raise_question(dead);
+		hyp_client_close(dead);
+
+		CHECK(!hyp_client_open("visits", &next));
+		write_arguments(next, COUNT, NEXT);
+		visits.hurry = 1;
+		AWAIT(is_answered(busy));
+		CHECK(!hyp_client_call(busy, DAWDLE, 0, 0, 0, 0, &result));
+		raise_question(next);
+		AWAIT(is_answered(next));
+		CHECK(visits.runs[NEXT] == round && visits.runs[DEAD] <= round);
+		hyp_client_close(next);
+	}
+	hyp_client_close(busy);
+	hyp_server_free(server);
+}
+
 int main(int argc, char **argv)
 {
-	static const struct scenario scenarios[] = { { "crowd", crowd }, { "faults", faults }, {} };
+	static const struct scenario scenarios[] = {
+		{ "crowd", crowd }, { "faults", faults }, { "orphan", orphan }, {}
+	};
 
 	return run_scenario(scenarios, argc, argv);
 }

@@ -255,7 +255,8 @@ uid_t hyp_client_server_uid(const struct hyp_client *client);
 /**
  * hyp_client_call() - Call function @id. Threads may share a client, and then take turns.
  *
- * It doesn't set hyp_error(). With a held core it spins until the answer comes.
+ * It doesn't set hyp_error(). With a held core it spins until the answer comes. A call runs at most
+ * once. If its client dies, it may still run, and counts as one of the 16 clients until it has.
  *
  * Return: 0; -ENOENT for an unknown @id; -EFAULT after a fault; -ETIME after a runaway; -EPIPE if
  * the server has gone.
