@@ -1,11 +1,15 @@
 # SPDX-License-Identifier: MIT
 if get_option('lab')
   executable('agent', '../tools/labkit/guest/agent.c', kwargs: for_guests)
-  foreach name : ['embed', 'kvm', 'rpc']
+  foreach name : ['embed', 'kvm']
     executable(name, 'programs' / name + '.c', dependencies: cc.find_library('m'),
       kwargs: program + for_guests)
   endforeach
-  executable('nonsense', 'programs/nonsense.c', dependencies: part['bus'], kwargs: program + for_guests)
+  foreach name : ['nonsense', 'rpc']
+    executable(name, 'programs' / name + '.c', dependencies: part['bus'], kwargs: program + for_guests)
+  endforeach
+  shared_module('unknown_abi', 'programs/unknown_abi.c', name_prefix: '',
+    include_directories: includes, kwargs: for_guests)
   executable('peers', 'bench/peers.c', kwargs: program + for_guests)
 endif
 
@@ -14,6 +18,11 @@ foreach name, args : {'features': [], 'handlers': integer_args, 'mistakes': inte
     kwargs: hyplet + for_guests)
 endforeach
 
+# The tests build these two from tests/frozen. Here they meet today's headers, and the linters.
+executable('released', 'programs/released.c', kwargs: program)
+shared_module('services', 'hyplets/services.c', kwargs: hyplet)
+
+static_library('control_layout', 'programs/control_layout.c', include_directories: includes)
 executable('list_keys', 'programs/list_keys.c', dependencies: part['taskfile'])
 if not meson.is_cross_build()
   shared_module('count', 'bench/count.c', name_prefix: '')

@@ -38,9 +38,9 @@ def prepare() -> None:
 
 
 def sources(*suffixes: str) -> list[str]:
-    """The checkout's files with these endings, relative to its top."""
-    found = (path.relative_to(SOURCE) for path in SOURCE.rglob("*") if path.suffix in suffixes)
-    return sorted(str(path) for path in found if not path.parts[0].startswith((".", "build")))
+    """The checkout's files with these endings, relative to its top, less those never edited."""
+    found = (str(path.relative_to(SOURCE)) for path in SOURCE.rglob("*") if path.suffix in suffixes)
+    return sorted(name for name in found if not name.startswith((".", "build", "tests/frozen/")))
 
 
 def reformat() -> int:

@@ -25,7 +25,7 @@ def _parser() -> argparse.ArgumentParser:
     test.add_argument("pattern", nargs="?", help="only the tests whose names match (pytest's -k)")
     verbs.add_parser("format", help="reformat the C and Python sources")
     torture = verbs.add_parser("torture", help="the long stress tests and fuzzers; takes hours")
-    torture.add_argument("part", nargs="?", choices=["fuzz", "long", "debug", "mutants"])
+    torture.add_argument("part", nargs="?", choices=["fuzz", "long", "upgrade", "debug", "mutants"])
     verbs.add_parser("packages", help="build Debian packages for arm64 into this directory")
     bench = verbs.add_parser("bench", help="measure offlet beside its peers")
     bench.add_argument("--json", action="store_true")

@@ -20,14 +20,18 @@ def _fuzz() -> int:
 
 
 def _long() -> int:
-    return checks.test("test_torture or crowd or dkms", {"OFFLET_TORTURE": "long"})
+    return checks.test("test_torture or crowd or test_dkms", {"OFFLET_TORTURE": "long"})
+
+
+def _upgrade() -> int:
+    return checks.test("test_an_upgrade", {"OFFLET_TORTURE": "long"})
 
 
 def _debug() -> int:
     return checks.test(DEBUG_TESTS, {"OFFLET_TORTURE": "debug"})
 
 
-PARTS = {"fuzz": _fuzz, "long": _long, "debug": _debug, "mutants": mutants.run}
+PARTS = {"fuzz": _fuzz, "long": _long, "upgrade": _upgrade, "debug": _debug, "mutants": mutants.run}
 
 
 def run(part: str | None) -> int:

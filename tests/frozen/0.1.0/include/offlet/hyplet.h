@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What a hyplet can use. A hyplet is a plain C function:
+ *
+ *	long step(long now_ns, long a, long b, long c);
+ *
+ * Its task's offlet gives the arguments their meaning and acts on the result. It runs outside
+ * Linux, so it can't make system calls, allocate, or use thread-local storage. It may use floating
+ * point, libm's pure functions, memcpy(), memmove(), memset(), memcmp(), strlen(), strcmp(), and
+ * all that is below, none of which blocks. Times are CLOCK_MONOTONIC_RAW.
+ *
+ * Build: cc -O2 -g -shared -fPIC step.c $(pkg-config --cflags --libs offlet-hyplet)
+ */
+#ifndef OFFLET_HYPLET_H
+#define OFFLET_HYPLET_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Calls skip the lazy binding of the dynamic linker, which a hyplet can't run. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define HYP_API __attribute__((noplt))
+#else
+#define HYP_API
+#endif
+
+/** HYP_INPUT() - A long that holds the mask of the task file's input of the same name. */
+#define HYP_INPUT(name)   \
+	static long name; \
+	HYP_DECLARE(HYP_KIND_INPUT, long, name, 0)
+
+/** HYP_OUTPUT() - Likewise for an output. A poller's hyplet returns the masks of the active ones.
+ */
+#define HYP_OUTPUT(name)  \
+	static long name; \
+	HYP_DECLARE(HYP_KIND_OUTPUT, long, name, 0)
+
+/**
+ * HYP_PARAM() - A long or a double that the task file or `offletctl set` may change.
+ *
+ * Changes come between two calls, all at once. There may be 32.
+ */
+#define HYP_PARAM(type, name, initial) \
+	static type name = (initial);  \
+	HYP_DECLARE(HYP_KIND_PARAM, type, name, initial)
+
+/** HYP_VALUE() - A long or a double that status shows and hyp_emit() records. There may be 32. */
+#define HYP_VALUE(type, name) \
+	static type name;     \
+	HYP_DECLARE(HYP_KIND_VALUE, type, name, 0)
+
+/** The status that the ultrasonic and infrared offlets pass. Only HYP_OK comes with a time. */
+enum hyp_reading { HYP_OK, HYP_NO_ECHO, HYP_OUT_OF_RANGE, HYP_STUCK_HIGH, HYP_TIMEOUT };
+
+/** hyp_gettime() - The time in nanoseconds. In a program it also works in Linux's threads. */
+HYP_API long hyp_gettime(void);
+
+/** hyp_emit() - Record a row of every HYP_VALUE, in the order declared, at this call's time. */
+HYP_API void hyp_emit(void);
+
+/**
+ * hyp_next() - Ask for one more call at @at_ns, which may in turn ask for another.
+ *
+ * A time that has passed means at once; one at or after the next period's start is ignored. The
+ * call has fresh inputs, its own budget and 1 as its last argument, and is not counted as a cycle.
+ * It is for timers and pollers that have a rate. In one of Linux's interrupts it fails the task.
+ */
+HYP_API void hyp_next(long at_ns);
+
+/** hyp_last_set_ns() - When `offletctl set` last ran, even with the same values; 0 if never. */
+HYP_API long hyp_last_set_ns(void);
+
+/** hyp_wake() - Wake the program's hyp_wait(). */
+HYP_API void hyp_wake(void);
+
+/**
+ * hyp_print() - Record a line for the task's process to format and show.
+ *
+ * It takes printf()'s conversions, apart from %n, %m, wide characters and long doubles. The format
+ * and the strings are cut at 375 bytes in all, and there may be 16 arguments. If the ring of 511
+ * lines is full, the line is dropped and counted in `lost`.
+ */
+HYP_API void hyp_print(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/** hyp_print_integers() - The same without doubles, for online cores, which trap floating point. */
+HYP_API void hyp_print_integers(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#if defined(__aarch64__) && !defined(__ARM_FP)
+#define hyp_print hyp_print_integers
+#endif
+
+/* The rest is how a built hyplet describes itself. Later releases go on reading this version. */
+
+#define HYP_ABI 1
+
+enum hyp_kind {
+	HYP_KIND_STAMP,
+	HYP_KIND_INPUT,
+	HYP_KIND_OUTPUT,
+	HYP_KIND_PARAM,
+	HYP_KIND_VALUE,
+	HYP_KIND_SERVICES
+};
+
+struct hyp_declaration {
+	unsigned short abi;
+	unsigned char kind;
+	unsigned char is_double;
+	unsigned int order;
+	char name[32];
+	void *address;
+	long initial_long;
+	double initial_double;
+};
+
+#define HYP_IS_DOUBLE_long 0
+#define HYP_IS_DOUBLE_double 1
+#define HYP_INITIAL_long(initial) (initial), 0
+#define HYP_INITIAL_double(initial) 0, (initial)
+#define HYP_KEEP __attribute__((used, section("hyp_declarations"), aligned(8)))
+
+#define HYP_DECLARE(kind, type, name, initial)                                        \
+	typedef char hyp_name_is_under_32_bytes_##name[sizeof(#name) <= 32 ? 1 : -1]; \
+	static struct hyp_declaration hyp_declared_##name HYP_KEEP = {                \
+		HYP_ABI, kind,	  HYP_IS_DOUBLE_##type,	      __COUNTER__,            \
+		#name,	 &(name), HYP_INITIAL_##type(initial)                         \
+	}
+
+#ifndef HYP_NO_STAMP
+static struct hyp_declaration hyp_stamp HYP_KEEP = { HYP_ABI, HYP_KIND_STAMP, 0, 0, "", 0, 0, 0 };
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

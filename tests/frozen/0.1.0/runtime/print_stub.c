@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: MIT
+/* The one stub that touches floating point, in a file of its own so that it is linked only if used.
+ */
+#include <offlet/hyplet.h>
+
+#include "services.h"
+
+static uint64_t read_double(va_list *args)
+{
+	union {
+		double real;
+		uint64_t bits;
+	} value = { va_arg(*args, double) };
+
+	return value.bits;
+}
+
+void hyp_print(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	SERVICES->print(format, &args, read_double);
+	va_end(args);
+}

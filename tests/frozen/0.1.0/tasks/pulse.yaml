@@ -1,0 +1,6 @@
+description: The width and period of each pulse
+rate: 100kHz
+offlet:
+  type: poller
+  inputs: {signal: GPIO14}
+hyplet: pulse

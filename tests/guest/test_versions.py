@@ -1,0 +1,97 @@
+# SPDX-License-Identifier: MIT
+"""Parts of different releases, side by side. test_packages.py has a whole upgrade."""
+
+import frozen_builds
+import pytest
+from harness import HIGH, LAB, SPAWN_DAEMON, START_DAEMON, TIMER, source
+from labkit.releases import RELEASES
+
+each_release = pytest.mark.parametrize("release", RELEASES)
+STOP_DAEMON = 'pid=$(pgrep -x offletd); kill $pid; await "! kill -0 $pid"'
+
+
+@each_release
+def test_a_released_hyplet_runs_on_a_held_core(vm, release):
+    built = frozen_builds.hyplet(release, source("tests/hyplets/services.c"), frozen_builds.GUEST)
+    vm.put("/tmp/services.so", built.read_bytes())
+    vm.wire("RIG1 level 1")
+    vm.start(
+        "released",
+        "rate: 10Hz\nofflet: {type: poller, inputs: {in: RIG1}, outputs: {out: GPIO17}}\n"
+        "hyplet: ./services.so",
+    )
+    vm("offletctl set released width_ns=2000000")
+    vm("await 'offletctl logs released | grep \"width 2000000\"'")
+    vm("await 'offletctl status released --json | jq -e \".values.set_ns > 0\"'")
+    assert "gain 1.50" in vm("offletctl logs released").out
+    report = vm.finish("released")
+    values = report["values"]
+    assert (values["input"], values["scaled"]) == (1, 1.5 * report["cycles"])
+    assert report["started_ns"] < values["set_ns"] and report["started_ns"] < values["clock_ns"]
+    assert report["extra_calls"] > 0 and [level for _, level in vm.edges()[-2:]] == [1, 0]
+
+
+@each_release
+def test_a_released_program_runs_with_todays_library(vm, release):
+    vm.put("/tmp/released", frozen_builds.program(release).read_bytes())
+    assert vm("chmod +x released; echo | ./released on-request").out == "counted to 3\npassed\n"
+    vm("./released serve >/dev/null 2>&1 & await './released ask'; kill $!")
+
+
+@each_release
+def test_a_released_outside_offlet_runs_in_todays_module(vm, release):
+    built = frozen_builds.outside_offlet(release, vm.machine.options.kernel)
+    vm.put("/tmp/released.ko", built.read_bytes())
+    vm.wire("RIG1 level 0")
+    vm("modprobe hyplet; insmod released.ko")
+    vm.start(
+        "button", "rate: 1kHz\nofflet: {type: debounce, inputs: {button: RIG1}, settings: [3]}"
+    )
+    vm.wire("RIG1 level 1")
+    vm("await 'offletctl status button | grep presses=1'")
+    assert vm.finish("button")["values"] == {"level": 1, "presses": 1}
+    vm("rmmod offlet_debounce")
+
+
+def test_a_module_of_an_unknown_abi_gives_up_its_tasks_and_cores(vm):
+    unknown = f"LD_PRELOAD={LAB}/unknown_abi.so"
+    vm.start("brake", "cpu: 1\n" + HIGH.replace("GPIO17", "GPIO18"))
+    vm.signal("brake", "KILL")
+    vm.start("motor", "cpu: 1\nbudget: 100us\n" + HIGH)
+    vm(f"{STOP_DAEMON}; {unknown} {SPAWN_DAEMON} await 'offletctl status --json | grep cores'")
+
+    tasks = {task["name"]: task for task in vm.status()["tasks"]}
+    assert (tasks["motor"]["state"], tasks["motor"]["cpu"]) == ("running", 1)
+    assert tasks["motor"]["cycles"] > 0 and "another version" in tasks["motor"]["description"]
+    assert (tasks["brake"]["state"], tasks["brake"]["fault"]["reason"]) == ("failed", "unknown")
+    for verb in ("set motor left=0", "watch motor", "stats motor --reset"):
+        assert "another version" in vm(f"offletctl {verb}", 1).err
+    assert "of offlet-dkms" in vm(f"offletctl run {TIMER}", 1).err
+
+    # From here on another module is installed, and only the failed task's outputs keep this one.
+    vm("cp $(modinfo -n hyplet) hyplet.ko")
+    vm("sed -i 's/srcversion=./srcversion=x/' $(modinfo -n hyplet)")
+    assert "while tasks run on it (motor)" in vm(f"offletctl run {TIMER}", 1).err
+    vm('offletctl stop motor; await "! kill -0 $(cat motor.pid)"')
+    assert vm.offline() == "" and vm.edges()[-1][1] == 0
+    assert "failed tasks' outputs (brake)" in vm(f"offletctl run {TIMER}", 1).err
+    assert "offlet:brake" in vm("gpioinfo").out
+    vm("cp hyplet.ko $(modinfo -n hyplet)")
+
+    vm("offletctl core hold 1; offletctl core release 1")
+    assert vm.offline() == ""
+    vm(f"offletctl core hold 1; {STOP_DAEMON}; {unknown} offletd --release-all")
+    assert vm.offline() == "" and "offlet:" not in vm("gpioinfo").out
+    vm(f"[ ! -e /sys/module/hyplet ]; {START_DAEMON}")
+
+
+def test_an_idle_module_is_replaced_for_the_next_task_and_kept_cores_stay_held(vm):
+    loaded = "cat /sys/module/hyplet/srcversion"
+    vm("offletctl core hold 1; cp $(modinfo -n hyplet) hyplet.ko")
+    vm("sed -i 's/srcversion=./srcversion=x/' $(modinfo -n hyplet)")
+    assert vm(f"offletctl run {TIMER} --for 10ms --json").json["cycles"] > 0
+    assert vm(loaded).out.startswith("x") and vm.status()["cores"][0]["kept"]
+    vm(
+        f"cp hyplet.ko $(modinfo -n hyplet); offletctl core release 1; offletctl run {TIMER} --for 10ms"
+    )
+    assert not vm(loaded).out.startswith("x")
