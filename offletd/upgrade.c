@@ -112,6 +112,7 @@ static void replace_module(void)
 	for (unsigned int cpu = 0; cpu < HYPLET_MAX_CPUS; cpu++)
 		if (kept[cpu])
 			warn_if(core_hold(cpu, true));
+	settle();
 }
 
 static int prepare_for_our_abi(void)

@@ -12,7 +12,7 @@
 
 /*
  * Before a task is made for a process that speaks @abi: replace an outdated module if nothing uses
- * it, and fail if the one that is then loaded doesn't suit the process. Call settle() afterwards.
+ * it, and fail if the one that is then loaded doesn't suit the process.
  */
 int upgrade_prepare(__u32 abi);
 

@@ -54,4 +54,5 @@ def outside_offlet(release, kernel_name):
         f"{source('kmod/build')} {kernel.headers} work . {frozen(release, 'offlet')}"
         f" OFFLET_INCLUDE={frozen(release, 'include/offlet/kernel')} KBUILD_EXTRA_SYMBOLS={symbols}"
     )
+    pc("aarch64-linux-gnu-strip --strip-debug offlet_debounce.ko")
     return Path("offlet_debounce.ko")

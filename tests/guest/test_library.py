@@ -7,7 +7,16 @@ from harness import CPUS, guest
 
 @pytest.mark.parametrize(
     "scenario",
-    ["periodic", "section", "locking", "signals", "analyser", "discard unmap", "discard advise"],
+    [
+        "periodic",
+        "section",
+        "locking",
+        "signals",
+        "analyser",
+        "slot",
+        "discard unmap",
+        "discard advise",
+    ],
 )
 def test_scenario(vm, scenario):
     assert vm(f"embed {scenario}", seconds=120).out == "passed\n"

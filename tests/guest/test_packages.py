@@ -35,6 +35,14 @@ def debs(tmp_path_factory):
     return [Path(shutil.copy(deb, DEBS)) for deb in packages.build(clone)]
 
 
+@pytest.fixture(scope="session", params=releases.RELEASES if LONG else list(releases.RELEASES)[-1:])
+def release(request, debs):
+    """An earlier version, whose packages and modules are then in DEBS under that name."""
+    built = releases.build(request.param, kernels.fetch("stock"))
+    shutil.copytree(built, DEBS / request.param, dirs_exist_ok=True)
+    return request.param
+
+
 def test_lintian_finds_no_error(debs):
     assert [deb.name.split("_")[0] for deb in debs] == [
         "libofflet-dev",
@@ -130,7 +138,6 @@ def check_the_task_runs_on(vm, before):
 
 def check_upgrade(vm, release, install):
     old = DEBS / release
-    shutil.copytree(releases.build(release, kernels.fetch("stock")), old, dirs_exist_ok=True)
     offer_todays_module()
     install(vm, old)
     start_on_release(vm, release)
@@ -169,8 +176,7 @@ def check_upgrade(vm, release, install):
 
 
 @guest(**BARE)
-@pytest.mark.parametrize("release", releases.RELEASES if LONG else list(releases.RELEASES)[-1:])
-def test_an_upgrade_leaves_tasks_running_and_stoppable(debs, vm, release):
+def test_an_upgrade_leaves_tasks_running_and_stoppable(release, vm):
     check_upgrade(vm, release, install_without_dkms)
     purge(vm)
 
@@ -185,7 +191,6 @@ if LONG:
         assert vm(f"offletctl run {TIMER} --for 100ms --json").json["cycles"] > 0
 
     @guest(**WITH_DKMS)
-    @pytest.mark.parametrize("release", releases.RELEASES)
-    def test_an_upgrade_through_dkms(debs, vm, release):
+    def test_an_upgrade_through_dkms(release, vm):
         check_upgrade(vm, release, install_with_dkms)
         assert f"offlet/{VERSION}" in vm("dkms status").out

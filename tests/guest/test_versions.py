@@ -7,7 +7,14 @@ from harness import HIGH, LAB, SPAWN_DAEMON, START_DAEMON, TIMER, source
 from labkit.releases import RELEASES
 
 each_release = pytest.mark.parametrize("release", RELEASES)
+SLOW_HIGH = HIGH.replace("1kHz", "10Hz")
 STOP_DAEMON = 'pid=$(pgrep -x offletd); kill $pid; await "! kill -0 $pid"'
+# Turns the first digit of the installed file's srcversion into an x.
+INSTALL_ANOTHER_MODULE = """
+cp $(modinfo -n hyplet) hyplet.ko
+at=$(grep -Fabom1 srcversion= hyplet.ko | cut -d: -f1)
+printf srcversion=x | dd of=$(modinfo -n hyplet) bs=1 seek=$at conv=notrunc status=none
+"""
 
 
 @each_release
@@ -55,9 +62,9 @@ def test_a_released_outside_offlet_runs_in_todays_module(vm, release):
 
 def test_a_module_of_an_unknown_abi_gives_up_its_tasks_and_cores(vm):
     unknown = f"LD_PRELOAD={LAB}/unknown_abi.so"
-    vm.start("brake", "cpu: 1\n" + HIGH.replace("GPIO17", "GPIO18"))
+    vm.start("brake", SLOW_HIGH.replace("GPIO17", "GPIO18"))
     vm.signal("brake", "KILL")
-    vm.start("motor", "cpu: 1\nbudget: 100us\n" + HIGH)
+    vm.start("motor", SLOW_HIGH)
     vm(f"{STOP_DAEMON}; {unknown} {SPAWN_DAEMON} await 'offletctl status --json | grep cores'")
 
     tasks = {task["name"]: task for task in vm.status()["tasks"]}
@@ -69,8 +76,7 @@ def test_a_module_of_an_unknown_abi_gives_up_its_tasks_and_cores(vm):
     assert "of offlet-dkms" in vm(f"offletctl run {TIMER}", 1).err
 
     # From here on another module is installed, and only the failed task's outputs keep this one.
-    vm("cp $(modinfo -n hyplet) hyplet.ko")
-    vm("sed -i 's/srcversion=./srcversion=x/' $(modinfo -n hyplet)")
+    vm(INSTALL_ANOTHER_MODULE)
     assert "while tasks run on it (motor)" in vm(f"offletctl run {TIMER}", 1).err
     vm('offletctl stop motor; await "! kill -0 $(cat motor.pid)"')
     assert vm.offline() == "" and vm.edges()[-1][1] == 0
@@ -87,8 +93,7 @@ def test_a_module_of_an_unknown_abi_gives_up_its_tasks_and_cores(vm):
 
 def test_an_idle_module_is_replaced_for_the_next_task_and_kept_cores_stay_held(vm):
     loaded = "cat /sys/module/hyplet/srcversion"
-    vm("offletctl core hold 1; cp $(modinfo -n hyplet) hyplet.ko")
-    vm("sed -i 's/srcversion=./srcversion=x/' $(modinfo -n hyplet)")
+    vm(f"offletctl core hold 1; {INSTALL_ANOTHER_MODULE}")
     assert vm(f"offletctl run {TIMER} --for 10ms --json").json["cycles"] > 0
     assert vm(loaded).out.startswith("x") and vm.status()["cores"][0]["kept"]
     vm(

@@ -18,10 +18,12 @@ each_release = pytest.mark.parametrize("release", releases.RELEASES)
 def changes(vcd, name):
     """(ns, level) for each change of a signal, after its starting level."""
     code = re.search(rf"\$var wire 1 (\S+) {name} ", vcd)[1]
+    number, unit = re.search(r"\$timescale (\d+) (\w+)", vcd).groups()
+    tick_ns = int(number) * {"ns": 1, "us": 1000}[unit]
     found, now, level = [], 0, "0"
     for word in vcd.partition("$enddefinitions")[2].split():
         if re.fullmatch(r"#\d+", word):
-            now = int(word[1:])
+            now = int(word[1:]) * tick_ns
         elif word in ("0" + code, "1" + code) and word[0] != level:
             level = word[0]
             found.append((now, int(level)))

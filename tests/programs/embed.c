@@ -239,6 +239,20 @@ static long libraries(long now_ns, long cycle, long b, long c)
 	return 0;
 }
 
+/* A load at the offset of fprintf's slot, but from a variable's address in the same page */
+long beside_a_slot(long a, long b, long c, long d);
+__asm__(".text; .type beside_a_slot, %function; .global beside_a_slot; beside_a_slot: adrp x1, :got:fprintf\n"
+	"add x1, x1, #8; ldr x0, [x1, :got_lo12:fprintf]; ret\n"
+	".size beside_a_slot, . - beside_a_slot");
+
+static void variable_beside_a_slot(const char *unused)
+{
+	struct hyp_server *server;
+
+	CHECK(!hyp_server_new("slots", &server) && !hyp_server_publish(server, 0, beside_a_slot));
+	hyp_server_free(server);
+}
+
 static void analyser(const char *unused)
 {
 	size_t size = 65 << 20;
@@ -350,19 +364,13 @@ static void device(const char *unused)
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
-		{ "periodic", periodic },
-		{ "paper", paper },
-		{ "section", section },
-		{ "waiting", waiting },
-		{ "locking", locking },
-		{ "signals", signals },
-		{ "analyser", analyser },
-		{ "discard", discard },
-		{ "orphan", orphan },
-		{ "inject", inject },
-		{ "timer", timer },
-		{ "device", device },
-		{},
+		{ "periodic", periodic }, { "paper", paper },
+		{ "section", section },	  { "waiting", waiting },
+		{ "locking", locking },	  { "signals", signals },
+		{ "analyser", analyser }, { "slot", variable_beside_a_slot },
+		{ "discard", discard },	  { "orphan", orphan },
+		{ "inject", inject },	  { "timer", timer },
+		{ "device", device },	  {},
 	};
 
 	return run_scenario(scenarios, argc, argv);

@@ -26,7 +26,7 @@ def export(version: str, directory: Path) -> None:
         )
     archive = directory.with_suffix(".tar")
     step(f"exporting release {version}", [*git, "archive", "--output", archive, commit])
-    shutil.unpack_archive(archive, directory, filter="data")
+    shutil.unpack_archive(archive, directory, filter="tar")
 
 
 def build(version: str, kernel: Kernel) -> Path:
