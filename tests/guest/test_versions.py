@@ -1,13 +1,15 @@
 # SPDX-License-Identifier: MIT
-"""Parts of different releases, side by side. test_packages.py has a whole upgrade."""
+"""Parts of different releases, side by side. test_packages.py has the upgrade of whole packages."""
 
 import frozen_builds
 import pytest
-from harness import HIGH, LAB, SPAWN_DAEMON, START_DAEMON, TIMER, source
-from labkit.releases import RELEASES
+import upgrades
+from harness import DEBUG, HIGH, LAB, SPAWN_DAEMON, TIMER, source
+from labkit import kernels, releases
 
-each_release = pytest.mark.parametrize("release", RELEASES)
+each_release = pytest.mark.parametrize("release", releases.RELEASES)
 SLOW_HIGH = HIGH.replace("1kHz", "10Hz")
+RESPAWN_DAEMON = f"{SPAWN_DAEMON} await 'offletctl status --json | grep cores'"
 STOP_DAEMON = 'pid=$(pgrep -x offletd); kill $pid; await "! kill -0 $pid"'
 # Turns the first digit of the installed file's srcversion into an x.
 INSTALL_ANOTHER_MODULE = """
@@ -60,12 +62,52 @@ def test_a_released_outside_offlet_runs_in_todays_module(vm, release):
     vm("rmmod offlet_debounce")
 
 
+@pytest.fixture(scope="session")
+def last_release():
+    """Its version, programs and modules. As a session's fixture it is built before a guest boots."""
+    version = list(releases.RELEASES)[-1]
+    modules = releases.modules(version, kernels.fetch("debug" if DEBUG else "stock"))
+    return version, [*releases.programs(version).iterdir(), *modules.iterdir()]
+
+
+def test_the_last_releases_task_runs_on_under_todays_daemon(last_release, vm):
+    release, files = last_release
+    vm("mkdir old")
+    for path in files:
+        vm.put(f"/tmp/old/{path.name}", path.read_bytes())
+    for path in upgrades.build_for_guest(release):
+        vm.put(f"/tmp/{path.name}", path.read_bytes())
+    vm(
+        f"""{STOP_DAEMON}; chmod +x released; install -D -t /usr/local/bin old/offletd old/offletctl
+        cp $(modinfo -n hyplet) hyplet.ko; cp old/hyplet.ko $(modinfo -n hyplet); {RESPAWN_DAEMON}"""
+    )
+    vm.start("motor", upgrades.PULSES.format(cpu=1, input="GPIO4", output="GPIO17"))
+    old_library = "LD_LIBRARY_PATH=/tmp/old"
+    upgrades.start_program(vm, old_library)
+    vm(
+        f"{old_library} ./released serve >/dev/null 2>&1 & echo $! >server.pid; await './released ask'"
+    )
+    before = vm.status("motor")
+
+    vm("rm /usr/local/bin/offlet{d,ctl}; cp hyplet.ko $(modinfo -n hyplet)")
+    vm(f"{STOP_DAEMON}; {RESPAWN_DAEMON}")
+    vm("./released ask")
+    vm.signal("server", "TERM")
+    upgrades.check_the_task_runs_on(vm, release, before)
+    upgrades.check_only_old_programs_get_tasks(vm)
+
+    vm('offletctl stop motor; await "! kill -0 $(cat motor.pid)"')
+    assert vm.offline() == "" and vm.edges()[-1][1] == 0
+    assert vm(f"offletctl run {TIMER} --for 10ms --json").json["cycles"] > 0
+    upgrades.check_the_module_is_todays(vm, "old/offlet_debounce.ko")
+
+
 def test_a_module_of_an_unknown_abi_gives_up_its_tasks_and_cores(vm):
     unknown = f"LD_PRELOAD={LAB}/unknown_abi.so"
     vm.start("brake", SLOW_HIGH.replace("GPIO17", "GPIO18"))
     vm.signal("brake", "KILL")
     vm.start("motor", SLOW_HIGH)
-    vm(f"{STOP_DAEMON}; {unknown} {SPAWN_DAEMON} await 'offletctl status --json | grep cores'")
+    vm(f"{STOP_DAEMON}; {unknown} {RESPAWN_DAEMON}")
 
     tasks = {task["name"]: task for task in vm.status()["tasks"]}
     assert (tasks["motor"]["state"], tasks["motor"]["cpu"]) == ("running", 1)
@@ -88,7 +130,7 @@ def test_a_module_of_an_unknown_abi_gives_up_its_tasks_and_cores(vm):
     assert vm.offline() == ""
     vm(f"offletctl core hold 1; {STOP_DAEMON}; {unknown} offletd --release-all")
     assert vm.offline() == "" and "offlet:" not in vm("gpioinfo").out
-    vm(f"[ ! -e /sys/module/hyplet ]; {START_DAEMON}")
+    vm(f"[ ! -e /sys/module/hyplet ]; {RESPAWN_DAEMON}")
 
 
 def test_an_idle_module_is_replaced_for_the_next_task_and_kept_cores_stay_held(vm):

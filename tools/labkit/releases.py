@@ -4,9 +4,11 @@
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from . import packages
+from .build import CROSS_FILE
 from .kernels import Kernel
 from .paths import CACHE, SOURCE
 from .steps import LabError, cached, step
@@ -29,31 +31,57 @@ def export(version: str, directory: Path) -> None:
     shutil.unpack_archive(archive, directory, filter="tar")
 
 
-def build(version: str, kernel: Kernel) -> Path:
-    """A directory with the release's packages, hyplet.ko and example offlet. It is built once."""
+def _built(version: str, kind: str, make: Callable[[Path, Path], None]) -> Path:
+    """What make(source, output) leaves in its output. It runs once for each cache."""
 
     def fill(output: Path) -> None:
-        with tempfile.TemporaryDirectory() as name:
-            work = Path(name)
-            source = work / "source"
+        with tempfile.TemporaryDirectory() as work:
+            source = Path(work) / "source"
             export(version, source)
-            for deb in packages.build(source):
-                shutil.copy(deb, output)
-            kbuild = [source / "kmod/build", kernel.headers]
-            step(
-                f"building release {version}'s module",
-                [*kbuild, work / "hyplet", output, source / "kmod"],
-            )
-            step(
-                f"building release {version}'s example offlet",
-                [
-                    *kbuild,
-                    work / "example",
-                    output,
-                    source / "kmod/example",
-                    f"OFFLET_INCLUDE={source}/kmod/include",
-                    f"KBUILD_EXTRA_SYMBOLS={work}/hyplet/Module.symvers",
-                ],
-            )
+            make(source, output)
 
-    return cached(CACHE / f"release-{RELEASES[version][:12]}-{kernel.release}", fill)
+    return cached(CACHE / f"release-{RELEASES[version][:12]}-{kind}", fill)
+
+
+def debs(version: str) -> Path:
+    """A directory with the release's packages."""
+
+    def make(source: Path, output: Path) -> None:
+        for deb in packages.build(source):
+            shutil.copy(deb, output)
+
+    return _built(version, "debs", make)
+
+
+def programs(version: str) -> Path:
+    """A directory with its offletd, offletctl and library, which are quicker to build than debs."""
+    targets = ["offletd/offletd", "tools/offletctl/offletctl", "libofflet/libofflet.so.1.0.0"]
+
+    def make(source: Path, output: Path) -> None:
+        work = source.with_name("build")
+        options = [CROSS_FILE, "--prefix=/usr", "--libdir=lib", "-Ddebug=false"]
+        step(f"configuring release {version}", ["meson", "setup", *options, work, source])
+        step(f"building release {version}", ["ninja", "-C", work, *targets])
+        for target in targets:
+            shutil.copy(work / target, output)
+        (output / "libofflet.so.1.0.0").rename(output / "libofflet.so.1")
+
+    return _built(version, "programs", make)
+
+
+def modules(version: str, kernel: Kernel) -> Path:
+    """A directory with its hyplet.ko and its example offlet's module."""
+
+    def make(source: Path, output: Path) -> None:
+        title = f"building release {version}'s modules"
+        kmod, work = source / "kmod", source.with_name("build")
+        kbuild = [kmod / "build", kernel.headers]
+        step(title, [*kbuild, work / "hyplet", output, kmod])
+        against = [
+            f"OFFLET_INCLUDE={kmod}/include",
+            f"KBUILD_EXTRA_SYMBOLS={work}/hyplet/Module.symvers",
+        ]
+        step(title, [*kbuild, work / "example", output, kmod / "example", *against])
+        step(title, ["aarch64-linux-gnu-strip", "--strip-debug", *output.glob("*.ko")])
+
+    return _built(version, f"modules-{kernel.name}-{kernel.release}", make)

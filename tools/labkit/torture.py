@@ -24,7 +24,7 @@ def _long() -> int:
 
 
 def _upgrade() -> int:
-    return checks.test("test_an_upgrade", {"OFFLET_TORTURE": "long"})
+    return checks.test("test_upgraded_packages", {"OFFLET_TORTURE": "long"})
 
 
 def _debug() -> int:
