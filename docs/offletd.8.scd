@@ -15,9 +15,10 @@ It never loads users' code. The module holds all the state that tasks need, so
 they run on while the daemon is stopped, killed or upgraded. A core whose last task
 ends meanwhile stays held until the daemon is back.
 
-At its start offletd replaces a loaded module that is not the installed one, if no
-task or core is using it. *--release-all* stops every task, gives every core back,
-unloads the module and exits.
+offletd replaces a loaded module that is not the installed one once nothing uses it:
+at its own start, or before the next task's. Until then it can list and stop the
+tasks of a module of any version, and return its cores. *--release-all* stops every
+task, gives every core back, unloads the module and exits.
 
 # UNITS
 

@@ -7,6 +7,7 @@
 #include "cores.h"
 #include "module.h"
 #include "tasks.h"
+#include "upgrade.h"
 
 static int place(struct hyplet_config *config)
 {
@@ -38,7 +39,7 @@ static int create(const struct hyplet_config *config)
 
 	name_operators();
 	request = (struct hyplet_create){ *config };
-	fd = module_request(HYPLET_CREATE, &request, request.why);
+	fd = module_create(&request);
 	if (fd < 0)
 		return fd;
 	err = HYPLET_IS_ONLINE(config->trigger) ? 0 : core_hold(config->cpu, false);
@@ -79,6 +80,9 @@ int create_from_file(const struct task_source *source)
 			    "a task of the %s runtime runs in its own process; use `offletctl run`",
 			    runtime_names[task->runtime]);
 	err = task_check_name(task->config.name);
+	if (err)
+		return err;
+	err = upgrade_prepare(HYPLET_ABI);
 	if (err)
 		return err;
 	resolve_lines(task);

@@ -6,6 +6,7 @@
 #include "service.h"
 #include "stop.h"
 #include "units.h"
+#include "upgrade.h"
 
 /* settle() may leave a failure of its own. */
 static int settled(int result)
@@ -123,17 +124,20 @@ HANDLER(create_embedded_task)
 	const void *bytes;
 	uint32_t abi;
 	size_t size;
+	int err = sd_bus_message_read(call, "u", &abi);
 
-	if (sd_bus_message_read(call, "u", &abi) < 0 ||
-	    sd_bus_message_read_array(call, 'y', &bytes, &size) < 0 || abi != HYPLET_ABI ||
-	    size != sizeof(config))
-		return reply_done(
-			call, error,
-			fail(-EINVAL,
-			     "libofflet and offletd are of different versions; restart whichever is older"));
-	memcpy(&config, bytes, sizeof(config));
-	return reply_descriptor(call, error,
-				settled(access_check(call)) ?: settled(create_embedded(&config)));
+	if (err >= 0)
+		err = sd_bus_message_read_array(call, 'y', &bytes, &size);
+	if (err < 0)
+		return err;
+	err = upgrade_read_config(abi, bytes, size, &config);
+	if (!err)
+		err = settled(access_check(call));
+	if (!err)
+		err = settled(upgrade_prepare(abi));
+	if (err)
+		return reply_done(call, error, err);
+	return reply_descriptor(call, error, settled(create_embedded(&config)));
 }
 
 HANDLER(register_thread_task)

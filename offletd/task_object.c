@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* org.offlet.Offlet1.Task */
+#include "module.h"
 #include "service.h"
 #include "util/params.h"
 
@@ -44,6 +45,9 @@ HANDLER(set)
 	const char *name;
 	int err = access_check(call) ?: task_status(data, &status);
 
+	/* A module of an unknown version shows no parameters, which is not the reason to give. */
+	if (!err && !((struct task *)data)->thread)
+		err = module_check(HYPLET_SET);
 	sd_bus_message_enter_container(call, 'a', "{sv}");
 	while (!err && sd_bus_message_enter_container(call, 'e', "sv") > 0 &&
 	       sd_bus_message_read(call, "s", &name) > 0) {

@@ -97,11 +97,6 @@ struct task *task_note(const struct hyplet_status *status, struct thread *thread
 	return task;
 }
 
-static int read_status(__u32 id, struct hyplet_status *status)
-{
-	return module_request(HYPLET_STATUS, &(struct hyplet_query){ id, (uintptr_t)status }, NULL);
-}
-
 static bool has_ended(__u32 id)
 {
 	for (const struct task *task = tasks; task; task = task->next)
@@ -124,7 +119,7 @@ void tasks_sync(const struct hyplet_info *info)
 
 	counter_hz = info->counter_hz ?: counter_hz;
 	for (__u32 i = 0; i < info->task_count; i++)
-		if (!has_ended(info->tasks[i]) && !read_status(info->tasks[i], &status))
+		if (!has_ended(info->tasks[i]) && !module_status(info->tasks[i], &status))
 			task_note(&status, NULL);
 	for (struct task *task = tasks, *next; task; task = next) {
 		next = task->next;
@@ -135,7 +130,7 @@ void tasks_sync(const struct hyplet_info *info)
 
 int task_status(const struct task *task, struct hyplet_status *status)
 {
-	return task->thread ? thread_status(task->thread, status) : read_status(task->id, status);
+	return task->thread ? thread_status(task->thread, status) : module_status(task->id, status);
 }
 
 int task_report(const struct task *task, json_t **ret)

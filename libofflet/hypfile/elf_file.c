@@ -142,6 +142,10 @@ uint64_t slot_tracker_step(struct slot_tracker *tracker, uint64_t address, uint3
 		uint64_t pages = (instruction >> 5 & 0x7ffff) << 2 | (instruction >> 29 & 3);
 
 		*target = (address & ~0xfffULL) + ((uint64_t)sign_extend(pages, 21) << 12);
+	} else if (base && (instruction & 0xffc00000) == 0x91000000) {
+		/* An add makes a page into a variable's address, and a load from that is no slot's.
+		 */
+		*target = 0;
 	} else if ((instruction & 0xffc00000) == 0xf9400000) {
 		*target = 0;
 		return base ? base + (instruction >> 10 & 0xfff) * 8ULL : 0;

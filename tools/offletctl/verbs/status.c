@@ -105,7 +105,7 @@ static int show_all(json_t *status, const struct options *options)
 	show_tasks(tasks);
 	show_cores(cores);
 	if (json_is_true(report_get(status, "module_outdated")))
-		printf("%sThe loaded hyplet.ko is older than the installed one.%s To replace it, stop every task, release every core, and restart offletd.\n",
+		printf("%sThe loaded hyplet.ko is older than the installed one.%s To replace it, stop every task, and then start them again.\n",
 		       colour(stdout, YELLOW), colour(stdout, PLAIN));
 	return trouble;
 }
