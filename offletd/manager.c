@@ -102,12 +102,15 @@ HANDLER(create_named_task)
 {
 	struct handover *handover cleanup(handover_free_p) = NULL;
 	struct task_source source = {};
-	int fd, err = sd_bus_message_read(call, "ssss", &source.name, &source.origin, &source.path,
-					  &source.text);
+	uint32_t abi;
+	int fd, err = sd_bus_message_read(call, "ussss", &abi, &source.name, &source.origin,
+					  &source.path, &source.text);
 
 	if (err < 0)
 		return err;
-	err = settled(access_check(call));
+	err = upgrade_check_offletctl(abi);
+	if (!err)
+		err = settled(access_check(call));
 	if (!err)
 		err = handover_new(call, &handover);
 	if (err)
@@ -258,7 +261,7 @@ const sd_bus_vtable manager_vtable[] = {
 	SD_BUS_METHOD_WITH_ARGS("CreateTask", SD_BUS_ARGS("s", path, "s", text),
 				SD_BUS_RESULT("h", task), create_task, OPEN),
 	SD_BUS_METHOD_WITH_ARGS("CreateNamedTask",
-				SD_BUS_ARGS("s", name, "s", origin, "s", path, "s", text),
+				SD_BUS_ARGS("u", abi, "s", name, "s", origin, "s", path, "s", text),
 				SD_BUS_RESULT("h", task), create_named_task, OPEN),
 	SD_BUS_METHOD_WITH_ARGS("CreateEmbeddedTask", SD_BUS_ARGS("u", abi, "ay", config),
 				SD_BUS_RESULT("h", task), create_embedded_task, OPEN),

@@ -15,6 +15,15 @@ static int refuse_library(void)
 		"this program's libofflet is of another version than offletd or hyplet.ko; restart the program, and if that doesn't help, install the same version of every offlet package and restart offletd");
 }
 
+int upgrade_check_offletctl(__u32 abi)
+{
+	if (abi == HYPLET_ABI)
+		return 0;
+	return fail(
+		-EINVAL,
+		"offletctl and offletd are of different versions; run `systemctl restart offletd`, and try again");
+}
+
 int upgrade_read_config(__u32 abi, const void *bytes, size_t size, struct hyplet_config *config)
 {
 	struct abi2_config old;

@@ -16,6 +16,9 @@
  */
 int upgrade_prepare(__u32 abi);
 
+/* An offletctl of another ABI would misread the task's descriptor. */
+int upgrade_check_offletctl(__u32 abi);
+
 /* Read the config that a libofflet which speaks @abi has sent. */
 int upgrade_read_config(__u32 abi, const void *bytes, size_t size, struct hyplet_config *config);
 

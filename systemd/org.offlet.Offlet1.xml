@@ -48,6 +48,7 @@
    <arg type="h" name="task" direction="out"/>
   </method>
   <method name="CreateNamedTask">
+   <arg type="u" name="abi" direction="in"/>
    <arg type="s" name="name" direction="in"/>
    <arg type="s" name="origin" direction="in"/>
    <arg type="s" name="path" direction="in"/>

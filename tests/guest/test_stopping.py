@@ -2,7 +2,7 @@
 """A stop reaches the pins whatever the daemon, the bus or an output is doing."""
 
 import pytest
-from harness import HIGH, LAB, hyplet_task
+from harness import HIGH, HYPLET_ABI, LAB, hyplet_task
 
 OPERATOR = "setpriv --reuid operator --regid operator --init-groups"
 TOGGLE = "rate: 20kHz\nofflet: {type: timer, toggle: RIG7}\n"
@@ -40,11 +40,11 @@ def test_a_signal_cancels_a_start_that_the_daemon_has_not_got_to(vm):
 
 
 # Makes a task with no origin, as an earlier release did, runs a command, and leaves.
-CLIENT = """
+CLIENT = f"""
 import dbus, os, sys
 root = dbus.SystemBus().get_object("org.offlet.Offlet1", "/org/offlet/Offlet1")
 manager = dbus.Interface(root, "org.offlet.Offlet1.Manager")
-os.close(manager.CreateNamedTask("left", "", "left.yaml", open("left.yaml").read()).take())
+os.close(manager.CreateNamedTask({HYPLET_ABI}, "left", "", "left.yaml", open("left.yaml").read()).take())
 os.system(sys.argv[1])
 """
 

@@ -4,7 +4,7 @@
 import frozen_builds
 import pytest
 import upgrades
-from harness import DEBUG, HIGH, LAB, SPAWN_DAEMON, TIMER, source
+from harness import DEBUG, HIGH, HYPLET_ABI, LAB, SPAWN_DAEMON, TIMER, source
 from labkit import kernels, releases
 
 each_release = pytest.mark.parametrize("release", releases.RELEASES)
@@ -131,6 +131,12 @@ def test_a_module_of_an_unknown_abi_gives_up_its_tasks_and_cores(vm):
     vm(f"offletctl core hold 1; {STOP_DAEMON}; {unknown} offletd --release-all")
     assert vm.offline() == "" and "offlet:" not in vm("gpioinfo").out
     vm(f"[ ! -e /sys/module/hyplet ]; {RESPAWN_DAEMON}")
+
+
+def test_an_offletctl_of_another_abi_gets_no_descriptor(vm):
+    manager = "org.offlet.Offlet1 /org/offlet/Offlet1 org.offlet.Offlet1.Manager"
+    call = f"CreateNamedTask ussss {HYPLET_ABI + 1} t /t.yaml t.yaml '{{rate: 1Hz, offlet: timer}}'"
+    assert "different versions" in vm(f"busctl call {manager} {call}", 1).err
 
 
 def test_an_idle_module_is_replaced_for_the_next_task_and_kept_cores_stay_held(vm):

@@ -88,8 +88,9 @@ static int seal(const struct loaded *hyplet)
 static int create(const struct taskfile *task)
 {
 	auto_message sd_bus_message *reply = NULL;
-	int err = bus_call(daemon_bus, NULL, "CreateNamedTask", &reply, "ssss", task->config.name,
-			   task->config.origin, text_plain(task->source.path).s, task->source.text);
+	int err = bus_call(daemon_bus, NULL, "CreateNamedTask", &reply, "ussss", HYPLET_ABI,
+			   task->config.name, task->config.origin, text_plain(task->source.path).s,
+			   task->source.text);
 
 	if (err)
 		return err;
