@@ -21,9 +21,10 @@ while it is busy with another request. After a failure it holds them until the s
 task runs again or is reset. systemd keeps them while offletd restarts; they are
 released if it is stopped, or if it exits with no systemd.
 
-At its start offletd replaces a loaded module that is not the installed one, if no
-task or core is using it. *--release-all* stops every task, gives every core back,
-unloads the module and exits.
+offletd replaces a loaded module that is not the installed one once nothing uses it:
+at its own start, or before the next task's. Until then it can list and stop the
+tasks of a module of any version, and return its cores. *--release-all* stops every
+task, gives every core back, unloads the module and exits.
 
 # UNITS
 
@@ -105,11 +106,11 @@ _/proc/offlet/stop_
 
 heartbeat_ms
 	How long Linux may take no interrupt before held cores fail their tasks and
-	make the outputs safe. Default 1000.
+	make the outputs safe. Default 1000; at least 100.
 
 grace_us
-	For emulators, which can stall in mid-call: a call may overrun its budget by
-	8 times this on a held core and 200 times on an online one, up to 1s in all.
+	For emulators, which stall often: on top of its task's grace, a call gets 8
+	times this on a held core and 200 times on an online one, up to 1s in all.
 	Default 0.
 
 # SEE ALSO

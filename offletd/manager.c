@@ -6,6 +6,7 @@
 #include "service.h"
 #include "stop.h"
 #include "units.h"
+#include "upgrade.h"
 
 /* settle() may leave a failure of its own. */
 static int settled(int result)
@@ -101,12 +102,15 @@ HANDLER(create_named_task)
 {
 	struct handover *handover cleanup(handover_free_p) = NULL;
 	struct task_source source = {};
-	int fd, err = sd_bus_message_read(call, "ssss", &source.name, &source.origin, &source.path,
-					  &source.text);
+	uint32_t abi;
+	int fd, err = sd_bus_message_read(call, "ussss", &abi, &source.name, &source.origin,
+					  &source.path, &source.text);
 
 	if (err < 0)
 		return err;
-	err = settled(access_check(call));
+	err = upgrade_check_offletctl(abi);
+	if (!err)
+		err = settled(access_check(call));
 	if (!err)
 		err = handover_new(call, &handover);
 	if (err)
@@ -123,17 +127,20 @@ HANDLER(create_embedded_task)
 	const void *bytes;
 	uint32_t abi;
 	size_t size;
+	int err = sd_bus_message_read(call, "u", &abi);
 
-	if (sd_bus_message_read(call, "u", &abi) < 0 ||
-	    sd_bus_message_read_array(call, 'y', &bytes, &size) < 0 || abi != HYPLET_ABI ||
-	    size != sizeof(config))
-		return reply_done(
-			call, error,
-			fail(-EINVAL,
-			     "libofflet and offletd are of different versions; restart whichever is older"));
-	memcpy(&config, bytes, sizeof(config));
-	return reply_descriptor(call, error,
-				settled(access_check(call)) ?: settled(create_embedded(&config)));
+	if (err >= 0)
+		err = sd_bus_message_read_array(call, 'y', &bytes, &size);
+	if (err < 0)
+		return err;
+	err = upgrade_read_config(abi, bytes, size, &config);
+	if (!err)
+		err = settled(access_check(call));
+	if (!err)
+		err = settled(upgrade_prepare(abi));
+	if (err)
+		return reply_done(call, error, err);
+	return reply_descriptor(call, error, settled(create_embedded(&config)));
 }
 
 HANDLER(settle_now)
@@ -242,7 +249,7 @@ const sd_bus_vtable manager_vtable[] = {
 	SD_BUS_METHOD_WITH_ARGS("CreateTask", SD_BUS_ARGS("s", path, "s", text),
 				SD_BUS_RESULT("h", task), create_task, OPEN),
 	SD_BUS_METHOD_WITH_ARGS("CreateNamedTask",
-				SD_BUS_ARGS("s", name, "s", origin, "s", path, "s", text),
+				SD_BUS_ARGS("u", abi, "s", name, "s", origin, "s", path, "s", text),
 				SD_BUS_RESULT("h", task), create_named_task, OPEN),
 	SD_BUS_METHOD_WITH_ARGS("CreateEmbeddedTask", SD_BUS_ARGS("u", abi, "ay", config),
 				SD_BUS_RESULT("h", task), create_embedded_task, OPEN),

@@ -7,7 +7,16 @@ from harness import CPUS, guest
 
 @pytest.mark.parametrize(
     "scenario",
-    ["periodic", "section", "locking", "signals", "analyser", "discard unmap", "discard advise"],
+    [
+        "periodic",
+        "section",
+        "locking",
+        "signals",
+        "analyser",
+        "slot",
+        "discard unmap",
+        "discard advise",
+    ],
 )
 def test_scenario(vm, scenario):
     assert vm(f"embed {scenario}", seconds=120).out == "passed\n"
@@ -15,6 +24,10 @@ def test_scenario(vm, scenario):
 
 def test_all_waiters_wake_and_prints_are_expanded(vm):
     assert vm("embed waiting", seconds=120).out == "woken at 42, 2.5\npassed\n"
+
+
+def test_an_rpc_runs_once_when_the_client_before_died_with_a_question_unserved(vm):
+    assert vm("rpc orphan", seconds=120).out == "passed\n"
 
 
 @guest(cpus=3)
