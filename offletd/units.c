@@ -43,7 +43,7 @@ static void add_step(struct order *order, enum action action, const char *unit)
 		return;
 	}
 	step->action = action;
-	memcpy(step->unit, unit, strlen(unit));
+	strcpy(step->unit, unit);
 	while (*link)
 		link = &(*link)->next;
 	*link = step;
