@@ -8,9 +8,9 @@ offlet-task - the file that declares a real-time task
 
 One YAML file is one task, named after the file. In the name, any ASCII character
 but letters, digits, dots, hyphens and underscores becomes an underscore, and 63
-bytes are kept. A name with other characters, such as Cyrillic, keeps those; if it
-needs an underscore or is over 60 bytes, it ends in a hash of the file's name. Installed
-tasks live in _/etc/offlet/tasks/_; a file alone starts nothing.
+bytes are kept. A name with other characters, such as Cyrillic, keeps those; if
+it needs an underscore or is over 46 bytes, it ends in a hash of the file's name.
+Installed tasks live in _/etc/offlet/tasks/_; a file alone starts nothing.
 
 ```
 rate: 20kHz

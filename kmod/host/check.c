@@ -87,3 +87,21 @@ int variables_check(struct hyplet_variables *variables)
 	}
 	return 0;
 }
+
+/* Rows are keyed by their columns' names, and another module's offlet chooses its own. */
+int columns_check(const struct hyplet_variables *columns, const char *offlet, char *why)
+{
+	for (u64 i = 0; i < columns->count; i++) {
+		const char *name = columns->at[i].name;
+		bool repeated = !strcmp(name, "time_ns") || !strcmp(name, "seq");
+
+		for (u64 earlier = 0; earlier < i; earlier++)
+			repeated |= !strcmp(name, columns->at[earlier].name);
+		if (repeated)
+			return refuse(
+				why, -EINVAL,
+				"the %s offlet's rows would have two columns named %s; rename one",
+				offlet, name);
+	}
+	return 0;
+}

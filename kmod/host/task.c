@@ -147,6 +147,9 @@ static int furnish(struct task *task, struct task *earlier, char *why)
 	if (!job->has_hyplet)
 		job_columns(config, ops, &task->values);
 	job->columns = task->values.count;
+	err = columns_check(&task->values, config->offlet, why);
+	if (err)
+		return err;
 
 	err = task->trigger->claim ? task->trigger->claim(task, why) : 0;
 	if (err)

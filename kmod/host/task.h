@@ -104,6 +104,7 @@ static inline bool task_is_halted(const struct task *task)
 /* check.c */
 int config_check(struct hyplet_config *config, char *why);
 int variables_check(struct hyplet_variables *variables);
+int columns_check(const struct hyplet_variables *columns, const char *offlet, char *why);
 
 /* task.c */
 struct task *task_create(const struct hyplet_config *config, char *why);

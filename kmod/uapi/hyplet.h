@@ -307,7 +307,10 @@ struct hyplet_keep {
 	__u32 keep;
 };
 
-/* A pointer to a struct hyplet_status, which is too large for an ioctl number */
+/*
+ * A pointer to a struct hyplet_status, which is too large for an ioctl number. So HYPLET_STATUS
+ * needs a new number whenever the status grows, or it would overrun an older program's buffer.
+ */
 struct hyplet_query {
 	__u64 id;
 	__u64 status;
@@ -322,7 +325,7 @@ struct hyplet_query {
 				       */
 
 /* These two also work on a task's descriptor, which ignores the id. */
-#define HYPLET_STATUS _IOW(HYPLET_IOC, 0x50, struct hyplet_query)
+#define HYPLET_STATUS _IOW(HYPLET_IOC, 0x53, struct hyplet_query)
 #define HYPLET_KEEP_OUTPUTS _IOW(HYPLET_IOC, 0x52, struct hyplet_keep)
 
 /* Requests on a task's descriptor. It polls readable after any news, until it is read. */

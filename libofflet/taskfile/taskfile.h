@@ -9,7 +9,9 @@
 #include "uapi/hyplet.h"
 
 #define TASKFILE_DIRECTORY "/etc/offlet/tasks"
-#define TASKFILE_INSTANCE_SIZE (256 - sizeof("offlet@.service") + 1) /* systemd's limit */
+/* PrivateTmp= puts the unit's name in a folder's, with a boot id of 32 digits and more. */
+#define TASKFILE_INSTANCE_SIZE \
+	(NAME_MAX - 32 - sizeof("systemd-private--offlet@.service-XXXXXX") + 2)
 #define TASKFILE_AUTO_CPU (-1)
 #define TASKFILE_DEFAULT_MEMORY (64ULL << 20)
 #define TASKFILE_DEFAULT_GAP_NS 10000

@@ -67,10 +67,13 @@ def test_a_long_call_holds_up_neither_another_task_nor_its_own_pins(vm):
         return hyplet_task("handlers", "grind", head, offlet, f"turns: {turns}")
 
     vm.start("other", grinder("interrupt: {timer: 10ms, unguarded: true}", "RIG26", 0))
-    vm.start("slow", grinder("rate: max\nbudget: 1s", "RIG25", 1_000_000))
+    vm.put("slow.yaml", grinder("rate: max\nbudget: 1s", "RIG25", 1_000_000))
+    # One command, since between two QEMU gives a busy held core the clock until its budget ends.
     # A set returns as the next call begins. These calls take 0.6 s, or twice that beside Linux.
     out = vm("""
         show() { awk -v line=$1 '$1 == line { print $2 }' /proc/offlet_rig; }
+        offletctl run slow.yaml >/dev/null &
+        await "grep '^slow .* running [1-9]' /proc/offlet/tasks"
         show RIG25; show RIG26
         offletctl set slow turns=300000000
         offletctl set slow turns=300000000 2>/dev/null & setter=$!
@@ -80,7 +83,6 @@ def test_a_long_call_holds_up_neither_another_task_nor_its_own_pins(vm):
         echo slow >/proc/offlet/stop & sleep 0.07
         show RIG25; awk '$1 == "slow" { print $3 }' /proc/offlet/tasks
         kill -0 $setter; wait
-        await '! kill -0 $(cat slow.pid)'
         show RIG25
         """).out
     assert out.split() == ["1", "1", "0", "failed", "0", "running", "0"]

@@ -32,6 +32,10 @@ static unsigned int hanging_begin(struct offlet_io *io, u64 now_ns)
 static const struct offlet_ops faulting = { "faulting", THIS_MODULE, .begin = faulting_begin };
 static const struct offlet_ops hanging = { "hanging", THIS_MODULE, .begin = hanging_begin };
 
+static const struct offlet_ops twins = {
+	"twins", THIS_MODULE, .columns = (const struct offlet_column[]){ { "x" }, { "x" }, {} }
+};
+
 static int spin_for_ever(void *unused)
 {
 	for (;;)
@@ -70,14 +74,19 @@ static int __init misfit_init(void)
 {
 	int err = offlet_register(&faulting, OFFLET_ANY_CPU) ?: offlet_register(&hanging, 1);
 
-	if (err)
+	if (!err)
+		err = offlet_register(&twins, OFFLET_ANY_CPU);
+	if (err) {
+		offlet_unregister(&hanging, 1);
 		offlet_unregister(&faulting, OFFLET_ANY_CPU);
+	}
 	return err;
 }
 module_init(misfit_init);
 
 static void __exit misfit_exit(void)
 {
+	offlet_unregister(&twins, OFFLET_ANY_CPU);
 	offlet_unregister(&hanging, 1);
 	offlet_unregister(&faulting, OFFLET_ANY_CPU);
 }
