@@ -146,16 +146,16 @@ void monitor_unwatch(struct task *task)
 
 struct task *monitor_get_running(const char *name)
 {
-	struct task *task;
+	struct task *task, *found = NULL;
 
-	guard(raw_spinlock_irq)(&watch_lock);
-	list_for_each_entry(task, &watched, watch_link) {
-		if (!strcmp(task->config.name, name)) {
-			kref_get(&task->refs);
-			return task;
-		}
-	}
-	return NULL;
+	raw_spin_lock_irq(&watch_lock);
+	list_for_each_entry(task, &watched, watch_link)
+		if (!strcmp(task->config.name, name))
+			found = task;
+	if (found)
+		kref_get(&found->refs);
+	raw_spin_unlock_irq(&watch_lock);
+	return found;
 }
 
 void monitor_make_all_safe(void)

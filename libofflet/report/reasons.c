@@ -22,7 +22,7 @@ static const struct {
 	[HYPLET_UNMAPPED] = { "unmapped",
 			      "the process unmapped or replaced memory that it shared with the hyplet" },
 	[HYPLET_NEXT_UNSUPPORTED] = { "unsupported",
-				      "the hyplet called hyp_next(), which its task can't serve; give the task a 'rate', and a timer or a poller" },
+				      "the hyplet called hyp_next(), which needs a timer or a poller, on a held core or a thread; give the task one of those, and a 'rate' in place of any 'interrupt'" },
 	[HYPLET_TOO_LATE] = { "late", "a cycle began later than --fail-over allows" },
 	[HYPLET_PROCESS_GONE] = { "killed", "the task's process died without stopping it" },
 	[HYPLET_DEVICE_GONE] = { "device",
