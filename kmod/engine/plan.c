@@ -74,7 +74,8 @@ static bool take_request(struct engine *engine, struct job *job, u64 at_ns, u64 
 {
 	u64 at = time_asked_for(engine, job, at_ns), soonest = now + engine->least_wait;
 
-	if (!job->ops->repeats) {
+	/* The task's process can write the request too, and there is then nothing to call. */
+	if (!job->ops->repeats || !job->has_hyplet) {
 		job_refuse_next(job, 0);
 		job->failed = true;
 		return false;

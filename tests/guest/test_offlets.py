@@ -179,7 +179,7 @@ def test_an_outside_offlet_that_faults_fails_its_task_alone(vm):
     assert vm.run("cpu: 1\n" + MISFIT % "faulting", status=1).json["fault"]["reason"] == "offlet"
     assert vm.edges()[-1][1] == 0
     assert vm.finish("neighbour")["state"] == "stopped"
-    assert "two columns named x" in vm.run(MISFIT % "twins", status=1, name="twins").err
+    assert "two columns named x" in vm.run(MISFIT % "twins", status=1).err
     vm("rmmod offlet_misfit")
 
 

@@ -166,17 +166,27 @@ static void an_admitted_set_gets_every_call(void **state)
 	assert_true(calls_owed > 10000);
 }
 
-static void a_call_that_can_not_be_made_fails_the_job(void **state)
+static void assert_request_fails(struct hyplet_config config, const struct offlet_ops *ops)
 {
 	struct job *job;
 
 	reset(62500000);
-	job = add(periodic(5 * MS, 1, 1000), &slow, 40 * MS);
+	job = add(config, ops, 40 * MS);
 	job->shared->next_ns = 1;
 	engine_run(&engine);
 	assert_true(job->failed);
 	assert_int_equal(job->fault.reason, HYPLET_NEXT_UNSUPPORTED);
 	assert_int_equal(job->io.cycle, 1);
+	assert_int_equal(job->counters.extra_calls, 0);
+}
+
+static void a_call_that_can_not_be_made_fails_the_job(void **state)
+{
+	struct hyplet_config config = periodic(5 * MS, 1, 1000);
+
+	assert_request_fails(config, &slow);
+	config.flags &= ~HYPLET_TASK_HAS_HYPLET;
+	assert_request_fails(config, offlet_builtin("poller"));
 }
 
 /* Reads a line on a chip behind PCIe, and never finds what it waits for. */
