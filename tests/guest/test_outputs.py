@@ -109,6 +109,8 @@ def board(vm):
         for name, value in parameters.items():
             vm(f"echo {value} >/sys/module/hyplet/parameters/{name}")
 
+    # A task's runaways outlast its restarts, so forget those of earlier tests.
+    vm("offletctl reset task", None)
     tune(grace_us=0)
     yield tune
     tune(grace_us=1, stall_us=0, bounces=0)
