@@ -23,7 +23,7 @@ if get_option('programs')
 
   # Each user of the engine builds it against its own port.h.
   engine_sources = files(
-    'kmod/engine/clock.c', 'kmod/engine/engine.c', 'kmod/engine/job.c', 'kmod/engine/roster.c',
+    'kmod/engine/timebase.c', 'kmod/engine/engine.c', 'kmod/engine/job.c', 'kmod/engine/roster.c',
     'kmod/engine/setup.c', 'kmod/engine/offlets/infrared.c', 'kmod/engine/offlets/poller.c',
     'kmod/engine/offlets/timer.c', 'kmod/engine/offlets/ultrasonic.c', 'kmod/engine/debounce.c',
     'kmod/engine/plan.c')

@@ -5,28 +5,28 @@ includes = [include_directories('.', '../kmod'), public_include]
 
 # Each part is a static library, and depends only on those above it.
 parts = {
-  'util': [files('util/params.c', 'util/text.c', 'util/units.c', 'util/util.c'), [], []],
-  'print': [files('print/print.c'), [], []],
+  'util': [files('common/util/params.c', 'common/util/text.c', 'common/util/quantities.c', 'common/util/util.c'), [], []],
+  'print': [files('common/print/print.c'), [], []],
   'taskfile': [
-    files('taskfile/fingerprint.c', 'taskfile/keys.c', 'taskfile/names.c', 'taskfile/rules.c',
-      'taskfile/source.c', 'taskfile/taskfile.c', 'taskfile/tree.c', 'taskfile/values.c'),
+    files('common/taskfile/fingerprint.c', 'common/taskfile/keys.c', 'common/taskfile/names.c', 'common/taskfile/rules.c',
+      'common/taskfile/source.c', 'common/taskfile/taskfile.c', 'common/taskfile/tree.c', 'common/taskfile/values.c'),
     ['util'], ['yaml-0.1']],
   'machine': [
-    files('machine/cpus.c', 'machine/gpio_drivers.c', 'machine/gpio_lines.c', 'machine/machine.c'),
+    files('common/machine/cpus.c', 'common/machine/gpio_drivers.c', 'common/machine/gpio_lines.c', 'common/machine/machine.c'),
     ['util'], ['libgpiod']],
-  'bus': [files('bus/bus.c', 'bus/wait.c'), ['util'], ['libsystemd']],
+  'bus': [files('common/bus/bus.c', 'common/bus/wait.c'), ['util'], ['libsystemd']],
   'thread': [
-    files('thread/beacon.c', 'thread/cores.c', 'thread/locker.c', 'thread/stop_socket.c'),
+    files('common/thread/beacon.c', 'common/thread/thread_cores.c', 'common/thread/locker.c', 'common/thread/stop_socket.c'),
     ['bus', 'machine'], []],
   'report': [
-    files('report/lateness.c', 'report/reasons.c', 'report/report.c'),
+    files('common/report/lateness.c', 'common/report/reasons.c', 'common/report/report.c'),
     ['taskfile', 'machine'], ['jansson']],
   'hypfile': [
-    files('hypfile/analyser.c', 'hypfile/elf_file.c', 'hypfile/hypfile.c', 'hypfile/rules.c',
-      'hypfile/signature.c'),
+    files('common/hypfile/analyser.c', 'common/hypfile/elf_file.c', 'common/hypfile/hypfile.c', 'common/hypfile/allowed.c',
+      'common/hypfile/signature.c'),
     ['taskfile'], ['libelf', 'libsodium']],
   'loader': [
-    files('loader/loaded.c', 'loader/place.c', 'loader/regions.c', 'loader/session.c'),
+    files('common/loader/loaded.c', 'common/loader/place.c', 'common/loader/regions.c', 'common/loader/session.c'),
     ['hypfile', 'services'], ['libdw', 'libsodium']],
 }
 
@@ -38,7 +38,7 @@ bare = {'include_directories': includes, 'pic': true,
   'override_options': ['optimization=2', 'b_sanitize=none', 'b_lto=false']}
 
 part = {'services': declare_dependency(link_with: static_library('services',
-  'runtime/services.c', c_args: bare_args + integer_args, kwargs: bare))}
+  'hyplet/services.c', c_args: bare_args + integer_args, kwargs: bare))}
 foreach name, makings : parts
   needs = [cc.find_library('m'), dependency('threads')]
   foreach other : makings[1]
@@ -53,19 +53,19 @@ foreach name, makings : parts
     include_directories: includes, dependencies: needs)}
 endforeach
 
-hyplet_runtime = static_library('offlet-hyplet', 'runtime/print_stub.c',
-  link_whole: static_library('stubs', 'runtime/stubs.c', 'runtime/support.c',
+hyplet_runtime = static_library('offlet-hyplet', 'hyplet/print_stub.c',
+  link_whole: static_library('stubs', 'hyplet/stubs.c', 'hyplet/compiler_routines.c',
     c_args: bare_args + integer_args, gnu_symbol_visibility: 'hidden', kwargs: bare),
   c_args: bare_args, gnu_symbol_visibility: 'hidden', install: true, kwargs: bare)
 
 in_library = bare_args + ['-DHYP_IN_LIBRARY']
 libofflet = shared_library('offlet',
-  'api/assignment.c', 'api/client.c', 'api/events.c', 'api/hyplets.c', 'api/lock_wait.c',
-  'api/prints.c', 'api/server.c', 'api/settings.c', 'api/walk.c',
+  'api/assignment.c', 'api/client.c', 'api/listener.c', 'api/hyplets.c', 'api/lock_wait.c',
+  'api/flush_prints.c', 'api/server.c', 'api/settings.c', 'api/walk.c',
   link_whole: [
-    static_library('hyplet-side', 'runtime/stubs.c', 'api/dispatch.c', 'api/lock.c',
+    static_library('hyplet-side', 'hyplet/stubs.c', 'hyplet/dispatch.c', 'hyplet/lock.c',
       c_args: in_library + integer_args, kwargs: bare),
-    static_library('hyplet-print', 'runtime/print_stub.c', c_args: in_library, kwargs: bare),
+    static_library('hyplet-print', 'hyplet/print_stub.c', c_args: in_library, kwargs: bare),
   ],
   c_args: ['-DHYP_NO_STAMP', cc.get_supported_arguments('-mno-outline-atomics')],
   dependencies: [part['loader'], part['bus'], part['print'], part['report']],

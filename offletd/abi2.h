@@ -9,7 +9,7 @@
 
 #include <stdbool.h>
 
-#include "uapi/hyplet.h"
+#include "uapi/abi.h"
 
 #define ABI2 2
 

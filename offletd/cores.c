@@ -5,7 +5,7 @@
 
 #include "module.h"
 #include "tasks.h"
-#include "thread/cores.h"
+#include "common/thread/thread_cores.h"
 
 __u8 core_states[HYPLET_MAX_CPUS];
 

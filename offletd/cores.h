@@ -3,7 +3,7 @@
 #ifndef OFFLETD_CORES_H
 #define OFFLETD_CORES_H
 
-#include "report/report.h"
+#include "common/report/report.h"
 
 /* As of the last settle(); enum hyplet_core_state */
 extern __u8 core_states[HYPLET_MAX_CPUS];

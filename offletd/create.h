@@ -3,7 +3,7 @@
 #ifndef OFFLETD_CREATE_H
 #define OFFLETD_CREATE_H
 
-#include "uapi/hyplet.h"
+#include "uapi/abi.h"
 
 /* A task file as a client has read it. The daemon can't see the client's files. */
 struct task_source {

@@ -7,7 +7,7 @@
 #ifndef OFFLETD_HANDOVER_H
 #define OFFLETD_HANDOVER_H
 
-#include "bus/bus.h"
+#include "common/bus/bus.h"
 
 struct handover;
 

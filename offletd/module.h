@@ -5,9 +5,9 @@
 
 #include <systemd/sd-event.h>
 
-#include "uapi/hyplet.h"
-#include "util/text.h"
-#include "util/util.h"
+#include "uapi/abi.h"
+#include "common/util/text.h"
+#include "common/util/util.h"
 
 /* @changed runs whenever a task or a core changes state. */
 void module_init(sd_event *event, void (*changed)(void));

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "proc_tasks.h"
 
-#include "report/report.h"
+#include "common/report/report.h"
 
 /* A later module may add columns after these. */
 enum column { NAME, CPU, STATE, CYCLES, RUNAWAYS, FAULTS, PC, ID, COLUMNS };

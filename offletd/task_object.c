@@ -2,7 +2,7 @@
 /* org.offlet.Offlet1.Task */
 #include "module.h"
 #include "service.h"
-#include "util/params.h"
+#include "common/util/params.h"
 
 HANDLER(report)
 {

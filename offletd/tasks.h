@@ -4,8 +4,8 @@
 #ifndef OFFLETD_TASKS_H
 #define OFFLETD_TASKS_H
 
-#include "bus/bus.h"
-#include "report/report.h"
+#include "common/bus/bus.h"
+#include "common/report/report.h"
 #include "threads.h"
 
 #define KEPT_PRINTS 256

@@ -9,7 +9,7 @@
 #include <sys/ioctl.h>
 #include <sys/socket.h>
 
-#include "thread/stop_socket.h"
+#include "common/thread/stop_socket.h"
 #include "threads.h"
 
 #define STACK_SIZE (1 << 18)

@@ -5,9 +5,9 @@
 
 #include <systemd/sd-event.h>
 
-#include "bus/bus.h"
-#include "thread/locker.h"
-#include "thread/protocol.h"
+#include "common/bus/bus.h"
+#include "common/thread/locker.h"
+#include "common/thread/protocol.h"
 
 /* What a task hands to the daemon */
 struct thread_link {

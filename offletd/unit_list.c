@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "unit_list.h"
 
-#include "taskfile/taskfile.h"
+#include "common/taskfile/taskfile.h"
 
 int unit_list_ask(sd_bus *bus, sd_bus_message_handler_t on_list, void *data)
 {

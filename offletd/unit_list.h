@@ -4,7 +4,7 @@
 #ifndef OFFLETD_UNIT_LIST_H
 #define OFFLETD_UNIT_LIST_H
 
-#include "bus/bus.h"
+#include "common/bus/bus.h"
 
 #define UNIT_PREFIX "offlet@"
 #define UNIT_SUFFIX ".service"

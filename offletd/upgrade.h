@@ -8,7 +8,7 @@
 
 #include <stddef.h>
 
-#include "uapi/hyplet.h"
+#include "uapi/abi.h"
 
 /*
  * Before a task is made for a process that speaks @abi: replace an outdated module if nothing uses

@@ -22,9 +22,7 @@ guest = pytest.mark.guest
 LONG = os.environ.get("OFFLET_TORTURE") == "long"
 DEBUG = os.environ.get("OFFLET_TORTURE") == "debug"
 
-HYPLET_ABI = int(
-    re.search(r"define HYPLET_ABI (\d+)", (SOURCE / "kmod/uapi/hyplet.h").read_text())[1]
-)
+HYPLET_ABI = int(re.search(r"define HYPLET_ABI (\d+)", (SOURCE / "kmod/uapi/abi.h").read_text())[1])
 
 TASKS = "/usr/share/offlet/tasks"
 LAB = "/usr/lib/offlet-lab"

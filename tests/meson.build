@@ -35,8 +35,8 @@ if get_option('fuzz')
       include_directories: [includes, 'unit'], dependencies: cmocka),
     executable('test_rings', 'unit/test_rings.c', dependencies: [cmocka, part['util']]),
     executable('test_histogram', 'unit/test_histogram.c', dependencies: [cmocka, part['report']]),
-    executable('test_print', 'unit/test_print.c', '../libofflet/runtime/services.c',
-      '../libofflet/runtime/print_stub.c', c_args: '-DHYP_IN_LIBRARY',
+    executable('test_print', 'unit/test_print.c', '../libofflet/hyplet/services.c',
+      '../libofflet/hyplet/print_stub.c', c_args: '-DHYP_IN_LIBRARY',
       dependencies: [cmocka, part['print'], part['util']]),
   ]
   foreach name, sources : {'capture': capture_sources, 'hypfile': [], 'print': [], 'taskfile': []}

@@ -4,7 +4,7 @@
 #define ENGINE_CYCLE_H
 
 #include "job.h"
-#include "stats.h"
+#include "uapi/histogram.h"
 
 static __always_inline void count_cycle(struct job *job, u64 late_ns, u64 now_ns)
 {

@@ -3,7 +3,7 @@
 #ifndef ENGINE_DEBOUNCE_H
 #define ENGINE_DEBOUNCE_H
 
-#include "engine/clock.h"
+#include "timebase.h"
 #include "include/offlet.h"
 
 /* What admission adds for each filtered input: one more call, and a look at the counter */

@@ -2,7 +2,7 @@
 /* The rarer steps in a job's life. */
 #include "job.h"
 
-#include "ring.h"
+#include "uapi/ring.h"
 
 /* Move the deadline past @now, and return how many were passed over. */
 u64 job_skip(struct job *job, u64 now)

@@ -3,7 +3,7 @@
 #ifndef ENGINE_JOB_H
 #define ENGINE_JOB_H
 
-#include "engine/clock.h"
+#include "timebase.h"
 #include "engine/debounce.h"
 #include "include/offlet.h"
 #include "port_types.h"

@@ -6,7 +6,7 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
-#include "uapi/hyplet.h"
+#include "uapi/abi.h"
 
 DEFINE_MUTEX(hyplet_lock);
 

@@ -6,7 +6,7 @@
 #include <offlet/offlet.h>
 #include <pthread.h>
 
-#include "loader/session.h"
+#include "common/loader/session.h"
 
 extern pthread_mutex_t api_lock;
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* From a function of this program's to a running task, and back. */
 #include "api.h"
-#include "bus/bus.h"
+#include "common/bus/bus.h"
 
 struct assignment *assignments;
 

@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "uapi/hyplet.h"
+#include "uapi/abi.h"
 
 struct hyp_client {
 	int fd;

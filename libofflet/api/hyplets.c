@@ -3,8 +3,8 @@
 #include <sys/ioctl.h>
 
 #include "api.h"
-#include "bus/bus.h"
-#include "report/report.h"
+#include "common/bus/bus.h"
+#include "common/report/report.h"
 
 /* Connecting can take as long as the unplugging, so a connection is kept for the next call. */
 static sd_bus *swap_kept_bus(sd_bus *bus)

@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 
 #include "api.h"
-#include "hypfile/rules.h"
+#include "common/hypfile/allowed.h"
 
 #define MOST_FUNCTIONS 1024
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "hypfile/hypfile.h"
+#include "common/hypfile/hypfile.h"
 
 #include "fuzz.h"
 

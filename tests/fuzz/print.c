@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "print/print.h"
+#include "common/print/print.h"
 
 #include "fuzz.h"
 

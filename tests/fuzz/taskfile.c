@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "taskfile/taskfile.h"
+#include "common/taskfile/taskfile.h"
 
 #include "fuzz.h"
 

@@ -121,7 +121,7 @@ def test_the_headers_work_from_cplusplus():
 def test_the_declarations_of_abi_1_never_change():
     """Stored hyplets have this layout built in."""
     Path("own.c").write_text(
-        '#include <offlet/hyplet.h>\n#include <stddef.h>\n#include "runtime/services.h"\n'
+        '#include <offlet/hyplet.h>\n#include <stddef.h>\n#include "hyplet/services.h"\n'
         "typedef struct hyp_declaration d;\n"
         "_Static_assert(HYP_ABI == 1 && sizeof(d) == 64 && offsetof(d, name) == 8 && offsetof(d, address) == 40\n"
         '  && HYP_KIND_SERVICES == 5 && offsetof(struct hyp_services, print) == 40, "");'

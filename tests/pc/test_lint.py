@@ -12,7 +12,7 @@ from labkit.paths import BUILD, SOURCE
 
 KERNEL_ONLY = (
     "kmod/arch",
-    "kmod/host",
+    "kmod/driver",
     "kmod/nanovisor",
     "kmod/support",
     "kmod/example",

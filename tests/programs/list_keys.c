@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The reader's own table of keys, for the tests of the schema and the man page. */
-#include "taskfile/taskfile.h"
+#include "common/taskfile/taskfile.h"
 
 static void show(const char *path)
 {

@@ -10,7 +10,7 @@
 #include <sys/mman.h>
 
 #include "check.h"
-#include "uapi/hyplet.h"
+#include "uapi/abi.h"
 
 static __u64 wild(void)
 {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "unit.h"
 
-#include "engine/stats.h"
-#include "report/report.h"
+#include "uapi/histogram.h"
+#include "common/report/report.h"
 
 #define SAMPLES 10000
 

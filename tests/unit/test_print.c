@@ -3,8 +3,8 @@
 
 #include <offlet/hyplet.h>
 
-#include "print/print.h"
-#include "runtime/services.h"
+#include "common/print/print.h"
+#include "hyplet/services.h"
 
 static struct hyplet_shared shared;
 

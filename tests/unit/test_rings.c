@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "unit.h"
 
-#include "engine/ring.h"
+#include "uapi/ring.h"
 
 static struct hyplet_shared shared;
 

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "engine/admission.h"
-#include "engine/stats.h"
+#include "uapi/histogram.h"
 #include "port.h"
 
 #define MS 1000000ULL

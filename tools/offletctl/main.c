@@ -2,7 +2,7 @@
 /* offletctl's verbs. Data goes to stdout and diagnostics to stderr. */
 #include "options.h"
 #include "output/terminal.h"
-#include "util/text.h"
+#include "common/util/text.h"
 
 #define EXIT_USAGE 2
 

@@ -4,8 +4,8 @@
 #include <getopt.h>
 
 #include "output/terminal.h"
-#include "uapi/hyplet.h"
-#include "util/units.h"
+#include "uapi/abi.h"
+#include "common/util/quantities.h"
 
 #define MOST_BUCKETS 1000000
 

@@ -3,7 +3,7 @@
 #ifndef OFFLETCTL_OPTIONS_H
 #define OFFLETCTL_OPTIONS_H
 
-#include "util/util.h"
+#include "common/util/util.h"
 
 /* One --set TIME:KEY=VALUE. Its strings point into the command line. */
 struct timed_set {

@@ -11,7 +11,7 @@
 #include <asm/sysreg.h>
 
 #include "layout.h"
-#include "uapi/hyplet.h"
+#include "uapi/abi.h"
 
 /* Below any process's own memory, and not where a null pointer leads */
 #define ARCH_STUB_PAGE PAGE_SIZE

@@ -3,7 +3,7 @@
 #define ENGINE_OFFLETS_BUILTIN_H
 
 #include "include/offlet.h"
-#include "uapi/hyplet.h"
+#include "uapi/abi.h"
 
 extern const struct offlet_ops offlet_timer, offlet_poller, offlet_ultrasonic, offlet_infrared;
 

@@ -3,7 +3,7 @@
 #ifndef OUTPUT_EXPORTS_H
 #define OUTPUT_EXPORTS_H
 
-#include "report/report.h"
+#include "common/report/report.h"
 
 /* 10 ns, 20 ns, 50 ns, 100 ns and so on up to 10 s */
 #define DECADE_STEPS 28

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "prints.h"
 
-#include "print/print.h"
+#include "common/print/print.h"
 
 #define SEND_EVERY_NS 200000000
 #define MOST_QUEUED 4

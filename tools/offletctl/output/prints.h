@@ -3,7 +3,7 @@
 #ifndef OUTPUT_PRINTS_H
 #define OUTPUT_PRINTS_H
 
-#include "bus/bus.h"
+#include "common/bus/bus.h"
 
 #define PRINTS_BATCH 200
 

@@ -3,7 +3,7 @@
 #ifndef OUTPUT_PROGRESS_H
 #define OUTPUT_PROGRESS_H
 
-#include "util/util.h"
+#include "common/util/util.h"
 
 struct progress {
 	bool on_terminal, shown;

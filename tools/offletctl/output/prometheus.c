@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "exports.h"
-#include "util/text.h"
+#include "common/util/text.h"
 
 double decade_step_ns(int step)
 {

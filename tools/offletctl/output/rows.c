@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "rows.h"
 
-#include "engine/ring.h"
+#include "uapi/ring.h"
 #include "terminal.h"
 
 #define TIME_WIDTH 19

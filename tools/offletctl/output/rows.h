@@ -4,7 +4,7 @@
 #define OUTPUT_ROWS_H
 
 #include "options.h"
-#include "report/report.h"
+#include "common/report/report.h"
 #include "sink.h"
 #include "vcd_writer.h"
 

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "util/text.h"
+#include "common/util/text.h"
 
 static bool is_same_file(const char *a, const char *b)
 {

@@ -4,7 +4,7 @@
 #ifndef OUTPUT_SINK_H
 #define OUTPUT_SINK_H
 
-#include "util/util.h"
+#include "common/util/util.h"
 
 struct sink {
 	FILE *stream;

@@ -5,8 +5,8 @@
 
 #include <libsmartcols.h>
 
-#include "report/report.h"
-#include "util/text.h"
+#include "common/report/report.h"
+#include "common/util/text.h"
 
 #define RED "\033[1;31m"
 #define YELLOW "\033[33m"

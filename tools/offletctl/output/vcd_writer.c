@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "vcd_writer.h"
 
-#include "util/text.h"
+#include "common/util/text.h"
 
 /* Letters, which no reader takes for a keyword or a time */
 static char code_of(size_t signal)

@@ -9,8 +9,8 @@
 #ifndef OUTPUT_VCD_WRITER_H
 #define OUTPUT_VCD_WRITER_H
 
-#include "uapi/hyplet.h"
-#include "util/util.h"
+#include "uapi/abi.h"
+#include "common/util/util.h"
 
 enum vcd_kind { VCD_LEVEL, VCD_BYTE, VCD_LONG, VCD_REAL };
 

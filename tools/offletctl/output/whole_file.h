@@ -3,7 +3,7 @@
 #ifndef OUTPUT_WHOLE_FILE_H
 #define OUTPUT_WHOLE_FILE_H
 
-#include "util/util.h"
+#include "common/util/util.h"
 
 /* False for what must be written as a stream: NULL, "-", a FIFO, a device, or /dev/fd/N. */
 bool whole_file_suits(const char *path);

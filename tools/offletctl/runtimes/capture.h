@@ -3,8 +3,8 @@
 #ifndef RUNTIMES_CAPTURE_H
 #define RUNTIMES_CAPTURE_H
 
-#include "uapi/hyplet.h"
-#include "util/util.h"
+#include "uapi/abi.h"
+#include "common/util/util.h"
 
 #define CAPTURE_WORD 4096
 

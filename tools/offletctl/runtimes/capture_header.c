@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The header of a VCD file: its timescale, and its signals' names. */
 #include "capture.h"
-#include "util/text.h"
+#include "common/util/text.h"
 
 #define SECTION_SIZE 2048
 #define MOST_SIGNALS 1000000

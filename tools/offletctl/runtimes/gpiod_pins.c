@@ -7,7 +7,7 @@
 #include <sys/ioctl.h>
 
 #include "local.h"
-#include "thread/locker.h"
+#include "common/thread/locker.h"
 
 DEFINE_CLEANUP(struct gpiod_chip *, gpiod_chip_close)
 DEFINE_CLEANUP(struct gpiod_line_settings *, gpiod_line_settings_free)

@@ -7,8 +7,8 @@
 #define RUNTIMES_GPIOD_PINS_H
 
 #include "include/offlet.h"
-#include "taskfile/taskfile.h"
-#include "thread/protocol.h"
+#include "common/taskfile/taskfile.h"
+#include "common/thread/protocol.h"
 
 /*
  * Point @io at the task's lines, and return a locker with its outputs. No line is requested until

@@ -3,9 +3,9 @@
 
 #include <setjmp.h>
 
-#include "engine/stats.h"
+#include "uapi/histogram.h"
 #include "port.h"
-#include "runtime/services.h"
+#include "hyplet/services.h"
 
 /* A hyplet that waits on the simulated clock would wait for ever, so after a few looks it moves. */
 #define FREE_LOOKS 16

@@ -4,7 +4,7 @@
 #define RUNTIMES_LOCAL_H
 
 #include "engine/engine.h"
-#include "loader/loaded.h"
+#include "common/loader/loaded.h"
 
 struct local {
 	struct engine engine;

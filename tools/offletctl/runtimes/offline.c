@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A task in the module: on a held core, or in an interrupt. */
-#include "bus/wait.h"
-#include "loader/session.h"
+#include "common/bus/wait.h"
+#include "common/loader/session.h"
 #include "runner.h"
 #include "verbs/common.h"
 

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include "util/text.h"
+#include "common/util/text.h"
 
 static int open_file(struct replay *replay, const char *path)
 {

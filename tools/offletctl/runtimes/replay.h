@@ -4,7 +4,7 @@
 #define RUNTIMES_REPLAY_H
 
 #include "capture.h"
-#include "taskfile/taskfile.h"
+#include "common/taskfile/taskfile.h"
 
 struct replay {
 	FILE *file; /* NULL with no capture */

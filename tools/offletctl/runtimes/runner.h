@@ -4,8 +4,8 @@
 #ifndef RUNTIMES_RUNNER_H
 #define RUNTIMES_RUNNER_H
 
-#include "bus/bus.h"
-#include "loader/loaded.h"
+#include "common/bus/bus.h"
+#include "common/loader/loaded.h"
 #include "options.h"
 
 struct runner {

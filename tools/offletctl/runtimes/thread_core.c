@@ -3,8 +3,8 @@
 
 #include <sched.h>
 
-#include "taskfile/taskfile.h"
-#include "thread/cores.h"
+#include "common/taskfile/taskfile.h"
+#include "common/thread/thread_cores.h"
 
 #define MOST_TRIES 20
 #define MOST_BACK_OFF_US 20000

@@ -3,7 +3,7 @@
 #ifndef RUNTIMES_THREAD_CORE_H
 #define RUNTIMES_THREAD_CORE_H
 
-#include "thread/beacon.h"
+#include "common/thread/beacon.h"
 
 /*
  * Pin the sleeping thread that @task names, and claim its core. @wanted is a core or

@@ -3,8 +3,8 @@
 #ifndef RUNTIMES_THREAD_DAEMON_H
 #define RUNTIMES_THREAD_DAEMON_H
 
-#include "bus/bus.h"
-#include "thread/protocol.h"
+#include "common/bus/bus.h"
+#include "common/thread/protocol.h"
 
 /* What an earlier run of this task leaves to this one */
 struct thread_legacy {

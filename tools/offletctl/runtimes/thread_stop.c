@@ -4,9 +4,9 @@
 #include <poll.h>
 #include <sys/socket.h>
 
-#include "bus/bus.h"
-#include "thread/protocol.h"
-#include "thread/stop_socket.h"
+#include "common/bus/bus.h"
+#include "common/thread/protocol.h"
+#include "common/thread/stop_socket.h"
 
 /* Longer than a hyplet's call can last, and than a real-time thread can starve its process */
 #define LAST_WAIT_MS 5000

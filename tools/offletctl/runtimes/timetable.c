@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "timetable.h"
 
-#include "util/params.h"
-#include "util/text.h"
+#include "common/util/params.h"
+#include "common/util/text.h"
 
 struct timetable_entry {
 	u64 at_ns;

@@ -5,8 +5,8 @@
 
 #include <signal.h>
 
-#include "bus/bus.h"
-#include "loader/loaded.h"
+#include "common/bus/bus.h"
+#include "common/loader/loaded.h"
 #include "options.h"
 #include "output/terminal.h"
 

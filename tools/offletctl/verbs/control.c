@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The verbs that change a task or a core through the daemon. A signal simply ends them. */
 #include "in_unit.h"
-#include "util/units.h"
+#include "common/util/quantities.h"
 
 int verb_reset(const struct options *options)
 {

@@ -3,7 +3,7 @@
 #include <poll.h>
 #include <systemd/sd-daemon.h>
 
-#include "bus/wait.h"
+#include "common/bus/wait.h"
 #include "in_unit.h"
 #include "output/blocked.h"
 #include "output/prints.h"

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* offletctl simulate: the engine on a clock that jumps, with a capture for its inputs. */
 #include "common.h"
-#include "engine/ring.h"
+#include "uapi/ring.h"
 #include "output/prints.h"
 #include "output/progress.h"
 #include "output/rows.h"
-#include "runtime/services.h"
+#include "hyplet/services.h"
 #include "runtimes/local.h"
 #include "runtimes/replay.h"
 #include "runtimes/timetable.h"

@@ -2,7 +2,7 @@
 /* offletctl start, restart and stop. A signal simply ends them. */
 #include <fcntl.h>
 
-#include "bus/wait.h"
+#include "common/bus/wait.h"
 #include "runtimes/thread_stop.h"
 #include "unit_job.h"
 

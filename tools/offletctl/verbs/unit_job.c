@@ -3,7 +3,7 @@
 
 #include <systemd/sd-daemon.h>
 
-#include "bus/wait.h"
+#include "common/bus/wait.h"
 
 static const char *outcome(const struct unit_job *job, const char *key)
 {

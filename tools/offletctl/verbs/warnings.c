@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <glob.h>
 
-#include "machine/machine.h"
+#include "common/machine/machine.h"
 
 #define BIAS_REMEDY "fit a resistor, or set the pull in the device tree, and remove 'bias'"
 

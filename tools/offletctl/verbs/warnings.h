@@ -3,7 +3,7 @@
 #ifndef VERBS_WARNINGS_H
 #define VERBS_WARNINGS_H
 
-#include "taskfile/taskfile.h"
+#include "common/taskfile/taskfile.h"
 
 /* Numbered lines whose bits are not in the order of their numbers */
 void warn_of_bit_order(struct taskfile *task);

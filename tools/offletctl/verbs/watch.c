@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 
 #include "common.h"
-#include "engine/ring.h"
+#include "uapi/ring.h"
 #include "output/rows.h"
 
 #define DRAIN_EVERY_US 10000

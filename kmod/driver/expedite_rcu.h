@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Faster hotplug while a core changes hands. Callers hold hyplet_lock. */
+#ifndef DRIVER_EXPEDITE_RCU_H
+#define DRIVER_EXPEDITE_RCU_H
+
+/* After a core's state may have changed. */
+void haste_update(void);
+
+/* The daemon has gone, so nothing is about to be plugged or unplugged. */
+void haste_end(void);
+
+#endif

@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* /dev/hyplet, through which the daemon holds cores and makes tasks. */
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+
+#include "control_device.h"
+#include "driver/system_events.h"
+#include "driver/expedite_rcu.h"
+#include "driver/monitor.h"
+#include "request.h"
+#include "stop_file.h"
+#include "support/support.h"
+
+static int describe(struct hyplet_info *info)
+{
+	const struct task *task;
+	const struct core *core;
+	unsigned int cpu;
+
+	info->abi = HYPLET_ABI;
+	info->counter_hz = arch_counter_hz();
+	list_for_each_entry(task, &tasks, link)
+		if (!task->hidden && info->task_count < HYPLET_MAX_TASKS)
+			info->tasks[info->task_count++] = task->id;
+	for_each_core(core, cpu)
+		info->cores[cpu] = core->state;
+	return 0;
+}
+
+static int create(struct hyplet_create *request)
+{
+	struct task *task;
+	int fd;
+
+	fd = events_check(request->why) ?: config_check(&request->config, request->why);
+	if (fd)
+		return fd;
+	task = task_create(&request->config, request->why);
+	if (IS_ERR(task))
+		return PTR_ERR(task);
+	fd = task_open_descriptor(task, false);
+	if (fd < 0)
+		task_end(task, HYPLET_OK);
+	return fd;
+}
+
+static int core_request(unsigned int command, struct hyplet_core *request)
+{
+	struct core *core = core_find(request->cpu);
+
+	request->why[sizeof(request->why) - 1] = '\0';
+	if (command == HYPLET_CORE_GET) {
+		core_describe(request);
+		return 0;
+	}
+	if (command == HYPLET_CORE_CLAIM)
+		return events_check(request->why) ?: core_claim(request);
+	if (!core)
+		return refuse(request->why, -ENODEV, "CPU %u is not held", request->cpu);
+	if (command == HYPLET_CORE_START)
+		return events_check(request->why) ?: core_start(core, request->why);
+	if (command == HYPLET_CORE_STOP)
+		return core_stop(core, request->why);
+	if (command == HYPLET_CORE_FORGET)
+		return core_forget(core, request->why);
+	if (core->nanovisor)
+		return -EBUSY;
+	core_strand(core, request->why);
+	return 0;
+}
+
+/* The id comes first in each of these requests. */
+static int task_request(unsigned int command, void *argument)
+{
+	struct task *task = task_find(*(u32 *)argument);
+
+	if (!task)
+		return -ESRCH;
+	switch (command) {
+	case HYPLET_FORGET:
+		return task_forget(task);
+	case HYPLET_WATCH:
+		return task_open_descriptor(task, true);
+	default:
+		task_keep_outputs(task, ((struct hyplet_keep *)argument)->keep);
+		return 0;
+	}
+}
+
+/* Likewise, but these wait for the task's core, so they run without the lock. */
+static int slow_task_request(unsigned int command, void *argument)
+{
+	struct task *task;
+	int err = 0;
+
+	scoped_guard(mutex, &hyplet_lock) {
+		task = task_find(*(u32 *)argument);
+		if (!task)
+			return -ESRCH;
+		kref_get(&task->refs);
+	}
+	if (command == HYPLET_SET)
+		err = task_set(task, argument);
+	else if (command == HYPLET_CLEAR_STATS)
+		err = task_clear_stats(task);
+	else
+		task_stop(task, HYPLET_OK);
+	task_put(task);
+	return err;
+}
+
+static long control_request(struct file *file, unsigned int command, void *argument)
+{
+	int err;
+
+	if (command == HYPLET_STATUS)
+		return request_status(NULL, argument);
+	if (command == HYPLET_SET || command == HYPLET_CLEAR_STATS || command == HYPLET_STOP)
+		return slow_task_request(command, argument);
+
+	guard(mutex)(&hyplet_lock);
+	switch (command) {
+	case HYPLET_INFO:
+		return describe(argument);
+	case HYPLET_CREATE:
+		return create(argument);
+	case HYPLET_CORE_GET:
+	case HYPLET_CORE_CLAIM:
+	case HYPLET_CORE_START:
+	case HYPLET_CORE_STOP:
+	case HYPLET_CORE_STRAND:
+	case HYPLET_CORE_FORGET:
+		err = core_request(command, argument);
+		haste_update();
+		return err;
+	case HYPLET_OPERATORS:
+		return stop_file_allow(*(u32 *)argument);
+	case HYPLET_FORGET:
+	case HYPLET_WATCH:
+	case HYPLET_KEEP_OUTPUTS:
+		return task_request(command, argument);
+	default:
+		return -ENOTTY;
+	}
+}
+
+static long control_ioctl(struct file *file, unsigned int command, unsigned long argument)
+{
+	return request_serve(file, command, argument, control_request);
+}
+
+/* Whoever can run a core outside Linux could as well load a module. */
+static int control_open(struct inode *inode, struct file *file)
+{
+	if (!capable(CAP_SYS_MODULE))
+		return -EPERM;
+	file->private_data = memory_alloc(sizeof(int));
+	return file->private_data ? 0 : -ENOMEM;
+}
+
+static int control_release(struct inode *inode, struct file *file)
+{
+	guard(mutex)(&hyplet_lock);
+	haste_end();
+	memory_free(file->private_data);
+	return 0;
+}
+
+static __poll_t control_poll(struct file *file, poll_table *table)
+{
+	return news_poll(file, table, &monitor_wait, &monitor_changes, file->private_data);
+}
+
+static ssize_t control_read(struct file *file, char __user *buffer, size_t size, loff_t *offset)
+{
+	WRITE_ONCE(*(int *)file->private_data, atomic_read(&monitor_changes));
+	return 0;
+}
+
+static const struct file_operations control_operations = {
+	.owner = THIS_MODULE,
+	.open = control_open,
+	.release = control_release,
+	.unlocked_ioctl = control_ioctl,
+	.poll = control_poll,
+	.read = control_read,
+};
+
+static struct miscdevice control = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = "hyplet",
+	.mode = 0600,
+	.fops = &control_operations,
+};
+
+int control_init(void)
+{
+	int err;
+
+	guard(mutex)(&hyplet_lock);
+	err = misc_register(&control);
+	if (!err)
+		lines_init(control.this_device);
+	return err;
+}
+
+void control_exit(void)
+{
+	misc_deregister(&control);
+}

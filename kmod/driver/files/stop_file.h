@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef FILES_STOP_FILE_H
+#define FILES_STOP_FILE_H
+
+#include <linux/proc_fs.h>
+
+extern const struct proc_ops stop_file_operations;
+
+/* Let the members of this group write to it, as root may. */
+int stop_file_allow(u32 gid);
+
+#endif

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A task's descriptor: all that its process can do, and to that one task only. */
+#include <linux/anon_inodes.h>
+#include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/uaccess.h>
+#include <linux/vmalloc.h>
+
+#include "driver/monitor.h"
+#include "request.h"
+#include "support/support.h"
+
+struct handle {
+	struct task *task;
+	bool watcher;
+	int seen;
+};
+
+static int seal(struct task *task, struct hyplet_seal *request)
+{
+	struct image *image;
+	int err;
+
+	scoped_guard(mutex, &hyplet_lock)
+		err = task->state == HYPLET_STARTING ? owner_bind(&task->owner) : -EALREADY;
+	if (err)
+		return err;
+	image = image_create(request, task->config.memory_limit);
+	if (IS_ERR(image))
+		return PTR_ERR(image);
+	scoped_guard(mutex, &hyplet_lock)
+		err = task_seal(task, request, image);
+	if (err)
+		image_free(image);
+	return err;
+}
+
+static int locate(struct task *task, struct hyplet_place *place)
+{
+	place->symbol[sizeof(place->symbol) - 1] = '\0';
+	place->file[sizeof(place->file) - 1] = '\0';
+	task->place = *place;
+	task->place_time_ns = task->job.fault.time_ns;
+	monitor_changed();
+	return 0;
+}
+
+static int inject(struct task *task)
+{
+	if (task->state != HYPLET_RUNNING)
+		return -ESRCH;
+	owner_unbind(&task->owner);
+	task->injected = true;
+	monitor_changed();
+	return 0;
+}
+
+static long handle_request(struct file *file, unsigned int command, void *argument)
+{
+	const struct handle *handle = file->private_data;
+	struct task *task = handle->task;
+
+	if (command == HYPLET_STATUS)
+		return request_status(task, argument);
+	if (handle->watcher)
+		return -ENOTTY;
+	if (command == HYPLET_SEAL)
+		return seal(task, argument);
+	if (command == HYPLET_STOP) {
+		task_stop(task, HYPLET_OK);
+		return 0;
+	}
+
+	guard(mutex)(&hyplet_lock);
+	switch (command) {
+	case HYPLET_START:
+		return task_start(task, argument);
+	case HYPLET_KEEP_OUTPUTS:
+		task_keep_outputs(task, ((struct hyplet_keep *)argument)->keep);
+		return 0;
+	case HYPLET_LOCATE:
+		return locate(task, argument);
+	case HYPLET_INJECT:
+		return inject(task);
+	case HYPLET_ADMIT:
+		return rpc_admit(task);
+	default:
+		return -ENOTTY;
+	}
+}
+
+static long handle_ioctl(struct file *file, unsigned int command, unsigned long argument)
+{
+	return request_serve(file, command, argument, handle_request);
+}
+
+static int handle_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	const struct handle *handle = file->private_data;
+	struct task *task = handle->task;
+
+	if (vma->vm_pgoff || !(vma->vm_flags & VM_MAYSHARE) || vma->vm_flags & VM_EXEC)
+		return -EINVAL;
+	vm_flags_mod(vma, VM_DONTCOPY, VM_MAYEXEC);
+
+	guard(mutex)(&task->memory_lock);
+	return task->shared ? remap_vmalloc_range(vma, task->shared, 0) : -ESRCH;
+}
+
+static __poll_t handle_poll(struct file *file, poll_table *table)
+{
+	struct handle *handle = file->private_data;
+
+	return news_poll(file, table, &handle->task->wait, &handle->task->news, &handle->seen);
+}
+
+static ssize_t handle_read(struct file *file, char __user *buffer, size_t size, loff_t *offset)
+{
+	struct handle *handle = file->private_data;
+	const struct job *job = &handle->task->job;
+	struct hyplet_news news;
+
+	if (size < sizeof(news))
+		return -EINVAL;
+	/* With no lock, so that a task's rows never wait. Pairs with the barrier in monitor_tell().
+	 */
+	WRITE_ONCE(handle->seen, atomic_read_acquire(&handle->task->news));
+	news = (struct hyplet_news){ READ_ONCE(handle->task->state), READ_ONCE(job->started_ns),
+				     READ_ONCE(job->io.cycle), job_mishaps(job) };
+	return copy_to_user(buffer, &news, sizeof(news)) ? -EFAULT : (ssize_t)sizeof(news);
+}
+
+static int handle_release(struct inode *inode, struct file *file)
+{
+	struct handle *handle = file->private_data;
+
+	if (!handle->watcher && !handle->task->injected)
+		task_stop(handle->task, HYPLET_PROCESS_GONE);
+	task_put(handle->task);
+	memory_free(handle);
+	return 0;
+}
+
+static const struct file_operations handle_operations = {
+	.owner = THIS_MODULE,
+	.unlocked_ioctl = handle_ioctl,
+	.mmap = handle_mmap,
+	.poll = handle_poll,
+	.read = handle_read,
+	.release = handle_release,
+};
+
+/* A watcher's is read-only, so no mapping of it can ever be made writable. */
+int task_open_descriptor(struct task *task, bool watcher)
+{
+	struct handle *handle = memory_alloc(sizeof(*handle));
+	int fd;
+
+	if (!handle)
+		return -ENOMEM;
+	handle->task = task;
+	handle->watcher = watcher;
+	kref_get(&task->refs);
+	fd = anon_inode_getfd("hyplet-task", &handle_operations, handle,
+			      (watcher ? O_RDONLY : O_RDWR) | O_CLOEXEC);
+	if (fd < 0) {
+		task_put(task);
+		memory_free(handle);
+	}
+	return fd;
+}

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Loading and unloading. Every claimed core, live task and held line keeps the module loaded. */
+#include <linux/module.h>
+
+#include "driver/files/control_device.h"
+#include "system_events.h"
+#include "monitor.h"
+#include "driver/files/proc.h"
+#include "support/support.h"
+#include "task.h"
+
+static const struct part {
+	int (*init)(void);
+	void (*exit)(void);
+} parts[] = {
+	{ arch_init, arch_exit },     { cores_init, cores_exit }, { routes_init, routes_exit },
+	{ events_init, events_exit }, { proc_init, proc_exit },	  { control_init, control_exit },
+};
+
+static void stop_parts(size_t count)
+{
+	while (count--)
+		parts[count].exit();
+}
+
+static int __init hyplet_init(void)
+{
+	monitor_init();
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		int err = step_fails() ? -ENOMEM : parts[i].init();
+
+		if (err) {
+			stop_parts(i);
+			return err;
+		}
+	}
+	return 0;
+}
+module_init(hyplet_init);
+
+static void __exit hyplet_exit(void)
+{
+	scoped_guard(mutex, &hyplet_lock)
+		tasks_exit();
+	monitor_exit();
+	stop_parts(ARRAY_SIZE(parts));
+}
+module_exit(hyplet_exit);
+
+MODULE_DESCRIPTION("Real-time tasks on a core that Linux has unplugged");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(OFFLET_VERSION);

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A task belongs to an address space rather than to a descriptor, which a forked child could keep
+ * open. Callers hold hyplet_lock.
+ */
+#ifndef DRIVER_OWNER_H
+#define DRIVER_OWNER_H
+
+#include <linux/mmu_notifier.h>
+
+#include "driver/resources/image.h"
+
+struct owner {
+	struct mmu_notifier notifier;
+	struct mm_struct *mm;
+	const struct image *image;
+	bool gone;
+	bool unbinding;
+	bool suspect;
+};
+
+/* To the calling process. -EPERM if it is bound to another. */
+int owner_bind(struct owner *owner);
+void owner_watch(struct owner *owner, const struct image *image);
+void owner_unbind(struct owner *owner);
+
+/* HYPLET_OK, or why the task must end. */
+enum hyplet_reason owner_check(struct owner *owner);
+
+#endif

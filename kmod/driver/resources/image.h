@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A hyplet's memory: copies of its text and constants, its pinned data, and its page table. */
+#ifndef RESOURCES_IMAGE_H
+#define RESOURCES_IMAGE_H
+
+#include "arch.h"
+#include "port_types.h"
+
+struct image_region {
+	u64 start;
+	u64 size;
+	enum hyplet_region_kind kind;
+	unsigned long count; /* how many of `pages` are held */
+	struct page **pages;
+};
+
+struct image {
+	struct arch_space space;
+	void *stub;
+	u64 region_count;
+	struct image_region regions[];
+};
+
+/* Takes the calling process's pages, which may block for long: call it without hyplet_lock. */
+struct image *image_create(struct hyplet_seal *seal, u64 memory_limit);
+
+/* Add the rings and fill in @call. After this, nothing more can be mapped. */
+int image_finish(struct image *image, const struct hyplet_seal *seal, struct hyplet_shared *shared,
+		 struct port_call *call);
+
+/* No core may be able to run it. */
+void image_free(struct image *image);
+
+/* The kernel's address for an aligned word of the hyplet's data, or NULL. */
+u64 *image_word(const struct image *image, u64 address);
+
+bool image_shares_range(const struct image *image, u64 start, u64 end);
+
+/* Whether the process still sees the very pages that the hyplet does. Needs mmap_lock. */
+bool image_is_still_shared(const struct image *image, struct mm_struct *mm);
+
+#endif

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "isr.h"
+
+#include <linux/tracepoint.h>
+
+#include "engine/cycle.h"
+#include "driver/monitor.h"
+#include "online_guard.h"
+#include "support/support.h"
+
+int isr_claim(struct task *task, char *why)
+{
+	struct isr *isr = memory_alloc(sizeof(*isr));
+
+	if (!isr)
+		return -ENOMEM;
+	isr->task = task;
+	isr->least_gap = timebase_ticks(&timebase, task->config.interrupt.min_gap_ns);
+	task->trigger_data = isr;
+	return online_claim(task, why);
+}
+
+/* The hyplet rests at least as long as it ran, so its storm leaves Linux half of the core. */
+static void plan_next_call(const struct isr *isr, struct job *job)
+{
+	u64 now = arch_counter(), rested = 2 * now - job->start;
+
+	if (!job->period) {
+		WRITE_ONCE(job->due, max(job->start + isr->least_gap, rested));
+		return;
+	}
+	job->counters.overruns += now > job_deadline(job);
+	job->counters.missed += job_skip_to_end(job, rested);
+	WRITE_ONCE(job->due, job_deadline(job));
+}
+
+/* Out of line, so that isr_serve() reaches the hyplet without setting up for any of this. */
+static noinline void finish_cycle(struct task *task, int err, long result)
+{
+	struct job *job = &task->job;
+
+	/* A read of its inputs may have failed it too. */
+	if (err || job->failed)
+		job->failed = true;
+	else if (job->ops->finish)
+		job->ops->finish(&job->io, result);
+	else if (result)
+		job_wake(job);
+	count_deadline(job);
+	if (job->failed) {
+		online_finish(job);
+		return;
+	}
+	plan_next_call(task->trigger_data, job);
+	online_prepare(job);
+}
+
+/* Returns whether the task's process has news. */
+static __always_inline bool run_cycle(struct task *task, u64 now)
+{
+	struct job *job = &task->job;
+	u64 now_ns = clock_time_ns(&job->clock, now), wakes = READ_ONCE(job->shared->wakes);
+	long result = 0;
+	int err;
+
+	job->start = now;
+	job->start_ns = now_ns;
+	if (job->io.edge)
+		job->io.edge->set(job->io.edge->chip, job->io.edge->offset, job->io.edge_level);
+	if (job->ops->begin)
+		job->ops->begin(&job->io, now_ns);
+	/* The budget is the hyplet's alone, so it starts after the pins. */
+	err = online_call(task, arch_counter(), now_ns, job->io.args, &result);
+	finish_cycle(task, err, result);
+	return job->failed || wakes != READ_ONCE(job->shared->wakes);
+}
+
+/* The job's time is up, or its next call's has not come. Returns whether it has ended. */
+static noinline bool decline(struct job *job, u64 now)
+{
+	if (now < job->end) {
+		job->counters.throttled += !job->period;
+		return false;
+	}
+	online_finish(job);
+	return true;
+}
+
+bool isr_serve(struct isr *isr)
+{
+	struct task *task = isr->task;
+	struct job *job = &task->job;
+	bool called = false, news = false;
+	unsigned long flags;
+	u64 now;
+
+	/* A pseudo-NMI may have interrupted the lock's holder. */
+	if (IS_ENABLED(CONFIG_ARM64_PSEUDO_NMI) && in_nmi())
+		return false;
+	flags = online_lock();
+	now = arch_counter();
+	if (likely(job->phase == JOB_WAITING)) {
+		called = now >= job->due && now < job->end;
+		news = likely(called) ? run_cycle(task, now) : decline(job, now);
+	}
+	online_unlock(flags);
+	if (news)
+		monitor_kick();
+	return called;
+}
+
+u64 isr_wait_ns(const struct isr *isr)
+{
+	const struct job *job = &isr->task->job;
+	s64 ticks = (s64)(READ_ONCE(job->due) - arch_counter());
+
+	return ticks > 0 ? clock_span_ns(&job->clock, ticks) + 1 : 0;
+}
+
+static void match_tracepoint(struct tracepoint *tracepoint, void *data)
+{
+	if (!strcmp(tracepoint->name, "irq_handler_entry"))
+		((struct isr *)data)->tracepoint = tracepoint;
+}
+
+int isr_hook(struct isr *isr, isr_hook_fn *hook)
+{
+	int err;
+
+	for_each_kernel_tracepoint(match_tracepoint, isr);
+	err = isr->tracepoint ? tracepoint_probe_register(isr->tracepoint, hook, isr) : -EOPNOTSUPP;
+	if (!err)
+		isr->hook = hook;
+	return err;
+}
+
+void isr_unhook(struct isr *isr)
+{
+	if (!isr->hook)
+		return;
+	tracepoint_probe_unregister(isr->tracepoint, isr->hook, isr);
+	tracepoint_synchronize_unregister();
+	isr->hook = NULL;
+}

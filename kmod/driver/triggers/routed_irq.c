@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* hypISR on a held core, Linux's side: take a device's interrupt, aim it there, and take it back.
+ */
+#include <linux/amba/bus.h>
+#include <linux/cpuhotplug.h>
+#include <linux/interrupt.h>
+#include <linux/io.h>
+#include <linux/irq.h>
+#include <linux/of_address.h>
+#include <linux/of_irq.h>
+#include <linux/platform_device.h>
+#include <linux/security.h>
+
+#include "support/support.h"
+#include "driver/task.h"
+
+struct route {
+	struct hlist_node hotplug;
+	unsigned int cpu;
+	int irq;
+	bool requested;
+	void __iomem *ack;
+	u32 ack_value;
+};
+
+static int hotplug_state;
+
+/* Whenever Linux unplugs a core, it takes back every interrupt that is aimed at no online one. */
+static int aim_again(unsigned int dead_cpu, struct hlist_node *node)
+{
+	const struct route *route = hlist_entry(node, struct route, hotplug);
+
+	irq_force_affinity(route->irq, cpumask_of(route->cpu));
+	return 0;
+}
+
+int routes_init(void)
+{
+	hotplug_state =
+		cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN, "offlet:route", NULL, aim_again);
+	return min(hotplug_state, 0);
+}
+
+void routes_exit(void)
+{
+	cpuhp_remove_multi_state(hotplug_state);
+}
+
+/* Runs only in the moments when the interrupt is ours but is aimed at Linux. */
+static irqreturn_t stray_interrupt(int irq, void *data)
+{
+	const struct route *route = data;
+
+	if (route->ack)
+		writel(route->ack_value, route->ack);
+	return IRQ_HANDLED;
+}
+
+static struct device *find_device(const char *name)
+{
+	struct device *device = bus_find_device_by_name(&platform_bus_type, NULL, name);
+
+#ifdef CONFIG_ARM_AMBA
+	if (!device)
+		device = bus_find_device_by_name(&amba_bustype, NULL, name);
+#endif
+	return device;
+}
+
+static int take_from_device(struct route *route, struct device *device,
+			    const struct hyplet_interrupt *wanted, char *why)
+{
+	struct resource registers;
+
+	if (device->driver)
+		return refuse(why, -EBUSY,
+			      "a driver has %s; unbind it, or use `irq` to run beside it",
+			      wanted->device);
+	route->irq = device->of_node && wanted->number <= INT_MAX ?
+			     of_irq_get(device->of_node, wanted->number) :
+			     0;
+	if (route->irq <= 0)
+		return refuse(why, -ENXIO, "the device tree gives %s no interrupt with index %u",
+			      wanted->device, wanted->number);
+	if (!wanted->acknowledge && irq_get_trigger_type(route->irq) & IRQ_TYPE_LEVEL_MASK)
+		return refuse(why, -EINVAL,
+			      "%s keeps its interrupt raised until told; add `acknowledge`",
+			      wanted->device);
+	if (!wanted->acknowledge)
+		return 0;
+
+	/* Any value to any register is as good as /dev/mem: it could program a DMA controller. */
+	if (security_locked_down(LOCKDOWN_DEV_MEM))
+		return refuse(
+			why, -EPERM,
+			"the kernel is locked down, which forbids `acknowledge`'s write to a register; use `irq` beside the device's driver, or boot without lockdown");
+	if (of_address_to_resource(device->of_node, 0, &registers) || wanted->ack_offset % 4 ||
+	    wanted->ack_offset + 4ULL > resource_size(&registers))
+		return refuse(why, -ERANGE, "%s has no 32-bit register at offset %#x",
+			      wanted->device, wanted->ack_offset);
+	route->ack_value = wanted->ack_value;
+	route->ack = step_fails() ? NULL : ioremap(registers.start + wanted->ack_offset, 4);
+	return route->ack ? 0 : -ENOMEM;
+}
+
+static int routed_claim(struct task *task, char *why)
+{
+	const struct hyplet_interrupt *wanted = &task->config.interrupt;
+	struct route *route = memory_alloc(sizeof(*route));
+	struct device *device;
+	int err;
+
+	if (!route)
+		return -ENOMEM;
+	task->trigger_data = route;
+	device = find_device(wanted->device);
+	if (!device)
+		return refuse(why, -ENODEV, "there is no device %s on the platform or AMBA bus",
+			      wanted->device);
+	err = held_admit(task, why) ?: take_from_device(route, device, wanted, why);
+	put_device(device);
+	if (err)
+		return err;
+
+	err = request_irq(route->irq, stray_interrupt, IRQF_NO_AUTOEN | IRQF_NO_THREAD,
+			  task->config.name, route);
+	route->requested = !err;
+	return err ? refuse(why, err, "%s's interrupt is in use", wanted->device) : 0;
+}
+
+static void take_back(struct route *route)
+{
+	cpuhp_state_remove_instance_nocalls(hotplug_state, &route->hotplug);
+	irq_set_affinity(route->irq, cpu_online_mask);
+	irq_clear_status_flags(route->irq, IRQ_NO_BALANCING);
+	disable_irq(route->irq);
+}
+
+static int routed_start(struct task *task, char *why)
+{
+	const struct core *core = core_find_held(task->config.cpu, why);
+	struct route *route = task->trigger_data;
+	u64 *state = task->job.io.state;
+	long number;
+	int err;
+
+	if (!core)
+		return -ENODEV;
+	number = arch_routable_irq(&core->nanovisor->arch, route->irq, why);
+	if (number < 0)
+		return number;
+	state[ROUTED_NUMBER] = number;
+	state[ROUTED_ACK_ADDRESS] = (__force u64)route->ack;
+	state[ROUTED_ACK_VALUE] = route->ack_value;
+	state[ROUTED_GAP_NS] = task->config.interrupt.min_gap_ns;
+
+	/* Enabling aims it at an online core, so that comes first. The flag keeps irqbalance off.
+	 */
+	enable_irq(route->irq);
+	irq_set_status_flags(route->irq, IRQ_NO_BALANCING);
+	route->cpu = core->cpu;
+	cpuhp_state_add_instance_nocalls(hotplug_state, &route->hotplug);
+	err = irq_force_affinity(route->irq, cpumask_of(core->cpu)) ?: held_start(task, why);
+	if (err)
+		take_back(route);
+	return err;
+}
+
+static int routed_stop(struct task *task)
+{
+	int err = held_stop(task);
+
+	take_back(task->trigger_data);
+	return err;
+}
+
+static void routed_release(struct task *task)
+{
+	struct route *route = task->trigger_data;
+
+	if (route && route->requested)
+		free_irq(route->irq, route);
+	if (route && route->ack)
+		iounmap(route->ack);
+}
+
+const struct trigger trigger_routed = { &offlet_routed, routed_claim, routed_start, routed_stop,
+					routed_release };

@@ -1,0 +1,398 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * What hyplet.ko shares with offlet's own programs. It is private to the project: any change to a
+ * layout or a meaning raises HYPLET_ABI. Every padding byte has a name. Times are
+ * CLOCK_MONOTONIC_RAW.
+ */
+#ifndef UAPI_ABI_H
+#define UAPI_ABI_H
+
+#include "control.h"
+
+#define HYPLET_ABI 3
+
+#define HYPLET_NAME_SIZE 64
+#define HYPLET_WORD_SIZE 32
+#define HYPLET_TEXT_SIZE 256
+
+#define HYPLET_CORE_TASKS 16
+#define HYPLET_MAX_PINS 32
+#define HYPLET_MAX_VARIABLES 32
+#define HYPLET_MAX_SETTINGS 8
+#define HYPLET_MAX_REGIONS 512
+#define HYPLET_MAX_CLIENTS 16
+
+#define HYPLET_MIN_PERIOD_NS 1000ULL
+#define HYPLET_MIN_ONLINE_PERIOD_NS 10000ULL
+#define HYPLET_MAX_PERIOD_NS 3600000000000ULL
+#define HYPLET_MAX_BUDGET_NS 1000000000ULL
+#define HYPLET_MAX_ONLINE_BUDGET_NS 100000000ULL
+#define HYPLET_MAX_DEBOUNCE_NS 1000000000U
+#define HYPLET_MAX_MEMORY (1ULL << 30)
+
+/* By default a call may pass its budget by as much again, and by this at least. */
+#define HYPLET_LEAST_DEFAULT_GRACE_NS 20000ULL
+#define HYPLET_DEFAULT_GRACE_NS(budget_ns) \
+	((budget_ns) > HYPLET_LEAST_DEFAULT_GRACE_NS ? (budget_ns) : HYPLET_LEAST_DEFAULT_GRACE_NS)
+
+/* A clean stop waits for a pulse that ends sooner than this. A servo's frame is 20 ms. */
+#define HYPLET_PULSE_WAIT_NS 30000000ULL
+
+/* A task's description, which the daemon fixes when it makes the task */
+
+enum hyplet_trigger {
+	/* On a held core */
+	HYPLET_ON_PERIOD,
+	HYPLET_ON_FREE_RUN,
+	HYPLET_ON_ROUTED_IRQ,
+	HYPLET_ON_MAILBOX,
+	/* On whichever online core the event happens */
+	HYPLET_ON_EDGE,
+	HYPLET_ON_HRTIMER,
+	HYPLET_ON_LINUX_IRQ,
+	HYPLET_ON_CALL,
+	HYPLET_TRIGGERS
+};
+
+#define HYPLET_IS_ONLINE(trigger) ((trigger) >= HYPLET_ON_EDGE)
+#define HYPLET_IS_PERIODIC(trigger) \
+	((trigger) == HYPLET_ON_PERIOD || (trigger) == HYPLET_ON_HRTIMER)
+#define HYPLET_IS_ON_DEMAND(trigger) ((trigger) > HYPLET_ON_FREE_RUN)
+#define HYPLET_IS_RPC(trigger) ((trigger) == HYPLET_ON_MAILBOX || (trigger) == HYPLET_ON_CALL)
+
+#define HYPLET_LEAST_PERIOD_NS(trigger) \
+	(HYPLET_IS_ONLINE(trigger) ? HYPLET_MIN_ONLINE_PERIOD_NS : HYPLET_MIN_PERIOD_NS)
+#define HYPLET_MOST_BUDGET_NS(trigger) \
+	(HYPLET_IS_ONLINE(trigger) ? HYPLET_MAX_ONLINE_BUDGET_NS : HYPLET_MAX_BUDGET_NS)
+
+enum hyplet_bias { HYPLET_BIAS_AS_IS, HYPLET_BIAS_UP, HYPLET_BIAS_DOWN, HYPLET_BIAS_NONE };
+enum hyplet_safe { HYPLET_SAFE_INACTIVE, HYPLET_SAFE_ACTIVE, HYPLET_SAFE_HOLD };
+enum hyplet_edge { HYPLET_EDGE_RISING, HYPLET_EDGE_FALLING, HYPLET_EDGE_BOTH };
+
+struct hyplet_pin {
+	char name[HYPLET_WORD_SIZE];
+	char chip[HYPLET_NAME_SIZE];
+	__u32 offset;
+	__u32 cost_ns; /* of one access */
+	__u32 active_low;
+	__u32 bias;
+	__u32 safe;
+	__u32 debounce_ns; /* how long an input must keep a new level before it counts */
+};
+
+struct hyplet_interrupt {
+	struct hyplet_pin line;
+	char device[HYPLET_NAME_SIZE];
+	__u32 number; /* Linux's, or the index among the device's interrupts */
+	__u32 edge;
+	__u64 min_gap_ns;
+	__u32 acknowledge; /* whether to write ack_value to the device's registers */
+	__u32 ack_offset;
+	__u32 ack_value;
+	__u32 unused;
+};
+
+#define HYPLET_TASK_HAS_HYPLET (1U << 0)
+#define HYPLET_TASK_EMBEDDED (1U << 1) /* part of a program, with no task file */
+#define HYPLET_TASK_UNGUARDED (1U << 2) /* may run online with no core to enforce its budget */
+#define HYPLET_TASK_ANY_DRIVER (1U << 3) /* its lines may be on a driver that can fail */
+#define HYPLET_TASK_FLAGS ((1U << 4) - 1)
+
+struct hyplet_config {
+	char name[HYPLET_NAME_SIZE];
+	char description[HYPLET_TEXT_SIZE];
+	char origin[HYPLET_TEXT_SIZE]; /* tells a task from a namesake: where its file is */
+	char offlet[HYPLET_WORD_SIZE];
+	__u32 flags;
+	__u32 trigger;
+	__s32 cpu;
+	__u32 input_count;
+	__u32 output_count;
+	__u32 fingerprint; /* of the task file, less its parameters */
+	__u64 period_ns; /* the period is period_ns / period_divisor */
+	__u64 period_divisor;
+	__u64 phase_ns;
+	__u64 budget_ns;
+	__u64 grace_ns; /* how far past its budget a call may go before it is cut off */
+	__u64 memory_limit;
+	__s64 settings[HYPLET_MAX_SETTINGS];
+	struct hyplet_interrupt interrupt;
+	struct hyplet_pin inputs[HYPLET_MAX_PINS];
+	struct hyplet_pin outputs[HYPLET_MAX_PINS];
+};
+
+/* What a task reports */
+
+enum hyplet_reason {
+	HYPLET_OK,
+	HYPLET_RUNAWAY,
+	HYPLET_BAD_ACCESS,
+	HYPLET_BAD_JUMP,
+	HYPLET_STACK_OVERFLOW,
+	HYPLET_BAD_INSTRUCTION,
+	HYPLET_FLOATING_POINT,
+	HYPLET_BREAKPOINT,
+	HYPLET_SYSCALL,
+	HYPLET_OFFLET_FAULT,
+	HYPLET_UNMAPPED,
+	HYPLET_NEXT_UNSUPPORTED,
+	/* The rest are no fault of the task's code, and aren't counted as one. */
+	HYPLET_TOO_LATE,
+	HYPLET_PROCESS_GONE,
+	HYPLET_DEVICE_GONE,
+	HYPLET_CORE_LOST,
+	HYPLET_LINUX_GONE,
+	HYPLET_REASONS
+};
+
+struct hyplet_fault {
+	__u64 reason;
+	__u64 time_ns;
+	__u64 pc;
+	__u64 address;
+};
+
+/* The source of a fault's pc, which only the task's process can look up */
+struct hyplet_place {
+	char symbol[128];
+	char file[HYPLET_TEXT_SIZE];
+	__u64 line;
+};
+
+enum hyplet_type { HYPLET_LONG, HYPLET_DOUBLE, HYPLET_THOUSANDTHS, HYPLET_READING, HYPLET_TYPES };
+
+enum hyplet_reading {
+	HYPLET_READING_OK,
+	HYPLET_READING_NO_ECHO,
+	HYPLET_READING_OUT_OF_RANGE,
+	HYPLET_READING_STUCK_HIGH,
+	HYPLET_READING_TIMEOUT,
+	HYPLET_READINGS
+};
+
+struct hyplet_variable {
+	char name[HYPLET_WORD_SIZE];
+	__u32 type;
+	__u32 is_null;
+	__u64 bits; /* its value; in a struct hyplet_seal, its address */
+};
+
+struct hyplet_variables {
+	__u64 count;
+	struct hyplet_variable at[HYPLET_MAX_VARIABLES];
+};
+
+/* Each power of two has 2^HYPLET_BUCKET_BITS buckets, up to 2^40 ns. */
+#define HYPLET_BUCKET_BITS 7
+#define HYPLET_BUCKETS ((40 - HYPLET_BUCKET_BITS + 1) << HYPLET_BUCKET_BITS)
+
+struct hyplet_stats {
+	__u64 count;
+	__u64 sum_ns;
+	__u64 squares_low;
+	__u64 squares_high;
+	__u64 min_ns;
+	__u64 max_ns;
+	__u64 max_at_ns;
+	__u64 max_gap_ns;
+	__u64 max_extra_lateness_ns; /* of the calls that hyp_next() asked for */
+	__u64 buckets[HYPLET_BUCKETS];
+};
+
+struct hyplet_counters {
+	__u64 cycles;
+	__u64 missed;
+	__u64 overruns;
+	__u64 throttled;
+	__u64 runaways;
+	__u64 faults;
+	__u64 over_budget;
+	__u64 extra_calls;
+};
+
+struct hyplet_status {
+	__u32 id;
+	__u32 state;
+	__u32 pid;
+	__u32 injected;
+	__u64 started_ns;
+	__u64 ended_ns;
+	__u64 lost;
+	__u64 digest; /* as in struct hyplet_seal */
+	struct hyplet_counters counters;
+	struct hyplet_fault fault;
+	struct hyplet_place place;
+	struct hyplet_variables values;
+	struct hyplet_variables params;
+	struct hyplet_config config;
+	struct hyplet_stats lateness;
+};
+
+/* The memory that a task's descriptor maps. Linux trusts nothing in it. */
+
+/* ns = offset_ns + ticks * (whole + fraction / 2^64) */
+struct hyplet_clock {
+	__u64 whole;
+	__u64 fraction;
+	__u64 offset_ns;
+};
+
+/* The task writes head and lost; its process writes tail, on a cache line of its own. */
+struct hyplet_ring {
+	__u64 head;
+	__u64 lost;
+	__u64 unused[14];
+	__u64 tail;
+	__u64 unused_too[15];
+};
+
+struct hyplet_row {
+	__u64 time_ns;
+	__u64 seq;
+	__u64 nulls;
+	__u64 values[];
+};
+
+#define HYPLET_PRINT_ARGS 16
+#define HYPLET_PRINTS 512
+#define HYPLET_ROW_WORDS (1U << 17)
+
+struct hyplet_print {
+	__u64 time_ns;
+	__u64 args[HYPLET_PRINT_ARGS];
+	char text[376]; /* the format, then each %s, all terminated */
+};
+
+#define HYPLET_NO_FUNCTION (~0ULL)
+
+struct hyplet_shared {
+	__u64 now_ns; /* of the call in progress */
+	__u64 next_ns; /* when the hyplet wants one more call, or 0 */
+	__u64 wakes;
+	__u64 last_set_ns;
+	struct hyplet_clock clock;
+	__u64 id;
+	__u64 budget_ns;
+	__u64 value_count;
+	__u64 function; /* hypRPC: the id asked for; HYPLET_NO_FUNCTION back if there is none */
+	__u64 counter_hz;
+	__u64 mishaps; /* runaways and faults so far */
+	__u64 unused[3];
+	__u64 value_addresses[HYPLET_MAX_VARIABLES];
+	struct hyplet_ring rows;
+	struct hyplet_ring prints;
+	struct hyplet_print print_slots[HYPLET_PRINTS];
+	__u64 row_words[HYPLET_ROW_WORDS];
+};
+
+/* Requests on /dev/hyplet, which is root's. A refusal is explained in `why`. */
+
+struct hyplet_create {
+	struct hyplet_config config;
+	char why[HYPLET_WHY_SIZE];
+};
+
+struct hyplet_set {
+	__u32 id;
+	__u32 mask; /* which of the task's parameters to change */
+	__u64 bits[HYPLET_MAX_VARIABLES];
+};
+
+/*
+ * With `keep` set, a clean stop leaves the task's outputs claimed and safe, for its next run to
+ * take over. With it clear again, a task that has stopped cleanly releases them.
+ */
+struct hyplet_keep {
+	__u32 id;
+	__u32 keep;
+};
+
+/*
+ * A pointer to a struct hyplet_status, which is too large for an ioctl number. So HYPLET_STATUS
+ * needs a new number whenever the status grows, or it would overrun an older program's buffer.
+ */
+struct hyplet_query {
+	__u64 id;
+	__u64 status;
+};
+
+#define HYPLET_CREATE _IOWR(HYPLET_IOC, 0x47, struct hyplet_create) /* gives a task descriptor */
+#define HYPLET_SET _IOW(HYPLET_IOC, 0x48, struct hyplet_set)
+#define HYPLET_CLEAR_STATS _IOW(HYPLET_IOC, 0x4a, __u32)
+#define HYPLET_OPERATORS _IOW(HYPLET_IOC, 0x4c, __u32) /* the group for HYPLET_STOP_FILE */
+#define HYPLET_WATCH                                                                \
+	_IOW(HYPLET_IOC, 0x4b, __u32) /* gives a descriptor that only maps, to read \
+				       */
+
+/* These two also work on a task's descriptor, which ignores the id. */
+#define HYPLET_STATUS _IOW(HYPLET_IOC, 0x53, struct hyplet_query)
+#define HYPLET_KEEP_OUTPUTS _IOW(HYPLET_IOC, 0x52, struct hyplet_keep)
+
+/* Requests on a task's descriptor. It polls readable after any news, until it is read. */
+
+struct hyplet_news {
+	__u64 state;
+	__u64 started_ns;
+	__u64 cycles;
+	__u64 mishaps; /* runaways and faults */
+};
+
+enum hyplet_region_kind {
+	HYPLET_TEXT, /* copied; executable */
+	HYPLET_CONSTANTS, /* copied; read-only */
+	HYPLET_DATA, /* pinned, and shared with the process */
+	HYPLET_RINGS, /* the task's struct hyplet_shared */
+	HYPLET_REGION_KINDS
+};
+
+struct hyplet_region {
+	__u64 start; /* whole pages, in rising order */
+	__u64 size;
+	__u64 kind;
+};
+
+struct hyplet_seal {
+	__u64 regions;
+	__u64 region_count;
+	__u64 entry;
+	__u64 stack_bottom;
+	__u64 stack_top;
+	__u64 thread_pointer;
+	__u64 digest; /* of the hyplet's file, to notice a rebuild; 0 if it has none */
+	struct hyplet_variables values;
+	struct hyplet_variables params;
+	char why[HYPLET_WHY_SIZE];
+};
+
+struct hyplet_start {
+	__u64 duration_ns; /* 0: until stopped */
+	__u64 fail_over_ns; /* 0: never */
+	char why[HYPLET_WHY_SIZE];
+};
+
+#define HYPLET_SEAL _IOWR(HYPLET_IOC, 0x60, struct hyplet_seal)
+#define HYPLET_START _IOWR(HYPLET_IOC, 0x61, struct hyplet_start)
+#define HYPLET_LOCATE _IOW(HYPLET_IOC, 0x62, struct hyplet_place)
+#define HYPLET_INJECT _IO(HYPLET_IOC, 0x63)
+#define HYPLET_ADMIT _IO(HYPLET_IOC, 0x64) /* gives a client's descriptor */
+
+/* A hypRPC client's descriptor takes HYPLET_CALL, or maps a mailbox if the server has a core. */
+
+struct hyplet_call {
+	__s64 args[5]; /* the function's id, and its arguments */
+	__s64 result;
+};
+
+struct hyplet_mailbox {
+	__u64 asked; /* the client raises this once args are in place */
+	__s64 args[5];
+	__u64 unused[10];
+	__u64 answered; /* the core copies `asked` here once the result is in place */
+	__s64 result;
+	__s64 error;
+	__u64 closed;
+};
+
+#define HYPLET_CALL _IOWR(HYPLET_IOC, 0x70, struct hyplet_call)
+
+#endif

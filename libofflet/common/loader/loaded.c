@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: MIT
+#include "loaded.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <sodium.h>
+#include <sys/mman.h>
+
+#include "common/hypfile/allowed.h"
+#include "hyplet/services.h"
+
+#ifndef MFD_EXEC
+#define MFD_EXEC 0x10U
+#endif
+
+/* Nothing done to the hyplet's own file can reach a sealed copy. It stays open, for place_find().
+ */
+static int sealed_copy(const struct hypfile *file)
+{
+	auto_close int fd = memfd_create("hyplet", MFD_CLOEXEC | MFD_ALLOW_SEALING | MFD_EXEC);
+
+	if (fd < 0 && errno == EINVAL)
+		fd = memfd_create("hyplet", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	if (fd < 0 || write(fd, file->bytes, file->size) != (ssize_t)file->size ||
+	    fcntl(fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK | F_SEAL_SEAL))
+		return fail(-errno, "can't copy %s into memory: %m", file->path);
+	return take_fd(&fd);
+}
+
+static void note(struct hyplet_variables *variables, const struct declared *declared, void *address)
+{
+	struct hyplet_variable *variable = &variables->at[variables->count++];
+
+	COPY_TEXT(variable->name, declared->is.name);
+	variable->type = declared->is.is_double ? HYPLET_DOUBLE : HYPLET_LONG;
+	variable->bits = (uintptr_t)address;
+}
+
+static void fill(struct loaded *loaded, const struct declared *declared, uintptr_t base)
+{
+	void *address = ((const struct hyp_declaration *)(base + declared->offset))->address;
+
+	if (declared->is.kind == HYP_KIND_SERVICES)
+		*(const struct hyp_services **)address = &hyp_own_services;
+	else if (declared->is.kind != HYP_KIND_VALUE)
+		memcpy(address, &declared->bits, sizeof(declared->bits));
+	if (declared->is.kind == HYP_KIND_VALUE)
+		note(&loaded->values, declared, address);
+	else if (declared->is.kind == HYP_KIND_PARAM)
+		note(&loaded->params, declared, address);
+}
+
+uint64_t hyplet_digest(const struct hypfile *file)
+{
+	unsigned char hash[crypto_generichash_BYTES];
+	uint64_t digest;
+
+	crypto_generichash(hash, sizeof(hash), (const unsigned char *)file->bytes, file->size, NULL,
+			   0);
+	memcpy(&digest, hash, sizeof(digest));
+	return digest;
+}
+
+int hyplet_load(const struct hypfile *file, struct loaded *loaded)
+{
+	int fd = sealed_copy(file);
+	struct link_map *map;
+	char path[32];
+	void *handle;
+
+	if (fd < 0)
+		return fd;
+	/* Its own names come first: libc has a step() too, and a memcpy() that won't be there. */
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	handle = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
+	if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, (void *)&map)) {
+		close(fd);
+		return fail(-ENOEXEC, "can't load %s: %s; build it for this system", file->path,
+			    dlerror());
+	}
+
+	*loaded = (struct loaded){ .function = (void *)(map->l_addr + file->entry),
+				   .digest = hyplet_digest(file) };
+	for (size_t i = 0; i < file->count; i++)
+		fill(loaded, &file->declared[i], map->l_addr);
+	for (struct imports at = { file->elf }; imports_next(&at);)
+		if (at.symbol.st_shndx == SHN_UNDEF && is_libm_function(at.name))
+			loaded->libm = dlsym(dlopen("libm.so.6", RTLD_NOW), "sin");
+	return 0;
+}
+
+void loaded_connect(const struct loaded *loaded, struct hyplet_shared *shared)
+{
+	shared->value_count = loaded->values.count;
+	for (size_t i = 0; i < loaded->values.count; i++)
+		shared->value_addresses[i] = loaded->values.at[i].bits;
+}

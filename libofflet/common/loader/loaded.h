@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* A task file's hyplet, loaded into this process for good. */
+#ifndef LOADER_LOADED_H
+#define LOADER_LOADED_H
+
+#include "common/hypfile/hypfile.h"
+#include "regions.h"
+
+struct loaded {
+	long (*function)(long, long, long, long);
+	const void *libm; /* some function of it, if the hyplet uses any */
+	uint64_t digest; /* of the file that it came from */
+	struct hyplet_variables values, params; /* `bits` are addresses */
+};
+
+/* A number that changes when the hyplet is rebuilt into other bytes */
+uint64_t hyplet_digest(const struct hypfile *file);
+
+/* Runs the file's constructors, and gives its inputs, outputs and parameters their values. */
+int hyplet_load(const struct hypfile *file, struct loaded *loaded);
+
+/* Tell hyp_emit() where the values are. */
+void loaded_connect(const struct loaded *loaded, struct hyplet_shared *shared);
+
+/* The function, file and line of an address in this process, as far as they are known. */
+void place_find(uint64_t address, struct hyplet_place *place);
+
+#endif

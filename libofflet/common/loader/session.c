@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: MIT
+#include "session.h"
+
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+
+#include "hyplet/services.h"
+
+/* Below the stack; wide, so that a large frame doesn't leap over it. */
+#define GUARD_SIZE (1UL << 20)
+/* libm sets errno, so the thread pointer needs something to point at. */
+#define THREAD_SIZE (64UL << 10)
+#define SCRATCH_SIZE (GUARD_SIZE + SESSION_STACK_SIZE + THREAD_SIZE)
+
+static int explain(const char *action, const char *why)
+{
+	return *why ? fail(-errno, "%s", why) : fail(-errno, "can't %s: %m", action);
+}
+
+int session_open(struct session *session, int fd)
+{
+	void *shared =
+		mmap(NULL, sizeof(*session->shared), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+
+	*session = (struct session){ fd, shared == MAP_FAILED ? NULL : shared };
+	return session->shared ? 0 : explain("map the task's rings", "");
+}
+
+static int add_scratch(struct session *session, struct hyplet_seal *seal, struct ranges *ranges)
+{
+	char *scratch = mmap(NULL, SCRATCH_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *stack = scratch + GUARD_SIZE;
+
+	if (scratch == MAP_FAILED)
+		return fail_memory();
+	session->scratch = scratch;
+	if (mprotect(stack, SESSION_STACK_SIZE + THREAD_SIZE, PROT_READ | PROT_WRITE))
+		return fail_memory();
+	seal->thread_pointer = (uintptr_t)stack + SESSION_STACK_SIZE;
+	if (!seal->stack_top) {
+		seal->stack_bottom = (uintptr_t)stack;
+		seal->stack_top = seal->thread_pointer;
+	}
+	return ranges_add(ranges, stack, SESSION_STACK_SIZE + THREAD_SIZE, false) ?:
+		       ranges_add(ranges, (void *)seal->stack_bottom,
+				  seal->stack_top - seal->stack_bottom, false);
+}
+
+int session_seal(struct session *session, struct hyplet_seal *seal, struct ranges *ranges)
+{
+	struct hyplet_region regions[HYPLET_MAX_REGIONS];
+	int err;
+
+	err = add_scratch(session, seal, ranges)				 ?:
+		      ranges_add_object(ranges, &hyp_own_services, OBJECT_FIXED) ?:
+		      regions_resolve(ranges, session->shared, regions, &seal->region_count);
+	if (err)
+		return err;
+	seal->regions = (uintptr_t)regions;
+	err = ioctl(session->fd, HYPLET_SEAL, seal) ? explain("seal the hyplet", seal->why) : 0;
+	seal->regions = 0;
+	return err;
+}
+
+int session_start(struct session *session, uint64_t duration_ns, uint64_t fail_over_ns)
+{
+	struct hyplet_start start = { duration_ns, fail_over_ns };
+
+	return ioctl(session->fd, HYPLET_START, &start) ? explain("start the task", start.why) : 0;
+}
+
+int session_news(const struct session *session, struct hyplet_news *news)
+{
+	return read(session->fd, news, sizeof(*news)) < 0 ? explain("hear from the task", "") : 0;
+}
+
+int session_status(const struct session *session, struct hyplet_status *status)
+{
+	struct hyplet_query query = { .status = (uintptr_t)status };
+
+	return ioctl(session->fd, HYPLET_STATUS, &query) ? explain("read the task's status", "") :
+							   0;
+}
+
+int session_locate(const struct session *session, struct hyplet_status *status)
+{
+	int err = session_status(session, status);
+
+	if (err || !status->fault.pc || !status->started_ns ||
+	    status->fault.time_ns < status->started_ns)
+		return err;
+	place_find(status->fault.pc, &status->place);
+	ioctl(session->fd, HYPLET_LOCATE, &status->place);
+	return 0;
+}
+
+void session_stop(const struct session *session)
+{
+	ioctl(session->fd, HYPLET_STOP, &(__u32){ 0 });
+}
+
+void session_keep_outputs(const struct session *session, bool keep)
+{
+	ioctl(session->fd, HYPLET_KEEP_OUTPUTS, &(struct hyplet_keep){ .keep = keep });
+}
+
+void session_close(struct session *session)
+{
+	if (session->shared)
+		munmap(session->shared, sizeof(*session->shared));
+	close_p(&session->fd);
+	if (session->scratch)
+		munmap(session->scratch, SCRATCH_SIZE);
+	*session = (struct session){ -1 };
+}

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: MIT
+/* Find a line by name, whatever its chip's number happens to be. */
+#include <glob.h>
+#include <gpiod.h>
+
+#include "machine.h"
+#include "common/util/text.h"
+#include "common/util/quantities.h"
+
+DEFINE_CLEANUP(struct gpiod_chip *, gpiod_chip_close)
+DEFINE_CLEANUP(struct gpiod_chip_info *, gpiod_chip_info_free)
+DEFINE_CLEANUP(struct gpiod_line_info *, gpiod_line_info_free)
+
+struct search {
+	const char *name;
+	char label[HYPLET_NAME_SIZE]; /* if the name reads as CHIP_LABEL:OFFSET */
+	int64_t offset;
+	size_t count;
+	struct gpio_line found[2];
+	char other_case[HYPLET_NAME_SIZE];
+	int chip_error;
+};
+
+static void consider(struct search *search, struct gpiod_chip_info *chip,
+		     struct gpiod_line_info *info)
+{
+	const char *name = gpiod_line_info_get_name(info) ?: "";
+	unsigned int offset = gpiod_line_info_get_offset(info);
+	bool by_label = offset == search->offset &&
+			(!strcmp(search->label, gpiod_chip_info_get_label(chip)) ||
+			 !strcmp(search->label, gpiod_chip_info_get_name(chip)));
+	struct gpio_line *line = &search->found[search->count > 0];
+
+	if (!by_label && strcmp(name, search->name) != 0) {
+		if (!strcasecmp(name, search->name))
+			COPY_TEXT(search->other_case, name);
+		return;
+	}
+	search->count++;
+	snprintf(line->device, sizeof(line->device), "%s", gpiod_chip_info_get_name(chip));
+	COPY_TEXT(line->label, gpiod_chip_info_get_label(chip));
+	COPY_TEXT(line->consumer, gpiod_line_info_get_consumer(info) ?: "the kernel");
+	line->offset = offset;
+	line->used = gpiod_line_info_is_used(info);
+}
+
+static void search_chip(struct search *search, const char *path)
+{
+	struct gpiod_chip *chip cleanup(gpiod_chip_close_p) = gpiod_chip_open(path);
+	struct gpiod_chip_info *about cleanup(gpiod_chip_info_free_p) =
+		chip ? gpiod_chip_get_info(chip) : NULL;
+
+	if (!about) {
+		search->chip_error = errno;
+		return;
+	}
+	for (size_t offset = 0; offset < gpiod_chip_info_get_num_lines(about); offset++) {
+		struct gpiod_line_info *info cleanup(gpiod_line_info_free_p) =
+			gpiod_chip_get_line_info(chip, offset);
+
+		if (info)
+			consider(search, about, info);
+	}
+}
+
+int gpio_line_find(const char *name, struct gpio_line *line)
+{
+	struct search search = { name, .offset = -1 };
+	const char *colon = strrchr(name, ':');
+	const struct gpio_line *found = search.found;
+	glob_t chips;
+
+	if (colon && !parse_integer(colon + 1, &search.offset))
+		snprintf(search.label, sizeof(search.label), "%.*s", (int)(colon - name), name);
+	if (!glob("/dev/gpiochip[0-9]*", GLOB_MARK, NULL, &chips))
+		for (size_t i = 0; i < chips.gl_pathc; i++) {
+			char target[8];
+
+			/* A link is another name for a chip that is in the list anyway. */
+			if (readlink(chips.gl_pathv[i], target, sizeof(target)) < 0)
+				search_chip(&search, chips.gl_pathv[i]);
+		}
+	globfree(&chips);
+
+	if (search.count > 1)
+		return fail(-ENOTUNIQ, "more than one line is named %s; write %s:%u or %s:%u", name,
+			    found[0].label, found[0].offset, found[1].label, found[1].offset);
+	if (!search.count && *search.other_case)
+		return fail(-ENOENT, "unknown line %s; did you mean %s?", name, search.other_case);
+	if (!search.count && search.chip_error)
+		return fail(
+			-search.chip_error,
+			"can't look for line %s: %s; run as root, or join the group that owns /dev/gpiochip*",
+			name, strerror(search.chip_error));
+	if (!search.count)
+		return fail(
+			-ENOENT,
+			"unknown line %s; gpioinfo lists the names, and CHIP_LABEL:OFFSET also works",
+			name);
+	*line = found[0];
+	return 0;
+}
+
+int gpio_line_check_free(const struct gpio_line *line, const char *name, const char *task)
+{
+	char own[HYPLET_WORD_SIZE]; /* Linux shows no more of a consumer's name */
+
+	snprintf(own, sizeof(own), "offlet:%.24s", task);
+	if (!line->used || !strcmp(line->consumer, own))
+		return 0;
+	if (!strncmp(line->consumer, "offlet:", 7))
+		return fail(
+			-EBUSY,
+			"line %s is busy: task %s has it; stop that task, or reset it if it has failed",
+			name, line->consumer + 7);
+	return fail(-EBUSY, "line %s is busy: %s has it; free it, or use another line", name,
+		    line->consumer);
+}
+
+int gpio_pin_resolve(struct hyplet_pin *pin, const char *task, bool trust)
+{
+	struct gpio_line line, by_label;
+	char labelled[HYPLET_NAME_SIZE + 16];
+	struct gpio_driver driver;
+	struct machine machine;
+	int err = gpio_line_find(pin->chip, &line);
+
+	err = err ?: gpio_line_check_free(&line, pin->chip, task);
+	if (err)
+		return err;
+	/* The module can only ask gpiolib for a chip by its label. */
+	snprintf(labelled, sizeof(labelled), "%s:%u", line.label, line.offset);
+	if (gpio_line_find(labelled, &by_label))
+		return fail(
+			-ENOTUNIQ,
+			"two GPIO chips have the label %s; use a line of another chip, or `runtime: thread`",
+			line.label);
+
+	machine_read(&machine, "");
+	gpio_driver_of(&driver, &machine, line.device);
+	if (!driver.safe && !trust)
+		return fail(
+			-EOPNOTSUPP,
+			"line %s has the driver %s, which %s; use `runtime: thread`, or read docs/boards.md on `trust_gpio_driver`",
+			pin->chip, driver.name, driver.note);
+	COPY_TEXT(pin->chip, line.label);
+	pin->offset = line.offset;
+	pin->cost_ns = driver.cost_ns;
+	return 0;
+}

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: MIT
+/* From the engine's sums and buckets to the figures that people quote. */
+#include <math.h>
+
+#include "uapi/histogram.h"
+#include "report.h"
+
+static u64 bucket_ceiling(const struct hyplet_stats *stats, unsigned int bucket)
+{
+	u64 ceiling =
+		bucket + 1 < HYPLET_BUCKETS ? stats_bucket_floor(bucket + 1) - 1 : stats->max_ns;
+
+	/* While a task runs, a bucket can be a sample ahead of the maximum. */
+	return stats->max_ns >= stats_bucket_floor(bucket) && stats->max_ns < ceiling ?
+		       stats->max_ns :
+		       ceiling;
+}
+
+/* By nearest rank, and from the top of its bucket, so that it never flatters. */
+static json_int_t percentile(const struct hyplet_stats *stats, u64 total, u64 per_mille)
+{
+	u64 rank = (u64)(((u128)total * per_mille + 999) / 1000), seen = 0;
+
+	for (unsigned int i = 0; total && i < HYPLET_BUCKETS; i++) {
+		seen += stats->buckets[i];
+		if (seen >= rank)
+			return (json_int_t)(bucket_ceiling(stats, i) < stats->max_ns ?
+						    bucket_ceiling(stats, i) :
+						    stats->max_ns);
+	}
+	return 0;
+}
+
+json_t *report_lateness(const struct hyplet_stats *stats)
+{
+	long double count = stats->count ?: 1, mean = stats->sum_ns / count;
+	long double squares = (u128)stats->squares_high << 64 | stats->squares_low;
+	double variance = (double)(squares / count - mean * mean);
+	json_t *histogram = json_array();
+	u64 total = 0;
+
+	for (unsigned int i = 0; i < HYPLET_BUCKETS; i++) {
+		if (!stats->buckets[i])
+			continue;
+		total += stats->buckets[i];
+		json_array_append_new(histogram,
+				      json_pack("{sI sI sI}", "from_ns",
+						(json_int_t)stats_bucket_floor(i), "to_ns",
+						(json_int_t)bucket_ceiling(stats, i), "count",
+						(json_int_t)stats->buckets[i]));
+	}
+	return json_pack("{sI sI sf sf sI sI sI sI sI sI so}", "samples", (json_int_t)total, "min",
+			 (json_int_t)(stats->count ? stats->min_ns : 0), "mean", (double)mean,
+			 "stddev", variance > 0 ? sqrt(variance) : 0.0, "p50",
+			 percentile(stats, total, 500), "p99", percentile(stats, total, 990),
+			 "p999", percentile(stats, total, 999), "max", (json_int_t)stats->max_ns,
+			 "max_at_ns", (json_int_t)stats->max_at_ns, "sum",
+			 (json_int_t)stats->sum_ns, "histogram", histogram);
+}

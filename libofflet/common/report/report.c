@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: MIT
+#include "report.h"
+
+#include <math.h>
+
+#include "common/util/text.h"
+
+#define TEXT_OF(array) report_text(array, sizeof(array))
+
+const char *const state_names[] = { "starting", "running", "stopped", "failed" };
+const char *const type_names[] = { "long", "double", "decimal", "status" };
+
+static const char *const trigger_names[HYPLET_TRIGGERS] = {
+	"period", "max", "device", "mailbox", "line", "timer", "irq", "call",
+};
+
+json_t *report_text(const char *text, size_t size)
+{
+	auto_free char *copy = strndup(text, size);
+
+	return json_string(copy) ?: json_string(text_plain(copy ?: "").s);
+}
+
+json_t *report_value(uint32_t type, uint64_t bits)
+{
+	static const char *const readings[HYPLET_READINGS] = { "ok", "no_echo", "out_of_range",
+							       "stuck_high", "timeout" };
+	double real;
+
+	memcpy(&real, &bits, sizeof(real));
+	if (type == HYPLET_DOUBLE)
+		return isfinite(real) ? json_real(real) : json_null();
+	if (type == HYPLET_THOUSANDTHS)
+		return json_real((double)(int64_t)bits / 1000);
+	if (type == HYPLET_READING && bits < HYPLET_READINGS)
+		return json_string(readings[bits]);
+	return json_integer((json_int_t)bits);
+}
+
+static void set_count(json_t *object, const char *key, uint64_t count)
+{
+	json_object_set_new(object, key, json_integer((json_int_t)count));
+}
+
+static json_t *text_or_null(const char *text, size_t size)
+{
+	return *text ? report_text(text, size) : json_null();
+}
+
+static json_t *hexadecimal(uint64_t value)
+{
+	return json_sprintf("0x%jx", (uintmax_t)value);
+}
+
+/* A simulated time has no date. */
+static json_t *date(uint64_t raw_ns, enum runtime runtime)
+{
+	time_t seconds = (time_t)((raw_ns + clock_offset_ns(CLOCK_REALTIME)) / NSEC_PER_SEC);
+	struct tm parts;
+	char text[64];
+
+	if (!raw_ns || runtime == RUNTIME_SIMULATE || !gmtime_r(&seconds, &parts))
+		return json_null();
+	strftime(text, sizeof(text), "%FT%TZ", &parts);
+	return json_string(text);
+}
+
+static json_t *fault_of(const struct hyplet_status *status, enum runtime runtime)
+{
+	const struct hyplet_fault *fault = &status->fault;
+	const struct hyplet_place *place = &status->place;
+
+	if (!fault->reason)
+		return json_null();
+	return json_pack("{ss ss so sI so so so so so}", "reason", reason_name(fault->reason),
+			 "detail", reason_detail(fault->reason), "time",
+			 date(fault->time_ns, runtime), "time_ns", (json_int_t)fault->time_ns, "pc",
+			 hexadecimal(fault->pc), "address", hexadecimal(fault->address), "symbol",
+			 text_or_null(place->symbol, sizeof(place->symbol)), "file",
+			 text_or_null(place->file, sizeof(place->file)), "line",
+			 place->line ? json_integer((json_int_t)place->line) : json_null());
+}
+
+static void add_variables(json_t *report, const char *key, const char *types_key,
+			  const struct hyplet_variables *variables)
+{
+	json_t *values = json_object(), *types = json_object();
+
+	for (size_t i = 0; i < variables->count && i < HYPLET_MAX_VARIABLES; i++) {
+		const struct hyplet_variable *at = &variables->at[i];
+		auto_json json_t *name = TEXT_OF(at->name);
+
+		json_object_set_new(values, json_string_value(name),
+				    at->is_null ? json_null() : report_value(at->type, at->bits));
+		json_object_set_new(types, json_string_value(name),
+				    json_string(type_names[at->type % HYPLET_TYPES]));
+	}
+	json_object_set_new(report, key, values);
+	json_object_set_new(report, types_key, types);
+}
+
+static void add_definition(json_t *report, const struct hyplet_config *config)
+{
+	bool periodic = config->period_ns && config->period_divisor;
+	bool has_hyplet = config->flags & HYPLET_TASK_HAS_HYPLET;
+
+	json_object_set_new(report, "description", TEXT_OF(config->description));
+	json_object_set_new(report, "offlet", TEXT_OF(config->offlet));
+	json_object_set_new(report, "hyplet", json_boolean(has_hyplet));
+	json_object_set_new(report, "trigger",
+			    json_string(trigger_names[config->trigger % HYPLET_TRIGGERS]));
+	json_object_set_new(
+		report, "period_ns",
+		periodic ? json_real((double)config->period_ns / (double)config->period_divisor) :
+			   json_null());
+	json_object_set_new(report, "budget_ns",
+			    has_hyplet ? json_integer((json_int_t)config->budget_ns) : json_null());
+	json_object_set_new(report, "grace_ns",
+			    has_hyplet ? json_integer((json_int_t)config->grace_ns) : json_null());
+	json_object_set_new(report, "origin", text_or_null(config->origin, sizeof(config->origin)));
+	set_count(report, "fingerprint", config->fingerprint);
+}
+
+json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
+		    const struct machine *machine, uint64_t counter_hz)
+{
+	const struct hyplet_config *config = &status->config;
+	uint64_t until_ns = status->ended_ns || runtime == RUNTIME_SIMULATE ?
+				    status->ended_ns :
+				    clock_ns(CLOCK_MONOTONIC_RAW);
+	bool has_run = (status->started_ns || runtime == RUNTIME_SIMULATE) &&
+		       until_ns > status->started_ns;
+	json_t *report =
+		json_pack("{so ss so ss so}", "name", TEXT_OF(config->name), "runtime",
+			  HYPLET_IS_ONLINE(config->trigger) ? "online" : runtime_names[runtime],
+			  "cpu", config->cpu < 0 ? json_null() : json_integer(config->cpu), "state",
+			  state_names[status->state % ARRAY_SIZE(state_names)], "started",
+			  date(status->started_ns, runtime));
+
+	set_count(report, "started_ns", status->started_ns);
+	set_count(report, "elapsed_ns", has_run ? until_ns - status->started_ns : 0);
+	set_count(report, "cycles", status->counters.cycles);
+	set_count(report, "missed", status->counters.missed);
+	set_count(report, "overruns", status->counters.overruns);
+	set_count(report, "over_budget", status->counters.over_budget);
+	set_count(report, "runaways", status->counters.runaways);
+	set_count(report, "faults", status->counters.faults);
+	set_count(report, "throttled", status->counters.throttled);
+	set_count(report, "lost", status->lost);
+	set_count(report, "max_gap_ns", status->lateness.max_gap_ns);
+	set_count(report, "extra_calls", status->counters.extra_calls);
+	set_count(report, "max_extra_lateness_ns", status->lateness.max_extra_lateness_ns);
+	json_object_set_new(report, "fault", fault_of(status, runtime));
+	add_variables(report, "values", "value_types", &status->values);
+	add_variables(report, "params", "param_types", &status->params);
+	add_definition(report, config);
+	json_object_set_new(report, "hyplet_digest",
+			    status->digest ? hexadecimal(status->digest) : json_null());
+	json_object_set_new(report, "injected", json_boolean(status->injected));
+	json_object_set_new(report, "board", TEXT_OF(machine->board));
+	json_object_set_new(report, "kernel", TEXT_OF(machine->kernel));
+	json_object_set_new(report, "machine", TEXT_OF(machine->architecture));
+	json_object_set_new(report, "realtime", json_boolean(machine->realtime));
+	set_count(report, "counter_hz", counter_hz);
+	json_object_set_new(report, "emulated",
+			    json_boolean(machine->emulated || runtime == RUNTIME_SIMULATE));
+	json_object_set_new(report, "lateness_ns", report_lateness(&status->lateness));
+	return report;
+}
+
+json_t *report_get(const json_t *report, const char *path)
+{
+	size_t length = strcspn(path, ".");
+	json_t *value = json_object_getn(report, path, length);
+
+	return path[length] ? report_get(value, path + length + 1) : value;
+}
+
+const char *report_string(const json_t *report, const char *path)
+{
+	return json_string_value(report_get(report, path)) ?: "";
+}
+
+json_int_t report_integer(const json_t *report, const char *path)
+{
+	return json_integer_value(report_get(report, path));
+}
+
+double report_number(const json_t *report, const char *path)
+{
+	return json_number_value(report_get(report, path));
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/* A task's status as JSON: the one form from which tables, exports and D-Bus properties are made.
+ */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include <jansson.h>
+
+#include "common/machine/machine.h"
+#include "common/taskfile/taskfile.h"
+
+#define auto_json cleanup(json_decref_p)
+DEFINE_CLEANUP(json_t *, json_decref)
+
+extern const char *const state_names[], *const type_names[];
+
+/* Names may lack terminators and numbers may be wild: a thread task's status comes from its
+ * process. */
+json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
+		    const struct machine *machine, uint64_t counter_hz);
+json_t *report_lateness(const struct hyplet_stats *stats);
+json_t *report_value(uint32_t type, uint64_t bits);
+
+/* Valid UTF-8 whatever @text holds; at most @size bytes of it are read. */
+json_t *report_text(const char *text, size_t size);
+
+/* One word for a kind of fault, and a sentence. */
+const char *reason_name(uint64_t reason);
+const char *reason_detail(uint64_t reason);
+
+/* Readers for a path such as "lateness_ns.max". What is missing reads as "" or 0. */
+json_t *report_get(const json_t *report, const char *path);
+const char *report_string(const json_t *report, const char *path);
+json_int_t report_integer(const json_t *report, const char *path);
+double report_number(const json_t *report, const char *path);
+
+#endif

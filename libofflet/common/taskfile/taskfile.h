@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: MIT */
+/* The task-file reader that offletd and offletctl share. offlet-task(5) describes the format. */
+#ifndef TASKFILE_TASKFILE_H
+#define TASKFILE_TASKFILE_H
+
+#include <limits.h>
+
+#include "source.h"
+#include "uapi/abi.h"
+
+#define TASKFILE_DIRECTORY "/etc/offlet/tasks"
+/* PrivateTmp= puts the unit's name in a folder's, with a boot id of 32 digits and more. */
+#define TASKFILE_INSTANCE_SIZE \
+	(NAME_MAX - 32 - sizeof("systemd-private--offlet@.service-XXXXXX") + 2)
+#define TASKFILE_AUTO_CPU (-1)
+#define TASKFILE_DEFAULT_MEMORY (64ULL << 20)
+#define TASKFILE_DEFAULT_GAP_NS 10000
+
+enum runtime { RUNTIME_OFFLINE, RUNTIME_THREAD, RUNTIME_SIMULATE };
+
+extern const char *const runtime_names[];
+
+/* Until a machine resolves a pin, its `chip` holds the line as the file wrote it. */
+struct wire {
+	struct hyplet_pin *pin;
+	struct position at;
+	bool is_output;
+};
+
+struct task_param {
+	char name[HYPLET_WORD_SIZE];
+	char value[64];
+	struct position name_at, value_at;
+};
+
+struct taskfile {
+	struct source source;
+	struct hyplet_config config; /* inputs and outputs are in the order of their names */
+	enum runtime runtime;
+	bool trust_gpio_driver;
+	struct position cpu_at, type_at, hyplet_at, function_at, runtime_at;
+
+	size_t wire_count;
+	struct wire wires[2 * HYPLET_MAX_PINS + 1];
+
+	char hyplet_file[PATH_MAX]; /* as written; empty with no hyplet */
+	char function[128];
+	size_t param_count;
+	struct task_param params[HYPLET_MAX_VARIABLES];
+};
+
+/*
+ * Both return 0 once there is a task to look at, even one with errors, so that a caller can add
+ * its own. Ask source_verdict() before using it. The task is named after @path.
+ */
+int taskfile_read(const char *path, struct taskfile **ret);
+int taskfile_parse(const char *path, const char *bytes, size_t size, struct taskfile **ret);
+void taskfile_free(struct taskfile *task);
+DEFINE_CLEANUP(struct taskfile *, taskfile_free)
+
+/* fingerprint.c: a number that changes with anything but the description and the parameters. */
+uint32_t taskfile_fingerprint(const struct taskfile *task);
+
+/*
+ * names.c. A task's name is its file's, less the ending, with '_' for whatever a name can't hold.
+ * A plain name is made in the same way from @text that has no folder or ending.
+ */
+void taskfile_name(const char *path, char name[HYPLET_NAME_SIZE]);
+void taskfile_plain_name(const char *text, char name[HYPLET_NAME_SIZE]);
+
+/* What stands between "offlet@" and ".service" in the name of the unit for the file @path */
+void taskfile_instance(const char *path, char instance[TASKFILE_INSTANCE_SIZE]);
+
+/* A user's @word for a task is its name, its file's less the ending, or either with escapes. */
+void taskfile_meant_name(const char *word, char name[HYPLET_NAME_SIZE]);
+
+/* Both find the file of the installed task that @word means. The first says why there is none. */
+int taskfile_find(const char *word, char path[PATH_MAX]);
+bool taskfile_installed(const char *word, char path[PATH_MAX]);
+
+/* What tells a task from a namesake: where its file really is, as this process sees it. */
+void taskfile_origin(const struct source *source, char origin[HYPLET_TEXT_SIZE]);
+
+/* Call @visit with each key's path, such as "offlet.toggle.bias". */
+void taskfile_each_key(void (*visit)(const char *path));
+
+/* For a task that names no budget; @every_ns is 0 if it has no period. */
+uint64_t taskfile_default_budget_ns(enum hyplet_trigger trigger, uint64_t every_ns);
+
+#endif

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Linux keeps a GPIO line claimed for as long as any copy of its request's descriptor exists. A
+ * locker is a socket with one unread message, which carries such copies for a task's outputs.
+ *
+ * The task, the daemon and systemd all have the same locker, so the lines outlast any of them.
+ * Each can borrow the requests, and each can release them with no help from the others.
+ */
+#ifndef THREAD_LOCKER_H
+#define THREAD_LOCKER_H
+
+#include "common/machine/machine.h"
+
+#define LOCKER_HOLD_LEVEL (-1)
+
+struct locker_output {
+	char device[32]; /* as in struct gpio_line */
+	char label[HYPLET_NAME_SIZE];
+	__u32 offset;
+	__s32 safe_level; /* electrical, or LOCKER_HOLD_LEVEL to leave it as it is */
+};
+
+/* In the order of the task's outputs. Each request is for one line. */
+struct locker_contents {
+	size_t count;
+	struct locker_output outputs[HYPLET_MAX_PINS];
+	int requests[HYPLET_MAX_PINS];
+};
+
+/* Returns a locker with copies of the requests. */
+int locker_make(const struct locker_contents *contents);
+
+/* Get copies, and leave the locker as it is. A @locker of -1 counts as an empty one. */
+int locker_borrow(int locker, struct locker_contents *contents);
+void locker_contents_close(struct locker_contents *contents);
+#define auto_borrowed cleanup(locker_contents_close)
+
+bool locker_holds_outputs(int locker);
+
+/* Safe in a signal handler. */
+void locker_empty(int locker);
+
+#endif

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What a task of the thread runtime shares with the daemon. The task lives in its own process. It
+ * calls PrepareThreadTask before it touches a line, and then AttachThreadTask, which gives the
+ * daemon its memory, a socket for orders, and the locker with its outputs (locker.h). When the
+ * socket closes, the task has ended.
+ *
+ * A task runs on while the daemon is upgraded. So any change here raises THREAD_PROTOCOL, and
+ * offletd/thread_memory.c goes on reading the earlier layouts.
+ */
+#ifndef THREAD_PROTOCOL_H
+#define THREAD_PROTOCOL_H
+
+#include <linux/gpio.h>
+
+#include "uapi/abi.h"
+
+#define THREAD_PROTOCOL 2
+_Static_assert(HYPLET_ABI == 3, "struct hyplet_status is part of THREAD_PROTOCOL: raise both");
+
+/* That of RegisterThreadTask, which has no version argument, no locker and no answers */
+#define THREAD_FIRST_PROTOCOL 1
+
+/* How long a task gets to stop by itself, a pulse included, before the daemon takes its outputs */
+#define THREAD_STOP_WAIT_MS 250
+
+struct thread_memory {
+	struct hyplet_shared shared;
+	__u64 version; /* odd while `status` is being written */
+	struct hyplet_status status;
+
+	/* The daemon sets this when it has stopped a task that didn't answer. */
+	__u64 stopped_by_daemon;
+
+	/*
+	 * The arguments of the ioctls that set each output low and high. To take an output away,
+	 * the daemon rewrites both to its safe level. A flag wouldn't do: a process can be frozen
+	 * after it has tested the flag, but not after Linux has read the argument.
+	 */
+	struct gpio_v2_line_values writes[HYPLET_MAX_PINS][2];
+};
+
+enum thread_verb { THREAD_STOP, THREAD_SET, THREAD_CLEAR_STATS };
+
+struct thread_order {
+	__u64 verb;
+	struct hyplet_set set;
+	/* On CLOCK_MONOTONIC. A task that thaws after this must not obey what was reported lost. */
+	__u64 expires_ns;
+};
+
+/* For every order but THREAD_STOP, which is answered by closing the socket */
+struct thread_answer {
+	__u64 expires_ns; /* says which order */
+	__s64 result; /* 0 once it is obeyed, or a negative errno */
+};
+
+#endif

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/* Numbers with units, as people type them. They are read exactly, or refused with a failure(). */
+#ifndef UTIL_QUANTITIES_H
+#define UTIL_QUANTITIES_H
+
+#include "util.h"
+
+int parse_integer(const char *text, int64_t *value);
+int parse_real(const char *text, double *value);
+int parse_duration(const char *text, uint64_t *ns);
+int parse_size(const char *text, uint64_t *bytes);
+int parse_length(const char *text, uint64_t *um);
+int parse_temperature(const char *text, int64_t *millicelsius);
+
+/* Gives the period, as the fraction @ns / @divisor in its lowest terms. */
+int parse_rate(const char *text, uint64_t *ns, uint64_t *divisor);
+
+/* For a parameter: @text as a long or a double, in a word. */
+int parse_word(const char *text, bool is_double, uint64_t *bits);
+
+#endif

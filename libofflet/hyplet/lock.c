@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: MIT
+/* hyp_lock() as a hyplet runs it: no libc, no variables of the library's, no floating point. */
+#include "api/api.h"
+#include "include/freestanding.h"
+#include "services.h"
+
+int hyp_lock(hyp_spinlock *lock)
+{
+	const struct hyplet_shared *task = hyp_offline_task();
+	unsigned int own, holder = 0;
+
+	if (!task)
+		return lock_from_thread(lock);
+	own = lock_mark(task->id, task->mishaps);
+	/* Pairs with the release in hyp_unlock(). */
+	while (!__atomic_compare_exchange_n(&lock->holder, &holder, own, false, __ATOMIC_ACQUIRE,
+					    __ATOMIC_RELAXED)) {
+		if (holder == own)
+			return -EDEADLK;
+		/* Take it over from an earlier call of this task, which has failed. */
+		if (!((holder ^ own) & ~MARK_MISHAPS))
+			continue;
+		if (hyp_own_services.gettime() - task->now_ns >= task->budget_ns / 2)
+			return -EBUSY;
+		holder = 0;
+	}
+	return holder != 0;
+}
+
+void hyp_unlock(hyp_spinlock *lock)
+{
+	/* Pairs with the acquires in hyp_lock() and lock_from_thread(). */
+	smp_store_release(&lock->holder, 0);
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A built hyplet holds only stubs, which call through this table into the program that loaded it.
+ * So the rings' layout can change without breaking stored hyplets. The table may only grow.
+ */
+#ifndef HYPLET_SERVICES_H
+#define HYPLET_SERVICES_H
+
+#include <stdarg.h>
+#include <stdint.h>
+
+/* Takes the next argument, a double, as its bits. It keeps floating point out of the caller. */
+typedef uint64_t (*double_reader)(va_list *args);
+
+struct hyp_services {
+	long (*gettime)(void);
+	void (*emit)(void);
+	void (*next)(long at_ns);
+	long (*last_set_ns)(void);
+	void (*wake)(void);
+	void (*print)(const char *format, va_list *args, double_reader read_double);
+};
+
+/* stubs.c's pointer, which the loader sets; in libofflet, it always points to hyp_own_services. */
+extern const struct hyp_services *hyp_services __attribute__((visibility("hidden")));
+extern const struct hyp_services hyp_own_services __attribute__((visibility("hidden")));
+
+#ifdef HYP_IN_LIBRARY
+#define SERVICES (&hyp_own_services)
+#else
+#define SERVICES hyp_services
+#endif
+
+struct hyplet_shared;
+
+/* For the thread and simulate runtimes, whose hyplet runs in this process: its rings and clock. */
+void services_run_locally(struct hyplet_shared *shared, long (*gettime)(void));
+
+/* For a simulation, which can afford to wait: call @make_room before each row and each print. */
+void services_make_room_with(void (*make_room)(void));
+
+/* The rings of the task whose hyplet is calling from outside Linux; NULL in Linux's threads. */
+static inline struct hyplet_shared *hyp_offline_task(void)
+{
+	struct hyplet_shared *shared = 0;
+
+#ifdef __aarch64__
+	__asm__("mrs %0, tpidrro_el0" : "=r"(shared));
+#endif
+	return shared;
+}
+
+#endif
