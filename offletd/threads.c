@@ -197,7 +197,7 @@ static void inherit(struct thread *thread, const struct hyplet_config *config)
 	if (!rerun_is_same_task(&status.config, config))
 		return;
 	thread->earlier = status.counters;
-	if (status.fault.reason < HYPLET_TOO_LATE) {
+	if (HYPLET_IS_OWN_FAULT(status.fault.reason)) {
 		thread->last.fault = status.fault;
 		thread->last.place = status.place;
 	}

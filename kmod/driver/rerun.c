@@ -41,7 +41,7 @@ void rerun_begin(struct task *task, struct task *earlier)
 	task->job.counters.runaways = earlier->job.counters.runaways;
 	task->job.counters.faults = earlier->job.counters.faults;
 	task->shared->mishaps = job_mishaps(&task->job);
-	if (earlier->job.fault.reason < HYPLET_TOO_LATE) {
+	if (HYPLET_IS_OWN_FAULT(earlier->job.fault.reason)) {
 		task->job.fault = earlier->job.fault;
 		task->place = earlier->place;
 		task->place_time_ns = earlier->place_time_ns;

@@ -68,16 +68,16 @@ int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image)
 
 	if (task->state != HYPLET_STARTING || task->image || !task->job.has_hyplet)
 		return refuse(seal->why, -EALREADY, "the task takes no more mappings");
-	err = variables_check(&seal->values)					     ?:
-		      variables_check(&seal->params)				     ?:
-		      find_words(image, &seal->values, task->value_words, seal->why) ?:
-		      find_words(image, &seal->params, task->job.params, seal->why)  ?:
+	err = variables_check(&seal->values)					    ?:
+		      variables_check(&seal->params)				    ?:
+		      find_words(image, &seal->values, task->job.values, seal->why) ?:
+		      find_words(image, &seal->params, task->job.params, seal->why) ?:
 		      image_finish(image, seal, task->shared, &task->job.call);
 	if (err)
 		return err;
 
-	task->values = seal->values;
-	task->params = seal->params;
+	task->snapshot.values = seal->values;
+	task->snapshot.params = seal->params;
 	task->digest = seal->digest;
 	task->image = image;
 	limit_calls(frame, task);

@@ -4,7 +4,6 @@
 
 #include <linux/module.h>
 
-#include "uapi/histogram.h"
 #include "monitor.h"
 #include "support/support.h"
 
@@ -120,36 +119,39 @@ static int find_offlet(struct task *task, const struct offlet_ops **ops, char *w
 	return 0;
 }
 
-static int furnish(struct task *task, struct task *earlier, char *why)
+static int set_up_job(struct task *task, char *why)
+{
+	const struct hyplet_config *config = &task->config;
+	struct job_parts parts = { .config = config, .base = &timebase };
+	int err;
+
+	/* These go into the task at once, so that they are freed with it after any failure. */
+	task->job.stats = memory_alloc(sizeof(*task->job.stats));
+	task->shared = memory_alloc_mappable(sizeof(*task->shared));
+	if (!task->job.stats || !task->shared)
+		return -ENOMEM;
+	task->shared->clock = timebase.clock;
+	task->shared->counter_hz = arch_counter_hz();
+	task->shared->id = task->id;
+	task->shared->budget_ns = config->budget_ns;
+	parts.stats = task->job.stats;
+	parts.shared = task->shared;
+
+	err = find_offlet(task, &parts.ops, why);
+	if (err)
+		return err;
+	err = job_init(&task->job, &task->snapshot, &parts);
+	if (err)
+		return refuse(why, err < 0 ? err : -EINVAL,
+			      "the %s offlet refuses these lines or settings", parts.ops->name);
+	return columns_check(&task->snapshot.values, config->offlet, why);
+}
+
+static int claim_resources(struct task *task, struct task *earlier, char *why)
 {
 	const struct hyplet_config *config = &task->config;
 	struct job *job = &task->job;
-	const struct offlet_ops *ops;
 	int err;
-
-	job->stats = memory_alloc(sizeof(*job->stats));
-	task->shared = job->shared = memory_alloc_mappable(sizeof(*job->shared));
-	if (!job->stats || !job->shared)
-		return -ENOMEM;
-	stats_clear(job->stats);
-	job->shared->clock = timebase.clock;
-	job->shared->counter_hz = arch_counter_hz();
-	job->shared->id = task->id;
-	job->shared->budget_ns = config->budget_ns;
-
-	err = find_offlet(task, &ops, why);
-	if (err)
-		return err;
-	err = job_init(job, config, ops, &timebase);
-	if (err)
-		return refuse(why, err < 0 ? err : -EINVAL,
-			      "the %s offlet refuses these lines or settings", ops->name);
-	if (!job->has_hyplet)
-		job_columns(config, ops, &task->values);
-	job->columns = task->values.count;
-	err = columns_check(&task->values, config->offlet, why);
-	if (err)
-		return err;
 
 	err = task->trigger->claim ? task->trigger->claim(task, why) : 0;
 	if (err)
@@ -188,7 +190,9 @@ struct task *task_create(const struct hyplet_config *config, char *why)
 	task->config = *config;
 	task->trigger = triggers[config->trigger];
 
-	err = furnish(task, earlier, why);
+	err = set_up_job(task, why);
+	if (!err)
+		err = claim_resources(task, earlier, why);
 	if (err) {
 		task_release_resources(task);
 		task_put(task);

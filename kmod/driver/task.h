@@ -8,6 +8,7 @@
 #include <linux/wait.h>
 
 #include "core.h"
+#include "engine/setup.h"
 #include "driver/resources/image.h"
 #include "driver/resources/lines.h"
 #include "owner.h"
@@ -52,7 +53,6 @@ struct task {
 	u64 ended_ns;
 	atomic_t halt; /* TASK_NOT_HALTED, or the reason that task_halt() was first given */
 	u64 halted_ns;
-	u64 lost;
 	u64 digest;
 	u64 place_time_ns; /* of the fault that `place` is for */
 
@@ -80,9 +80,7 @@ struct task {
 
 	struct hyplet_config config;
 	struct hyplet_place place;
-	struct hyplet_variables values;
-	struct hyplet_variables params;
-	u64 *value_words[HYPLET_MAX_VARIABLES];
+	struct job_snapshot snapshot;
 };
 
 extern struct list_head tasks;
@@ -134,7 +132,6 @@ void rerun_undo(struct task *task);
 int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image);
 
 /* variables.c */
-void task_sample(struct task *task);
 void task_status(struct task *task, struct hyplet_status *status);
 int task_set(struct task *task, const struct hyplet_set *set); /* without the lock */
 int task_clear_stats(struct task *task); /* without the lock */

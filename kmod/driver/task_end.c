@@ -81,7 +81,7 @@ static void record_end(struct task *task, enum hyplet_reason reason)
 {
 	struct job *job = &task->job;
 
-	task_sample(task);
+	job_take_snapshot(job, &task->snapshot);
 	if (!job->failed && is_failure(task, reason)) {
 		job_blame(job, &(struct hyplet_fault){ reason, ktime_get_raw_ns() });
 		job->failed = true;

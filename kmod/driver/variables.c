@@ -7,35 +7,18 @@
 #include "support/support.h"
 #include "task.h"
 
-/* Copy out what will be gone once the task's memory is. */
-void task_sample(struct task *task)
-{
-	if (task->shared)
-		task->lost =
-			READ_ONCE(task->shared->rows.lost) + READ_ONCE(task->shared->prints.lost);
-	if (!task->image)
-		return;
-	for (u64 i = 0; i < task->values.count; i++)
-		task->values.at[i].bits = READ_ONCE(*task->value_words[i]);
-	for (u64 i = 0; i < task->params.count; i++)
-		task->params.at[i].bits = READ_ONCE(*task->job.params[i]);
-}
-
 void task_status(struct task *task, struct hyplet_status *status)
 {
 	if (task_is_live(task))
-		task_sample(task);
+		job_take_snapshot(&task->job, &task->snapshot);
 	status->id = task->id;
 	status->state = task->state;
 	status->pid = task->pid;
 	status->injected = task->injected;
 	status->ended_ns = task->ended_ns;
-	status->lost = task->lost;
 	status->digest = task->digest;
-	status->values = task->values;
-	status->params = task->params;
 	status->config = task->config;
-	job_report(&task->job, status);
+	job_report(&task->job, &task->snapshot, status);
 	if (status->fault.time_ns == task->place_time_ns)
 		status->place = task->place;
 }
@@ -61,7 +44,7 @@ int task_set(struct task *task, const struct hyplet_set *set)
 	scoped_guard(mutex, &hyplet_lock) {
 		if (task->state != HYPLET_RUNNING || job_has_ended(&task->job))
 			return -ESRCH;
-		if ((u64)set->mask >> task->params.count)
+		if ((u64)set->mask >> task->snapshot.params.count)
 			return -EINVAL;
 		if (!task->core) {
 			guard(online)();

@@ -14,7 +14,7 @@
 #ifndef ENGINE_ADMISSION_H
 #define ENGINE_ADMISSION_H
 
-#include "job.h"
+#include "setup.h"
 
 /* For the engine's chores, which may fall in any period */
 #define ADMISSION_RESERVE_NS 1000

@@ -13,7 +13,8 @@
  *   port_explain(job, why, pc, fault)  say why a call didn't return
  *   port_unload(engine, job)           forget the job's memory
  *
- * port_types.h gives struct port_call, which holds a hyplet's entry and memory.
+ * port_types.h gives struct port_call, which holds a hyplet's entry and memory; struct
+ * port_outcome; and PORT_MAX_JOBS, the most jobs that one engine may have.
  */
 #ifndef ENGINE_ENGINE_H
 #define ENGINE_ENGINE_H
@@ -23,7 +24,7 @@
 struct engine {
 	unsigned int count;
 	unsigned int unsettled; /* jobs that want the slack: warming, waiting or ready */
-	struct job *jobs[HYPLET_CORE_TASKS]; /* shortest period first, which breaks ties */
+	struct job *jobs[PORT_MAX_JOBS]; /* shortest period first, which breaks ties */
 	struct job *running; /* whose offlet to blame for a fault in kernel mode */
 	u64 chores_at;
 	u64 polled_at;
@@ -46,9 +47,9 @@ struct engine {
 	u64 progress own_cache_line;
 	u64 attached;
 
-	/* Jobs on their way in. There is room for as many as a core may have. */
+	/* Jobs on their way in. There is room for as many as the engine may have. */
 	u64 arrived own_cache_line;
-	struct job *arrivals[HYPLET_CORE_TASKS];
+	struct job *arrivals[PORT_MAX_JOBS];
 };
 
 void engine_init(struct engine *engine, const struct timebase *base);
@@ -62,7 +63,7 @@ void engine_fail(struct engine *engine, struct job *job, const struct hyplet_fau
 /* From another core, one at a time: give the engine a job. It keeps it until job_has_ended(). */
 static inline void engine_attach(struct engine *engine, struct job *job)
 {
-	engine->arrivals[engine->arrived % HYPLET_CORE_TASKS] = job;
+	engine->arrivals[engine->arrived % PORT_MAX_JOBS] = job;
 	/* Pairs with the acquire in take_arrival(): the job is whole before it is seen. */
 	smp_store_release(&engine->arrived, engine->arrived + 1);
 }

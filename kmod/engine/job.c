@@ -81,7 +81,7 @@ void job_blame(struct job *job, const struct hyplet_fault *fault)
 	smp_wmb();
 	if (fault->reason == HYPLET_RUNAWAY)
 		job->counters.runaways++;
-	else if (fault->reason < HYPLET_TOO_LATE)
+	else if (HYPLET_IS_OWN_FAULT(fault->reason))
 		job->counters.faults++;
 	WRITE_ONCE(job->shared->mishaps, job_mishaps(job));
 }

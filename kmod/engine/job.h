@@ -87,6 +87,7 @@ struct job {
 	u64 columns;
 	u32 safe_active; /* masks of outputs */
 	u32 safe_hold;
+	u64 *values[HYPLET_MAX_VARIABLES]; /* where the hyplet keeps each */
 	u64 *params[HYPLET_MAX_VARIABLES];
 	struct debounce debounces[HYPLET_MAX_PINS];
 
@@ -98,17 +99,7 @@ struct job {
 	struct job_mail mail own_cache_line;
 };
 
-/* These run in Linux or in a process, before the engine has the job. */
 const struct offlet_ops *offlet_builtin(const char *name);
-u64 job_cost_ns(const struct hyplet_config *config, const struct offlet_ops *ops);
-void job_columns(const struct hyplet_config *config, const struct offlet_ops *ops,
-		 struct hyplet_variables *columns);
-int job_init(struct job *job, const struct hyplet_config *config, const struct offlet_ops *ops,
-	     const struct timebase *base);
-void job_limit(struct job *job, const struct hyplet_start *start, const struct timebase *base);
-
-/* This may run while the engine has it. Each field is read whole, but not all at one moment. */
-void job_report(const struct job *job, struct hyplet_status *status);
 
 /* These run wherever the job does. */
 u64 job_skip(struct job *job, u64 now);

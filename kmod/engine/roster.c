@@ -110,7 +110,7 @@ static void take_arrival(struct engine *engine)
 {
 	/* Pairs with the release in engine_attach(). */
 	if (smp_load_acquire(&engine->arrived) != engine->attached)
-		attach(engine, engine->arrivals[engine->attached++ % HYPLET_CORE_TASKS]);
+		attach(engine, engine->arrivals[engine->attached++ % PORT_MAX_JOBS]);
 }
 
 static void read_mail(struct engine *engine, struct job *job, u64 now)

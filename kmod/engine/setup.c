@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* From a task's description to a job, and from a job to its status. None of it is real-time. */
-#include "job.h"
+#include "setup.h"
+
 #include "offlets/builtin.h"
+#include "uapi/histogram.h"
 
 /* What the engine itself may take for one cycle, with cold caches on a slow core */
 #define CYCLE_COST_NS 500
@@ -68,41 +69,68 @@ static u128 grid_origin(const struct timebase *base, u64 phase_ns)
 	return (ns < 0 ? -ticks : ticks) + ~0ULL;
 }
 
-/* The caller fills in the pins' drivers, `shared`, `stats`, `columns`, `params` and `call`. */
-int job_init(struct job *job, const struct hyplet_config *config, const struct offlet_ops *ops,
-	     const struct timebase *base)
+static void init_timing(struct job *job, const struct job_parts *parts)
 {
-	struct offlet_io *io = &job->io;
+	const struct hyplet_config *config = parts->config;
+	const struct timebase *base = parts->base;
 
-	job->ops = ops;
 	job->clock = base->clock;
-	job->has_hyplet = config->flags & HYPLET_TASK_HAS_HYPLET;
-	job->on_demand = HYPLET_IS_ON_DEMAND(config->trigger);
 	job->due = JOB_NEVER;
 	job->end = JOB_NEVER;
 	job->budget = timebase_ticks(base, config->budget_ns);
-	job->cost = timebase_ticks(base, job_cost_ns(config, ops));
-	if (ops->poll)
-		job->poll_cost = timebase_ticks(base, offlet_cost_ns(config, ops));
+	job->cost = timebase_ticks(base, job_cost_ns(config, parts->ops));
+	if (parts->ops->poll)
+		job->poll_cost = timebase_ticks(base, offlet_cost_ns(config, parts->ops));
 	if (HYPLET_IS_PERIODIC(config->trigger)) {
 		job->period = timebase_exact_ticks(base, config->period_ns, config->period_divisor);
 		job->lateness_mask = ~0ULL;
 		job->deadline = grid_origin(base, config->phase_ns);
 	}
+}
 
-	io->any_result = !!ops->finish;
-	io->wants_rows = !job->has_hyplet;
+static void init_pins(struct job *job, const struct hyplet_config *config)
+{
+	struct offlet_io *io = &job->io;
+
 	io->input_count = config->input_count;
 	io->output_count = config->output_count;
-	memcpy(io->settings, config->settings, sizeof(io->settings));
 	for (u32 i = 0; i < config->input_count; i++)
 		io->inputs[i].active_low = config->inputs[i].active_low;
 	for (u32 i = 0; i < config->output_count; i++) {
 		io->outputs[i].active_low = config->outputs[i].active_low;
-		job->safe_active |= (u32)(config->outputs[i].safe == HYPLET_SAFE_ACTIVE) << i;
-		job->safe_hold |= (u32)(config->outputs[i].safe == HYPLET_SAFE_HOLD) << i;
+		if (config->outputs[i].safe == HYPLET_SAFE_ACTIVE)
+			job->safe_active |= 1U << i;
+		if (config->outputs[i].safe == HYPLET_SAFE_HOLD)
+			job->safe_hold |= 1U << i;
 	}
-	return ops->setup ? ops->setup(io) : 0;
+}
+
+int job_init(struct job *job, struct job_snapshot *snapshot, const struct job_parts *parts)
+{
+	const struct hyplet_config *config = parts->config;
+	const struct offlet_ops *ops = parts->ops;
+	struct offlet_io *io = &job->io;
+
+	job->ops = ops;
+	job->shared = parts->shared;
+	job->stats = parts->stats;
+	stats_clear(job->stats);
+	job->has_hyplet = config->flags & HYPLET_TASK_HAS_HYPLET;
+	job->on_demand = HYPLET_IS_ON_DEMAND(config->trigger);
+	init_timing(job, parts);
+	init_pins(job, config);
+	if (!job->has_hyplet) {
+		job_columns(config, ops, &snapshot->values);
+		job->columns = snapshot->values.count;
+		io->wants_rows = true;
+	}
+
+	if (ops->finish)
+		io->any_result = 1;
+	memcpy(io->settings, config->settings, sizeof(io->settings));
+	if (!ops->setup)
+		return 0;
+	return ops->setup(io);
 }
 
 void job_limit(struct job *job, const struct hyplet_start *start, const struct timebase *base)
@@ -110,14 +138,37 @@ void job_limit(struct job *job, const struct hyplet_start *start, const struct t
 	/* Whole ticks, rounded down: a run of n periods then ends before deadline n + 1. */
 	u64 ticks = (u64)(timebase_exact_ticks(base, start->duration_ns, 1) >> 64);
 
-	job->duration = start->duration_ns && ticks < JOB_NEVER ? ticks + !ticks : 0;
+	/* A duration of 0 means for ever, so one that is shorter than a tick gets a whole tick. */
+	if (!start->duration_ns || ticks >= JOB_NEVER)
+		job->duration = 0;
+	else if (!ticks)
+		job->duration = 1;
+	else
+		job->duration = ticks;
 	job->fail_over_ns = start->fail_over_ns;
 }
 
-void job_report(const struct job *job, struct hyplet_status *status)
+void job_take_snapshot(const struct job *job, struct job_snapshot *snapshot)
+{
+	const struct hyplet_shared *shared = job->shared;
+
+	snapshot->lost = READ_ONCE(shared->rows.lost) + READ_ONCE(shared->prints.lost);
+	if (!job->has_hyplet)
+		return;
+	for (u64 i = 0; i < snapshot->values.count; i++)
+		snapshot->values.at[i].bits = READ_ONCE(*job->values[i]);
+	for (u64 i = 0; i < snapshot->params.count; i++)
+		snapshot->params.at[i].bits = READ_ONCE(*job->params[i]);
+}
+
+void job_report(const struct job *job, const struct job_snapshot *snapshot,
+		struct hyplet_status *status)
 {
 	const struct hyplet_stats *stats = READ_ONCE(job->stats);
 
+	status->lost = snapshot->lost;
+	status->values = snapshot->values;
+	status->params = snapshot->params;
 	status->started_ns = READ_ONCE(job->started_ns);
 	status->counters = job->counters;
 	status->counters.cycles = READ_ONCE(job->io.cycle);

@@ -4,6 +4,8 @@
 
 #include "call.h"
 
+#define PORT_MAX_JOBS HYPLET_CORE_TASKS
+
 /* About what a small core's share of the second-level cache holds */
 #define WARM_PAGES (SZ_256K / PAGE_SIZE)
 

@@ -145,6 +145,9 @@ enum hyplet_reason {
 	HYPLET_REASONS
 };
 
+/* Whether a task's own code is to blame. Such a failure is counted, and outlasts a restart. */
+#define HYPLET_IS_OWN_FAULT(reason) ((reason) < HYPLET_TOO_LATE)
+
 struct hyplet_fault {
 	__u64 reason;
 	__u64 time_ns;

@@ -2,6 +2,8 @@
 #ifndef TESTS_PORT_TYPES_H
 #define TESTS_PORT_TYPES_H
 
+#define PORT_MAX_JOBS HYPLET_CORE_TASKS
+
 /* What a hyplet passes to hyp_next() */
 enum asks {
 	ASKS_NOTHING,

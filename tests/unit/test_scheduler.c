@@ -112,12 +112,13 @@ static struct hyplet_config periodic(u64 ns, u64 divisor, u64 budget_ns)
 
 static struct job *add(struct hyplet_config config, const struct offlet_ops *ops, u64 duration_ns)
 {
+	struct job_parts parts = { &config, ops, &base, &shared[count], &stats[count] };
+	struct job_snapshot snapshot = {};
 	struct job *job = &jobs[count];
 
-	assert_int_equal(job_init(job, &config, ops, &base), 0);
+	assert_int_equal(job_init(job, &snapshot, &parts), 0);
 	job_limit(job, &(struct hyplet_start){ duration_ns }, &base);
-	stats_clear(job->stats = &stats[count]);
-	job->shared = &shared[count++];
+	count++;
 	job->call.crash_at = ~0ULL;
 	return job;
 }

@@ -34,27 +34,31 @@ static long simulated_gettime(void)
 int local_init(const struct hyplet_config *config, const struct loaded *hyplet,
 	       struct hyplet_shared *shared, const struct hyplet_start *limits)
 {
-	const struct offlet_ops *ops = offlet_builtin(config->offlet);
 	struct job *job = &local.job;
-	struct hyplet_variables columns;
 	struct timebase base;
+	struct job_parts parts = {
+		.config = config,
+		.ops = offlet_builtin(config->offlet),
+		.base = &base,
+		.shared = shared,
+		.stats = &local.stats[0],
+	};
 
 	timebase_init(&base, 1, 0, 0, 0);
 	engine_init(&local.engine, &base);
-	if (!ops || job_init(job, config, ops, &base))
+	if (!parts.ops || job_init(job, &local.snapshot, &parts))
 		return fail(-EINVAL,
 			    "the %s offlet runs only on a held core; use `offletctl run` there",
 			    config->offlet);
 	job_limit(job, limits, &base);
-	job_columns(config, ops, &columns);
-	stats_clear(&local.stats[0]);
-	job->stats = &local.stats[0];
-	job->shared = shared;
-	job->columns = hyplet ? 0 : columns.count;
 	local.config = *config;
 	local.hyplet = hyplet;
 	if (hyplet) {
 		job->call.function = hyplet->function;
+		local.snapshot.values = hyplet->values;
+		local.snapshot.params = hyplet->params;
+		for (size_t i = 0; i < hyplet->values.count; i++)
+			job->values[i] = (u64 *)hyplet->values.at[i].bits;
 		for (size_t i = 0; i < hyplet->params.count; i++)
 			job->params[i] = (u64 *)hyplet->params.at[i].bits;
 		loaded_connect(hyplet, shared);
@@ -136,18 +140,10 @@ void local_clear_stats(void)
 	give_order(JOB_SWAP_STATS);
 }
 
-static void sample(struct hyplet_variables *to, const struct hyplet_variables *from)
-{
-	*to = *from;
-	for (size_t i = 0; i < from->count; i++)
-		to->at[i].bits = READ_ONCE(*(u64 *)from->at[i].bits);
-}
-
 void local_status(struct hyplet_status *status)
 {
 	/* Pairs with the release in local_run(). */
 	bool finished = smp_load_acquire(&local.finished);
-	const struct hyplet_shared *shared = local.job.shared;
 
 	*status = (struct hyplet_status){
 		.state = !finished	  ? HYPLET_RUNNING :
@@ -155,17 +151,12 @@ void local_status(struct hyplet_status *status)
 					    HYPLET_STOPPED,
 		.pid = getpid(),
 		.ended_ns = finished ? local.ended_ns : 0,
-		.lost = READ_ONCE(shared->rows.lost) + READ_ONCE(shared->prints.lost),
 		.config = local.config,
 	};
-	if (local.hyplet) {
+	if (local.hyplet)
 		status->digest = local.hyplet->digest;
-		sample(&status->values, &local.hyplet->values);
-		sample(&status->params, &local.hyplet->params);
-	} else {
-		job_columns(&local.config, local.job.ops, &status->values);
-	}
-	job_report(&local.job, status);
+	job_take_snapshot(&local.job, &local.snapshot);
+	job_report(&local.job, &local.snapshot, status);
 	if (finished && status->fault.pc)
 		place_find(status->fault.pc, &status->place);
 }

@@ -4,11 +4,13 @@
 #define RUNTIMES_LOCAL_H
 
 #include "engine/engine.h"
+#include "engine/setup.h"
 #include "common/loader/loaded.h"
 
 struct local {
 	struct engine engine;
 	struct job job;
+	struct job_snapshot snapshot;
 	struct hyplet_config config;
 	const struct loaded *hyplet;
 	struct hyplet_stats stats[2];

@@ -2,6 +2,8 @@
 #ifndef RUNTIMES_PORT_TYPES_H
 #define RUNTIMES_PORT_TYPES_H
 
+#define PORT_MAX_JOBS HYPLET_CORE_TASKS
+
 struct port_call {
 	long (*function)(long, long, long, long);
 };
