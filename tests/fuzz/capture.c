@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "runtimes/capture.h"
+#include "sim/capture.h"
 
 #include "fuzz.h"
 

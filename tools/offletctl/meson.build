@@ -1,21 +1,21 @@
 # SPDX-License-Identifier: MIT
-capture_sources = files('runtimes/capture.c', 'runtimes/capture_header.c')
+capture_sources = files('sim/capture.c', 'sim/capture_header.c')
 ctl_include = include_directories('.')
 
 executable('offletctl', 'main.c', 'options.c',
   'verbs/bench.c', 'verbs/check.c', 'verbs/common.c', 'verbs/control.c', 'verbs/doctor.c',
-  'verbs/load.c', 'verbs/logs.c', 'verbs/run.c', 'verbs/simulate.c', 'verbs/stats.c',
+  'verbs/load.c', 'verbs/logs.c', 'verbs/run.c', 'sim/simulation.c', 'verbs/stats.c',
   'verbs/in_unit.c', 'verbs/start_stop.c', 'verbs/status.c', 'verbs/unit_job.c',
   'verbs/warnings.c', 'verbs/watch.c',
   'output/blocked.c', 'output/cyclictest.c', 'output/prints.c', 'output/progress.c',
   'output/prometheus.c', 'output/rows.c', 'output/run_progress.c', 'output/sink.c',
   'output/summary.c', 'output/svg.c', 'output/terminal.c', 'output/vcd_writer.c',
   'output/whole_file.c',
-  'runtimes/gpiod_pins.c', 'runtimes/local.c', 'runtimes/offline.c', 'runtimes/thread.c',
-  'runtimes/thread_core.c', 'runtimes/thread_daemon.c', 'runtimes/thread_stop.c',
-  'runtimes/replay.c', 'runtimes/timetable.c', 'runtimes/watchdog.c',
+  'runners/thread/gpiod_pins.c', 'runners/thread/thread_engine.c', 'runners/module_runner.c', 'runners/thread/thread_runner.c',
+  'runners/thread/thread_core.c', 'runners/thread/thread_daemon.c', 'runners/thread/thread_stop.c',
+  'sim/replay.c', 'sim/timetable.c', 'local/watchdog.c',
   capture_sources, engine_sources,
-  include_directories: [ctl_include, 'runtimes'],
+  include_directories: [ctl_include, 'runners/thread'],
   dependencies: [part['loader'], part['bus'], part['print'], part['report'], part['thread'],
     dependency('smartcols')],
   install: true)

@@ -10,7 +10,7 @@
 #include <semaphore.h>
 
 #include "progress.h"
-#include "runtimes/runner.h"
+#include "runners/runner.h"
 
 struct run_progress {
 	const struct runner *runner;

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 
 #include "common/bus/wait.h"
-#include "runtimes/thread_stop.h"
+#include "runners/thread/thread_stop.h"
 #include "unit_job.h"
 
 /* How long a stop waits for the daemon, and then for systemd, once the outputs are safe */

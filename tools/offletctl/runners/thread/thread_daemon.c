@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 
-#include "local.h"
+#include "thread_engine.h"
 #include "thread_core.h"
 
 #define ATTACH_EVERY_US 1000000

@@ -6,7 +6,7 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 
-#include "local.h"
+#include "thread_engine.h"
 #include "common/thread/locker.h"
 
 DEFINE_CLEANUP(struct gpiod_chip *, gpiod_chip_close)

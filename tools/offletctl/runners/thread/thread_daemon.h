@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A thread task's dealings with the daemon: what it shows, and the orders that it takes. */
-#ifndef RUNTIMES_THREAD_DAEMON_H
-#define RUNTIMES_THREAD_DAEMON_H
+#ifndef RUNNERS_THREAD_DAEMON_H
+#define RUNNERS_THREAD_DAEMON_H
 
 #include "common/bus/bus.h"
 #include "common/thread/protocol.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Keeping a thread task's outputs between two runs. */
-#ifndef RUNTIMES_THREAD_KEEP_H
-#define RUNTIMES_THREAD_KEEP_H
+#ifndef RUNNERS_THREAD_KEEP_H
+#define RUNNERS_THREAD_KEEP_H
 
 #include <stdbool.h>
 

@@ -12,8 +12,8 @@
 #include <sys/mman.h>
 
 #include "gpiod_pins.h"
-#include "local.h"
-#include "runner.h"
+#include "thread_engine.h"
+#include "runners/runner.h"
 #include "common/thread/locker.h"
 #include "common/thread/stop_socket.h"
 #include "thread_core.h"

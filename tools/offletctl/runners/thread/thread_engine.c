@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "local.h"
+#include "thread_engine.h"
 
 #include <setjmp.h>
 

@@ -7,7 +7,7 @@
 #include <pthread.h>
 #include <signal.h>
 
-#include "local.h"
+#include "runners/thread/thread_engine.h"
 
 #define MARGIN_NS 100000000
 #define LOOK_EVERY_US 20000

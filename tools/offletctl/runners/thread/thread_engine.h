@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The engine inside this process, with one job. A tick is a nanosecond. */
-#ifndef RUNTIMES_LOCAL_H
-#define RUNTIMES_LOCAL_H
+#ifndef RUNNERS_THREAD_ENGINE_H
+#define RUNNERS_THREAD_ENGINE_H
 
 #include "engine/engine.h"
 #include "engine/setup.h"

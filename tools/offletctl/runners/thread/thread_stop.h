@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Stopping another process's thread task, with no help from the bus or systemd. */
-#ifndef RUNTIMES_THREAD_STOP_H
-#define RUNTIMES_THREAD_STOP_H
+#ifndef RUNNERS_THREAD_STOP_H
+#define RUNNERS_THREAD_STOP_H
 
 /*
  * Returns 0 once its outputs are safe, and -ESRCH if no thread task of that @name is starting or

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* The two runtimes that run in real time, as `offletctl run` sees them. There is one task a
  * process. */
-#ifndef RUNTIMES_RUNNER_H
-#define RUNTIMES_RUNNER_H
+#ifndef RUNNERS_RUNNER_H
+#define RUNNERS_RUNNER_H
 
 #include "common/bus/bus.h"
 #include "common/loader/loaded.h"

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* offletctl simulate: the engine on a clock that jumps, with a capture for its inputs. */
-#include "common.h"
+#include "verbs/common.h"
 #include "uapi/ring.h"
 #include "output/prints.h"
 #include "output/progress.h"
 #include "output/rows.h"
 #include "hyplet/services.h"
-#include "runtimes/local.h"
-#include "runtimes/replay.h"
-#include "runtimes/timetable.h"
+#include "runners/thread/thread_engine.h"
+#include "replay.h"
+#include "timetable.h"
 
 /* The rings are emptied this often, long before an offlet could fill them. */
 #define DRAIN_EVERY_CYCLES 16

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef RUNTIMES_PORT_TYPES_H
-#define RUNTIMES_PORT_TYPES_H
+#ifndef RUNNERS_PORT_TYPES_H
+#define RUNNERS_PORT_TYPES_H
 
 #define PORT_MAX_JOBS HYPLET_CORE_TASKS
 

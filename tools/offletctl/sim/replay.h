@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A capture as a simulated task's inputs. */
-#ifndef RUNTIMES_REPLAY_H
-#define RUNTIMES_REPLAY_H
+#ifndef SIM_REPLAY_H
+#define SIM_REPLAY_H
 
 #include "capture.h"
 #include "common/taskfile/taskfile.h"

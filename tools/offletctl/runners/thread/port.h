@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* The engine's boundary in a process; engine/engine.h lists it. */
-#ifndef RUNTIMES_PORT_H
-#define RUNTIMES_PORT_H
+#ifndef RUNNERS_PORT_H
+#define RUNNERS_PORT_H
 
-#include "local.h"
+#include "thread_engine.h"
 
 /* How finely a simulated offlet sees its own time-outs. Its inputs' edges it sees exactly. */
 #define SIMULATED_POLL_NS 1000

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A VCD file, read once from start to end, in memory that doesn't grow with its length. */
-#ifndef RUNTIMES_CAPTURE_H
-#define RUNTIMES_CAPTURE_H
+#ifndef SIM_CAPTURE_H
+#define SIM_CAPTURE_H
 
 #include "uapi/abi.h"
 #include "common/util/util.h"

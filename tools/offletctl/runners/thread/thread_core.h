@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* A core for the real-time thread. Two on one core would starve each other, so none is shared. */
-#ifndef RUNTIMES_THREAD_CORE_H
-#define RUNTIMES_THREAD_CORE_H
+#ifndef RUNNERS_THREAD_CORE_H
+#define RUNNERS_THREAD_CORE_H
 
 #include "common/thread/beacon.h"
 

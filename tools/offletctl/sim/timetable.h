@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* The changes of parameters that `simulate --set` asks for, in the order of their times. */
-#ifndef RUNTIMES_TIMETABLE_H
-#define RUNTIMES_TIMETABLE_H
+#ifndef SIM_TIMETABLE_H
+#define SIM_TIMETABLE_H
 
-#include "local.h"
+#include "runners/thread/thread_engine.h"
 #include "options.h"
 
 struct timetable {

@@ -3,8 +3,8 @@
  * The thread runtime's pins. libgpiod requests them. They are then used through plain ioctls, since
  * it can't adopt a request that an earlier run made.
  */
-#ifndef RUNTIMES_GPIOD_PINS_H
-#define RUNTIMES_GPIOD_PINS_H
+#ifndef RUNNERS_GPIOD_PINS_H
+#define RUNNERS_GPIOD_PINS_H
 
 #include "include/offlet.h"
 #include "common/taskfile/taskfile.h"
