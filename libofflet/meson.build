@@ -19,7 +19,8 @@ parts = {
     files('common/thread/beacon.c', 'common/thread/thread_cores.c', 'common/thread/locker.c', 'common/thread/stop_socket.c'),
     ['bus', 'machine'], []],
   'report': [
-    files('common/report/lateness.c', 'common/report/reasons.c', 'common/report/report.c'),
+    files('common/report/counters.c', 'common/report/lateness.c', 'common/report/reasons.c',
+      'common/report/report.c', 'common/report/saved.c'),
     ['taskfile', 'machine'], ['jansson']],
   'hypfile': [
     files('common/hypfile/analyser.c', 'common/hypfile/elf_file.c', 'common/hypfile/hypfile.c', 'common/hypfile/allowed.c',

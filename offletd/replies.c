@@ -91,7 +91,7 @@ static int append(sd_bus_message *reply, const char *type, const json_t *value)
 int append_property(sd_bus_message *reply, const sd_bus_vtable *vtable, const char *property,
 		    const json_t *report)
 {
-	char key[64], *to = key;
+	char key[PROPERTY_NAME_SIZE], *to = key;
 
 	while (vtable->type != _SD_BUS_VTABLE_PROPERTY ||
 	       strcmp(vtable->x.property.member, property) != 0)

@@ -145,7 +145,7 @@ static int serve_objects(void)
 {
 	if (sd_bus_add_object_manager(bus, NULL, BUS_PATH) < 0 ||
 	    sd_bus_add_object_vtable(bus, NULL, BUS_PATH, BUS_MANAGER, manager_vtable, NULL) < 0 ||
-	    sd_bus_add_fallback_vtable(bus, NULL, BUS_TASKS, BUS_TASK, task_vtable, find_task,
+	    sd_bus_add_fallback_vtable(bus, NULL, BUS_TASKS, BUS_TASK, task_vtable(), find_task,
 				       NULL) < 0 ||
 	    sd_bus_add_fallback_vtable(bus, NULL, BUS_CORES, BUS_CORE, core_vtable, find_core,
 				       NULL) < 0 ||

@@ -23,6 +23,7 @@ void access_forget(void);
 #define OPEN SD_BUS_VTABLE_UNPRIVILEGED
 #define HANDLER(name) static int name(sd_bus_message *call, void *data, sd_bus_error *error)
 
+#define PROPERTY_NAME_SIZE 64
 #define JSON_FLAGS (JSON_COMPACT | JSON_ENSURE_ASCII)
 
 /* replies.c */
@@ -34,6 +35,9 @@ int reply_json(sd_bus_message *call, const json_t *json);
 int append_property(sd_bus_message *reply, const sd_bus_vtable *vtable, const char *property,
 		    const json_t *report);
 
-extern const sd_bus_vtable manager_vtable[], task_vtable[], core_vtable[];
+extern const sd_bus_vtable manager_vtable[], core_vtable[];
+
+/* This one is made at run time, because it has a property for each of report_counters. */
+const sd_bus_vtable *task_vtable(void);
 
 #endif

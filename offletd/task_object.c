@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* org.offlet.Offlet1.Task */
+#include <ctype.h>
+
 #include "module.h"
 #include "service.h"
+#include "common/report/counters.h"
 #include "common/util/params.h"
 
 HANDLER(report)
@@ -144,12 +147,12 @@ static int get_property(sd_bus *bus, const char *path, const char *interface, co
 		look_iteration = iteration;
 		task_report(task, &look);
 	}
-	return append_property(reply, task_vtable, property, look);
+	return append_property(reply, task_vtable(), property, look);
 }
 
 #define MIRROR(name, type) SD_BUS_PROPERTY(name, type, get_property, 0, 0)
 
-const sd_bus_vtable task_vtable[] = {
+static const sd_bus_vtable before_counters[] = {
 	SD_BUS_VTABLE_START(0),
 	SD_BUS_PROPERTY("Name", "s", get_property, 0, SD_BUS_VTABLE_PROPERTY_CONST),
 	SD_BUS_PROPERTY("State", "s", get_property, 0, SD_BUS_VTABLE_PROPERTY_EMITS_CHANGE),
@@ -158,17 +161,9 @@ const sd_bus_vtable task_vtable[] = {
 	MIRROR("Cpu", "i"),
 	MIRROR("Started", "s"),
 	MIRROR("Injected", "b"),
-	MIRROR("Cycles", "t"),
-	MIRROR("Missed", "t"),
-	MIRROR("Overruns", "t"),
-	MIRROR("OverBudget", "t"),
-	MIRROR("Runaways", "t"),
-	MIRROR("Faults", "t"),
-	MIRROR("Throttled", "t"),
-	MIRROR("Lost", "t"),
-	MIRROR("MaxGapNs", "t"),
-	MIRROR("ExtraCalls", "t"),
-	MIRROR("MaxExtraLatenessNs", "t"),
+};
+
+static const sd_bus_vtable after_counters[] = {
 	MIRROR("Fault", "a{sv}"),
 	MIRROR("Values", "a{sv}"),
 	MIRROR("Params", "a{sv}"),
@@ -188,3 +183,37 @@ const sd_bus_vtable task_vtable[] = {
 	SD_BUS_SIGNAL_WITH_ARGS("Printed", SD_BUS_ARGS("t", number, "s", line), 0),
 	SD_BUS_VTABLE_END,
 };
+
+/* Turns "max_gap_ns" into "MaxGapNs". append_property() makes the opposite change. */
+static void property_name(const char *key, char name[PROPERTY_NAME_SIZE])
+{
+	size_t length = 0;
+
+	for (const char *at = key; *at && length < PROPERTY_NAME_SIZE - 1; at++) {
+		if (at == key || at[-1] == '_')
+			name[length++] = (char)toupper((unsigned char)*at);
+		else if (*at != '_')
+			name[length++] = *at;
+	}
+	name[length] = '\0';
+}
+
+const sd_bus_vtable *task_vtable(void)
+{
+	static sd_bus_vtable
+		vtable[ARRAY_SIZE(before_counters) + MOST_COUNTERS + ARRAY_SIZE(after_counters)];
+	static char names[MOST_COUNTERS][PROPERTY_NAME_SIZE];
+	static bool is_made;
+	sd_bus_vtable *next = vtable + ARRAY_SIZE(before_counters);
+
+	if (is_made)
+		return vtable;
+	memcpy(vtable, before_counters, sizeof(before_counters));
+	for (size_t i = 0; i < report_counter_count; i++) {
+		property_name(report_counters[i].name, names[i]);
+		*next++ = (sd_bus_vtable)MIRROR(names[i], "t");
+	}
+	memcpy(next, after_counters, sizeof(after_counters));
+	is_made = true;
+	return vtable;
+}

@@ -19,8 +19,8 @@ int thread_status(const struct thread *thread, struct hyplet_status *status)
 	if (err)
 		return err;
 	COPY_TEXT(status->config.name, thread->name);
-	status->counters.runaways += thread->earlier.runaways;
-	status->counters.faults += thread->earlier.faults;
+	for (size_t i = 0; i < report_counter_count; i++)
+		counter_add(&report_counters[i], status, thread->inherited[i]);
 	if (!status->fault.reason) {
 		status->fault = thread->last.fault;
 		status->place = thread->last.place;
@@ -196,7 +196,9 @@ static void inherit(struct thread *thread, const struct hyplet_config *config)
 	thread->follows_failure = status.state == HYPLET_FAILED;
 	if (!rerun_is_same_task(&status.config, config))
 		return;
-	thread->earlier = status.counters;
+	for (size_t i = 0; i < report_counter_count; i++)
+		if (report_counters[i].survives_rerun)
+			thread->inherited[i] = counter_read(&report_counters[i], &status);
 	if (HYPLET_IS_OWN_FAULT(status.fault.reason)) {
 		thread->last.fault = status.fault;
 		thread->last.place = status.place;

@@ -6,6 +6,7 @@
 #include <systemd/sd-event.h>
 
 #include "common/bus/bus.h"
+#include "common/report/counters.h"
 #include "common/thread/locker.h"
 #include "common/thread/protocol.h"
 
@@ -28,7 +29,7 @@ struct thread {
 	int cpu;
 	uint64_t longest_call_ns;
 	bool follows_failure;
-	struct hyplet_counters earlier;
+	uint64_t inherited[MOST_COUNTERS]; /* what earlier runs add to each of report_counters */
 	struct hyplet_status last; /* the earlier run's, until this one has ended */
 };
 

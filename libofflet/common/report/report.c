@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "common/util/text.h"
+#include "counters.h"
 
 #define TEXT_OF(array) report_text(array, sizeof(array))
 
@@ -139,17 +140,9 @@ json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
 
 	set_count(report, "started_ns", status->started_ns);
 	set_count(report, "elapsed_ns", has_run ? until_ns - status->started_ns : 0);
-	set_count(report, "cycles", status->counters.cycles);
-	set_count(report, "missed", status->counters.missed);
-	set_count(report, "overruns", status->counters.overruns);
-	set_count(report, "over_budget", status->counters.over_budget);
-	set_count(report, "runaways", status->counters.runaways);
-	set_count(report, "faults", status->counters.faults);
-	set_count(report, "throttled", status->counters.throttled);
-	set_count(report, "lost", status->lost);
-	set_count(report, "max_gap_ns", status->lateness.max_gap_ns);
-	set_count(report, "extra_calls", status->counters.extra_calls);
-	set_count(report, "max_extra_lateness_ns", status->lateness.max_extra_lateness_ns);
+	for (size_t i = 0; i < report_counter_count; i++)
+		set_count(report, report_counters[i].name,
+			  counter_read(&report_counters[i], status));
 	json_object_set_new(report, "fault", fault_of(status, runtime));
 	add_variables(report, "values", "value_types", &status->values);
 	add_variables(report, "params", "param_types", &status->params);

@@ -21,6 +21,9 @@ json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
 json_t *report_lateness(const struct hyplet_stats *stats);
 json_t *report_value(uint32_t type, uint64_t bits);
 
+/* Fails unless @report, which was read from the file @path, can be shown without misreading it. */
+int report_check_saved(const json_t *report, const char *path);
+
 /* Valid UTF-8 whatever @text holds; at most @size bytes of it are read. */
 json_t *report_text(const char *text, size_t size);
 

@@ -2,6 +2,7 @@
 /* Prometheus's text format 0.0.4, and the coarse buckets that it shares with the terminal. */
 #include <math.h>
 
+#include "common/report/counters.h"
 #include "exports.h"
 #include "common/util/text.h"
 
@@ -119,58 +120,62 @@ static void put_max(FILE *stream, const struct series *series)
 	put_seconds(stream, "lateness_max_seconds", series, "lateness_ns.max");
 }
 
-static void put_extra_max(FILE *stream, const struct series *series)
+static void put_heading(FILE *stream, const char *metric, const char *type, const char *help)
 {
-	if (report_get(series->report, "max_extra_lateness_ns"))
-		put_seconds(stream, "extra_lateness_max_seconds", series, "max_extra_lateness_ns");
+	fprintf(stream, "# HELP offlet_%s %s.\n# TYPE offlet_%s %s\n", metric, help, metric, type);
 }
 
-/* An older report lacks some counters, which is not to say that they were 0. */
-static void put_counter(FILE *stream, const char *name, const struct series *series)
+static void put_samples(FILE *stream, const json_t *reports,
+			void (*put)(FILE *stream, const struct series *series))
 {
-	if (!report_get(series->report, name))
+	for (size_t index = 0; index < json_array_size(reports); index++) {
+		struct series series = series_of(reports, index);
+
+		put(stream, &series);
+	}
+}
+
+static void put_counter(FILE *stream, const json_t *reports, const struct counter *counter)
+{
+	bool is_time = counter->unit == COUNTER_NANOSECONDS;
+
+	if (!counter->metric)
 		return;
-	start_sample(stream, name, "_total", series);
-	fprintf(stream, "} %lld\n", report_integer(series->report, name));
+	put_heading(stream, counter->metric, is_time ? "gauge" : "counter", counter->help);
+	for (size_t index = 0; index < json_array_size(reports); index++) {
+		struct series series = series_of(reports, index);
+
+		/* An older report lacks some counters, which is not to say that they were 0. */
+		if (!report_get(series.report, counter->name))
+			continue;
+		if (is_time) {
+			put_seconds(stream, counter->metric, &series, counter->name);
+		} else {
+			start_sample(stream, counter->metric, "", &series);
+			fprintf(stream, "} %lld\n", report_integer(series.report, counter->name));
+		}
+	}
 }
 
 void export_prometheus(FILE *stream, const json_t *reports)
 {
-	static const struct {
-		const char *name, *type, *help;
-		/* NULL for the counter of that name */
-		void (*put)(FILE *stream, const struct series *series);
-	} metrics[] = {
-		{ "task_info", "gauge", "Where the task runs", put_info },
-		{ "task_running", "gauge", "Whether the task is running", put_up },
-		{ "cycles", "counter", "Deadlines served" },
-		{ "missed", "counter", "Deadlines skipped" },
-		{ "overruns", "counter", "Cycles that ended after the next deadline" },
-		{ "over_budget", "counter", "Calls that passed their budget" },
-		{ "runaways", "counter", "Calls cut off after their budget and grace" },
-		{ "faults", "counter", "Calls that faulted" },
-		{ "lost", "counter", "Rows and prints that a full ring dropped" },
-		{ "throttled", "counter", "Interrupts that came too soon" },
-		{ "extra_calls", "counter", "Calls that hyp_next() asked for" },
-		{ "extra_lateness_max_seconds", "gauge", "The latest start of any extra call",
-		  put_extra_max },
-		{ "lateness_max_seconds", "gauge", "The latest start of any cycle", put_max },
-		{ "lateness_seconds", "histogram", "From a deadline to its cycle's start",
-		  put_histogram },
-	};
+	put_heading(stream, "task_info", "gauge", "Where the task runs");
+	put_samples(stream, reports, put_info);
+	put_heading(stream, "task_running", "gauge", "Whether the task is running");
+	put_samples(stream, reports, put_up);
 
-	for (size_t i = 0; i < ARRAY_SIZE(metrics); i++) {
-		const char *name = metrics[i].name, *suffix = metrics[i].put ? "" : "_total";
+	/* The main counters, which are those that `offletctl status` has columns for, come first.
+	 */
+	for (size_t i = 0; i < report_counter_count; i++)
+		if (report_counters[i].heading)
+			put_counter(stream, reports, &report_counters[i]);
+	for (size_t i = 0; i < report_counter_count; i++)
+		if (!report_counters[i].heading)
+			put_counter(stream, reports, &report_counters[i]);
 
-		fprintf(stream, "# HELP offlet_%s%s %s.\n# TYPE offlet_%s%s %s\n", name, suffix,
-			metrics[i].help, name, suffix, metrics[i].type);
-		for (size_t index = 0; index < json_array_size(reports); index++) {
-			struct series series = series_of(reports, index);
-
-			if (metrics[i].put)
-				metrics[i].put(stream, &series);
-			else
-				put_counter(stream, name, &series);
-		}
-	}
+	put_heading(stream, "lateness_max_seconds", "gauge", "The latest start of any cycle");
+	put_samples(stream, reports, put_max);
+	put_heading(stream, "lateness_seconds", "histogram",
+		    "From a deadline to its cycle's start");
+	put_samples(stream, reports, put_histogram);
 }

@@ -2,10 +2,12 @@
 /* One task's report, as text. */
 #include <math.h>
 
+#include "common/report/counters.h"
 #include "exports.h"
 #include "terminal.h"
 
 #define BAR_WIDTH 40
+#define LABEL_WIDTH 9
 
 static struct text span(const json_t *report, const char *path)
 {
@@ -71,17 +73,25 @@ static void show_heading(FILE *stream, const json_t *report)
 	fprintf(stream, "  measured  %s\n", origin_text(report).s);
 }
 
+static void show_counter_group(FILE *stream, const json_t *report, enum counter_summary group)
+{
+	for (size_t i = 0; i < report_counter_count; i++) {
+		const struct counter *counter = &report_counters[i];
+		json_int_t count = report_integer(report, counter->name);
+		/* The first name is also the line's label, so it is padded like the other labels.
+		 */
+		int width = i == 0 ? LABEL_WIDTH : 0;
+
+		if (counter->summary == group && (count || group == SUMMARY_ALWAYS))
+			fprintf(stream, "  %-*s %lld", width, counter->name, count);
+	}
+}
+
 static void show_counters(FILE *stream, const json_t *report)
 {
-	static const char *const always[] = { "missed", "overruns", "runaways", "faults", "lost" };
-	static const char *const if_any[] = { "throttled", "over_budget" };
-
-	fprintf(stream, "  cycles    %lld", report_integer(report, "cycles"));
-	for (size_t i = 0; i < ARRAY_SIZE(always); i++)
-		fprintf(stream, "  %s %lld", always[i], report_integer(report, always[i]));
-	for (size_t i = 0; i < ARRAY_SIZE(if_any); i++)
-		if (report_integer(report, if_any[i]))
-			fprintf(stream, "  %s %lld", if_any[i], report_integer(report, if_any[i]));
+	show_counter_group(stream, report, SUMMARY_ALWAYS);
+	show_counter_group(stream, report, SUMMARY_IF_ANY);
+	show_counter_group(stream, report, SUMMARY_IF_ANY_AT_END);
 	fputc('\n', stream);
 	if (report_integer(report, "extra_calls"))
 		fprintf(stream, "  extra     %lld calls for hyp_next(), at worst %s late\n",

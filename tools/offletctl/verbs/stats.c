@@ -16,36 +16,6 @@ static bool is_file(const char *word)
 	return strchr(word, '/') || (ending && !strcasecmp(ending, ".json"));
 }
 
-/* A count that another tool has rewritten as 5.0 or "5" would otherwise read as 0. */
-static int check_saved(const json_t *report, const char *path)
-{
-	static const char *const counts[] = {
-		"cycles",	   "missed",
-		"overruns",	   "over_budget",
-		"runaways",	   "faults",
-		"throttled",	   "lost",
-		"extra_calls",	   "max_extra_lateness_ns",
-		"counter_hz",	   "lateness_ns.samples",
-		"lateness_ns.max",
-	};
-
-	if (!json_is_array(report_get(report, "lateness_ns.histogram")))
-		return fail(
-			-EINVAL,
-			"%s is not one of offletctl's reports; save one with `offletctl run --json`",
-			path);
-	for (size_t i = 0; i < ARRAY_SIZE(counts); i++) {
-		const json_t *count = report_get(report, counts[i]);
-
-		if (count && !json_is_integer(count))
-			return fail(
-				-EINVAL,
-				"in %s, '%s' is not written as an integer; give the report as offletctl saved it",
-				path, counts[i]);
-	}
-	return 0;
-}
-
 /* One report, or a list of them under "tasks" as `status` and `bench` write it. */
 static int add_saved(json_t *reports, const char *path)
 {
@@ -61,7 +31,7 @@ static int add_saved(json_t *reports, const char *path)
 		return fail(-EINVAL, "can't read %s: %s; give a report that was saved with --json",
 			    path, error.text);
 	json_array_foreach(list, index, report)
-		if (check_saved(report, path))
+		if (report_check_saved(report, path))
 			return -EINVAL;
 	return json_array_extend(reports, list) ? fail_memory() : 0;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* offletctl status */
 #include "common.h"
+#include "common/report/counters.h"
 
 static bool is_trouble(const json_t *report)
 {
@@ -15,42 +16,68 @@ static void state_cell(struct libscols_line *line, size_t column, const json_t *
 			     is_trouble(report) ? "red" : "green");
 }
 
-static void show_tasks(const json_t *tasks)
+static void add_number_column(struct libscols_table *table, const char *heading, bool is_shown)
 {
-	static const char *const counters[] = { "cycles",   "missed", "overruns", "over_budget",
-						"runaways", "faults", "lost" };
-	auto_table struct libscols_table *table = table_new(
-		(const char *[]){ "TASK", "STATE", "RUNTIME", ">CPU", ">CYCLES", ">MISSED",
-				  ">OVERRUNS", ">OVER-BUDGET", ">RUNAWAYS", ">FAULTS", ">LOST",
-				  ">WORST", ">EXTRA", ">WORST-EXTRA", NULL });
+	scols_table_new_column(table, heading, 0, is_shown ? SCOLS_FL_RIGHT : SCOLS_FL_HIDDEN);
+}
+
+/* add_task_line() fills the columns in the same order. */
+static struct libscols_table *new_task_table(const json_t *tasks)
+{
+	struct libscols_table *table =
+		table_new((const char *[]){ "TASK", "STATE", "RUNTIME", ">CPU", NULL });
 	bool has_extra_calls = false;
 	const json_t *task;
 	size_t index;
 
-	json_array_foreach(tasks, index, task) {
-		struct libscols_line *line = scols_table_new_line(table, NULL);
+	for (size_t i = 0; i < report_counter_count; i++)
+		if (report_counters[i].heading)
+			add_number_column(table, report_counters[i].heading, true);
+	add_number_column(table, "WORST", true);
 
-		table_cell(line, 0, "%s", report_string(task, "name"));
-		state_cell(line, 1, task);
-		table_cell(line, 2, "%s", report_string(task, "runtime"));
-		table_cell(line, 3, "%s",
-			   json_is_null(report_get(task, "cpu")) ?
-				   "any" :
-				   value_text(report_get(task, "cpu")).s);
-		for (size_t i = 0; i < ARRAY_SIZE(counters); i++) {
-			table_cell(line, 4 + i, "%lld", report_integer(task, counters[i]));
-			if (i && report_integer(task, counters[i]))
-				scols_cell_set_color(scols_line_get_cell(line, 4 + i), "brown");
-		}
-		table_cell(line, 11, "%s", text_duration(report_number(task, "lateness_ns.max")).s);
-		table_cell(line, 12, "%lld", report_integer(task, "extra_calls"));
-		table_cell(line, 13, "%s",
-			   text_duration(report_number(task, "max_extra_lateness_ns")).s);
-		has_extra_calls |= report_integer(task, "extra_calls") != 0;
-	}
 	/* The table is wide, and few tasks call hyp_next(). */
-	for (size_t i = 12; !has_extra_calls && i <= 13; i++)
-		scols_column_set_flags(scols_table_get_column(table, i), SCOLS_FL_HIDDEN);
+	json_array_foreach(tasks, index, task)
+		has_extra_calls |= report_integer(task, "extra_calls") != 0;
+	add_number_column(table, "EXTRA", has_extra_calls);
+	add_number_column(table, "WORST-EXTRA", has_extra_calls);
+	return table;
+}
+
+static void add_task_line(struct libscols_table *table, const json_t *task)
+{
+	struct libscols_line *line = scols_table_new_line(table, NULL);
+	const json_t *cpu = report_get(task, "cpu");
+	size_t column = 0;
+
+	table_cell(line, column++, "%s", report_string(task, "name"));
+	state_cell(line, column++, task);
+	table_cell(line, column++, "%s", report_string(task, "runtime"));
+	table_cell(line, column++, "%s", json_is_null(cpu) ? "any" : value_text(cpu).s);
+	for (size_t i = 0; i < report_counter_count; i++) {
+		const struct counter *counter = &report_counters[i];
+		json_int_t count = report_integer(task, counter->name);
+
+		if (!counter->heading)
+			continue;
+		table_cell(line, column, "%lld", count);
+		if (count && counter->is_trouble)
+			scols_cell_set_color(scols_line_get_cell(line, column), "brown");
+		column++;
+	}
+	table_cell(line, column++, "%s", text_duration(report_number(task, "lateness_ns.max")).s);
+	table_cell(line, column++, "%lld", report_integer(task, "extra_calls"));
+	table_cell(line, column, "%s",
+		   text_duration(report_number(task, "max_extra_lateness_ns")).s);
+}
+
+static void show_tasks(const json_t *tasks)
+{
+	auto_table struct libscols_table *table = new_task_table(tasks);
+	const json_t *task;
+	size_t index;
+
+	json_array_foreach(tasks, index, task)
+		add_task_line(table, task);
 	if (json_array_size(tasks))
 		scols_print_table(table);
 	else
