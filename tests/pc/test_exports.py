@@ -174,6 +174,23 @@ def test_what_is_not_a_report_is_refused():
         assert "'cycles' is not written as an integer" in pc("offletctl stats report.json", 1).err
 
 
+@pytest.mark.parametrize(
+    "bucket",
+    [
+        [2000, 2000, 2],
+        {"from_ns": 2000, "to_ns": 2000, "count": "2"},
+        {"from_ns": 2000, "to_ns": 2000, "count": 2.0},
+        {"from_ns": 2000, "to_ns": "2000", "count": 2},
+        {"from_ns": 2000, "count": 2},
+    ],
+)
+def test_a_histogram_of_the_wrong_types_is_refused(bucket):
+    sound = {"from_ns": 1000, "to_ns": 1000, "count": 1}
+    save(lateness_ns={"samples": 3, "histogram": [sound, bucket]})
+    result = pc("offletctl stats report.json --format prometheus", 1)
+    assert "in report.json, bucket 2 of 'lateness_ns.histogram'" in result.err and not result.out
+
+
 def test_every_verb_has_help_with_examples():
     verbs = re.findall(r"^  (\w+) ", pc("offletctl --help").out, re.MULTILINE)
     manual = source("docs/offletctl.1.scd").read_text()

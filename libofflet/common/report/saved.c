@@ -19,21 +19,34 @@ static int check_integer(const json_t *report, const char *key, const char *path
 		path, key);
 }
 
+static int check_buckets(const json_t *histogram, const char *path)
+{
+	const json_t *bucket;
+	size_t index;
+
+	json_array_foreach(histogram, index, bucket)
+		if (!json_is_number(report_get(bucket, "to_ns")) ||
+		    !json_is_integer(report_get(bucket, "count")))
+			return fail(
+				-EINVAL,
+				"in %s, bucket %zu of 'lateness_ns.histogram' needs a number as 'to_ns' and an integer as 'count'; give the report as offletctl saved it",
+				path, index + 1);
+	return 0;
+}
+
 int report_check_saved(const json_t *report, const char *path)
 {
 	static const char *const other_integers[] = { "counter_hz", "lateness_ns.samples",
 						      "lateness_ns.max" };
+	const json_t *histogram = report_get(report, "lateness_ns.histogram");
 	int err;
 
-	if (!json_is_array(report_get(report, "lateness_ns.histogram")))
+	if (!json_is_array(histogram))
 		return fail(
 			-EINVAL,
 			"%s is not one of offletctl's reports; save one with `offletctl run --json`",
 			path);
 	for (size_t i = 0; i < report_counter_count; i++) {
-		/* A time that no metric exports is only ever read as a number of either type. */
-		if (report_counters[i].unit == COUNTER_NANOSECONDS && !report_counters[i].metric)
-			continue;
 		err = check_integer(report, report_counters[i].name, path);
 		if (err)
 			return err;
@@ -43,5 +56,5 @@ int report_check_saved(const json_t *report, const char *path)
 		if (err)
 			return err;
 	}
-	return 0;
+	return check_buckets(histogram, path);
 }
