@@ -113,7 +113,7 @@ def test_a_module_of_an_unknown_abi_gives_up_its_tasks_and_cores(vm):
     assert (tasks["motor"]["state"], tasks["motor"]["cpu"]) == ("running", 1)
     assert tasks["motor"]["cycles"] > 0 and "another version" in tasks["motor"]["description"]
     assert (tasks["brake"]["state"], tasks["brake"]["fault"]["reason"]) == ("failed", "unknown")
-    for verb in ("set motor left=0", "watch motor", "stats motor --reset"):
+    for verb in ("set motor left=0", "watch motor", "stats motor --reset", "reload motor.yaml"):
         assert "another version" in vm(f"offletctl {verb}", 1).err
     assert "of offlet-dkms" in vm(f"offletctl run {TIMER}", 1).err
 

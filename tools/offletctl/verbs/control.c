@@ -69,6 +69,12 @@ static int check_reloadable(const struct checked *checked, const json_t *report)
 
 	if (!report_is_live(report))
 		return fail(-ESRCH, "task %s is not running; start it first", name);
+	/* Every task has an offlet, so without one the daemon can't read the task's definition. */
+	if (!*report_string(report, "offlet"))
+		return fail(
+			-EOPNOTSUPP,
+			"task %s runs in a hyplet.ko of another version than offletd, so nothing was applied; stop every task, and start them again",
+			name);
 	if (!report_integer(report, "fingerprint"))
 		return fail(
 			-EINVAL,
