@@ -11,7 +11,7 @@
 #include "engine/setup.h"
 #include "driver/resources/image.h"
 #include "driver/resources/lines.h"
-#include "owner.h"
+#include "driver/resources/owner.h"
 
 #define TASK_NOT_HALTED (-1)
 

@@ -4,9 +4,9 @@
 
 #include <linux/sched/mm.h>
 
-#include "monitor.h"
+#include "driver/monitor.h"
 #include "support/support.h"
-#include "task.h"
+#include "driver/task.h"
 
 static void owner_released(struct mmu_notifier *notifier, struct mm_struct *mm)
 {

@@ -6,7 +6,7 @@
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
-#include "online_guard.h"
+#include "driver/triggers/online_guard.h"
 #include "support/support.h"
 
 /* A held server's trigger_data. A client maps only its own page. */

@@ -3,12 +3,12 @@
  * A task belongs to an address space rather than to a descriptor, which a forked child could keep
  * open. Callers hold hyplet_lock.
  */
-#ifndef DRIVER_OWNER_H
-#define DRIVER_OWNER_H
+#ifndef RESOURCES_OWNER_H
+#define RESOURCES_OWNER_H
 
 #include <linux/mmu_notifier.h>
 
-#include "driver/resources/image.h"
+#include "image.h"
 
 struct owner {
 	struct mmu_notifier notifier;
