@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* User space has checked all this, with better messages. Check it again before trusting it. */
+#include "config_check.h"
+
 #include <linux/ctype.h>
 
 #include "support/support.h"
-#include "task.h"
 
 #define MAX_PIN_COST_NS 1000000
 

@@ -6,7 +6,8 @@
 #include <linux/delay.h>
 #include <linux/module.h>
 
-#include "monitor.h"
+#include "notify.h"
+#include "raw_clock.h"
 #include "support/support.h"
 
 /* Well over the longest budget and grace, during which a core can't answer */
@@ -96,7 +97,7 @@ void core_strand(struct core *core, const char *cause)
 		pr_err("CPU %u is stranded: %s\n", core->cpu, cause);
 	core->state = HYPLET_CORE_STRANDED;
 	strscpy(core->why, cause, sizeof(core->why));
-	monitor_changed();
+	notify_state_change();
 }
 
 static int strand(struct core *core, const char *cause, char *why)
@@ -143,7 +144,7 @@ int core_claim(struct hyplet_core *request)
 		WRITE_ONCE(cores[core->cpu], core);
 	}
 	core->flags = (core->flags & ~HYPLET_CORE_KEEP) | (request->flags & HYPLET_CORE_KEEP);
-	monitor_changed();
+	notify_state_change();
 	return 0;
 }
 
@@ -203,7 +204,7 @@ int core_start(struct core *core, char *why)
 	arch_core_started(&core->nanovisor->arch);
 	core->state = HYPLET_CORE_HELD;
 	core->progress_beat = READ_ONCE(linux_heartbeat);
-	monitor_changed();
+	notify_state_change();
 	if (core->nanovisor->can_preempt)
 		return 0;
 	return core_stop(core, why) ?:
@@ -226,7 +227,7 @@ int core_stop(struct core *core, char *why)
 		return strand(core, "it didn't power off when told to", why);
 	free_nanovisor(core);
 	core->state = HYPLET_CORE_CLAIMED;
-	monitor_changed();
+	notify_state_change();
 	return 0;
 }
 
@@ -237,7 +238,7 @@ int core_forget(struct core *core, char *why)
 	WRITE_ONCE(cores[core->cpu], NULL);
 	memory_free(core);
 	module_put(THIS_MODULE);
-	monitor_changed();
+	notify_state_change();
 	return 0;
 }
 

@@ -16,10 +16,6 @@ struct core {
 	char why[HYPLET_WHY_SIZE];
 };
 
-/* The machine-wide clock. It changes only across a suspend, when no task runs. */
-extern struct timebase timebase;
-void timebase_measure(void);
-
 int cores_init(void);
 void cores_exit(void);
 struct core *core_find(unsigned int cpu);

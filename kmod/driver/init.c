@@ -3,10 +3,11 @@
 #include <linux/module.h>
 
 #include "driver/files/control_device.h"
-#include "system_events.h"
-#include "monitor.h"
 #include "driver/files/proc.h"
+#include "driver/triggers/routed_irq.h"
+#include "monitor.h"
 #include "support/support.h"
+#include "system_events.h"
 #include "task.h"
 
 static const struct part {
@@ -41,7 +42,7 @@ module_init(hyplet_init);
 static void __exit hyplet_exit(void)
 {
 	scoped_guard(mutex, &hyplet_lock)
-		tasks_exit();
+		tasks_forget_all();
 	monitor_exit();
 	stop_parts(ARRAY_SIZE(parts));
 }

@@ -1,28 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "monitor.h"
 
-#include <linux/workqueue.h>
-
+#include "notify.h"
+#include "running.h"
 #include "support/support.h"
-#include "task.h"
+#include "task_end.h"
 
-#define TICK_MS 10
-/* While some process may be waiting for its hyplet to wake it */
+/* The tick while some process may be waiting for its hyplet to wake it */
 #define EAGER_TICK_MS 1
+/* With no news, the worker still runs this often, to look for cores that have fallen silent. */
 #define CHECK_MS 250
 
-atomic_t monitor_changes;
-DECLARE_WAIT_QUEUE_HEAD(monitor_wait);
-
-static DEFINE_RAW_SPINLOCK(watch_lock);
-static LIST_HEAD(watched);
-static struct hrtimer tick;
 static unsigned int tick_ms = TICK_MS;
-static bool ticking;
-static u64 checked_at;
+static u64 checked_at; /* the heartbeat when the worker last ran */
 
-/* A number that changes whenever a task's process has something to see. */
-static u64 monitor_news(const struct task *task)
+/* A number that changes whenever a task's process has something to see. Every term only grows. */
+static u64 sum_of_news(const struct task *task)
 {
 	const struct job *job = &task->job;
 
@@ -37,18 +30,12 @@ static bool is_over(const struct task *task)
 {
 	if (job_has_ended(&task->job) || task_is_halted(task))
 		return true;
+	/* A task on the online cores has no engine to end it, if no interrupt comes. */
 	return !task->core && arch_counter() >= task->job.end;
 }
 
-void monitor_tell(struct task *task)
-{
-	/* Pairs with the acquire in handle_read(): whoever sees the count sees the news. */
-	smp_mb__before_atomic();
-	atomic_inc(&task->news);
-	wake_up_interruptible(&task->wait);
-}
-
-static void look_at(struct task *task)
+/* End a live task that is over or can't go on. Otherwise pass on its news. */
+static void check_task(struct task *task)
 {
 	enum hyplet_reason reason = owner_check(&task->owner);
 	bool running = task->state == HYPLET_RUNNING;
@@ -59,11 +46,11 @@ static void look_at(struct task *task)
 		task_halt(task, reason);
 		task_end_if_quick(task);
 	} else if (running) {
-		u64 sum = monitor_news(task);
+		u64 sum = sum_of_news(task);
 
-		if (sum != task->watch_sum)
-			monitor_tell(task);
-		WRITE_ONCE(task->watch_sum, sum);
+		if (sum != task->last_sum_of_news)
+			task_wake_readers(task);
+		WRITE_ONCE(task->last_sum_of_news, sum);
 	}
 }
 
@@ -71,110 +58,53 @@ static void monitor_work(struct work_struct *work)
 {
 	unsigned int next_ms = TICK_MS;
 	struct task *task, *next;
-	bool needed;
+	bool tick_is_needed;
 
 	mutex_lock(&hyplet_lock);
 	WRITE_ONCE(checked_at, READ_ONCE(linux_heartbeat));
-	needed = cores_check();
+	tick_is_needed = cores_check();
 	list_for_each_entry_safe(task, next, &tasks, link)
 		if (task_is_live(task))
-			look_at(task);
+			check_task(task);
 	list_for_each_entry(task, &tasks, link) {
-		needed |= task->state == HYPLET_RUNNING;
+		if (task->state == HYPLET_RUNNING)
+			tick_is_needed = true;
 		if (task->core && task->config.flags & HYPLET_TASK_EMBEDDED)
 			next_ms = EAGER_TICK_MS;
 	}
 	WRITE_ONCE(tick_ms, next_ms);
-	if (!needed) {
-		hrtimer_cancel(&tick);
-		ticking = false;
-	}
+	if (!tick_is_needed)
+		notify_stop_ticking();
 	mutex_unlock(&hyplet_lock);
 }
 
-static DECLARE_WORK(worker, monitor_work);
-
-void monitor_kick(void)
+/* Returns whether the worker has something to do for the task. */
+static bool tick_task(struct task *task)
 {
-	queue_work(system_highpri_wq, &worker);
+	task_make_safe_if_overdue(task);
+	return is_over(task) || sum_of_news(task) != READ_ONCE(task->last_sum_of_news);
 }
 
-/* In the interrupt, so that a busy real-time thread doesn't pass for a hung Linux. */
+/* This runs in the interrupt, so that a busy real-time thread doesn't pass for a hung Linux. */
 static enum hrtimer_restart monitor_tick(struct hrtimer *timer)
 {
 	unsigned int ms = READ_ONCE(tick_ms);
-	struct task *task;
-	bool news;
+	bool has_news;
 
 	WRITE_ONCE(linux_heartbeat, linux_heartbeat + ms);
-	news = linux_heartbeat - READ_ONCE(checked_at) >= CHECK_MS;
-	raw_spin_lock(&watch_lock);
-	list_for_each_entry(task, &watched, watch_link) {
-		task_make_safe_if_overdue(task);
-		news |= is_over(task) || monitor_news(task) != READ_ONCE(task->watch_sum);
-	}
-	raw_spin_unlock(&watch_lock);
-	if (news)
-		monitor_kick();
+	has_news = running_visit_all(tick_task);
+	if (has_news || linux_heartbeat - READ_ONCE(checked_at) >= CHECK_MS)
+		notify_monitor();
 	hrtimer_forward_now(timer, ms_to_ktime(ms));
 	return HRTIMER_RESTART;
 }
 
-void monitor_changed(void)
-{
-	if (!ticking)
-		hrtimer_start(&tick, ms_to_ktime(TICK_MS), HRTIMER_MODE_REL_HARD);
-	ticking = true;
-	atomic_inc(&monitor_changes);
-	wake_up_interruptible(&monitor_wait);
-	monitor_kick();
-}
-
-void monitor_watch(struct task *task)
-{
-	raw_spin_lock_irq(&watch_lock);
-	list_add(&task->watch_link, &watched);
-	raw_spin_unlock_irq(&watch_lock);
-}
-
-void monitor_unwatch(struct task *task)
-{
-	raw_spin_lock_irq(&watch_lock);
-	list_del_init(&task->watch_link);
-	raw_spin_unlock_irq(&watch_lock);
-}
-
-struct task *monitor_get_running(const char *name)
-{
-	struct task *task, *found = NULL;
-
-	raw_spin_lock_irq(&watch_lock);
-	list_for_each_entry(task, &watched, watch_link)
-		if (!strcmp(task->config.name, name))
-			found = task;
-	if (found)
-		kref_get(&found->refs);
-	raw_spin_unlock_irq(&watch_lock);
-	return found;
-}
-
-void monitor_make_all_safe(void)
-{
-	struct task *task;
-
-	list_for_each_entry(task, &watched, watch_link)
-		if (!job_has_ended(&task->job) || task->job.pins_broken)
-			job_make_safe(&task->job);
-}
-
 void monitor_init(void)
 {
-	hard_timer_init(&tick, monitor_tick);
+	notify_init(monitor_tick, monitor_work);
 }
 
 void monitor_exit(void)
 {
-	cancel_work_sync(&worker);
-	hrtimer_cancel(&tick);
-	cancel_work_sync(&worker);
+	notify_exit();
 }

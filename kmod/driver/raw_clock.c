@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Make a held core's time equal CLOCK_MONOTONIC_RAW, without asking Linux each time. */
+#include "raw_clock.h"
+
 #include <linux/clocksource.h>
 #include <linux/timekeeping.h>
 
-#include "core.h"
+#include "arch.h"
 
 /* As __clocksource_update_freq_scale() has them */
 #define CONVERSION_SECONDS 600

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The offlets that other modules offer. */
+#include "registry.h"
+
 #include <linux/module.h>
-#include <linux/seq_file.h>
 
 #include "support/support.h"
-#include "task.h"
+#include "task_end.h"
 
 struct offer {
 	struct list_head link;
@@ -69,12 +69,6 @@ const struct offlet_ops *registry_get(const char *name, int cpu)
 	const struct offer *offer = find_offer(name, cpu);
 
 	return offer && try_module_get(offer->ops->owner) ? offer->ops : NULL;
-}
-
-void registry_put(const struct offlet_ops *ops)
-{
-	if (ops)
-		module_put(ops->owner);
 }
 
 void registry_show(struct seq_file *file)

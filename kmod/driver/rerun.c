@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * A new run of a task whose earlier run has left a record, and perhaps still holds outputs safe.
- * The new run takes over only once it has started. If it never does, a failure stands as it was.
- */
+#include "rerun.h"
+
 #include "support/support.h"
-#include "task.h"
 
 static bool is_same_task(const struct hyplet_config *one, const struct hyplet_config *other)
 {

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Joining a task to its hyplet's image. */
+#include "seal.h"
+
 #include <linux/module.h>
 
+#include "config_check.h"
+#include "raw_clock.h"
 #include "support/support.h"
-#include "task.h"
 
 /*
  * An emulator stalls often, even twice in one call, so it gets slices of time on top of a task's
@@ -60,7 +62,6 @@ static int find_words(const struct image *image, const struct hyplet_variables *
 	return 0;
 }
 
-/* On success the task owns @image. */
 int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image)
 {
 	struct arch_frame *frame = &task->job.call.frame;

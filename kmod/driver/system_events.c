@@ -9,9 +9,10 @@
 #include <linux/reboot.h>
 #include <linux/suspend.h>
 
-#include "monitor.h"
+#include "raw_clock.h"
+#include "running.h"
 #include "support/support.h"
-#include "task.h"
+#include "task_end.h"
 
 /* A held core reads its orders every millisecond or two. */
 #define PANIC_WAIT_MS 50
@@ -81,7 +82,7 @@ static int on_panic(struct notifier_block *block, unsigned long event, void *unu
 {
 	cores_halt();
 	mdelay(PANIC_WAIT_MS);
-	monitor_make_all_safe();
+	running_make_all_safe();
 	return NOTIFY_OK;
 }
 

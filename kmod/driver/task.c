@@ -1,23 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Making and starting a task, and the record that outlasts it. */
 #include "task.h"
 
 #include <linux/module.h>
 
-#include "monitor.h"
+#include "notify.h"
 #include "support/support.h"
 
-/* Of tasks that ended cleanly; one that failed stays until it is reset. */
-#define KEPT_RECORDS 32
-
 LIST_HEAD(tasks);
-
-static const struct trigger *const triggers[HYPLET_TRIGGERS] = {
-	[HYPLET_ON_PERIOD] = &trigger_held,	    [HYPLET_ON_FREE_RUN] = &trigger_held,
-	[HYPLET_ON_ROUTED_IRQ] = &trigger_routed,   [HYPLET_ON_MAILBOX] = &trigger_mailbox,
-	[HYPLET_ON_EDGE] = &trigger_edge,	    [HYPLET_ON_HRTIMER] = &trigger_hrtimer,
-	[HYPLET_ON_LINUX_IRQ] = &trigger_linux_irq, [HYPLET_ON_CALL] = &trigger_call,
-};
 
 struct task *task_find(u32 id)
 {
@@ -39,6 +28,30 @@ struct task *task_find_named(const char *name)
 	return NULL;
 }
 
+void task_status(struct task *task, struct hyplet_status *status)
+{
+	if (task_is_live(task))
+		job_take_snapshot(&task->job, &task->snapshot);
+	status->id = task->id;
+	status->state = task->state;
+	status->pid = task->pid;
+	status->injected = task->injected;
+	status->ended_ns = task->ended_ns;
+	status->digest = task->digest;
+	status->config = task->config;
+	job_report(&task->job, &task->snapshot, status);
+	if (status->fault.time_ns == task->place_time_ns)
+		status->place = task->place;
+}
+
+void task_wake_readers(struct task *task)
+{
+	/* Pairs with the acquire in handle_read(): whoever sees the count sees the news. */
+	smp_mb__before_atomic();
+	atomic_inc(&task->news);
+	wake_up_interruptible(&task->wait);
+}
+
 static void task_free(struct kref *refs)
 {
 	struct task *task = container_of(refs, struct task, refs);
@@ -53,14 +66,14 @@ void task_put(struct task *task)
 	kref_put(&task->refs, task_free);
 }
 
-/* Everything but the lines and the record. Mappings of the rings keep their pages. */
 void task_release_resources(struct task *task)
 {
 	if (task->trigger->release)
 		task->trigger->release(task);
 	image_free(task->image);
 	task->image = NULL;
-	registry_put(task->outside_offlet);
+	if (task->outside_offlet)
+		module_put(task->outside_offlet->owner);
 	task->outside_offlet = NULL;
 
 	mutex_lock(&task->memory_lock);
@@ -76,164 +89,11 @@ int task_forget(struct task *task)
 	lines_release(&task->lines);
 	list_del(&task->link);
 	task_put(task);
-	monitor_changed();
+	notify_state_change();
 	return 0;
 }
 
-/* Make room for the record of a new run, which takes the place of @earlier if there is one. */
-static int make_room(const struct task *earlier, char *why)
-{
-	struct task *task, *oldest = NULL;
-	unsigned int all = 0, stopped = 0;
-
-	list_for_each_entry(task, &tasks, link) {
-		if (task == earlier || task->hidden)
-			continue;
-		all++;
-		if (task->state != HYPLET_STOPPED || lines_hold_outputs(&task->lines))
-			continue;
-		if (!stopped++)
-			oldest = task;
-	}
-	if (stopped >= KEPT_RECORDS || (oldest && all >= HYPLET_MAX_TASKS))
-		return task_forget(oldest);
-	if (all >= HYPLET_MAX_TASKS)
-		return refuse(why, -ENOSPC, "there are %u tasks already; reset some failed ones",
-			      all);
-	return 0;
-}
-
-static int find_offlet(struct task *task, const struct offlet_ops **ops, char *why)
-{
-	const struct hyplet_config *config = &task->config;
-
-	*ops = task->trigger->offlet ?: offlet_builtin(config->offlet);
-	if (!*ops)
-		*ops = task->outside_offlet = registry_get(config->offlet, config->cpu);
-	if (!*ops)
-		return refuse(why, -ENOENT,
-			      "no module offers an offlet named %s for this CPU; load its module",
-			      config->offlet);
-	if (HYPLET_IS_ONLINE(config->trigger) && (task->outside_offlet || (*ops)->poll))
-		return refuse(why, -EINVAL, "the %s offlet needs a held core", config->offlet);
-	return 0;
-}
-
-static int set_up_job(struct task *task, char *why)
-{
-	const struct hyplet_config *config = &task->config;
-	struct job_parts parts = { .config = config, .base = &timebase };
-	int err;
-
-	/* These go into the task at once, so that they are freed with it after any failure. */
-	task->job.stats = memory_alloc(sizeof(*task->job.stats));
-	task->shared = memory_alloc_mappable(sizeof(*task->shared));
-	if (!task->job.stats || !task->shared)
-		return -ENOMEM;
-	task->shared->clock = timebase.clock;
-	task->shared->counter_hz = arch_counter_hz();
-	task->shared->id = task->id;
-	task->shared->budget_ns = config->budget_ns;
-	parts.stats = task->job.stats;
-	parts.shared = task->shared;
-
-	err = find_offlet(task, &parts.ops, why);
-	if (err)
-		return err;
-	err = job_init(&task->job, &task->snapshot, &parts);
-	if (err)
-		return refuse(why, err < 0 ? err : -EINVAL,
-			      "the %s offlet refuses these lines or settings", parts.ops->name);
-	return columns_check(&task->snapshot.values, config->offlet, why);
-}
-
-static int claim_resources(struct task *task, struct task *earlier, char *why)
-{
-	const struct hyplet_config *config = &task->config;
-	struct job *job = &task->job;
-	int err;
-
-	err = task->trigger->claim ? task->trigger->claim(task, why) : 0;
-	if (err)
-		return err;
-	err = lines_claim(&task->lines, config, &job->io, earlier ? &earlier->lines : NULL, why);
-	if (err)
-		return err;
-	if (config->flags & HYPLET_TASK_ANY_DRIVER)
-		checked_reads_install(job);
-	debounce_install(job, config, &timebase);
-	return 0;
-}
-
-struct task *task_create(const struct hyplet_config *config, char *why)
-{
-	static u32 last_id;
-	struct task *task, *earlier = task_find_named(config->name);
-	int err;
-
-	err = earlier ? rerun_check(earlier, config, why) : 0;
-	if (err)
-		return ERR_PTR(err);
-	err = make_room(earlier, why);
-	if (err)
-		return ERR_PTR(err);
-	task = memory_alloc(sizeof(*task));
-	if (!task)
-		return ERR_PTR(-ENOMEM);
-	kref_init(&task->refs);
-	atomic_set(&task->halt, TASK_NOT_HALTED);
-	mutex_init(&task->order_lock);
-	mutex_init(&task->memory_lock);
-	init_waitqueue_head(&task->wait);
-	INIT_LIST_HEAD(&task->watch_link);
-	task->id = ++last_id;
-	task->config = *config;
-	task->trigger = triggers[config->trigger];
-
-	err = set_up_job(task, why);
-	if (!err)
-		err = claim_resources(task, earlier, why);
-	if (err) {
-		task_release_resources(task);
-		task_put(task);
-		return ERR_PTR(err);
-	}
-	if (earlier)
-		rerun_begin(task, earlier);
-	__module_get(THIS_MODULE);
-	list_add_tail(&task->link, &tasks);
-	monitor_changed();
-	return task;
-}
-
-int task_start(struct task *task, struct hyplet_start *start)
-{
-	int err;
-
-	if (task->state != HYPLET_STARTING || task_is_halted(task))
-		return refuse(start->why, -EALREADY,
-			      "the task has been started or stopped already");
-	if (task->job.has_hyplet && !task->image)
-		return refuse(start->why, -ENOEXEC, "the task's hyplet has not been sealed");
-	err = owner_bind(&task->owner);
-	if (err)
-		return err;
-	job_limit(&task->job, start, &timebase);
-	err = lines_configure_borrowed(&task->lines, task->config.name, start->why);
-	if (err)
-		return err;
-	err = task->trigger->start(task, start->why);
-	if (err)
-		return err;
-	rerun_commit(task);
-	task->pid = task_tgid_nr(current);
-	WRITE_ONCE(task->state, HYPLET_RUNNING);
-	monitor_watch(task);
-	monitor_changed();
-	return 0;
-}
-
-void tasks_exit(void)
+void tasks_forget_all(void)
 {
 	while (!list_empty(&tasks))
 		task_forget(list_first_entry(&tasks, struct task, link));

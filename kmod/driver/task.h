@@ -3,7 +3,6 @@
 #ifndef DRIVER_TASK_H
 #define DRIVER_TASK_H
 
-#include <linux/fs.h>
 #include <linux/kref.h>
 #include <linux/wait.h>
 
@@ -12,32 +11,12 @@
 #include "driver/resources/image.h"
 #include "driver/resources/lines.h"
 #include "driver/resources/owner.h"
+#include "trigger.h"
 
 #define TASK_NOT_HALTED (-1)
 
 /* How often Linux looks at a core that it is waiting for */
 #define CORE_POLL_US 500
-
-struct task;
-
-/**
- * struct trigger - What makes a task run.
- * @offlet: The offlet that it brings, or NULL to use the one that the task names.
- * @claim: Take what it needs, so that a refusal comes before anything else is done. Optional.
- * @start: Begin to run the job.
- * @stop: After task_halt(): return once the job can't run again, or fail if that can't be known.
- * @release: Undo @claim, even if that failed. Optional.
- */
-struct trigger {
-	const struct offlet_ops *offlet;
-	int (*claim)(struct task *task, char *why);
-	int (*start)(struct task *task, char *why);
-	int (*stop)(struct task *task);
-	void (*release)(struct task *task);
-};
-
-extern const struct trigger trigger_held, trigger_routed, trigger_mailbox;
-extern const struct trigger trigger_edge, trigger_hrtimer, trigger_linux_irq, trigger_call;
 
 struct task {
 	struct job job;
@@ -73,8 +52,8 @@ struct task {
 	struct mutex memory_lock; /* for mmap(), which can't take hyplet_lock */
 	struct hyplet_shared *shared;
 
-	struct list_head watch_link;
-	u64 watch_sum;
+	struct list_head running_link;
+	u64 last_sum_of_news;
 	atomic_t news;
 	wait_queue_head_t wait;
 
@@ -99,59 +78,23 @@ static inline bool task_is_halted(const struct task *task)
 	return atomic_read(&task->halt) != TASK_NOT_HALTED;
 }
 
-/* check.c */
-int config_check(struct hyplet_config *config, char *why);
-int variables_check(struct hyplet_variables *variables);
-int columns_check(const struct hyplet_variables *columns, const char *offlet, char *why);
-
-/* task.c */
-struct task *task_create(const struct hyplet_config *config, char *why);
+/* These skip a hidden task. They return NULL if there is none. */
 struct task *task_find(u32 id);
-int task_start(struct task *task, struct hyplet_start *start);
 struct task *task_find_named(const char *name);
-void task_release_resources(struct task *task);
-int task_forget(struct task *task);
-void task_put(struct task *task); /* with or without the lock */
-void tasks_exit(void);
 
-/* stop.c. Ending a task may take it, or its earlier run, off the list. */
-void task_halt(struct task *task, enum hyplet_reason reason); /* with or without the lock */
-void task_stop(struct task *task, enum hyplet_reason reason); /* without the lock */
-bool task_end_if_quick(struct task *task);
-void task_end(struct task *task, enum hyplet_reason reason);
-void task_make_safe_if_overdue(struct task *task); /* from the monitor's tick, without the lock */
-void task_keep_outputs(struct task *task, bool keep);
-
-/* rerun.c */
-int rerun_check(const struct task *earlier, const struct hyplet_config *config, char *why);
-void rerun_begin(struct task *task, struct task *earlier);
-void rerun_commit(struct task *task);
-void rerun_undo(struct task *task);
-
-/* seal.c */
-int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image);
-
-/* variables.c */
 void task_status(struct task *task, struct hyplet_status *status);
-int task_set(struct task *task, const struct hyplet_set *set); /* without the lock */
-int task_clear_stats(struct task *task); /* without the lock */
 
-/* held.c */
-int held_admit(struct task *task, char *why);
-int held_start(struct task *task, char *why);
-int held_stop(struct task *task);
+/* Make the task's descriptors poll readable. */
+void task_wake_readers(struct task *task);
 
-/* routed.c */
-int routes_init(void);
-void routes_exit(void);
+/* Free everything but the lines and the record. Mappings of the rings keep their pages. */
+void task_release_resources(struct task *task);
 
-/* registry.c */
-const struct offlet_ops *registry_get(const char *name, int cpu);
-void registry_put(const struct offlet_ops *ops);
-void registry_show(struct seq_file *file);
+/* Release the lines of a task that has ended, and take it off the list. -EBUSY if it is live. */
+int task_forget(struct task *task);
+void tasks_forget_all(void);
 
-/* task_file.c and rpc.c: each returns a new descriptor. */
-int task_open_descriptor(struct task *task, bool watcher);
-int rpc_admit(struct task *task);
+/* With or without the lock: drop a reference. The last one frees the record. */
+void task_put(struct task *task);
 
 #endif

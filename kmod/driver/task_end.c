@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * Ending a task, in two steps. task_halt() reaches the pins, and needs no lock that anything slow
- * could be holding. task_end() does the rest, once the job can't run again.
- */
+#include "task_end.h"
+
 #include <linux/delay.h>
 #include <linux/module.h>
 
-#include "monitor.h"
 #include "driver/triggers/online_guard.h"
+#include "notify.h"
+#include "rerun.h"
+#include "running.h"
 #include "support/support.h"
 
 /* A core reads its mail every millisecond or two, unless it is in a long call. */
@@ -89,8 +89,8 @@ static void record_end(struct task *task, enum hyplet_reason reason)
 	task->ended_ns = ktime_get_raw_ns();
 	WRITE_ONCE(task->state, job->failed ? HYPLET_FAILED : HYPLET_STOPPED);
 	owner_unbind(&task->owner);
-	monitor_tell(task);
-	monitor_changed();
+	task_wake_readers(task);
+	notify_state_change();
 }
 
 static void dispose_of_lines(struct task *task)
@@ -127,7 +127,7 @@ void task_end(struct task *task, enum hyplet_reason reason)
 			reason = HYPLET_CORE_LOST;
 		}
 		job_make_safe(&task->job);
-		monitor_unwatch(task);
+		running_remove(task);
 	}
 	record_end(task, reason);
 	if (task->abandoned)

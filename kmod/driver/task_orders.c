@@ -1,27 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* What passes between a task and the outside: its values, parameters and statistics. */
+#include "task_orders.h"
+
 #include <linux/delay.h>
 
 #include "uapi/histogram.h"
 #include "driver/triggers/online_guard.h"
 #include "support/support.h"
-#include "task.h"
-
-void task_status(struct task *task, struct hyplet_status *status)
-{
-	if (task_is_live(task))
-		job_take_snapshot(&task->job, &task->snapshot);
-	status->id = task->id;
-	status->state = task->state;
-	status->pid = task->pid;
-	status->injected = task->injected;
-	status->ended_ns = task->ended_ns;
-	status->digest = task->digest;
-	status->config = task->config;
-	job_report(&task->job, &task->snapshot, status);
-	if (status->fault.time_ns == task->place_time_ns)
-		status->place = task->place;
-}
 
 /*
  * The core answers between two calls, and a call may be long. So this waits without hyplet_lock,

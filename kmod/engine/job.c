@@ -55,7 +55,7 @@ void job_begin(struct job *job, u64 start)
 /* As hyp_wake() does. */
 void job_wake(struct job *job)
 {
-	/* Pairs with the acquires in monitor_news() and announce(): the hyplet's stores are in. */
+	/* Pairs with the acquires in sum_of_news() and announce(): the hyplet's stores are in. */
 	smp_store_release(&job->shared->wakes, READ_ONCE(job->shared->wakes) + 1);
 }
 

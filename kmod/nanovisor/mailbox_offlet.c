@@ -10,7 +10,7 @@ static struct hyplet_mailbox *mailbox_at(const struct offlet_io *io, u64 client)
 
 static unsigned int mailbox_poll(struct offlet_io *io, u64 now_ns)
 {
-	/* Pairs with the barrier in open_mailbox(): a mailbox is cleared before it is opened. */
+	/* Pairs with the barrier in mailbox_open(): a mailbox is cleared before it is opened. */
 	u64 open = smp_load_acquire(&io->state[MAILBOX_OPEN_MASK]);
 	u64 later = open & (~1ULL << io->state[MAILBOX_CURRENT]), asked;
 	struct hyplet_mailbox *mailbox;

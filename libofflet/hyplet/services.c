@@ -102,7 +102,7 @@ static void service_wake(void)
 {
 	struct hyplet_shared *shared = this_task();
 
-	/* Pairs with the acquires in monitor_news() and announce(): the hyplet's stores are in. */
+	/* Pairs with the acquires in sum_of_news() and announce(): the hyplet's stores are in. */
 	if (shared)
 		smp_store_release(&shared->wakes, shared->wakes + 1);
 }

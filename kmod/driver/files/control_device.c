@@ -4,12 +4,17 @@
 #include <linux/module.h>
 
 #include "control_device.h"
-#include "driver/system_events.h"
+#include "driver/config_check.h"
 #include "driver/expedite_rcu.h"
-#include "driver/monitor.h"
+#include "driver/notify.h"
+#include "driver/system_events.h"
+#include "driver/task_create.h"
+#include "driver/task_end.h"
+#include "driver/task_orders.h"
 #include "request.h"
 #include "stop_file.h"
 #include "support/support.h"
+#include "task_descriptor.h"
 
 static int describe(struct hyplet_info *info)
 {
@@ -38,7 +43,7 @@ static int create(struct hyplet_create *request)
 	task = task_create(&request->config, request->why);
 	if (IS_ERR(task))
 		return PTR_ERR(task);
-	fd = task_open_descriptor(task, false);
+	fd = task_open_descriptor(task);
 	if (fd < 0)
 		task_end(task, HYPLET_OK);
 	return fd;
@@ -80,7 +85,7 @@ static int task_request(unsigned int command, void *argument)
 	case HYPLET_FORGET:
 		return task_forget(task);
 	case HYPLET_WATCH:
-		return task_open_descriptor(task, true);
+		return task_open_watcher(task);
 	default:
 		task_keep_outputs(task, ((struct hyplet_keep *)argument)->keep);
 		return 0;
@@ -168,12 +173,12 @@ static int control_release(struct inode *inode, struct file *file)
 
 static __poll_t control_poll(struct file *file, poll_table *table)
 {
-	return news_poll(file, table, &monitor_wait, &monitor_changes, file->private_data);
+	return news_poll(file, table, &state_change_wait, &state_changes, file->private_data);
 }
 
 static ssize_t control_read(struct file *file, char __user *buffer, size_t size, loff_t *offset)
 {
-	WRITE_ONCE(*(int *)file->private_data, atomic_read(&monitor_changes));
+	WRITE_ONCE(*(int *)file->private_data, atomic_read(&state_changes));
 	return 0;
 }
 

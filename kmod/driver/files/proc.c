@@ -3,10 +3,11 @@
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
 
+#include "driver/registry.h"
+#include "driver/task.h"
 #include "proc.h"
 #include "stop_file.h"
 #include "support/support.h"
-#include "driver/task.h"
 
 static int show_tasks(struct seq_file *file, void *unused)
 {

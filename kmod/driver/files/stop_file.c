@@ -5,9 +5,9 @@
 #include <linux/cred.h>
 #include <linux/uaccess.h>
 
-#include "driver/monitor.h"
+#include "driver/running.h"
+#include "driver/task_end.h"
 #include "support/support.h"
-#include "driver/task.h"
 
 static kgid_t operators = INVALID_GID;
 
@@ -36,7 +36,7 @@ static int stop_file_open(struct inode *inode, struct file *file)
 /* A running task is found without hyplet_lock. One that is still starting drives nothing yet. */
 static struct task *get_live_task(const char *name)
 {
-	struct task *task = monitor_get_running(name);
+	struct task *task = running_get(name);
 
 	if (task)
 		return task;

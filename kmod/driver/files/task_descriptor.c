@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A task's descriptor: all that its process can do, and to that one task only. */
+#include "task_descriptor.h"
+
 #include <linux/anon_inodes.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
-#include "driver/monitor.h"
+#include "driver/notify.h"
+#include "driver/seal.h"
+#include "driver/task_create.h"
+#include "driver/task_end.h"
 #include "request.h"
+#include "rpc_client.h"
 #include "support/support.h"
 
 struct handle {
@@ -22,7 +27,7 @@ static int seal(struct task *task, struct hyplet_seal *request)
 	int err;
 
 	scoped_guard(mutex, &hyplet_lock)
-		err = task->state == HYPLET_STARTING ? owner_bind(&task->owner) : -EALREADY;
+		err = task->state == HYPLET_STARTING ? task_bind_to_caller(task) : -EALREADY;
 	if (err)
 		return err;
 	image = image_create(request, task->config.memory_limit);
@@ -41,7 +46,7 @@ static int locate(struct task *task, struct hyplet_place *place)
 	place->file[sizeof(place->file) - 1] = '\0';
 	task->place = *place;
 	task->place_time_ns = task->job.fault.time_ns;
-	monitor_changed();
+	notify_state_change();
 	return 0;
 }
 
@@ -51,7 +56,7 @@ static int inject(struct task *task)
 		return -ESRCH;
 	owner_unbind(&task->owner);
 	task->injected = true;
-	monitor_changed();
+	notify_state_change();
 	return 0;
 }
 
@@ -83,7 +88,7 @@ static long handle_request(struct file *file, unsigned int command, void *argume
 	case HYPLET_INJECT:
 		return inject(task);
 	case HYPLET_ADMIT:
-		return rpc_admit(task);
+		return rpc_client_open(task);
 	default:
 		return -ENOTTY;
 	}
@@ -122,7 +127,8 @@ static ssize_t handle_read(struct file *file, char __user *buffer, size_t size, 
 
 	if (size < sizeof(news))
 		return -EINVAL;
-	/* With no lock, so that a task's rows never wait. Pairs with the barrier in monitor_tell().
+	/* With no lock, so that a task's rows never wait. Pairs with the barrier in
+	 * task_wake_readers().
 	 */
 	WRITE_ONCE(handle->seen, atomic_read_acquire(&handle->task->news));
 	news = (struct hyplet_news){ READ_ONCE(handle->task->state), READ_ONCE(job->started_ns),
@@ -150,8 +156,7 @@ static const struct file_operations handle_operations = {
 	.release = handle_release,
 };
 
-/* A watcher's is read-only, so no mapping of it can ever be made writable. */
-int task_open_descriptor(struct task *task, bool watcher)
+static int open_handle(struct task *task, int access_mode)
 {
 	struct handle *handle = memory_alloc(sizeof(*handle));
 	int fd;
@@ -159,13 +164,23 @@ int task_open_descriptor(struct task *task, bool watcher)
 	if (!handle)
 		return -ENOMEM;
 	handle->task = task;
-	handle->watcher = watcher;
+	handle->watcher = access_mode == O_RDONLY;
 	kref_get(&task->refs);
-	fd = anon_inode_getfd("hyplet-task", &handle_operations, handle,
-			      (watcher ? O_RDONLY : O_RDWR) | O_CLOEXEC);
+	fd = anon_inode_getfd("hyplet-task", &handle_operations, handle, access_mode | O_CLOEXEC);
 	if (fd < 0) {
 		task_put(task);
 		memory_free(handle);
 	}
 	return fd;
+}
+
+int task_open_descriptor(struct task *task)
+{
+	return open_handle(task, O_RDWR);
+}
+
+/* The file is read-only, so that no mapping of it can ever be made writable. */
+int task_open_watcher(struct task *task)
+{
+	return open_handle(task, O_RDONLY);
 }

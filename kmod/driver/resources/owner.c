@@ -4,19 +4,18 @@
 
 #include <linux/sched/mm.h>
 
-#include "driver/monitor.h"
+#include "driver/notify.h"
 #include "support/support.h"
-#include "driver/task.h"
 
 static void owner_released(struct mmu_notifier *notifier, struct mm_struct *mm)
 {
 	struct owner *owner = container_of(notifier, struct owner, notifier);
 
 	WRITE_ONCE(owner->gone, true);
-	/* Unregistering calls this too. The outputs of a dead process's task wait for no lock. */
+	/* Unregistering calls this too, and then the process has not exited. */
 	if (!READ_ONCE(owner->unbinding))
-		task_halt(container_of(owner, struct task, owner), HYPLET_PROCESS_GONE);
-	monitor_kick();
+		owner->on_exit(owner);
+	notify_monitor();
 }
 
 static void owner_changed(struct mmu_notifier *notifier, const struct mmu_notifier_range *range)
@@ -27,7 +26,7 @@ static void owner_changed(struct mmu_notifier *notifier, const struct mmu_notifi
 
 	if (image && image_shares_range(image, range->start, range->end)) {
 		WRITE_ONCE(owner->suspect, true);
-		monitor_kick();
+		notify_monitor();
 	}
 }
 
@@ -36,12 +35,13 @@ static const struct mmu_notifier_ops owner_ops = {
 	.invalidate_range_end = owner_changed,
 };
 
-int owner_bind(struct owner *owner)
+int owner_bind(struct owner *owner, void (*on_exit)(struct owner *owner))
 {
 	int err;
 
 	if (owner->mm)
 		return owner->mm == current->mm ? 0 : -EPERM;
+	owner->on_exit = on_exit;
 	owner->notifier.ops = &owner_ops;
 	err = step_fails() ? -ENOMEM : mmu_notifier_register(&owner->notifier, current->mm);
 	if (!err)

@@ -14,13 +14,18 @@ struct owner {
 	struct mmu_notifier notifier;
 	struct mm_struct *mm;
 	const struct image *image;
+	void (*on_exit)(struct owner *owner);
 	bool gone;
 	bool unbinding;
 	bool suspect;
 };
 
-/* To the calling process. -EPERM if it is bound to another. */
-int owner_bind(struct owner *owner);
+/*
+ * Bind to the calling process, or return -EPERM if bound to another. @on_exit is called as that
+ * process's memory is torn down, without hyplet_lock.
+ */
+int owner_bind(struct owner *owner, void (*on_exit)(struct owner *owner));
+
 void owner_watch(struct owner *owner, const struct image *image);
 void owner_unbind(struct owner *owner);
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Tasks on a held core: admitting, attaching and detaching them. */
+#include "held_core.h"
+
+#include "all.h"
 #include "engine/admission.h"
 #include "support/support.h"
-#include "driver/task.h"
 
 static bool shares_core(const struct task *other, const struct task *task)
 {
@@ -41,7 +42,8 @@ int held_admit(struct task *task, char *why)
 	list_for_each_entry(other, &tasks, link) {
 		if (!shares_core(other, task))
 			continue;
-		if (other->trigger == &trigger_routed && task->trigger == &trigger_routed)
+		if (other->config.trigger == HYPLET_ON_ROUTED_IRQ &&
+		    task->config.trigger == HYPLET_ON_ROUTED_IRQ)
 			return refuse(why, -EBUSY,
 				      "CPU %d already takes task %s's interrupt; use another cpu",
 				      cpu, other->config.name);

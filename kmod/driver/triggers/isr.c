@@ -3,8 +3,9 @@
 
 #include <linux/tracepoint.h>
 
+#include "driver/notify.h"
+#include "driver/raw_clock.h"
 #include "engine/cycle.h"
-#include "driver/monitor.h"
 #include "online_guard.h"
 #include "support/support.h"
 
@@ -105,7 +106,7 @@ bool isr_serve(struct isr *isr)
 	}
 	online_unlock(flags);
 	if (news)
-		monitor_kick();
+		notify_monitor();
 	return called;
 }
 

@@ -2,6 +2,7 @@
 /* hypISR at the start of another driver's handler, which then runs as usual. */
 #include <linux/irq.h>
 
+#include "all.h"
 #include "isr.h"
 #include "online_guard.h"
 #include "support/support.h"

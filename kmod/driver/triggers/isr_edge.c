@@ -2,6 +2,7 @@
 /* hypISR from a GPIO edge. A line that interrupts too soon is masked until its time is up. */
 #include <linux/gpio/consumer.h>
 
+#include "all.h"
 #include "isr.h"
 #include "online_guard.h"
 #include "support/support.h"

@@ -4,6 +4,7 @@
  * sure that an interrupt comes at each, and the hyplet runs as that interrupt's handler is entered,
  * ahead of Linux's timer queue. The timer's own function serves whatever the hook didn't.
  */
+#include "all.h"
 #include "isr.h"
 #include "online_guard.h"
 #include "support/support.h"

@@ -7,7 +7,6 @@
 
 #include <linux/cpu.h>
 
-#include "driver/monitor.h"
 #include "support/support.h"
 
 #define GUARD_NS NSEC_PER_MSEC

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* hypISR on a held core, Linux's side: take a device's interrupt, aim it there, and take it back.
- */
+#include "routed_irq.h"
+
 #include <linux/amba/bus.h>
 #include <linux/cpuhotplug.h>
 #include <linux/interrupt.h>
@@ -11,8 +11,9 @@
 #include <linux/platform_device.h>
 #include <linux/security.h>
 
+#include "all.h"
+#include "held_core.h"
 #include "support/support.h"
-#include "driver/task.h"
 
 struct route {
 	struct hlist_node hotplug;

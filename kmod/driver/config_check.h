@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The module's own check of what user space sends it. Each returns 0 or -EINVAL. */
+#ifndef DRIVER_CONFIG_CHECK_H
+#define DRIVER_CONFIG_CHECK_H
+
+#include "uapi/abi.h"
+
+int config_check(struct hyplet_config *config, char *why);
+int variables_check(struct hyplet_variables *variables);
+int columns_check(const struct hyplet_variables *columns, const char *offlet, char *why);
+
+#endif

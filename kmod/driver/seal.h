@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Joining a task to its hyplet's image. */
+#ifndef DRIVER_SEAL_H
+#define DRIVER_SEAL_H
+
+#include "task.h"
+
+/* With hyplet_lock held. On success the task owns @image. */
+int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image);
+
+#endif
