@@ -3,8 +3,8 @@
 #include <signal.h>
 #include <systemd/sd-daemon.h>
 
-#include "module.h"
-#include "service.h"
+#include "module/module.h"
+#include "dbus/service.h"
 
 static const char usage[] =
 	"Usage: offletd [--release-all | --version | --help]\n"

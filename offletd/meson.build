@@ -1,8 +1,13 @@
 # SPDX-License-Identifier: MIT
 executable('offletd',
-  'abi2.c', 'access.c', 'cores.c', 'create.c', 'handover.c', 'kept_outputs.c', 'main.c',
-  'manager.c', 'module.c', 'proc_tasks.c', 'replies.c', 'service.c', 'stop.c', 'task_object.c',
-  'tasks.c', 'thread_guard.c', 'thread_memory.c', 'thread_methods.c', 'thread_orders.c',
-  'thread_rerun.c', 'thread_store.c', 'threads.c', 'unit_list.c', 'units.c', 'upgrade.c',
+  'abi2.c', 'main.c',
+  'cores/cores.c',
+  'dbus/access.c', 'dbus/handover.c', 'dbus/manager.c', 'dbus/replies.c', 'dbus/service.c',
+  'dbus/task_object.c', 'dbus/thread_methods.c',
+  'module/module.c', 'module/proc_tasks.c', 'module/upgrade.c',
+  'tasks/create.c', 'tasks/tasks.c',
+  'threads/thread_guard.c', 'threads/thread_memory.c', 'threads/thread_orders.c',
+  'threads/thread_rerun.c', 'threads/thread_store.c', 'threads/threads.c',
+  'units/kept_outputs.c', 'units/stop.c', 'units/unit_list.c', 'units/units.c',
   dependencies: [part['bus'], part['report'], part['thread'], part['util'], dependency('libkmod')],
   install: true, install_dir: get_option('sbindir'))

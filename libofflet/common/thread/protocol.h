@@ -6,7 +6,7 @@
  * socket closes, the task has ended.
  *
  * A task runs on while the daemon is upgraded. So any change here raises THREAD_PROTOCOL, and
- * offletd/thread_memory.c goes on reading the earlier layouts.
+ * offletd/threads/thread_memory.c goes on reading the earlier layouts.
  */
 #ifndef THREAD_PROTOCOL_H
 #define THREAD_PROTOCOL_H

@@ -3,7 +3,7 @@
 #ifndef OFFLETD_UNITS_H
 #define OFFLETD_UNITS_H
 
-#include "tasks.h"
+#include "tasks/tasks.h"
 
 enum unit_verb { UNIT_START, UNIT_RESTART, UNIT_STOP, UNIT_RESET };
 

@@ -4,11 +4,11 @@
 #include <grp.h>
 #include <sys/ioctl.h>
 
-#include "cores.h"
-#include "module.h"
+#include "cores/cores.h"
+#include "module/module.h"
 #include "tasks.h"
-#include "thread_rerun.h"
-#include "upgrade.h"
+#include "threads/thread_rerun.h"
+#include "module/upgrade.h"
 
 static int place(struct hyplet_config *config)
 {

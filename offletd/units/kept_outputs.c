@@ -3,8 +3,8 @@
 
 #include <systemd/sd-daemon.h>
 
-#include "cores.h"
-#include "module.h"
+#include "cores/cores.h"
+#include "module/module.h"
 #include "unit_list.h"
 
 /* An older module refuses this, but then it keeps nothing either. */

@@ -6,7 +6,7 @@
 #ifndef OFFLETD_THREAD_RERUN_H
 #define OFFLETD_THREAD_RERUN_H
 
-#include "tasks.h"
+#include "tasks/tasks.h"
 
 /* A task too old to have an origin is taken for the same task. */
 bool rerun_is_same_task(const struct hyplet_config *earlier, const struct hyplet_config *next);

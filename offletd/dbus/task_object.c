@@ -2,7 +2,7 @@
 /* org.offlet.Offlet1.Task */
 #include <ctype.h>
 
-#include "module.h"
+#include "module/module.h"
 #include "service.h"
 #include "common/report/counters.h"
 #include "common/util/params.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tasks.h"
 
-#include "module.h"
+#include "module/module.h"
 
 struct task *tasks;
 struct machine machine;

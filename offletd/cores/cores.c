@@ -3,8 +3,8 @@
 
 #include <fcntl.h>
 
-#include "module.h"
-#include "tasks.h"
+#include "module/module.h"
+#include "tasks/tasks.h"
 #include "common/thread/thread_cores.h"
 
 __u8 core_states[HYPLET_MAX_CPUS];

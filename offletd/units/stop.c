@@ -2,8 +2,8 @@
 #include "stop.h"
 
 #include "kept_outputs.h"
-#include "module.h"
-#include "service.h"
+#include "module/module.h"
+#include "dbus/service.h"
 
 /* Not settle(): that may spend seconds on giving back some other task's core. */
 static void refresh_tasks(void)

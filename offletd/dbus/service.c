@@ -3,7 +3,7 @@
 #include "service.h"
 
 #include "handover.h"
-#include "kept_outputs.h"
+#include "units/kept_outputs.h"
 
 #define RECONNECT_US 200000
 

@@ -6,7 +6,7 @@
 #ifndef OFFLETD_KEPT_OUTPUTS_H
 #define OFFLETD_KEPT_OUTPUTS_H
 
-#include "tasks.h"
+#include "tasks/tasks.h"
 
 /* Call this for each new connection. It also makes up for jobs that ended with nobody listening. */
 int kept_outputs_watch(sd_bus *bus);

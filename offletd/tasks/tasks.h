@@ -6,7 +6,7 @@
 
 #include "common/bus/bus.h"
 #include "common/report/report.h"
-#include "threads.h"
+#include "threads/threads.h"
 
 #define KEPT_PRINTS 256
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* org.offlet.Offlet1.Manager */
-#include "create.h"
+#include "tasks/create.h"
 #include "handover.h"
-#include "module.h"
+#include "module/module.h"
 #include "service.h"
-#include "stop.h"
-#include "units.h"
-#include "upgrade.h"
+#include "units/stop.h"
+#include "units/units.h"
+#include "module/upgrade.h"
 
 /* settle() may leave a failure of its own. */
 static int settled(int result)

@@ -2,9 +2,9 @@
 #include "upgrade.h"
 
 #include "abi2.h"
-#include "cores.h"
+#include "cores/cores.h"
 #include "module.h"
-#include "tasks.h"
+#include "tasks/tasks.h"
 
 #define CANNOT_REPLACE "the loaded hyplet.ko is of another version, and can't be replaced "
 

@@ -4,7 +4,7 @@
 
 #include <systemd/sd-daemon.h>
 
-#include "service.h"
+#include "dbus/service.h"
 #include "stop.h"
 #include "unit_list.h"
 

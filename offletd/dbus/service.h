@@ -3,8 +3,8 @@
 #ifndef OFFLETD_SERVICE_H
 #define OFFLETD_SERVICE_H
 
-#include "cores.h"
-#include "tasks.h"
+#include "cores/cores.h"
+#include "tasks/tasks.h"
 
 /* Connects, and connects again whenever the bus restarts. */
 int service_start(sd_event *event);
