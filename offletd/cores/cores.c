@@ -88,7 +88,7 @@ void settle(void)
 			announce(cpu, before);
 	}
 	for (const struct task *task = tasks; task; task = task->next)
-		busy |= !task->thread && task_is_live(task);
+		busy |= task_is_in_module(task) && task_is_live(task);
 	if (!busy)
 		module_let_go();
 }

@@ -2,7 +2,6 @@
 /* org.offlet.Offlet1.Task */
 #include <ctype.h>
 
-#include "module/module.h"
 #include "service.h"
 #include "common/report/counters.h"
 #include "common/util/params.h"
@@ -49,8 +48,8 @@ HANDLER(set)
 	int err = access_check(call) ?: task_status(data, &status);
 
 	/* A module of an unknown version shows no parameters, which is not the reason to give. */
-	if (!err && !((struct task *)data)->thread)
-		err = module_check(HYPLET_SET);
+	if (!err)
+		err = task_check_settable(data);
 	sd_bus_message_enter_container(call, 'a', "{sv}");
 	while (!err && sd_bus_message_enter_container(call, 'e', "sv") > 0 &&
 	       sd_bus_message_read(call, "s", &name) > 0) {

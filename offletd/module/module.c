@@ -18,6 +18,7 @@ static sd_event_source *watch;
 static void (*on_change)(void);
 static int control = -1;
 static __u32 loaded_abi; /* of the module that `control` is open on */
+static uint64_t counter_hz;
 
 struct installed {
 	struct kmod_ctx *context;
@@ -275,6 +276,18 @@ int module_status(__u32 id, struct hyplet_status *status)
 
 int module_info(struct hyplet_info *info)
 {
+	int err;
+
 	memset(info, 0, sizeof(*info));
-	return is_loaded() ? module_request(HYPLET_INFO, info, NULL) : 0;
+	if (!is_loaded())
+		return 0;
+	err = module_request(HYPLET_INFO, info, NULL);
+	if (!err && info->counter_hz)
+		counter_hz = info->counter_hz;
+	return err;
+}
+
+uint64_t module_counter_hz(void)
+{
+	return counter_hz;
 }

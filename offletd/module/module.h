@@ -43,4 +43,7 @@ int module_status(__u32 id, struct hyplet_status *status);
 /* With no module loaded, there are no tasks and no cores. */
 int module_info(struct hyplet_info *info);
 
+/* The frequency of the cores' counter, as module_info() last learnt it. */
+uint64_t module_counter_hz(void);
+
 #endif

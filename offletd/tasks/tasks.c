@@ -7,7 +7,6 @@ struct task *tasks;
 struct machine machine;
 
 static void (*announce)(struct task *task, enum task_event event);
-static uint64_t counter_hz;
 
 void tasks_init(void (*function)(struct task *task, enum task_event event))
 {
@@ -27,6 +26,11 @@ struct task *task_find(const char *name)
 bool task_is_live(const struct task *task)
 {
 	return task->state == HYPLET_STARTING || task->state == HYPLET_RUNNING;
+}
+
+bool task_is_in_module(const struct task *task)
+{
+	return task->ops == &module_task_ops;
 }
 
 int task_check_name(const char *name)
@@ -63,10 +67,14 @@ static void task_remove(struct task *task)
 	free(task);
 }
 
-static struct task *task_add(const char *name)
+/* A new task has no operations until record_state() has seen it. */
+static struct task *find_or_add(const char *name)
 {
-	struct task *task = calloc(1, sizeof(*task)), **link = &tasks;
+	struct task *task = task_find(name), **link = &tasks;
 
+	if (task)
+		return task;
+	task = calloc(1, sizeof(*task));
 	if (!task)
 		return NULL;
 	COPY_TEXT(task->name, name);
@@ -77,40 +85,63 @@ static struct task *task_add(const char *name)
 	return task;
 }
 
-/* A run in the module can still be refused once it is made. It ends an earlier one by starting. */
-static void change_thread(struct task *task, const struct hyplet_status *status,
-			  struct thread *thread)
+/* Records what every kind of task has in its status, and announces it if it is news. */
+static void record_state(struct task *task, const struct task_ops *ops,
+			 const struct hyplet_status *status)
 {
-	if (task->thread && task->thread != thread) {
-		bool matters = task->state == HYPLET_FAILED || thread_holds_outputs(task->thread);
+	bool is_new = !task->ops;
+	bool changed = task->state != status->state || task->id != status->id;
 
-		if (!thread && !task_is_live(task) && matters)
-			task->displaced = task->thread;
-		else
-			thread_free(task->thread);
-	}
-	task->thread = thread;
 	if (status->state == HYPLET_RUNNING || status->started_ns)
 		thread_free(take(task->displaced));
+	task->ops = ops;
+	task->id = status->id;
+	task->state = status->state;
+	task->pid = (pid_t)status->pid;
+	if (is_new)
+		announce(task, TASK_ADDED);
+	else if (changed)
+		announce(task, TASK_CHANGED);
 }
 
-struct task *task_note(const struct hyplet_status *status, struct thread *thread)
+struct task *task_update_thread(const struct hyplet_status *status, struct thread *thread)
 {
-	struct task *known = task_find(status->config.name),
-		    *task = known ?: task_add(status->config.name);
-	bool changed;
+	struct task *task = find_or_add(status->config.name);
 
 	if (!task)
 		return NULL;
-	changed = task->state != status->state || task->id != status->id;
-	change_thread(task, status, thread);
-	task->id = thread ? 0 : status->id;
-	task->state = status->state;
-	task->cpu = thread ? -1 : status->config.cpu;
-	task->pid = (pid_t)status->pid;
-	if (!known || changed)
-		announce(task, known ? TASK_CHANGED : TASK_ADDED);
+	if (task->thread != thread)
+		thread_free(task->thread);
+	task->thread = thread;
+	task->cpu = -1;
+	record_state(task, &thread_task_ops, status);
 	return task;
+}
+
+/*
+ * A run in the module can still be refused after it is made. So if the task's earlier run was in a
+ * thread, and left a failure or held outputs behind, its record is kept until the new run starts.
+ */
+static void displace_thread(struct task *task)
+{
+	struct thread *thread = take(task->thread);
+
+	if (!task_is_live(task) && (task->state == HYPLET_FAILED || thread_holds_outputs(thread)))
+		task->displaced = thread;
+	else
+		thread_free(thread);
+}
+
+static void update_module_task(const struct hyplet_status *status)
+{
+	struct task *task = find_or_add(status->config.name);
+
+	if (!task)
+		return;
+	if (task->thread)
+		displace_thread(task);
+	task->cpu = status->config.cpu;
+	record_state(task, &module_task_ops, status);
 }
 
 static bool has_ended(__u32 id)
@@ -137,20 +168,19 @@ static void reinstate_thread(struct task *task)
 	if (module_request(HYPLET_FORGET, &task->id, NULL))
 		return;
 	task->displaced = NULL;
-	task_note(&thread->last, thread);
+	task_update_thread(&thread->last, thread);
 }
 
 void tasks_sync(const struct hyplet_info *info)
 {
 	static struct hyplet_status status;
 
-	counter_hz = info->counter_hz ?: counter_hz;
 	for (__u32 i = 0; i < info->task_count; i++)
 		if (!has_ended(info->tasks[i]) && !module_status(info->tasks[i], &status))
-			task_note(&status, NULL);
+			update_module_task(&status);
 	for (struct task *task = tasks, *next; task; task = next) {
 		next = task->next;
-		if (!task->thread && !is_listed(info, task->id))
+		if (task_is_in_module(task) && !is_listed(info, task->id))
 			task_remove(task);
 		else if (task->displaced && !task_is_live(task))
 			reinstate_thread(task);
@@ -159,7 +189,7 @@ void tasks_sync(const struct hyplet_info *info)
 
 int task_status(const struct task *task, struct hyplet_status *status)
 {
-	return task->thread ? thread_status(task->thread, status) : module_status(task->id, status);
+	return task->ops->status(task, status);
 }
 
 int task_report(const struct task *task, json_t **ret)
@@ -169,9 +199,10 @@ int task_report(const struct task *task, json_t **ret)
 
 	if (err)
 		return err;
-	*ret = task->thread ? report_task(&status, RUNTIME_THREAD, &machine, NSEC_PER_SEC) :
-			      report_task(&status, RUNTIME_OFFLINE, &machine, counter_hz);
-	return *ret ? 0 : fail_memory();
+	*ret = report_task(&status, task->ops->runtime, &machine, task->ops->counter_hz());
+	if (!*ret)
+		return fail_memory();
+	return 0;
 }
 
 static int not_running(const struct task *task)
@@ -183,55 +214,50 @@ int task_stop(struct task *task)
 {
 	if (!task_is_live(task))
 		return 0;
-	if (task->thread)
-		return thread_stop(task->thread);
-	return module_request(HYPLET_STOP, &task->id, NULL);
+	return task->ops->stop(task);
 }
 
 int task_reset(struct task *task)
 {
-	int err;
+	int err = 0;
 
 	if (task_is_live(task))
 		return fail(-EBUSY,
 			    "task %s is running, so there is no failure to clear; stop it first",
 			    task->name);
-	err = task->thread ? 0 : module_request(HYPLET_FORGET, &task->id, NULL);
-	if (err == -EBUSY)
-		return fail(
-			err,
-			"task %s was lost with its core, which may still touch its lines; reboot",
-			task->name);
+	if (task->ops->forget)
+		err = task->ops->forget(task);
 	if (!err)
 		task_remove(task);
 	return err;
 }
 
-int task_set(struct task *task, struct hyplet_set *set)
+int task_check_settable(const struct task *task)
+{
+	if (!task->ops->check_settable)
+		return 0;
+	return task->ops->check_settable();
+}
+
+int task_set(struct task *task, const struct hyplet_set *set)
 {
 	if (task->state != HYPLET_RUNNING)
 		return not_running(task);
-	set->id = task->id;
-	if (task->thread)
-		return thread_order(task->thread, THREAD_SET, set);
-	return module_request(HYPLET_SET, set, NULL);
+	return task->ops->set(task, set);
 }
 
 int task_clear_stats(struct task *task)
 {
 	if (!task_is_live(task))
 		return not_running(task);
-	if (task->thread)
-		return thread_order(task->thread, THREAD_CLEAR_STATS, &(struct hyplet_set){});
-	return module_request(HYPLET_CLEAR_STATS, &task->id, NULL);
+	return task->ops->clear_stats(task);
 }
 
 int task_watch(struct task *task)
 {
 	if (!task_is_live(task))
 		return not_running(task);
-	return task->thread ? thread_watch(task->thread) :
-			      module_request(HYPLET_WATCH, &task->id, NULL);
+	return task->ops->watch(task);
 }
 
 const char *task_add_print(struct task *task, const char *line)

@@ -6,6 +6,7 @@
 
 #include "common/bus/bus.h"
 #include "common/report/report.h"
+#include "task_ops.h"
 #include "threads/threads.h"
 
 #define KEPT_PRINTS 256
@@ -13,8 +14,9 @@
 struct task {
 	struct task *next;
 	char name[HYPLET_NAME_SIZE];
-	__u32 id; /* the module's */
-	struct thread *thread; /* or else this */
+	const struct task_ops *ops;
+	__u32 id; /* the module's number for it; 0 for a thread task */
+	struct thread *thread; /* NULL for a task in the module */
 	struct thread *displaced; /* an ended run, kept until the module's has started */
 	enum hyplet_state state;
 	int cpu; /* a held one, or -1 */
@@ -35,17 +37,19 @@ void tasks_sync(const struct hyplet_info *info);
 
 struct task *task_find(const char *name);
 bool task_is_live(const struct task *task);
+bool task_is_in_module(const struct task *task);
 int task_check_name(const char *name); /* fails if a live task has it */
 bool cpu_has_tasks(unsigned int cpu);
 
-/* Add or update the task that @status describes. */
-struct task *task_note(const struct hyplet_status *status, struct thread *thread);
+/* Adds or updates the task that @status describes, and gives it @thread. NULL if out of memory. */
+struct task *task_update_thread(const struct hyplet_status *status, struct thread *thread);
 
 int task_status(const struct task *task, struct hyplet_status *status);
 int task_report(const struct task *task, json_t **ret);
 int task_stop(struct task *task);
 int task_reset(struct task *task);
-int task_set(struct task *task, struct hyplet_set *set);
+int task_check_settable(const struct task *task);
+int task_set(struct task *task, const struct hyplet_set *set);
 int task_clear_stats(struct task *task);
 
 /* Returns a descriptor that maps the task's rings, to read. */

@@ -14,22 +14,6 @@ static int refuse_namesake(const struct hyplet_config *earlier)
 		earlier->name, earlier->origin, earlier->name);
 }
 
-/* The module doesn't say whether a task that has ended keeps its outputs, but gpiolib does. */
-static bool module_holds_outputs(const struct hyplet_config *config)
-{
-	for (size_t i = 0; i < config->output_count && i < HYPLET_MAX_PINS; i++) {
-		struct gpio_line line;
-		struct text name;
-
-		snprintf(name.s, sizeof(name.s), "%s:%u", config->outputs[i].chip,
-			 config->outputs[i].offset);
-		if (!gpio_line_find(name.s, &line) && line.used &&
-		    !gpio_line_check_free(&line, name.s, config->name))
-			return true;
-	}
-	return false;
-}
-
 /* If the module holds one of the new run's lines, the task finds that out as it requests them. */
 int rerun_check_to_thread(const struct hyplet_config *next)
 {
@@ -42,9 +26,7 @@ int rerun_check_to_thread(const struct hyplet_config *next)
 	err = task_status(earlier, &status);
 	if (err || rerun_is_same_task(&status.config, next))
 		return err;
-	if (thread_holds_outputs(earlier->thread))
-		return refuse_namesake(&status.config);
-	if (!earlier->thread && module_holds_outputs(&status.config))
+	if (earlier->ops->holds_outputs(earlier, &status.config))
 		return refuse_namesake(&status.config);
 	return 0;
 }

@@ -28,16 +28,6 @@ int thread_status(const struct thread *thread, struct hyplet_status *status)
 	return 0;
 }
 
-int thread_watch(const struct thread *thread)
-{
-	char path[32];
-	int fd;
-
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", thread->link.memory);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	return fd < 0 ? fail(-EIO, "can't open the task's rings: %m") : fd;
-}
-
 bool thread_holds_outputs(const struct thread *thread)
 {
 	return thread && locker_holds_outputs(thread->link.locker);
@@ -123,7 +113,7 @@ int thread_end(struct thread *thread)
 	else
 		thread_release_outputs(thread);
 	hang_up(thread);
-	task_note(&thread->last, thread);
+	task_update_thread(&thread->last, thread);
 	return err;
 }
 
@@ -252,7 +242,7 @@ int thread_attach(sd_event *event, const struct thread_link *link)
 	sd_event_source_set_priority(thread->watch, SD_EVENT_PRIORITY_IMPORTANT);
 
 	/* An earlier thread of this name is replaced in its task, which keeps its prints. */
-	if (replaced && (!replaced->thread || strcmp(replaced->name, thread->name) != 0))
+	if (replaced && (task_is_in_module(replaced) || strcmp(replaced->name, thread->name) != 0))
 		err = task_reset(replaced);
 	if (!err && link->protocol != THREAD_FIRST_PROTOCOL)
 		err = guard_start(&thread->link, thread->name, &thread->guard);
@@ -261,7 +251,7 @@ int thread_attach(sd_event *event, const struct thread_link *link)
 	thread->store_key = thread_store_add(&thread->link);
 	/* Until its socket closes it counts as running, whatever it has published. */
 	status.state = HYPLET_RUNNING;
-	if (task_note(&status, thread)) {
+	if (task_update_thread(&status, thread)) {
 		thread = NULL;
 		return 0;
 	}

@@ -46,7 +46,6 @@ int thread_attach(sd_event *event, const struct thread_link *link);
 void threads_restore(sd_event *event);
 
 int thread_status(const struct thread *thread, struct hyplet_status *status);
-int thread_watch(const struct thread *thread);
 bool thread_holds_outputs(const struct thread *thread);
 
 /* Its socket has been shut down: make its outputs safe, and record how it ended. */

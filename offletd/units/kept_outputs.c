@@ -4,18 +4,12 @@
 #include <systemd/sd-daemon.h>
 
 #include "cores/cores.h"
-#include "module/module.h"
 #include "unit_list.h"
 
-/* An older module refuses this, but then it keeps nothing either. */
 void kept_outputs_release(const struct task *task)
 {
-	if (task->state != HYPLET_STOPPED)
-		return;
-	if (task->thread)
-		thread_release_outputs(task->thread);
-	else
-		module_request(HYPLET_KEEP_OUTPUTS, &(struct hyplet_keep){ .id = task->id }, NULL);
+	if (task->state == HYPLET_STOPPED)
+		task->ops->release_outputs(task);
 }
 
 /* A restart becomes a start once the old run has ended. */

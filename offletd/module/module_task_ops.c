@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: MIT
+/* The operations on a task that runs in hyplet.ko. Most are one request with the task's id. */
+#include "module.h"
+#include "tasks/tasks.h"
+
+static int request_by_id(unsigned long command, const struct task *task)
+{
+	__u32 id = task->id;
+
+	return module_request(command, &id, NULL);
+}
+
+static int read_status(const struct task *task, struct hyplet_status *status)
+{
+	return module_status(task->id, status);
+}
+
+static int check_settable(void)
+{
+	return module_check(HYPLET_SET);
+}
+
+static int set_params(const struct task *task, const struct hyplet_set *set)
+{
+	struct hyplet_set request = *set;
+
+	request.id = task->id;
+	return module_request(HYPLET_SET, &request, NULL);
+}
+
+static int clear_stats(const struct task *task)
+{
+	return request_by_id(HYPLET_CLEAR_STATS, task);
+}
+
+static int watch(const struct task *task)
+{
+	return request_by_id(HYPLET_WATCH, task);
+}
+
+static int stop(const struct task *task)
+{
+	return request_by_id(HYPLET_STOP, task);
+}
+
+/* The module doesn't say whether a task that has ended keeps its outputs, but gpiolib does. */
+static bool holds_outputs(const struct task *task, const struct hyplet_config *config)
+{
+	for (size_t i = 0; i < config->output_count && i < HYPLET_MAX_PINS; i++) {
+		struct gpio_line line;
+		struct text name;
+
+		snprintf(name.s, sizeof(name.s), "%s:%u", config->outputs[i].chip,
+			 config->outputs[i].offset);
+		/* A line that is in use counts as free only if a task of this name has it. */
+		if (!gpio_line_find(name.s, &line) && line.used &&
+		    !gpio_line_check_free(&line, name.s, config->name))
+			return true;
+	}
+	return false;
+}
+
+/* An older module refuses this request, but such a module keeps no outputs after a stop either. */
+static void release_outputs(const struct task *task)
+{
+	struct hyplet_keep keep_nothing = { .id = task->id };
+
+	module_request(HYPLET_KEEP_OUTPUTS, &keep_nothing, NULL);
+}
+
+static int forget(const struct task *task)
+{
+	int err = request_by_id(HYPLET_FORGET, task);
+
+	if (err == -EBUSY)
+		return fail(
+			err,
+			"task %s was lost with its core, which may still touch its lines; reboot",
+			task->name);
+	return err;
+}
+
+const struct task_ops module_task_ops = {
+	.runtime = RUNTIME_OFFLINE,
+	.counter_hz = module_counter_hz,
+	.status = read_status,
+	.check_settable = check_settable,
+	.set = set_params,
+	.clear_stats = clear_stats,
+	.watch = watch,
+	.stop = stop,
+	.holds_outputs = holds_outputs,
+	.release_outputs = release_outputs,
+	.forget = forget,
+};

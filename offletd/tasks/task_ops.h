@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What differs between a task in hyplet.ko and one in a thread of its own process. The functions of
+ * tasks.c make the checks that are common to both, such as that the task runs, and then call these.
+ */
+#ifndef OFFLETD_TASK_OPS_H
+#define OFFLETD_TASK_OPS_H
+
+#include "common/report/report.h"
+
+struct task;
+
+struct task_ops {
+	enum runtime runtime;
+
+	/* The frequency of the clock that times the task. */
+	uint64_t (*counter_hz)(void);
+	int (*status)(const struct task *task, struct hyplet_status *status);
+
+	/* Fails if no parameter can be set, whatever its name. Optional. */
+	int (*check_settable)(void);
+
+	/* These are for a task that is live. watch() returns a descriptor that maps its rings. */
+	int (*set)(const struct task *task, const struct hyplet_set *set);
+	int (*clear_stats)(const struct task *task);
+	int (*watch)(const struct task *task);
+	int (*stop)(const struct task *task);
+
+	/* These are for a task that has ended. @config is the one in the task's status. */
+	bool (*holds_outputs)(const struct task *task, const struct hyplet_config *config);
+	void (*release_outputs)(const struct task *task);
+
+	/* Drops a record that is kept outside the daemon, before the task is removed. Optional. */
+	int (*forget)(const struct task *task);
+};
+
+extern const struct task_ops module_task_ops, thread_task_ops;
+
+#endif
