@@ -19,7 +19,7 @@ static int serve(void)
 	if (sd_event_default(&event) < 0 || sd_event_set_signal_exit(event, true) < 0)
 		return fail(-EIO, "can't make an event loop");
 	sd_event_set_watchdog(event, true);
-	module_init(event, settle);
+	module_init(event, sync_tasks_and_cores);
 
 	/* The name comes first: a second daemon must not touch the first one's cores. */
 	err = service_start(event);
@@ -28,11 +28,11 @@ static int serve(void)
 	threads_restore(event);
 	if (machine.is_arm64 && module_load())
 		fprintf(stderr, "offletd: %s\n", failure());
-	settle();
+	sync_tasks_and_cores();
 	sd_notify(false, "READY=1");
 	err = sd_event_loop(event);
 	service_stop();
-	module_let_go();
+	module_close();
 	return err < 0 ? fail(err, "the event loop failed: %s", strerror(-err)) : 0;
 }
 
@@ -40,10 +40,10 @@ static int release_all(void)
 {
 	int err = 0;
 
-	settle();
+	sync_tasks_and_cores();
 	for (struct task *task = tasks; task; task = task->next)
 		err = task_stop(task) ?: err;
-	settle();
+	sync_tasks_and_cores();
 	for (struct task *task = tasks, *next; task; task = next) {
 		next = task->next;
 		err = task_reset(task) ?: err;

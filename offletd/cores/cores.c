@@ -54,7 +54,7 @@ static int give_back(struct hyplet_core *core)
 		    core->cpu, core->why, core->cpu);
 }
 
-static void settle_core(unsigned int cpu)
+static void give_back_if_unused(unsigned int cpu)
 {
 	struct hyplet_core core = { cpu };
 
@@ -65,7 +65,7 @@ static void settle_core(unsigned int cpu)
 		fprintf(stderr, "offletd: %s\n", failure());
 }
 
-void settle(void)
+void sync_tasks_and_cores(void)
 {
 	struct hyplet_info info;
 	bool busy = false;
@@ -75,7 +75,7 @@ void settle(void)
 	tasks_sync(&info);
 	for (unsigned int cpu = 0; cpu < HYPLET_MAX_CPUS; cpu++)
 		if (info.cores[cpu])
-			settle_core(cpu);
+			give_back_if_unused(cpu);
 
 	if (module_info(&info))
 		return;
@@ -90,7 +90,7 @@ void settle(void)
 	for (const struct task *task = tasks; task; task = task->next)
 		busy |= task_is_in_module(task) && task_is_live(task);
 	if (!busy)
-		module_let_go();
+		module_close();
 }
 
 /* A thread task has a beacon even if the daemon doesn't know it. An old one has only its record. */

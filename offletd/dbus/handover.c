@@ -67,7 +67,7 @@ void handover_begin(struct handover *handover, int fd)
 	handovers = handover;
 }
 
-void handovers_review(void)
+void handovers_end_started(void)
 {
 	for (struct handover *handover = handovers, *next; handover; handover = next) {
 		next = handover->next;

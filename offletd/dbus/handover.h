@@ -20,6 +20,6 @@ DEFINE_CLEANUP(struct handover *, handover_free)
 void handover_begin(struct handover *handover, int fd);
 
 /* Call this when a task's state changes. It ends the handovers of those that are past starting. */
-void handovers_review(void);
+void handovers_end_started(void);
 
 #endif

@@ -8,12 +8,12 @@
 #include "units/units.h"
 #include "module/upgrade.h"
 
-/* settle() may leave a failure of its own. */
-static int settled(int result)
+/* sync_tasks_and_cores() may leave a failure of its own. */
+static int sync_after(int result)
 {
 	auto_free char *reason = result < 0 ? strdup(failure()) : NULL;
 
-	settle();
+	sync_tasks_and_cores();
 	if (reason)
 		set_failure("%s", reason);
 	return result;
@@ -58,7 +58,7 @@ HANDLER(status)
 
 	if (!stream)
 		return err < 0 ? err : -ENOMEM;
-	settle();
+	sync_tasks_and_cores();
 	put_status(stream, all);
 	return fclose(stream) ? -ENOMEM : sd_bus_reply_method_return(call, "s", text);
 }
@@ -89,13 +89,13 @@ HANDLER(create_task)
 
 	if (err < 0)
 		return err;
-	err = settled(access_check(call));
+	err = sync_after(access_check(call));
 	if (err)
 		return reply_done(call, error, err);
 	taskfile_name(source.path, name);
 	source.name = name;
 	source.origin = source.path;
-	return reply_descriptor(call, error, settled(create_from_file(&source)));
+	return reply_descriptor(call, error, sync_after(create_from_file(&source)));
 }
 
 HANDLER(create_named_task)
@@ -110,12 +110,12 @@ HANDLER(create_named_task)
 		return err;
 	err = upgrade_check_offletctl(abi);
 	if (!err)
-		err = settled(access_check(call));
+		err = sync_after(access_check(call));
 	if (!err)
 		err = handover_new(call, &handover);
 	if (err)
 		return reply_done(call, error, err);
-	fd = settled(create_from_file(&source));
+	fd = sync_after(create_from_file(&source));
 	if (fd >= 0)
 		handover_begin(take(handover), fd);
 	return reply_descriptor(call, error, fd);
@@ -135,17 +135,17 @@ HANDLER(create_embedded_task)
 		return err;
 	err = upgrade_read_config(abi, bytes, size, &config);
 	if (!err)
-		err = settled(access_check(call));
+		err = sync_after(access_check(call));
 	if (!err)
-		err = settled(upgrade_prepare(abi));
+		err = sync_after(upgrade_prepare(abi));
 	if (err)
 		return reply_done(call, error, err);
-	return reply_descriptor(call, error, settled(create_embedded(&config)));
+	return reply_descriptor(call, error, sync_after(create_embedded(&config)));
 }
 
-HANDLER(settle_now)
+HANDLER(sync_now)
 {
-	return reply_done(call, error, settled(access_check(call)));
+	return reply_done(call, error, sync_after(access_check(call)));
 }
 
 static int read_task_word(sd_bus_message *call, const char **word)
@@ -182,7 +182,7 @@ HANDLER(stop_task)
 HANDLER(reset_task)
 {
 	const char *word;
-	int err = settled(read_task_word(call, &word));
+	int err = sync_after(read_task_word(call, &word));
 	char path[PATH_MAX];
 	struct task *task;
 
@@ -202,7 +202,8 @@ HANDLER(hold_core)
 
 	return err < 0 ? err :
 			 reply_done(call, error,
-				    settled(access_check(call)) ?: settled(core_hold(cpu, true)));
+				    sync_after(access_check(call)) ?:
+					    sync_after(core_hold(cpu, true)));
 }
 
 HANDLER(release_core)
@@ -212,7 +213,7 @@ HANDLER(release_core)
 
 	if (err < 0)
 		return err;
-	err = settled(access_check(call)) ?: settled(core_release(cpu));
+	err = sync_after(access_check(call)) ?: sync_after(core_release(cpu));
 	return err ? reply_done(call, error, err) :
 		     sd_bus_reply_method_return(call, "b", !core_states[cpu]);
 }
@@ -230,36 +231,36 @@ const sd_bus_vtable manager_vtable[] = {
 	SD_BUS_PROPERTY("Version", "s", get_property, 0, SD_BUS_VTABLE_PROPERTY_CONST),
 	SD_BUS_PROPERTY("ModuleOutdated", "b", get_property, 0, 0),
 	SD_BUS_METHOD_WITH_ARGS("Status", SD_BUS_ARGS("b", all), SD_BUS_RESULT("s", json), status,
-				OPEN),
+				ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("GetTask", SD_BUS_ARGS("s", name), SD_BUS_RESULT("o", task),
-				get_task, OPEN),
+				get_task, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("StartTask", SD_BUS_ARGS("s", name), SD_BUS_RESULT("o", job),
-				start_task, OPEN),
+				start_task, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("StopTask", SD_BUS_ARGS("s", name), SD_BUS_RESULT("o", job),
-				stop_task, OPEN),
+				stop_task, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("RestartTask", SD_BUS_ARGS("s", name), SD_BUS_RESULT("o", job),
-				start_task, OPEN),
+				start_task, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("ResetTask", SD_BUS_ARGS("s", name), SD_BUS_NO_RESULT, reset_task,
-				OPEN),
+				ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("HoldCore", SD_BUS_ARGS("u", cpu), SD_BUS_NO_RESULT, hold_core,
-				OPEN),
+				ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("ReleaseCore", SD_BUS_ARGS("u", cpu), SD_BUS_RESULT("b", returned),
-				release_core, OPEN),
-	SD_BUS_METHOD_WITH_ARGS("Settle", SD_BUS_NO_ARGS, SD_BUS_NO_RESULT, settle_now, OPEN),
+				release_core, ANY_CALLER),
+	SD_BUS_METHOD_WITH_ARGS("Settle", SD_BUS_NO_ARGS, SD_BUS_NO_RESULT, sync_now, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("CreateTask", SD_BUS_ARGS("s", path, "s", text),
-				SD_BUS_RESULT("h", task), create_task, OPEN),
+				SD_BUS_RESULT("h", task), create_task, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("CreateNamedTask",
 				SD_BUS_ARGS("u", abi, "s", name, "s", origin, "s", path, "s", text),
-				SD_BUS_RESULT("h", task), create_named_task, OPEN),
+				SD_BUS_RESULT("h", task), create_named_task, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("CreateEmbeddedTask", SD_BUS_ARGS("u", abi, "ay", config),
-				SD_BUS_RESULT("h", task), create_embedded_task, OPEN),
+				SD_BUS_RESULT("h", task), create_embedded_task, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("RegisterThreadTask", SD_BUS_ARGS("h", socket, "h", memory),
-				SD_BUS_NO_RESULT, register_thread_task, OPEN),
+				SD_BUS_NO_RESULT, register_thread_task, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("PrepareThreadTask", SD_BUS_ARGS("u", protocol, "h", memory),
 				SD_BUS_RESULT("a(us)", cores, "b", failed, "ah", locker),
-				prepare_thread_task, OPEN),
+				prepare_thread_task, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("AttachThreadTask",
 				SD_BUS_ARGS("u", protocol, "h", socket, "h", memory, "h", locker),
-				SD_BUS_NO_RESULT, attach_thread_task, OPEN),
+				SD_BUS_NO_RESULT, attach_thread_task, ANY_CALLER),
 	SD_BUS_VTABLE_END,
 };

@@ -89,7 +89,7 @@ void service_announce_task(struct task *task, enum task_event event)
 {
 	struct text path = bus_task_path(task->name);
 
-	handovers_review();
+	handovers_end_started();
 	if (!bus)
 		return;
 	if (event == TASK_REMOVED) {

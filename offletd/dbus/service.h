@@ -20,7 +20,7 @@ int access_check(sd_bus_message *call);
 void access_forget(void);
 
 /* Methods are open to the bus, and those that need it ask access_check(), for a clearer refusal. */
-#define OPEN SD_BUS_VTABLE_UNPRIVILEGED
+#define ANY_CALLER SD_BUS_VTABLE_UNPRIVILEGED
 #define HANDLER(name) static int name(sd_bus_message *call, void *data, sd_bus_error *error)
 
 #define PROPERTY_NAME_SIZE 64

@@ -4,7 +4,7 @@
 
 static int admit(sd_bus_message *call)
 {
-	settle();
+	sync_tasks_and_cores();
 	return access_check(call);
 }
 
@@ -19,7 +19,7 @@ static int append_taken_cores(sd_bus_message *reply)
 	return err < 0 ? err : sd_bus_message_close_container(reply);
 }
 
-static int append_legacy(sd_bus_message *reply, const struct task *earlier)
+static int append_earlier_run(sd_bus_message *reply, const struct task *earlier)
 {
 	bool failed = earlier && earlier->state == HYPLET_FAILED;
 
@@ -47,7 +47,7 @@ int prepare_thread_task(sd_bus_message *call, void *data, sd_bus_error *error)
 	if (err >= 0)
 		err = append_taken_cores(reply);
 	if (err >= 0)
-		err = append_legacy(reply, earlier);
+		err = append_earlier_run(reply, earlier);
 	return err < 0 ? err : sd_bus_send(NULL, reply, NULL);
 }
 

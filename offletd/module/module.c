@@ -47,7 +47,7 @@ static bool is_loaded(void)
 }
 
 /* What modinfo says of the installed file, or "" if there is none. */
-static struct text installed_fact(const char *key)
+static struct text installed_modinfo(const char *key)
 {
 	struct installed installed cleanup(installed_clear) = {};
 	struct kmod_list *facts cleanup(kmod_module_info_free_list_p) = NULL, *at;
@@ -68,13 +68,13 @@ bool module_is_outdated(void)
 
 	if (!*read_line(loaded, sizeof(loaded), "/sys/module/" NAME "/srcversion"))
 		return false;
-	installed = installed_fact("srcversion");
+	installed = installed_modinfo("srcversion");
 	return *installed.s && strcmp(installed.s, loaded) != 0;
 }
 
 bool module_installed_is_ours(void)
 {
-	return !strcmp(installed_fact("version").s, OFFLET_VERSION);
+	return !strcmp(installed_modinfo("version").s, OFFLET_VERSION);
 }
 
 struct text module_holders(void)
@@ -95,7 +95,7 @@ struct text module_holders(void)
 	return names;
 }
 
-void module_let_go(void)
+void module_close(void)
 {
 	watch = sd_event_source_disable_unref(watch);
 	close_p(&control);
@@ -106,7 +106,7 @@ int module_count_users(void)
 {
 	char count[16];
 
-	module_let_go();
+	module_close();
 	return (int)strtol(read_line(count, sizeof(count), "/sys/module/" NAME "/refcnt"), NULL,
 			   10);
 }
@@ -116,7 +116,7 @@ int module_unload(void)
 	struct installed installed cleanup(installed_clear) = {};
 	int err = installed_find(&installed);
 
-	module_let_go();
+	module_close();
 	if (err || !is_loaded())
 		return err;
 	err = kmod_module_remove_module(installed.module, 0);
@@ -147,7 +147,7 @@ int module_load(void)
 	return is_loaded() ? 0 : insert();
 }
 
-static int on_news(sd_event_source *source, int fd, uint32_t events, void *unused)
+static int on_module_changed(sd_event_source *source, int fd, uint32_t events, void *unused)
 {
 	if (read(fd, &(char){ 0 }, 1) >= 0)
 		on_change();
@@ -166,10 +166,11 @@ static int open_control(void)
 		return fail(-EIO, "can't open /dev/" NAME ": %m; run offletd as root");
 	if (ioctl(control, HYPLET_INFO, &info))
 		err = fail(-EIO, "hyplet.ko doesn't describe itself: %m; see `offletctl doctor`");
-	else if (loop && sd_event_add_io(loop, &watch, control, EPOLLIN, on_news, NULL) < 0)
+	else if (loop &&
+		 sd_event_add_io(loop, &watch, control, EPOLLIN, on_module_changed, NULL) < 0)
 		err = fail_memory();
 	if (err)
-		module_let_go();
+		module_close();
 	loaded_abi = info.abi;
 	return err;
 }

@@ -15,7 +15,7 @@ void module_init(sd_event *event, void (*changed)(void));
 /* Replaces an idle module that is not the installed one. */
 int module_load(void);
 int module_unload(void);
-void module_let_go(void);
+void module_close(void);
 
 /* Whether the installed file is another than the loaded one; and whether it is of our release. */
 bool module_is_outdated(void);

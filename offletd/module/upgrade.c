@@ -117,11 +117,11 @@ static void replace_module(void)
 			warn_if(core_release(cpu));
 	warn_if(module_unload());
 	/* The next module counts its ids from 1 again, so forget this one's tasks first. */
-	settle();
+	sync_tasks_and_cores();
 	for (unsigned int cpu = 0; cpu < HYPLET_MAX_CPUS; cpu++)
 		if (kept[cpu])
 			warn_if(core_hold(cpu, true));
-	settle();
+	sync_tasks_and_cores();
 }
 
 static int prepare_for_our_abi(void)

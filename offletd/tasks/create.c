@@ -24,7 +24,7 @@ static int place(struct hyplet_config *config)
 }
 
 /* So that they can stop the task with no daemon. If this fails, root still can. */
-static void name_operators(void)
+static void tell_module_the_group(void)
 {
 	const struct group *group = getgrnam(BUS_GROUP);
 
@@ -40,7 +40,7 @@ static int create(const struct hyplet_config *config)
 
 	if (err)
 		return err;
-	name_operators();
+	tell_module_the_group();
 	request = (struct hyplet_create){ *config };
 	fd = module_create(&request);
 	if (fd < 0)

@@ -161,7 +161,7 @@ static bool is_listed(const struct hyplet_info *info, __u32 id)
 }
 
 /* The module's run has ended without starting, so the task is what it was before. */
-static void reinstate_thread(struct task *task)
+static void restore_displaced_thread(struct task *task)
 {
 	struct thread *thread = task->displaced;
 
@@ -183,7 +183,7 @@ void tasks_sync(const struct hyplet_info *info)
 		if (task_is_in_module(task) && !is_listed(info, task->id))
 			task_remove(task);
 		else if (task->displaced && !task_is_live(task))
-			reinstate_thread(task);
+			restore_displaced_thread(task);
 	}
 }
 

@@ -43,7 +43,7 @@ static int make_safe(const struct guard *guard)
 }
 
 /* Returns the connection of someone who wants the task stopped, or -1 once its socket is down. */
-static int await_trouble(const struct guard *guard)
+static int await_hangup_or_stop(const struct guard *guard)
 {
 	for (;;) {
 		struct pollfd watched[] = { { guard->link->socket, POLLRDHUP },
@@ -59,10 +59,10 @@ static int await_trouble(const struct guard *guard)
 	}
 }
 
-static void *stand_guard(void *data)
+static void *run_guard(void *data)
 {
 	struct guard *guard = data;
-	int caller = await_trouble(guard);
+	int caller = await_hangup_or_stop(guard);
 
 	if (caller >= 0)
 		thread_memory_mark_stopped(guard->link);
@@ -102,7 +102,7 @@ int guard_start(const struct thread_link *link, const char *name, struct guard *
 	pthread_attr_init(&attributes);
 	pthread_attr_setsigmask_np(&attributes, &all);
 	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-	err = pthread_create(&guard->thread, &attributes, stand_guard, guard);
+	err = pthread_create(&guard->thread, &attributes, run_guard, guard);
 	pthread_attr_destroy(&attributes);
 	if (err) {
 		close(guard->stop.fd);

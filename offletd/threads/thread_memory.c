@@ -92,7 +92,7 @@ static void write_at(const struct thread_link *link, const void *from, size_t si
 }
 
 /* The next daemon then reads what this one concluded, such as when the process was killed. */
-void thread_memory_keep_end(const struct thread_link *link, const struct hyplet_status *status)
+void thread_memory_write_status(const struct thread_link *link, const struct hyplet_status *status)
 {
 	write_at(link, status, sizeof(*status), offsetof(struct thread_memory, status));
 }

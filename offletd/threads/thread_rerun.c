@@ -6,7 +6,7 @@ bool rerun_is_same_task(const struct hyplet_config *earlier, const struct hyplet
 	return !*earlier->origin || !strcmp(earlier->origin, next->origin);
 }
 
-static int refuse_namesake(const struct hyplet_config *earlier)
+static int refuse_same_name(const struct hyplet_config *earlier)
 {
 	return fail(
 		-EBUSY,
@@ -27,7 +27,7 @@ int rerun_check_to_thread(const struct hyplet_config *next)
 	if (err || rerun_is_same_task(&status.config, next))
 		return err;
 	if (earlier->ops->holds_outputs(earlier, &status.config))
-		return refuse_namesake(&status.config);
+		return refuse_same_name(&status.config);
 	return 0;
 }
 
@@ -53,7 +53,7 @@ int rerun_check_to_module(const struct hyplet_config *next)
 	if (!thread_holds_outputs(earlier))
 		return 0;
 	if (!rerun_is_same_task(&earlier->last.config, next))
-		return refuse_namesake(&earlier->last.config);
+		return refuse_same_name(&earlier->last.config);
 
 	err = locker_borrow(earlier->link.locker, &held);
 	for (size_t i = 0; i < held.count; i++) {

@@ -33,7 +33,7 @@ bool thread_holds_outputs(const struct thread *thread)
 	return thread && locker_holds_outputs(thread->link.locker);
 }
 
-static void hang_up(struct thread *thread)
+static void close_socket_and_memory(struct thread *thread)
 {
 	thread->watch = sd_event_source_disable_unref(thread->watch);
 	close_p(&thread->link.socket);
@@ -44,7 +44,7 @@ static void hang_up(struct thread *thread)
 /* For a task that was refused, and whose outputs are not the daemon's to release */
 static void thread_discard(struct thread *thread)
 {
-	hang_up(thread);
+	close_socket_and_memory(thread);
 	close_p(&thread->link.locker);
 	free(thread);
 }
@@ -70,7 +70,7 @@ void thread_free(struct thread *thread)
 	thread_discard(thread);
 }
 
-static void blame(struct hyplet_status *status, enum hyplet_reason reason)
+static void mark_failed(struct hyplet_status *status, enum hyplet_reason reason)
 {
 	status->state = HYPLET_FAILED;
 	status->fault = (struct hyplet_fault){ reason, status->ended_ns };
@@ -78,15 +78,15 @@ static void blame(struct hyplet_status *status, enum hyplet_reason reason)
 }
 
 /* The process didn't get to say how the task ended. */
-static void conclude_for_it(struct thread *thread, bool is_safe)
+static void record_unreported_end(struct thread *thread, bool is_safe)
 {
 	struct hyplet_status *status = &thread->last;
 
 	status->ended_ns = clock_ns(CLOCK_MONOTONIC_RAW);
 	if (!thread_memory_is_marked_stopped(&thread->link)) {
-		blame(status, HYPLET_PROCESS_GONE);
+		mark_failed(status, HYPLET_PROCESS_GONE);
 	} else if (!is_safe) {
-		blame(status, HYPLET_DEVICE_GONE);
+		mark_failed(status, HYPLET_DEVICE_GONE);
 	} else {
 		status->state = HYPLET_STOPPED;
 		locker_empty(thread->link.locker);
@@ -104,15 +104,15 @@ int thread_end(struct thread *thread)
 		thread->last = status;
 	COPY_TEXT(thread->last.config.name, thread->name);
 	if (thread->last.state <= HYPLET_RUNNING)
-		conclude_for_it(thread, !err);
+		record_unreported_end(thread, !err);
 	else if (thread->follows_failure && !thread->last.started_ns)
 		thread->last.state = HYPLET_FAILED; /* a cancelled start puts nothing right */
 
 	if (thread->last.state == HYPLET_FAILED || thread_holds_outputs(thread))
-		thread_memory_keep_end(&thread->link, &thread->last);
+		thread_memory_write_status(&thread->link, &thread->last);
 	else
 		thread_release_outputs(thread);
-	hang_up(thread);
+	close_socket_and_memory(thread);
 	task_update_thread(&thread->last, thread);
 	return err;
 }
@@ -145,7 +145,7 @@ static int find_room(struct task **spare)
 }
 
 /* Reads the task's first status, and finds the record, if any, that must go to make way for it. */
-static int check_newcomer(const struct thread_link *link, struct hyplet_status *status,
+static int check_new_task(const struct thread_link *link, struct hyplet_status *status,
 			  struct task **replaced)
 {
 	char name[HYPLET_NAME_SIZE];
@@ -168,7 +168,7 @@ int thread_prepare(const struct thread_link *link, struct task **earlier)
 {
 	static struct hyplet_status status;
 	struct task *replaced;
-	int err = check_newcomer(link, &status, &replaced);
+	int err = check_new_task(link, &status, &replaced);
 
 	if (!err)
 		*earlier = task_find(status.config.name);
@@ -176,7 +176,7 @@ int thread_prepare(const struct thread_link *link, struct task **earlier)
 }
 
 /* Counts and the last fault carry over from an earlier run, whichever runtime it had. */
-static void inherit(struct thread *thread, const struct hyplet_config *config)
+static void inherit_from_earlier_run(struct thread *thread, const struct hyplet_config *config)
 {
 	static struct hyplet_status status;
 	const struct task *earlier = task_find(thread->name);
@@ -219,7 +219,7 @@ int thread_attach(sd_event *event, const struct thread_link *link)
 	static struct hyplet_status status;
 	struct thread *thread cleanup(thread_discard_p) = NULL;
 	struct task *replaced;
-	int err = check_newcomer(link, &status, &replaced);
+	int err = check_new_task(link, &status, &replaced);
 
 	if (err)
 		return err;
@@ -234,7 +234,7 @@ int thread_attach(sd_event *event, const struct thread_link *link)
 	COPY_TEXT(thread->name, status.config.name);
 	thread->cpu = status.config.cpu;
 	thread->longest_call_ns = longest_call_ns(&status.config);
-	inherit(thread, &status.config);
+	inherit_from_earlier_run(thread, &status.config);
 	if (sd_event_add_io(event, &thread->watch, thread->link.socket, EPOLLRDHUP, on_hangup,
 			    thread) < 0)
 		return fail(-EINVAL, "a thread task needs a socket and a memfd");

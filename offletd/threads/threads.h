@@ -62,7 +62,7 @@ int thread_order(const struct thread *thread, enum thread_verb verb, const struc
 /* thread_memory.c */
 int thread_memory_check(const struct thread_link *link);
 int thread_memory_read(const struct thread_link *link, struct hyplet_status *status);
-void thread_memory_keep_end(const struct thread_link *link, const struct hyplet_status *status);
+void thread_memory_write_status(const struct thread_link *link, const struct hyplet_status *status);
 void thread_memory_mark_stopped(const struct thread_link *link);
 bool thread_memory_is_marked_stopped(const struct thread_link *link);
 void thread_memory_disarm(const struct thread_link *link, const struct locker_contents *outputs);

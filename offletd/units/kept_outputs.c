@@ -39,17 +39,17 @@ static int on_list(sd_bus_message *list, void *data, sd_bus_error *error)
 
 	if (sd_bus_message_is_method_error(list, NULL))
 		return 0;
-	settle();
+	sync_tasks_and_cores();
 	for (const struct task *task = tasks; task; task = task->next)
 		if (task->state == HYPLET_STOPPED && !is_about_to_start(task, list) &&
 		    ended_before(task, asked_ns))
 			kept_outputs_release(task);
 	/* Once more, to let go of the module if it is idle. */
-	settle();
+	sync_tasks_and_cores();
 	return 0;
 }
 
-static int review(sd_bus *bus)
+static int check_kept_outputs(sd_bus *bus)
 {
 	return unit_list_ask(bus, on_list, (void *)(uintptr_t)clock_ns(CLOCK_MONOTONIC_RAW));
 }
@@ -60,7 +60,7 @@ static int on_job_removed(sd_bus_message *message, void *data, sd_bus_error *err
 
 	if (sd_bus_message_read(message, "uos", NULL, NULL, &unit) > 0 &&
 	    !strncmp(unit, UNIT_PREFIX, strlen(UNIT_PREFIX)))
-		review(sd_bus_message_get_bus(message));
+		check_kept_outputs(sd_bus_message_get_bus(message));
 	return 0;
 }
 
@@ -72,5 +72,5 @@ int kept_outputs_watch(sd_bus *bus)
 		    0 ||
 	    sd_bus_call_method_async(bus, NULL, SYSTEMD_MANAGER, "Subscribe", NULL, NULL, "") < 0)
 		return fail(-EIO, "can't listen to systemd on the system bus");
-	return review(bus);
+	return check_kept_outputs(bus);
 }

@@ -5,7 +5,7 @@
 #include "module/module.h"
 #include "dbus/service.h"
 
-/* Not settle(): that may spend seconds on giving back some other task's core. */
+/* Not sync_tasks_and_cores(): that may spend seconds on giving back some other task's core. */
 static void refresh_tasks(void)
 {
 	struct hyplet_info info;

@@ -56,7 +56,7 @@ static int finish_stop(struct order *order)
 
 	if (err)
 		return err;
-	settle();
+	sync_tasks_and_cores();
 	if (service_find_task(order->word) || strcmp(order->job.s, "/") != 0)
 		return 0;
 	return taskfile_find(order->word, order->path);
@@ -82,7 +82,7 @@ static void finish(struct order *order, int err)
 	free(order);
 }
 
-static int refusal(sd_bus_message *reply)
+static int check_systemd_reply(sd_bus_message *reply)
 {
 	const sd_bus_error *error = sd_bus_message_get_error(reply);
 
@@ -117,7 +117,7 @@ static int send_step(struct order *order)
 	return err < 0 ? fail(-EIO, "can't call systemd: %s", strerror(-err)) : 0;
 }
 
-static void go_on(struct order *order, int err)
+static void send_step_or_finish(struct order *order, int err)
 {
 	if (!err && order->steps)
 		err = send_step(order);
@@ -134,12 +134,12 @@ static int on_step_done(sd_bus_message *reply, void *data, sd_bus_error *error)
 	int err = 0;
 
 	if (action == START || action == RESTART || action == STOP)
-		err = refusal(reply);
+		err = check_systemd_reply(reply);
 	if (!err && sd_bus_message_has_signature(reply, "o") &&
 	    sd_bus_message_read(reply, "o", &job) > 0)
 		COPY_TEXT(order->job.s, job);
 	drop_step(order);
-	go_on(order, err);
+	send_step_or_finish(order, err);
 	return 0;
 }
 
@@ -211,7 +211,7 @@ static int on_list(sd_bus_message *list, void *data, sd_bus_error *error)
 {
 	struct order *order = data;
 	char task[HYPLET_NAME_SIZE];
-	int err = refusal(list);
+	int err = check_systemd_reply(list);
 
 	/* By now a reset has done what matters. So has a stop, if no unit could run the task again.
 	 */
@@ -227,7 +227,7 @@ static int on_list(sd_bus_message *list, void *data, sd_bus_error *error)
 		plan_reset(order, list, task);
 	else
 		plan_start(order, list);
-	go_on(order, order->err);
+	send_step_or_finish(order, order->err);
 	return 0;
 }
 
