@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* offletd keeps no state that a task needs, so it can be stopped or killed at any time. */
+/*
+ * offletd's command line and event loop. The daemon keeps no state that a task needs, so it can be
+ * stopped or killed at any time.
+ */
 #include <signal.h>
 #include <systemd/sd-daemon.h>
 
@@ -21,7 +24,7 @@ static int serve(void)
 	sd_event_set_watchdog(event, true);
 	module_init(event, sync_tasks_and_cores);
 
-	/* The name comes first: a second daemon must not touch the first one's cores. */
+	/* Own the bus name first, so that a second daemon never touches the first one's cores. */
 	err = service_start(event);
 	if (err)
 		return err;
@@ -33,25 +36,34 @@ static int serve(void)
 	err = sd_event_loop(event);
 	service_stop();
 	module_close();
-	return err < 0 ? fail(err, "the event loop failed: %s", strerror(-err)) : 0;
+	if (err < 0)
+		return fail(err, "the event loop failed: %s", strerror(-err));
+	return 0;
 }
 
+static void keep_error(int *last, int err)
+{
+	if (err)
+		*last = err;
+}
+
+/* It goes on after a failure, so as to free all that it can, and returns the last failure. */
 static int release_all(void)
 {
 	int err = 0;
 
 	sync_tasks_and_cores();
 	for (struct task *task = tasks; task; task = task->next)
-		err = task_stop(task) ?: err;
+		keep_error(&err, task_stop(task));
 	sync_tasks_and_cores();
 	for (struct task *task = tasks, *next; task; task = next) {
 		next = task->next;
-		err = task_reset(task) ?: err;
+		keep_error(&err, task_reset(task));
 	}
 	for (unsigned int cpu = 0; cpu < HYPLET_MAX_CPUS; cpu++)
 		if (core_states[cpu])
-			err = core_release(cpu) ?: err;
-	/* A process that still has a task's descriptor keeps it loaded, which does no harm. */
+			keep_error(&err, core_release(cpu));
+	/* A process that still has a task's descriptor keeps the module loaded, harmlessly. */
 	if (!err && module_unload())
 		fprintf(stderr, "offletd: %s\n", failure());
 	return err;
@@ -60,12 +72,14 @@ static int release_all(void)
 int main(int argc, char **argv)
 {
 	const char *option = argc == 2 ? argv[1] : "";
+	bool releases_all = !strcmp(option, "--release-all");
+	int err;
 
 	if (!strcmp(option, "--help") || !strcmp(option, "-h"))
 		return fputs(usage, stdout) < 0;
 	if (!strcmp(option, "--version"))
 		return puts("offletd " OFFLET_VERSION) < 0;
-	if (argc > 1 && strcmp(option, "--release-all") != 0) {
+	if (argc > 1 && !releases_all) {
 		fputs(usage, stderr);
 		return 2;
 	}
@@ -73,7 +87,11 @@ int main(int argc, char **argv)
 	signal(SIGPIPE, SIG_IGN);
 	tasks_init(service_announce_task);
 	cores_init(service_announce_core);
-	if (!(argc > 1 ? release_all() : serve()))
+	if (releases_all)
+		err = release_all();
+	else
+		err = serve();
+	if (!err)
 		return 0;
 	fprintf(stderr, "offletd: %s\n", failure());
 	return 1;

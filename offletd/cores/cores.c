@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: MIT
+/*
+ * The steps by which a core goes between Linux and hyplet.ko. The module records each step, so a
+ * daemon that dies part of the way leaves enough for the next one to finish or undo the change.
+ */
 #include "cores.h"
 
 #include <fcntl.h>
 
 #include "module/module.h"
+#include "placement.h"
 #include "tasks/tasks.h"
-#include "common/thread/thread_cores.h"
 
 __u8 core_states[HYPLET_MAX_CPUS];
 
@@ -18,35 +22,59 @@ void cores_init(void (*function)(unsigned int cpu, enum hyplet_core_state before
 
 static int request(unsigned long command, struct hyplet_core *core)
 {
+	/* Only this request sends a reason to the module. The others may get one back. */
 	if (command != HYPLET_CORE_STRAND)
 		*core->why = '\0';
 	return module_request(command, core, core->why);
 }
 
-static int set_online(unsigned int cpu, bool online)
+int core_read(struct hyplet_core *core)
+{
+	return request(HYPLET_CORE_GET, core);
+}
+
+/* @digit is '1' to bring the core online and '0' to unplug it. Returns 0 or a negative errno. */
+static int write_online_file(unsigned int cpu, char digit)
 {
 	auto_close int fd = -1;
 	char path[64];
 
 	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%u/online", cpu);
 	fd = open(path, O_WRONLY | O_CLOEXEC);
-	if (fd >= 0 && write(fd, online ? "1" : "0", 1) == 1)
-		return 0;
-	if (online)
-		return fail(-EIO, "Linux can't bring it online: %m");
-	return fail(
-		-EBUSY,
-		"Linux won't unplug CPU %u: %m; use another cpu, or stop what needs it, such as a hyplet on the online cores",
-		cpu);
+	if (fd < 0 || write(fd, &digit, 1) < 0)
+		return -errno;
+	return 0;
 }
 
+static int bring_online(unsigned int cpu)
+{
+	int err = write_online_file(cpu, '1');
+
+	if (err)
+		return fail(-EIO, "Linux can't bring it online: %s", strerror(-err));
+	return 0;
+}
+
+static int unplug(unsigned int cpu)
+{
+	int err = write_online_file(cpu, '0');
+
+	if (err)
+		return fail(
+			-EBUSY,
+			"Linux won't unplug CPU %u: %s; use another cpu, or stop what needs it, such as a hyplet on the online cores",
+			cpu, strerror(-err));
+	return 0;
+}
+
+/* A core that was offline before it was taken stays offline. One that won't start is stranded. */
 static int give_back(struct hyplet_core *core)
 {
 	int err = request(HYPLET_CORE_STOP, core);
 
 	if (err)
 		return err;
-	if (!(core->flags & HYPLET_CORE_WAS_ONLINE) || !set_online(core->cpu, true))
+	if (!(core->flags & HYPLET_CORE_WAS_ONLINE) || !bring_online(core->cpu))
 		return request(HYPLET_CORE_FORGET, core);
 	COPY_TEXT(core->why, failure());
 	request(HYPLET_CORE_STRAND, core);
@@ -56,10 +84,11 @@ static int give_back(struct hyplet_core *core)
 
 static void give_back_if_unused(unsigned int cpu)
 {
-	struct hyplet_core core = { cpu };
+	struct hyplet_core core = { .cpu = cpu };
 
-	if (request(HYPLET_CORE_GET, &core) || core.state == HYPLET_CORE_STRANDED ||
-	    cpu_has_tasks(cpu) || (core.state == HYPLET_CORE_HELD && core.flags & HYPLET_CORE_KEEP))
+	if (core_read(&core) || core.state == HYPLET_CORE_STRANDED || cpu_has_tasks(cpu))
+		return;
+	if (core.state == HYPLET_CORE_HELD && (core.flags & HYPLET_CORE_KEEP))
 		return;
 	if (give_back(&core))
 		fprintf(stderr, "offletd: %s\n", failure());
@@ -77,6 +106,7 @@ void sync_tasks_and_cores(void)
 		if (info.cores[cpu])
 			give_back_if_unused(cpu);
 
+	/* Ask again, since giving cores back has changed their states. */
 	if (module_info(&info))
 		return;
 	for (unsigned int cpu = 0; cpu < HYPLET_MAX_CPUS; cpu++) {
@@ -89,132 +119,88 @@ void sync_tasks_and_cores(void)
 	}
 	for (const struct task *task = tasks; task; task = task->next)
 		busy |= task_is_in_module(task) && task_is_live(task);
+	/* An open descriptor would keep an idle module from being unloaded. */
 	if (!busy)
 		module_close();
 }
 
-/* A thread task has a beacon even if the daemon doesn't know it. An old one has only its record. */
-static int read_thread_cores(struct thread_cores *cores)
+int sync_after(int result)
 {
-	int err = thread_cores_read(cores, &machine);
+	auto_free char *reason = NULL;
 
-	for (const struct task *task = tasks; task; task = task->next)
-		if (task->thread && task_is_live(task) &&
-		    (unsigned int)task->thread->cpu < HYPLET_MAX_CPUS)
-			COPY_TEXT(cores->task[task->thread->cpu], task->name);
-	return err;
+	if (result < 0)
+		reason = strdup(failure());
+	sync_tasks_and_cores();
+	if (reason)
+		set_failure("%s", reason);
+	return result;
 }
 
-int core_check(unsigned int cpu)
+int core_hold(unsigned int cpu, __u32 flags)
 {
-	static struct thread_cores threads;
-	struct hyplet_core core = { cpu };
+	struct hyplet_core core = { .cpu = cpu };
+	struct cpus cpus;
 	int err;
 
-	if (cpu < HYPLET_MAX_CPUS && core_states[cpu] == HYPLET_CORE_STRANDED &&
-	    !request(HYPLET_CORE_GET, &core))
-		return fail(-EIO, "CPU %u is stranded: %s; use another cpu, or reboot", cpu,
-			    core.why);
-	if (cpu < HYPLET_MAX_CPUS && core_states[cpu] == HYPLET_CORE_HELD)
-		return 0;
-	err = read_thread_cores(&threads);
-	if (!err)
-		err = cpus_check(&threads.cpus, &machine, cpu);
-	if (!err && *threads.task[cpu])
-		return fail(-EBUSY,
-			    "CPU %u has the thread task %s; use another cpu, or stop that task",
-			    cpu, threads.task[cpu]);
-	return err;
-}
-
-static bool suits_auto(const struct thread_cores *threads, unsigned int cpu)
-{
-	if (core_states[cpu] || *threads->task[cpu] || cpus_check(&threads->cpus, &machine, cpu))
-		return false;
-	return threads->cpus.kind[cpu] != CPU_ONLINE ||
-	       !thread_cores_would_starve_linux(threads, cpu);
-}
-
-/* A core that is out of Linux on purpose comes first. One that someone else unplugged comes last.
- */
-int core_choose(void)
-{
-	static const enum cpu_kind preferred[] = { CPU_RESERVED, CPU_ONLINE, CPU_OFFLINE };
-	static struct thread_cores threads;
-	const struct cpus *cpus = &threads.cpus;
-	struct text held = {};
-	int err = read_thread_cores(&threads);
-
+	err = core_check(cpu);
 	if (err)
 		return err;
-	for (unsigned int cpu = cpus->count; cpu--;) {
-		char number[16];
-
-		if (core_states[cpu] == HYPLET_CORE_HELD && !cpu_has_tasks(cpu))
-			return (int)cpu;
-		snprintf(number, sizeof(number), "%u", cpu);
-		if (core_states[cpu] == HYPLET_CORE_HELD)
-			text_list_add(&held, number);
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(preferred); i++)
-		for (unsigned int cpu = cpus->count; cpu--;)
-			if (cpus->kind[cpu] == preferred[i] && suits_auto(&threads, cpu))
-				return (int)cpu;
-
-	if (*held.s)
-		return fail(
-			-EBUSY,
-			"no core is free, and Linux needs the last online one; share a held core (%s) by naming it as `cpu`",
-			held.s);
-	if (*threads.task[cpus->count - 1] && !cpus_check(cpus, &machine, cpus->count - 1))
-		return fail(
-			-EBUSY,
-			"no core is free: thread tasks such as %s have theirs, and Linux needs one too; stop one of them",
-			threads.task[cpus->count - 1]);
-	err = core_check(cpus->count - 1);
-	if (err)
-		return err;
-	return fail(-EBUSY, "no core is free; see `offletctl status`");
-}
-
-int core_hold(unsigned int cpu, bool keep)
-{
-	struct hyplet_core core = { cpu };
-	struct cpus cpus;
-	int err = core_check(cpu) ?: request(HYPLET_CORE_GET, &core);
-
+	err = core_read(&core);
 	if (err)
 		return err;
 	cpus_read(&cpus, &machine);
-	core.flags |= (keep ? HYPLET_CORE_KEEP : 0) |
-		      (cpus.kind[cpu] == CPU_RESERVED ? HYPLET_CORE_RESERVED : 0);
+	core.flags |= flags;
+	if (cpus.kind[cpu] == CPU_RESERVED)
+		core.flags |= HYPLET_CORE_RESERVED;
+
+	/* The claim comes before the unplug, so that the core is on record if the daemon dies. */
 	err = request(HYPLET_CORE_CLAIM, &core);
-	if (!err && cpus.kind[cpu] == CPU_ONLINE)
-		err = set_online(cpu, false);
-	return err ?: request(HYPLET_CORE_START, &core);
+	if (err)
+		return err;
+	if (cpus.kind[cpu] == CPU_ONLINE) {
+		err = unplug(cpu);
+		if (err)
+			return err;
+	}
+	return request(HYPLET_CORE_START, &core);
 }
 
 int core_release(unsigned int cpu)
 {
-	struct hyplet_core core = { cpu };
+	struct hyplet_core core = { .cpu = cpu };
 	int err;
 
 	if (cpu >= HYPLET_MAX_CPUS || !core_states[cpu])
 		return fail(-ENODEV, "CPU %u is not held; `offletctl status` lists those that are",
 			    cpu);
-	err = request(HYPLET_CORE_GET, &core);
+	err = core_read(&core);
+	if (err)
+		return err;
+
+	/* Claiming a core again is how its flags are changed. */
 	core.flags &= ~HYPLET_CORE_KEEP;
-	err = err ?: request(HYPLET_CORE_CLAIM, &core);
-	return err ?: cpu_has_tasks(cpu) ? 0 : give_back(&core);
+	err = request(HYPLET_CORE_CLAIM, &core);
+	if (err)
+		return err;
+
+	/* A core with tasks goes back when the last of them ends. */
+	if (cpu_has_tasks(cpu))
+		return 0;
+	return give_back(&core);
 }
 
 json_t *core_report(unsigned int cpu)
 {
-	static const char *const states[] = { "linux", "changing", "held", "stranded" };
-	struct hyplet_core core = { cpu };
+	static const char *const states[] = {
+		[HYPLET_CORE_LINUX] = "linux",
+		[HYPLET_CORE_CLAIMED] = "changing",
+		[HYPLET_CORE_HELD] = "held",
+		[HYPLET_CORE_STRANDED] = "stranded",
+	};
+	struct hyplet_core core = { .cpu = cpu };
 	json_t *names = json_array();
 
-	request(HYPLET_CORE_GET, &core);
+	core_read(&core);
 	for (const struct task *task = tasks; task; task = task->next)
 		if (task_is_live(task) && task->cpu == (int)cpu)
 			json_array_append_new(names, json_string(task->name));
@@ -222,6 +208,5 @@ json_t *core_report(unsigned int cpu)
 			 states[core.state % ARRAY_SIZE(states)], "reserved",
 			 core.flags & HYPLET_CORE_RESERVED, "kept", core.flags & HYPLET_CORE_KEEP,
 			 "progress", (json_int_t)core.progress, "cause",
-			 *core.why ? report_text(core.why, sizeof(core.why)) : json_null(), "tasks",
-			 names);
+			 report_text_or_null(core.why, sizeof(core.why)), "tasks", names);
 }

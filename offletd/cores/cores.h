@@ -5,22 +5,26 @@
 
 #include "common/report/report.h"
 
-/* As of the last sync_tasks_and_cores(); enum hyplet_core_state */
+/* Each core's enum hyplet_core_state, as of the last sync_tasks_and_cores(). */
 extern __u8 core_states[HYPLET_MAX_CPUS];
 
+/* @announce runs after a core's entry in core_states has changed. */
 void cores_init(void (*announce)(unsigned int cpu, enum hyplet_core_state before));
 
 /* Learn the module's tasks and cores, and give back each core that nothing needs. */
 void sync_tasks_and_cores(void);
 
-/* Returns a core for a task of its own. */
-int core_choose(void);
+/* The same, after a step that gave @result. Returns @result, and keeps that step's failure(). */
+int sync_after(int result);
 
-/* Whether @cpu is held or could be. It changes nothing. */
-int core_check(unsigned int cpu);
+/* Asks the module about the core @core->cpu, and fills in the rest of @core. */
+int core_read(struct hyplet_core *core);
 
-/* Follow either with sync_tasks_and_cores(), whatever the result. */
-int core_hold(unsigned int cpu, bool keep);
+/*
+ * @flags is HYPLET_CORE_KEEP to hold the core even while it has no task, or else 0. Follow either
+ * call with sync_tasks_and_cores(), whatever its result: that gives back a core left half taken.
+ */
+int core_hold(unsigned int cpu, __u32 flags);
 int core_release(unsigned int cpu);
 
 json_t *core_report(unsigned int cpu);

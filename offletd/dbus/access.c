@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: MIT
-/* Who is calling, as the bus saw it when they connected. /proc could be raced, so it isn't asked.
+/*
+ * Decides whether a caller is root or in the group. It asks the bus, which noted the credentials
+ * when the caller connected. /proc is not used, because by now the pid may belong to another
+ * process.
  */
 #include <grp.h>
 
 #include "service.h"
 
-/* A unique name is never reused on one bus, so a verdict on it stays true. */
+/* The latest answers. A bus never reuses a unique name, so each stays true until the bus restarts.
+ */
 static struct {
 	char sender[32];
 	bool allowed;
@@ -59,9 +63,12 @@ static bool ask_bus(sd_bus *bus, const char *sender)
 
 int access_check(sd_bus_message *call)
 {
-	const char *sender = sd_bus_message_get_sender(call) ?: "?";
+	const char *sender = sd_bus_message_get_sender(call);
 	size_t i = 0;
 
+	/* An empty name would match an unused entry. The bus knows nobody by this one. */
+	if (!sender)
+		sender = "?";
 	while (i < ARRAY_SIZE(verdicts) && strcmp(verdicts[i].sender, sender) != 0)
 		i++;
 	if (i == ARRAY_SIZE(verdicts)) {
@@ -73,4 +80,9 @@ int access_check(sd_bus_message *call)
 		return 0;
 	return fail(-EACCES, "permission denied: that is for root and the group " BUS_GROUP
 			     "; use sudo, or `adduser $USER " BUS_GROUP "` and log in again");
+}
+
+int access_check_and_sync(sd_bus_message *call)
+{
+	return sync_after(access_check(call));
 }

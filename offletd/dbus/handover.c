@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Watches the client of each task that has been made but not started. handover.h says why. */
 #include "handover.h"
 
 #include <fcntl.h>
@@ -37,7 +38,8 @@ static int on_client_gone(sd_bus_track *client, void *data)
 {
 	struct handover *handover = data;
 
-	/* When the bus itself goes, the client may well be about to start its task. */
+	/* This also runs when the bus itself goes. The client may then be alive, so its task stays.
+	 */
 	if (sd_bus_is_open(sd_bus_track_get_bus(client)) > 0 && is_starting(handover))
 		ioctl(handover->fd, HYPLET_STOP, &(__u32){ 0 });
 	handover_free(handover);

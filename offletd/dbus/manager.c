@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* org.offlet.Offlet1.Manager */
+/* The interface org.offlet.Offlet1.Manager, less the methods that only thread tasks call. */
 #include "tasks/create.h"
 #include "handover.h"
 #include "module/module.h"
@@ -8,18 +8,8 @@
 #include "units/units.h"
 #include "module/upgrade.h"
 
-/* sync_tasks_and_cores() may leave a failure of its own. */
-static int sync_after(int result)
-{
-	auto_free char *reason = result < 0 ? strdup(failure()) : NULL;
-
-	sync_tasks_and_cores();
-	if (reason)
-		set_failure("%s", reason);
-	return result;
-}
-
-/* Histograms are bulky as trees, so only one report is held at a time. */
+/* Writes @report and frees it. A histogram takes much memory as a tree, so only one is held at
+ * once. */
 static void put_report(FILE *stream, json_t *report, const char **separator)
 {
 	if (!report)
@@ -53,14 +43,19 @@ HANDLER(status)
 {
 	auto_free char *text = NULL;
 	int all, err = sd_bus_message_read(call, "b", &all);
+	FILE *stream;
 	size_t size;
-	FILE *stream = err < 0 ? NULL : open_memstream(&text, &size);
 
+	if (err < 0)
+		return err;
+	stream = open_memstream(&text, &size);
 	if (!stream)
-		return err < 0 ? err : -ENOMEM;
+		return -ENOMEM;
 	sync_tasks_and_cores();
 	put_status(stream, all);
-	return fclose(stream) ? -ENOMEM : sd_bus_reply_method_return(call, "s", text);
+	if (fclose(stream))
+		return -ENOMEM;
+	return sd_bus_reply_method_return(call, "s", text);
 }
 
 HANDLER(get_task)
@@ -80,7 +75,7 @@ HANDLER(get_task)
 	return sd_bus_reply_method_return(call, "o", bus_task_path(task->name).s);
 }
 
-/* The caller doesn't say where its file really is, so @path has to do as the origin. */
+/* Unlike CreateNamedTask this is not told where the file really is, so its path is the origin. */
 HANDLER(create_task)
 {
 	struct task_source source = {};
@@ -89,7 +84,7 @@ HANDLER(create_task)
 
 	if (err < 0)
 		return err;
-	err = sync_after(access_check(call));
+	err = access_check_and_sync(call);
 	if (err)
 		return reply_done(call, error, err);
 	taskfile_name(source.path, name);
@@ -110,7 +105,7 @@ HANDLER(create_named_task)
 		return err;
 	err = upgrade_check_offletctl(abi);
 	if (!err)
-		err = sync_after(access_check(call));
+		err = access_check_and_sync(call);
 	if (!err)
 		err = handover_new(call, &handover);
 	if (err)
@@ -135,7 +130,7 @@ HANDLER(create_embedded_task)
 		return err;
 	err = upgrade_read_config(abi, bytes, size, &config);
 	if (!err)
-		err = sync_after(access_check(call));
+		err = access_check_and_sync(call);
 	if (!err)
 		err = sync_after(upgrade_prepare(abi));
 	if (err)
@@ -145,9 +140,10 @@ HANDLER(create_embedded_task)
 
 HANDLER(sync_now)
 {
-	return reply_done(call, error, sync_after(access_check(call)));
+	return reply_done(call, error, access_check_and_sync(call));
 }
 
+/* Reads the argument that names a task, and checks that the caller may give orders. */
 static int read_task_word(sd_bus_message *call, const char **word)
 {
 	if (sd_bus_message_read(call, "s", word) <= 0)
@@ -155,16 +151,36 @@ static int read_task_word(sd_bus_message *call, const char **word)
 	return access_check(call);
 }
 
-/* StartTask and RestartTask. Here and below, units.c replies once systemd has. */
-HANDLER(start_task)
+/* Passes the call on to units.c, which replies once systemd has. */
+static int order_unit(sd_bus_message *call, sd_bus_error *error, enum unit_verb verb,
+		      const char *word)
 {
-	bool restart = !strcmp(sd_bus_message_get_member(call), "RestartTask");
+	int err = unit_order(call, verb, word);
+
+	if (err)
+		return reply_done(call, error, err);
+	/* A positive result tells sd-bus that the call is handled, though it has no reply yet. */
+	return 1;
+}
+
+static int start_or_restart(sd_bus_message *call, sd_bus_error *error, enum unit_verb verb)
+{
 	const char *word;
 	int err = read_task_word(call, &word);
 
-	if (!err)
-		err = unit_order(call, restart ? UNIT_RESTART : UNIT_START, word);
-	return err ? reply_done(call, error, err) : 1;
+	if (err)
+		return reply_done(call, error, err);
+	return order_unit(call, error, verb, word);
+}
+
+HANDLER(start_task)
+{
+	return start_or_restart(call, error, UNIT_START);
+}
+
+HANDLER(restart_task)
+{
+	return start_or_restart(call, error, UNIT_RESTART);
 }
 
 HANDLER(stop_task)
@@ -174,9 +190,9 @@ HANDLER(stop_task)
 
 	if (!err)
 		err = stop_outputs_first(word);
-	if (!err)
-		err = unit_order(call, UNIT_STOP, word);
-	return err ? reply_done(call, error, err) : 1;
+	if (err)
+		return reply_done(call, error, err);
+	return order_unit(call, error, UNIT_STOP, word);
 }
 
 HANDLER(reset_task)
@@ -188,11 +204,16 @@ HANDLER(reset_task)
 
 	if (err)
 		return reply_done(call, error, err);
+
+	/* A unit can fail before it makes its task, so an installed file is enough to go on. */
 	task = service_find_task(word);
-	err = task ? task_reset(task) : taskfile_find(word, path);
-	if (!err)
-		err = unit_order(call, UNIT_RESET, word);
-	return err ? reply_done(call, error, err) : 1;
+	if (task)
+		err = task_reset(task);
+	else
+		err = taskfile_find(word, path);
+	if (err)
+		return reply_done(call, error, err);
+	return order_unit(call, error, UNIT_RESET, word);
 }
 
 HANDLER(hold_core)
@@ -200,10 +221,12 @@ HANDLER(hold_core)
 	uint32_t cpu;
 	int err = sd_bus_message_read(call, "u", &cpu);
 
-	return err < 0 ? err :
-			 reply_done(call, error,
-				    sync_after(access_check(call)) ?:
-					    sync_after(core_hold(cpu, true)));
+	if (err < 0)
+		return err;
+	err = access_check_and_sync(call);
+	if (!err)
+		err = sync_after(core_hold(cpu, HYPLET_CORE_KEEP));
+	return reply_done(call, error, err);
 }
 
 HANDLER(release_core)
@@ -213,9 +236,12 @@ HANDLER(release_core)
 
 	if (err < 0)
 		return err;
-	err = sync_after(access_check(call)) ?: sync_after(core_release(cpu));
-	return err ? reply_done(call, error, err) :
-		     sd_bus_reply_method_return(call, "b", !core_states[cpu]);
+	err = access_check_and_sync(call);
+	if (!err)
+		err = sync_after(core_release(cpu));
+	if (err)
+		return reply_done(call, error, err);
+	return sd_bus_reply_method_return(call, "b", core_states[cpu] == HYPLET_CORE_LINUX);
 }
 
 static int get_property(sd_bus *bus, const char *path, const char *interface, const char *property,
@@ -239,7 +265,7 @@ const sd_bus_vtable manager_vtable[] = {
 	SD_BUS_METHOD_WITH_ARGS("StopTask", SD_BUS_ARGS("s", name), SD_BUS_RESULT("o", job),
 				stop_task, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("RestartTask", SD_BUS_ARGS("s", name), SD_BUS_RESULT("o", job),
-				start_task, ANY_CALLER),
+				restart_task, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("ResetTask", SD_BUS_ARGS("s", name), SD_BUS_NO_RESULT, reset_task,
 				ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("HoldCore", SD_BUS_ARGS("u", cpu), SD_BUS_NO_RESULT, hold_core,

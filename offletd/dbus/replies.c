@@ -6,35 +6,44 @@
 
 int reply_done(sd_bus_message *call, sd_bus_error *error, int err)
 {
-	return err ? bus_error_from_failure(error, err) : sd_bus_reply_method_return(call, "");
+	if (err)
+		return bus_error_from_failure(error, err);
+	return sd_bus_reply_method_return(call, "");
 }
 
 int reply_descriptor(sd_bus_message *call, sd_bus_error *error, int fd)
 {
 	auto_close int own = fd;
 
-	return own < 0 ? bus_error_from_failure(error, own) :
-			 sd_bus_reply_method_return(call, "h", own);
+	if (own < 0)
+		return bus_error_from_failure(error, own);
+	return sd_bus_reply_method_return(call, "h", own);
 }
 
 int reply_json(sd_bus_message *call, const json_t *json)
 {
 	auto_free char *text = json_dumps(json, JSON_FLAGS);
 
-	return text ? sd_bus_reply_method_return(call, "s", text) : -ENOMEM;
+	if (!text)
+		return -ENOMEM;
+	return sd_bus_reply_method_return(call, "s", text);
 }
 
 static int append(sd_bus_message *reply, const char *type, const json_t *value);
 
+/* The D-Bus type for a member of an object. The only array among them is the histogram. */
 static const char *type_of(const json_t *value)
 {
-	return json_is_integer(value) ? "x" :
-	       json_is_real(value)    ? "d" :
-	       json_is_array(value)   ? "a(ttt)" :
-					"s";
+	if (json_is_integer(value))
+		return "x";
+	if (json_is_real(value))
+		return "d";
+	if (json_is_array(value))
+		return "a(ttt)";
+	return "s";
 }
 
-/* D-Bus has no null, so such a member is left out. */
+/* D-Bus has no null, so a member that is null is left out. */
 static int append_members(sd_bus_message *reply, const json_t *object)
 {
 	int err = sd_bus_message_open_container(reply, 'a', "{sv}");
@@ -51,7 +60,9 @@ static int append_members(sd_bus_message *reply, const json_t *object)
 		sd_bus_message_close_container(reply);
 		err = sd_bus_message_close_container(reply);
 	}
-	return err < 0 ? err : sd_bus_message_close_container(reply);
+	if (err < 0)
+		return err;
+	return sd_bus_message_close_container(reply);
 }
 
 static int append_items(sd_bus_message *reply, const char *type, const json_t *array)
@@ -60,29 +71,32 @@ static int append_items(sd_bus_message *reply, const char *type, const json_t *a
 
 	for (size_t i = 0; err >= 0 && i < json_array_size(array); i++)
 		err = append(reply, type, json_array_get(array, i));
-	return err < 0 ? err : sd_bus_message_close_container(reply);
+	if (err < 0)
+		return err;
+	return sd_bus_message_close_container(reply);
 }
 
 static int append(sd_bus_message *reply, const char *type, const json_t *value)
 {
 	switch (*type) {
 	case 'a':
-		return type[1] == '{' ? append_members(reply, value) :
-					append_items(reply, type + 1, value);
-	case '(':
+		if (type[1] == '{')
+			return append_members(reply, value);
+		return append_items(reply, type + 1, value);
+	case '(': /* a bucket of the histogram */
 		return sd_bus_message_append(reply, type, report_integer(value, "from_ns"),
 					     report_integer(value, "to_ns"),
 					     report_integer(value, "count"));
 	case 's':
-		return sd_bus_message_append(reply, type,
-					     text_plain(json_string_value(value) ?: "").s);
+		return sd_bus_message_append(reply, type, text_plain(report_string_value(value)).s);
 	case 'b':
 		return sd_bus_message_append(reply, type, json_is_true(value));
 	case 'd':
 		return sd_bus_message_append(reply, type, json_number_value(value));
-	case 'i':
-		return sd_bus_message_append(
-			reply, type, json_is_integer(value) ? (int)json_integer_value(value) : -1);
+	case 'i': /* a CPU, which is -1 where the report has null */
+		if (!json_is_integer(value))
+			return sd_bus_message_append(reply, type, -1);
+		return sd_bus_message_append(reply, type, (int)json_integer_value(value));
 	default:
 		return sd_bus_message_append(reply, type, json_integer_value(value));
 	}
@@ -93,6 +107,7 @@ int append_property(sd_bus_message *reply, const sd_bus_vtable *vtable, const ch
 {
 	char key[PROPERTY_NAME_SIZE], *to = key;
 
+	/* sd-bus asks only for properties that are in the vtable, so this search ends. */
 	while (vtable->type != _SD_BUS_VTABLE_PROPERTY ||
 	       strcmp(vtable->x.property.member, property) != 0)
 		vtable++;

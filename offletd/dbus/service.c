@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The connection, the tree of objects, and the small org.offlet.Offlet1.Core. */
+/* The connection to the system bus, the tree of objects on it, and the signals of their changes. */
 #include "service.h"
 
 #include "handover.h"
@@ -18,27 +18,6 @@ static struct text core_path(unsigned int cpu)
 	return path;
 }
 
-static int get_core_property(sd_bus *from, const char *path, const char *interface,
-			     const char *property, sd_bus_message *reply, void *data,
-			     sd_bus_error *error)
-{
-	auto_json json_t *report = core_report((__u8 *)data - core_states);
-
-	return append_property(reply, core_vtable, property, report);
-}
-
-const sd_bus_vtable core_vtable[] = {
-	SD_BUS_VTABLE_START(0),
-	SD_BUS_PROPERTY("Cpu", "i", get_core_property, 0, SD_BUS_VTABLE_PROPERTY_CONST),
-	SD_BUS_PROPERTY("State", "s", get_core_property, 0, SD_BUS_VTABLE_PROPERTY_EMITS_CHANGE),
-	SD_BUS_PROPERTY("Reserved", "b", get_core_property, 0, 0),
-	SD_BUS_PROPERTY("Kept", "b", get_core_property, 0, 0),
-	SD_BUS_PROPERTY("Progress", "t", get_core_property, 0, 0),
-	SD_BUS_PROPERTY("Cause", "s", get_core_property, 0, 0),
-	SD_BUS_PROPERTY("Tasks", "as", get_core_property, 0, 0),
-	SD_BUS_VTABLE_END,
-};
-
 struct task *service_find_task(const char *word)
 {
 	char name[HYPLET_NAME_SIZE];
@@ -52,7 +31,9 @@ static int find_task(sd_bus *from, const char *path, const char *interface, void
 {
 	auto_free char *name = NULL;
 
-	*found = sd_bus_path_decode(path, BUS_TASKS, &name) > 0 ? service_find_task(name) : NULL;
+	if (sd_bus_path_decode(path, BUS_TASKS, &name) <= 0)
+		return 0;
+	*found = service_find_task(name);
 	return *found != NULL;
 }
 
@@ -61,8 +42,16 @@ static int find_core(sd_bus *from, const char *path, const char *interface, void
 {
 	unsigned long cpu = strtoul(strrchr(path, '/') + 1, NULL, 10) % HYPLET_MAX_CPUS;
 
+	/* Comparing the paths refuses every other spelling of the number, and any out of range. */
 	*found = &core_states[cpu];
 	return core_states[cpu] && !strcmp(path, core_path(cpu).s);
+}
+
+/* With no memory for a copy the path is left out, since a NULL would end the list. */
+static char **add_path(char **end, const char *path)
+{
+	*end = strdup(path);
+	return *end ? end + 1 : end;
 }
 
 static int list_objects(sd_bus *from, const char *prefix, void *data, char ***ret,
@@ -78,10 +67,10 @@ static int list_objects(sd_bus *from, const char *prefix, void *data, char ***re
 		return -ENOMEM;
 	*ret = paths;
 	for (const struct task *task = tasks; task; task = task->next)
-		paths += !!(*paths = strdup(bus_task_path(task->name).s));
+		paths = add_path(paths, bus_task_path(task->name).s);
 	for (unsigned int cpu = 0; cpu < HYPLET_MAX_CPUS; cpu++)
 		if (core_states[cpu])
-			paths += !!(*paths = strdup(core_path(cpu).s));
+			paths = add_path(paths, core_path(cpu).s);
 	return 0;
 }
 
@@ -107,9 +96,9 @@ void service_announce_core(unsigned int cpu, enum hyplet_core_state before)
 {
 	if (!bus)
 		return;
-	if (!before)
+	if (before == HYPLET_CORE_LINUX)
 		sd_bus_emit_interfaces_added(bus, core_path(cpu).s, BUS_CORE, NULL);
-	else if (!core_states[cpu])
+	else if (core_states[cpu] == HYPLET_CORE_LINUX)
 		sd_bus_emit_interfaces_removed(bus, core_path(cpu).s, BUS_CORE, NULL);
 	else
 		sd_bus_emit_properties_changed(bus, core_path(cpu).s, BUS_CORE, "State", NULL);
@@ -177,11 +166,12 @@ static int connect_bus(void)
 	err = sd_bus_request_name(bus, BUS_NAME, 0);
 	if (err == -EEXIST)
 		return fail(err, "another offletd is running; stop it first");
-	return err < 0 ? fail(err,
-			      "can't own " BUS_NAME
-			      ": %s; run as root, with the bus policy installed",
-			      strerror(-err)) :
-			 0;
+	if (err < 0)
+		return fail(err,
+			    "can't own " BUS_NAME
+			    ": %s; run as root, with the bus policy installed",
+			    strerror(-err));
+	return 0;
 }
 
 int service_start(sd_event *event)

@@ -17,16 +17,25 @@ struct task *service_find_task(const char *word);
 
 /* access.c: 0 if the caller is root or in the group. */
 int access_check(sd_bus_message *call);
+
+/* The same, and then sync_tasks_and_cores(), so that the method acts on the module's present state.
+ */
+int access_check_and_sync(sd_bus_message *call);
+
+/* Drops the remembered answers, which hold for only one run of the bus. */
 void access_forget(void);
 
-/* Methods are open to the bus, and those that need it ask access_check(), for a clearer refusal. */
+/*
+ * sd-bus lets anyone call these methods. Those that need privilege call access_check() themselves,
+ * because its refusal says what to do.
+ */
 #define ANY_CALLER SD_BUS_VTABLE_UNPRIVILEGED
 #define HANDLER(name) static int name(sd_bus_message *call, void *data, sd_bus_error *error)
 
 #define PROPERTY_NAME_SIZE 64
 #define JSON_FLAGS (JSON_COMPACT | JSON_ENSURE_ASCII)
 
-/* replies.c */
+/* replies.c: these send the reply, or turn a negative errno and failure() into a D-Bus error. */
 int reply_done(sd_bus_message *call, sd_bus_error *error, int err);
 int reply_descriptor(sd_bus_message *call, sd_bus_error *error, int fd); /* and closes it */
 int reply_json(sd_bus_message *call, const json_t *json);
@@ -39,5 +48,10 @@ extern const sd_bus_vtable manager_vtable[], core_vtable[];
 
 /* This one is made at run time, because it has a property for each of report_counters. */
 const sd_bus_vtable *task_vtable(void);
+
+/* thread_methods.c. RegisterThreadTask is the first protocol's form of AttachThreadTask. */
+int prepare_thread_task(sd_bus_message *call, void *data, sd_bus_error *error);
+int attach_thread_task(sd_bus_message *call, void *data, sd_bus_error *error);
+int register_thread_task(sd_bus_message *call, void *data, sd_bus_error *error);
 
 #endif

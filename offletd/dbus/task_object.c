@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* org.offlet.Offlet1.Task */
+/* The interface org.offlet.Offlet1.Task. Each handler's @data is the struct task. */
 #include <ctype.h>
 
 #include "service.h"
@@ -11,10 +11,12 @@ HANDLER(report)
 	auto_json json_t *json = NULL;
 	int err = task_report(data, &json);
 
-	return err ? reply_done(call, error, err) : reply_json(call, json);
+	if (err)
+		return reply_done(call, error, err);
+	return reply_json(call, json);
 }
 
-/* Any of D-Bus's numbers, or text: each is then read as the parameter's own type. */
+/* Turns a number of any D-Bus type into text, which is then parsed as the parameter's own type. */
 static int read_variant(sd_bus_message *call, struct text *text)
 {
 	const char *type = "", *string = NULL;
@@ -39,48 +41,69 @@ static int read_variant(sd_bus_message *call, struct text *text)
 	return 0;
 }
 
+/* Reads the call's names and values into @staged, checking each against the task's @params. */
+static int read_params(sd_bus_message *call, const struct hyplet_variables *params,
+		       struct hyplet_set *staged)
+{
+	const char *name;
+
+	sd_bus_message_enter_container(call, 'a', "{sv}");
+	while (sd_bus_message_enter_container(call, 'e', "sv") > 0 &&
+	       sd_bus_message_read(call, "s", &name) > 0) {
+		struct text value;
+		int err = read_variant(call, &value);
+
+		if (err)
+			return err;
+		err = params_stage(staged, params, name, value.s);
+		if (err)
+			return err;
+		sd_bus_message_exit_container(call);
+	}
+	return 0;
+}
+
 HANDLER(set)
 {
 	static struct hyplet_status status;
 	struct hyplet_set staged = {};
-	struct text value;
-	const char *name;
-	int err = access_check(call) ?: task_status(data, &status);
+	int err = access_check(call);
 
-	/* A module of an unknown version shows no parameters, which is not the reason to give. */
+	if (!err)
+		err = task_status(data, &status);
+	/* A module of an unknown version shows no parameters, so the names would get the blame. */
 	if (!err)
 		err = task_check_settable(data);
-	sd_bus_message_enter_container(call, 'a', "{sv}");
-	while (!err && sd_bus_message_enter_container(call, 'e', "sv") > 0 &&
-	       sd_bus_message_read(call, "s", &name) > 0) {
-		err = read_variant(call, &value) ?:
-			      params_stage(&staged, &status.params, name, value.s);
-		sd_bus_message_exit_container(call);
-	}
-	return reply_done(call, error, err ?: task_set(data, &staged));
+	if (!err)
+		err = read_params(call, &status.params, &staged);
+	if (!err)
+		err = task_set(data, &staged);
+	return reply_done(call, error, err);
 }
 
 HANDLER(reset_stats)
 {
-	return reply_done(call, error, access_check(call) ?: task_clear_stats(data));
+	int err = access_check(call);
+
+	if (!err)
+		err = task_clear_stats(data);
+	return reply_done(call, error, err);
 }
 
 HANDLER(watch)
 {
-	return reply_descriptor(call, error, access_check(call) ?: task_watch(data));
+	int err = access_check(call);
+
+	if (err)
+		return reply_done(call, error, err);
+	return reply_descriptor(call, error, task_watch(data));
 }
 
-/* Replies with the kept lines from number @first on; with @with_state, after the task's state. */
-static int reply_prints(sd_bus_message *call, const struct task *task, uint64_t first,
-			bool with_state)
+/* Ends @reply with the lines that are still kept, from number @first on, and sends it. */
+static int send_with_prints(sd_bus_message *reply, const struct task *task, uint64_t first)
 {
-	auto_message sd_bus_message *reply = NULL;
-	int err = sd_bus_message_new_method_return(call, &reply);
+	int err;
 
-	if (err < 0)
-		return err;
-	if (with_state)
-		sd_bus_message_append(reply, "st", state_names[task->state], task->print_count);
 	if (task->print_count > KEPT_PRINTS && first < task->print_count - KEPT_PRINTS)
 		first = task->print_count - KEPT_PRINTS;
 	sd_bus_message_open_container(reply, 'a', "(ts)");
@@ -90,20 +113,28 @@ static int reply_prints(sd_bus_message *call, const struct task *task, uint64_t 
 		sd_bus_message_append(reply, "(ts)", i, line ? line : "");
 	}
 	err = sd_bus_message_close_container(reply);
-	return err < 0 ? err : sd_bus_send(NULL, reply, NULL);
+	if (err < 0)
+		return err;
+	return sd_bus_send(NULL, reply, NULL);
 }
 
 HANDLER(prints)
 {
+	auto_message sd_bus_message *reply = NULL;
 	int err = access_check(call);
 
 	if (err)
 		return reply_done(call, error, err);
-	return reply_prints(call, data, 0, false);
+	err = sd_bus_message_new_method_return(call, &reply);
+	if (err < 0)
+		return err;
+	return send_with_prints(reply, data, 0);
 }
 
 HANDLER(prints_from)
 {
+	auto_message sd_bus_message *reply = NULL;
+	const struct task *task = data;
 	uint64_t first;
 	int err = sd_bus_message_read(call, "t", &first);
 
@@ -112,7 +143,11 @@ HANDLER(prints_from)
 	err = access_check(call);
 	if (err)
 		return reply_done(call, error, err);
-	return reply_prints(call, data, first, true);
+	err = sd_bus_message_new_method_return(call, &reply);
+	if (err < 0)
+		return err;
+	sd_bus_message_append(reply, "st", state_names[task->state], task->print_count);
+	return send_with_prints(reply, task, first);
 }
 
 HANDLER(add_prints)
@@ -125,30 +160,36 @@ HANDLER(add_prints)
 	for (int i = 0; !err && i < KEPT_PRINTS && sd_bus_message_read(call, "s", &line) > 0; i++) {
 		line = task_add_print(task, line);
 		sd_bus_emit_signal(sd_bus_message_get_bus(call), bus_task_path(task->name).s,
-				   BUS_TASK, "Printed", "ts", task->print_count - 1, line ?: "");
+				   BUS_TASK, "Printed", "ts", task->print_count - 1,
+				   line ? line : "");
 	}
 	return reply_done(call, error, err);
 }
 
-/* All the properties in one reply come from one look at the task. */
+/*
+ * sd-bus calls this once for each property of a GetAll. The report is kept for one turn of the
+ * event loop, so that it is made only once and the properties in a reply agree with one another.
+ */
 static int get_property(sd_bus *bus, const char *path, const char *interface, const char *property,
 			sd_bus_message *reply, void *data, sd_bus_error *error)
 {
-	static json_t *look;
-	static uint64_t look_iteration;
+	static json_t *cached;
+	static uint64_t cached_iteration;
 	const struct task *task = data;
 	uint64_t iteration = 0;
 
 	sd_event_get_iteration(sd_bus_get_event(bus), &iteration);
-	if (iteration != look_iteration || strcmp(report_string(look, "name"), task->name) != 0 ||
-	    strcmp(report_string(look, "state"), state_names[task->state]) != 0) {
-		json_decref(take(look));
-		look_iteration = iteration;
-		task_report(task, &look);
+	if (iteration != cached_iteration ||
+	    strcmp(report_string(cached, "name"), task->name) != 0 ||
+	    strcmp(report_string(cached, "state"), state_names[task->state]) != 0) {
+		json_decref(take(cached));
+		cached_iteration = iteration;
+		task_report(task, &cached);
 	}
-	return append_property(reply, task_vtable(), property, look);
+	return append_property(reply, task_vtable(), property, cached);
 }
 
+/* A property that has the value of the report's key of the same name. */
 #define MIRROR(name, type) SD_BUS_PROPERTY(name, type, get_property, 0, 0)
 
 static const sd_bus_vtable before_counters[] = {

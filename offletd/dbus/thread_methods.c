@@ -2,12 +2,6 @@
 /* The methods of org.offlet.Offlet1.Manager that thread tasks call. */
 #include "service.h"
 
-static int admit(sd_bus_message *call)
-{
-	sync_tasks_and_cores();
-	return access_check(call);
-}
-
 static int append_taken_cores(sd_bus_message *reply)
 {
 	int err = sd_bus_message_open_container(reply, 'a', "(us)");
@@ -16,9 +10,12 @@ static int append_taken_cores(sd_bus_message *reply)
 		if (task->thread && task_is_live(task))
 			err = sd_bus_message_append(reply, "(us)", task->thread->cpu,
 						    text_plain(task->name).s);
-	return err < 0 ? err : sd_bus_message_close_container(reply);
+	if (err < 0)
+		return err;
+	return sd_bus_message_close_container(reply);
 }
 
+/* Says whether the earlier run failed, and passes on its locker, as an array of one or none. */
 static int append_earlier_run(sd_bus_message *reply, const struct task *earlier)
 {
 	bool failed = earlier && earlier->state == HYPLET_FAILED;
@@ -37,7 +34,7 @@ int prepare_thread_task(sd_bus_message *call, void *data, sd_bus_error *error)
 
 	if (err < 0)
 		return err;
-	err = admit(call);
+	err = access_check_and_sync(call);
 	if (!err)
 		err = thread_prepare(&link, &earlier);
 	if (err)
@@ -48,13 +45,15 @@ int prepare_thread_task(sd_bus_message *call, void *data, sd_bus_error *error)
 		err = append_taken_cores(reply);
 	if (err >= 0)
 		err = append_earlier_run(reply, earlier);
-	return err < 0 ? err : sd_bus_send(NULL, reply, NULL);
+	if (err < 0)
+		return err;
+	return sd_bus_send(NULL, reply, NULL);
 }
 
 static int attach_and_reply(sd_bus_message *call, sd_bus_error *error,
 			    const struct thread_link *link)
 {
-	int err = admit(call);
+	int err = access_check_and_sync(call);
 
 	if (!err)
 		err = thread_attach(sd_bus_get_event(sd_bus_message_get_bus(call)), link);
@@ -67,13 +66,17 @@ int attach_thread_task(sd_bus_message *call, void *data, sd_bus_error *error)
 	int err = sd_bus_message_read(call, "uhhh", &link.protocol, &link.socket, &link.memory,
 				      &link.locker);
 
-	return err < 0 ? err : attach_and_reply(call, error, &link);
+	if (err < 0)
+		return err;
+	return attach_and_reply(call, error, &link);
 }
 
 int register_thread_task(sd_bus_message *call, void *data, sd_bus_error *error)
 {
-	struct thread_link link = { THREAD_FIRST_PROTOCOL, .locker = -1 };
+	struct thread_link link = { .protocol = THREAD_FIRST_PROTOCOL, .locker = -1 };
 	int err = sd_bus_message_read(call, "hh", &link.socket, &link.memory);
 
-	return err < 0 ? err : attach_and_reply(call, error, &link);
+	if (err < 0)
+		return err;
+	return attach_and_reply(call, error, &link);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Loads hyplet.ko with libkmod, and sends it requests in whichever ABI the loaded one speaks. */
 #include "module.h"
 
 #include <fcntl.h>
@@ -119,15 +120,19 @@ int module_unload(void)
 	module_close();
 	if (err || !is_loaded())
 		return err;
-	err = kmod_module_remove_module(installed.module, 0);
-	return err ? fail(-EBUSY, "hyplet.ko is in use, so it stays loaded") : 0;
+	if (kmod_module_remove_module(installed.module, 0))
+		return fail(-EBUSY, "hyplet.ko is in use, so it stays loaded");
+	return 0;
 }
 
-static int insert(void)
+static int insert_unless_loaded(void)
 {
 	struct installed installed cleanup(installed_clear) = {};
-	int err = installed_find(&installed);
+	int err;
 
+	if (is_loaded())
+		return 0;
+	err = installed_find(&installed);
 	if (err)
 		return err;
 	if (!kmod_module_get_path(installed.module))
@@ -135,18 +140,21 @@ static int insert(void)
 			-EOPNOTSUPP,
 			"hyplet.ko is not installed for this kernel; install offlet-dkms and the kernel's headers");
 	err = kmod_module_probe_insert_module(installed.module, 0, NULL, NULL, NULL, NULL);
-	return err ? fail(-EOPNOTSUPP, "can't load hyplet.ko: %s; see `offletctl doctor`",
-			  strerror(abs(err))) :
-		     0;
+	if (err)
+		return fail(-EOPNOTSUPP, "can't load hyplet.ko: %s; see `offletctl doctor`",
+			    strerror(abs(err)));
+	return 0;
 }
 
 int module_load(void)
 {
+	/* If the outdated module is in use this fails, and it goes on serving its tasks. */
 	if (module_is_outdated())
 		module_unload();
-	return is_loaded() ? 0 : insert();
+	return insert_unless_loaded();
 }
 
+/* /dev/hyplet polls readable after a task or a core has changed, until it is read. */
 static int on_module_changed(sd_event_source *source, int fd, uint32_t events, void *unused)
 {
 	if (read(fd, &(char){ 0 }, 1) >= 0)
@@ -157,7 +165,7 @@ static int on_module_changed(sd_event_source *source, int fd, uint32_t events, v
 static int open_control(void)
 {
 	struct hyplet_info info = {};
-	int err = is_loaded() ? 0 : insert();
+	int err = insert_unless_loaded();
 
 	if (err || control >= 0)
 		return err;
@@ -190,7 +198,8 @@ int module_abi(void)
 	return (int)loaded_abi;
 }
 
-/* The requests of control.h, which every version takes */
+/* Whether this is one of the requests in uapi/control.h, which every version of the module takes.
+ */
 static bool is_frozen(unsigned long command)
 {
 	switch (command) {
@@ -229,7 +238,9 @@ static int send_request(unsigned long command, void *argument, const char *why)
 
 	if (result >= 0)
 		return result;
-	return why && *why ? fail(-errno, "%s", why) : fail(-errno, "hyplet.ko refused: %m");
+	if (why && *why)
+		return fail(-errno, "%s", why);
+	return fail(-errno, "hyplet.ko refused: %m");
 }
 
 int module_request(unsigned long command, void *argument, const char *why)
@@ -255,7 +266,8 @@ int module_create(struct hyplet_create *request)
 static int read_abi2_status(__u32 id, struct hyplet_status *status)
 {
 	static struct abi2_status old;
-	int err = send_request(ABI2_STATUS, &(struct hyplet_query){ id, (uintptr_t)&old }, NULL);
+	struct hyplet_query query = { .id = id, .status = (uintptr_t)&old };
+	int err = send_request(ABI2_STATUS, &query, NULL);
 
 	if (!err)
 		abi2_status_convert(&old, status);
@@ -264,6 +276,7 @@ static int read_abi2_status(__u32 id, struct hyplet_status *status)
 
 int module_status(__u32 id, struct hyplet_status *status)
 {
+	struct hyplet_query query = { .id = id, .status = (uintptr_t)status };
 	int abi = module_abi();
 
 	if (abi < 0)
@@ -272,7 +285,7 @@ int module_status(__u32 id, struct hyplet_status *status)
 		return read_abi2_status(id, status);
 	if (abi != HYPLET_ABI)
 		return proc_tasks_status(id, status);
-	return send_request(HYPLET_STATUS, &(struct hyplet_query){ id, (uintptr_t)status }, NULL);
+	return send_request(HYPLET_STATUS, &query, NULL);
 }
 
 int module_info(struct hyplet_info *info)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* hyplet.ko. It is loaded when first needed, and let go when idle so that it can be unloaded. */
+/* The daemon's access to hyplet.ko, which is loaded when first needed and closed when idle. */
 #ifndef OFFLETD_MODULE_H
 #define OFFLETD_MODULE_H
 
@@ -12,17 +12,23 @@
 /* @changed runs whenever a task or a core changes state. */
 void module_init(sd_event *event, void (*changed)(void));
 
-/* Replaces an idle module that is not the installed one. */
+/* Loads the module. If one is loaded that is idle and not the installed one, it is replaced. */
 int module_load(void);
 int module_unload(void);
+
+/* Closes /dev/hyplet, so that the module can be unloaded. The next request opens it again. */
 void module_close(void);
 
-/* Whether the installed file is another than the loaded one; and whether it is of our release. */
+/* Whether the installed hyplet.ko differs from the loaded one. */
 bool module_is_outdated(void);
+
+/* Whether the installed hyplet.ko is of the same release as this daemon. */
 bool module_installed_is_ours(void);
 
-/* The references that keep it loaded, once the daemon has let go; and the modules among them. */
+/* Closes the module, and returns how many references still keep it loaded. */
 int module_count_users(void);
+
+/* The names of the other modules that use it. */
 struct text module_holders(void);
 
 /* The loaded module's HYPLET_ABI, which after an upgrade may not be ours; or an error. */

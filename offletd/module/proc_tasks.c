@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Parses HYPLET_TASKS_FILE, whose columns are the same in every version of the module. */
 #include "proc_tasks.h"
 
 #include "common/report/report.h"
@@ -16,8 +17,7 @@ static bool split(char *line, char *words[COLUMNS])
 	return true;
 }
 
-/* A state that we don't know counts as running, so that the task can be stopped and keeps its core.
- */
+/* An unknown state counts as running, so that the task keeps its core and can be stopped. */
 static enum hyplet_state state_named(const char *word)
 {
 	for (enum hyplet_state state = HYPLET_STARTING; state <= HYPLET_FAILED; state++)
@@ -36,6 +36,7 @@ static void fill(struct hyplet_status *status, char *const words[COLUMNS])
 		config->description,
 		"In a hyplet.ko of another version: only its cpu, state, cycles, runaways and faults are known");
 	config->cpu = (int)strtol(words[CPU], NULL, 10);
+	/* A task with no core runs on the online ones, and any of their triggers reports that. */
 	if (config->cpu < 0)
 		config->trigger = HYPLET_ON_LINUX_IRQ;
 	status->id = strtoul(words[ID], NULL, 10);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* HYPLET_TASKS_FILE: all that can be known of a task in a module whose ABI the daemon doesn't know.
- */
+/* The status of a task in a module whose ABI the daemon doesn't know. */
 #ifndef OFFLETD_PROC_TASKS_H
 #define OFFLETD_PROC_TASKS_H
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Replaces an outdated hyplet.ko when that is safe, and otherwise says what is in the way. */
 #include "upgrade.h"
 
 #include "abi2.h"
@@ -120,7 +121,7 @@ static void replace_module(void)
 	sync_tasks_and_cores();
 	for (unsigned int cpu = 0; cpu < HYPLET_MAX_CPUS; cpu++)
 		if (kept[cpu])
-			warn_if(core_hold(cpu, true));
+			warn_if(core_hold(cpu, HYPLET_CORE_KEEP));
 	sync_tasks_and_cores();
 }
 
@@ -142,7 +143,7 @@ static int prepare_for_our_abi(void)
 	if (busy)
 		return busy;
 	if (module_is_outdated() && module_installed_is_ours())
-		return explain_other_users(); /* one came after the check */
+		return explain_other_users(); /* a user appeared after the check */
 	return fail(
 		-EOPNOTSUPP,
 		"hyplet.ko is of another version than offletd; install version " OFFLET_VERSION
@@ -155,7 +156,7 @@ int upgrade_prepare(__u32 abi)
 
 	if (abi == HYPLET_ABI)
 		return prepare_for_our_abi();
-	/* A program from before the upgrade can make tasks for as long as its own module is loaded.
+	/* A program from before the upgrade can make tasks while the module of its ABI is loaded.
 	 */
 	loaded = module_abi();
 	if (loaded < 0)

@@ -1,16 +1,19 @@
 // SPDX-License-Identifier: MIT
+/* From a task file, or a program's config, to a task in hyplet.ko that is ready to be started. */
 #include "create.h"
 
 #include <grp.h>
 #include <sys/ioctl.h>
 
 #include "cores/cores.h"
+#include "cores/placement.h"
 #include "module/module.h"
 #include "tasks.h"
 #include "threads/thread_rerun.h"
 #include "module/upgrade.h"
 
-static int place(struct hyplet_config *config)
+/* Checks the core that @config names, or replaces `auto` with a free one. */
+static int choose_or_check_core(struct hyplet_config *config)
 {
 	int cpu = config->cpu;
 
@@ -20,10 +23,12 @@ static int place(struct hyplet_config *config)
 		return core_check(cpu);
 	cpu = core_choose();
 	config->cpu = cpu;
-	return cpu < 0 ? cpu : 0;
+	if (cpu < 0)
+		return cpu;
+	return 0;
 }
 
-/* So that they can stop the task with no daemon. If this fails, root still can. */
+/* The module then lets the group's members stop tasks with no daemon. Root can in any case. */
 static void tell_module_the_group(void)
 {
 	const struct group *group = getgrnam(BUS_GROUP);
@@ -32,6 +37,8 @@ static void tell_module_the_group(void)
 		module_request(HYPLET_OPERATORS, &(__u32){ group->gr_gid }, NULL);
 }
 
+/* The module admits the task first, so that no core is unplugged for a task that it would refuse.
+ */
 static int create(const struct hyplet_config *config)
 {
 	static struct hyplet_create request;
@@ -41,13 +48,15 @@ static int create(const struct hyplet_config *config)
 	if (err)
 		return err;
 	tell_module_the_group();
-	request = (struct hyplet_create){ *config };
+	request = (struct hyplet_create){ .config = *config };
 	fd = module_create(&request);
 	if (fd < 0)
 		return fd;
-	err = HYPLET_IS_ONLINE(config->trigger) ? 0 : core_hold(config->cpu, false);
+	if (!HYPLET_IS_ONLINE(config->trigger))
+		err = core_hold(config->cpu, 0);
 	if (!err)
 		return take_fd(&fd);
+	/* Merely closing it would count as a killed task, whose outputs stay claimed. */
 	ioctl(fd, HYPLET_STOP, &(__u32){ 0 });
 	return err;
 }
@@ -89,11 +98,15 @@ int create_from_file(const struct task_source *source)
 	if (err)
 		return err;
 	resolve_lines(task);
-	if (task->cpu_at.line && place(&task->config))
+	/* If the file has a `cpu` key, an error about the core should point at that key. */
+	if (task->cpu_at.line && choose_or_check_core(&task->config))
 		source_error(&task->source, task->cpu_at, "%s", failure());
 	if (source_verdict(&task->source))
 		return -EBADMSG;
-	return place(&task->config) ?: create(&task->config);
+	err = choose_or_check_core(&task->config);
+	if (err)
+		return err;
+	return create(&task->config);
 }
 
 int create_embedded(const struct hyplet_config *wanted)
@@ -101,7 +114,9 @@ int create_embedded(const struct hyplet_config *wanted)
 	struct hyplet_config config = *wanted;
 	struct hyplet_pin *line = &config.interrupt.line;
 	char name[HYPLET_NAME_SIZE];
+	int err;
 
+	/* @wanted is the client's own bytes, so overwrite all that a program may not choose. */
 	snprintf(name, sizeof(name), "%.*s", HYPLET_NAME_SIZE - 1, config.name);
 	taskfile_name(name, config.name);
 	config.flags = (config.flags & HYPLET_TASK_UNGUARDED) | HYPLET_TASK_EMBEDDED |
@@ -113,5 +128,11 @@ int create_embedded(const struct hyplet_config *wanted)
 	/* The line is only listened to, through Linux's own driver, so any driver will do. */
 	if (config.trigger == HYPLET_ON_EDGE && gpio_pin_resolve(line, config.name, true))
 		return -ENODEV;
-	return task_check_name(config.name) ?: place(&config) ?: create(&config);
+	err = task_check_name(config.name);
+	if (err)
+		return err;
+	err = choose_or_check_core(&config);
+	if (err)
+		return err;
+	return create(&config);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Keeps the list of tasks, and passes each order to the operations of its task's runtime. */
 #include "tasks.h"
 
 #include "module/module.h"
@@ -175,6 +176,7 @@ void tasks_sync(const struct hyplet_info *info)
 {
 	static struct hyplet_status status;
 
+	/* A status is large, and that of a task which has ended has nothing new to tell. */
 	for (__u32 i = 0; i < info->task_count; i++)
 		if (!has_ended(info->tasks[i]) && !module_status(info->tasks[i], &status))
 			update_module_task(&status);

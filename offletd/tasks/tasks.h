@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* The daemon's list of tasks. The module holds the truth; only prints and thread tasks live here.
+/*
+ * The daemon's list of tasks. For a task in hyplet.ko it is only a copy of what the module knows,
+ * which a new daemon reads again. Only prints and the records of thread tasks live here alone.
  */
 #ifndef OFFLETD_TASKS_H
 #define OFFLETD_TASKS_H
@@ -17,17 +19,17 @@ struct task {
 	const struct task_ops *ops;
 	__u32 id; /* the module's number for it; 0 for a thread task */
 	struct thread *thread; /* NULL for a task in the module */
-	struct thread *displaced; /* an ended run, kept until the module's has started */
+	struct thread *displaced; /* an earlier run in a thread, until the module's run starts */
 	enum hyplet_state state;
-	int cpu; /* a held one, or -1 */
+	int cpu; /* the held core that it runs on, or -1 */
 	pid_t pid;
-	uint64_t print_count;
-	char *prints[KEPT_PRINTS];
+	uint64_t print_count; /* of all lines, including those that are no longer kept */
+	char *prints[KEPT_PRINTS]; /* line number n is at n % KEPT_PRINTS */
 };
 
 enum task_event { TASK_ADDED, TASK_CHANGED, TASK_REMOVED };
 
-extern struct task *tasks;
+extern struct task *tasks; /* sorted by name */
 extern struct machine machine;
 
 void tasks_init(void (*announce)(struct task *task, enum task_event event));
@@ -47,7 +49,7 @@ struct task *task_update_thread(const struct hyplet_status *status, struct threa
 int task_status(const struct task *task, struct hyplet_status *status);
 int task_report(const struct task *task, json_t **ret);
 int task_stop(struct task *task);
-int task_reset(struct task *task);
+int task_reset(struct task *task); /* forgets a task that has ended, and frees @task */
 int task_check_settable(const struct task *task);
 int task_set(struct task *task, const struct hyplet_set *set);
 int task_clear_stats(struct task *task);

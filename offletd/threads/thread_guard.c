@@ -29,6 +29,7 @@ static int make_safe(const struct guard *guard)
 
 	if (err)
 		return err;
+	/* This comes first, or a frozen task could undo the safe levels when it thaws. */
 	thread_memory_disarm(guard->link, &held);
 	for (size_t i = 0; i < held.count; i++) {
 		const struct locker_output *output = &held.outputs[i];
@@ -42,16 +43,19 @@ static int make_safe(const struct guard *guard)
 	return err;
 }
 
-/* Returns the connection of someone who wants the task stopped, or -1 once its socket is down. */
+/* Returns the connection of someone who wants the task stopped, or -1 once the task hangs up. */
 static int await_hangup_or_stop(const struct guard *guard)
 {
 	for (;;) {
-		struct pollfd watched[] = { { guard->link->socket, POLLRDHUP },
-					    { guard->stop.fd, POLLIN } };
+		struct pollfd watched[] = {
+			{ .fd = guard->link->socket, .events = POLLRDHUP },
+			{ .fd = guard->stop.fd, .events = POLLIN },
+		};
+		const struct pollfd *hangup = &watched[0];
 		int caller;
 
 		poll(watched, ARRAY_SIZE(watched), -1);
-		if (watched[0].revents)
+		if (hangup->revents)
 			return -1;
 		caller = stop_socket_accept(&guard->stop);
 		if (caller >= 0)

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* A thread task's memory, in each protocol's layout. It is never mapped, so it can't fault us. */
+/*
+ * Reads and writes a thread task's memory, in the layout of its protocol. The memory is never
+ * mapped, because the task could shrink it, and the daemon would then get a SIGBUS.
+ */
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -9,7 +12,7 @@
 
 #define READ_TRIES 8
 
-/* THREAD_FIRST_PROTOCOL's */
+/* The layout of THREAD_FIRST_PROTOCOL. */
 struct first_memory {
 	struct hyplet_shared shared;
 	__u64 version;
@@ -37,11 +40,15 @@ int thread_memory_check(const struct thread_link *link)
 		return fail(
 			-EINVAL,
 			"offletctl and offletd are of different versions; restart whichever is older");
-	/* Only a memfd has seals. Another file might be slow, or one that the caller may not read.
+	/*
+	 * Only a memfd has seals. Any other file might be slow to read, or be one that the caller
+	 * has no right to read.
 	 */
 	if (fcntl(link->memory, F_GET_SEALS) < 0 || fstat(link->memory, &file))
 		return fail(-EINVAL, "a thread task needs a socket and a memfd");
-	return (size_t)file.st_size == size ? 0 : not_valid();
+	if ((size_t)file.st_size != size)
+		return not_valid();
+	return 0;
 }
 
 static bool read_at(int memory, void *to, size_t size, off_t offset)
@@ -51,7 +58,10 @@ static bool read_at(int memory, void *to, size_t size, off_t offset)
 	return pread(memory, to, size, offset) == (ssize_t)size;
 }
 
-/* A process that froze or died while it wrote never finishes, so the last try is taken as it is. */
+/*
+ * A copy is whole if the version is even, and the same before and after it. A process that froze or
+ * died while it wrote never finishes, so the last try is taken as it is.
+ */
 static int read_whole(int memory, void *status, size_t size)
 {
 	const off_t version_at = offsetof(struct thread_memory, version);
@@ -76,6 +86,7 @@ int thread_memory_read(const struct thread_link *link, struct hyplet_status *sta
 	} else {
 		err = read_whole(link->memory, status, sizeof(*status));
 	}
+	/* The task's process could have written anything, so bound what the daemon relies on. */
 	status->id = 0;
 	status->state %= HYPLET_FAILED + 1;
 	status->config.name[sizeof(status->config.name) - 1] = '\0';
@@ -83,6 +94,7 @@ int thread_memory_read(const struct thread_link *link, struct hyplet_status *sta
 	return err;
 }
 
+/* Does nothing with the first protocol, whose layout has no place for the daemon to write. */
 static void write_at(const struct thread_link *link, const void *from, size_t size, off_t offset)
 {
 	if (link->protocol == THREAD_FIRST_PROTOCOL)
@@ -126,9 +138,11 @@ void thread_memory_disarm(const struct thread_link *link, const struct locker_co
 			int safe_level = outputs->outputs[i].safe_level;
 
 			if (safe_level == LOCKER_HOLD_LEVEL)
-				writes[i][level] = (struct gpio_v2_line_values){ level, 0 };
+				writes[i][level] =
+					(struct gpio_v2_line_values){ .bits = level, .mask = 0 };
 			else
-				writes[i][level] = (struct gpio_v2_line_values){ safe_level, 1 };
+				writes[i][level] = (struct gpio_v2_line_values){ .bits = safe_level,
+										 .mask = 1 };
 		}
 	write_at(link, writes, outputs->count * sizeof(writes[0]),
 		 offsetof(struct thread_memory, writes));

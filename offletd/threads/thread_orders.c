@@ -5,9 +5,11 @@
 
 #include "threads.h"
 
-/* Twice as long as a real-time thread can keep the rest of its process from a shared core */
+/* An order lasts twice as long as a real-time thread can keep the rest of its process off a core.
+ */
 #define ORDER_LIFE_NS (2 * NSEC_PER_SEC)
-/* For an order that was taken just in time; the hyplet's longest call comes on top. */
+/* An order that is taken just in time gets this long, plus the hyplet's longest call, for its
+ * answer. */
 #define ANSWER_MARGIN_NS (NSEC_PER_SEC / 2)
 
 static int send_order(const struct thread *thread, const struct thread_order *order)
@@ -24,12 +26,13 @@ static int send_order(const struct thread *thread, const struct thread_order *or
 
 int thread_stop(struct thread *thread)
 {
-	struct pollfd hangup = { thread->link.socket, POLLRDHUP };
-	int err = send_order(thread, &(struct thread_order){ THREAD_STOP });
+	struct pollfd hangup = { .fd = thread->link.socket, .events = POLLRDHUP };
+	int err = send_order(thread, &(struct thread_order){ .verb = THREAD_STOP });
 
-	/* It gave the daemon no outputs, so only it can make them safe. */
+	/* Such a task gave the daemon no outputs, so only the task can make them safe. */
 	if (thread->link.protocol == THREAD_FIRST_PROTOCOL)
 		return err;
+	/* If it doesn't hang up in time, the mark tells it on waking that it has been stopped. */
 	if (TEMP_FAILURE_RETRY(poll(&hangup, 1, THREAD_STOP_WAIT_MS)) <= 0)
 		thread_memory_mark_stopped(&thread->link);
 	return thread_end(thread);
@@ -39,7 +42,7 @@ int thread_stop(struct thread *thread)
 static int await_answer(const struct thread *thread, const struct thread_order *order)
 {
 	uint64_t until_ns = order->expires_ns + ANSWER_MARGIN_NS + thread->longest_call_ns;
-	struct pollfd socket = { thread->link.socket, POLLIN };
+	struct pollfd socket = { .fd = thread->link.socket, .events = POLLIN };
 
 	for (;;) {
 		int64_t left_ms = (int64_t)(until_ns - clock_ns(CLOCK_MONOTONIC)) / 1000000;
@@ -57,7 +60,11 @@ static int await_answer(const struct thread *thread, const struct thread_order *
 
 int thread_order(const struct thread *thread, enum thread_verb verb, const struct hyplet_set *set)
 {
-	struct thread_order order = { verb, *set, clock_ns(CLOCK_MONOTONIC) + ORDER_LIFE_NS };
+	struct thread_order order = {
+		.verb = verb,
+		.set = *set,
+		.expires_ns = clock_ns(CLOCK_MONOTONIC) + ORDER_LIFE_NS,
+	};
 	int err = send_order(thread, &order);
 
 	if (err || thread->link.protocol == THREAD_FIRST_PROTOCOL)

@@ -10,6 +10,7 @@
 
 #include "threads.h"
 
+/* These numbers are in the names that an earlier daemon stored, so they must not change. */
 enum part { SOCKET, MEMORY, LOCKER, PARTS };
 
 struct stored_name {
@@ -40,7 +41,11 @@ static void remove_named(const char *name)
 /* systemd ignores a descriptor that it has already. Without FDPOLL=0 it drops one that hangs up. */
 uint64_t thread_store_add(const struct thread_link *link)
 {
-	const int fds[PARTS] = { link->socket, link->memory, link->locker };
+	const int fds[PARTS] = {
+		[SOCKET] = link->socket,
+		[MEMORY] = link->memory,
+		[LOCKER] = link->locker,
+	};
 	struct stat memory;
 
 	if (link->protocol != THREAD_PROTOCOL || fstat(link->memory, &memory))
@@ -57,7 +62,7 @@ void thread_store_remove(uint64_t key)
 		remove_named(name_text(key, THREAD_PROTOCOL, part).s);
 }
 
-/* Returns the descriptor of the same task as @name, or -1. */
+/* Returns the descriptor for @part of the task that @name belongs to, or -1. */
 static int find_part(char *const *names, const struct stored_name *name, enum part part)
 {
 	for (int i = 0; names[i]; i++)
@@ -78,9 +83,12 @@ void thread_store_each(int (*attach)(sd_event *event, const struct thread_link *
 
 		if (!parse_name(names[i], &name) || name.part != SOCKET)
 			continue;
-		link = (struct thread_link){ name.protocol, SD_LISTEN_FDS_START + i,
-					     find_part(names, &name, MEMORY),
-					     find_part(names, &name, LOCKER) };
+		link = (struct thread_link){
+			.protocol = name.protocol,
+			.socket = SD_LISTEN_FDS_START + i,
+			.memory = find_part(names, &name, MEMORY),
+			.locker = find_part(names, &name, LOCKER),
+		};
 		if (!attach(event, &link))
 			continue;
 		/* Its socket then closes, and a task that still runs attaches by itself. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* A thread task's record, from its attaching to its reset. */
+/* The daemon's record of a thread task, which is made when it attaches and lasts until its reset.
+ */
 #include <fcntl.h>
 #include <sys/param.h>
 
@@ -41,7 +42,7 @@ static void close_socket_and_memory(struct thread *thread)
 	thread->link.socket = thread->link.memory = -1;
 }
 
-/* For a task that was refused, and whose outputs are not the daemon's to release */
+/* Frees the record but leaves the locker full, since a refused task's outputs are still its own. */
 static void thread_discard(struct thread *thread)
 {
 	close_socket_and_memory(thread);
@@ -73,11 +74,11 @@ void thread_free(struct thread *thread)
 static void mark_failed(struct hyplet_status *status, enum hyplet_reason reason)
 {
 	status->state = HYPLET_FAILED;
-	status->fault = (struct hyplet_fault){ reason, status->ended_ns };
+	status->fault = (struct hyplet_fault){ .reason = reason, .time_ns = status->ended_ns };
 	status->place = (struct hyplet_place){};
 }
 
-/* The process didn't get to say how the task ended. */
+/* The process died or froze before it could say how the task ended, so the daemon decides. */
 static void record_unreported_end(struct thread *thread, bool is_safe)
 {
 	struct hyplet_status *status = &thread->last;
@@ -103,11 +104,12 @@ int thread_end(struct thread *thread)
 	else
 		thread->last = status;
 	COPY_TEXT(thread->last.config.name, thread->name);
-	if (thread->last.state <= HYPLET_RUNNING)
+	if (thread->last.state == HYPLET_STARTING || thread->last.state == HYPLET_RUNNING)
 		record_unreported_end(thread, !err);
 	else if (thread->follows_failure && !thread->last.started_ns)
-		thread->last.state = HYPLET_FAILED; /* a cancelled start puts nothing right */
+		thread->last.state = HYPLET_FAILED; /* a cancelled start clears no failure */
 
+	/* A failure or held outputs must outlast this daemon, so systemd's copies then stay. */
 	if (thread->last.state == HYPLET_FAILED || thread_holds_outputs(thread))
 		thread_memory_write_status(&thread->link, &thread->last);
 	else
@@ -123,7 +125,7 @@ static int on_hangup(sd_event_source *source, int fd, uint32_t events, void *thr
 	return 0;
 }
 
-/* With the list full, gives a record that can go. */
+/* If the list is full, *@spare gets a stopped task that can be dropped. Otherwise it gets NULL. */
 static int find_room(struct task **spare)
 {
 	size_t count = 0;
@@ -161,7 +163,9 @@ static int check_new_task(const struct thread_link *link, struct hyplet_status *
 	if (err)
 		return err;
 	*replaced = task_find(name);
-	return *replaced ? 0 : find_room(replaced);
+	if (*replaced)
+		return 0;
+	return find_room(replaced);
 }
 
 int thread_prepare(const struct thread_link *link, struct task **earlier)
@@ -195,7 +199,10 @@ static void inherit_from_earlier_run(struct thread *thread, const struct hyplet_
 	}
 }
 
-/* Within the limits of a task file, since the daemon waits that long for an order to be obeyed */
+/*
+ * The daemon waits this long for an order to be obeyed. The figures come from the task's own
+ * process, so they are capped at what a task file could ask for.
+ */
 static uint64_t longest_call_ns(const struct hyplet_config *config)
 {
 	if (!(config->flags & HYPLET_TASK_HAS_HYPLET))
@@ -238,7 +245,7 @@ int thread_attach(sd_event *event, const struct thread_link *link)
 	if (sd_event_add_io(event, &thread->watch, thread->link.socket, EPOLLRDHUP, on_hangup,
 			    thread) < 0)
 		return fail(-EINVAL, "a thread task needs a socket and a memfd");
-	/* An end is then on record before any request that was made after it. */
+	/* This outranks the bus, so a task's end is on record before any call that followed it. */
 	sd_event_source_set_priority(thread->watch, SD_EVENT_PRIORITY_IMPORTANT);
 
 	/* An earlier thread of this name is replaced in its task, which keeps its prints. */

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Tasks of the thread runtime, as the daemon knows them. thread/protocol.h has the overview. */
+/*
+ * Tasks of the thread runtime, as the daemon knows them. libofflet/common/thread/protocol.h has the
+ * overview.
+ */
 #ifndef OFFLETD_THREADS_H
 #define OFFLETD_THREADS_H
 
@@ -10,7 +13,7 @@
 #include "common/thread/locker.h"
 #include "common/thread/protocol.h"
 
-/* What a task hands to the daemon */
+/* The descriptors that a task hands to the daemon. */
 struct thread_link {
 	unsigned int protocol;
 	int socket;
@@ -19,6 +22,7 @@ struct thread_link {
 };
 
 struct guard;
+struct task;
 
 struct thread {
 	struct thread_link link; /* once it has ended, only the locker is open */
@@ -27,16 +31,15 @@ struct thread {
 	struct guard *guard;
 	char name[HYPLET_NAME_SIZE];
 	int cpu;
-	uint64_t longest_call_ns;
-	bool follows_failure;
+	uint64_t longest_call_ns; /* its hyplet's budget and grace together */
+	bool follows_failure; /* the earlier task of this name had failed */
 	uint64_t inherited[MOST_COUNTERS]; /* what earlier runs add to each of report_counters */
-	struct hyplet_status last; /* the earlier run's, until this one has ended */
+	struct hyplet_status last; /* how it ended; until then, only the earlier run's fault */
 };
 
 /* threads.c */
 
-/* Whether the task in @link's memory may run. Gives its earlier run's task, or NULL. */
-struct task;
+/* Checks that the task in @link's memory may run. *@earlier gets the task of its name, or NULL. */
 int thread_prepare(const struct thread_link *link, struct task **earlier);
 
 /* Keeps copies of the descriptors. A refusal changes nothing. */
@@ -48,14 +51,14 @@ void threads_restore(sd_event *event);
 int thread_status(const struct thread *thread, struct hyplet_status *status);
 bool thread_holds_outputs(const struct thread *thread);
 
-/* Its socket has been shut down: make its outputs safe, and record how it ended. */
+/* Shuts the task's socket down, makes its outputs safe, and records how it ended. */
 int thread_end(struct thread *thread);
 
 /* For a task that has ended. thread_free() does it too. */
 void thread_release_outputs(struct thread *thread);
 void thread_free(struct thread *thread);
 
-/* thread_orders.c. Both return once the task has obeyed, unless it is too old to say so. */
+/* thread_orders.c. Both return once the task has obeyed, or at once with the first protocol. */
 int thread_stop(struct thread *thread);
 int thread_order(const struct thread *thread, enum thread_verb verb, const struct hyplet_set *set);
 
@@ -80,10 +83,5 @@ void thread_store_remove(uint64_t key);
 /* Calls @attach for each stored task, and drops those that it refuses. */
 void thread_store_each(int (*attach)(sd_event *event, const struct thread_link *link),
 		       sd_event *event);
-
-/* thread_methods.c: PrepareThreadTask and AttachThreadTask, and RegisterThreadTask before them */
-int prepare_thread_task(sd_bus_message *call, void *data, sd_bus_error *error);
-int attach_thread_task(sd_bus_message *call, void *data, sd_bus_error *error);
-int register_thread_task(sd_bus_message *call, void *data, sd_bus_error *error);
 
 #endif

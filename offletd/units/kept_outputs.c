@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+/* Whenever a job of an offlet@ unit ends, releases the outputs that no coming run will take over.
+ */
 #include "kept_outputs.h"
 
 #include <systemd/sd-daemon.h>
@@ -32,7 +34,10 @@ static bool ended_before(const struct task *task, uint64_t time_ns)
 	return !task_status(task, &status) && status.ended_ns < time_ns;
 }
 
-/* A task that stopped after the question may belong to a restart that the list doesn't show. */
+/*
+ * @data is the time at which systemd was asked for the list. A task that stopped later than that is
+ * left alone, since it may belong to a restart that the list doesn't show.
+ */
 static int on_list(sd_bus_message *list, void *data, sd_bus_error *error)
 {
 	uint64_t asked_ns = (uintptr_t)data;
@@ -44,7 +49,7 @@ static int on_list(sd_bus_message *list, void *data, sd_bus_error *error)
 		if (task->state == HYPLET_STOPPED && !is_about_to_start(task, list) &&
 		    ended_before(task, asked_ns))
 			kept_outputs_release(task);
-	/* Once more, to let go of the module if it is idle. */
+	/* The requests above opened the module, and this closes it again if it is idle. */
 	sync_tasks_and_cores();
 	return 0;
 }

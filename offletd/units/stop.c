@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
+/* Stops a task directly, so that its outputs are safe before systemd has even been asked. */
 #include "stop.h"
 
 #include "kept_outputs.h"
 #include "module/module.h"
 #include "dbus/service.h"
 
-/* Not sync_tasks_and_cores(): that may spend seconds on giving back some other task's core. */
+/* sync_tasks_and_cores() won't do here, as it may spend seconds giving back another task's core. */
 static void refresh_tasks(void)
 {
 	struct hyplet_info info;

@@ -3,8 +3,7 @@
 #ifndef OFFLETD_STOP_H
 #define OFFLETD_STOP_H
 
-/* Stops the task that @word means, if there is one. It leaves the task's core for
- * sync_tasks_and_cores(). */
+/* Stops the task that @word means, if any. Its core is left for sync_tasks_and_cores(). */
 int stop_outputs_first(const char *word);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Calls systemd's ListUnitsByPatterns, and reads its reply. */
 #include "unit_list.h"
 
 #include "common/taskfile/taskfile.h"
@@ -9,7 +10,9 @@ int unit_list_ask(sd_bus *bus, sd_bus_message_handler_t on_list, void *data)
 		sd_bus_call_method_async(bus, NULL, SYSTEMD_MANAGER, "ListUnitsByPatterns", on_list,
 					 data, "asas", 0, 1, UNIT_PREFIX "*" UNIT_SUFFIX);
 
-	return err < 0 ? fail(-EIO, "can't ask systemd for its units: %s", strerror(-err)) : 0;
+	if (err < 0)
+		return fail(-EIO, "can't ask systemd for its units: %s", strerror(-err));
+	return 0;
 }
 
 void unit_list_rewind(sd_bus_message *list)

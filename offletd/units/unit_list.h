@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The offlet@ units that systemd has loaded. A task can have several, since its name has several
- * spellings. */
+/*
+ * The offlet@ units that systemd has loaded. A task can have several, since its name has several
+ * spellings.
+ */
 #ifndef OFFLETD_UNIT_LIST_H
 #define OFFLETD_UNIT_LIST_H
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* An order lists the units, plans its steps, and sends each when the last has been answered. */
+/*
+ * Starts, stops and resets units without ever waiting for systemd. An order asks for the list of
+ * units, plans its steps from that, and sends each step when the one before has been answered.
+ */
 #include "units.h"
 
 #include <systemd/sd-daemon.h>
@@ -10,6 +13,8 @@
 
 enum action { START, RESTART, STOP, THAW, TERMINATE, RESET_FAILED };
 
+#define NO_JOB "/"
+
 struct step {
 	struct step *next;
 	enum action action;
@@ -19,12 +24,17 @@ struct step {
 struct order {
 	sd_bus_message *call;
 	enum unit_verb verb;
-	const char *word; /* in `call` */
+	const char *word; /* the task as the caller named it; this points into `call` */
 	char path[PATH_MAX]; /* of the installed task file, or "" */
 	struct step *steps;
-	struct text job;
-	int err; /* of the planning */
+	struct text job; /* the object path of systemd's last job, or NO_JOB */
+	int err; /* set if a step couldn't be added */
 };
+
+static bool makes_job(enum action action)
+{
+	return action == START || action == RESTART || action == STOP;
+}
 
 static void drop_step(struct order *order)
 {
@@ -49,7 +59,7 @@ static void add_step(struct order *order, enum action action, const char *unit)
 	*link = step;
 }
 
-/* The unit's process may have made its task since the first try, while systemd was being told. */
+/* Stops the task once more, since its process may have made it while systemd was being told. */
 static int finish_stop(struct order *order)
 {
 	int err = stop_outputs_first(order->word);
@@ -57,8 +67,9 @@ static int finish_stop(struct order *order)
 	if (err)
 		return err;
 	sync_tasks_and_cores();
-	if (service_find_task(order->word) || strcmp(order->job.s, "/") != 0)
+	if (service_find_task(order->word) || strcmp(order->job.s, NO_JOB) != 0)
 		return 0;
+	/* With no task and no job, the name is a mistake unless it is that of an installed file. */
 	return taskfile_find(order->word, order->path);
 }
 
@@ -108,13 +119,15 @@ static int send_step(struct order *order)
 
 	if (err >= 0)
 		err = sd_bus_message_append(call, "s", step->unit);
-	if (err >= 0 && (step->action == START || step->action == RESTART || step->action == STOP))
+	if (err >= 0 && makes_job(step->action))
 		err = sd_bus_message_append(call, "s", "replace");
 	if (err >= 0 && step->action == TERMINATE)
 		err = sd_bus_message_append(call, "si", "main", SIGTERM);
 	if (err >= 0)
 		err = sd_bus_call_async(bus, NULL, call, on_step_done, order, 0);
-	return err < 0 ? fail(-EIO, "can't call systemd: %s", strerror(-err)) : 0;
+	if (err < 0)
+		return fail(-EIO, "can't call systemd: %s", strerror(-err));
+	return 0;
 }
 
 static void send_step_or_finish(struct order *order, int err)
@@ -133,7 +146,7 @@ static int on_step_done(sd_bus_message *reply, void *data, sd_bus_error *error)
 	const char *job;
 	int err = 0;
 
-	if (action == START || action == RESTART || action == STOP)
+	if (makes_job(action))
 		err = check_systemd_reply(reply);
 	if (!err && sd_bus_message_has_signature(reply, "o") &&
 	    sd_bus_message_read(reply, "o", &job) > 0)
@@ -173,29 +186,38 @@ static void plan_start(struct order *order, sd_bus_message *list)
 	add_step(order, order->verb == UNIT_START ? START : RESTART, chosen.s);
 }
 
-/*
- * systemd won't stop a frozen unit. It also holds a stop back until the units that depend on this
- * one have stopped, and meanwhile a process that has yet to start its task would do so.
- */
-static void plan_stop_of(struct order *order, const char *unit, bool is_active)
+/* systemd won't stop a frozen unit, so it is thawed first. */
+static void plan_stop_of_active(struct order *order, const char *unit)
 {
-	if (is_active)
-		add_step(order, THAW, unit);
+	add_step(order, THAW, unit);
 	add_step(order, STOP, unit);
-	if (!is_active)
-		add_step(order, TERMINATE, unit);
+}
+
+/*
+ * systemd holds a stop back until the units that depend on this one have stopped. Meanwhile a
+ * process that has yet to start its task would do so, and so it is sent SIGTERM at once.
+ */
+static void plan_stop_of_starting(struct order *order, const char *unit)
+{
+	add_step(order, STOP, unit);
+	add_step(order, TERMINATE, unit);
 }
 
 static void plan_stop(struct order *order, sd_bus_message *list, const char *task)
 {
 	struct listed_unit unit;
 
-	while (unit_list_next(list, &unit))
-		if (!strcmp(unit.task, task) && is_in_use(&unit))
-			plan_stop_of(order, unit.name, !strcmp(unit.state, "active"));
+	while (unit_list_next(list, &unit)) {
+		if (strcmp(unit.task, task) != 0 || !is_in_use(&unit))
+			continue;
+		if (!strcmp(unit.state, "active"))
+			plan_stop_of_active(order, unit.name);
+		else
+			plan_stop_of_starting(order, unit.name);
+	}
 	/* A StartTask that came just before this order isn't in the list yet. */
 	if (!order->steps && *order->path)
-		plan_stop_of(order, usual_unit(order).s, false);
+		plan_stop_of_starting(order, usual_unit(order).s);
 }
 
 static void plan_reset(struct order *order, sd_bus_message *list, const char *task)
@@ -213,10 +235,11 @@ static int on_list(sd_bus_message *list, void *data, sd_bus_error *error)
 	char task[HYPLET_NAME_SIZE];
 	int err = check_systemd_reply(list);
 
-	/* By now a reset has done what matters. So has a stop, if no unit could run the task again.
-	 */
 	if (err) {
-		finish(order, order->verb == UNIT_RESET || !*order->path ? 0 : err);
+		/* A reset has already done what matters. So has a stop, if the task has no unit. */
+		if (order->verb == UNIT_RESET || !*order->path)
+			err = 0;
+		finish(order, err);
 		return 0;
 	}
 	taskfile_meant_name(order->word, task);
@@ -246,11 +269,12 @@ int unit_order(sd_bus_message *call, enum unit_verb verb, const char *word)
 	if (!order)
 		return fail_memory();
 	*order = (struct order){
-		.call = sd_bus_message_ref(call), .verb = verb, .word = word, .job = { "/" }
+		.call = sd_bus_message_ref(call), .verb = verb, .word = word, .job = { NO_JOB }
 	};
 	if (!err)
 		COPY_TEXT(order->path, path);
 
+	/* With no systemd there are no units, so a stop or a reset has nothing more to do. */
 	if (sd_booted() <= 0) {
 		finish(order, 0);
 		return 0;

@@ -1,22 +1,29 @@
 // SPDX-License-Identifier: MIT
 /* From the engine's sums and buckets to the figures that people quote. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "uapi/histogram.h"
 #include "report.h"
 
+/* The most that a sample in @bucket can be: the top of the bucket, or the maximum if that is in it.
+ */
 static u64 bucket_ceiling(const struct hyplet_stats *stats, unsigned int bucket)
 {
-	u64 ceiling =
-		bucket + 1 < HYPLET_BUCKETS ? stats_bucket_floor(bucket + 1) - 1 : stats->max_ns;
+	u64 top;
 
-	/* While a task runs, a bucket can be a sample ahead of the maximum. */
-	return stats->max_ns >= stats_bucket_floor(bucket) && stats->max_ns < ceiling ?
-		       stats->max_ns :
-		       ceiling;
+	if (bucket + 1 >= HYPLET_BUCKETS)
+		return stats->max_ns;
+	top = stats_bucket_floor(bucket + 1) - 1;
+
+	/* While a task runs, a bucket can have a sample that the maximum doesn't show yet. */
+	if (stats->max_ns < stats_bucket_floor(bucket))
+		return top;
+	return MIN(stats->max_ns, top);
 }
 
-/* By nearest rank, and from the top of its bucket, so that it never flatters. */
+/* Finds the sample by nearest rank, and gives its bucket's ceiling, so that it never understates.
+ */
 static json_int_t percentile(const struct hyplet_stats *stats, u64 total, u64 per_mille)
 {
 	u64 rank = (u64)(((u128)total * per_mille + 999) / 1000), seen = 0;
@@ -24,16 +31,14 @@ static json_int_t percentile(const struct hyplet_stats *stats, u64 total, u64 pe
 	for (unsigned int i = 0; total && i < HYPLET_BUCKETS; i++) {
 		seen += stats->buckets[i];
 		if (seen >= rank)
-			return (json_int_t)(bucket_ceiling(stats, i) < stats->max_ns ?
-						    bucket_ceiling(stats, i) :
-						    stats->max_ns);
+			return (json_int_t)MIN(bucket_ceiling(stats, i), stats->max_ns);
 	}
 	return 0;
 }
 
 json_t *report_lateness(const struct hyplet_stats *stats)
 {
-	long double count = stats->count ?: 1, mean = stats->sum_ns / count;
+	long double count = MAX(stats->count, 1), mean = stats->sum_ns / count;
 	long double squares = (u128)stats->squares_high << 64 | stats->squares_low;
 	double variance = (double)(squares / count - mean * mean);
 	json_t *histogram = json_array();

@@ -5,6 +5,7 @@
 static const struct {
 	const char *name, *detail;
 } reasons[HYPLET_REASONS] = {
+	/* No fault has this reason, so its row serves for those that are out of range. */
 	[HYPLET_OK] = { "unknown", "it failed in a way that this version doesn't know" },
 	[HYPLET_RUNAWAY] = { "runaway", "the hyplet outlasted its budget and its grace" },
 	[HYPLET_BAD_ACCESS] = { "memory", "the hyplet touched memory that it wasn't given" },

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Makes a task's report from its status, and reads values out of a report. */
 #include "report.h"
 
 #include <math.h>
@@ -8,29 +9,57 @@
 
 #define TEXT_OF(array) report_text(array, sizeof(array))
 
-const char *const state_names[] = { "starting", "running", "stopped", "failed" };
-const char *const type_names[] = { "long", "double", "decimal", "status" };
+const char *const state_names[] = {
+	[HYPLET_STARTING] = "starting",
+	[HYPLET_RUNNING] = "running",
+	[HYPLET_STOPPED] = "stopped",
+	[HYPLET_FAILED] = "failed",
+};
+const char *const type_names[] = {
+	[HYPLET_LONG] = "long",
+	[HYPLET_DOUBLE] = "double",
+	[HYPLET_THOUSANDTHS] = "decimal",
+	[HYPLET_READING] = "status",
+};
 
 static const char *const trigger_names[HYPLET_TRIGGERS] = {
-	"period", "max", "device", "mailbox", "line", "timer", "irq", "call",
+	[HYPLET_ON_PERIOD] = "period",	   [HYPLET_ON_FREE_RUN] = "max",
+	[HYPLET_ON_ROUTED_IRQ] = "device", [HYPLET_ON_MAILBOX] = "mailbox",
+	[HYPLET_ON_EDGE] = "line",	   [HYPLET_ON_HRTIMER] = "timer",
+	[HYPLET_ON_LINUX_IRQ] = "irq",	   [HYPLET_ON_CALL] = "call",
 };
 
 json_t *report_text(const char *text, size_t size)
 {
 	auto_free char *copy = strndup(text, size);
+	json_t *string;
 
-	return json_string(copy) ?: json_string(text_plain(copy ?: "").s);
+	if (!copy)
+		return json_string("");
+	string = json_string(copy);
+	if (string)
+		return string;
+	/* Jansson refuses malformed UTF-8, so escape the stray bytes. */
+	return json_string(text_plain(copy).s);
 }
 
 json_t *report_value(uint32_t type, uint64_t bits)
 {
-	static const char *const readings[HYPLET_READINGS] = { "ok", "no_echo", "out_of_range",
-							       "stuck_high", "timeout" };
+	static const char *const readings[HYPLET_READINGS] = {
+		[HYPLET_READING_OK] = "ok",
+		[HYPLET_READING_NO_ECHO] = "no_echo",
+		[HYPLET_READING_OUT_OF_RANGE] = "out_of_range",
+		[HYPLET_READING_STUCK_HIGH] = "stuck_high",
+		[HYPLET_READING_TIMEOUT] = "timeout",
+	};
 	double real;
 
 	memcpy(&real, &bits, sizeof(real));
+	/* JSON has no infinity and no NaN. */
+	if (type == HYPLET_DOUBLE && !isfinite(real))
+		return json_null();
 	if (type == HYPLET_DOUBLE)
-		return isfinite(real) ? json_real(real) : json_null();
+		return json_real(real);
 	if (type == HYPLET_THOUSANDTHS)
 		return json_real((double)(int64_t)bits / 1000);
 	if (type == HYPLET_READING && bits < HYPLET_READINGS)
@@ -43,9 +72,18 @@ static void set_count(json_t *object, const char *key, uint64_t count)
 	json_object_set_new(object, key, json_integer((json_int_t)count));
 }
 
-static json_t *text_or_null(const char *text, size_t size)
+json_t *report_text_or_null(const char *text, size_t size)
 {
-	return *text ? report_text(text, size) : json_null();
+	if (!*text)
+		return json_null();
+	return report_text(text, size);
+}
+
+static json_t *integer_or_null(bool is_known, json_int_t value)
+{
+	if (!is_known)
+		return json_null();
+	return json_integer(value);
 }
 
 static json_t *hexadecimal(uint64_t value)
@@ -53,7 +91,7 @@ static json_t *hexadecimal(uint64_t value)
 	return json_sprintf("0x%jx", (uintmax_t)value);
 }
 
-/* A simulated time has no date. */
+/* From a time on the raw clock to a date in UTC. A time of 0 has none, nor has a simulated one. */
 static json_t *date(uint64_t raw_ns, enum runtime runtime)
 {
 	time_t seconds = (time_t)((raw_ns + clock_offset_ns(CLOCK_REALTIME)) / NSEC_PER_SEC);
@@ -77,9 +115,9 @@ static json_t *fault_of(const struct hyplet_status *status, enum runtime runtime
 			 "detail", reason_detail(fault->reason), "time",
 			 date(fault->time_ns, runtime), "time_ns", (json_int_t)fault->time_ns, "pc",
 			 hexadecimal(fault->pc), "address", hexadecimal(fault->address), "symbol",
-			 text_or_null(place->symbol, sizeof(place->symbol)), "file",
-			 text_or_null(place->file, sizeof(place->file)), "line",
-			 place->line ? json_integer((json_int_t)place->line) : json_null());
+			 report_text_or_null(place->symbol, sizeof(place->symbol)), "file",
+			 report_text_or_null(place->file, sizeof(place->file)), "line",
+			 integer_or_null(place->line != 0, (json_int_t)place->line));
 }
 
 static void add_variables(json_t *report, const char *key, const char *types_key,
@@ -100,9 +138,29 @@ static void add_variables(json_t *report, const char *key, const char *types_key
 	json_object_set_new(report, types_key, types);
 }
 
+static json_t *period_of(const struct hyplet_config *config)
+{
+	if (!config->period_ns || !config->period_divisor)
+		return json_null();
+	return json_real((double)config->period_ns / (double)config->period_divisor);
+}
+
+/* A simulation's clock starts at 0. In the other runtimes a time of 0 means "not yet". */
+static uint64_t elapsed_ns(const struct hyplet_status *status, enum runtime runtime)
+{
+	uint64_t until_ns = status->ended_ns;
+
+	if (runtime != RUNTIME_SIMULATE) {
+		if (!status->started_ns)
+			return 0;
+		if (!until_ns)
+			until_ns = clock_ns(CLOCK_MONOTONIC_RAW);
+	}
+	return until_ns > status->started_ns ? until_ns - status->started_ns : 0;
+}
+
 static void add_definition(json_t *report, const struct hyplet_config *config)
 {
-	bool periodic = config->period_ns && config->period_divisor;
 	bool has_hyplet = config->flags & HYPLET_TASK_HAS_HYPLET;
 
 	json_object_set_new(report, "description", TEXT_OF(config->description));
@@ -110,15 +168,13 @@ static void add_definition(json_t *report, const struct hyplet_config *config)
 	json_object_set_new(report, "hyplet", json_boolean(has_hyplet));
 	json_object_set_new(report, "trigger",
 			    json_string(trigger_names[config->trigger % HYPLET_TRIGGERS]));
-	json_object_set_new(
-		report, "period_ns",
-		periodic ? json_real((double)config->period_ns / (double)config->period_divisor) :
-			   json_null());
+	json_object_set_new(report, "period_ns", period_of(config));
 	json_object_set_new(report, "budget_ns",
-			    has_hyplet ? json_integer((json_int_t)config->budget_ns) : json_null());
+			    integer_or_null(has_hyplet, (json_int_t)config->budget_ns));
 	json_object_set_new(report, "grace_ns",
-			    has_hyplet ? json_integer((json_int_t)config->grace_ns) : json_null());
-	json_object_set_new(report, "origin", text_or_null(config->origin, sizeof(config->origin)));
+			    integer_or_null(has_hyplet, (json_int_t)config->grace_ns));
+	json_object_set_new(report, "origin",
+			    report_text_or_null(config->origin, sizeof(config->origin)));
 	set_count(report, "fingerprint", config->fingerprint);
 }
 
@@ -126,20 +182,15 @@ json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
 		    const struct machine *machine, uint64_t counter_hz)
 {
 	const struct hyplet_config *config = &status->config;
-	uint64_t until_ns = status->ended_ns || runtime == RUNTIME_SIMULATE ?
-				    status->ended_ns :
-				    clock_ns(CLOCK_MONOTONIC_RAW);
-	bool has_run = (status->started_ns || runtime == RUNTIME_SIMULATE) &&
-		       until_ns > status->started_ns;
 	json_t *report =
 		json_pack("{so ss so ss so}", "name", TEXT_OF(config->name), "runtime",
 			  HYPLET_IS_ONLINE(config->trigger) ? "online" : runtime_names[runtime],
-			  "cpu", config->cpu < 0 ? json_null() : json_integer(config->cpu), "state",
+			  "cpu", integer_or_null(config->cpu >= 0, config->cpu), "state",
 			  state_names[status->state % ARRAY_SIZE(state_names)], "started",
 			  date(status->started_ns, runtime));
 
 	set_count(report, "started_ns", status->started_ns);
-	set_count(report, "elapsed_ns", has_run ? until_ns - status->started_ns : 0);
+	set_count(report, "elapsed_ns", elapsed_ns(status, runtime));
 	for (size_t i = 0; i < report_counter_count; i++)
 		set_count(report, report_counters[i].name,
 			  counter_read(&report_counters[i], status));
@@ -166,12 +217,14 @@ json_t *report_get(const json_t *report, const char *path)
 	size_t length = strcspn(path, ".");
 	json_t *value = json_object_getn(report, path, length);
 
-	return path[length] ? report_get(value, path + length + 1) : value;
+	if (!path[length])
+		return value;
+	return report_get(value, path + length + 1);
 }
 
 const char *report_string(const json_t *report, const char *path)
 {
-	return json_string_value(report_get(report, path)) ?: "";
+	return report_string_value(report_get(report, path));
 }
 
 json_int_t report_integer(const json_t *report, const char *path)
@@ -182,4 +235,11 @@ json_int_t report_integer(const json_t *report, const char *path)
 double report_number(const json_t *report, const char *path)
 {
 	return json_number_value(report_get(report, path));
+}
+
+const char *report_string_value(const json_t *value)
+{
+	const char *string = json_string_value(value);
+
+	return string ? string : "";
 }

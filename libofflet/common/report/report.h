@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A task's status as JSON: the one form from which tables, exports and D-Bus properties are made.
- */
+/* A task's status as JSON, from which all tables, exports and D-Bus properties are made. */
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
@@ -12,10 +11,13 @@
 #define auto_json cleanup(json_decref_p)
 DEFINE_CLEANUP(json_t *, json_decref)
 
+/* These are indexed by enum hyplet_state and by enum hyplet_type. */
 extern const char *const state_names[], *const type_names[];
 
-/* Names may lack terminators and numbers may be wild: a thread task's status comes from its
- * process. */
+/*
+ * A thread task's status comes from its own process, so this trusts nothing in @status: names may
+ * lack terminators, and numbers may be out of range.
+ */
 json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
 		    const struct machine *machine, uint64_t counter_hz);
 json_t *report_lateness(const struct hyplet_stats *stats);
@@ -24,8 +26,11 @@ json_t *report_value(uint32_t type, uint64_t bits);
 /* Fails unless @report, which was read from the file @path, can be shown without misreading it. */
 int report_check_saved(const json_t *report, const char *path);
 
-/* Valid UTF-8 whatever @text holds; at most @size bytes of it are read. */
+/* Makes a string of valid UTF-8, whatever @text holds. At most @size bytes of it are read. */
 json_t *report_text(const char *text, size_t size);
+
+/* The same, but an empty @text gives null. */
+json_t *report_text_or_null(const char *text, size_t size);
 
 /* One word for a kind of fault, and a sentence. */
 const char *reason_name(uint64_t reason);
@@ -36,5 +41,8 @@ json_t *report_get(const json_t *report, const char *path);
 const char *report_string(const json_t *report, const char *path);
 json_int_t report_integer(const json_t *report, const char *path);
 double report_number(const json_t *report, const char *path);
+
+/* Like json_string_value(), but anything that is not a string reads as "". */
+const char *report_string_value(const json_t *value);
 
 #endif

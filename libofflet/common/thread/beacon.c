@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Makes beacons, and finds those of other processes in /proc/net/unix. */
 #include "beacon.h"
 
 #include <sched.h>
@@ -8,7 +9,7 @@
 
 #include "common/util/text.h"
 
-/* In /proc/net/unix, the flags of a listening socket; its connections show the same address. */
+/* A listening socket's flags. They tell it from its connections, which show the same address. */
 #define LISTENING "00010000"
 
 static int new_socket(void)
@@ -16,10 +17,11 @@ static int new_socket(void)
 	return socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 }
 
-/* Returns its length. An abstract address starts with a zero, and doesn't end with one. */
+/* Returns the address's length. An abstract one starts with a zero byte, and has none at its end.
+ */
 static socklen_t abstract_address(struct sockaddr_un *address, const char *text)
 {
-	*address = (struct sockaddr_un){ AF_UNIX };
+	*address = (struct sockaddr_un){ .sun_family = AF_UNIX };
 	copy_text(address->sun_path + 1, sizeof(address->sun_path) - 1, text);
 	return offsetof(struct sockaddr_un, sun_path) + 1 + strlen(address->sun_path + 1);
 }
@@ -48,13 +50,17 @@ FILE *beacon_list(void)
 	return list;
 }
 
-/* A kernel thread, many of which are real-time and pinned, is a process of its own. */
 static bool names_a_realtime_thread(const struct beacon *beacon)
 {
 	struct sched_param scheduling;
 
+	/*
+	 * A task's real-time thread is never its process's first. This keeps a false beacon from
+	 * naming one of the kernel's threads, many of which are real-time and pinned.
+	 */
 	if (beacon->pid == beacon->tid)
 		return false;
+	/* Signal 0 only asks whether the thread exists in that process. */
 	if (tgkill(beacon->pid, beacon->tid, 0) && errno != EPERM)
 		return false;
 	return !sched_getparam(beacon->tid, &scheduling) && scheduling.sched_priority > 0;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Fills a locker with one SCM_RIGHTS message, and peeks at that message to borrow from it. */
 #include "locker.h"
 
 #include <sys/socket.h>
@@ -11,9 +12,11 @@ union rights {
 int locker_make(const struct locker_contents *contents)
 {
 	size_t requests_size = contents->count * sizeof(int);
-	union rights rights = { { CMSG_LEN(requests_size), SOL_SOCKET, SCM_RIGHTS } };
-	struct iovec outputs = { (void *)contents->outputs,
-				 contents->count * sizeof(struct locker_output) };
+	union rights rights = { .header = { .cmsg_len = CMSG_LEN(requests_size),
+					    .cmsg_level = SOL_SOCKET,
+					    .cmsg_type = SCM_RIGHTS } };
+	struct iovec outputs = { .iov_base = (void *)contents->outputs,
+				 .iov_len = contents->count * sizeof(struct locker_output) };
 	struct msghdr message = { .msg_iov = &outputs,
 				  .msg_iovlen = 1,
 				  .msg_control = &rights,
@@ -34,7 +37,8 @@ int locker_make(const struct locker_contents *contents)
 int locker_borrow(int locker, struct locker_contents *contents)
 {
 	union rights rights = {};
-	struct iovec outputs = { contents->outputs, sizeof(contents->outputs) };
+	struct iovec outputs = { .iov_base = contents->outputs,
+				 .iov_len = sizeof(contents->outputs) };
 	struct msghdr message = { .msg_iov = &outputs,
 				  .msg_iovlen = 1,
 				  .msg_control = &rights,
@@ -47,6 +51,7 @@ int locker_borrow(int locker, struct locker_contents *contents)
 	if (CMSG_FIRSTHDR(&message) && rights.header.cmsg_type == SCM_RIGHTS)
 		contents->count = (rights.header.cmsg_len - CMSG_LEN(0)) / sizeof(int);
 	memcpy(contents->requests, CMSG_DATA(&rights.header), contents->count * sizeof(int));
+	/* A process at its limit of descriptors is given fewer than the message has. */
 	if ((size_t)size != contents->count * sizeof(struct locker_output)) {
 		locker_contents_close(contents);
 		return fail(-EIO, "can't get copies of a task's outputs; raise `ulimit -n`");

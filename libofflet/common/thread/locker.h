@@ -37,7 +37,7 @@ void locker_contents_close(struct locker_contents *contents);
 
 bool locker_holds_outputs(int locker);
 
-/* Safe in a signal handler. */
+/* Releases the locker's copies, for everyone who has it. This is safe in a signal handler. */
 void locker_empty(int locker);
 
 #endif

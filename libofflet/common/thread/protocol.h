@@ -18,7 +18,7 @@
 #define THREAD_PROTOCOL 2
 _Static_assert(HYPLET_ABI == 3, "struct hyplet_status is part of THREAD_PROTOCOL: raise both");
 
-/* That of RegisterThreadTask, which has no version argument, no locker and no answers */
+/* The protocol of RegisterThreadTask, which has no version argument, no locker and no answers. */
 #define THREAD_FIRST_PROTOCOL 1
 
 /* How long a task gets to stop by itself, a pulse included, before the daemon takes its outputs */
@@ -45,11 +45,14 @@ enum thread_verb { THREAD_STOP, THREAD_SET, THREAD_CLEAR_STATS };
 struct thread_order {
 	__u64 verb;
 	struct hyplet_set set;
-	/* On CLOCK_MONOTONIC. A task that thaws after this must not obey what was reported lost. */
+	/*
+	 * On CLOCK_MONOTONIC. The daemon then tells its caller that the order failed, so a frozen
+	 * task that finds the order later must not obey it.
+	 */
 	__u64 expires_ns;
 };
 
-/* For every order but THREAD_STOP, which is answered by closing the socket */
+/* The answer to every order but THREAD_STOP, which the task answers by closing the socket. */
 struct thread_answer {
 	__u64 expires_ns; /* says which order */
 	__s64 result; /* 0 once it is obeyed, or a negative errno */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Accepts requests to stop a thread task, and checks each caller's credentials. */
 #include "stop_socket.h"
 
 #include <grp.h>
@@ -18,7 +19,7 @@ int stop_socket_open(struct stop_socket *stop, const char *kind, const struct be
 
 	if (fd < 0)
 		return fd;
-	*stop = (struct stop_socket){ fd, owner, operators };
+	*stop = (struct stop_socket){ .fd = fd, .owner = owner, .operators = operators };
 	return 0;
 }
 
@@ -65,7 +66,8 @@ void stop_socket_answer(int caller, int result)
 
 void stop_socket_answer_all(const struct stop_socket *stop, int result)
 {
-	/* No more than that can be waiting, and a flood must not keep the task from ending. */
+	/* At most SOMAXCONN can be waiting. The bound keeps a flood from delaying the task's end.
+	 */
 	for (int i = 0; i < SOMAXCONN; i++) {
 		int caller = stop_socket_accept(stop);
 

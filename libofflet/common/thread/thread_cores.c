@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Reads the beacons of BEACON_CORE. One counts only if its thread is really pinned to that core. */
 #include "thread_cores.h"
 
 #include <sched.h>

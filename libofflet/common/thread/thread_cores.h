@@ -13,10 +13,10 @@ struct thread_cores {
 /* Leaves out a task of this very process. */
 int thread_cores_read(struct thread_cores *cores, const struct machine *machine);
 
-/* Whether @cpu is online, with no thread task */
+/* Whether @cpu is online, with no thread task. */
 bool thread_cores_is_free(const struct thread_cores *cores, unsigned int cpu);
 
-/* Whether taking @cpu would leave the rest of Linux only cores that thread tasks have */
+/* Whether taking @cpu would leave the rest of Linux only cores that thread tasks have. */
 bool thread_cores_would_starve_linux(const struct thread_cores *cores, unsigned int cpu);
 
 #endif

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: MIT
+/* Which cores a task may have, and which one it gets for `cpu: auto`. Nothing here changes a core.
+ */
+#include "placement.h"
+
+#include "common/thread/thread_cores.h"
+#include "cores.h"
+#include "tasks/tasks.h"
+
+/*
+ * Beacons show the thread tasks that the daemon doesn't know. The daemon's own list adds those of
+ * the first protocol, which have no beacon.
+ */
+static int read_thread_cores(struct thread_cores *cores)
+{
+	int err = thread_cores_read(cores, &machine);
+
+	for (const struct task *task = tasks; task; task = task->next)
+		if (task->thread && task_is_live(task) &&
+		    (unsigned int)task->thread->cpu < HYPLET_MAX_CPUS)
+			COPY_TEXT(cores->task[task->thread->cpu], task->name);
+	return err;
+}
+
+int core_check(unsigned int cpu)
+{
+	static struct thread_cores threads;
+	struct hyplet_core core = { .cpu = cpu };
+	int err;
+
+	if (cpu < HYPLET_MAX_CPUS && core_states[cpu] == HYPLET_CORE_STRANDED && !core_read(&core))
+		return fail(-EIO, "CPU %u is stranded: %s; use another cpu, or reboot", cpu,
+			    core.why);
+	if (cpu < HYPLET_MAX_CPUS && core_states[cpu] == HYPLET_CORE_HELD)
+		return 0;
+	err = read_thread_cores(&threads);
+	if (!err)
+		err = cpus_check(&threads.cpus, &machine, cpu);
+	if (!err && *threads.task[cpu])
+		return fail(-EBUSY,
+			    "CPU %u has the thread task %s; use another cpu, or stop that task",
+			    cpu, threads.task[cpu]);
+	return err;
+}
+
+static bool suits_auto(const struct thread_cores *threads, unsigned int cpu)
+{
+	if (core_states[cpu] || *threads->task[cpu] || cpus_check(&threads->cpus, &machine, cpu))
+		return false;
+	return threads->cpus.kind[cpu] != CPU_ONLINE ||
+	       !thread_cores_would_starve_linux(threads, cpu);
+}
+
+/*
+ * A held core with no task comes first, and then one that was reserved at boot, since Linux misses
+ * neither. One that someone else unplugged comes last. Among equals the highest number wins.
+ */
+int core_choose(void)
+{
+	static const enum cpu_kind preferred[] = { CPU_RESERVED, CPU_ONLINE, CPU_OFFLINE };
+	static struct thread_cores threads;
+	const struct cpus *cpus = &threads.cpus;
+	struct text held = {};
+	int err = read_thread_cores(&threads);
+
+	if (err)
+		return err;
+	for (unsigned int cpu = cpus->count; cpu--;) {
+		char number[16];
+
+		if (core_states[cpu] == HYPLET_CORE_HELD && !cpu_has_tasks(cpu))
+			return (int)cpu;
+		snprintf(number, sizeof(number), "%u", cpu);
+		if (core_states[cpu] == HYPLET_CORE_HELD)
+			text_list_add(&held, number);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(preferred); i++)
+		for (unsigned int cpu = cpus->count; cpu--;)
+			if (cpus->kind[cpu] == preferred[i] && suits_auto(&threads, cpu))
+				return (int)cpu;
+
+	/* None is free, so find the most useful reason to give. */
+	if (*held.s)
+		return fail(
+			-EBUSY,
+			"no core is free, and Linux needs the last online one; share a held core (%s) by naming it as `cpu`",
+			held.s);
+	if (*threads.task[cpus->count - 1] && !cpus_check(cpus, &machine, cpus->count - 1))
+		return fail(
+			-EBUSY,
+			"no core is free: thread tasks such as %s have theirs, and Linux needs one too; stop one of them",
+			threads.task[cpus->count - 1]);
+	err = core_check(cpus->count - 1);
+	if (err)
+		return err;
+	return fail(-EBUSY, "no core is free; see `offletctl status`");
+}
