@@ -8,7 +8,7 @@ parts = {
   'util': [files('common/util/params.c', 'common/util/text.c', 'common/util/quantities.c', 'common/util/util.c'), [], []],
   'print': [files('common/print/print.c'), [], []],
   'taskfile': [
-    files('common/taskfile/fingerprint.c', 'common/taskfile/keys.c', 'common/taskfile/names.c', 'common/taskfile/rules.c',
+    files('common/taskfile/fingerprint.c', 'common/taskfile/keys.c', 'common/taskfile/installed.c', 'common/taskfile/rules.c',
       'common/taskfile/source.c', 'common/taskfile/taskfile.c', 'common/taskfile/tree.c', 'common/taskfile/values.c'),
     ['util'], ['yaml-0.1']],
   'machine': [

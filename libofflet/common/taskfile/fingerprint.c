@@ -4,7 +4,7 @@
  * are hashed by name and left out when zero, so that a task's fingerprint survives an upgrade that
  * moves or adds some.
  */
-#include "hash.h"
+#include "common/util/hash.h"
 #include "taskfile.h"
 
 static void add_text(uint32_t *hash, const char *name, const char *text)

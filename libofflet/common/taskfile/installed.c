@@ -7,7 +7,7 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
-#include "hash.h"
+#include "common/util/hash.h"
 #include "taskfile.h"
 #include "common/util/text.h"
 

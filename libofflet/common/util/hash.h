@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* FNV-1a. It only has to tell honest texts apart, and to give the same result in every release. */
-#ifndef TASKFILE_HASH_H
-#define TASKFILE_HASH_H
+#ifndef UTIL_HASH_H
+#define UTIL_HASH_H
 
-#include "common/util/util.h"
+#include "util.h"
 
 #define HASH_START 2166136261U
 
