@@ -5,12 +5,16 @@ includes = [include_directories('.', '../kmod'), public_include]
 
 # Each part is a static library, and depends only on those above it.
 parts = {
-  'util': [files('common/util/params.c', 'common/util/text.c', 'common/util/quantities.c', 'common/util/util.c'), [], []],
+  'util': [
+    files('common/util/params.c', 'common/util/quantities.c', 'common/util/remedy.c',
+      'common/util/text.c', 'common/util/util.c'),
+    [], []],
   'print': [files('common/print/print.c'), [], []],
+  'task': [files('common/task/runtime.c', 'common/task/task_name.c'), ['util'], []],
   'taskfile': [
     files('common/taskfile/fingerprint.c', 'common/taskfile/keys.c', 'common/taskfile/installed.c', 'common/taskfile/rules.c',
       'common/taskfile/source.c', 'common/taskfile/taskfile.c', 'common/taskfile/tree.c', 'common/taskfile/values.c'),
-    ['util'], ['yaml-0.1']],
+    ['task'], ['yaml-0.1']],
   'machine': [
     files('common/machine/cpus.c', 'common/machine/gpio_drivers.c', 'common/machine/gpio_lines.c', 'common/machine/machine.c'),
     ['util'], ['libgpiod']],
@@ -21,11 +25,11 @@ parts = {
   'report': [
     files('common/report/counters.c', 'common/report/lateness.c', 'common/report/reasons.c',
       'common/report/report.c', 'common/report/saved.c'),
-    ['taskfile', 'machine'], ['jansson']],
+    ['task', 'machine'], ['jansson']],
   'hypfile': [
     files('common/hypfile/analyser.c', 'common/hypfile/elf_file.c', 'common/hypfile/hypfile.c', 'common/hypfile/allowed.c',
-      'common/hypfile/signature.c'),
-    ['taskfile'], ['libelf', 'libsodium']],
+      'common/hypfile/complaints.c', 'common/hypfile/declarations.c', 'common/hypfile/signature.c'),
+    ['util'], ['libelf', 'libsodium']],
   'loader': [
     files('common/loader/loaded.c', 'common/loader/place.c', 'common/loader/regions.c', 'common/loader/session.c'),
     ['hypfile', 'services'], ['libdw', 'libsodium']],
@@ -69,7 +73,7 @@ libofflet = shared_library('offlet',
     static_library('hyplet-print', 'hyplet/print_stub.c', c_args: in_library, kwargs: bare),
   ],
   c_args: ['-DHYP_NO_STAMP', cc.get_supported_arguments('-mno-outline-atomics')],
-  dependencies: [part['loader'], part['bus'], part['print'], part['report']],
+  dependencies: [part['loader'], part['bus'], part['print'], part['report'], part['task']],
   link_args: ['-Wl,-z,now,-z,relro,--gc-sections,--version-script=' + meson.current_source_dir() / 'api/libofflet.map'],
   link_depends: 'api/libofflet.map',
   version: '1.0.0', install: true)

@@ -10,5 +10,6 @@ executable('offletd',
   'threads/thread_rerun.c', 'threads/thread_store.c', 'threads/thread_task_ops.c',
   'threads/threads.c',
   'units/kept_outputs.c', 'units/stop.c', 'units/unit_list.c', 'units/units.c',
-  dependencies: [part['bus'], part['report'], part['thread'], part['util'], dependency('libkmod')],
+  dependencies: [part['bus'], part['report'], part['taskfile'], part['thread'], part['util'],
+    dependency('libkmod')],
   install: true, install_dir: get_option('sbindir'))

@@ -41,7 +41,7 @@ if get_option('fuzz')
   ]
   foreach name, sources : {'capture': capture_sources, 'hypfile': [], 'print': [], 'taskfile': []}
     sanitized += executable('fuzz_' + name, 'fuzz' / name + '.c', sources,
-      include_directories: ctl_include, dependencies: [part['hypfile'], part['print']],
+      include_directories: ctl_include, dependencies: [part['hypfile'], part['print'], part['taskfile']],
       link_args: '-fsanitize=fuzzer')
   endforeach
   alias_target('sanitized', sanitized)

@@ -2,6 +2,8 @@
 /* From a function of this program's to a running task, and back. */
 #include "api.h"
 #include "common/bus/bus.h"
+#include "common/task/task_defaults.h"
+#include "common/task/task_name.h"
 
 struct assignment *assignments;
 
@@ -24,7 +26,7 @@ static uint64_t default_budget(const struct hyplet_config *config)
 {
 	if (config->trigger == HYPLET_ON_FREE_RUN)
 		return HYPLET_MAX_BUDGET_NS;
-	return taskfile_default_budget_ns(config->trigger, config->period_ns);
+	return task_default_budget_ns(config->trigger, config->period_ns);
 }
 
 /* The name and the stack are for one hyplet only. */
@@ -40,14 +42,14 @@ static int use_settings(struct hyplet_config *config, struct hyplet_seal *seal,
 		 ++count);
 	if (*settings.name || *config->name)
 		COPY_TEXT(name, *settings.name ? settings.name : config->name);
-	taskfile_name(name, config->name);
+	task_name_from_path(name, config->name);
 	COPY_TEXT(config->offlet, "timer");
 	config->flags = settings.unguarded ? HYPLET_TASK_UNGUARDED : 0;
 	config->period_divisor = 1;
 	config->budget_ns = settings.budget_ns ?: default_budget(config);
 	config->grace_ns = HYPLET_DEFAULT_GRACE_NS(config->budget_ns);
-	config->memory_limit = settings.memory_limit ?: TASKFILE_DEFAULT_MEMORY;
-	config->interrupt.min_gap_ns = TASKFILE_DEFAULT_GAP_NS;
+	config->memory_limit = settings.memory_limit ?: TASK_DEFAULT_MEMORY;
+	config->interrupt.min_gap_ns = TASK_DEFAULT_GAP_NS;
 	seal->stack_bottom = (uintptr_t)settings.stack;
 	seal->stack_top = seal->stack_bottom + settings.stack_size;
 	*settings.name = '\0';

@@ -4,6 +4,7 @@
 #include <sys/auxv.h>
 
 #include "api.h"
+#include "common/task/task_name.h"
 
 #define LEAST_STACK 4096
 
@@ -159,7 +160,7 @@ int hyp_set_name(const char *name)
 	char plain[HYPLET_NAME_SIZE];
 
 	hold_api_lock();
-	taskfile_name(name, plain);
+	task_name_from_path(name, plain);
 	if (strcmp(plain, name) != 0)
 		return fail(
 			-EINVAL,

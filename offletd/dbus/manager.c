@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The interface org.offlet.Offlet1.Manager, less the methods that only thread tasks call. */
 #include "tasks/create.h"
+#include "common/taskfile/taskfile.h"
 #include "handover.h"
 #include "module/module.h"
 #include "service.h"
@@ -87,7 +88,7 @@ HANDLER(create_task)
 	err = access_check_and_sync(call);
 	if (err)
 		return reply_done(call, error, err);
-	taskfile_name(source.path, name);
+	task_name_from_path(source.path, name);
 	source.name = name;
 	source.origin = source.path;
 	return reply_descriptor(call, error, sync_after(create_from_file(&source)));

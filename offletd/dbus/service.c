@@ -2,6 +2,7 @@
 /* The connection to the system bus, the tree of objects on it, and the signals of their changes. */
 #include "service.h"
 
+#include "common/taskfile/taskfile.h"
 #include "handover.h"
 #include "units/kept_outputs.h"
 

@@ -5,6 +5,7 @@
 #include <grp.h>
 #include <sys/ioctl.h>
 
+#include "common/taskfile/taskfile.h"
 #include "cores/cores.h"
 #include "cores/placement.h"
 #include "module/module.h"
@@ -85,7 +86,7 @@ int create_from_file(const struct task_source *source)
 	if (taskfile_parse(source->path, source->text, strlen(source->text), &task) ||
 	    source_verdict(&task->source))
 		return -EBADMSG;
-	taskfile_plain_name(source->name, task->config.name);
+	task_name_from_stem(source->name, task->config.name);
 	COPY_TEXT(task->config.origin, source->origin);
 	if (task->runtime != RUNTIME_OFFLINE)
 		return fail(-EINVAL,
@@ -118,7 +119,7 @@ int create_embedded(const struct hyplet_config *wanted)
 
 	/* @wanted is the client's own bytes, so overwrite all that a program may not choose. */
 	snprintf(name, sizeof(name), "%.*s", HYPLET_NAME_SIZE - 1, config.name);
-	taskfile_name(name, config.name);
+	task_name_from_path(name, config.name);
 	config.flags = (config.flags & HYPLET_TASK_UNGUARDED) | HYPLET_TASK_EMBEDDED |
 		       HYPLET_TASK_HAS_HYPLET;
 	*config.origin = '\0';

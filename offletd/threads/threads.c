@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/param.h>
 
+#include "common/task/task_name.h"
 #include "thread_rerun.h"
 
 #define MOST_THREAD_TASKS 64
@@ -157,7 +158,7 @@ static int check_new_task(const struct thread_link *link, struct hyplet_status *
 		err = thread_memory_read(link, status);
 	if (err)
 		return err;
-	taskfile_plain_name(status->config.name, name);
+	task_name_from_stem(status->config.name, name);
 	COPY_TEXT(status->config.name, name);
 	err = rerun_check_to_thread(&status->config);
 	if (err)

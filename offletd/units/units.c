@@ -7,6 +7,7 @@
 
 #include <systemd/sd-daemon.h>
 
+#include "common/taskfile/taskfile.h"
 #include "dbus/service.h"
 #include "stop.h"
 #include "unit_list.h"
@@ -158,7 +159,7 @@ static int on_step_done(sd_bus_message *reply, void *data, sd_bus_error *error)
 
 static struct text usual_unit(const struct order *order)
 {
-	char instance[TASKFILE_INSTANCE_SIZE];
+	char instance[TASK_INSTANCE_SIZE];
 	struct text unit;
 
 	taskfile_instance(order->path, instance);

@@ -52,23 +52,22 @@ static bool is_data(Elf *elf, const struct text_section *text, uint64_t address)
 	return data;
 }
 
-static void check_code(const struct hypfile *file, struct taskfile *task,
+static void check_code(const struct hypfile *file, struct hypfile_request *request,
 		       const struct text_section *text)
 {
-	for (uint64_t offset = 0;
-	     offset < text->size && task->source.error_count < SOURCE_MOST_ERRORS; offset += 4) {
+	for (uint64_t offset = 0; offset < text->size && request->complaints_wanted; offset += 4) {
 		uint32_t instruction = instruction_at(text, offset);
-		const char *complaint = judge_instruction(instruction,
-							  HYPLET_IS_ONLINE(task->config.trigger)),
+		const char *complaint = judge_instruction(
+				   instruction, HYPLET_IS_ONLINE(request->config->trigger)),
 			   *function;
 		uint64_t address = text->address + offset, start = address, size = 4;
 
 		if (!complaint || is_data(file->elf, text, address))
 			continue;
 		function = elf_file_function_at(file->elf, address, &start, &size);
-		source_error(&task->source, task->hyplet_at, "%s%s at 0x%jx (%08x) %s",
-			     function ?: "the code", function ? "()" : "", (uintmax_t)address,
-			     instruction, complaint);
+		hypfile_complain_of_file(request, "%s%s at 0x%jx (%08x) %s", function ?: "the code",
+					 function ? "()" : "", (uintmax_t)address, instruction,
+					 complaint);
 		/* One complaint for each function is enough. */
 		if (size - (address - start) < text->size)
 			offset += (size - (address - start) - 1) & ~3ULL;
@@ -105,12 +104,11 @@ static const char *importer(const struct hypfile *file, uint64_t slot)
 		       elf_file_function_at(file->elf, find_use(file, 0, load), NULL, NULL);
 }
 
-static void check_imports(const struct hypfile *file, struct taskfile *task)
+static void check_imports(const struct hypfile *file, struct hypfile_request *request)
 {
-	for (struct imports at = { file->elf };
-	     task->source.error_count < SOURCE_MOST_ERRORS && imports_next(&at);) {
-		const char *complaint =
-				   judge_import(at.name, HYPLET_IS_ONLINE(task->config.trigger)),
+	for (struct imports at = { file->elf }; request->complaints_wanted && imports_next(&at);) {
+		const char *complaint = judge_import(at.name,
+						     HYPLET_IS_ONLINE(request->config->trigger)),
 			   *function;
 
 		/* The compiler's start-up code has weak references, which only the process runs. */
@@ -118,42 +116,42 @@ static void check_imports(const struct hypfile *file, struct taskfile *task)
 		    GELF_ST_BIND(at.symbol.st_info) == STB_WEAK)
 			continue;
 		function = importer(file, at.relocation.r_offset);
-		source_error(&task->source, task->hyplet_at, "%s%s uses %s, %s",
-			     function ?: "the hyplet", function ? "()" : "", at.name, complaint);
+		hypfile_complain_of_file(request, "%s%s uses %s, %s", function ?: "the hyplet",
+					 function ? "()" : "", at.name, complaint);
 	}
 }
 
-static void check_segments(const struct hypfile *file, struct taskfile *task)
+static void check_segments(const struct hypfile *file, struct hypfile_request *request)
 {
 	GElf_Phdr segment;
 	uint64_t total = 0;
 
 	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
 		if (segment.p_type == PT_TLS)
-			source_error(
-				&task->source, task->hyplet_at,
+			hypfile_complain_of_file(
+				request,
 				"the hyplet has thread-local storage; use plain static variables");
 		if (segment.p_type != PT_LOAD)
 			continue;
 		if ((segment.p_flags & (PF_W | PF_X)) == (PF_W | PF_X))
-			source_error(
-				&task->source, task->hyplet_at,
+			hypfile_complain_of_file(
+				request,
 				"the hyplet has memory that is both writable and executable; link it without -N or such sections");
 		total += segment.p_memsz;
 	}
-	if (total > task->config.memory_limit)
-		source_error(
-			&task->source, task->hyplet_at,
+	if (total > request->config->memory_limit)
+		hypfile_complain_of_file(
+			request,
 			"the hyplet needs %ju KiB, over its memory limit of %llu MiB; shrink it, or raise 'memory'",
-			(uintmax_t)total >> 10, task->config.memory_limit >> 20);
+			(uintmax_t)total >> 10, request->config->memory_limit >> 20);
 }
 
-void hypfile_analyse(const struct hypfile *file, struct taskfile *task)
+void hypfile_analyse(const struct hypfile *file, struct hypfile_request *request)
 {
 	struct text_section text;
 
-	check_segments(file, task);
-	check_imports(file, task);
+	check_segments(file, request);
+	check_imports(file, request);
 	for (Elf_Scn *section = NULL; next_text(file, &section, &text);)
-		check_code(file, task, &text);
+		check_code(file, request, &text);
 }

@@ -3,13 +3,46 @@
 #ifndef HYPFILE_HYPFILE_H
 #define HYPFILE_HYPFILE_H
 
+#include <limits.h>
 #include <offlet/hyplet.h>
 
 #include "elf_file.h"
-#include "common/taskfile/taskfile.h"
+#include "uapi/abi.h"
 
 #define HYPFILE_KEYS "/etc/offlet/keys"
 
+/* Which part of a request a complaint is about, so that the caller can point at it */
+enum hypfile_topic {
+	HYPFILE_ABOUT_FILE,
+	HYPFILE_ABOUT_FUNCTION,
+	HYPFILE_ABOUT_PARAM_NAME,
+	HYPFILE_ABOUT_PARAM_VALUE,
+};
+
+struct hypfile_complaint {
+	enum hypfile_topic topic;
+	size_t param; /* for the two topics about a parameter, its index in the request */
+	const char *message; /* "cause; remedy" */
+};
+
+/* What a task asks of its hyplet, and where to say what is wrong with it */
+struct hypfile_request {
+	const char *name; /* a stock hyplet's name, or a path */
+	const char *task_path; /* a relative path starts from this file's folder */
+	const char *function;
+	const struct hyplet_config *config; /* for its lines, its trigger and its memory limit */
+	size_t param_count;
+	struct hypfile_param {
+		const char *name, *value;
+	} params[HYPLET_MAX_VARIABLES];
+	bool only_to_check; /* it won't be run, so an arm64 file will do on any machine */
+
+	void (*complain)(void *context, const struct hypfile_complaint *complaint);
+	void *context;
+	size_t complaints_wanted; /* counts down; at 0 the analyser looks no further */
+};
+
+/* One input, output, parameter or value of the hyplet's, or its pointer to the services */
 struct declared {
 	struct hyp_declaration is;
 	uint64_t offset; /* of the declaration, from where the file is loaded */
@@ -28,19 +61,34 @@ struct hypfile {
 };
 
 /*
- * Find, read and check @task's hyplet, and match it to the task's lines and parameters. What is
- * wrong becomes errors of @task, and then this may return NULL. Unless @to_run, an arm64 file is
- * accepted on any machine.
+ * Finds, reads and checks a hyplet, and matches it to the task's lines and parameters. Returns NULL
+ * if there is no file to examine. A file that drew any complaint must not be loaded.
  */
-struct hypfile *hypfile_open(struct taskfile *task, bool to_run);
+struct hypfile *hypfile_open(struct hypfile_request *request);
 void hypfile_close(struct hypfile *file);
 DEFINE_CLEANUP(struct hypfile *, hypfile_close)
 
 /* The steps of hypfile_open() that need no file system; @file has its path, bytes and size. */
-void hypfile_examine(struct hypfile *file, struct taskfile *task, bool to_run);
+void hypfile_examine(struct hypfile *file, struct hypfile_request *request);
 
-/* analyser.c: report each function of @file that couldn't run. */
-void hypfile_analyse(const struct hypfile *file, struct taskfile *task);
+/* complaints.c: both pass failure() to the request's complain(). */
+void hypfile_complain(struct hypfile_request *request, enum hypfile_topic topic);
+void hypfile_complain_of_param(struct hypfile_request *request, enum hypfile_topic topic,
+			       size_t param);
+
+/* Makes a complaint about the file as a whole, from a format and its arguments. */
+#define hypfile_complain_of_file(request, ...)                 \
+	do {                                                   \
+		set_failure(__VA_ARGS__);                      \
+		hypfile_complain(request, HYPFILE_ABOUT_FILE); \
+	} while (0)
+
+/* declarations.c: reads them from the file, and gives each its starting value in this task. */
+int hypfile_read_declarations(struct hypfile *file);
+void hypfile_bind_declarations(struct hypfile *file, struct hypfile_request *request);
+
+/* analyser.c: complains of each function of @file that couldn't run. */
+void hypfile_analyse(const struct hypfile *file, struct hypfile_request *request);
 
 /* signature.c: 0 if no keys are installed, or if PATH.minisig vouches for @bytes. */
 int signature_check(const char *path, const char *bytes, size_t size);

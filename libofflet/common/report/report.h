@@ -6,7 +6,7 @@
 #include <jansson.h>
 
 #include "common/machine/machine.h"
-#include "common/taskfile/taskfile.h"
+#include "common/task/runtime.h"
 
 #define auto_json cleanup(json_decref_p)
 DEFINE_CLEANUP(json_t *, json_decref)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
+ * Finds the installed file that a user means, and names its unit.
+ *
  * One task has up to three spellings. For the file "left arm.yaml" they are the stem "left arm",
  * the task's name "left_arm", and the instance "left\x20arm" in its unit's name.
  */
@@ -11,110 +13,27 @@
 #include "taskfile.h"
 #include "common/util/text.h"
 
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
-#define ESCAPE_LENGTH 4 /* \xNN */
-#define HASH_LENGTH 9 /* a hyphen and eight digits */
-
-/* So long a name still fits in a unit's, even if each of its bytes needs an escape. */
-#define LONGEST_ESCAPED_NAME ((TASKFILE_INSTANCE_SIZE - 1) / ESCAPE_LENGTH)
-
 DEFINE_CLEANUP(DIR *, closedir)
 
-static bool is_ascii(const char *text)
-{
-	for (; *text; text++)
-		if (!isascii((unsigned char)*text))
-			return false;
-	return true;
-}
-
-static struct text stem_of(const char *path)
-{
-	const char *slash = strrchr(path, '/'), *base = slash ? slash + 1 : path;
-	const char *dot = strrchr(base, '.');
-	size_t length = strlen(base);
-	struct text stem;
-
-	if (dot && dot != base && (!strcasecmp(dot, ".yaml") || !strcasecmp(dot, ".yml")))
-		length = dot - base;
-	snprintf(stem.s, sizeof(stem.s), "%.*s", (int)length, base);
-	return stem;
-}
-
-/* The length of the character at @text if a name may have it, and otherwise 0 */
-static size_t name_character(const char *text)
-{
-	char character[8] = "";
-	uint32_t code;
-	size_t length = text_character(text, &code);
-
-	if (length == 1)
-		return strchr(NAME_CHARACTERS, *text) ? 1 : 0;
-	memcpy(character, text, length);
-	return strcmp(text_plain(character).s, character) != 0 ? 0 : length;
-}
-
-/* Puts '_' for each byte that a name can't have, and cuts the rest at @longest bytes. */
-static void simplify(const char *text, size_t longest, char name[HYPLET_NAME_SIZE])
-{
-	struct text whole;
-
-	snprintf(whole.s, sizeof(whole.s), "%s", *text ? text : "_");
-	for (char *at = whole.s; *at;) {
-		size_t length = name_character(at);
-
-		if (length)
-			at += length;
-		else
-			*at++ = '_';
-	}
-	copy_text(name, longest + 1, whole.s);
-}
-
-/* The hash stands for whatever simplify() changes or cuts off. */
-static void hashed_name(const char *text, char name[HYPLET_NAME_SIZE])
-{
-	simplify(text, LONGEST_ESCAPED_NAME - HASH_LENGTH, name);
-	snprintf(name + strlen(name), HASH_LENGTH + 1, "-%08x", hash_text(HASH_START, text));
-}
-
-void taskfile_plain_name(const char *text, char name[HYPLET_NAME_SIZE])
-{
-	/* Users' scripts know these names, so they stay as they are though two files can share one.
-	 */
-	if (is_ascii(text)) {
-		simplify(text, HYPLET_NAME_SIZE - 1, name);
-		return;
-	}
-	simplify(text, LONGEST_ESCAPED_NAME, name);
-	if (strcmp(name, text) != 0)
-		hashed_name(text, name);
-}
-
-void taskfile_name(const char *path, char name[HYPLET_NAME_SIZE])
-{
-	taskfile_plain_name(stem_of(path).s, name);
-}
-
-/* As systemd-escape does. Returns whether it fitted. */
-static bool escape(const char *text, char instance[TASKFILE_INSTANCE_SIZE])
+/* Escapes @text as systemd-escape does. Returns whether it fitted. */
+static bool escape(const char *text, char instance[TASK_INSTANCE_SIZE])
 {
 	size_t used = 0;
 
 	for (const char *at = text; *at; at++) {
-		bool is_kept = strchr(NAME_CHARACTERS ":", *at) && *at != '-';
+		bool is_kept = strchr(TASK_NAME_CHARACTERS ":", *at) && *at != '-';
 
 		if (at == text && *at == '.')
 			is_kept = false;
-		used += snprintf(instance + used, TASKFILE_INSTANCE_SIZE - used,
+		used += snprintf(instance + used, TASK_INSTANCE_SIZE - used,
 				 is_kept ? "%c" : "\\x%02x", (unsigned char)*at);
-		if (used >= TASKFILE_INSTANCE_SIZE)
+		if (used >= TASK_INSTANCE_SIZE)
 			return false;
 	}
 	return true;
 }
 
-/* Unlike systemd's own, this leaves a hyphen a hyphen: people write offlet@left-arm. */
+/* systemd would turn a hyphen into a slash. This keeps it, since people write offlet@left-arm. */
 static struct text unescape(const char *word)
 {
 	struct text text = {};
@@ -127,7 +46,7 @@ static struct text unescape(const char *word)
 			byte = strtoul((char[]){ word[2], word[3], '\0' }, NULL, 16);
 		if (byte) {
 			text.s[used] = (char)byte;
-			word += ESCAPE_LENGTH;
+			word += TASK_ESCAPE_LENGTH;
 		} else {
 			text.s[used] = *word++;
 		}
@@ -135,53 +54,61 @@ static struct text unescape(const char *word)
 	return text;
 }
 
-void taskfile_instance(const char *path, char instance[TASKFILE_INSTANCE_SIZE])
+void taskfile_instance(const char *path, char instance[TASK_INSTANCE_SIZE])
 {
-	struct text stem = stem_of(path);
-	bool needs_escapes = stem.s[strspn(stem.s, NAME_CHARACTERS)];
+	struct text stem = task_file_stem(path);
+	bool needs_escapes = stem.s[strspn(stem.s, TASK_NAME_CHARACTERS)];
 	char shorter[HYPLET_NAME_SIZE];
 
-	if (!needs_escapes && copy_text(instance, TASKFILE_INSTANCE_SIZE, stem.s))
+	if (!needs_escapes && copy_text(instance, TASK_INSTANCE_SIZE, stem.s))
 		return;
 	if (escape(stem.s, instance))
 		return;
-	hashed_name(stem.s, shorter);
+	task_name_with_hash(stem.s, shorter);
 	escape(shorter, instance);
 }
 
-/* How well a word fits a file. The best fit is the file that it means. */
+/* How well a word fits a file. The fit that comes last here is the best. */
 enum fit { FIT_NONE, FIT_NAME, FIT_ESCAPED_STEM, FIT_STEM };
+
+/* Of several files with one stem, the one whose ending comes last here is meant. */
+enum ending { ENDING_NONE, ENDING_OTHER_CASE, ENDING_YML, ENDING_YAML, ENDINGS };
 
 static enum fit fit_of(const char *word, const char *file)
 {
-	struct text stem = stem_of(file), unescaped = unescape(word);
+	struct text stem = task_file_stem(file), unescaped = unescape(word);
 	char name[HYPLET_NAME_SIZE], shorter[HYPLET_NAME_SIZE];
 
 	if (!strcmp(stem.s, word))
 		return FIT_STEM;
 	if (!strcmp(stem.s, unescaped.s))
 		return FIT_ESCAPED_STEM;
-	taskfile_plain_name(stem.s, name);
-	hashed_name(stem.s, shorter);
+	task_name_from_stem(stem.s, name);
+	task_name_with_hash(stem.s, shorter);
 	if (!strcmp(name, unescaped.s) || !strcmp(shorter, unescaped.s))
 		return FIT_NAME;
 	return FIT_NONE;
 }
 
-/* Of the files with one stem, NAME.yaml comes first and one with no such ending last. */
+static enum ending ending_of(const char *file)
+{
+	const char *ending = file + strlen(task_file_stem(file).s);
+
+	if (!strcmp(ending, ".yaml"))
+		return ENDING_YAML;
+	if (!strcmp(ending, ".yml"))
+		return ENDING_YML;
+	return *ending ? ENDING_OTHER_CASE : ENDING_NONE;
+}
+
+/* 0 if @word can't mean @file. Otherwise the fit counts first, and the ending breaks ties. */
 static int rank_of(const char *word, const char *file)
 {
-	static const char *const endings[] = { "", NULL /* any other case */, ".yml", ".yaml" };
-	const char *ending = file + strlen(stem_of(file).s);
 	enum fit fit = fit_of(word, file);
-	size_t preference = 1;
 
 	if (fit == FIT_NONE)
 		return 0;
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
-		if (endings[i] && !strcmp(ending, endings[i]))
-			preference = i;
-	return (int)(fit * ARRAY_SIZE(endings) + preference);
+	return (int)fit * ENDINGS + (int)ending_of(file);
 }
 
 static int not_installed(const char *word)
@@ -250,15 +177,17 @@ void taskfile_meant_name(const char *word, char name[HYPLET_NAME_SIZE])
 {
 	char path[PATH_MAX];
 
-	/* Only the files can tell an escape from a backslash in a stem, or from a shortened stem.
-	 */
+	/* A backslash may start an escape or be part of a stem. Only the files can tell which. */
 	if (strchr(word, '\\') && taskfile_installed(word, path))
-		taskfile_name(path, name);
+		task_name_from_path(path, name);
 	else
-		taskfile_plain_name(unescape(word).s, name);
+		task_name_from_stem(unescape(word).s, name);
 }
 
-/* A pipe has no place, so there a task is known by its text. */
+/*
+ * A path that is too long, or not safe to show, is cut and gets a hash of the whole. A file that
+ * came through a pipe has no real path, so it gets a hash of its text.
+ */
 void taskfile_origin(const struct source *source, char origin[HYPLET_TEXT_SIZE])
 {
 	auto_free char *place = realpath(source->path, NULL);
@@ -267,7 +196,6 @@ void taskfile_origin(const struct source *source, char origin[HYPLET_TEXT_SIZE])
 
 	if (place && is_whole && !strcmp(origin, place))
 		return;
-	copy_text(origin, HYPLET_TEXT_SIZE - HASH_LENGTH, text_plain(shown).s);
-	snprintf(origin + strlen(origin), HASH_LENGTH + 1, "#%08x",
-		 hash_text(HASH_START, place ? place : source->text));
+	copy_text(origin, HYPLET_TEXT_SIZE - HASH_SUFFIX_LENGTH, text_plain(shown).s);
+	hash_append(origin, '#', place ? place : source->text);
 }

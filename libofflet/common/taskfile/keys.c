@@ -8,8 +8,6 @@
 #define KEY_READER(name) \
 	static void name(struct reader *reader, const struct key *key, const struct node *value)
 
-const char *const runtime_names[] = { "offline", "thread", "simulate", NULL };
-
 /* A line */
 
 KEY_READER(read_line_name)

@@ -4,7 +4,6 @@
 #include "reader.h"
 #include "common/util/text.h"
 
-#define DEFAULT_BUDGET_NS 100000
 #define MILLISECOND_NS 1000000
 #define SONAR_PERIOD_NS 60000000
 #define ROOM_MILLICELSIUS 20000
@@ -112,14 +111,6 @@ static void check_phase(struct reader *reader)
 			phase->text, text_duration((double)period_ns(reader)).s);
 }
 
-uint64_t taskfile_default_budget_ns(enum hyplet_trigger trigger, uint64_t every_ns)
-{
-	uint64_t budget_ns = every_ns ? every_ns / 2 : DEFAULT_BUDGET_NS;
-
-	return budget_ns < HYPLET_MOST_BUDGET_NS(trigger) ? budget_ns :
-							    HYPLET_MOST_BUDGET_NS(trigger);
-}
-
 static void check_budget(struct reader *reader)
 {
 	struct hyplet_config *config = reader->config;
@@ -127,7 +118,7 @@ static void check_budget(struct reader *reader)
 	const struct node *budget = top(reader, "budget");
 
 	if (!reader->has_budget) {
-		config->budget_ns = taskfile_default_budget_ns(
+		config->budget_ns = task_default_budget_ns(
 			config->trigger, reader->has_period ? period_ns(reader) : 0);
 	} else if (reader->has_period && config->budget_ns > period_ns(reader)) {
 		reader_error(

@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 
+#include "common/util/remedy.h"
 #include "common/util/text.h"
 
 #define SHOWN_COLUMNS 160
@@ -170,17 +171,13 @@ static void show_one(FILE *out, const struct source *source, const char *kind,
 		     const struct source_error *error)
 {
 	struct text message = text_plain(error->message ?: "out of memory");
-	char *hint = NULL;
+	const char *hint = remedy_split(message.s);
 
-	for (char *at = message.s; (at = strstr(at, "; ")); at++)
-		hint = at;
-	if (hint)
-		*hint = '\0';
 	fprintf(out, "%s:%u:%u: %s: %s\n", text_plain(source->path).s, error->at.line,
 		error->at.column, kind, message.s);
 	show_line(out, source->text, error->at);
 	if (hint)
-		fprintf(out, "hint: %s\n", hint + 2);
+		fprintf(out, "hint: %s\n", hint);
 }
 
 static void show_list(FILE *out, const struct source *source, const char *kind,

@@ -29,7 +29,7 @@ struct source {
 int source_init(struct source *source, const char *path, const char *bytes, size_t size);
 void source_clear(struct source *source);
 
-/* The message is "cause; remedy". What follows the last "; " is shown as a hint. */
+/* The message is "cause; remedy". The remedy is shown as a hint; see remedy.h. */
 printf_like(3, 4) void source_error(struct source *source, struct position at, const char *format,
 				    ...);
 

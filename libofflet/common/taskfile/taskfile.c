@@ -30,12 +30,12 @@ int taskfile_parse(const char *path, const char *bytes, size_t size, struct task
 	if (err)
 		return err;
 
-	taskfile_name(path, task->config.name);
+	task_name_from_path(path, task->config.name);
 	COPY_TEXT(task->function, "step");
 	task->config.cpu = TASKFILE_AUTO_CPU;
 	task->config.period_divisor = 1;
-	task->config.memory_limit = TASKFILE_DEFAULT_MEMORY;
-	task->config.interrupt.min_gap_ns = TASKFILE_DEFAULT_GAP_NS;
+	task->config.memory_limit = TASK_DEFAULT_MEMORY;
+	task->config.interrupt.min_gap_ns = TASK_DEFAULT_GAP_NS;
 	reader->task = task;
 	reader->config = &task->config;
 	if (!task->source.error_count)

@@ -7,18 +7,12 @@
 
 #include "source.h"
 #include "uapi/abi.h"
+#include "common/task/runtime.h"
+#include "common/task/task_defaults.h"
+#include "common/task/task_name.h"
 
 #define TASKFILE_DIRECTORY "/etc/offlet/tasks"
-/* PrivateTmp= puts the unit's name in a folder's, with a boot id of 32 digits and more. */
-#define TASKFILE_INSTANCE_SIZE \
-	(NAME_MAX - 32 - sizeof("systemd-private--offlet@.service-XXXXXX") + 2)
 #define TASKFILE_AUTO_CPU (-1)
-#define TASKFILE_DEFAULT_MEMORY (64ULL << 20)
-#define TASKFILE_DEFAULT_GAP_NS 10000
-
-enum runtime { RUNTIME_OFFLINE, RUNTIME_THREAD, RUNTIME_SIMULATE };
-
-extern const char *const runtime_names[];
 
 /* Until a machine resolves a pin, its `chip` holds the line as the file wrote it. */
 struct wire {
@@ -61,15 +55,9 @@ DEFINE_CLEANUP(struct taskfile *, taskfile_free)
 /* fingerprint.c: a number that changes with anything but the description and the parameters. */
 uint32_t taskfile_fingerprint(const struct taskfile *task);
 
-/*
- * names.c. A task's name is its file's, less the ending, with '_' for whatever a name can't hold.
- * A plain name is made in the same way from @text that has no folder or ending.
- */
-void taskfile_name(const char *path, char name[HYPLET_NAME_SIZE]);
-void taskfile_plain_name(const char *text, char name[HYPLET_NAME_SIZE]);
-
-/* What stands between "offlet@" and ".service" in the name of the unit for the file @path */
-void taskfile_instance(const char *path, char instance[TASKFILE_INSTANCE_SIZE]);
+/* installed.c: what stands between "offlet@" and ".service" in the name of the unit for the file
+ * @path */
+void taskfile_instance(const char *path, char instance[TASK_INSTANCE_SIZE]);
 
 /* A user's @word for a task is its name, its file's less the ending, or either with escapes. */
 void taskfile_meant_name(const char *word, char name[HYPLET_NAME_SIZE]);
@@ -83,8 +71,5 @@ void taskfile_origin(const struct source *source, char origin[HYPLET_TEXT_SIZE])
 
 /* Call @visit with each key's path, such as "offlet.toggle.bias". */
 void taskfile_each_key(void (*visit)(const char *path));
-
-/* For a task that names no budget; @every_ns is 0 if it has no period. */
-uint64_t taskfile_default_budget_ns(enum hyplet_trigger trigger, uint64_t every_ns);
 
 #endif

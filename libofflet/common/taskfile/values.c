@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: MIT
 /* The kinds of value that keys take. */
 #include "reader.h"
+#include "common/util/remedy.h"
 #include "common/util/text.h"
 #include "common/util/quantities.h"
 
 bool value_parsed(struct reader *reader, const struct node *value, int err)
 {
-	if (err)
-		reader_error(reader, value->at, "%s%s", failure(),
-			     strstr(failure(), "; ") ?
-				     "" :
-				     "; see offlet-task(5) for what this key takes");
-	return !err;
+	if (!err)
+		return true;
+	remedy_suggest("see offlet-task(5) for what this key takes");
+	reader_error(reader, value->at, "%s", failure());
+	return false;
 }
 
 /* In {gain: 1,5}, YAML reads a second key, "5", with no value. */

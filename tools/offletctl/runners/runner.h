@@ -6,6 +6,7 @@
 
 #include "common/bus/bus.h"
 #include "common/loader/loaded.h"
+#include "common/taskfile/taskfile.h"
 #include "options.h"
 
 struct runner {

@@ -3,6 +3,8 @@
 
 #include <sys/stat.h>
 
+#include "task_hyplet.h"
+
 volatile sig_atomic_t interrupted;
 
 static void (*on_interrupt)(void);
@@ -32,7 +34,7 @@ int checked_read(struct checked *checked, const char *word, bool to_run)
 
 	if (err)
 		return err;
-	checked->file = hypfile_open(checked->task, to_run);
+	checked->file = task_hyplet_open(checked->task, to_run);
 	check_input_columns(checked->task);
 	return source_verdict(&checked->task->source);
 }

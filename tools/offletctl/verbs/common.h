@@ -7,6 +7,7 @@
 
 #include "common/bus/bus.h"
 #include "common/loader/loaded.h"
+#include "common/taskfile/taskfile.h"
 #include "options.h"
 #include "output/terminal.h"
 

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 
 #include "common.h"
+#include "common/util/remedy.h"
 
 #define CPUS "/sys/devices/system/cpu"
 
@@ -28,13 +29,12 @@ printf_like(3, 4) static void note(struct visit *visit, enum verdict verdict, co
 	va_start(args, format);
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	remedy = verdict ? strstr(text, "; ") : NULL;
-	json_array_append_new(
-		visit->checks,
-		json_pack("{ss ss so so}", "check", visit->check, "verdict", names[verdict],
-			  "reason",
-			  report_text(text, remedy ? (size_t)(remedy - text) : sizeof(text)),
-			  "remedy", remedy ? report_text(remedy + 2, sizeof(text)) : json_null()));
+	remedy = verdict ? remedy_split(text) : NULL;
+	json_array_append_new(visit->checks,
+			      json_pack("{ss ss so so}", "check", visit->check, "verdict",
+					names[verdict], "reason", report_text(text, sizeof(text)),
+					"remedy",
+					remedy ? report_text(remedy, sizeof(text)) : json_null()));
 }
 
 printf_like(3, 4) static size_t

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: MIT
+/*
+ * HYP_INPUT(), HYP_PARAM() and their like each leave a record in the section hyp_declarations. This
+ * file reads those records, and matches them to a task's lines and parameters.
+ */
+#include "hypfile.h"
+
+#include "common/util/quantities.h"
+#include "common/util/remedy.h"
+#include "common/util/text.h"
+
+/* The linker may store the records in any order, and rows want their columns in the source's. */
+static int by_source_order(const void *a, const void *b)
+{
+	const struct declared *left = a, *right = b;
+
+	if (left->is.order != right->is.order)
+		return left->is.order < right->is.order ? -1 : 1;
+	return left->offset < right->offset ? -1 : 1;
+}
+
+/*
+ * Two source files can each declare one name. For lines that is harmless, since both variables get
+ * the same mask. Parameters and values are known outside by their names alone.
+ */
+static int check_name_is_new(const struct hypfile *file, const struct hyp_declaration *is)
+{
+	if (is->kind != HYP_KIND_PARAM && is->kind != HYP_KIND_VALUE)
+		return 0;
+	for (size_t i = 0; i < file->count; i++) {
+		const struct hyp_declaration *earlier = &file->declared[i].is;
+
+		if (earlier->kind == is->kind && !strcmp(earlier->name, is->name))
+			return fail(
+				-ENOTUNIQ,
+				"%s declares the %s '%s' twice; rename one, or declare it in only one source file",
+				file->path, is->kind == HYP_KIND_PARAM ? "parameter" : "value",
+				is->name);
+	}
+	return 0;
+}
+
+int hypfile_read_declarations(struct hypfile *file)
+{
+	size_t of_kind[HYP_KIND_SERVICES + 1] = {};
+	GElf_Shdr header;
+
+	if (!elf_file_section(file->elf, "hyp_declarations", &header) ||
+	    header.sh_type != SHT_PROGBITS)
+		return fail(
+			-ENOEXEC,
+			"%s has no ABI stamp; #include <offlet/hyplet.h> in it, and don't strip its sections",
+			file->path);
+	for (uint64_t at = 0; at + sizeof(struct hyp_declaration) <= header.sh_size;
+	     at += sizeof(struct hyp_declaration)) {
+		struct hyp_declaration is;
+
+		memcpy(&is, file->bytes + header.sh_offset + at, sizeof(is));
+		if (is.abi > HYP_ABI)
+			return fail(
+				-ENOEXEC,
+				"%s has ABI %u, and this offlet knows only up to ABI %u; upgrade offlet, or rebuild the hyplet",
+				file->path, is.abi, HYP_ABI);
+		if (!is.abi || is.kind > HYP_KIND_SERVICES || !memchr(is.name, 0, sizeof(is.name)))
+			return fail(-ENOEXEC, "%s is damaged; build it again", file->path);
+		if (is.kind == HYP_KIND_STAMP)
+			continue;
+		if (++of_kind[is.kind] > (is.kind == HYP_KIND_SERVICES ? 1 : HYPLET_MAX_VARIABLES))
+			return fail(
+				-E2BIG,
+				"%s declares too much; keep to 32 each of inputs, outputs, parameters and values",
+				file->path);
+		if (check_name_is_new(file, &is))
+			return -ENOTUNIQ;
+		file->declared[file->count++] =
+			(struct declared){ .is = is, .offset = header.sh_addr + at };
+	}
+	qsort(file->declared, file->count, sizeof(file->declared[0]), by_source_order);
+	return 0;
+}
+
+/* A line's variable is a mask, with the bit that the line has in the word of inputs or outputs. */
+static void bind_line(struct declared *declared, struct hypfile_request *request)
+{
+	const struct hyplet_config *config = request->config;
+	bool is_output = declared->is.kind == HYP_KIND_OUTPUT;
+	const struct hyplet_pin *pins = is_output ? config->outputs : config->inputs;
+	__u32 count = is_output ? config->output_count : config->input_count;
+	const char *side = is_output ? "output" : "input";
+
+	for (__u32 i = 0; i < count; i++)
+		if (!strcasecmp(pins[i].name, declared->is.name))
+			declared->bits = 1ULL << i;
+	if (!declared->bits)
+		hypfile_complain_of_file(
+			request,
+			"the hyplet's %s '%s' is not wired; add it to a poller's %ss, as in '%s: GPIO5'",
+			side, declared->is.name, side, declared->is.name);
+}
+
+static void use_initial_value(struct declared *declared)
+{
+	if (declared->is.is_double)
+		memcpy(&declared->bits, &declared->is.initial_double, sizeof(declared->bits));
+	else
+		declared->bits = declared->is.initial_long;
+}
+
+static void check_value_name(const struct declared *declared, struct hypfile_request *request)
+{
+	const char *name = declared->is.name;
+
+	if (!strcmp(name, "time_ns") || !strcmp(name, "seq"))
+		hypfile_complain_of_file(
+			request, "every row already has a '%s'; rename the hyplet's value", name);
+}
+
+/* Letter case matters only when it is needed to tell two parameters apart. */
+static int find_param(struct hypfile *file, const char *name, struct declared **ret)
+{
+	struct suggestion nearest = { .typed = name };
+	struct declared *other_case = NULL;
+	size_t other_cases = 0;
+	struct text known = {};
+
+	for (struct declared *at = file->declared; at < file->declared + file->count; at++) {
+		if (at->is.kind != HYP_KIND_PARAM)
+			continue;
+		if (!strcmp(at->is.name, name)) {
+			*ret = at;
+			return 0;
+		}
+		if (!strcasecmp(at->is.name, name)) {
+			other_case = at;
+			other_cases++;
+		}
+		suggest(&nearest, at->is.name);
+		text_list_add(&known, at->is.name);
+	}
+	if (other_cases > 1)
+		return fail(
+			-ENOTUNIQ,
+			"'%s' could be more than one parameter; match the letter case of one of %s",
+			name, known.s);
+	if (other_case) {
+		*ret = other_case;
+		return 0;
+	}
+	if (nearest.best)
+		return fail(-ENOENT, "unknown parameter '%s'; did you mean '%s'?", name,
+			    nearest.best);
+	return fail(-ENOENT, "unknown parameter '%s'; the hyplet has %s", name,
+		    *known.s ? known.s : "none");
+}
+
+static void bind_param(struct hypfile *file, struct hypfile_request *request, size_t index)
+{
+	const struct hypfile_param *param = &request->params[index];
+	struct declared *declared;
+
+	if (find_param(file, param->name, &declared)) {
+		hypfile_complain_of_param(request, HYPFILE_ABOUT_PARAM_NAME, index);
+		return;
+	}
+	if (!parse_word(param->value, declared->is.is_double, &declared->bits))
+		return;
+	if (declared->is.is_double)
+		remedy_suggest("this parameter is a double");
+	else
+		remedy_suggest("this parameter is a long");
+	hypfile_complain_of_param(request, HYPFILE_ABOUT_PARAM_VALUE, index);
+}
+
+void hypfile_bind_declarations(struct hypfile *file, struct hypfile_request *request)
+{
+	for (struct declared *at = file->declared; at < file->declared + file->count; at++) {
+		if (at->is.kind == HYP_KIND_INPUT || at->is.kind == HYP_KIND_OUTPUT)
+			bind_line(at, request);
+		else if (at->is.kind == HYP_KIND_PARAM)
+			use_initial_value(at);
+		else if (at->is.kind == HYP_KIND_VALUE)
+			check_value_name(at, request);
+	}
+	for (size_t i = 0; i < request->param_count; i++)
+		bind_param(file, request, i);
+}

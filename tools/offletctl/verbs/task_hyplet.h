@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+/* Joins the task-file reader to the hyplet reader, neither of which knows the other. */
+#ifndef VERBS_TASK_HYPLET_H
+#define VERBS_TASK_HYPLET_H
+
+#include "common/hypfile/hypfile.h"
+#include "common/taskfile/taskfile.h"
+
+/*
+ * Opens and checks @task's hyplet. What is wrong with it becomes errors of @task. Returns NULL if
+ * the task has no hyplet, or if its file can't be read. Unless @to_run, an arm64 file is accepted
+ * on any machine.
+ */
+struct hypfile *task_hyplet_open(struct taskfile *task, bool to_run);
+
+#endif
