@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Every option is a row of one table, which gives its name, its help and where its value goes. */
 #include "options.h"
 
 #include <getopt.h>
@@ -9,57 +10,39 @@
 
 #define MOST_BUCKETS 1000000
 
-static const struct flag {
-	char letter;
-	const char *name, *value, *help;
-} flags[] = {
-	{ 'i', "input", "FILE", "the capture to replay, as VCD; - is standard input" },
-	{ 'd', "for", "DURATION", "stop after this long, such as 2s or 24h" },
-	{ 'D', "for", "DURATION", "the length of each run; 10s by default" },
-	{ 'F', "fail-over", "DURATION", "fail at the first cycle that is later than this" },
-	{ 'r', "format", "FORMAT", "of the rows: table, csv, jsonl or vcd" },
-	{ 's', "format", "FORMAT", "text, json, cyclictest, histogram, prometheus or svg" },
-	{ 'o', "output", "FILE", "write there; its ending picks the format, unless one is given" },
-	{ 'p', "pins", "FILE", "record what the outputs do, as VCD" },
-	{ 'S', "set", "TIME:KEY=VALUE",
-	  "change a parameter at that time; give it as often as needed" },
-	{ 'c', "clock", "CLOCK", "of the rows' times: raw (the default), monotonic or realtime" },
-	{ 'b', "buckets", "N", "microseconds in cyclictest's histogram; 1000 by default" },
-	{ 'q', "quiet", NULL, "write no rows to standard output" },
-	{ 'a', "all", NULL, "also list tasks that have stopped cleanly" },
-	{ 'f', "follow", NULL, "keep going until the task ends" },
-	{ 'R', "reset", NULL, "afterwards, start the lateness figures afresh" },
-	{ 'l', "lines", NULL, "also look for the lines on this machine" },
-	{ 'C', "cpu", "N", "the core to measure; by default the last" },
-	{ 'L', "load", "COMMAND", "a shell command to use as the load" },
-	{ 'T', "root", "DIRECTORY", "examine a copy of another machine's /sys, /proc and /boot" },
-	{ 'j', "json", NULL, "report as JSON" },
-	{ 'h', "help", NULL, "show this" },
+/* The columns that --help gives to an option's name and its value together */
+#define HELP_NAME_WIDTH 19
+
+struct option_spec {
+	const char *name;
+	const char *value_name; /* NULL if it takes no value */
+	const char *help;
+	int (*read)(void *field, const char *text);
+	size_t field; /* an offset in struct options */
 };
 
-static bool takes(const struct verb *verb, const struct flag *flag)
+static int read_switch(void *field, const char *unused)
 {
-	return flag->letter == 'h' || strchr(verb->flags, flag->letter);
+	*(bool *)field = true;
+	return 0;
 }
 
-static void show_help(const struct verb *verb)
+static int read_text(void *field, const char *text)
 {
-	printf("Usage: offletctl %s [OPTIONS] %s\n%s.\n\nOptions:\n", verb->name, verb->arguments,
-	       verb->summary);
-	for (const struct flag *flag = flags; flag < flags + ARRAY_SIZE(flags); flag++)
-		if (takes(verb, flag))
-			printf("  --%s %-*s %s\n", flag->name, 19 - (int)strlen(flag->name),
-			       flag->value ?: "", flag->help);
-	printf("\nExamples:\n");
-	for (const char *at = verb->examples; *at; at += strcspn(at, "\n"), at += !!*at)
-		printf("  offletctl %s %.*s\n", verb->name, (int)strcspn(at, "\n"), at);
+	*(const char **)field = text;
+	return 0;
 }
 
-static int read_span(const char *text, uint64_t *ns)
+static int read_duration(void *field, const char *text)
 {
-	return parse_duration(text, ns) ?:
-		       *ns		? 0 :
-			     fail(-EINVAL, "it can't be zero; give a duration such as 2s");
+	uint64_t *ns = field;
+	int err = parse_duration(text, ns);
+
+	if (err)
+		return err;
+	if (!*ns)
+		return fail(-EINVAL, "it can't be zero; give a duration such as 2s");
+	return 0;
 }
 
 static int read_count(const char *text, int64_t least, int64_t most, int64_t *count)
@@ -72,21 +55,49 @@ static int read_count(const char *text, int64_t least, int64_t most, int64_t *co
 	return err;
 }
 
-static int read_clock(const char *text, clockid_t *clock)
+static int read_buckets(void *field, const char *text)
 {
-	*clock = !strcmp(text, "realtime")  ? CLOCK_REALTIME :
-		 !strcmp(text, "monotonic") ? CLOCK_MONOTONIC :
-					      CLOCK_MONOTONIC_RAW;
-	if (*clock == CLOCK_MONOTONIC_RAW && strcmp(text, "raw") != 0)
+	int64_t count;
+	int err = read_count(text, 1, MOST_BUCKETS, &count);
+
+	if (err)
+		return err;
+	*(unsigned int *)field = count;
+	return 0;
+}
+
+static int read_cpu(void *field, const char *text)
+{
+	int64_t cpu;
+	int err = read_count(text, 0, HYPLET_MAX_CPUS - 1, &cpu);
+
+	if (err)
+		return err;
+	*(int *)field = (int)cpu;
+	return 0;
+}
+
+static int read_clock(void *field, const char *text)
+{
+	clockid_t *clock = field;
+
+	if (!strcmp(text, "raw"))
+		*clock = CLOCK_MONOTONIC_RAW;
+	else if (!strcmp(text, "monotonic"))
+		*clock = CLOCK_MONOTONIC;
+	else if (!strcmp(text, "realtime"))
+		*clock = CLOCK_REALTIME;
+	else
 		return fail(-EINVAL, "unknown clock '%s'; use raw, monotonic or realtime", text);
 	return 0;
 }
 
-static int add_set(struct options *options, const char *typed)
+static int read_timed_set(void *field, const char *typed)
 {
 	const char *colon = strchr(typed, ':'), *equals = strchr(typed, '=');
+	struct timed_sets *sets = field;
 	auto_free char *time = NULL;
-	struct timed_set *sets;
+	struct timed_set *longer;
 	uint64_t at_ns;
 
 	if (!colon || !equals || equals < colon)
@@ -97,90 +108,272 @@ static int add_set(struct options *options, const char *typed)
 		return fail_memory();
 	if (parse_duration(time, &at_ns))
 		return fail(-EINVAL, "the time of '%s': %s", typed, failure());
-	sets = reallocarray(options->sets, options->set_count + 1, sizeof(*sets));
-	if (!sets)
+	longer = reallocarray(sets->at, sets->count + 1, sizeof(*longer));
+	if (!longer)
 		return fail_memory();
-	options->sets = sets;
-	sets[options->set_count++] = (struct timed_set){ .at_ns = at_ns,
-							 .typed = typed,
-							 .name = colon + 1,
-							 .name_length = equals - (colon + 1),
-							 .value = equals + 1 };
+	sets->at = longer;
+	sets->at[sets->count++] = (struct timed_set){
+		.at_ns = at_ns,
+		.typed = typed,
+		.name = colon + 1,
+		.name_length = equals - (colon + 1),
+		.value = equals + 1,
+	};
 	return 0;
 }
 
-static int apply(struct options *options, int letter, const char *value)
-{
-	bool *const switches[] = { &options->json,   &options->quiet, &options->all,
-				   &options->follow, &options->reset, &options->lines };
-	const char **const texts[] = { &options->format, &options->format, &options->output,
-				       &options->input,	 &options->pins,   &options->root,
-				       &options->load };
-	static const char switch_letters[] = "jqafRl", text_letters[] = "rsoipTL";
-	int64_t count = 0;
-	int err = 0;
+static const struct option_spec specs[OPTION_COUNT] = {
+	[OPTION_ALL] = {
+		.name = "all",
+		.help = "also list tasks that have stopped cleanly",
+		.read = read_switch,
+		.field = offsetof(struct options, all),
+	},
+	[OPTION_BUCKETS] = {
+		.name = "buckets",
+		.value_name = "N",
+		.help = "microseconds in cyclictest's histogram; 1000 by default",
+		.read = read_buckets,
+		.field = offsetof(struct options, buckets),
+	},
+	[OPTION_CLOCK] = {
+		.name = "clock",
+		.value_name = "CLOCK",
+		.help = "of the rows' times: raw (the default), monotonic or realtime",
+		.read = read_clock,
+		.field = offsetof(struct options, clock),
+	},
+	[OPTION_CPU] = {
+		.name = "cpu",
+		.value_name = "N",
+		.help = "the core to measure; by default the last",
+		.read = read_cpu,
+		.field = offsetof(struct options, cpu),
+	},
+	[OPTION_FAIL_OVER] = {
+		.name = "fail-over",
+		.value_name = "DURATION",
+		.help = "fail at the first cycle that is later than this",
+		.read = read_duration,
+		.field = offsetof(struct options, fail_over_ns),
+	},
+	[OPTION_FOLLOW] = {
+		.name = "follow",
+		.help = "keep going until the task ends",
+		.read = read_switch,
+		.field = offsetof(struct options, follow),
+	},
+	[OPTION_FOR] = {
+		.name = "for",
+		.value_name = "DURATION",
+		.help = "stop after this long, such as 2s or 24h",
+		.read = read_duration,
+		.field = offsetof(struct options, duration_ns),
+	},
+	[OPTION_FOR_EACH_RUN] = {
+		.name = "for",
+		.value_name = "DURATION",
+		.help = "the length of each run; 10s by default",
+		.read = read_duration,
+		.field = offsetof(struct options, duration_ns),
+	},
+	[OPTION_HELP] = {
+		.name = "help",
+		.help = "show this",
+	},
+	[OPTION_INPUT] = {
+		.name = "input",
+		.value_name = "FILE",
+		.help = "the capture to replay, as VCD; - is standard input",
+		.read = read_text,
+		.field = offsetof(struct options, input),
+	},
+	[OPTION_JSON] = {
+		.name = "json",
+		.help = "report as JSON",
+		.read = read_switch,
+		.field = offsetof(struct options, json),
+	},
+	[OPTION_LINES] = {
+		.name = "lines",
+		.help = "also look for the lines on this machine",
+		.read = read_switch,
+		.field = offsetof(struct options, lines),
+	},
+	[OPTION_LOAD] = {
+		.name = "load",
+		.value_name = "COMMAND",
+		.help = "a shell command to use as the load",
+		.read = read_text,
+		.field = offsetof(struct options, load),
+	},
+	[OPTION_OUTPUT] = {
+		.name = "output",
+		.value_name = "FILE",
+		.help = "write there; its ending picks the format, unless one is given",
+		.read = read_text,
+		.field = offsetof(struct options, output),
+	},
+	[OPTION_PINS] = {
+		.name = "pins",
+		.value_name = "FILE",
+		.help = "record what the outputs do, as VCD",
+		.read = read_text,
+		.field = offsetof(struct options, pins),
+	},
+	[OPTION_QUIET] = {
+		.name = "quiet",
+		.help = "write no rows to standard output",
+		.read = read_switch,
+		.field = offsetof(struct options, quiet),
+	},
+	[OPTION_RESET] = {
+		.name = "reset",
+		.help = "afterwards, start the lateness figures afresh",
+		.read = read_switch,
+		.field = offsetof(struct options, reset),
+	},
+	[OPTION_ROOT] = {
+		.name = "root",
+		.value_name = "DIRECTORY",
+		.help = "examine a copy of another machine's /sys, /proc and /boot",
+		.read = read_text,
+		.field = offsetof(struct options, root),
+	},
+	[OPTION_ROWS_FORMAT] = {
+		.name = "format",
+		.value_name = "FORMAT",
+		.help = "of the rows: table, csv, jsonl or vcd",
+		.read = read_text,
+		.field = offsetof(struct options, format),
+	},
+	[OPTION_SET] = {
+		.name = "set",
+		.value_name = "TIME:KEY=VALUE",
+		.help = "change a parameter at that time; give it as often as needed",
+		.read = read_timed_set,
+		.field = offsetof(struct options, sets),
+	},
+	[OPTION_STATS_FORMAT] = {
+		.name = "format",
+		.value_name = "FORMAT",
+		.help = "text, json, cyclictest, histogram, prometheus or svg",
+		.read = read_text,
+		.field = offsetof(struct options, format),
+	},
+};
 
-	if (strchr(switch_letters, letter)) {
-		*switches[strchr(switch_letters, letter) - switch_letters] = true;
-	} else if (strchr(text_letters, letter)) {
-		*texts[strchr(text_letters, letter) - text_letters] = value;
-	} else if (letter == 'b') {
-		err = read_count(value, 1, MOST_BUCKETS, &count);
-		options->buckets = count;
-	} else if (letter == 'C') {
-		err = read_count(value, 0, HYPLET_MAX_CPUS - 1, &count);
-		options->cpu = (int)count;
-	} else if (letter == 'S') {
-		err = add_set(options, value);
-	} else if (letter == 'c') {
-		err = read_clock(value, &options->clock);
-	} else {
-		err = read_span(value,
-				letter == 'F' ? &options->fail_over_ns : &options->duration_ns);
-	}
-	return err;
+static bool takes(const struct verb *verb, enum option_id wanted)
+{
+	for (const enum option_id *id = verb->options; *id != OPTION_NONE; id++)
+		if (*id == wanted)
+			return true;
+	return false;
 }
 
-/* For `run` and `simulate`, --json is about the report and --format about the rows. */
-static void warn_of_overruled(const struct options *options, const struct verb *verb)
+/* offletctl.bash reads the options' names from these lines. */
+static void show_option(const struct option_spec *spec)
 {
-	if (!options->json || !options->format || strchr(verb->flags, 'q'))
+	printf("  --%s %-*s %s\n", spec->name, HELP_NAME_WIDTH - (int)strlen(spec->name),
+	       spec->value_name ? spec->value_name : "", spec->help);
+}
+
+static void show_help(const struct verb *verb)
+{
+	printf("Usage: offletctl %s [OPTIONS] %s\n%s.\n\nOptions:\n", verb->name, verb->arguments,
+	       verb->summary);
+	for (const enum option_id *id = verb->options; *id != OPTION_NONE; id++)
+		show_option(&specs[*id]);
+	show_option(&specs[OPTION_HELP]);
+	printf("\nExamples:\n");
+	for (size_t i = 0; i < VERB_MOST_EXAMPLES && verb->examples[i]; i++)
+		printf("  offletctl %s %s\n", verb->name, verb->examples[i]);
+}
+
+_Static_assert(OPTION_COUNT < ':', "getopt_long() returns an option's id, or else a character");
+
+static struct option describe_for_getopt(enum option_id id)
+{
+	return (struct option){
+		.name = specs[id].name,
+		.has_arg = specs[id].value_name ? required_argument : no_argument,
+		.val = (int)id,
+	};
+}
+
+/* Returns the id of the next option, OPTION_NONE after the last, or a negative errno. */
+static int next_option(const struct verb *verb, const struct option *known, int argc, char **argv)
+{
+	/* With a colon first, getopt_long() prints nothing, and tells its two errors apart. */
+	const char *letters = takes(verb, OPTION_FOLLOW) ? ":hf" : ":h";
+	int found = getopt_long(argc, argv, letters, known, NULL);
+
+	switch (found) {
+	case -1:
+		return OPTION_NONE;
+	case 'h':
+		return OPTION_HELP;
+	case 'f':
+		return OPTION_FOLLOW;
+	case ':':
+		return fail(-EINVAL, "%s needs a value; see `offletctl %s --help`",
+			    argv[optind - 1], verb->name);
+	case '?':
+		return fail(-EINVAL, "%s is not an option here; see `offletctl %s --help`",
+			    argv[optind - 1], verb->name);
+	default:
+		return found;
+	}
+}
+
+static int read_options(struct options *options, const struct verb *verb, int argc, char **argv)
+{
+	struct option known[OPTION_COUNT + 1] = {};
+	size_t count = 0;
+
+	for (const enum option_id *id = verb->options; *id != OPTION_NONE; id++)
+		known[count++] = describe_for_getopt(*id);
+	known[count] = describe_for_getopt(OPTION_HELP);
+
+	for (;;) {
+		int id = next_option(verb, known, argc, argv);
+
+		if (id < 0)
+			return id;
+		if (id == OPTION_NONE)
+			return 0;
+		if (id == OPTION_HELP) {
+			show_help(verb);
+			return OPTIONS_SHOWED_HELP;
+		}
+		if (specs[id].read((char *)options + specs[id].field, optarg))
+			return fail(-EINVAL, "--%s: %s", specs[id].name, failure());
+	}
+}
+
+static void warn_if_json_is_overruled(const struct options *options, const struct verb *verb)
+{
+	/* The verbs with --quiet write both rows and a report: --format is for one, --json the
+	 * other. */
+	if (!options->json || !options->format || takes(verb, OPTION_QUIET))
 		return;
-	if (strncasecmp(options->format, "json", 4) != 0)
+	if (strncasecmp(options->format, "json", strlen("json")) != 0)
 		show_warning("--format %s overrules --json; give only one of them",
 			     options->format);
 }
 
 int options_parse(struct options *options, const struct verb *verb, int argc, char **argv)
 {
-	struct option known[ARRAY_SIZE(flags) + 1] = {}, *next = known;
-	int letter, index = 0;
+	int result;
 
 	*options = (struct options){ .clock = CLOCK_MONOTONIC_RAW, .cpu = -1 };
-	for (const struct flag *flag = flags; flag < flags + ARRAY_SIZE(flags); flag++)
-		if (takes(verb, flag))
-			*next++ = (struct option){ flag->name,
-						   flag->value ? required_argument : no_argument,
-						   NULL, flag->letter };
-
-	while ((letter = getopt_long(argc, argv, strchr(verb->flags, 'f') ? ":hf" : ":h", known,
-				     &index)) != -1) {
-		if (letter == 'h') {
-			show_help(verb);
-			return 1;
-		}
-		if (letter == '?' || letter == ':')
-			return fail(-EINVAL, "%s %s; see `offletctl %s --help`", argv[optind - 1],
-				    letter == ':' ? "needs a value" : "is not an option here",
-				    verb->name);
-		if (apply(options, letter, optarg))
-			return fail(-EINVAL, "--%s: %s", known[index].name, failure());
-	}
-	warn_of_overruled(options, verb);
+	result = read_options(options, verb, argc, argv);
+	if (result)
+		return result;
+	warn_if_json_is_overruled(options, verb);
 	options->words = argv + optind;
 	options->word_count = argc - optind;
-	if (options->word_count < verb->least_words ||
-	    (verb->most_words >= 0 && options->word_count > verb->most_words))
+	if (options->word_count < verb->least_words || options->word_count > verb->most_words)
 		return fail(-EINVAL, "usage: offletctl %s [OPTIONS] %s; see `offletctl %s --help`",
 			    verb->name, verb->arguments, verb->name);
 	return 0;
@@ -188,5 +381,5 @@ int options_parse(struct options *options, const struct verb *verb, int argc, ch
 
 void options_clear(struct options *options)
 {
-	free(options->sets);
+	free(options->sets.at);
 }

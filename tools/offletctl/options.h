@@ -1,9 +1,38 @@
 /* SPDX-License-Identifier: MIT */
-/* A verb's command line, and the verbs. */
+/* The options that verbs can take, and the parsing of one verb's command line. */
 #ifndef OFFLETCTL_OPTIONS_H
 #define OFFLETCTL_OPTIONS_H
 
+#include <limits.h>
+
 #include "common/util/util.h"
+
+/* Each has a row in options.c. Two may share a name if no verb takes both. */
+enum option_id {
+	OPTION_NONE, /* ends a verb's list */
+	OPTION_ALL,
+	OPTION_BUCKETS,
+	OPTION_CLOCK,
+	OPTION_CPU,
+	OPTION_FAIL_OVER,
+	OPTION_FOLLOW,
+	OPTION_FOR,
+	OPTION_FOR_EACH_RUN,
+	OPTION_HELP, /* every verb takes it without listing it */
+	OPTION_INPUT,
+	OPTION_JSON,
+	OPTION_LINES,
+	OPTION_LOAD,
+	OPTION_OUTPUT,
+	OPTION_PINS,
+	OPTION_QUIET,
+	OPTION_RESET,
+	OPTION_ROOT,
+	OPTION_ROWS_FORMAT,
+	OPTION_SET,
+	OPTION_STATS_FORMAT,
+	OPTION_COUNT
+};
 
 /* One --set TIME:KEY=VALUE. Its strings point into the command line. */
 struct timed_set {
@@ -12,48 +41,42 @@ struct timed_set {
 	size_t name_length;
 };
 
+struct timed_sets {
+	struct timed_set *at;
+	size_t count;
+};
+
+/* What the command line said. An option that was not given is zero, unless a comment says more. */
 struct options {
-	char **words; /* after the verb, less the options */
+	char **words; /* after the verb, less the options; ends in NULL */
 	int word_count;
 	bool json, quiet, all, follow, reset, lines;
 	const char *format, *output, *input, *pins, *root, *load;
 	uint64_t duration_ns, fail_over_ns;
-	clockid_t clock;
-	int cpu;
-	unsigned int buckets; /* 0 if not given */
-	struct timed_set *sets;
-	size_t set_count;
+	clockid_t clock; /* CLOCK_MONOTONIC_RAW if not given */
+	int cpu; /* -1 if not given */
+	unsigned int buckets;
+	struct timed_sets sets;
 };
 
-/* Each returns an exit status, or a negative errno with a failure() for main() to report. */
-int verb_bench(const struct options *options);
-int verb_check(const struct options *options);
-int verb_core(const struct options *options);
-int verb_doctor(const struct options *options);
-int verb_logs(const struct options *options);
-int verb_reload(const struct options *options);
-int verb_reset(const struct options *options);
-int verb_restart(const struct options *options);
-int verb_run(const struct options *options);
-int verb_set(const struct options *options);
-int verb_simulate(const struct options *options);
-int verb_start(const struct options *options);
-int verb_stats(const struct options *options);
-int verb_status(const struct options *options);
-int verb_stop(const struct options *options);
-int verb_watch(const struct options *options);
+#define VERB_ANY_NUMBER_OF_WORDS INT_MAX
+#define VERB_MOST_EXAMPLES 4
 
 struct verb {
 	const char *name;
-	int (*run)(const struct options *options);
-	const char *arguments;
-	int least_words, most_words; /* -1: any number */
-	const char *flags; /* the letters of its options, in options.c */
 	const char *summary;
-	const char *examples;
+	const char *arguments; /* as the usage line shows them */
+	int least_words, most_words;
+	enum option_id options[OPTION_COUNT]; /* in the order of --help */
+	const char *examples[VERB_MOST_EXAMPLES]; /* what follows the verb's name */
+
+	/* Returns an exit status, or a negative errno with a failure() for main() to report. */
+	int (*run)(const struct options *options);
 };
 
-/* Returns 1 after --help. Whatever it returns, options_clear() must follow. */
+#define OPTIONS_SHOWED_HELP 1
+
+/* Returns 0, OPTIONS_SHOWED_HELP or a negative errno. In each case options_clear() must follow. */
 int options_parse(struct options *options, const struct verb *verb, int argc, char **argv);
 void options_clear(struct options *options);
 

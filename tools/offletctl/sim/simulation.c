@@ -342,11 +342,3 @@ int simulate_checked(const struct checked *checked, const struct options *option
 	replay_close(&simulation.replay);
 	return err;
 }
-
-int verb_simulate(const struct options *options)
-{
-	auto_checked struct checked checked = {};
-	int err = checked_read(&checked, options->words[0], true);
-
-	return err ? err : simulate_checked(&checked, options);
-}

@@ -39,15 +39,15 @@ int timetable_make(struct timetable *timetable, const struct options *options,
 	auto_free struct timed_set *sorted = NULL;
 	int err = 0;
 
-	if (!options->set_count)
+	if (!options->sets.count)
 		return 0;
-	sorted = calloc(options->set_count, sizeof(*sorted));
-	timetable->entries = calloc(options->set_count, sizeof(*timetable->entries));
+	sorted = calloc(options->sets.count, sizeof(*sorted));
+	timetable->entries = calloc(options->sets.count, sizeof(*timetable->entries));
 	if (!sorted || !timetable->entries)
 		return fail_memory();
-	memcpy(sorted, options->sets, options->set_count * sizeof(*sorted));
-	qsort(sorted, options->set_count, sizeof(*sorted), by_time);
-	for (size_t i = 0; !err && i < options->set_count; i++)
+	memcpy(sorted, options->sets.at, options->sets.count * sizeof(*sorted));
+	qsort(sorted, options->sets.count, sizeof(*sorted), by_time);
+	for (size_t i = 0; !err && i < options->sets.count; i++)
 		err = add(timetable, &sorted[i], params);
 	return err;
 }

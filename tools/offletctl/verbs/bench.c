@@ -131,7 +131,7 @@ static void show_table(const json_t *reports, const char *load)
 	scols_print_table(table);
 }
 
-int verb_bench(const struct options *options)
+static int bench_main(const struct options *options)
 {
 	static const unsigned int rates[] = { 1, 2, 10, 20 };
 	auto_json json_t *reports = json_array(), *whole = NULL;
@@ -173,3 +173,12 @@ int verb_bench(const struct options *options)
 			runtime_names[refused[RUNTIME_OFFLINE] ? RUNTIME_OFFLINE : RUNTIME_THREAD]);
 	return 0;
 }
+
+const struct verb verb_bench = {
+	.name = "bench",
+	.summary = "Measure a held core against a real-time thread, idle and under load",
+	.arguments = "",
+	.options = { OPTION_FOR_EACH_RUN, OPTION_CPU, OPTION_LOAD, OPTION_JSON },
+	.examples = { "", "--for 1min --json" },
+	.run = bench_main,
+};

@@ -66,7 +66,7 @@ static bool check_file(const char *path, const struct options *options, json_t *
 	return !err;
 }
 
-int verb_check(const struct options *options)
+static int check_main(const struct options *options)
 {
 	auto_json json_t *results = json_array(), *report = NULL;
 	bool ok = true;
@@ -78,3 +78,14 @@ int verb_check(const struct options *options)
 		show_json(stdout, report, true);
 	return !ok;
 }
+
+const struct verb verb_check = {
+	.name = "check",
+	.summary = "Validate task files and their hyplets",
+	.arguments = "FILE...",
+	.least_words = 1,
+	.most_words = VERB_ANY_NUMBER_OF_WORDS,
+	.options = { OPTION_LINES, OPTION_JSON },
+	.examples = { "spindle.yaml", "--lines /etc/offlet/tasks/*.yaml" },
+	.run = check_main,
+};

@@ -242,7 +242,7 @@ static void show_check(const json_t *check)
 	       text_plain(report_string(check, "remedy")).s);
 }
 
-int verb_doctor(const struct options *options)
+static int doctor_main(const struct options *options)
 {
 	static const struct {
 		const char *name;
@@ -287,3 +287,12 @@ int verb_doctor(const struct options *options)
 		show_json(stdout, report, true);
 	return !fit;
 }
+
+const struct verb verb_doctor = {
+	.name = "doctor",
+	.summary = "Say whether this machine is fit; it changes nothing",
+	.arguments = "",
+	.options = { OPTION_ROOT, OPTION_JSON },
+	.examples = { "", "--json" },
+	.run = doctor_main,
+};

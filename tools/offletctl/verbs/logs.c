@@ -104,7 +104,7 @@ static void reading_clear(struct reading *reading)
 	sd_bus_close_unref(reading->bus);
 }
 
-int verb_logs(const struct options *options)
+static int logs_main(const struct options *options)
 {
 	struct reading reading cleanup(reading_clear) = { options->words[0], options->json };
 	int err = show_new_lines(&reading);
@@ -113,3 +113,14 @@ int verb_logs(const struct options *options)
 		return err;
 	return follow(&reading);
 }
+
+const struct verb verb_logs = {
+	.name = "logs",
+	.summary = "Show a task's latest prints",
+	.arguments = "TASK",
+	.least_words = 1,
+	.most_words = 1,
+	.options = { OPTION_FOLLOW, OPTION_JSON },
+	.examples = { "spindle --follow" },
+	.run = logs_main,
+};

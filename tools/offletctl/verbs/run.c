@@ -274,7 +274,7 @@ static struct text first_line(const char *text)
 	return text_plain(line.s);
 }
 
-int verb_run(const struct options *options)
+static int run_main(const struct options *options)
 {
 	auto_checked struct checked checked = {};
 	int result;
@@ -288,3 +288,16 @@ int verb_run(const struct options *options)
 	prints_close(&the_run.prints);
 	return result;
 }
+
+const struct verb verb_run = {
+	.name = "run",
+	.summary = "Run a task in the foreground, and end with its jitter report",
+	.arguments = "FILE|TASK",
+	.least_words = 1,
+	.most_words = 1,
+	.options = { OPTION_FOR, OPTION_FAIL_OVER, OPTION_ROWS_FORMAT, OPTION_OUTPUT, OPTION_CLOCK,
+		     OPTION_QUIET, OPTION_JSON },
+	.examples = { "timer-20khz.yaml --for 2s", "ultrasonic.yaml --output distances.csv",
+		      "spindle.yaml --for 24h --fail-over 10us --json" },
+	.run = run_main,
+};

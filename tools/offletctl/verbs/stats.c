@@ -168,7 +168,7 @@ static int check_options(const struct options *options, int format, bool to_file
 	return 0;
 }
 
-int verb_stats(const struct options *options)
+static int stats_main(const struct options *options)
 {
 	static const char *const names[] = { "text",	   "json", "cyclictest", "histogram",
 					     "prometheus", "svg",  NULL };
@@ -202,3 +202,15 @@ int verb_stats(const struct options *options)
 	sink_close(&to.stream);
 	return result < 0 && result != -EPIPE ? result : 0;
 }
+
+const struct verb verb_stats = {
+	.name = "stats",
+	.summary = "Show or export jitter",
+	.arguments = "[TASK|REPORT.json]...",
+	.most_words = VERB_ANY_NUMBER_OF_WORDS,
+	.options = { OPTION_STATS_FORMAT, OPTION_OUTPUT, OPTION_BUCKETS, OPTION_FOLLOW,
+		     OPTION_RESET, OPTION_JSON },
+	.examples = { "spindle --follow", "--format prometheus --output offlet.prom",
+		      "idle.json loaded.json --output jitter.svg" },
+	.run = stats_main,
+};

@@ -137,7 +137,7 @@ static int show_all(json_t *status, const struct options *options)
 	return trouble;
 }
 
-int verb_status(const struct options *options)
+static int status_main(const struct options *options)
 {
 	auto_bus sd_bus *bus = NULL;
 	auto_json json_t *report = NULL;
@@ -152,3 +152,13 @@ int verb_status(const struct options *options)
 		show_report(stdout, report, false);
 	return is_trouble(report);
 }
+
+const struct verb verb_status = {
+	.name = "status",
+	.summary = "Show tasks and cores; the exit status is 1 if any is in trouble",
+	.arguments = "[TASK]",
+	.most_words = 1,
+	.options = { OPTION_ALL, OPTION_JSON },
+	.examples = { "", "spindle --json" },
+	.run = status_main,
+};

@@ -97,3 +97,13 @@ void unit_job_clear(struct unit_job *job)
 	sd_bus_close_unref(job->bus);
 	json_decref(job->ended);
 }
+
+int unit_job_run(const char *method, const char *word)
+{
+	struct unit_job job cleanup(unit_job_clear) = {};
+	int err = unit_job_request(&job, method, word);
+
+	if (err)
+		return err;
+	return unit_job_await(&job, UINT64_MAX);
+}

@@ -24,4 +24,7 @@ bool unit_job_was_cancelled(const struct unit_job *job);
 
 void unit_job_clear(struct unit_job *job);
 
+/* Request a job, and wait for as long as it takes. */
+int unit_job_run(const char *method, const char *word);
+
 #endif

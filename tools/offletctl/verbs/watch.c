@@ -60,7 +60,7 @@ static int fetch_started(sd_bus **bus, const char *task, json_t **report)
 	return err;
 }
 
-int verb_watch(const struct options *options)
+static int watch_main(const struct options *options)
 {
 	struct options own = *options;
 	struct rows rows cleanup(rows_close) = {};
@@ -84,3 +84,15 @@ int verb_watch(const struct options *options)
 	rows_begin(&rows, report);
 	return follow(&rows, shared, &bus, report, options->duration_ns);
 }
+
+const struct verb verb_watch = {
+	.name = "watch",
+	.summary = "Show a running task's rows as they come",
+	.arguments = "TASK",
+	.least_words = 1,
+	.most_words = 1,
+	.options = { OPTION_FOR, OPTION_ROWS_FORMAT, OPTION_OUTPUT, OPTION_CLOCK, OPTION_JSON },
+	.examples = { "ultrasonic", "poller --for 10s --output capture.vcd",
+		      "nec --format jsonl --clock realtime" },
+	.run = watch_main,
+};

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* offletctl start, restart and stop. A signal simply ends them. */
+/* offletctl stop. It makes the outputs safe by the shortest way, and then tells systemd. */
 #include <fcntl.h>
 
 #include "common/bus/wait.h"
@@ -11,26 +11,6 @@
 
 #define STOP_WAIT_POLLS 500
 #define STOP_POLL_US 20000
-
-static int start_unit(const char *method, const char *word)
-{
-	struct unit_job job cleanup(unit_job_clear) = {};
-	int err = unit_job_request(&job, method, word);
-
-	if (err)
-		return err;
-	return unit_job_await(&job, UINT64_MAX);
-}
-
-int verb_start(const struct options *options)
-{
-	return start_unit("StartTask", options->words[0]);
-}
-
-int verb_restart(const struct options *options)
-{
-	return start_unit("RestartTask", options->words[0]);
-}
 
 static bool stop_in_module(const char *name)
 {
@@ -78,7 +58,7 @@ static int note_loose_end(const char *name)
 }
 
 /* The unit's process sees to it that Restart= doesn't undo a stop that systemd never hears of. */
-int verb_stop(const struct options *options)
+static int stop_main(const struct options *options)
 {
 	struct unit_job job cleanup(unit_job_clear) = {};
 	char name[HYPLET_NAME_SIZE];
@@ -105,3 +85,13 @@ int verb_stop(const struct options *options)
 		return note_loose_end(name);
 	return err;
 }
+
+const struct verb verb_stop = {
+	.name = "stop",
+	.summary = "Stop a task, however it was started",
+	.arguments = "TASK",
+	.least_words = 1,
+	.most_words = 1,
+	.examples = { "spindle" },
+	.run = stop_main,
+};

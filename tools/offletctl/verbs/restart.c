@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: MIT
+/* offletctl restart */
+#include "unit_job.h"
+
+static int restart_main(const struct options *options)
+{
+	return unit_job_run("RestartTask", options->words[0]);
+}
+
+const struct verb verb_restart = {
+	.name = "restart",
+	.summary = "Restart offlet@TASK.service",
+	.arguments = "TASK",
+	.least_words = 1,
+	.most_words = 1,
+	.examples = { "spindle" },
+	.run = restart_main,
+};

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: MIT
+/* offletctl set */
+#include "common.h"
+#include "set_call.h"
+
+static int set_main(const struct options *options)
+{
+	auto_bus sd_bus *bus = NULL;
+	auto_message sd_bus_message *call = NULL;
+	int err = set_call_open(&bus, options->words[0], &call);
+
+	for (int i = 1; !err && i < options->word_count; i++) {
+		struct text name = text_plain(options->words[i]);
+		char *value = strchr(name.s, '=');
+
+		if (!value)
+			return fail(-EINVAL, "'%s' has no value; write KEY=VALUE",
+				    options->words[i]);
+		*value++ = '\0';
+		set_call_add(call, name.s, value);
+	}
+	return err ?: set_call_send(bus, call);
+}
+
+const struct verb verb_set = {
+	.name = "set",
+	.summary = "Change parameters, all at once between two cycles",
+	.arguments = "TASK KEY=VALUE...",
+	.least_words = 2,
+	.most_words = VERB_ANY_NUMBER_OF_WORDS,
+	.examples = { "stepper target=800 speed=500" },
+	.run = set_main,
+};

@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: MIT
+#include "set_call.h"
+
+int set_call_open(sd_bus **bus, const char *task, sd_bus_message **call)
+{
+	int err = bus_new_call(bus, task, "Set", call);
+
+	if (err)
+		return err;
+	if (sd_bus_message_open_container(*call, 'a', "{sv}") < 0)
+		return fail_memory();
+	return 0;
+}
+
+void set_call_add(sd_bus_message *call, const char *name, const char *value)
+{
+	sd_bus_message_append(call, "{sv}", name, "s", value);
+}
+
+int set_call_send(sd_bus *bus, sd_bus_message *call)
+{
+	if (sd_bus_message_close_container(call) < 0)
+		return fail_memory();
+	return bus_send(bus, call, NULL);
+}

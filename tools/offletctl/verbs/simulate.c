@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: MIT
+/* offletctl simulate. The work is done in sim/. */
+#include "common.h"
+
+static int simulate_main(const struct options *options)
+{
+	auto_checked struct checked checked = {};
+	int err = checked_read(&checked, options->words[0], true);
+
+	return err ? err : simulate_checked(&checked, options);
+}
+
+const struct verb verb_simulate = {
+	.name = "simulate",
+	.summary = "Run a task on a simulated clock, with inputs from a capture",
+	.arguments = "FILE|TASK",
+	.least_words = 1,
+	.most_words = 1,
+	.options = { OPTION_INPUT, OPTION_FOR, OPTION_ROWS_FORMAT, OPTION_OUTPUT, OPTION_PINS,
+		     OPTION_SET, OPTION_QUIET, OPTION_JSON },
+	.examples = { "nec.yaml --input remote.vcd --format csv",
+		      "pwm.yaml --for 100ms --pins servo.vcd",
+		      "stepper.yaml --input limit.vcd --set 500ms:target=0 --set 1s:target=200" },
+	.run = simulate_main,
+};

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: MIT
+/* offletctl start */
+#include "unit_job.h"
+
+static int start_main(const struct options *options)
+{
+	return unit_job_run("StartTask", options->words[0]);
+}
+
+const struct verb verb_start = {
+	.name = "start",
+	.summary = "Start offlet@TASK.service, and wait until it is ready",
+	.arguments = "TASK",
+	.least_words = 1,
+	.most_words = 1,
+	.examples = { "spindle" },
+	.run = start_main,
+};
