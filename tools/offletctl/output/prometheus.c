@@ -1,33 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* Prometheus's text format 0.0.4, and the coarse buckets that it shares with the terminal. */
-#include <math.h>
-
+/* Reports in Prometheus's text format, version 0.0.4. */
 #include "common/report/counters.h"
-#include "exports.h"
 #include "common/util/text.h"
-
-double decade_step_ns(int step)
-{
-	static const double firsts[] = { 10, 20, 50 };
-	int decade = step / 3;
-
-	return firsts[step % 3] * pow(10, decade);
-}
-
-void decade_counts(const json_t *report, json_int_t counts[DECADE_STEPS + 1])
-{
-	const json_t *bucket;
-	size_t index;
-
-	memset(counts, 0, (DECADE_STEPS + 1) * sizeof(*counts));
-	json_array_foreach(report_get(report, "lateness_ns.histogram"), index, bucket) {
-		int step = 0;
-
-		while (step < DECADE_STEPS && report_number(bucket, "to_ns") > decade_step_ns(step))
-			step++;
-		counts[step] += report_integer(bucket, "count");
-	}
-}
+#include "decades.h"
+#include "exports.h"
 
 static void put_label(FILE *stream, const char *before, const json_t *report, const char *key)
 {
@@ -39,7 +15,7 @@ static void put_label(FILE *stream, const char *before, const json_t *report, co
 	fputc('"', stream);
 }
 
-/* A report, and what tells its samples from those of other reports of the same task */
+/* Prometheus refuses two series with the same labels, so reports that share a name are numbered. */
 struct series {
 	const json_t *report;
 	size_t number; /* from 1; 0 if no other report has its name */
@@ -47,22 +23,23 @@ struct series {
 
 static struct series series_of(const json_t *reports, size_t index)
 {
-	struct series series = { json_array_get(reports, index) };
+	struct series series = { .report = json_array_get(reports, index) };
 	struct text name = text_plain(report_string(series.report, "name"));
-	size_t namesakes = 0;
+	size_t same_names = 0;
 
 	for (size_t i = 0; i < json_array_size(reports); i++) {
 		const char *other = report_string(json_array_get(reports, i), "name");
 
-		namesakes += !strcmp(name.s, text_plain(other).s);
+		same_names += !strcmp(name.s, text_plain(other).s);
 		if (i == index)
-			series.number = namesakes;
+			series.number = same_names;
 	}
-	if (namesakes == 1)
+	if (same_names == 1)
 		series.number = 0;
 	return series;
 }
 
+/* Leaves the braces open, so that the caller can add labels before it closes them. */
 static void start_sample(FILE *stream, const char *metric, const char *suffix,
 			 const struct series *series)
 {
@@ -78,11 +55,13 @@ static void put_histogram(FILE *stream, const struct series *series)
 
 	decade_counts(series->report, counts);
 	for (int step = 0; step <= DECADE_STEPS; step++) {
+		struct text bound = { "+Inf" };
+
+		if (step < DECADE_STEPS)
+			bound = text_double(decade_step_ns(step) / 1e9);
 		total += counts[step];
 		start_sample(stream, "lateness_seconds", "_bucket", series);
-		fprintf(stream, ",le=\"%s\"} %lld\n",
-			step < DECADE_STEPS ? text_double(decade_step_ns(step) / 1e9).s : "+Inf",
-			total);
+		fprintf(stream, ",le=\"%s\"} %lld\n", bound.s, total);
 	}
 	start_sample(stream, "lateness_seconds", "_sum", series);
 	fprintf(stream, "} %s\n",
@@ -102,7 +81,7 @@ static void put_info(FILE *stream, const struct series *series)
 		json_is_true(report_get(series->report, "emulated")) ? "true" : "false");
 }
 
-static void put_up(FILE *stream, const struct series *series)
+static void put_running(FILE *stream, const struct series *series)
 {
 	start_sample(stream, "task_running", "", series);
 	fprintf(stream, "} %d\n", !strcmp(report_string(series->report, "state"), "running"));
@@ -162,7 +141,7 @@ void export_prometheus(FILE *stream, const json_t *reports)
 	put_heading(stream, "task_info", "gauge", "Where the task runs");
 	put_samples(stream, reports, put_info);
 	put_heading(stream, "task_running", "gauge", "Whether the task is running");
-	put_samples(stream, reports, put_up);
+	put_samples(stream, reports, put_running);
 
 	/* The main counters, which are those that `offletctl status` has columns for, come first.
 	 */

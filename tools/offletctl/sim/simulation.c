@@ -27,7 +27,6 @@ static struct {
 	struct replay replay;
 	struct timetable timetable;
 	struct rows rows;
-	struct prints prints;
 	struct progress progress;
 	struct sink pins_file;
 	struct vcd_writer pins;
@@ -97,7 +96,7 @@ static void drain(void)
 	if (shared->prints.head != shared->prints.tail ||
 	    (shared->rows.head != shared->rows.tail && rows_are_on_stdout(&simulation.rows)))
 		progress_clear(&simulation.progress);
-	prints_drain(&simulation.prints, shared);
+	prints_drain(shared, NULL);
 	err = rows_drain(&simulation.rows, shared, true);
 	if (!err && simulation.pins.stream && ferror(simulation.pins.stream))
 		err = sink_flush(&simulation.pins_file);

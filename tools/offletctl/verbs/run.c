@@ -6,6 +6,7 @@
 #include "common/bus/wait.h"
 #include "in_unit.h"
 #include "output/blocked.h"
+#include "output/log_sender.h"
 #include "output/prints.h"
 #include "output/run_progress.h"
 #include "warnings.h"
@@ -25,7 +26,7 @@ struct run {
 	struct machine machine;
 	struct hyplet_status status;
 	struct rows rows;
-	struct prints prints;
+	struct log_sender log;
 	struct run_progress progress;
 	uint64_t began_ns;
 	bool ready;
@@ -86,7 +87,7 @@ static int drain(struct run *run)
 	if (shared->prints.head != shared->prints.tail ||
 	    (run->rows.format != ROWS_NONE && shared->rows.head != run->rows.position))
 		run_progress_wipe(&run->progress);
-	prints_drain(&run->prints, shared);
+	prints_drain(shared, &run->log);
 	err = rows_drain(&run->rows, shared, true);
 	if (err)
 		return err;
@@ -124,7 +125,7 @@ static int follow(struct run *run)
 		if (err || news.state != HYPLET_RUNNING)
 			return err;
 		run_progress_show(&run->progress);
-		if (prints_send(&run->prints, false) && wait_ms > PRINTS_WAIT_MS)
+		if (log_sender_send_if_due(&run->log) && wait_ms > PRINTS_WAIT_MS)
 			wait_ms = PRINTS_WAIT_MS;
 		poll(&task, 1, wait_ms);
 	}
@@ -163,8 +164,8 @@ static int see_through(struct run *run)
 
 	stop_task();
 	run_progress_wipe(&run->progress);
-	prints_drain(&run->prints, run->runner.shared);
-	prints_send(&run->prints, true);
+	prints_drain(run->runner.shared, &run->log);
+	log_sender_flush(&run->log);
 	run_progress_end(&run->progress);
 	if (run->runner.finish(&run->status))
 		return -EIO;
@@ -215,9 +216,9 @@ static int start_and_see_through(struct run *run, struct taskfile *task,
 	catch_signals();
 	run->began_ns = clock_ns(CLOCK_MONOTONIC_RAW);
 	if (task->runtime == RUNTIME_THREAD)
-		err = thread_start(&run->runner, &run->prints.bus, task, hyplet, run->options);
+		err = thread_start(&run->runner, &run->log.bus, task, hyplet, run->options);
 	else
-		err = offline_start(&run->runner, &run->prints.bus, task, hyplet, run->options);
+		err = offline_start(&run->runner, &run->log.bus, task, hyplet, run->options);
 	if (err == -ECANCELED)
 		err = conclude_cancelled(run);
 	else if (!err)
@@ -247,7 +248,7 @@ static int check_and_run(struct run *run, struct checked *checked)
 		return simulate_checked(checked, options);
 	taskfile_origin(&checked->task->source, checked->task->config.origin);
 	run->task = checked->task;
-	run->prints.task = checked->task->config.name;
+	run->log.task = checked->task->config.name;
 	machine_read(&run->machine, "");
 	if (checked->task->runtime == RUNTIME_OFFLINE && !run->machine.is_arm64)
 		return fail(
@@ -285,7 +286,7 @@ static int run_main(const struct options *options)
 	if (result < 0 && !the_run.ready)
 		sd_notifyf(false, "STATUS=%s", first_line(failure()).s);
 	rows_close(&the_run.rows);
-	prints_close(&the_run.prints);
+	log_sender_close(&the_run.log);
 	return result;
 }
 
