@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: MIT
+/*
+ * After a signal, a thread watches the outputs. If one stays full for two seconds, the thread
+ * points its descriptor at /dev/null, so that the blocked write ends and the process can exit.
+ */
 #include "blocked.h"
 
 #include <fcntl.h>
@@ -7,13 +11,13 @@
 #include <semaphore.h>
 #include <signal.h>
 
-#define LOOK_EVERY_US 100000
-#define PATIENCE_LOOKS 20
+#define CHECK_EVERY_US 100000
+#define MOST_FULL_CHECKS 20
 
-/* Small, since a thread task locks all of the process into memory. */
+/* The stack is small because a thread task locks all of the process into memory. */
 #define STACK_SIZE (256 << 10)
 
-static sem_t impatient;
+static sem_t watch_armed;
 static pthread_t writer;
 static const struct rows *watched_rows;
 static int rows_fd = -1;
@@ -21,14 +25,14 @@ static bool was_cut;
 
 static bool is_full(int fd)
 {
-	return fd >= 0 && !poll(&(struct pollfd){ fd, POLLOUT }, 1, 0);
+	return fd >= 0 && !poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, 0);
 }
 
-static void on_nudge(int number)
+static void do_nothing(int number)
 {
 }
 
-/* A write that a signal interrupts is made again, and by then its descriptor leads elsewhere. */
+/* The signal interrupts the blocked write. Linux restarts it, and by then @fd is /dev/null. */
 static void cut(int fd)
 {
 	auto_close int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
@@ -36,7 +40,7 @@ static void cut(int fd)
 	if (fd != STDERR_FILENO)
 		__atomic_store_n(&was_cut, true, __ATOMIC_SEQ_CST);
 	dup2(nowhere, fd);
-	sigaction(SIGURG, &(struct sigaction){ .sa_handler = on_nudge, .sa_flags = SA_RESTART },
+	sigaction(SIGURG, &(struct sigaction){ .sa_handler = do_nothing, .sa_flags = SA_RESTART },
 		  NULL);
 	pthread_kill(writer, SIGURG);
 }
@@ -45,20 +49,20 @@ static void cut(int fd)
 static void *watch(void *unused)
 {
 	const int fds[] = { rows_fd, STDOUT_FILENO, STDERR_FILENO };
-	int full_looks[ARRAY_SIZE(fds)] = {};
+	int full_checks[ARRAY_SIZE(fds)] = {};
 	uint64_t written = 0;
 
-	while (sem_wait(&impatient))
+	while (sem_wait(&watch_armed))
 		;
 	for (;;) {
 		uint64_t before = written;
 
-		usleep(LOOK_EVERY_US);
+		usleep(CHECK_EVERY_US);
 		written = __atomic_load_n(&watched_rows->written, __ATOMIC_RELAXED);
 		for (size_t i = 0; i < ARRAY_SIZE(fds); i++) {
 			if (written != before || !is_full(fds[i]))
-				full_looks[i] = 0;
-			else if (++full_looks[i] == PATIENCE_LOOKS)
+				full_checks[i] = 0;
+			else if (++full_checks[i] == MOST_FULL_CHECKS)
 				cut(fds[i]);
 		}
 	}
@@ -71,7 +75,7 @@ int blocked_output_watch(const struct rows *rows)
 	pthread_t thread;
 	int err;
 
-	sem_init(&impatient, 0, 0);
+	sem_init(&watch_armed, 0, 0);
 	writer = pthread_self();
 	watched_rows = rows;
 	if (rows->sink.path)
@@ -88,7 +92,7 @@ int blocked_output_watch(const struct rows *rows)
 
 void blocked_output_lose_patience(void)
 {
-	sem_post(&impatient);
+	sem_post(&watch_armed);
 }
 
 bool blocked_output_was_cut(void)

@@ -11,7 +11,7 @@ int blocked_output_watch(const struct rows *rows);
 /* For a signal handler. From now on, an output that takes nothing for a while goes to /dev/null. */
 void blocked_output_lose_patience(void);
 
-/* Whether that has happened to the rows or to stdout */
+/* Whether that has happened to the rows or to stdout. */
 bool blocked_output_was_cut(void);
 
 #endif

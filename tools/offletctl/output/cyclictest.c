@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* cyclictest's two formats, with a task for each thread. They are in microseconds, as its readers
- * assume. */
+/*
+ * Reports in cyclictest's two formats, with a task in place of each of its threads. Times are in
+ * microseconds, as the programs that read these formats assume.
+ */
 #include <math.h>
 
 #include "exports.h"
@@ -11,7 +13,8 @@ static json_int_t microseconds(const json_t *report, const char *path)
 	return (json_int_t)(report_number(report, path) / 1000);
 }
 
-/* Whole microseconds to counts, in rising order, for those under @buckets. */
+/* Maps each whole microsecond under @buckets to its count. *@overflows gets the count of the rest.
+ */
 static json_t *histogram_of(const json_t *report, unsigned int buckets, json_int_t *overflows)
 {
 	json_t *histogram = json_object();
@@ -34,17 +37,42 @@ static json_t *histogram_of(const json_t *report, unsigned int buckets, json_int
 	return histogram;
 }
 
-static json_t *local_time(const json_t *report, bool at_end)
+static time_t start_time(const json_t *report)
 {
 	struct tm parts = {};
-	time_t seconds =
-		strptime(report_string(report, "started"), "%FT%TZ", &parts) ? timegm(&parts) : 0;
+
+	if (!strptime(report_string(report, "started"), "%FT%TZ", &parts))
+		return 0;
+	return timegm(&parts);
+}
+
+static time_t end_time(const json_t *report)
+{
+	return start_time(report) + (time_t)(report_number(report, "elapsed_ns") / 1e9);
+}
+
+static json_t *local_time(time_t seconds)
+{
+	struct tm parts;
 	char text[64] = "";
 
-	seconds += at_end ? (time_t)(report_number(report, "elapsed_ns") / 1e9) : 0;
 	if (localtime_r(&seconds, &parts))
 		strftime(text, sizeof(text), "%a, %d %b %Y %T %z", &parts);
 	return json_string(text);
+}
+
+static json_t *thread_of(const json_t *report, unsigned int buckets)
+{
+	const json_t *cpu = report_get(report, "cpu");
+	json_int_t overflows;
+
+	return json_pack("{so sI sI sI sf sI si}", "histogram",
+			 histogram_of(report, buckets, &overflows), "cycles",
+			 report_integer(report, "lateness_ns.samples"), "min",
+			 microseconds(report, "lateness_ns.min"), "max",
+			 microseconds(report, "lateness_ns.max"), "avg",
+			 round(report_number(report, "lateness_ns.mean") / 10) / 100, "cpu",
+			 json_is_integer(cpu) ? json_integer_value(cpu) : -1, "node", -1);
 }
 
 void export_cyclictest_json(FILE *stream, const json_t *reports, unsigned int buckets)
@@ -52,7 +80,6 @@ void export_cyclictest_json(FILE *stream, const json_t *reports, unsigned int bu
 	const json_t *first = json_array_get(reports, 0), *report;
 	auto_json json_t *whole = NULL;
 	json_t *threads = json_object();
-	json_int_t overflows;
 	bool failed = false;
 	size_t index;
 
@@ -61,33 +88,21 @@ void export_cyclictest_json(FILE *stream, const json_t *reports, unsigned int bu
 
 		snprintf(key, sizeof(key), "%zu", index);
 		failed |= !strcmp(report_string(report, "state"), "failed");
-		json_object_set_new(
-			threads, key,
-			json_pack("{so sI sI sI sf sI si}", "histogram",
-				  histogram_of(report, buckets, &overflows), "cycles",
-				  report_integer(report, "lateness_ns.samples"), "min",
-				  microseconds(report, "lateness_ns.min"), "max",
-				  microseconds(report, "lateness_ns.max"), "avg",
-				  round(report_number(report, "lateness_ns.mean") / 10) / 100,
-				  "cpu",
-				  json_is_integer(report_get(report, "cpu")) ?
-					  report_integer(report, "cpu") :
-					  -1,
-				  "node", -1));
+		json_object_set_new(threads, key, thread_of(report, buckets));
 	}
-	/* Two of its keys do end in a colon. */
+	/* The colons at the end of two keys are in cyclictest's own output. */
 	whole = json_pack(
 		"{si so ss so so si s{ss ss ss ss ss si} si si so}", "file_version", 1, "cmdline:",
 		json_sprintf("offletctl stats %s (runtime %s)", report_string(first, "name"),
 			     report_string(first, "runtime")),
-		"rt_test_version:", "2.10", "start_time", local_time(first, false), "end_time",
-		local_time(first, true), "return_code", failed, "sysinfo", "sysname", "Linux",
+		"rt_test_version:", "2.10", "start_time", local_time(start_time(first)), "end_time",
+		local_time(end_time(first)), "return_code", failed, "sysinfo", "sysname", "Linux",
 		"nodename", report_string(first, "board"), "release",
 		report_string(first, "kernel"), "version", origin_text(first).s, "machine",
 		report_string(first, "machine"), "realtime",
 		json_is_true(report_get(first, "realtime")), "num_threads",
 		(int)json_array_size(reports), "resolution_in_ns", 0, "thread", threads);
-	show_json(stream, whole, true);
+	show_json(stream, whole, SHOW_INDENTED);
 }
 
 static void put_footer(FILE *stream, const char *title, const json_t *reports, const char *path)
@@ -138,12 +153,13 @@ void export_cyclictest_histogram(FILE *stream, const json_t *reports, unsigned i
 	fputs("# Histogram Overflows:", stream);
 	json_array_foreach(overflows, index, item)
 		fprintf(stream, " %05lld", json_integer_value(item));
-	/* Which cycles they were is not kept, so all of them are "others". */
+	/* A report doesn't say which cycles overflowed, so all of them count as "others". */
 	fputs("\n# Histogram Overflow at cycle number:\n", stream);
-	json_array_foreach(overflows, index, item)
-		fprintf(stream,
-			json_integer_value(item) ? "# Thread %zu: # %05lld others\n" :
-						   "# Thread %zu:\n",
-			index, json_integer_value(item));
+	json_array_foreach(overflows, index, item) {
+		fprintf(stream, "# Thread %zu:", index);
+		if (json_integer_value(item))
+			fprintf(stream, " # %05lld others", json_integer_value(item));
+		fputc('\n', stream);
+	}
 	fputc('\n', stream);
 }

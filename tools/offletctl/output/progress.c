@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Draws and wipes the progress line, at most twice a second. */
 #include "progress.h"
 
 #define SHOW_EVERY_NS (NSEC_PER_SEC / 2)

@@ -15,7 +15,9 @@ void progress_begin(struct progress *progress);
 /* Never true off a terminal, or for work that is over in a moment. */
 bool progress_is_due(struct progress *progress);
 
-/* A negative @fraction means that the whole is not known. */
+#define PROGRESS_UNKNOWN (-1.0)
+
+/* @fraction is the share of the work that is done, or PROGRESS_UNKNOWN. */
 void progress_show(struct progress *progress, const char *text, double fraction);
 
 /* Take the line away, before anything else is written. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Reads rows from a task's ring, and writes them as a table, CSV, JSON Lines or VCD. */
 #include "rows.h"
 
 #include "uapi/ring.h"
@@ -11,10 +12,15 @@
 int rows_open(struct rows *rows, const struct options *options, bool json_report,
 	      const char *const *inputs)
 {
-	static const char *const names[] = { "table", "csv", "jsonl", "vcd", NULL };
-	static const char *const endings[] = { ".txt", ".csv", ".jsonl", ".vcd" };
+	static const struct format_name formats[] = {
+		[ROWS_TABLE] = { "table", ".txt" },
+		[ROWS_CSV] = { "csv", ".csv" },
+		[ROWS_JSONL] = { "jsonl", ".jsonl" },
+		[ROWS_VCD] = { "vcd", ".vcd" },
+		[ROWS_NONE] = {},
+	};
 	bool to_file = options->output && strcmp(options->output, "-") != 0;
-	int format = sink_format(options->format, options->output, names, endings,
+	int format = sink_format(options->format, options->output, formats,
 				 to_file ? ROWS_CSV : ROWS_TABLE);
 
 	if (format < 0)
@@ -23,8 +29,9 @@ int rows_open(struct rows *rows, const struct options *options, bool json_report
 		return fail(
 			-EINVAL,
 			"--json and the rows can't share stdout; give the rows an --output file");
-	*rows = (struct rows){ !to_file && (json_report || options->quiet) ? ROWS_NONE : format,
-			       .clock = options->clock };
+	if (!to_file && (json_report || options->quiet))
+		format = ROWS_NONE;
+	*rows = (struct rows){ .format = format, .clock = options->clock };
 	return sink_open(&rows->sink, options->output, inputs);
 }
 
@@ -35,7 +42,7 @@ static int width_of(const struct rows *rows, size_t column)
 	return width > LEAST_WIDTH || rows->are_levels ? width : LEAST_WIDTH;
 }
 
-/* Quoted where needed, and never something that a spreadsheet would take for a formula. */
+/* A name that a spreadsheet would take for a formula gets an apostrophe before it. */
 static void put_csv_name(FILE *stream, const char *name)
 {
 	bool quoted = strpbrk(name, ",\";\t ");
@@ -72,7 +79,8 @@ static void add_name(struct rows *rows, const char *name)
 	COPY_TEXT(rows->names[column], name);
 	string = json_string(rows->names[column]);
 	key = json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
-	snprintf(rows->json_keys[column], sizeof(rows->json_keys[column]), ",%s:", key ?: "\"\"");
+	snprintf(rows->json_keys[column], sizeof(rows->json_keys[column]),
+		 ",%s:", key ? key : "\"\"");
 }
 
 static enum vcd_kind vcd_kind_of(const struct rows *rows, size_t column)
@@ -96,7 +104,7 @@ void rows_begin(struct rows *rows, const json_t *report)
 		if (rows->count == HYPLET_MAX_VARIABLES)
 			break;
 		for (uint32_t i = 0; i < HYPLET_TYPES; i++)
-			if (!strcmp(type_names[i], json_string_value(type) ?: ""))
+			if (!strcmp(type_names[i], report_string_value(type)))
 				rows->types[rows->count] = i;
 		add_name(rows, name);
 	}
@@ -118,15 +126,22 @@ void rows_begin(struct rows *rows, const json_t *report)
 		rows->vcd.has_origin = true;
 }
 
-static json_t *cell(const struct rows *rows, const struct hyplet_row *row, size_t column)
+static bool is_null(const struct hyplet_row *row, size_t column)
 {
-	return row->nulls >> column & 1 ? json_null() :
-					  report_value(rows->types[column], row->values[column]);
+	return (row->nulls >> column) & 1;
 }
 
+static json_t *cell(const struct rows *rows, const struct hyplet_row *row, size_t column)
+{
+	if (is_null(row, column))
+		return json_null();
+	return report_value(rows->types[column], row->values[column]);
+}
+
+/* Most cells are of this kind, and they are written with no JSON value in between, for speed. */
 static bool is_plain_integer(const struct rows *rows, const struct hyplet_row *row, size_t column)
 {
-	return rows->types[column] == HYPLET_LONG && !(row->nulls >> column & 1);
+	return rows->types[column] == HYPLET_LONG && !is_null(row, column);
 }
 
 static void put_line(struct rows *rows, const struct hyplet_row *row)
@@ -136,18 +151,22 @@ static void put_line(struct rows *rows, const struct hyplet_row *row)
 
 	if (table && !rows->written)
 		put_heading(rows);
-	fprintf(stream, table ? "%*lld %*llu" : "%*lld,%*llu", table * TIME_WIDTH,
-		row->time_ns + rows->offset_ns, table * SEQ_WIDTH, row->seq);
+	if (table)
+		fprintf(stream, "%*lld %*llu", TIME_WIDTH, row->time_ns + rows->offset_ns,
+			SEQ_WIDTH, row->seq);
+	else
+		fprintf(stream, "%lld,%llu", row->time_ns + rows->offset_ns, row->seq);
 	for (size_t i = 0; i < rows->count; i++) {
 		auto_json json_t *value = NULL;
+		int width = table ? width_of(rows, i) : 0;
 
 		fputs_unlocked(table ? "  " : ",", stream);
 		if (is_plain_integer(rows, row, i)) {
-			fprintf(stream, "%*lld", table * width_of(rows, i), row->values[i]);
+			fprintf(stream, "%*lld", width, row->values[i]);
 			continue;
 		}
 		value = cell(rows, row, i);
-		fprintf(stream, "%*s", table * width_of(rows, i),
+		fprintf(stream, "%*s", width,
 			table && json_is_null(value) ? "-" : value_text(value).s);
 	}
 	fputc_unlocked('\n', stream);
@@ -168,8 +187,12 @@ static void put_json(struct rows *rows, const struct hyplet_row *row)
 			continue;
 		}
 		value = cell(rows, row, i);
-		fprintf(stream, json_is_string(value) ? "\"%s\"" : "%s",
-			json_is_null(value) ? "null" : value_text(value).s);
+		if (json_is_null(value))
+			fputs_unlocked("null", stream);
+		else if (json_is_string(value))
+			fprintf(stream, "\"%s\"", value_text(value).s);
+		else
+			fputs_unlocked(value_text(value).s, stream);
 	}
 	fputs_unlocked("}\n", stream);
 }
@@ -196,7 +219,8 @@ static void put_row(struct rows *rows, const struct hyplet_row *row)
 {
 	bool after_gap = rows->written && row->seq > rows->next_seq;
 
-	rows->skipped += after_gap ? row->seq - rows->next_seq : 0;
+	if (after_gap)
+		rows->skipped += row->seq - rows->next_seq;
 	rows->next_seq = row->seq + 1;
 	if (rows->format == ROWS_JSONL)
 		put_json(rows, row);
@@ -215,8 +239,9 @@ static u64 columns_in_ring(const struct rows *rows, const struct hyplet_shared *
 	return count ? count : rows->count;
 }
 
-int rows_drain(struct rows *rows, struct hyplet_shared *shared, bool owner)
+int rows_drain(struct rows *rows, struct hyplet_shared *shared, enum ring_role role)
 {
+	bool owner = role == RING_OWNER;
 	u64 head = ring_head(&shared->rows), columns = columns_in_ring(rows, shared);
 	u64 words[ROW_HEADER_WORDS + HYPLET_MAX_VARIABLES], slots;
 
@@ -226,6 +251,8 @@ int rows_drain(struct rows *rows, struct hyplet_shared *shared, bool owner)
 			"the task's rows have %llu values, but %zu different names; give each value its own",
 			columns, rows->count);
 	slots = row_slots(rows->count);
+	/* A reader that has been lapped skips to mid-ring, so that it isn't lapped again at once.
+	 */
 	if (rows->format == ROWS_NONE)
 		rows->position = head;
 	else if (head - rows->position > slots)
@@ -244,7 +271,10 @@ int rows_drain(struct rows *rows, struct hyplet_shared *shared, bool owner)
 	}
 	if (owner)
 		ring_consume(&shared->rows, head);
-	return ferror(rows->sink.stream) ? sink_flush(&rows->sink) : 0;
+	/* The flush is only to get the failure's message. */
+	if (ferror(rows->sink.stream))
+		return sink_flush(&rows->sink);
+	return 0;
 }
 
 int rows_end(struct rows *rows, uint64_t end_ns)

@@ -17,8 +17,8 @@ struct rows {
 	int64_t offset_ns;
 	size_t count;
 	char names[HYPLET_MAX_VARIABLES][HYPLET_WORD_SIZE];
-	char json_keys[HYPLET_MAX_VARIABLES]
-		      [8 * HYPLET_WORD_SIZE]; /* with their commas and colons */
+	/* Each name as a JSON key, with the comma before it and the colon after. */
+	char json_keys[HYPLET_MAX_VARIABLES][8 * HYPLET_WORD_SIZE];
 	uint32_t types[HYPLET_MAX_VARIABLES];
 	struct vcd_writer vcd;
 	bool are_levels; /* a poller's inputs, rather than numbers */
@@ -29,16 +29,20 @@ struct rows {
 	uint64_t skipped; /* the gaps in `seq` */
 };
 
-/* @json_report: stdout is wanted for that, so rows may go only to a file. */
+/* With @json_report, stdout is kept for the report, so rows may go only to a file. */
 int rows_open(struct rows *rows, const struct options *options, bool json_report,
 	      const char *const *inputs);
 
 /* Take the columns from the task's report. */
 void rows_begin(struct rows *rows, const json_t *report);
 
-/* Write what is new in the ring. Only the task's own process is its @owner, and makes room in it.
- */
-int rows_drain(struct rows *rows, struct hyplet_shared *shared, bool owner);
+enum ring_role {
+	RING_WATCHER, /* only reads, so the task may overwrite a row as it is being copied */
+	RING_OWNER, /* the task's own process, which makes room in the ring as it reads */
+};
+
+/* Writes the rows that are new in the ring. */
+int rows_drain(struct rows *rows, struct hyplet_shared *shared, enum ring_role role);
 int rows_end(struct rows *rows, uint64_t end_ns);
 void rows_close(struct rows *rows);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* The thread that reads a running task's figures every second, and the calls that talk to it. */
 #include "run_progress.h"
 
 #include <systemd/sd-daemon.h>
@@ -20,8 +21,11 @@ static struct text terminal_line(const struct run_progress *progress, uint64_t s
 	return line;
 }
 
-/* Reading the status also passes a fault's place on, even while the main thread can't write. */
-static void look(struct run_progress *progress)
+/*
+ * Reading the status has a second use. It finds a fault's place in the source and passes that on,
+ * so the daemon shows it even while the main thread is blocked in a write.
+ */
+static void publish_figures(struct run_progress *progress)
 {
 	static struct hyplet_status status;
 	char figures[256];
@@ -38,7 +42,7 @@ static void look(struct run_progress *progress)
 	pthread_mutex_unlock(&progress->lock);
 }
 
-static void *look_every_second(void *data)
+static void *publish_every_second(void *data)
 {
 	struct run_progress *progress = data;
 
@@ -56,7 +60,7 @@ static void *look_every_second(void *data)
 		pthread_mutex_unlock(&progress->lock);
 
 		if (announces_ready || !was_woken)
-			look(progress);
+			publish_figures(progress);
 		if (announces_ready)
 			sd_notify(false, "READY=1");
 		if (should_end)
@@ -74,7 +78,7 @@ int run_progress_begin(struct run_progress *progress, const struct runner *runne
 					   .lock = PTHREAD_MUTEX_INITIALIZER };
 	progress_begin(&progress->terminal);
 	sem_init(&progress->wake, 0, 0);
-	err = pthread_create(&progress->thread, NULL, look_every_second, progress);
+	err = pthread_create(&progress->thread, NULL, publish_every_second, progress);
 	if (err)
 		return fail(-err, "can't start a thread: %s; raise `ulimit -u`", strerror(err));
 	progress->has_thread = true;
@@ -106,7 +110,7 @@ void run_progress_show(struct run_progress *progress)
 		line = progress->line;
 	pthread_mutex_unlock(&progress->lock);
 	if (is_fresh && progress->terminal.on_terminal)
-		progress_show(&progress->terminal, line.s, -1);
+		progress_show(&progress->terminal, line.s, PROGRESS_UNKNOWN);
 }
 
 void run_progress_wipe(struct run_progress *progress)

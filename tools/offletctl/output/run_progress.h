@@ -20,7 +20,7 @@ struct run_progress {
 	bool has_thread;
 	struct progress terminal;
 
-	pthread_mutex_t lock; /* for the rest */
+	pthread_mutex_t lock; /* protects the members below */
 	bool announces_ready, should_end, is_fresh;
 	struct text line;
 };
@@ -31,7 +31,7 @@ int run_progress_begin(struct run_progress *progress, const struct runner *runne
 /* Tell systemd that the task is ready, along with its first figures. */
 void run_progress_announce_ready(struct run_progress *progress);
 
-/* On a terminal: draw the line if there is a new one; or wipe it, to write something else. */
+/* On a terminal, draw the line if there is a new one, or wipe it before writing something else. */
 void run_progress_show(struct run_progress *progress);
 void run_progress_wipe(struct run_progress *progress);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Opens an output without harming the command's inputs, and chooses its format. */
 #include "sink.h"
 
 #include <fcntl.h>
@@ -30,13 +31,13 @@ int sink_open(struct sink *sink, const char *path, const char *const *inputs)
 	auto_close int fd = -1;
 	int err;
 
-	*sink = (struct sink){ stdout };
+	*sink = (struct sink){ .stream = stdout };
 	if (!path || !strcmp(path, "-"))
 		return 0;
 	err = sink_check(path, inputs);
 	if (err)
 		return err;
-	/* Opening it again would empty a file that the shell appends to. */
+	/* If stdout is this very file, use stdout: the shell may have opened it to append. */
 	if (is_same_file(path, "/proc/self/fd/1"))
 		return 0;
 	sink->created = !path_exists("%s", path);
@@ -63,7 +64,7 @@ int sink_flush(struct sink *sink)
 		return 0;
 	return fail(errno == EPIPE ? -EPIPE : -EIO,
 		    "can't write %s: %m; make room, or write elsewhere",
-		    sink->path ?: "the output");
+		    sink->path ? sink->path : "the output");
 }
 
 void sink_close(struct sink *sink)
@@ -76,18 +77,27 @@ void sink_close(struct sink *sink)
 	*sink = (struct sink){};
 }
 
-int sink_format(const char *format, const char *path, const char *const *names,
-		const char *const *endings, int otherwise)
+static int format_named(const char *name, const struct format_name *formats)
 {
-	const char *ending = path ? strrchr(path, '.') : NULL;
 	struct text known = {};
 
-	for (int i = 0; names[i]; i++) {
-		if (format ? !strcasecmp(format, names[i]) :
-			     ending && !strcasecmp(ending, endings[i]))
+	for (int i = 0; formats[i].name; i++) {
+		if (!strcasecmp(name, formats[i].name))
 			return i;
-		text_list_add(&known, names[i]);
+		text_list_add(&known, formats[i].name);
 	}
-	return format ? fail(-EINVAL, "unknown format '%s'; use one of %s", format, known.s) :
-			otherwise;
+	return fail(-EINVAL, "unknown format '%s'; use one of %s", name, known.s);
+}
+
+int sink_format(const char *format, const char *path, const struct format_name *formats,
+		int otherwise)
+{
+	const char *ending = path ? strrchr(path, '.') : NULL;
+
+	if (format)
+		return format_named(format, formats);
+	for (int i = 0; ending && formats[i].name; i++)
+		if (formats[i].ending && !strcasecmp(ending, formats[i].ending))
+			return i;
+	return otherwise;
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* Where output goes. A file is opened early, to fail early, but keeps its contents until there are
- * new ones. */
+/*
+ * Where output goes. A file is opened early, so that a bad path fails before the task runs, but it
+ * keeps its contents until there are new ones.
+ */
 #ifndef OUTPUT_SINK_H
 #define OUTPUT_SINK_H
 
@@ -17,15 +19,24 @@ int sink_check(const char *path, const char *const *inputs);
 
 /* @path may be NULL or "-". It must pass sink_check(). */
 int sink_open(struct sink *sink, const char *path, const char *const *inputs);
+
+/* Empties the file, the first time that it is called. */
 void sink_begin(struct sink *sink);
 int sink_flush(struct sink *sink);
 
-/* Takes away a file that was made but never begun. */
+/* A file that sink_open() made is removed again if sink_begin() was never called. */
 void sink_close(struct sink *sink);
 
-/* The index in @names of @format; or without one, of @path's ending in @endings; or else
- * @otherwise. */
-int sink_format(const char *format, const char *path, const char *const *names,
-		const char *const *endings, int otherwise);
+struct format_name {
+	const char *name; /* as --format takes it; NULL ends a list */
+	const char *ending; /* of a file that implies this format, or NULL */
+};
+
+/*
+ * Returns the index in @formats of the one named @format. If @format is NULL, it is the one that
+ * @path's ending implies, or else @otherwise.
+ */
+int sink_format(const char *format, const char *path, const struct format_name *formats,
+		int otherwise);
 
 #endif

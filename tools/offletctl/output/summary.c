@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: MIT
 /* One task's report, as text. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "common/report/counters.h"
-#include "exports.h"
+#include "decades.h"
 #include "terminal.h"
 
 #define BAR_WIDTH 40
 #define LABEL_WIDTH 9
 
-static struct text span(const json_t *report, const char *path)
+static struct text duration_at(const json_t *report, const char *path)
 {
 	return text_duration(report_number(report, path));
 }
@@ -28,29 +29,47 @@ static void show_variables(FILE *stream, const char *label, const json_t *variab
 		fputc('\n', stream);
 }
 
-/* The bars are logarithmic: the rare cycles in the tail are the ones that matter. */
+/* The bars are logarithmic, because the rare cycles in the tail are the ones that matter. */
+static int bar_width(json_int_t count, json_int_t most)
+{
+	if (!count)
+		return 0;
+	/* The tiny addition avoids a division by 0 when the longest bar is for one sample. */
+	return 1 + (int)((BAR_WIDTH - 1) * log((double)count) / log((double)most + 1e-9));
+}
+
+static void show_bar(FILE *stream, int step, json_int_t count, int width)
+{
+	if (step < DECADE_STEPS)
+		fprintf(stream, "  <= %6s", text_duration(decade_step_ns(step)).s);
+	else
+		fprintf(stream, "   > %6s", text_duration(decade_step_ns(DECADE_STEPS - 1)).s);
+	fprintf(stream, " %10lld", count);
+	if (width)
+		fprintf(stream, " %.*s", width, "########################################");
+	fputc('\n', stream);
+}
+
+/* It shows the steps from the first that has samples to the last. */
 static void show_histogram(FILE *stream, const json_t *report)
 {
 	json_int_t counts[DECADE_STEPS + 1], most = 0;
 	int first = -1, last = -1;
 
 	decade_counts(report, counts);
-	for (int i = 0; i <= DECADE_STEPS; i++) {
-		most = counts[i] > most ? counts[i] : most;
-		first = first < 0 && counts[i] ? i : first;
-		last = counts[i] ? i : last;
+	for (int step = 0; step <= DECADE_STEPS; step++) {
+		if (!counts[step])
+			continue;
+		if (first < 0)
+			first = step;
+		last = step;
+		most = MAX(most, counts[step]);
 	}
-	if (first >= 0)
-		fputc('\n', stream);
-	for (int i = first; i >= 0 && i <= last; i++) {
-		int width = counts[i] ? 1 + (int)((BAR_WIDTH - 1) * log((double)counts[i]) /
-						  log((double)most + 1e-9)) :
-					0;
-
-		fprintf(stream, "  %s %6s %10lld%s%.*s\n", i < DECADE_STEPS ? "<=" : " >",
-			text_duration(decade_step_ns(i < DECADE_STEPS ? i : i - 1)).s, counts[i],
-			width ? " " : "", width, "########################################");
-	}
+	if (first < 0)
+		return;
+	fputc('\n', stream);
+	for (int step = first; step <= last; step++)
+		show_bar(stream, step, counts[step], bar_width(counts[step], most));
 }
 
 static void show_heading(FILE *stream, const json_t *report)
@@ -60,12 +79,12 @@ static void show_heading(FILE *stream, const json_t *report)
 	fprintf(stream, "%s: %s%s%s after %s, runtime %s",
 		text_plain(report_string(report, "name")).s,
 		colour(stream, strcmp(state, "failed") ? GREEN : RED), text_plain(state).s,
-		colour(stream, PLAIN), span(report, "elapsed_ns").s,
+		colour(stream, PLAIN), duration_at(report, "elapsed_ns").s,
 		text_plain(report_string(report, "runtime")).s);
 	if (json_is_integer(report_get(report, "cpu")))
 		fprintf(stream, " on CPU %lld", report_integer(report, "cpu"));
 	if (report_number(report, "period_ns") > 0)
-		fprintf(stream, ", every %s", span(report, "period_ns").s);
+		fprintf(stream, ", every %s", duration_at(report, "period_ns").s);
 	fputs(json_is_true(report_get(report, "injected")) ? ", injected\n" : "\n", stream);
 	if (*report_string(report, "description"))
 		fprintf(stream, "  about     %s\n",
@@ -96,10 +115,10 @@ static void show_counters(FILE *stream, const json_t *report)
 	if (report_integer(report, "extra_calls"))
 		fprintf(stream, "  extra     %lld calls for hyp_next(), at worst %s late\n",
 			report_integer(report, "extra_calls"),
-			span(report, "max_extra_lateness_ns").s);
+			duration_at(report, "max_extra_lateness_ns").s);
 }
 
-void show_report(FILE *stream, const json_t *report, bool histogram)
+void show_report(FILE *stream, const json_t *report, enum report_detail detail)
 {
 	const json_t *lateness = report_get(report, "lateness_ns");
 	double max_after_ns = (double)(report_integer(lateness, "max_at_ns") -
@@ -112,18 +131,21 @@ void show_report(FILE *stream, const json_t *report, bool histogram)
 			colour(stream, PLAIN));
 	show_variables(stream, "  values    ", report_get(report, "values"));
 	show_variables(stream, "  params    ", report_get(report, "params"));
+	/* A simulated clock says nothing about timing, so its lateness is left out. */
 	if (!report_integer(lateness, "samples") ||
 	    !strcmp(report_string(report, "runtime"), "simulate"))
 		return;
 
 	fprintf(stream, "  lateness  min %s  mean %s  stddev %s  p50 %s  p99 %s  p99.9 %s\n",
-		span(lateness, "min").s, span(lateness, "mean").s, span(lateness, "stddev").s,
-		span(lateness, "p50").s, span(lateness, "p99").s, span(lateness, "p999").s);
+		duration_at(lateness, "min").s, duration_at(lateness, "mean").s,
+		duration_at(lateness, "stddev").s, duration_at(lateness, "p50").s,
+		duration_at(lateness, "p99").s, duration_at(lateness, "p999").s);
 	fprintf(stream, "            max %s (%lld ns), %s after the start, in %lld samples\n",
-		span(lateness, "max").s, report_integer(lateness, "max"),
+		duration_at(lateness, "max").s, report_integer(lateness, "max"),
 		text_duration(fmax(max_after_ns, 0)).s, report_integer(lateness, "samples"));
 	if (!strcmp(report_string(report, "offlet"), "poller"))
-		fprintf(stream, "  polls     at worst %s apart\n", span(report, "max_gap_ns").s);
-	if (histogram)
+		fprintf(stream, "  polls     at worst %s apart\n",
+			duration_at(report, "max_gap_ns").s);
+	if (detail == REPORT_WITH_HISTOGRAM)
 		show_histogram(stream, report);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* A latency plot: samples against lateness, both logarithmic, with a line for each report. */
 #include <math.h>
+#include <sys/param.h>
 
 #include "exports.h"
 #include "terminal.h"
@@ -50,9 +51,9 @@ static double x_of(const struct axes *axes, int bin)
 /* The axis starts a little under 1, so that a single sample shows. */
 static double y_of(const struct axes *axes, double count)
 {
-	return count < 1 ?
-		       BOTTOM :
-		       BOTTOM - (log10(count) + 0.3) * (BOTTOM - TOP) / (axes->decades_up + 0.3);
+	if (count < 1)
+		return BOTTOM;
+	return BOTTOM - (log10(count) + 0.3) * (BOTTOM - TOP) / (axes->decades_up + 0.3);
 }
 
 static void put_text(FILE *stream, double x, double y, const char *attributes, const char *text)
@@ -122,8 +123,8 @@ static void put_report(FILE *stream, const struct axes *axes, const json_t *repo
 void export_svg(FILE *stream, const json_t *reports)
 {
 	size_t height = LEGEND_TOP + json_array_size(reports) * LEGEND_ROW, index;
-	struct axes axes = { 2, 1 };
-	bool emulated = false;
+	struct axes axes = { .decades_across = 2, .decades_up = 1 };
+	const char *title = "Jitter";
 	const json_t *report;
 	double bins[BINS];
 
@@ -131,8 +132,9 @@ void export_svg(FILE *stream, const json_t *reports)
 		int decades =
 			bin_of(report_number(report, "lateness_ns.max")) / BINS_PER_DECADE + 1;
 
-		axes.decades_across = decades > axes.decades_across ? decades : axes.decades_across;
-		emulated |= json_is_true(report_get(report, "emulated"));
+		axes.decades_across = MAX(axes.decades_across, decades);
+		if (json_is_true(report_get(report, "emulated")))
+			title = "Jitter, emulated: this shows behaviour, not a board's timing";
 		fill_bins(report, bins);
 		for (int bin = 0; bin < BINS; bin++)
 			axes.decades_up = (int)fmin(
@@ -142,9 +144,7 @@ void export_svg(FILE *stream, const json_t *reports)
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%zu\" viewBox=\"0 0 %d %zu\" font-family=\"sans-serif\" font-size=\"13\">\n"
 		"<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
 		WIDTH, height, WIDTH, height);
-	put_text(stream, LEFT, 30, "font-size=\"17\" font-weight=\"bold\"",
-		 emulated ? "Jitter, emulated: this shows behaviour, not a board's timing" :
-			    "Jitter");
+	put_text(stream, LEFT, 30, "font-size=\"17\" font-weight=\"bold\"", title);
 	put_axes(stream, &axes);
 	json_array_foreach(reports, index, report)
 		put_report(stream, &axes, report, index);

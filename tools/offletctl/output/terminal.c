@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: MIT
+/* The pieces from which the verbs make their output. show_report() is in summary.c. */
 #include "terminal.h"
 
 #include <stdarg.h>
+#include <sys/param.h>
 
 const char *colour(FILE *stream, const char *code)
 {
-	bool wanted = isatty(fileno(stream)) && !*(getenv("NO_COLOR") ?: "") &&
-		      strcmp(getenv("TERM") ?: "", "dumb") != 0;
+	const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
 
-	return wanted ? code : "";
+	if (!isatty(fileno(stream)) || (no_colour && *no_colour))
+		return "";
+	if (terminal && !strcmp(terminal, "dumb"))
+		return "";
+	return code;
 }
 
 void show_failure(void)
@@ -49,21 +54,22 @@ static int digits_needed(const json_t *json)
 	json_object_foreach((json_t *)json, key, member) {
 		int own = digits_needed(member);
 
-		digits = own > digits ? own : digits;
+		digits = MAX(digits, own);
 	}
 	json_array_foreach(json, index, member) {
 		int own = digits_needed(member);
 
-		digits = own > digits ? own : digits;
+		digits = MAX(digits, own);
 	}
 	return digits;
 }
 
-void show_json(FILE *stream, const json_t *json, bool indent)
+void show_json(FILE *stream, const json_t *json, enum json_layout layout)
 {
+	size_t spacing = layout == SHOW_INDENTED ? JSON_INDENT(2) : JSON_COMPACT;
+
 	json_dumpf(json, stream,
-		   (indent ? JSON_INDENT(2) : JSON_COMPACT) | JSON_ENSURE_ASCII |
-			   JSON_REAL_PRECISION(digits_needed(json)));
+		   spacing | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(digits_needed(json)));
 	fputc('\n', stream);
 }
 
@@ -74,7 +80,7 @@ struct text value_text(const json_t *value)
 	if (json_is_real(value))
 		return text_double(json_real_value(value));
 	if (!json_is_integer(value))
-		return text_plain(json_string_value(value) ?: "");
+		return text_plain(report_string_value(value));
 	snprintf(text.s, sizeof(text.s), "%lld", json_integer_value(value));
 	return text;
 }
@@ -113,9 +119,12 @@ struct libscols_table *table_new(const char *const *headings)
 {
 	struct libscols_table *table = scols_new_table();
 
-	for (; *headings; headings++)
-		scols_table_new_column(table, *headings + (**headings == '>'), 0,
-				       **headings == '>' ? SCOLS_FL_RIGHT : 0);
+	for (; *headings; headings++) {
+		if (**headings == '>')
+			scols_table_new_column(table, *headings + 1, 0, SCOLS_FL_RIGHT);
+		else
+			scols_table_new_column(table, *headings, 0, 0);
+	}
 	scols_table_set_column_separator(table, "  ");
 	scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
 	scols_table_enable_noencoding(table, true);

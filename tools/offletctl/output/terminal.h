@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What people read. */
+/* Text for people: colours, messages, tables, and the phrases that describe a report. */
 #ifndef OUTPUT_TERMINAL_H
 #define OUTPUT_TERMINAL_H
 
@@ -18,7 +18,10 @@ const char *colour(FILE *stream, const char *code);
 
 void show_failure(void);
 printf_like(1, 2) void show_warning(const char *format, ...);
-void show_json(FILE *stream, const json_t *json, bool indent);
+
+enum json_layout { SHOW_ON_ONE_LINE, SHOW_INDENTED };
+
+void show_json(FILE *stream, const json_t *json, enum json_layout layout);
 
 /* A number or a word as a cell shows it; null is "". */
 struct text value_text(const json_t *value);
@@ -29,7 +32,9 @@ struct text fault_text(const json_t *report);
 /* Where it was measured: board, kernel, counter, and whether it was emulated. */
 struct text origin_text(const json_t *report);
 
-void show_report(FILE *stream, const json_t *report, bool histogram);
+enum report_detail { REPORT_BRIEF, REPORT_WITH_HISTOGRAM };
+
+void show_report(FILE *stream, const json_t *report, enum report_detail detail);
 
 /* @headings ends in NULL; one that starts with '>' is aligned right. */
 struct libscols_table *table_new(const char *const *headings);

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
+/* Writes a VCD file's declarations, and then only the values that change. */
 #include "vcd_writer.h"
 
 #include "common/util/text.h"
 
-/* Letters, which no reader takes for a keyword or a time */
+/* A signal's identifier is a letter, since no reader can take that for a keyword or a time. */
 static char code_of(size_t signal)
 {
 	return (char)(signal < 26 ? 'A' + signal : 'c' + signal - 26);
@@ -11,7 +12,7 @@ static char code_of(size_t signal)
 
 void vcd_begin(struct vcd_writer *vcd, FILE *stream, unsigned int tick_ns)
 {
-	*vcd = (struct vcd_writer){ stream, tick_ns };
+	*vcd = (struct vcd_writer){ .stream = stream, .tick_ns = tick_ns };
 	fprintf(stream,
 		"$version offletctl " OFFLET_VERSION
 		" $end\n$timescale %s $end\n$scope module offlet $end\n",
@@ -42,7 +43,7 @@ void vcd_declare(struct vcd_writer *vcd, const char *name, enum vcd_kind kind)
 	COPY_TEXT(signal->name, text_plain(name).s);
 	for (char *at = signal->name; (at = strpbrk(at, " \t$"));)
 		*at = '_';
-	/* "a b" has just become a namesake of "a_b", and a column may be called "lost". */
+	/* Names can clash: "a b" has just become "a_b", and a column may be called "lost". */
 	for (size_t end = strlen(signal->name);
 	     end < sizeof(signal->name) - 1 && is_taken(vcd, signal->name); end++)
 		signal->name[end] = '_';
@@ -79,7 +80,7 @@ static void put_value(const struct vcd_writer *vcd, size_t index, uint64_t chang
 				(int)((uint64_t)signal->integer >> bit & 1), code, bit);
 }
 
-/* Every signal needs a value at time 0, so those wait until that time is over. */
+/* Every signal needs a value at time 0, so they are all written once that tick is over. */
 static void put_initial_values(struct vcd_writer *vcd)
 {
 	if (vcd->has_initial_values)
@@ -128,10 +129,12 @@ void vcd_set_real(struct vcd_writer *vcd, size_t signal, double value)
 	put_change(vcd, signal, 0);
 }
 
-/* Without a last, bare time, the last levels would last no time at all. */
+/* The file ends with a time after its last change, or the final levels would have no length. */
 void vcd_end(struct vcd_writer *vcd, uint64_t ns)
 {
 	vcd_at(vcd, ns);
 	put_initial_values(vcd);
-	fprintf(vcd->stream, "#%ju\n", (uintmax_t)vcd->tick + (vcd->tick == vcd->written_tick));
+	if (vcd->tick == vcd->written_tick)
+		vcd->tick++;
+	fprintf(vcd->stream, "#%ju\n", (uintmax_t)vcd->tick);
 }

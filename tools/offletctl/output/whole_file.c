@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Writes a draft beside the file, and renames the draft over it. */
 #include "whole_file.h"
 
 #include <fcntl.h>
@@ -92,7 +93,7 @@ static int replace(const char *target, const char *bytes, size_t size)
 	char draft[PATH_MAX];
 	int fd, err;
 
-	/* With no ending, it escapes a collector that reads every *.prom. */
+	/* The draft's name has no ending, so a collector that reads every *.prom skips it. */
 	if (!path_beside(draft, target, ".offletctl-XXXXXX"))
 		return -ENAMETOOLONG;
 	fd = mkostemp(draft, O_CLOEXEC);
@@ -107,6 +108,7 @@ static int replace(const char *target, const char *bytes, size_t size)
 	return err;
 }
 
+/* Writes in place, because replacing the file failed with the error @why. */
 static int overwrite(const char *path, const char *bytes, size_t size, int why)
 {
 	int fd = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);

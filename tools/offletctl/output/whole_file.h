@@ -8,8 +8,10 @@
 /* False for what must be written as a stream: NULL, "-", a FIFO, a device, or /dev/fd/N. */
 bool whole_file_suits(const char *path);
 
-/* A symbolic link stays, and its target is replaced. The file keeps its mode, and its owner if it
- * can. */
+/*
+ * If @path is a symbolic link, the link stays and its target is replaced. The file keeps its mode,
+ * and also its owner if the caller may set that.
+ */
 int whole_file_write(const char *path, const char *bytes, size_t size);
 
 #endif

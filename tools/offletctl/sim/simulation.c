@@ -97,7 +97,7 @@ static void drain(void)
 	    (shared->rows.head != shared->rows.tail && rows_are_on_stdout(&simulation.rows)))
 		progress_clear(&simulation.progress);
 	prints_drain(shared, NULL);
-	err = rows_drain(&simulation.rows, shared, true);
+	err = rows_drain(&simulation.rows, shared, RING_OWNER);
 	if (!err && simulation.pins.stream && ferror(simulation.pins.stream))
 		err = sink_flush(&simulation.pins_file);
 	if (err) {

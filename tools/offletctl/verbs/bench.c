@@ -163,7 +163,7 @@ static int bench_main(const struct options *options)
 
 	whole = json_pack("{so sO}", "load", report_text(load, SIZE_MAX), "tasks", reports);
 	if (options->json)
-		show_json(stdout, whole, true);
+		show_json(stdout, whole, SHOW_INDENTED);
 	else if (json_array_size(reports))
 		show_table(reports, load);
 	if (refused[RUNTIME_OFFLINE] || refused[RUNTIME_THREAD])

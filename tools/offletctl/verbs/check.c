@@ -75,7 +75,7 @@ static int check_main(const struct options *options)
 		ok &= check_file(options->words[i], options, results);
 	report = json_pack("{sb sO}", "ok", ok, "files", results);
 	if (options->json)
-		show_json(stdout, report, true);
+		show_json(stdout, report, SHOW_INDENTED);
 	return !ok;
 }
 

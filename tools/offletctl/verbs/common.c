@@ -123,9 +123,9 @@ void catch_interrupts_for(unsigned int seconds, void (*stop)(void))
 int conclude(const json_t *report, FILE *stream, const struct options *options)
 {
 	if (options->json)
-		show_json(stdout, report, true);
+		show_json(stdout, report, SHOW_INDENTED);
 	else
-		show_report(stream, report, true);
+		show_report(stream, report, REPORT_WITH_HISTOGRAM);
 	if (strcmp(report_string(report, "state"), "failed") != 0)
 		return 0;
 	return fail(-EIO, "task %s failed: %s", report_string(report, "name"),

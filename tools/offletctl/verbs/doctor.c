@@ -284,7 +284,7 @@ static int doctor_main(const struct options *options)
 			   report_text(visit.machine.kernel, SIZE_MAX), "emulated",
 			   visit.machine.emulated, "checks", results);
 	if (options->json)
-		show_json(stdout, report, true);
+		show_json(stdout, report, SHOW_INDENTED);
 	return !fit;
 }
 

@@ -26,7 +26,7 @@ static void show_line(const struct reading *reading, uint64_t number, const char
 				NULL;
 
 	if (object)
-		show_json(stdout, object, false);
+		show_json(stdout, object, SHOW_ON_ONE_LINE);
 	else
 		printf("%s\n", text_plain(line).s);
 }

@@ -88,7 +88,7 @@ static int drain(struct run *run)
 	    (run->rows.format != ROWS_NONE && shared->rows.head != run->rows.position))
 		run_progress_wipe(&run->progress);
 	prints_drain(shared, &run->log);
-	err = rows_drain(&run->rows, shared, true);
+	err = rows_drain(&run->rows, shared, RING_OWNER);
 	if (err)
 		return err;
 	return sink_flush(&run->rows.sink);
@@ -187,7 +187,7 @@ static int conclude_cancelled(struct run *run)
 		(struct hyplet_status){ .state = HYPLET_STOPPED, .config = run->task->config };
 	report = report_of(run);
 	if (run->options->json)
-		show_json(stdout, report, true);
+		show_json(stdout, report, SHOW_INDENTED);
 	fprintf(stderr, "offletctl: task %s was stopped before it started\n",
 		run->task->config.name);
 	sd_notify(false, "STATUS=Stopped");

@@ -67,7 +67,7 @@ static void show(FILE *stream, int format, json_t *reports, const struct options
 			  options->word_count == 1 && json_array_size(reports) == 1 ?
 				  json_array_get(reports, 0) :
 				  several,
-			  !options->follow);
+			  options->follow ? SHOW_ON_ONE_LINE : SHOW_INDENTED);
 	else if (format == CYCLICTEST)
 		export_cyclictest_json(stream, reports, buckets);
 	else if (format == HISTOGRAM)
@@ -84,7 +84,7 @@ static void show(FILE *stream, int format, json_t *reports, const struct options
 		fputs("There is no task.\n", stream);
 	for (size_t i = 0; i < json_array_size(reports); i++) {
 		fputs(i ? "\n" : "", stream);
-		show_report(stream, json_array_get(reports, i), true);
+		show_report(stream, json_array_get(reports, i), REPORT_WITH_HISTOGRAM);
 	}
 }
 
@@ -170,9 +170,15 @@ static int check_options(const struct options *options, int format, bool to_file
 
 static int stats_main(const struct options *options)
 {
-	static const char *const names[] = { "text",	   "json", "cyclictest", "histogram",
-					     "prometheus", "svg",  NULL };
-	static const char *const endings[] = { ".txt", ".json", "", ".hist", ".prom", ".svg" };
+	static const struct format_name formats[] = {
+		[TEXT] = { "text", ".txt" },
+		[JSON] = { "json", ".json" },
+		[CYCLICTEST] = { "cyclictest" },
+		[HISTOGRAM] = { "histogram", ".hist" },
+		[PROMETHEUS] = { "prometheus", ".prom" },
+		[SVG] = { "svg", ".svg" },
+		{},
+	};
 	const char *const *inputs = (const char *const *)options->words;
 	const char *format_name = options->format;
 	struct destination to = { whole_file_suits(options->output) };
@@ -181,7 +187,7 @@ static int stats_main(const struct options *options)
 
 	if (!format_name && options->json)
 		format_name = "json";
-	format = sink_format(format_name, options->output, names, endings, TEXT);
+	format = sink_format(format_name, options->output, formats, TEXT);
 	if (format < 0)
 		return format;
 	result = check_options(options, format, to.is_file);

@@ -126,7 +126,7 @@ static int show_all(json_t *status, const struct options *options)
 	json_array_foreach(cores, index, item)
 		trouble |= is_trouble(item);
 	if (options->json) {
-		show_json(stdout, status, true);
+		show_json(stdout, status, SHOW_INDENTED);
 		return trouble;
 	}
 	show_tasks(tasks);
@@ -147,9 +147,9 @@ static int status_main(const struct options *options)
 	if (err || !options->word_count)
 		return err ?: show_all(report, options);
 	if (options->json)
-		show_json(stdout, report, true);
+		show_json(stdout, report, SHOW_INDENTED);
 	else
-		show_report(stdout, report, false);
+		show_report(stdout, report, REPORT_BRIEF);
 	return is_trouble(report);
 }
 

@@ -38,7 +38,7 @@ static int follow(struct rows *rows, struct hyplet_shared *shared, sd_bus **bus,
 			checked_ns = now_ns;
 			more = is_same_run(bus, report);
 		}
-		err = rows_drain(rows, shared, false) ?: sink_flush(&rows->sink);
+		err = rows_drain(rows, shared, RING_WATCHER) ?: sink_flush(&rows->sink);
 	}
 	err = err ?: rows_end(rows, clock_ns(CLOCK_MONOTONIC_RAW));
 	if (rows->skipped)
