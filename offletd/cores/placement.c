@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Which cores a task may have, and which one it gets for `cpu: auto`. Nothing here changes a core.
- */
+/* Which cores a task may have, and which it gets for `cpu: auto`. Nothing here changes a core. */
 #include "placement.h"
 
 #include "common/thread/thread_cores.h"

@@ -8,8 +8,7 @@
 
 #include "service.h"
 
-/* The latest answers. A bus never reuses a unique name, so each stays true until the bus restarts.
- */
+/* The latest answers. A bus never reuses a unique name, so each holds until the bus restarts. */
 static struct {
 	char sender[32];
 	bool allowed;

@@ -38,8 +38,7 @@ static int on_client_gone(sd_bus_track *client, void *data)
 {
 	struct handover *handover = data;
 
-	/* This also runs when the bus itself goes. The client may then be alive, so its task stays.
-	 */
+	/* This also runs when the bus goes. The client may then be alive, so its task stays. */
 	if (sd_bus_is_open(sd_bus_track_get_bus(client)) > 0 && is_starting(handover))
 		ioctl(handover->fd, HYPLET_STOP, &(__u32){ 0 });
 	handover_free(handover);

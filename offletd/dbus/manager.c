@@ -9,8 +9,10 @@
 #include "units/units.h"
 #include "module/upgrade.h"
 
-/* Writes @report and frees it. A histogram takes much memory as a tree, so only one is held at
- * once. */
+/*
+ * Writes @report and frees it. A histogram takes much memory as a tree, so only one is held at
+ * once.
+ */
 static void put_report(FILE *stream, json_t *report, const char **separator)
 {
 	if (!report)

@@ -18,8 +18,7 @@ struct task *service_find_task(const char *word);
 /* access.c: 0 if the caller is root or in the group. */
 int access_check(sd_bus_message *call);
 
-/* The same, and then sync_tasks_and_cores(), so that the method acts on the module's present state.
- */
+/* The same, and then sync_tasks_and_cores(), so that the method sees the module as it is now. */
 int access_check_and_sync(sd_bus_message *call);
 
 /* Drops the remembered answers, which hold for only one run of the bus. */

@@ -198,8 +198,7 @@ int module_abi(void)
 	return (int)loaded_abi;
 }
 
-/* Whether this is one of the requests in uapi/control.h, which every version of the module takes.
- */
+/* Whether this is a request from uapi/control.h, which every version of the module takes. */
 static bool is_frozen(unsigned long command)
 {
 	switch (command) {

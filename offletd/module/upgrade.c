@@ -156,8 +156,7 @@ int upgrade_prepare(__u32 abi)
 
 	if (abi == HYPLET_ABI)
 		return prepare_for_our_abi();
-	/* A program from before the upgrade can make tasks while the module of its ABI is loaded.
-	 */
+	/* A program from before the upgrade can make tasks while its ABI's module is loaded. */
 	loaded = module_abi();
 	if (loaded < 0)
 		return loaded;

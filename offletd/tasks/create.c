@@ -38,8 +38,7 @@ static void tell_module_the_group(void)
 		module_request(HYPLET_OPERATORS, &(__u32){ group->gr_gid }, NULL);
 }
 
-/* The module admits the task first, so that no core is unplugged for a task that it would refuse.
- */
+/* The module admits the task first, so that no core is unplugged for one that it would refuse. */
 static int create(const struct hyplet_config *config)
 {
 	static struct hyplet_create request;

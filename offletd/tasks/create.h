@@ -12,8 +12,7 @@ struct task_source {
 	const char *text;
 };
 
-/* Each returns the task's descriptor. Follow it with sync_tasks_and_cores(), whatever the result.
- */
+/* Each returns the task's descriptor. Call sync_tasks_and_cores() after it, even if it fails. */
 int create_from_file(const struct task_source *source);
 int create_embedded(const struct hyplet_config *wanted);
 

@@ -5,11 +5,12 @@
 
 #include "threads.h"
 
-/* An order lasts twice as long as a real-time thread can keep the rest of its process off a core.
- */
+/* An order lasts twice as long as a real-time thread can starve the rest of its process. */
 #define ORDER_LIFE_NS (2 * NSEC_PER_SEC)
-/* An order that is taken just in time gets this long, plus the hyplet's longest call, for its
- * answer. */
+/*
+ * An order that is taken just in time gets this long, plus the hyplet's longest call, for its
+ * answer.
+ */
 #define ANSWER_MARGIN_NS (NSEC_PER_SEC / 2)
 
 static int send_order(const struct thread *thread, const struct thread_order *order)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Refuses a new run that would take over another task's held outputs, or drop its own in between.
- */
+/* Refuses a new run that would take another task's held outputs, or drop its own in between. */
 #include "thread_rerun.h"
 
 bool rerun_is_same_task(const struct hyplet_config *earlier, const struct hyplet_config *next)

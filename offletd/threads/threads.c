@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The daemon's record of a thread task, which is made when it attaches and lasts until its reset.
- */
+/* The daemon's record of a thread task. It is made when the task attaches, and goes at reset. */
 #include <fcntl.h>
 #include <sys/param.h>
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Whenever a job of an offlet@ unit ends, releases the outputs that no coming run will take over.
- */
+/* When a job of an offlet@ unit ends, releases the outputs that no coming run will take over. */
 #include "kept_outputs.h"
 
 #include <systemd/sd-daemon.h>

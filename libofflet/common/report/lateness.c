@@ -6,8 +6,7 @@
 #include "uapi/histogram.h"
 #include "report.h"
 
-/* The most that a sample in @bucket can be: the top of the bucket, or the maximum if that is in it.
- */
+/* The most that a sample in @bucket can be: the bucket's top, or the maximum if that is in it. */
 static u64 bucket_ceiling(const struct hyplet_stats *stats, unsigned int bucket)
 {
 	u64 top;
@@ -22,8 +21,7 @@ static u64 bucket_ceiling(const struct hyplet_stats *stats, unsigned int bucket)
 	return MIN(stats->max_ns, top);
 }
 
-/* Finds the sample by nearest rank, and gives its bucket's ceiling, so that it never understates.
- */
+/* Finds the sample by nearest rank, and gives its bucket's ceiling so as never to understate. */
 static json_int_t percentile(const struct hyplet_stats *stats, u64 total, u64 per_mille)
 {
 	u64 rank = (u64)(((u128)total * per_mille + 999) / 1000), seen = 0;

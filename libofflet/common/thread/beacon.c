@@ -17,8 +17,7 @@ static int new_socket(void)
 	return socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 }
 
-/* Returns the address's length. An abstract one starts with a zero byte, and has none at its end.
- */
+/* Returns the address's length. An abstract one starts with a zero byte, and ends without one. */
 static socklen_t abstract_address(struct sockaddr_un *address, const char *text)
 {
 	*address = (struct sockaddr_un){ .sun_family = AF_UNIX };

@@ -66,8 +66,7 @@ void stop_socket_answer(int caller, int result)
 
 void stop_socket_answer_all(const struct stop_socket *stop, int result)
 {
-	/* At most SOMAXCONN can be waiting. The bound keeps a flood from delaying the task's end.
-	 */
+	/* At most SOMAXCONN can be waiting. The bound stops a flood from delaying the exit. */
 	for (int i = 0; i < SOMAXCONN; i++) {
 		int caller = stop_socket_accept(stop);
 

@@ -13,8 +13,7 @@ static json_int_t microseconds(const json_t *report, const char *path)
 	return (json_int_t)(report_number(report, path) / 1000);
 }
 
-/* Maps each whole microsecond under @buckets to its count. *@overflows gets the count of the rest.
- */
+/* Maps each whole microsecond under @buckets to its count. *@overflows counts the rest. */
 static json_t *histogram_of(const json_t *report, unsigned int buckets, json_int_t *overflows)
 {
 	json_t *histogram = json_object();

@@ -8,8 +8,7 @@
 static void show_line(const char *line, struct log_sender *sender)
 {
 	struct text plain = text_plain(line);
-	/* The journal would take a <3> at the start of a line for its priority, so put one first.
-	 */
+	/* The journal would take a leading <3> for the line's priority, so put one first. */
 	bool needs_priority = *line == '<' && getenv("JOURNAL_STREAM");
 
 	fprintf(stderr, "%s%s\n", needs_priority ? "<6>" : "", plain.s);

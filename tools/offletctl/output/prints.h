@@ -7,8 +7,7 @@
 
 struct log_sender;
 
-/* Writes the prints that wait in @shared to stderr. If there is a @sender, it gets each line too.
- */
+/* Writes the prints that wait in @shared to stderr. A @sender, if given, gets each line too. */
 void prints_drain(struct hyplet_shared *shared, struct log_sender *sender);
 
 #endif

@@ -143,8 +143,7 @@ void export_prometheus(FILE *stream, const json_t *reports)
 	put_heading(stream, "task_running", "gauge", "Whether the task is running");
 	put_samples(stream, reports, put_running);
 
-	/* The main counters, which are those that `offletctl status` has columns for, come first.
-	 */
+	/* The main counters come first. They are those with a column in `offletctl status`. */
 	for (size_t i = 0; i < report_counter_count; i++)
 		if (report_counters[i].heading)
 			put_counter(stream, reports, &report_counters[i]);

@@ -251,8 +251,7 @@ int rows_drain(struct rows *rows, struct hyplet_shared *shared, enum ring_role r
 			"the task's rows have %llu values, but %zu different names; give each value its own",
 			columns, rows->count);
 	slots = row_slots(rows->count);
-	/* A reader that has been lapped skips to mid-ring, so that it isn't lapped again at once.
-	 */
+	/* A lapped reader skips to mid-ring, so that it isn't lapped again at once. */
 	if (rows->format == ROWS_NONE)
 		rows->position = head;
 	else if (head - rows->position > slots)

@@ -97,8 +97,7 @@ static void show_counter_group(FILE *stream, const json_t *report, enum counter_
 	for (size_t i = 0; i < report_counter_count; i++) {
 		const struct counter *counter = &report_counters[i];
 		json_int_t count = report_integer(report, counter->name);
-		/* The first name is also the line's label, so it is padded like the other labels.
-		 */
+		/* The first name is also the line's label, so it is padded like one. */
 		int width = i == 0 ? LABEL_WIDTH : 0;
 
 		if (counter->summary == group && (count || group == SUMMARY_ALWAYS))
