@@ -45,12 +45,18 @@ static int width_of(const struct rows *rows, size_t column)
 /* A name that a spreadsheet would take for a formula gets an apostrophe before it. */
 static void put_csv_name(FILE *stream, const char *name)
 {
-	bool quoted = strpbrk(name, ",\";\t ");
+	const char *quote = strpbrk(name, ",\";\t ") ? "\"" : "";
 
-	fprintf(stream, ",%s%s", quoted ? "\"" : "", *name && strchr("=+-@\t", *name) ? "'" : "");
-	for (; *name; name++)
-		fprintf(stream, *name == '"' ? "\"\"" : "%c", *name);
-	fputs(quoted ? "\"" : "", stream);
+	fprintf(stream, ",%s", quote);
+	if (*name && strchr("=+-@\t", *name))
+		fputc('\'', stream);
+	for (; *name; name++) {
+		/* CSV writes a quotation mark twice. */
+		if (*name == '"')
+			fputc('"', stream);
+		fputc(*name, stream);
+	}
+	fputs(quote, stream);
 }
 
 static void put_heading(struct rows *rows)
