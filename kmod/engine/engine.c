@@ -123,10 +123,7 @@ static __always_inline u64 serve_deadlines(struct engine *engine, struct job *jo
 		job = run_cycle(engine, job);
 		if (unlikely(!job))
 			return begin_waiting(engine, engine->running);
-		count_deadline(job);
-		now = port_now(engine);
-		if (unlikely(now > job_deadline(job)))
-			job->counters.overruns += !!job->period;
+		now = cycle_done(engine, job, CYCLE_AT_DEADLINE);
 		if (!plan(engine, job, now) || now >= job->undisturbed_until)
 			return now;
 	}
@@ -177,33 +174,39 @@ static noinline u64 serve_finish(struct engine *engine, struct job *job)
 	return port_now(engine);
 }
 
-/* A waiting offlet has its answer: finish the cycle. */
-static void complete(struct engine *engine, struct job *job, u64 start)
+/* A job with no deadlines has served an interrupt or a request. It goes back to waiting. */
+static void end_cycle_on_demand(struct engine *engine, struct job *job)
 {
-	u64 ready_ns = clock_time_ns(&job->clock, job->ready_at), now;
+	if (unlikely(READ_ONCE(job->shared->next_ns)) && !job->failed) {
+		job_refuse_next(job, 0);
+		job->failed = !job->is_server;
+	}
+	if (job->is_server)
+		cycle_done(engine, job, CYCLE_ON_REQUEST);
+	else
+		cycle_done(engine, job, CYCLE_ON_EVENT);
+	job->phase = JOB_WAITING;
+	if (job->failed)
+		roster_end(engine, job);
+}
+
+/* The offlet has what it was waiting for. Call the hyplet, if there is one, and end the cycle. */
+static void serve_ready_job(struct engine *engine, struct job *job, u64 start)
+{
+	u64 ready_ns = clock_time_ns(&job->clock, job->ready_at);
+	u64 now;
 
 	if (job->has_hyplet) {
 		port_prepare(engine, job, start);
 		job = call(engine, job, job->shared, start, ready_ns);
 	}
 	if (job->on_demand) {
-		if (unlikely(READ_ONCE(job->shared->next_ns)) && !job->failed) {
-			job_refuse_next(job, 0);
-			job->failed = !job->ops->abandon;
-		}
-		/* A job that outlives failed calls is a server, and a call has no deadline. */
-		if (job->ops->abandon)
-			job->io.cycle++;
-		else
-			count_cycle(job, clock_span_ns(&job->clock, start - job->ready_at),
-				    ready_ns);
-		job->phase = JOB_WAITING;
-		if (job->failed)
-			roster_end(engine, job);
+		job->start = start;
+		job->start_ns = ready_ns;
+		end_cycle_on_demand(engine, job);
 		return;
 	}
-	now = port_now(engine);
-	job->counters.overruns += job->period && now > job_deadline(job);
+	now = cycle_done(engine, job, CYCLE_AFTER_WAIT);
 	roster_move(engine, job, JOB_TIMED);
 	plan(engine, job, now);
 }
@@ -236,7 +239,7 @@ static void attend(struct engine *engine, struct job *job, u64 now, u64 due)
 		job->ready_at = now;
 	}
 	if (!job->has_hyplet || now + job->cost < due || now - job->ready_at >= engine->shortest)
-		complete(engine, job, now);
+		serve_ready_job(engine, job, now);
 }
 
 /* One look for each unsettled job, until a deadline is near or the set has changed. */

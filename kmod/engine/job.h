@@ -63,7 +63,8 @@ struct job {
 	struct offlet_io io;
 	struct port_call call;
 
-	bool on_demand;
+	bool on_demand; /* it has no deadlines, and runs when something happens */
+	bool is_server; /* of hypRPC: a failed call fails that request, and the job runs on */
 	bool pins_broken; /* a driver faulted on this core, so it can't be asked again */
 	u32 phase;
 	u64 duration;

@@ -117,6 +117,7 @@ int job_init(struct job *job, struct job_snapshot *snapshot, const struct job_pa
 	stats_clear(job->stats);
 	job->has_hyplet = config->flags & HYPLET_TASK_HAS_HYPLET;
 	job->on_demand = HYPLET_IS_ON_DEMAND(config->trigger);
+	job->is_server = HYPLET_IS_RPC(config->trigger);
 	init_timing(job, parts);
 	init_pins(job, config);
 	if (!job->has_hyplet) {

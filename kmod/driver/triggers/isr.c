@@ -22,15 +22,14 @@ int isr_claim(struct task *task, char *why)
 }
 
 /* The hyplet rests at least as long as it ran, so its storm leaves Linux half of the core. */
-static void plan_next_call(const struct isr *isr, struct job *job)
+static void plan_next_call(const struct isr *isr, struct job *job, u64 now)
 {
-	u64 now = arch_counter(), rested = 2 * now - job->start;
+	u64 rested = now + (now - job->start);
 
 	if (!job->period) {
 		WRITE_ONCE(job->due, max(job->start + isr->least_gap, rested));
 		return;
 	}
-	job->counters.overruns += now > job_deadline(job);
 	job->counters.missed += job_skip_to_end(job, rested);
 	WRITE_ONCE(job->due, job_deadline(job));
 }
@@ -39,6 +38,7 @@ static void plan_next_call(const struct isr *isr, struct job *job)
 static noinline void finish_cycle(struct task *task, int err, long result)
 {
 	struct job *job = &task->job;
+	u64 now;
 
 	/* A read of its inputs may have failed it too. */
 	if (err || job->failed)
@@ -47,12 +47,12 @@ static noinline void finish_cycle(struct task *task, int err, long result)
 		job->ops->finish(&job->io, result);
 	else if (result)
 		job_wake(job);
-	count_deadline(job);
+	now = cycle_done(NULL, job, CYCLE_AT_DEADLINE);
 	if (job->failed) {
 		online_finish(job);
 		return;
 	}
-	plan_next_call(task->trigger_data, job);
+	plan_next_call(task->trigger_data, job, now);
 	online_prepare(job);
 }
 

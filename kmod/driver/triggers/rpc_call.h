@@ -3,6 +3,7 @@
 #ifndef TRIGGERS_RPC_CALL_H
 #define TRIGGERS_RPC_CALL_H
 
+#include "engine/cycle.h"
 #include "online_guard.h"
 
 /*
@@ -24,7 +25,7 @@ static __always_inline int rpc_call(struct task *task, long function, const long
 		err = online_call(task, now, clock_time_ns(&job->clock, now), args, result);
 		if (!err && READ_ONCE(job->shared->function) == HYPLET_NO_FUNCTION)
 			err = -ENOENT;
-		job->io.cycle++;
+		cycle_done(NULL, job, CYCLE_ON_REQUEST);
 	}
 	online_unlock(flags);
 	return err;
