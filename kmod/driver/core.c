@@ -100,7 +100,7 @@ void core_strand(struct core *core, const char *cause)
 	notify_state_change();
 }
 
-static int strand(struct core *core, const char *cause, char *why)
+static int strand_and_refuse(struct core *core, const char *cause, char *why)
 {
 	core_strand(core, cause);
 	return refuse(why, -ETIMEDOUT, "CPU %u is stranded: %s; only a reboot recovers it",
@@ -148,7 +148,7 @@ int core_claim(struct hyplet_core *request)
 	return 0;
 }
 
-static int veto(struct core *core, char *why)
+static int forbid_onlining(struct core *core, char *why)
 {
 	bool online;
 
@@ -171,14 +171,14 @@ static void free_nanovisor(struct core *core)
 	clear_bit(core->cpu, vetoed);
 }
 
-static int boot(struct core *core, char *why)
+static int boot_nanovisor(struct core *core, char *why)
 {
 	struct nanovisor *nanovisor = memory_alloc(sizeof(*nanovisor));
 
 	if (!nanovisor)
 		return -ENOMEM;
 	engine_init(&nanovisor->engine, &timebase);
-	nanovisor->patience =
+	nanovisor->heartbeat_timeout =
 		timebase_ticks(&timebase, max(heartbeat_ms, 100U) * (u64)NSEC_PER_MSEC);
 	WRITE_ONCE(core->nanovisor, nanovisor);
 	return arch_core_prepare(&nanovisor->arch, core->cpu, core->flags & HYPLET_CORE_RESERVED, why) ?:
@@ -193,13 +193,13 @@ int core_start(struct core *core, char *why)
 		return 0;
 	if (core->state == HYPLET_CORE_STRANDED)
 		return refuse(why, -EIO, "CPU %u is stranded: %s", core->cpu, core->why);
-	err = veto(core, why) ?: boot(core, why);
+	err = forbid_onlining(core, why) ?: boot_nanovisor(core, why);
 	if (err) {
 		free_nanovisor(core);
 		return err;
 	}
 	if (!wait_for(core, is_up))
-		return strand(core, "firmware started it, but it never reported", why);
+		return strand_and_refuse(core, "firmware started it, but it never reported", why);
 
 	arch_core_started(&core->nanovisor->arch);
 	core->state = HYPLET_CORE_HELD;
@@ -224,7 +224,7 @@ int core_stop(struct core *core, char *why)
 		return refuse(why, -EBUSY, "tasks still run on CPU %u; stop them first", core->cpu);
 	WRITE_ONCE(core->nanovisor->halt, true);
 	if (!wait_for(core, has_left))
-		return strand(core, "it didn't power off when told to", why);
+		return strand_and_refuse(core, "it didn't power off when told to", why);
 	free_nanovisor(core);
 	core->state = HYPLET_CORE_CLAIMED;
 	notify_state_change();

@@ -14,14 +14,14 @@
 void rcu_expedite_gp(void);
 void rcu_unexpedite_gp(void);
 
-static void set_haste(bool wanted)
+static void set_expedited(bool wanted)
 {
-	static bool in_haste;
+	static bool is_expedited;
 	void (*change)(void);
 
-	if (wanted == in_haste)
+	if (wanted == is_expedited)
 		return;
-	in_haste = wanted;
+	is_expedited = wanted;
 	change = wanted ? symbol_get(rcu_expedite_gp) : symbol_get(rcu_unexpedite_gp);
 	if (!change)
 		return;
@@ -29,7 +29,7 @@ static void set_haste(bool wanted)
 	symbol_put_addr(change);
 }
 
-void haste_update(void)
+void expedite_rcu_update(void)
 {
 	const struct core *core;
 	bool changing = false;
@@ -37,10 +37,10 @@ void haste_update(void)
 
 	for_each_core(core, cpu)
 		changing |= core->state == HYPLET_CORE_CLAIMED;
-	set_haste(changing);
+	set_expedited(changing);
 }
 
-void haste_end(void)
+void expedite_rcu_end(void)
 {
-	set_haste(false);
+	set_expedited(false);
 }

@@ -4,9 +4,9 @@
 #define DRIVER_EXPEDITE_RCU_H
 
 /* After a core's state may have changed. */
-void haste_update(void);
+void expedite_rcu_update(void);
 
 /* The daemon has gone, so nothing is about to be plugged or unplugged. */
-void haste_end(void);
+void expedite_rcu_end(void);
 
 #endif

@@ -14,8 +14,9 @@ static const struct part {
 	int (*init)(void);
 	void (*exit)(void);
 } parts[] = {
-	{ arch_init, arch_exit },     { cores_init, cores_exit }, { routes_init, routes_exit },
-	{ events_init, events_exit }, { proc_init, proc_exit },	  { control_init, control_exit },
+	{ arch_init, arch_exit },     { cores_init, cores_exit },
+	{ routes_init, routes_exit }, { system_events_init, system_events_exit },
+	{ proc_init, proc_exit },     { control_init, control_exit },
 };
 
 static void stop_parts(size_t count)

@@ -19,7 +19,7 @@
 
 static bool going_away;
 
-int events_check(char *why)
+int system_events_check(char *why)
 {
 	return going_away ? refuse(why, -ESHUTDOWN, "the system is suspending or shutting down") :
 			    0;
@@ -122,7 +122,7 @@ static const struct bus_type *const buses[] = {
 };
 static struct notifier_block bus_blocks[ARRAY_SIZE(buses)];
 
-int events_init(void)
+int system_events_init(void)
 {
 	int err = register_pm_notifier(&suspend_block)		  ?:
 			  register_reboot_notifier(&reboot_block) ?:
@@ -133,12 +133,12 @@ int events_init(void)
 		err = bus_register_notifier(buses[i], &bus_blocks[i]);
 	}
 	if (err)
-		events_exit();
+		system_events_exit();
 	return err;
 }
 
 /* Taking away a notifier that was never added is harmless. */
-void events_exit(void)
+void system_events_exit(void)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(buses); i++)
 		bus_unregister_notifier(buses[i], &bus_blocks[i]);

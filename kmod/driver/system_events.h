@@ -3,10 +3,10 @@
 #ifndef DRIVER_SYSTEM_EVENTS_H
 #define DRIVER_SYSTEM_EVENTS_H
 
-int events_init(void);
-void events_exit(void);
+int system_events_init(void);
+void system_events_exit(void);
 
 /* With hyplet_lock held: refuses while Linux is going to sleep or going down. */
-int events_check(char *why);
+int system_events_check(char *why);
 
 #endif

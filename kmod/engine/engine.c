@@ -35,8 +35,8 @@ static __always_inline void act_on_result(struct job *job, long result)
  * A call may keep no register. Taking the job back from it, instead of remembering the old pointer,
  * lets the compiler hold the job in a register on both sides.
  */
-static __always_inline struct job *call(struct engine *engine, struct job *job,
-					struct hyplet_shared *shared, u64 start, u64 now_ns)
+static __always_inline struct job *call_hyplet(struct engine *engine, struct job *job,
+					       struct hyplet_shared *shared, u64 start, u64 now_ns)
 {
 	struct port_outcome outcome;
 
@@ -51,14 +51,14 @@ static __always_inline struct job *call(struct engine *engine, struct job *job,
 }
 
 /* A cycle is over at @now. Returns true if the job's next step is simply its next deadline. */
-static __always_inline bool plan(struct engine *engine, struct job *job, u64 now)
+static __always_inline bool plan_next_step(struct engine *engine, struct job *job, u64 now)
 {
 	u64 next_ns = READ_ONCE(job->shared->next_ns);
 
 	job->due = job_deadline(job);
 	if (likely(!(next_ns | job->failed) && job->due < job->end))
 		return true;
-	plan_otherwise(engine, job, next_ns, now);
+	plan_unusual_step(engine, job, next_ns, now);
 	return false;
 }
 
@@ -87,7 +87,7 @@ static __always_inline struct job *run_cycle(struct engine *engine, struct job *
 	} else if (!ops->begin && job->has_hyplet) {
 		job->start = start = port_spin(engine, due);
 		job->start_ns = now_ns = clock_time_ns(&clock, start);
-		return call(engine, job, shared, start, now_ns);
+		return call_hyplet(engine, job, shared, start, now_ns);
 	} else {
 		start = port_spin(engine, due);
 	}
@@ -98,7 +98,7 @@ static __always_inline struct job *run_cycle(struct engine *engine, struct job *
 	if (unlikely(answer & OFFLET_WAIT))
 		return NULL;
 	if (likely(job->has_hyplet))
-		return call(engine, job, shared, port_now(engine), now_ns);
+		return call_hyplet(engine, job, shared, port_now(engine), now_ns);
 	if (answer)
 		job_emit(job, now_ns);
 	return job;
@@ -124,7 +124,7 @@ static __always_inline u64 serve_deadlines(struct engine *engine, struct job *jo
 		if (unlikely(!job))
 			return begin_waiting(engine, engine->running);
 		now = cycle_done(engine, job, CYCLE_AT_DEADLINE);
-		if (!plan(engine, job, now) || now >= job->undisturbed_until)
+		if (!plan_next_step(engine, job, now) || now >= job->undisturbed_until)
 			return now;
 	}
 }
@@ -153,13 +153,13 @@ static noinline u64 serve_extra_call(struct engine *engine, struct job *job)
 	if (job->ops->begin)
 		job->ops->begin(&job->io, start_ns);
 	job->io.args[2] = true;
-	job = call(engine, job, job->shared, port_now(engine), start_ns);
+	job = call_hyplet(engine, job, job->shared, port_now(engine), start_ns);
 	job->io.args[2] = false;
 
 	count_extra_call(job, start, start_ns);
 	now = port_now(engine);
 	job->yield_until = now;
-	plan_otherwise(engine, job, READ_ONCE(job->shared->next_ns), now);
+	plan_unusual_step(engine, job, READ_ONCE(job->shared->next_ns), now);
 	return now;
 }
 
@@ -198,7 +198,7 @@ static void serve_ready_job(struct engine *engine, struct job *job, u64 start)
 
 	if (job->has_hyplet) {
 		port_prepare(engine, job, start);
-		job = call(engine, job, job->shared, start, ready_ns);
+		job = call_hyplet(engine, job, job->shared, start, ready_ns);
 	}
 	if (job->on_demand) {
 		job->start = start;
@@ -208,14 +208,14 @@ static void serve_ready_job(struct engine *engine, struct job *job, u64 start)
 	}
 	now = cycle_done(engine, job, CYCLE_AFTER_WAIT);
 	roster_move(engine, job, JOB_TIMED);
-	plan(engine, job, now);
+	plan_next_step(engine, job, now);
 }
 
 /*
  * A ready job runs when it can't delay a deadline. If there is never such a gap, it runs once in
  * the shortest period anyway, which admission has allowed for.
  */
-static void attend(struct engine *engine, struct job *job, u64 now, u64 due)
+static void serve_in_slack(struct engine *engine, struct job *job, u64 now, u64 due)
 {
 	engine->running = job;
 	if (job->phase == JOB_WARMING) {
@@ -242,26 +242,26 @@ static void attend(struct engine *engine, struct job *job, u64 now, u64 due)
 		serve_ready_job(engine, job, now);
 }
 
-/* One look for each unsettled job, until a deadline is near or the set has changed. */
+/* One look for each jobs_in_slack job, until a deadline is near or the set has changed. */
 static noinline void poll_round(struct engine *engine, u64 now, u64 due, bool overdue)
 {
-	unsigned int unsettled = engine->unsettled;
+	unsigned int jobs_in_slack = engine->jobs_in_slack;
 
 	engine->polled_at = now;
-	for (unsigned int i = 0; i < engine->count && unsettled == engine->unsettled; i++) {
+	for (unsigned int i = 0; i < engine->count && jobs_in_slack == engine->jobs_in_slack; i++) {
 		if (engine->jobs[i]->phase == JOB_TIMED)
 			continue;
 		if (!overdue && now + engine->longest_poll >= due)
 			break;
-		attend(engine, engine->jobs[i], now, due);
+		serve_in_slack(engine, engine->jobs[i], now, due);
 		now = port_now(engine);
 	}
-	if (unsettled == engine->unsettled)
+	if (jobs_in_slack == engine->jobs_in_slack)
 		port_polled(engine, due);
 }
 
 /* Sleep, but wake early by twice the worst recent oversleep. */
-static noinline void nap(struct engine *engine, u64 due)
+static noinline void nap_until_near(struct engine *engine, u64 due)
 {
 	u64 until = due - engine->nap_margin, margin;
 	s64 over;
@@ -300,14 +300,14 @@ static __always_inline struct job *earliest(const struct engine *engine)
 /* Returns whether it did something, after which the earliest job may be another. */
 static noinline bool use_slack(struct engine *engine, u64 now, u64 due)
 {
-	if (engine->unsettled) {
-		bool overdue = now - engine->polled_at > engine->poll_at_least;
+	if (engine->jobs_in_slack) {
+		bool overdue = now - engine->polled_at > engine->max_poll_gap;
 
 		if (!overdue && now + engine->longest_poll >= due)
 			return false;
 		poll_round(engine, now, due, overdue);
 	} else if (due > now + engine->spin_below + engine->nap_margin) {
-		nap(engine, due);
+		nap_until_near(engine, due);
 	} else {
 		return due > now + engine->chores_every + engine->spin_below;
 	}
@@ -338,7 +338,7 @@ void engine_run(struct engine *engine)
 			now = port_now(engine);
 			continue;
 		}
-		if ((unlikely(engine->unsettled) || due > now + engine->spin_below) &&
+		if ((unlikely(engine->jobs_in_slack) || due > now + engine->spin_below) &&
 		    use_slack(engine, now, due)) {
 			now = port_now(engine);
 			continue;

@@ -23,7 +23,7 @@
 
 struct engine {
 	unsigned int count;
-	unsigned int unsettled; /* jobs that want the slack: warming, waiting or ready */
+	unsigned int jobs_in_slack; /* jobs that want the slack: warming, waiting or ready */
 	struct job *jobs[PORT_MAX_JOBS]; /* shortest period first, which breaks ties */
 	struct job *running; /* whose offlet to blame for a fault in kernel mode */
 	u64 chores_at;
@@ -36,7 +36,7 @@ struct engine {
 	/* In ticks; engine_init() sets them, and a port may know better. */
 	u64 chores_every;
 	u64 poll_guard; /* the least that longest_poll can be */
-	u64 poll_at_least;
+	u64 max_poll_gap;
 	u64 spin_below;
 	u64 least_margin;
 	u64 most_margin;

@@ -86,7 +86,7 @@ static bool take_request(struct engine *engine, struct job *job, u64 at_ns, u64 
 	return extra_call_comes_first(job, at);
 }
 
-void plan_otherwise(struct engine *engine, struct job *job, u64 next_ns, u64 now)
+void plan_unusual_step(struct engine *engine, struct job *job, u64 next_ns, u64 now)
 {
 	bool extra_call = next_ns && !job->failed && take_request(engine, job, next_ns, now);
 

@@ -5,7 +5,7 @@
 #include "engine.h"
 
 /* After any call. @next_ns is what it passed to hyp_next(), or 0. This may end the job. */
-void plan_otherwise(struct engine *engine, struct job *job, u64 next_ns, u64 now);
+void plan_unusual_step(struct engine *engine, struct job *job, u64 next_ns, u64 now);
 
 /* Stop cleanly: at once, or when a pulse that is about to end has done so. */
 void plan_stop(struct engine *engine, struct job *job, u64 now);

@@ -11,7 +11,7 @@ void engine_init(struct engine *engine, const struct timebase *base)
 	engine->shortest = JOB_NEVER;
 	engine->chores_every = timebase_ticks(base, 1000000);
 	engine->poll_guard = timebase_ticks(base, 1000);
-	engine->poll_at_least = timebase_ticks(base, 100000);
+	engine->max_poll_gap = timebase_ticks(base, 100000);
 	engine->spin_below = timebase_ticks(base, 200000);
 	engine->least_margin = timebase_ticks(base, 50000);
 	engine->most_margin = timebase_ticks(base, 20000000);
@@ -19,21 +19,21 @@ void engine_init(struct engine *engine, const struct timebase *base)
 	engine->pulse_wait = timebase_ticks(base, HYPLET_PULSE_WAIT_NS);
 }
 
-static bool is_unsettled(enum job_phase phase)
+static bool is_served_in_slack(enum job_phase phase)
 {
 	return phase == JOB_WARMING || phase == JOB_WAITING || phase == JOB_READY;
 }
 
 void roster_move(struct engine *engine, struct job *job, enum job_phase phase)
 {
-	engine->unsettled += is_unsettled(phase) - is_unsettled(job->phase);
+	engine->jobs_in_slack += is_served_in_slack(phase) - is_served_in_slack(job->phase);
 	job->due = phase == JOB_TIMED ? job_deadline(job) : JOB_NEVER;
 	/* Pairs with the acquire in job_has_ended(). */
 	smp_store_release(&job->phase, phase);
 }
 
 /* The set of jobs has changed. */
-static void survey(struct engine *engine)
+static void recompute_limits(struct engine *engine)
 {
 	engine->shortest = JOB_NEVER;
 	engine->longest_poll = engine->poll_guard;
@@ -57,7 +57,7 @@ static void attach(struct engine *engine, struct job *job)
 	for (; i && engine->jobs[i - 1]->period > job->period; i--)
 		engine->jobs[i] = engine->jobs[i - 1];
 	engine->jobs[i] = job;
-	survey(engine);
+	recompute_limits(engine);
 	roster_move(engine, job, JOB_WARMING);
 }
 
@@ -85,7 +85,7 @@ void roster_end(struct engine *engine, struct job *job)
 		if (engine->jobs[i] != job)
 			engine->jobs[kept++] = engine->jobs[i];
 	engine->count = kept;
-	survey(engine);
+	recompute_limits(engine);
 	job->ended_at = port_now(engine);
 	roster_move(engine, job, JOB_ENDED);
 }

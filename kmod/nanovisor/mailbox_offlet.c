@@ -30,7 +30,7 @@ static unsigned int mailbox_poll(struct offlet_io *io, u64 now_ns)
 	return 0;
 }
 
-static void answer(struct offlet_io *io, long result, long error)
+static void answer_client(struct offlet_io *io, long result, long error)
 {
 	struct hyplet_mailbox *mailbox = mailbox_at(io, io->state[MAILBOX_CURRENT]);
 
@@ -44,12 +44,12 @@ static void mailbox_finish(struct offlet_io *io, long result)
 {
 	const struct hyplet_shared *shared = container_of(io, struct job, io)->shared;
 
-	answer(io, result, READ_ONCE(shared->function) == HYPLET_NO_FUNCTION ? -ENOENT : 0);
+	answer_client(io, result, READ_ONCE(shared->function) == HYPLET_NO_FUNCTION ? -ENOENT : 0);
 }
 
 static void mailbox_abandon(struct offlet_io *io, int error)
 {
-	answer(io, 0, error);
+	answer_client(io, 0, error);
 }
 
 const struct offlet_ops offlet_mailbox = {

@@ -62,7 +62,8 @@ enum hyplet_reason port_alive(struct engine *engine, u64 now)
 		nanovisor->beat_seen = beat;
 		nanovisor->beat_seen_at = now;
 	}
-	return now - nanovisor->beat_seen_at > nanovisor->patience ? HYPLET_LINUX_GONE : HYPLET_OK;
+	return now - nanovisor->beat_seen_at > nanovisor->heartbeat_timeout ? HYPLET_LINUX_GONE :
+									      HYPLET_OK;
 }
 
 bool port_warm(struct engine *engine, struct job *job)

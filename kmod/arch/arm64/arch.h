@@ -65,7 +65,7 @@ void arch_frame_bind(struct arch_frame *frame, struct arch_core *core, unsigned 
 int arch_online_check(char *why);
 struct port_outcome arch_call_online(struct arch_frame *frame, long first, const long *args);
 void arch_space_cut(struct arch_space *space);
-void arch_space_mend(struct arch_space *space);
+void arch_space_restore(struct arch_space *space);
 
 /* The number that a held core will see for one of Linux's interrupts, or a negative errno */
 long arch_routable_irq(const struct arch_core *core, unsigned int irq, char *why);

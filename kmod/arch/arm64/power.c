@@ -14,7 +14,7 @@
 #define NO_PER_CPU_AREA BIT_ULL(55)
 
 /* TF-A reports OFF before a Pi's core has reset, and loses a CPU_ON that comes too soon. */
-static void settle(void)
+static void wait_for_reset(void)
 {
 	usleep_range(2000, 2500);
 }
@@ -102,7 +102,7 @@ static int start_by_psci(const struct arch_core *core, phys_addr_t entry, char *
 				      core->cpu);
 		usleep_range(1000, 1500);
 	}
-	settle();
+	wait_for_reset();
 	answer = step_fails() ? PSCI_RET_INTERNAL_FAILURE :
 				psci_call(PSCI_0_2_FN64_CPU_ON, core->mpidr, entry, 0);
 	if (answer)
@@ -150,7 +150,7 @@ bool arch_core_has_left(struct arch_core *core)
 		return boot_page_is_parked(core->boot_page);
 	if (!is_off(core->mpidr))
 		return false;
-	settle();
+	wait_for_reset();
 	return true;
 }
 

@@ -150,7 +150,7 @@ void arch_space_cut(struct arch_space *space)
 	sev();
 }
 
-void arch_space_mend(struct arch_space *space)
+void arch_space_restore(struct arch_space *space)
 {
 	write_root(space, true);
 }

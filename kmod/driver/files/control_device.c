@@ -16,7 +16,7 @@
 #include "support/support.h"
 #include "task_descriptor.h"
 
-static int describe(struct hyplet_info *info)
+static int describe_module(struct hyplet_info *info)
 {
 	const struct task *task;
 	const struct core *core;
@@ -32,12 +32,12 @@ static int describe(struct hyplet_info *info)
 	return 0;
 }
 
-static int create(struct hyplet_create *request)
+static int create_task(struct hyplet_create *request)
 {
 	struct task *task;
 	int fd;
 
-	fd = events_check(request->why) ?: config_check(&request->config, request->why);
+	fd = system_events_check(request->why) ?: config_check(&request->config, request->why);
 	if (fd)
 		return fd;
 	task = task_create(&request->config, request->why);
@@ -59,11 +59,11 @@ static int core_request(unsigned int command, struct hyplet_core *request)
 		return 0;
 	}
 	if (command == HYPLET_CORE_CLAIM)
-		return events_check(request->why) ?: core_claim(request);
+		return system_events_check(request->why) ?: core_claim(request);
 	if (!core)
 		return refuse(request->why, -ENODEV, "CPU %u is not held", request->cpu);
 	if (command == HYPLET_CORE_START)
-		return events_check(request->why) ?: core_start(core, request->why);
+		return system_events_check(request->why) ?: core_start(core, request->why);
 	if (command == HYPLET_CORE_STOP)
 		return core_stop(core, request->why);
 	if (command == HYPLET_CORE_FORGET)
@@ -126,9 +126,9 @@ static long control_request(struct file *file, unsigned int command, void *argum
 	guard(mutex)(&hyplet_lock);
 	switch (command) {
 	case HYPLET_INFO:
-		return describe(argument);
+		return describe_module(argument);
 	case HYPLET_CREATE:
-		return create(argument);
+		return create_task(argument);
 	case HYPLET_CORE_GET:
 	case HYPLET_CORE_CLAIM:
 	case HYPLET_CORE_START:
@@ -136,7 +136,7 @@ static long control_request(struct file *file, unsigned int command, void *argum
 	case HYPLET_CORE_STRAND:
 	case HYPLET_CORE_FORGET:
 		err = core_request(command, argument);
-		haste_update();
+		expedite_rcu_update();
 		return err;
 	case HYPLET_OPERATORS:
 		return stop_file_allow(*(u32 *)argument);
@@ -166,7 +166,7 @@ static int control_open(struct inode *inode, struct file *file)
 static int control_release(struct inode *inode, struct file *file)
 {
 	guard(mutex)(&hyplet_lock);
-	haste_end();
+	expedite_rcu_end();
 	memory_free(file->private_data);
 	return 0;
 }

@@ -21,7 +21,7 @@ struct handle {
 	int seen;
 };
 
-static int seal(struct task *task, struct hyplet_seal *request)
+static int seal_hyplet(struct task *task, struct hyplet_seal *request)
 {
 	struct image *image;
 	int err;
@@ -40,7 +40,7 @@ static int seal(struct task *task, struct hyplet_seal *request)
 	return err;
 }
 
-static int locate(struct task *task, struct hyplet_place *place)
+static int record_fault_place(struct task *task, struct hyplet_place *place)
 {
 	place->symbol[sizeof(place->symbol) - 1] = '\0';
 	place->file[sizeof(place->file) - 1] = '\0';
@@ -50,7 +50,7 @@ static int locate(struct task *task, struct hyplet_place *place)
 	return 0;
 }
 
-static int inject(struct task *task)
+static int outlive_process(struct task *task)
 {
 	if (task->state != HYPLET_RUNNING)
 		return -ESRCH;
@@ -70,7 +70,7 @@ static long handle_request(struct file *file, unsigned int command, void *argume
 	if (handle->watcher)
 		return -ENOTTY;
 	if (command == HYPLET_SEAL)
-		return seal(task, argument);
+		return seal_hyplet(task, argument);
 	if (command == HYPLET_STOP) {
 		task_stop(task, HYPLET_OK);
 		return 0;
@@ -84,9 +84,9 @@ static long handle_request(struct file *file, unsigned int command, void *argume
 		task_keep_outputs(task, ((struct hyplet_keep *)argument)->keep);
 		return 0;
 	case HYPLET_LOCATE:
-		return locate(task, argument);
+		return record_fault_place(task, argument);
 	case HYPLET_INJECT:
-		return inject(task);
+		return outlive_process(task);
 	case HYPLET_ADMIT:
 		return rpc_client_open(task);
 	default:

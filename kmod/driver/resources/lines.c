@@ -20,7 +20,7 @@ void lines_init(struct device *device)
 	consumer = device;
 }
 
-static struct gpio_desc *request(const struct hyplet_pin *pin)
+static struct gpio_desc *request_line(const struct hyplet_pin *pin)
 {
 	static const unsigned long biases[] = { [HYPLET_BIAS_UP] = GPIO_PULL_UP,
 						[HYPLET_BIAS_DOWN] = GPIO_PULL_DOWN,
@@ -40,7 +40,7 @@ static struct gpio_desc *request(const struct hyplet_pin *pin)
 	return desc;
 }
 
-static void release(struct line *line)
+static void release_line(struct line *line)
 {
 	if (!line->desc)
 		return;
@@ -61,7 +61,7 @@ static struct line *find_output(struct lines *lines, const struct hyplet_pin *pi
 	return NULL;
 }
 
-static int connect(struct offlet_pin *to, const struct line *line, char *why)
+static int connect_pin(struct offlet_pin *to, const struct line *line, char *why)
 {
 	struct gpio_chip *chip = gpiod_to_chip(line->desc);
 
@@ -83,8 +83,8 @@ static int connect(struct offlet_pin *to, const struct line *line, char *why)
 }
 
 /* Only requests: no line changes until all of them are known to be free. */
-static int claim(struct line *line, const struct hyplet_pin *pin, struct offlet_pin *to,
-		 struct lines *earlier, char *why)
+static int claim_line(struct line *line, const struct hyplet_pin *pin, struct offlet_pin *to,
+		      struct lines *earlier, char *why)
 {
 	struct line *kept = find_output(earlier, pin);
 	struct gpio_desc *desc;
@@ -93,9 +93,9 @@ static int claim(struct line *line, const struct hyplet_pin *pin, struct offlet_
 	if (kept) {
 		swap(line->desc, kept->desc);
 		line->lender = kept;
-		return connect(to, line, why);
+		return connect_pin(to, line, why);
 	}
-	desc = request(pin);
+	desc = request_line(pin);
 	if (desc == ERR_PTR(-EBUSY))
 		return refuse(why, -EBUSY, "line %s:%u is busy; gpioinfo shows who has it",
 			      pin->chip, pin->offset);
@@ -104,7 +104,7 @@ static int claim(struct line *line, const struct hyplet_pin *pin, struct offlet_
 			      "can't request line %s:%u (%pe)", pin->chip, pin->offset, desc);
 	__module_get(THIS_MODULE);
 	line->desc = desc;
-	return connect(to, line, why);
+	return connect_pin(to, line, why);
 }
 
 static int safe_level(const struct hyplet_pin *pin)
@@ -144,7 +144,7 @@ static int resting_level(const struct line *line)
 	return safe_level(pin);
 }
 
-static int configure(struct line *line, bool output, const char *task, char *why)
+static int configure_line(struct line *line, bool output, const char *task, char *why)
 {
 	const struct hyplet_pin *pin = line->pin;
 	char name[HYPLET_NAME_SIZE + 8];
@@ -185,7 +185,7 @@ static int configure_each(struct lines *lines, bool borrowed, const char *task, 
 
 		if (!line->desc || !!line->lender != borrowed)
 			continue;
-		err = configure(line, output, task, why);
+		err = configure_line(line, output, task, why);
 		if (err)
 			return err;
 	}
@@ -199,11 +199,13 @@ int lines_claim(struct lines *lines, const struct hyplet_config *config, struct 
 	int err = 0;
 
 	for (u32 i = 0; !err && i < config->input_count; i++)
-		err = claim(&lines->inputs[i], &config->inputs[i], &io->inputs[i], earlier, why);
+		err = claim_line(&lines->inputs[i], &config->inputs[i], &io->inputs[i], earlier,
+				 why);
 	for (u32 i = 0; !err && i < config->output_count; i++)
-		err = claim(&lines->outputs[i], &config->outputs[i], &io->outputs[i], earlier, why);
+		err = claim_line(&lines->outputs[i], &config->outputs[i], &io->outputs[i], earlier,
+				 why);
 	if (!err && config->trigger == HYPLET_ON_EDGE)
-		err = claim(&lines->interrupt, &config->interrupt.line, &unused, NULL, why);
+		err = claim_line(&lines->interrupt, &config->interrupt.line, &unused, NULL, why);
 	if (!err)
 		err = configure_each(lines, false, config->name, why);
 	if (err) {
@@ -251,14 +253,14 @@ bool lines_hold_outputs(const struct lines *lines)
 void lines_keep_only_outputs(struct lines *lines)
 {
 	for (int i = 0; i < HYPLET_MAX_PINS; i++)
-		release(&lines->inputs[i]);
-	release(&lines->interrupt);
+		release_line(&lines->inputs[i]);
+	release_line(&lines->interrupt);
 }
 
 void lines_release(struct lines *lines)
 {
 	for (size_t i = 0; i < LINE_COUNT; i++)
-		release(line_at(lines, i));
+		release_line(line_at(lines, i));
 }
 
 bool lines_depend_on(const struct lines *lines, const struct device *device)

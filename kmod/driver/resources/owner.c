@@ -25,7 +25,7 @@ static void owner_changed(struct mmu_notifier *notifier, const struct mmu_notifi
 	const struct image *image = smp_load_acquire(&owner->image);
 
 	if (image && image_shares_range(image, range->start, range->end)) {
-		WRITE_ONCE(owner->suspect, true);
+		WRITE_ONCE(owner->may_be_unmapped, true);
 		notify_monitor();
 	}
 }
@@ -73,11 +73,11 @@ enum hyplet_reason owner_check(struct owner *owner)
 		return HYPLET_OK;
 	if (READ_ONCE(owner->gone))
 		return HYPLET_PROCESS_GONE;
-	if (!READ_ONCE(owner->suspect) || !mmget_not_zero(owner->mm))
+	if (!READ_ONCE(owner->may_be_unmapped) || !mmget_not_zero(owner->mm))
 		return HYPLET_OK;
 	/* The process must not be able to hold up hyplet_lock. The monitor will be back. */
 	if (mmap_read_trylock(owner->mm)) {
-		WRITE_ONCE(owner->suspect, false);
+		WRITE_ONCE(owner->may_be_unmapped, false);
 		shared = image_is_still_shared(owner->image, owner->mm);
 		mmap_read_unlock(owner->mm);
 	}

@@ -17,7 +17,7 @@ struct owner {
 	void (*on_exit)(struct owner *owner);
 	bool gone;
 	bool unbinding;
-	bool suspect;
+	bool may_be_unmapped;
 };
 
 /*

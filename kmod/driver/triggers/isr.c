@@ -57,7 +57,7 @@ static noinline void finish_cycle(struct task *task, int err, long result)
 }
 
 /* Returns whether the task's process has news. */
-static __always_inline bool run_cycle(struct task *task, u64 now)
+static __always_inline bool run_isr_cycle(struct task *task, u64 now)
 {
 	struct job *job = &task->job;
 	u64 now_ns = clock_time_ns(&job->clock, now), wakes = READ_ONCE(job->shared->wakes);
@@ -77,7 +77,7 @@ static __always_inline bool run_cycle(struct task *task, u64 now)
 }
 
 /* The job's time is up, or its next call's has not come. Returns whether it has ended. */
-static noinline bool decline(struct job *job, u64 now)
+static noinline bool skip_call(struct job *job, u64 now)
 {
 	if (now < job->end) {
 		job->counters.throttled += !job->period;
@@ -102,7 +102,7 @@ bool isr_serve(struct isr *isr)
 	now = arch_counter();
 	if (likely(job->phase == JOB_WAITING)) {
 		called = now >= job->due && now < job->end;
-		news = likely(called) ? run_cycle(task, now) : decline(job, now);
+		news = likely(called) ? run_isr_cycle(task, now) : skip_call(job, now);
 	}
 	online_unlock(flags);
 	if (news)

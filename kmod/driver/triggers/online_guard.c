@@ -18,24 +18,24 @@ static unsigned int guarded_tasks;
 static int guard_state;
 
 /* The call that this core's guard last found over its budget, and when it first did */
-struct suspect {
+struct slow_call {
 	s64 call;
 	u64 since;
 };
 
-static DEFINE_PER_CPU(struct suspect, suspects);
+static DEFINE_PER_CPU(struct slow_call, slow_calls);
 
 /* The grace counts from when a guard notices, so that a stall of the whole machine uses none. */
 static bool is_runaway(s64 call)
 {
-	struct suspect *suspect = this_cpu_ptr(&suspects);
+	struct slow_call *slow_call = this_cpu_ptr(&slow_calls);
 	u64 now = arch_counter();
 
 	if (now < READ_ONCE(online.budget_ends_at))
 		return false;
-	if (suspect->call != call)
-		*suspect = (struct suspect){ call, now };
-	return now - suspect->since >= READ_ONCE(online.grace);
+	if (slow_call->call != call)
+		*slow_call = (struct slow_call){ call, now };
+	return now - slow_call->since >= READ_ONCE(online.grace);
 }
 
 static void enforce_budget(void)
@@ -47,7 +47,8 @@ static void enforce_budget(void)
 	    atomic64_cmpxchg(&online.call, seen, seen - ONLINE_CALLING + ONLINE_CUTTING) != seen)
 		return;
 	arch_space_cut(&online.caller->image->space);
-	/* Pairs with the acquire in online_mend(): the table is empty before it is mended. */
+	/* Pairs with the acquire in online_restore_table(): the table is empty before it is mended.
+	 */
 	atomic64_set_release(&online.call, seen - ONLINE_CALLING + ONLINE_CUT);
 }
 
@@ -61,11 +62,11 @@ void online_wait_for_lock(void)
 	}
 }
 
-void online_mend(s64 idle)
+void online_restore_table(s64 idle)
 {
 	/* Pairs with the release in enforce_budget(). */
 	atomic64_cond_read_acquire(&online.call, VAL % ONLINE_STAGES == ONLINE_CUT);
-	arch_space_mend(&online.caller->image->space);
+	arch_space_restore(&online.caller->image->space);
 	atomic64_set(&online.call, idle);
 }
 

@@ -19,7 +19,7 @@ extern struct online {
 
 /* The slow paths of the inline functions below */
 void online_wait_for_lock(void);
-void online_mend(s64 idle);
+void online_restore_table(s64 idle);
 int online_call_failed(struct job *job, s64 calling, u64 syndrome, u64 pc);
 
 /* Masks interrupts, and keeps every online hyplet from running. Returns the earlier mask. */
@@ -69,7 +69,7 @@ static __always_inline bool online_end_call(s64 calling)
 
 	if (likely(atomic64_cmpxchg_relaxed(&online.call, calling, idle) == calling))
 		return false;
-	online_mend(idle);
+	online_restore_table(idle);
 	return true;
 }
 

@@ -51,7 +51,8 @@ const struct trigger trigger_mailbox = { &offlet_mailbox, mailbox_claim, held_st
 
 static bool is_answered(const struct hyplet_mailbox *mailbox)
 {
-	/* Pairs with the release in the mailbox offlet's answer(): the core is done with the page.
+	/* Pairs with the release in the mailbox offlet's answer_client(): the core is done with the
+	 * page.
 	 */
 	return smp_load_acquire(&mailbox->answered) == READ_ONCE(mailbox->asked);
 }
