@@ -36,9 +36,12 @@ struct core *core_find_held(unsigned int cpu, char *why)
 	return NULL;
 }
 
+/* Linux calls this before it starts a core. It must not start one that is running our code. */
 static int veto_online(unsigned int cpu)
 {
-	return cpu < HYPLET_MAX_CPUS && test_bit(cpu, vetoed) ? -EBUSY : 0;
+	if (cpu < HYPLET_MAX_CPUS && test_bit(cpu, vetoed))
+		return -EBUSY;
+	return 0;
 }
 
 static int learn_cpu(unsigned int cpu)
@@ -107,6 +110,13 @@ static int strand_and_refuse(struct core *core, const char *cause, char *why)
 		      core->cpu, cause);
 }
 
+u64 core_progress(const struct core *core)
+{
+	if (!core->nanovisor)
+		return 0;
+	return READ_ONCE(core->nanovisor->engine.progress);
+}
+
 void core_describe(struct hyplet_core *request)
 {
 	const struct core *core = core_find(request->cpu);
@@ -116,7 +126,7 @@ void core_describe(struct hyplet_core *request)
 		return;
 	request->flags = core->flags;
 	request->state = core->state;
-	request->progress = core->nanovisor ? READ_ONCE(core->nanovisor->engine.progress) : 0;
+	request->progress = core_progress(core);
 	strscpy(request->why, core->why, sizeof(request->why));
 }
 
@@ -157,7 +167,9 @@ static int forbid_onlining(struct core *core, char *why)
 	if (!online)
 		set_bit(core->cpu, vetoed);
 	cpus_read_unlock();
-	return online ? refuse(why, -EBUSY, "Linux is still running on CPU %u", core->cpu) : 0;
+	if (online)
+		return refuse(why, -EBUSY, "Linux is still running on CPU %u", core->cpu);
+	return 0;
 }
 
 static void free_nanovisor(struct core *core)
@@ -174,6 +186,7 @@ static void free_nanovisor(struct core *core)
 static int boot_nanovisor(struct core *core, char *why)
 {
 	struct nanovisor *nanovisor = memory_alloc(sizeof(*nanovisor));
+	int err;
 
 	if (!nanovisor)
 		return -ENOMEM;
@@ -181,8 +194,11 @@ static int boot_nanovisor(struct core *core, char *why)
 	nanovisor->heartbeat_timeout =
 		timebase_ticks(&timebase, max(heartbeat_ms, 100U) * (u64)NSEC_PER_MSEC);
 	WRITE_ONCE(core->nanovisor, nanovisor);
-	return arch_core_prepare(&nanovisor->arch, core->cpu, core->flags & HYPLET_CORE_RESERVED, why) ?:
-		       arch_core_start(&nanovisor->arch, why);
+	err = arch_core_prepare(&nanovisor->arch, core->cpu, core->flags & HYPLET_CORE_RESERVED,
+				why);
+	if (err)
+		return err;
+	return arch_core_start(&nanovisor->arch, why);
 }
 
 int core_start(struct core *core, char *why)
@@ -193,7 +209,9 @@ int core_start(struct core *core, char *why)
 		return 0;
 	if (core->state == HYPLET_CORE_STRANDED)
 		return refuse(why, -EIO, "CPU %u is stranded: %s", core->cpu, core->why);
-	err = forbid_onlining(core, why) ?: boot_nanovisor(core, why);
+	err = forbid_onlining(core, why);
+	if (!err)
+		err = boot_nanovisor(core, why);
 	if (err) {
 		free_nanovisor(core);
 		return err;
@@ -207,10 +225,14 @@ int core_start(struct core *core, char *why)
 	notify_state_change();
 	if (core->nanovisor->can_preempt)
 		return 0;
-	return core_stop(core, why) ?:
-				      refuse(why, -EOPNOTSUPP,
-					     "the timer's interrupt doesn't reach CPU %u, so no budget could be enforced; use `runtime: thread`",
-					     core->cpu);
+
+	err = core_stop(core, why);
+	if (err)
+		return err;
+	return refuse(
+		why, -EOPNOTSUPP,
+		"the timer's interrupt doesn't reach CPU %u, so no budget could be enforced; use `runtime: thread`",
+		core->cpu);
 }
 
 int core_stop(struct core *core, char *why)
@@ -265,8 +287,8 @@ bool cores_check(void)
 		if (core->state != HYPLET_CORE_HELD)
 			continue;
 		any_held = true;
-		if (core->progress_seen != READ_ONCE(core->nanovisor->engine.progress)) {
-			core->progress_seen = READ_ONCE(core->nanovisor->engine.progress);
+		if (core->progress_seen != core_progress(core)) {
+			core->progress_seen = core_progress(core);
 			core->progress_beat = beat;
 		} else if (beat - core->progress_beat > SILENCE_MS) {
 			core_strand(core, "it stopped reporting");
@@ -293,9 +315,11 @@ int cores_init(void)
 	if (veto_state < 0)
 		return veto_state;
 	learn_state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "offlet:learn", learn_cpu, NULL);
-	if (learn_state < 0)
+	if (learn_state < 0) {
 		cpuhp_remove_state_nocalls(veto_state);
-	return min(learn_state, 0);
+		return learn_state;
+	}
+	return 0;
 }
 
 void cores_exit(void)

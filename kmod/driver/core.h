@@ -26,6 +26,9 @@ struct core *core_find_held(unsigned int cpu, char *why); /* or NULL, and why */
 		if (!((core) = core_find(cpu))) {   \
 		} else
 
+/* A number that a held core raises every millisecond or so; 0 if the core is not held. */
+u64 core_progress(const struct core *core);
+
 void core_describe(struct hyplet_core *request);
 int core_claim(struct hyplet_core *request);
 int core_start(struct core *core, char *why);

@@ -22,7 +22,10 @@ static void set_expedited(bool wanted)
 	if (wanted == is_expedited)
 		return;
 	is_expedited = wanted;
-	change = wanted ? symbol_get(rcu_expedite_gp) : symbol_get(rcu_unexpedite_gp);
+	if (wanted)
+		change = symbol_get(rcu_expedite_gp);
+	else
+		change = symbol_get(rcu_unexpedite_gp);
 	if (!change)
 		return;
 	change();

@@ -10,13 +10,18 @@
 #include "system_events.h"
 #include "task.h"
 
+/* These start in this order, and stop in the reverse one. /dev/hyplet appears when all else is up.
+ */
 static const struct part {
 	int (*init)(void);
 	void (*exit)(void);
 } parts[] = {
-	{ arch_init, arch_exit },     { cores_init, cores_exit },
-	{ routes_init, routes_exit }, { system_events_init, system_events_exit },
-	{ proc_init, proc_exit },     { control_init, control_exit },
+	{ .init = arch_init, .exit = arch_exit },
+	{ .init = cores_init, .exit = cores_exit },
+	{ .init = routes_init, .exit = routes_exit },
+	{ .init = system_events_init, .exit = system_events_exit },
+	{ .init = proc_init, .exit = proc_exit },
+	{ .init = control_init, .exit = control_exit },
 };
 
 static void stop_parts(size_t count)
@@ -29,8 +34,10 @@ static int __init hyplet_init(void)
 {
 	monitor_init();
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
-		int err = step_fails() ? -ENOMEM : parts[i].init();
+		int err = -ENOMEM;
 
+		if (!step_fails())
+			err = parts[i].init();
 		if (err) {
 			stop_parts(i);
 			return err;

@@ -68,7 +68,9 @@ const struct offlet_ops *registry_get(const char *name, int cpu)
 {
 	const struct offer *offer = find_offer(name, cpu);
 
-	return offer && try_module_get(offer->ops->owner) ? offer->ops : NULL;
+	if (!offer || !try_module_get(offer->ops->owner))
+		return NULL;
+	return offer->ops;
 }
 
 void registry_show(struct seq_file *file)

@@ -62,18 +62,32 @@ static int find_words(const struct image *image, const struct hyplet_variables *
 	return 0;
 }
 
+static int find_variables(struct job *job, struct hyplet_seal *seal, const struct image *image)
+{
+	int err;
+
+	err = variables_check(&seal->values);
+	if (err)
+		return err;
+	err = variables_check(&seal->params);
+	if (err)
+		return err;
+	err = find_words(image, &seal->values, job->values, seal->why);
+	if (err)
+		return err;
+	return find_words(image, &seal->params, job->params, seal->why);
+}
+
 int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image)
 {
-	struct arch_frame *frame = &task->job.call.frame;
 	int err;
 
 	if (task->state != HYPLET_STARTING || task->image || !task->job.has_hyplet)
 		return refuse(seal->why, -EALREADY, "the task takes no more mappings");
-	err = variables_check(&seal->values)					    ?:
-		      variables_check(&seal->params)				    ?:
-		      find_words(image, &seal->values, task->job.values, seal->why) ?:
-		      find_words(image, &seal->params, task->job.params, seal->why) ?:
-		      image_finish(image, seal, task->shared, &task->job.call);
+	err = find_variables(&task->job, seal, image);
+	if (err)
+		return err;
+	err = image_finish(image, seal, task->shared, &task->job.call);
 	if (err)
 		return err;
 
@@ -81,7 +95,7 @@ int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image)
 	task->snapshot.params = seal->params;
 	task->digest = seal->digest;
 	task->image = image;
-	limit_calls(frame, task);
+	limit_calls(&task->job.call.frame, task);
 	owner_watch(&task->owner, image);
 	return 0;
 }

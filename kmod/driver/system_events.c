@@ -21,8 +21,9 @@ static bool going_away;
 
 int system_events_check(char *why)
 {
-	return going_away ? refuse(why, -ESHUTDOWN, "the system is suspending or shutting down") :
-			    0;
+	if (going_away)
+		return refuse(why, -ESHUTDOWN, "the system is suspending or shutting down");
+	return 0;
 }
 
 static bool is_in_use(void)
@@ -122,16 +123,32 @@ static const struct bus_type *const buses[] = {
 };
 static struct notifier_block bus_blocks[ARRAY_SIZE(buses)];
 
-int system_events_init(void)
+static int register_notifiers(void)
 {
-	int err = register_pm_notifier(&suspend_block)		  ?:
-			  register_reboot_notifier(&reboot_block) ?:
-			  atomic_notifier_chain_register(&panic_notifier_list, &panic_block);
+	int err;
 
-	for (size_t i = 0; !err && i < ARRAY_SIZE(buses); i++) {
+	err = register_pm_notifier(&suspend_block);
+	if (err)
+		return err;
+	err = register_reboot_notifier(&reboot_block);
+	if (err)
+		return err;
+	err = atomic_notifier_chain_register(&panic_notifier_list, &panic_block);
+	if (err)
+		return err;
+	for (size_t i = 0; i < ARRAY_SIZE(buses); i++) {
 		bus_blocks[i].notifier_call = on_device;
 		err = bus_register_notifier(buses[i], &bus_blocks[i]);
+		if (err)
+			return err;
 	}
+	return 0;
+}
+
+int system_events_init(void)
+{
+	int err = register_notifiers();
+
 	if (err)
 		system_events_exit();
 	return err;

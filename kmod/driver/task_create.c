@@ -35,7 +35,8 @@ static int make_room(const struct task *earlier, char *why)
 		all++;
 		if (task->state != HYPLET_STOPPED || lines_hold_outputs(&task->lines))
 			continue;
-		if (!stopped++)
+		stopped++;
+		if (!oldest)
 			oldest = task;
 	}
 	if (stopped >= KEPT_RECORDS || (oldest && all >= HYPLET_MAX_TASKS))
@@ -46,20 +47,19 @@ static int make_room(const struct task *earlier, char *why)
 	return 0;
 }
 
-static int find_offlet(struct task *task, const struct offlet_ops **ops, char *why)
+/* A trigger may bring its own offlet. Otherwise the task names a built-in one, or another module's.
+ */
+static const struct offlet_ops *find_offlet(struct task *task)
 {
-	const struct hyplet_config *config = &task->config;
+	const struct offlet_ops *builtin;
 
-	*ops = task->trigger->offlet ?: offlet_builtin(config->offlet);
-	if (!*ops)
-		*ops = task->outside_offlet = registry_get(config->offlet, config->cpu);
-	if (!*ops)
-		return refuse(why, -ENOENT,
-			      "no module offers an offlet named %s for this CPU; load its module",
-			      config->offlet);
-	if (HYPLET_IS_ONLINE(config->trigger) && (task->outside_offlet || (*ops)->poll))
-		return refuse(why, -EINVAL, "the %s offlet needs a held core", config->offlet);
-	return 0;
+	if (task->trigger->offlet)
+		return task->trigger->offlet;
+	builtin = offlet_builtin(task->config.offlet);
+	if (builtin)
+		return builtin;
+	task->outside_offlet = registry_get(task->config.offlet, task->config.cpu);
+	return task->outside_offlet;
 }
 
 static int set_up_job(struct task *task, char *why)
@@ -80,9 +80,13 @@ static int set_up_job(struct task *task, char *why)
 	parts.stats = task->job.stats;
 	parts.shared = task->shared;
 
-	err = find_offlet(task, &parts.ops, why);
-	if (err)
-		return err;
+	parts.ops = find_offlet(task);
+	if (!parts.ops)
+		return refuse(why, -ENOENT,
+			      "no module offers an offlet named %s for this CPU; load its module",
+			      config->offlet);
+	if (HYPLET_IS_ONLINE(config->trigger) && (task->outside_offlet || parts.ops->poll))
+		return refuse(why, -EINVAL, "the %s offlet needs a held core", config->offlet);
 	err = job_init(&task->job, &task->snapshot, &parts);
 	if (err)
 		return refuse(why, err < 0 ? err : -EINVAL,
@@ -96,9 +100,11 @@ static int claim_resources(struct task *task, struct task *earlier, char *why)
 	struct job *job = &task->job;
 	int err;
 
-	err = task->trigger->claim ? task->trigger->claim(task, why) : 0;
-	if (err)
-		return err;
+	if (task->trigger->claim) {
+		err = task->trigger->claim(task, why);
+		if (err)
+			return err;
+	}
 	err = lines_claim(&task->lines, config, &job->io, earlier ? &earlier->lines : NULL, why);
 	if (err)
 		return err;
@@ -114,9 +120,11 @@ struct task *task_create(const struct hyplet_config *config, char *why)
 	struct task *task, *earlier = task_find_named(config->name);
 	int err;
 
-	err = earlier ? rerun_check(earlier, config, why) : 0;
-	if (err)
-		return ERR_PTR(err);
+	if (earlier) {
+		err = rerun_check(earlier, config, why);
+		if (err)
+			return ERR_PTR(err);
+	}
 	err = make_room(earlier, why);
 	if (err)
 		return ERR_PTR(err);

@@ -83,7 +83,9 @@ static void record_end(struct task *task, enum hyplet_reason reason)
 
 	job_take_snapshot(job, &task->snapshot);
 	if (!job->failed && is_failure(task, reason)) {
-		job_blame(job, &(struct hyplet_fault){ reason, ktime_get_raw_ns() });
+		struct hyplet_fault fault = { .reason = reason, .time_ns = ktime_get_raw_ns() };
+
+		job_blame(job, &fault);
 		job->failed = true;
 	}
 	task->ended_ns = ktime_get_raw_ns();

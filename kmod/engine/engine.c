@@ -152,9 +152,9 @@ static noinline u64 serve_extra_call(struct engine *engine, struct job *job)
 	job->start_ns = start_ns = clock_time_ns(&job->clock, start);
 	if (job->ops->begin)
 		job->ops->begin(&job->io, start_ns);
-	job->io.args[2] = true;
+	job->io.args[JOB_ARG_IS_EXTRA_CALL] = true;
 	job = call_hyplet(engine, job, job->shared, port_now(engine), start_ns);
-	job->io.args[2] = false;
+	job->io.args[JOB_ARG_IS_EXTRA_CALL] = false;
 
 	count_extra_call(job, start, start_ns);
 	now = port_now(engine);
@@ -224,13 +224,14 @@ static void serve_in_slack(struct engine *engine, struct job *job, u64 now, u64 
 	}
 	if (job->phase == JOB_WAITING) {
 		u64 now_ns = clock_time_ns(&job->clock, now);
-		unsigned int answer;
+		unsigned int answer = 0;
 
 		if (job->on_demand && now >= job->end) {
 			roster_end(engine, job);
 			return;
 		}
-		answer = job->ops->poll ? job->ops->poll(&job->io, now_ns) : 0;
+		if (job->ops->poll)
+			answer = job->ops->poll(&job->io, now_ns);
 		if (answer & OFFLET_WAIT)
 			return;
 		if (answer & OFFLET_ROW && !job->has_hyplet)

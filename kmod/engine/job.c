@@ -89,16 +89,21 @@ void job_blame(struct job *job, const struct hyplet_fault *fault)
 /* Nothing here would make the call that hyp_next() asks for, so a pulse would never end. */
 void job_refuse_next(struct job *job, u64 pc)
 {
+	struct hyplet_fault fault = {
+		.reason = HYPLET_NEXT_UNSUPPORTED,
+		.time_ns = READ_ONCE(job->shared->now_ns),
+		.pc = pc,
+	};
+
 	WRITE_ONCE(job->shared->next_ns, 0);
-	job_blame(job, &(struct hyplet_fault){ HYPLET_NEXT_UNSUPPORTED,
-					       READ_ONCE(job->shared->now_ns), pc });
+	job_blame(job, &fault);
 }
 
 void job_check_lateness(struct job *job, u64 late_ns, u64 now_ns)
 {
 	if (!job->fail_over_ns || late_ns <= job->fail_over_ns || job->failed)
 		return;
-	job_blame(job, &(struct hyplet_fault){ HYPLET_TOO_LATE, now_ns });
+	job_blame(job, &(struct hyplet_fault){ .reason = HYPLET_TOO_LATE, .time_ns = now_ns });
 	job->failed = true;
 }
 

@@ -8,7 +8,11 @@
 #include "include/offlet.h"
 #include "port_types.h"
 
+/* A time that the counter never reaches, with room above it so that sums don't wrap */
 #define JOB_NEVER (1ULL << 62)
+
+/* Which of io.args tells a hyplet that this is the call that it asked for with hyp_next() */
+#define JOB_ARG_IS_EXTRA_CALL 2
 
 enum job_phase {
 	JOB_NEW,

@@ -100,7 +100,10 @@ void engine_fail(struct engine *engine, struct job *job, const struct hyplet_fau
 
 static void fail_all(struct engine *engine, enum hyplet_reason reason, u64 now)
 {
-	struct hyplet_fault fault = { reason, clock_time_ns(&engine->base.clock, now) };
+	struct hyplet_fault fault = {
+		.reason = reason,
+		.time_ns = clock_time_ns(&engine->base.clock, now),
+	};
 
 	while (engine->count)
 		engine_fail(engine, engine->jobs[0], &fault);

@@ -14,9 +14,12 @@ static int checked_get(void *chip, unsigned int offset)
 	if (level >= 0) {
 		read->level = level;
 	} else if (!job->failed) {
-		job_blame(job,
-			  &(struct hyplet_fault){ HYPLET_DEVICE_GONE,
-						  clock_time_ns(&job->clock, arch_counter()) });
+		struct hyplet_fault fault = {
+			.reason = HYPLET_DEVICE_GONE,
+			.time_ns = clock_time_ns(&job->clock, arch_counter()),
+		};
+
+		job_blame(job, &fault);
 		job->failed = true;
 		/* This drops the cycle's result, and ends a job that is waiting for the line. */
 		WRITE_ONCE(job->mail.stop_at_once, true);
@@ -31,7 +34,12 @@ void checked_reads_install(struct job *job)
 		struct offlet_pin *pin = &job->io.inputs[i];
 
 		/* Until it has been read, a line counts as inactive. */
-		*read = (struct checked_read){ job, pin->get, pin->chip, (int)pin->active_low };
+		*read = (struct checked_read){
+			.job = job,
+			.driver_get = pin->get,
+			.driver_chip = pin->chip,
+			.level = (int)pin->active_low,
+		};
 		pin->get = checked_get;
 		pin->chip = read;
 	}

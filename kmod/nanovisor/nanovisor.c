@@ -36,9 +36,12 @@ void __noreturn nanovisor_recover(struct arch_core *core, u64 pc, u64 address)
 	struct job *job = nanovisor->engine.running;
 
 	if (job) {
-		struct hyplet_fault fault = { HYPLET_OFFLET_FAULT,
-					      clock_time_ns(&job->clock, arch_counter()), pc,
-					      address };
+		struct hyplet_fault fault = {
+			.reason = HYPLET_OFFLET_FAULT,
+			.time_ns = clock_time_ns(&job->clock, arch_counter()),
+			.pc = pc,
+			.address = address,
+		};
 
 		/* It may be a probe on the GPIO driver, so leave the outputs to Linux. */
 		job->pins_broken = true;
@@ -62,8 +65,9 @@ enum hyplet_reason port_alive(struct engine *engine, u64 now)
 		nanovisor->beat_seen = beat;
 		nanovisor->beat_seen_at = now;
 	}
-	return now - nanovisor->beat_seen_at > nanovisor->heartbeat_timeout ? HYPLET_LINUX_GONE :
-									      HYPLET_OK;
+	if (now - nanovisor->beat_seen_at > nanovisor->heartbeat_timeout)
+		return HYPLET_LINUX_GONE;
+	return HYPLET_OK;
 }
 
 bool port_warm(struct engine *engine, struct job *job)

@@ -30,14 +30,22 @@ void checked_reads_install(struct job *job);
 /* Two offlets that stand for triggers. The state that each expects is set by its Linux side. */
 extern const struct offlet_ops offlet_routed, offlet_mailbox;
 
+/* The words of offlet_routed's io.state */
 enum {
-	ROUTED_NUMBER,
-	ROUTED_ACK_ADDRESS,
+	ROUTED_NUMBER, /* of the interrupt, as the controller gives it */
+	ROUTED_ACK_ADDRESS, /* the device's register to write to after each, or 0 */
 	ROUTED_ACK_VALUE,
-	ROUTED_GAP_NS,
-	ROUTED_NEXT_NS,
-	ROUTED_HELD
+	ROUTED_GAP_NS, /* the least time between two cycles */
+	ROUTED_NEXT_NS, /* when that time is up */
+	ROUTED_HELD, /* the last poll came before then */
 };
-enum { MAILBOX_PAGES, MAILBOX_OPEN_MASK, MAILBOX_CURRENT, MAILBOX_ASKED };
+
+/* The words of offlet_mailbox's io.state */
+enum {
+	MAILBOX_PAGES, /* the address of the first client's page */
+	MAILBOX_OPEN_MASK, /* a bit for each client; only Linux writes it */
+	MAILBOX_CURRENT, /* the client that was looked at last */
+	MAILBOX_ASKED, /* the number of the request that is being served */
+};
 
 #endif

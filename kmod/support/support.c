@@ -37,16 +37,23 @@ static void *counted(void *memory)
 	return memory;
 }
 
-/* A power of two, since that is what gives structures their cache-line alignment. */
+/* Small sizes are rounded to a power of two, because the kernel aligns such a block to its size. */
 void *memory_alloc(size_t size)
 {
-	size = size < PAGE_SIZE ? roundup_pow_of_two(size) : PAGE_ALIGN(size);
-	return counted(step_fails() ? NULL : kvzalloc(size, GFP_KERNEL));
+	if (step_fails())
+		return NULL;
+	if (size < PAGE_SIZE)
+		size = roundup_pow_of_two(size);
+	else
+		size = PAGE_ALIGN(size);
+	return counted(kvzalloc(size, GFP_KERNEL));
 }
 
 void *memory_alloc_mappable(size_t size)
 {
-	return counted(step_fails() ? NULL : vmalloc_user(size));
+	if (step_fails())
+		return NULL;
+	return counted(vmalloc_user(size));
 }
 
 void memory_free(const void *memory)
@@ -58,7 +65,9 @@ void memory_free(const void *memory)
 
 void *page_alloc(void)
 {
-	return counted(step_fails() ? NULL : (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT));
+	if (step_fails())
+		return NULL;
+	return counted((void *)get_zeroed_page(GFP_KERNEL_ACCOUNT));
 }
 
 void page_free(void *page)

@@ -54,10 +54,15 @@ enum hyplet_trigger {
 	HYPLET_TRIGGERS
 };
 
-#define HYPLET_IS_ONLINE(trigger) ((trigger) >= HYPLET_ON_EDGE)
+/* Whether the task runs on the cores that Linux has, and not on a held one */
+#define HYPLET_IS_ONLINE(trigger)                                         \
+	((trigger) == HYPLET_ON_EDGE || (trigger) == HYPLET_ON_HRTIMER || \
+	 (trigger) == HYPLET_ON_LINUX_IRQ || (trigger) == HYPLET_ON_CALL)
 #define HYPLET_IS_PERIODIC(trigger) \
 	((trigger) == HYPLET_ON_PERIOD || (trigger) == HYPLET_ON_HRTIMER)
-#define HYPLET_IS_ON_DEMAND(trigger) ((trigger) > HYPLET_ON_FREE_RUN)
+/* Whether an interrupt or a request starts each cycle, and not the engine's own schedule */
+#define HYPLET_IS_ON_DEMAND(trigger) \
+	((trigger) != HYPLET_ON_PERIOD && (trigger) != HYPLET_ON_FREE_RUN)
 #define HYPLET_IS_RPC(trigger) ((trigger) == HYPLET_ON_MAILBOX || (trigger) == HYPLET_ON_CALL)
 
 #define HYPLET_LEAST_PERIOD_NS(trigger) \
@@ -323,9 +328,8 @@ struct hyplet_query {
 #define HYPLET_SET _IOW(HYPLET_IOC, 0x48, struct hyplet_set)
 #define HYPLET_CLEAR_STATS _IOW(HYPLET_IOC, 0x4a, __u32)
 #define HYPLET_OPERATORS _IOW(HYPLET_IOC, 0x4c, __u32) /* the group for HYPLET_STOP_FILE */
-#define HYPLET_WATCH                                                                \
-	_IOW(HYPLET_IOC, 0x4b, __u32) /* gives a descriptor that only maps, to read \
-				       */
+/* This gives a descriptor that can only read a task's news and map its rings. */
+#define HYPLET_WATCH _IOW(HYPLET_IOC, 0x4b, __u32)
 
 /* These two also work on a task's descriptor, which ignores the id. */
 #define HYPLET_STATUS _IOW(HYPLET_IOC, 0x53, struct hyplet_query)

@@ -56,7 +56,7 @@ static void ask_for_more(struct job *job, u64 now_ns, bool is_extra)
 struct port_outcome port_call(struct engine *own, struct job **caller, u64 start, u64 now_ns)
 {
 	struct job *job = *caller;
-	bool is_extra = job->io.args[2];
+	bool is_extra = job->io.args[JOB_ARG_IS_EXTRA_CALL];
 
 	if (job->call.owed_ns) {
 		assert_true(is_extra);

@@ -14,6 +14,9 @@
 #define PEN_VERSION 1
 #define PEN_DEVICE "offlet-pen"
 
+/* How far past Linux's own CPUs to look for parked ones. Each look searches a whole bus. */
+#define MOST_RESERVED_CPUS 64
+
 #define MMFR3_TCRX GENMASK(3, 0)
 #define MMFR3_S1PIE GENMASK(11, 8)
 #define TCR2_OVERLAYS (BIT(2) | BIT(3))
@@ -25,7 +28,10 @@
 		value_;                                                    \
 	})
 
-/* Left on the platform bus for good, so that a later load of the module finds a parked core. */
+/*
+ * A reserved core can't be powered off and on, so between uses it waits in a loop in its boot page:
+ * its pen. This record stays on the platform bus for good, so that a later load finds that page.
+ */
 struct pen {
 	u32 version;
 	void *page;
@@ -70,7 +76,8 @@ int boot_page_get(struct arch_core *core, char *why)
 		core->boot_page = pen->page;
 		return 0;
 	}
-	core->boot_page = step_fails() ? NULL : (void *)get_zeroed_page(GFP_KERNEL);
+	if (!step_fails())
+		core->boot_page = (void *)get_zeroed_page(GFP_KERNEL);
 	if (!core->boot_page)
 		return -ENOMEM;
 	memcpy(core->boot_page, hyplet_boot_page, BOOT_END);
@@ -81,7 +88,7 @@ int boot_page_get(struct arch_core *core, char *why)
 
 int boot_page_keep(struct arch_core *core)
 {
-	struct pen pen = { PEN_VERSION, core->boot_page };
+	struct pen pen = { .version = PEN_VERSION, .page = core->boot_page };
 
 	if (find_pen(core->cpu))
 		return 0;
@@ -171,7 +178,7 @@ bool boot_page_is_parked(void *page)
 	return READ_ONCE(*parked);
 }
 
-/* An @order of 0, once the core is up, shuts the pen again for its return. */
+/* RELEASE_NONE, once the core is up, shuts the pen again for its return. */
 void boot_page_release(void *page, u64 order)
 {
 	struct boot_record *record = page + BOOT_RECORD;
@@ -188,8 +195,12 @@ void boot_page_release(void *page, u64 order)
 /* Before a reboot: a kernel started by kexec would overwrite the pen under a waiting core. */
 void arch_power_off_parked(void)
 {
-	for (unsigned int cpu = 0; board.conduit && cpu < HYPLET_MAX_CPUS; cpu++) {
-		const struct pen *pen = cpu < nr_cpu_ids + 64 ? find_pen(cpu) : NULL;
+	unsigned int cpus = min_t(unsigned int, HYPLET_MAX_CPUS, nr_cpu_ids + MOST_RESERVED_CPUS);
+
+	if (board.conduit == CONDUIT_NONE)
+		return;
+	for (unsigned int cpu = 0; cpu < cpus; cpu++) {
+		const struct pen *pen = find_pen(cpu);
 
 		if (pen && pen->version == PEN_VERSION && boot_page_is_parked(pen->page))
 			boot_page_release(pen->page, RELEASE_POWER_OFF);

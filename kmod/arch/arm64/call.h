@@ -128,7 +128,14 @@ static __always_inline struct port_outcome arch_call(struct arch_frame *frame, l
 		     : "x3", "x4", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15",
 		       "x16", "x17", "x18", "x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26",
 		       "x27", "x28", "x30", "cc", "memory");
-	return (struct port_outcome){ x1 == svc && x2 == ARCH_STUB_ADDRESS + 4, x0, x1, x2, x5 };
+	return (struct port_outcome){
+		/* Only the stub's own system call is a return. Any other is a fault. */
+		.returned = x1 == svc && x2 == ARCH_STUB_ADDRESS + 4,
+		.result = x0,
+		.syndrome = x1,
+		.pc = x2,
+		.frame = x5,
+	};
 }
 
 /* Must follow the call at once, on the same core. */

@@ -126,22 +126,30 @@ static void find_in_acpi(void)
 }
 #endif
 
+/* Whether the tables have given all that gic.c needs for this kind of controller. */
+static bool is_fully_described(void)
+{
+	bool has_timer = board.timer_ppi >= FIRST_PPI && board.timer_ppi < FIRST_SPI;
+
+	switch (board.controller) {
+	case CONTROLLER_GIC3:
+		return has_timer && region_count > 0;
+	case CONTROLLER_GIC2:
+		return has_timer && board.distributor && board.cpu_interface;
+	case CONTROLLER_BCM2836:
+		return board.distributor != NULL;
+	default:
+		return false;
+	}
+}
+
 void controller_find(void)
 {
-	bool usable;
-
 	if (acpi_disabled)
 		find_in_tree();
 	else
 		find_in_acpi();
-
-	usable = board.controller == CONTROLLER_GIC3 ? region_count > 0 : board.distributor != NULL;
-	if (board.controller == CONTROLLER_GIC2 && !board.cpu_interface)
-		usable = false;
-	if (board.controller != CONTROLLER_BCM2836 &&
-	    (board.timer_ppi < FIRST_PPI || board.timer_ppi >= FIRST_SPI))
-		usable = false;
-	if (!usable)
+	if (!is_fully_described())
 		board.controller = CONTROLLER_UNKNOWN;
 }
 
@@ -153,12 +161,25 @@ void controller_forget(void)
 		iounmap(board.cpu_interface);
 }
 
+/* The distance to the next core's frames. One that supports virtual LPIs has four, and not two. */
+static u64 redistributor_size(u64 type)
+{
+	if (region_stride)
+		return region_stride;
+	if (type & GICR_TYPER_VLPIS)
+		return SZ_256K;
+	return SZ_128K;
+}
+
 static void __iomem *find_redistributor(const struct redistributors *region, u32 affinity)
 {
 	for (u64 at = 0; at < region->size;) {
-		void __iomem *frames = step_fails() ? NULL : ioremap(region->start + at, SZ_128K);
+		void __iomem *frames;
 		u64 type;
 
+		if (step_fails())
+			break;
+		frames = ioremap(region->start + at, SZ_128K);
 		if (!frames)
 			break;
 		type = readq_relaxed(frames + GICR_TYPER);
@@ -167,7 +188,7 @@ static void __iomem *find_redistributor(const struct redistributors *region, u32
 		iounmap(frames);
 		if (type & GICR_TYPER_LAST)
 			break;
-		at += region_stride ?: (type & GICR_TYPER_VLPIS ? SZ_256K : SZ_128K);
+		at += redistributor_size(type);
 	}
 	return NULL;
 }
@@ -193,6 +214,16 @@ void controller_unmap_core(struct arch_core *core)
 		iounmap(core->interrupts);
 }
 
+static bool is_gic_shared_interrupt(const struct irq_data *data)
+{
+	if (!data || !data->chip->irq_set_affinity)
+		return false;
+	/* A GICv2 has no name when Linux boots at EL1, so only another name rules a chip out. */
+	if (data->chip->name && !str_has_prefix(data->chip->name, "GIC"))
+		return false;
+	return data->hwirq >= FIRST_SPI && data->hwirq <= LAST_SPI;
+}
+
 long arch_routable_irq(const struct arch_core *core, unsigned int irq, char *why)
 {
 	struct irq_data *data = irq_get_irq_data(irq);
@@ -201,10 +232,7 @@ long arch_routable_irq(const struct arch_core *core, unsigned int irq, char *why
 	if (core->reserved)
 		return refuse(why, -EOPNOTSUPP,
 			      "an interrupt can't be routed to a reserved core; use `irq` instead");
-	/* A GICv2 has no name when Linux boots at EL1. */
-	if (!data || !data->chip->irq_set_affinity ||
-	    !str_has_prefix(data->chip->name ?: "GIC", "GIC") || data->hwirq < FIRST_SPI ||
-	    data->hwirq > LAST_SPI)
+	if (!is_gic_shared_interrupt(data))
 		return refuse(
 			why, -EOPNOTSUPP,
 			"only a GIC's shared interrupts can be routed; use `irq` or a poller");

@@ -38,8 +38,9 @@ static enum conduit find_conduit(void)
 	if (!acpi_disabled) {
 		if (!(acpi_gbl_FADT.arm_boot_flags & ACPI_FADT_PSCI_COMPLIANT))
 			return CONDUIT_NONE;
-		return acpi_gbl_FADT.arm_boot_flags & ACPI_FADT_PSCI_USE_HVC ? CONDUIT_HVC :
-									       CONDUIT_SMC;
+		if (acpi_gbl_FADT.arm_boot_flags & ACPI_FADT_PSCI_USE_HVC)
+			return CONDUIT_HVC;
+		return CONDUIT_SMC;
 	}
 #endif
 	node = of_find_matching_node(NULL, psci);
@@ -87,20 +88,28 @@ static struct device_node *cpu_node(unsigned int cpu)
 	return NULL;
 }
 
-/* @spin_address is 0 unless the core is started through a spin table. */
-int board_find_cpu(unsigned int cpu, u64 *mpidr, u64 *spin_address)
+static bool find_cpu_in_tree(unsigned int cpu, u64 *mpidr, u64 *spin_address)
 {
-	struct device_node *node = acpi_disabled ? cpu_node(cpu) : NULL;
-	const __be32 *reg = node ? of_get_property(node, "reg", NULL) : NULL;
+	struct device_node *node = cpu_node(cpu);
+	const __be32 *reg;
 
-	*spin_address = 0;
+	if (!node)
+		return false;
+	reg = of_get_property(node, "reg", NULL);
 	if (reg) {
 		*mpidr = of_read_number(reg, of_n_addr_cells(node));
 		if (of_property_match_string(node, "enable-method", "spin-table") >= 0)
 			of_property_read_u64(node, "cpu-release-addr", spin_address);
 	}
 	of_node_put(node);
-	if (reg)
+	return reg != NULL;
+}
+
+/* @spin_address is 0 unless the core is started through a spin table. */
+int board_find_cpu(unsigned int cpu, u64 *mpidr, u64 *spin_address)
+{
+	*spin_address = 0;
+	if (acpi_disabled && find_cpu_in_tree(cpu, mpidr, spin_address))
 		return 0;
 	if (cpu >= nr_cpu_ids || !cpu_possible(cpu) || !per_cpu(own_mpidr, cpu))
 		return -ENODEV;

@@ -115,8 +115,10 @@ bool arch_irq_take(u32 number)
 	arch_timer_clear();
 	isb();
 	set_mask(MASK_OPEN);
-	taken = board.controller == CONTROLLER_GIC3 ? read_sysreg_s(SYS_ICC_IAR1_EL1) :
-						      readl_relaxed(board.cpu_interface + GICC_IAR);
+	if (board.controller == CONTROLLER_GIC3)
+		taken = read_sysreg_s(SYS_ICC_IAR1_EL1);
+	else
+		taken = readl_relaxed(board.cpu_interface + GICC_IAR);
 	set_mask(MASK_TIMER_ONLY);
 	if (taken != number && (taken & GENMASK(9, 0)) < FIRST_SPECIAL)
 		arch_irq_done(taken);

@@ -134,9 +134,11 @@ void arch_explain(const struct arch_frame *frame, u64 syndrome, u64 pc, struct h
 		break;
 	case ESR_ELx_EC_DABT_LOW:
 		fault->address = address;
-		fault->reason = frame->stack_bottom - 1 - address < STACK_GUARD ?
-					HYPLET_STACK_OVERFLOW :
-					HYPLET_BAD_ACCESS;
+		/* The subtraction wraps, so this holds only just below the stack. */
+		if (frame->stack_bottom - 1 - address < STACK_GUARD)
+			fault->reason = HYPLET_STACK_OVERFLOW;
+		else
+			fault->reason = HYPLET_BAD_ACCESS;
 		break;
 	case ESR_ELx_EC_SP_ALIGN:
 		fault->reason = HYPLET_BAD_ACCESS;

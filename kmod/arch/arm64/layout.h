@@ -37,6 +37,8 @@
 #define BOOT_HAS_PIR_BIT 1
 #define BOOT_HAS_HVC_BIT 2
 
+/* Orders to a core that waits in the pen */
+#define RELEASE_NONE 0
 #define RELEASE_START 1
 #define RELEASE_POWER_OFF 2
 

@@ -7,17 +7,21 @@
 #include "board.h"
 
 #define CPACR_EL0_UNITS (CPACR_EL1_FPEN_EL0EN | CPACR_EL1_ZEN_EL0EN | CPACR_EL1_SMEN_EL0EN)
+#define MDSCR_SINGLE_STEP BIT(0)
+#define MDSCR_BREAKPOINTS BIT(15)
 #define SCTLR_KEYS (SCTLR_ELx_ENIA | SCTLR_ELx_ENIB | SCTLR_ELx_ENDA | SCTLR_ELx_ENDB)
+
+enum tlb_action { KEEP_TLB, FLUSH_ASID_0 };
 
 /*
  * Linux keeps its ASID in TTBR1. An empty lower half in between means that no walk, even a
  * speculative one, files one side's entries under the other's ASID.
  */
-static __always_inline void switch_tables(u64 empty, u64 ttbr0, u64 ttbr1, bool flush)
+static __always_inline void switch_tables(u64 empty, u64 ttbr0, u64 ttbr1, enum tlb_action action)
 {
 	write_sysreg(empty, ttbr0_el1);
 	isb();
-	if (flush) {
+	if (action == FLUSH_ASID_0) {
 		asm volatile("tlbi aside1, xzr");
 		dsb(nsh); /* completes the flush */
 	}
@@ -51,7 +55,7 @@ struct port_outcome arch_call_online(struct arch_frame *frame, long first, const
 
 	write_sysreg(hyplet_vectors, vbar_el1);
 	write_sysreg(cpacr & ~CPACR_EL0_UNITS, cpacr_el1);
-	write_sysreg(mdscr & ~(BIT(0) | BIT(15)), mdscr_el1); /* no stepping, no breakpoints */
+	write_sysreg(mdscr & ~(MDSCR_SINGLE_STEP | MDSCR_BREAKPOINTS), mdscr_el1);
 	if (sctlr & SCTLR_KEYS)
 		write_sysreg(sctlr & ~SCTLR_KEYS, sctlr_el1);
 	write_sysreg(cntkctl | ARCH_TIMER_USR_VCT_ACCESS_EN, cntkctl_el1); /* some tasks lack it */
@@ -59,11 +63,11 @@ struct port_outcome arch_call_online(struct arch_frame *frame, long first, const
 	write_sysreg(frame->thread_pointer, tpidr_el0);
 	write_sysreg(frame->entry, elr_el1);
 	write_sysreg(PSR_MODE_EL0t | PSR_D_BIT | PSR_A_BIT | PSR_I_BIT | PSR_F_BIT, spsr_el1);
-	switch_tables(empty, frame->table, ttbr1 & ~ASID_FIELD, false);
+	switch_tables(empty, frame->table, ttbr1 & ~ASID_FIELD, KEEP_TLB);
 
 	outcome = arch_call(frame, first, args);
 
-	switch_tables(empty, ttbr0, ttbr1, true);
+	switch_tables(empty, ttbr0, ttbr1, FLUSH_ASID_0);
 	write_sysreg(tpidr, tpidr_el0);
 	write_sysreg(tpidrro, tpidrro_el0);
 	if (sctlr & SCTLR_KEYS)

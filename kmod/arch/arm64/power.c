@@ -24,6 +24,14 @@ static bool is_off(u64 mpidr)
 	return psci_call(PSCI_0_2_FN64_AFFINITY_INFO, mpidr, 0, 0) == PSCI_0_2_AFFINITY_LEVEL_OFF;
 }
 
+/* A spin table can start a core only once, so only a core that Linux has never used. */
+static bool can_start(unsigned int cpu, bool reserved, u64 spin_address)
+{
+	if (spin_address)
+		return reserved && cpu >= nr_cpu_ids;
+	return board.conduit != CONDUIT_NONE;
+}
+
 int arch_core_check(unsigned int cpu, bool reserved, char *why)
 {
 	u64 mpidr, spin_address;
@@ -32,7 +40,7 @@ int arch_core_check(unsigned int cpu, bool reserved, char *why)
 		return refuse(why, -ENODEV,
 			      "firmware describes no CPU %u; if it exists, bring it online once",
 			      cpu);
-	if (spin_address ? cpu < nr_cpu_ids || !reserved : !board.conduit)
+	if (!can_start(cpu, reserved, spin_address))
 		return refuse(
 			why, -EOPNOTSUPP,
 			"this firmware can't restart CPU %u: it has no PSCI 0.2; reserve a core with nr_cpus= on the kernel command line",
@@ -64,10 +72,16 @@ int arch_core_prepare(struct arch_core *core, unsigned int cpu, bool reserved, c
 	if (!core->task.stack)
 		return -ENOMEM;
 
-	err = board_find_cpu(cpu, &core->mpidr, &spin_address) ?:
-		      controller_map_core(core, why)	       ?:
-		      boot_page_get(core, why)		       ?:
-		      space_create(&core->identity, IDENTITY_BITS);
+	err = board_find_cpu(cpu, &core->mpidr, &spin_address);
+	if (err)
+		return err;
+	err = controller_map_core(core, why);
+	if (err)
+		return err;
+	err = boot_page_get(core, why);
+	if (err)
+		return err;
+	err = space_create(&core->identity, IDENTITY_BITS);
 	if (err)
 		return err;
 	page = virt_to_phys(core->boot_page);
@@ -81,8 +95,11 @@ int arch_core_prepare(struct arch_core *core, unsigned int cpu, bool reserved, c
 
 static int start_by_spin_table(u64 spin_address, phys_addr_t entry)
 {
-	__le64 *slot = step_fails() ? NULL : memremap(spin_address, sizeof(*slot), MEMREMAP_WB);
+	__le64 *slot;
 
+	if (step_fails())
+		return -ENOMEM;
+	slot = memremap(spin_address, sizeof(*slot), MEMREMAP_WB);
 	if (!slot)
 		return -ENOMEM;
 	WRITE_ONCE(*slot, cpu_to_le64(entry));
@@ -103,8 +120,10 @@ static int start_by_psci(const struct arch_core *core, phys_addr_t entry, char *
 		usleep_range(1000, 1500);
 	}
 	wait_for_reset();
-	answer = step_fails() ? PSCI_RET_INTERNAL_FAILURE :
-				psci_call(PSCI_0_2_FN64_CPU_ON, core->mpidr, entry, 0);
+	if (step_fails())
+		answer = PSCI_RET_INTERNAL_FAILURE;
+	else
+		answer = psci_call(PSCI_0_2_FN64_CPU_ON, core->mpidr, entry, 0);
 	if (answer)
 		return refuse(
 			why, -EIO,
@@ -129,8 +148,10 @@ int arch_core_start(struct arch_core *core, char *why)
 		err = boot_page_keep(core);
 	if (err)
 		return err;
-	err = spin_address ? start_by_spin_table(spin_address, entry) :
-			     start_by_psci(core, entry, why);
+	if (spin_address)
+		err = start_by_spin_table(spin_address, entry);
+	else
+		err = start_by_psci(core, entry, why);
 	/* -EBUSY: the core is on, perhaps on its way into this very page. */
 	if (err && err != -EBUSY)
 		boot_page_disown(core);
@@ -139,11 +160,10 @@ int arch_core_start(struct arch_core *core, char *why)
 
 void arch_core_started(struct arch_core *core)
 {
-	boot_page_release(core->boot_page, 0);
+	boot_page_release(core->boot_page, RELEASE_NONE);
 }
 
-/* Ask only after the core has said that it is leaving: just after CPU_ON it can still read as off.
- */
+/* Ask only after the core has said that it is leaving: just after CPU_ON it may read as off. */
 bool arch_core_has_left(struct arch_core *core)
 {
 	if (core->reserved)

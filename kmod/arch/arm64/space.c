@@ -30,8 +30,12 @@ int space_create(struct arch_space *space, unsigned int bits)
 	INIT_LIST_HEAD(&space->tables);
 	space->bits = bits;
 	space->root = add_table(space);
-	space->spare_root = space->root ? add_table(space) : NULL;
-	return space->spare_root ? 0 : -ENOMEM;
+	if (!space->root)
+		return -ENOMEM;
+	space->spare_root = add_table(space);
+	if (!space->spare_root)
+		return -ENOMEM;
+	return 0;
 }
 
 int arch_space_create(struct arch_space *space)
@@ -133,18 +137,13 @@ void arch_frame_bind(struct arch_frame *frame, struct arch_core *core, unsigned 
 	frame->table = (frame->table & ~ASID_FIELD) | (FIRST_ASID + slot) << 48;
 }
 
-static void write_root(struct arch_space *space, bool present)
-{
-	for (size_t i = 0; i < PAGE_SIZE / sizeof(u64); i++)
-		WRITE_ONCE(space->root[i], present ? space->spare_root[i] : 0);
-	/* Pairs with the walker of the core that runs the hyplet. */
-	dsb(ishst);
-}
-
 /* The hyplet's next instruction fetch then aborts. The event wakes one that waits in WFE. */
 void arch_space_cut(struct arch_space *space)
 {
-	write_root(space, false);
+	for (size_t i = 0; i < PAGE_SIZE / sizeof(u64); i++)
+		WRITE_ONCE(space->root[i], 0);
+	/* Pairs with the walker of the core that runs the hyplet. */
+	dsb(ishst);
 	asm volatile("tlbi aside1is, xzr");
 	dsb(ish); /* every core has flushed before the event */
 	sev();
@@ -152,7 +151,10 @@ void arch_space_cut(struct arch_space *space)
 
 void arch_space_restore(struct arch_space *space)
 {
-	write_root(space, true);
+	for (size_t i = 0; i < PAGE_SIZE / sizeof(u64); i++)
+		WRITE_ONCE(space->root[i], space->spare_root[i]);
+	/* Pairs with the walker of the core that next runs the hyplet. */
+	dsb(ishst);
 }
 
 int arch_online_check(char *why)

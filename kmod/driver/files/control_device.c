@@ -32,14 +32,18 @@ static int describe_module(struct hyplet_info *info)
 	return 0;
 }
 
+/* Returns the new task's descriptor. */
 static int create_task(struct hyplet_create *request)
 {
 	struct task *task;
-	int fd;
+	int err, fd;
 
-	fd = system_events_check(request->why) ?: config_check(&request->config, request->why);
-	if (fd)
-		return fd;
+	err = system_events_check(request->why);
+	if (err)
+		return err;
+	err = config_check(&request->config, request->why);
+	if (err)
+		return err;
 	task = task_create(&request->config, request->why);
 	if (IS_ERR(task))
 		return PTR_ERR(task);
@@ -52,26 +56,39 @@ static int create_task(struct hyplet_create *request)
 static int core_request(unsigned int command, struct hyplet_core *request)
 {
 	struct core *core = core_find(request->cpu);
+	int err;
 
 	request->why[sizeof(request->why) - 1] = '\0';
-	if (command == HYPLET_CORE_GET) {
+	if (!core && command != HYPLET_CORE_GET && command != HYPLET_CORE_CLAIM)
+		return refuse(request->why, -ENODEV, "CPU %u is not held", request->cpu);
+
+	switch (command) {
+	case HYPLET_CORE_GET:
 		core_describe(request);
 		return 0;
-	}
-	if (command == HYPLET_CORE_CLAIM)
-		return system_events_check(request->why) ?: core_claim(request);
-	if (!core)
-		return refuse(request->why, -ENODEV, "CPU %u is not held", request->cpu);
-	if (command == HYPLET_CORE_START)
-		return system_events_check(request->why) ?: core_start(core, request->why);
-	if (command == HYPLET_CORE_STOP)
+	case HYPLET_CORE_CLAIM:
+		err = system_events_check(request->why);
+		if (err)
+			return err;
+		return core_claim(request);
+	case HYPLET_CORE_START:
+		err = system_events_check(request->why);
+		if (err)
+			return err;
+		return core_start(core, request->why);
+	case HYPLET_CORE_STOP:
 		return core_stop(core, request->why);
-	if (command == HYPLET_CORE_FORGET)
+	case HYPLET_CORE_FORGET:
 		return core_forget(core, request->why);
-	if (core->nanovisor)
-		return -EBUSY;
-	core_strand(core, request->why);
-	return 0;
+	case HYPLET_CORE_STRAND:
+		/* The daemon says this of a core that Linux has failed to take back. */
+		if (core->nanovisor)
+			return -EBUSY;
+		core_strand(core, request->why);
+		return 0;
+	default:
+		return -ENOTTY;
+	}
 }
 
 /* The id comes first in each of these requests. */
@@ -86,13 +103,15 @@ static int task_request(unsigned int command, void *argument)
 		return task_forget(task);
 	case HYPLET_WATCH:
 		return task_open_watcher(task);
-	default:
+	case HYPLET_KEEP_OUTPUTS:
 		task_keep_outputs(task, ((struct hyplet_keep *)argument)->keep);
 		return 0;
+	default:
+		return -ENOTTY;
 	}
 }
 
-/* Likewise, but these wait for the task's core, so they run without the lock. */
+/* As task_request(), but these wait for the task's core, so they run without the lock. */
 static int slow_task_request(unsigned int command, void *argument)
 {
 	struct task *task;
@@ -159,8 +178,11 @@ static int control_open(struct inode *inode, struct file *file)
 {
 	if (!capable(CAP_SYS_MODULE))
 		return -EPERM;
+	/* This holds the value of state_changes at the last read. */
 	file->private_data = memory_alloc(sizeof(int));
-	return file->private_data ? 0 : -ENOMEM;
+	if (!file->private_data)
+		return -ENOMEM;
+	return 0;
 }
 
 static int control_release(struct inode *inode, struct file *file)

@@ -11,7 +11,12 @@
 
 static int show_tasks(struct seq_file *file, void *unused)
 {
-	static const char *const states[] = { "starting", "running", "stopped", "failed" };
+	static const char *const states[] = {
+		[HYPLET_STARTING] = "starting",
+		[HYPLET_RUNNING] = "running",
+		[HYPLET_STOPPED] = "stopped",
+		[HYPLET_FAILED] = "failed",
+	};
 	const struct task *task;
 
 	guard(mutex)(&hyplet_lock);
@@ -30,15 +35,19 @@ static int show_tasks(struct seq_file *file, void *unused)
 
 static int show_cores(struct seq_file *file, void *unused)
 {
-	static const char *const states[] = { "linux", "changing", "held", "stranded" };
+	static const char *const states[] = {
+		[HYPLET_CORE_LINUX] = "linux",
+		[HYPLET_CORE_CLAIMED] = "changing",
+		[HYPLET_CORE_HELD] = "held",
+		[HYPLET_CORE_STRANDED] = "stranded",
+	};
 	const struct core *core;
 	unsigned int cpu;
 
 	guard(mutex)(&hyplet_lock);
 	seq_puts(file, "cpu state progress\n");
 	for_each_core(core, cpu)
-		seq_printf(file, "%u %s %llu\n", cpu, states[core->state],
-			   core->nanovisor ? READ_ONCE(core->nanovisor->engine.progress) : 0);
+		seq_printf(file, "%u %s %llu\n", cpu, states[core->state], core_progress(core));
 	return 0;
 }
 

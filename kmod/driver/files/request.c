@@ -15,6 +15,7 @@ long request_serve(struct file *file, unsigned int command, unsigned long argume
 
 	if (_IOC_TYPE(command) != HYPLET_IOC)
 		return -ENOTTY;
+	/* The extra byte gives a request with no argument some memory too. */
 	copy = memory_alloc(size + 1);
 	if (!copy)
 		return -ENOMEM;
@@ -31,7 +32,7 @@ long request_serve(struct file *file, unsigned int command, unsigned long argume
 int request_status(struct task *task, const struct hyplet_query *query)
 {
 	struct hyplet_status *status = memory_alloc(sizeof(*status));
-	int err = -ESRCH;
+	int err = 0;
 
 	if (!status)
 		return -ENOMEM;
@@ -41,10 +42,10 @@ int request_status(struct task *task, const struct hyplet_query *query)
 	if (task)
 		task_status(task, status);
 	mutex_unlock(&hyplet_lock);
-	if (task)
-		err = copy_to_user(u64_to_user_ptr(query->status), status, sizeof(*status)) ?
-			      -EFAULT :
-			      0;
+	if (!task)
+		err = -ESRCH;
+	else if (copy_to_user(u64_to_user_ptr(query->status), status, sizeof(*status)))
+		err = -EFAULT;
 	memory_free(status);
 	return err;
 }
@@ -53,5 +54,7 @@ __poll_t news_poll(struct file *file, poll_table *table, wait_queue_head_t *wait
 		   const atomic_t *news, const int *seen)
 {
 	poll_wait(file, wait, table);
-	return atomic_read(news) != READ_ONCE(*seen) ? EPOLLIN | EPOLLRDNORM : 0;
+	if (atomic_read(news) == READ_ONCE(*seen))
+		return 0;
+	return EPOLLIN | EPOLLRDNORM;
 }

@@ -10,9 +10,12 @@
 #include "driver/triggers/rpc_mailbox.h"
 #include "support/support.h"
 
+/* A client of a server with no core of its own makes a system call instead. */
+#define NO_MAILBOX (-1)
+
 struct client {
 	struct task *task;
-	int mailbox; /* -1 for a server on the online cores */
+	int mailbox; /* its index, or NO_MAILBOX */
 };
 
 /* For five words, copy_from_user() spends more on getting started than on copying. */
@@ -38,10 +41,10 @@ static long client_ioctl(struct file *file, unsigned int command, unsigned long 
 	const struct client *client = file->private_data;
 	struct hyplet_call __user *user = (void __user *)argument;
 	long result = 0;
-	long args[5];
+	long args[5]; /* the function's id, and then its arguments */
 	int err;
 
-	if (command != HYPLET_CALL || client->mailbox >= 0)
+	if (command != HYPLET_CALL || client->mailbox != NO_MAILBOX)
 		return -ENOTTY;
 	if (!read_args(args, user))
 		return -EFAULT;
@@ -49,7 +52,9 @@ static long client_ioctl(struct file *file, unsigned int command, unsigned long 
 	err = rpc_call(client->task, args[0], &args[1], &result);
 	if (err)
 		return err;
-	/* read_args() has checked the range, and software PAN, which would need more, is refused.
+	/*
+	 * read_args() has checked the range. On arm64 that is enough, except under software PAN,
+	 * where a server is refused.
 	 */
 	unsafe_put_user(result, &user->result, fault);
 	return 0;
@@ -62,7 +67,7 @@ static int client_mmap(struct file *file, struct vm_area_struct *vma)
 {
 	const struct client *client = file->private_data;
 
-	if (client->mailbox < 0)
+	if (client->mailbox == NO_MAILBOX)
 		return -ENODEV;
 	if (vma->vm_pgoff || vma_pages(vma) != 1 || !(vma->vm_flags & VM_SHARED))
 		return -EINVAL;
@@ -71,7 +76,7 @@ static int client_mmap(struct file *file, struct vm_area_struct *vma)
 
 static void client_free(struct client *client)
 {
-	if (client->mailbox >= 0)
+	if (client->mailbox != NO_MAILBOX)
 		mailbox_close(client->task, client->mailbox);
 	task_put(client->task);
 	memory_free(client);
@@ -90,6 +95,18 @@ static const struct file_operations client_operations = {
 	.release = client_release,
 };
 
+static int add_descriptor(struct client *client)
+{
+	if (client->task->core) {
+		int index = mailbox_open(client->task);
+
+		if (index < 0)
+			return index;
+		client->mailbox = index;
+	}
+	return anon_inode_getfd("hyplet-client", &client_operations, client, O_RDWR | O_CLOEXEC);
+}
+
 int rpc_client_open(struct task *task)
 {
 	struct client *client;
@@ -102,12 +119,8 @@ int rpc_client_open(struct task *task)
 		return -ENOMEM;
 	kref_get(&task->refs);
 	client->task = task;
-	client->mailbox = task->core ? mailbox_open(task) : -1;
-	if (task->core && client->mailbox < 0)
-		fd = client->mailbox;
-	else
-		fd = anon_inode_getfd("hyplet-client", &client_operations, client,
-				      O_RDWR | O_CLOEXEC);
+	client->mailbox = NO_MAILBOX;
+	fd = add_descriptor(client);
 	if (fd < 0)
 		client_free(client);
 	return fd;

@@ -17,8 +17,8 @@
 
 struct handle {
 	struct task *task;
-	bool watcher;
-	int seen;
+	bool watcher; /* it may only read and map */
+	int seen; /* the task's `news` at the last read */
 };
 
 static int seal_hyplet(struct task *task, struct hyplet_seal *request)
@@ -26,10 +26,14 @@ static int seal_hyplet(struct task *task, struct hyplet_seal *request)
 	struct image *image;
 	int err;
 
-	scoped_guard(mutex, &hyplet_lock)
-		err = task->state == HYPLET_STARTING ? task_bind_to_caller(task) : -EALREADY;
+	scoped_guard(mutex, &hyplet_lock) {
+		if (task->state != HYPLET_STARTING)
+			return -EALREADY;
+		err = task_bind_to_caller(task);
+	}
 	if (err)
 		return err;
+	/* Taking the pages may block for long, so it is done between two holds of the lock. */
 	image = image_create(request, task->config.memory_limit);
 	if (IS_ERR(image))
 		return PTR_ERR(image);
@@ -40,6 +44,7 @@ static int seal_hyplet(struct task *task, struct hyplet_seal *request)
 	return err;
 }
 
+/* Only the task's process can turn a fault's pc into a file and a line, so it tells us. */
 static int record_fault_place(struct task *task, struct hyplet_place *place)
 {
 	place->symbol[sizeof(place->symbol) - 1] = '\0';
@@ -50,6 +55,7 @@ static int record_fault_place(struct task *task, struct hyplet_place *place)
 	return 0;
 }
 
+/* Let the task run on after its process has exited. */
 static int outlive_process(struct task *task)
 {
 	if (task->state != HYPLET_RUNNING)
@@ -109,7 +115,9 @@ static int handle_mmap(struct file *file, struct vm_area_struct *vma)
 	vm_flags_mod(vma, VM_DONTCOPY, VM_MAYEXEC);
 
 	guard(mutex)(&task->memory_lock);
-	return task->shared ? remap_vmalloc_range(vma, task->shared, 0) : -ESRCH;
+	if (!task->shared)
+		return -ESRCH;
+	return remap_vmalloc_range(vma, task->shared, 0);
 }
 
 static __poll_t handle_poll(struct file *file, poll_table *table)
@@ -127,13 +135,20 @@ static ssize_t handle_read(struct file *file, char __user *buffer, size_t size, 
 
 	if (size < sizeof(news))
 		return -EINVAL;
-	/* With no lock, so that a task's rows never wait. Pairs with the barrier in
-	 * task_wake_readers().
+	/*
+	 * This takes no lock, so that a task's rows never wait for another task. The acquire pairs
+	 * with the barrier in task_wake_readers().
 	 */
 	WRITE_ONCE(handle->seen, atomic_read_acquire(&handle->task->news));
-	news = (struct hyplet_news){ READ_ONCE(handle->task->state), READ_ONCE(job->started_ns),
-				     READ_ONCE(job->io.cycle), job_mishaps(job) };
-	return copy_to_user(buffer, &news, sizeof(news)) ? -EFAULT : (ssize_t)sizeof(news);
+	news = (struct hyplet_news){
+		.state = READ_ONCE(handle->task->state),
+		.started_ns = READ_ONCE(job->started_ns),
+		.cycles = READ_ONCE(job->io.cycle),
+		.mishaps = job_mishaps(job),
+	};
+	if (copy_to_user(buffer, &news, sizeof(news)))
+		return -EFAULT;
+	return (ssize_t)sizeof(news);
 }
 
 static int handle_release(struct inode *inode, struct file *file)

@@ -21,25 +21,41 @@ static const struct image_region *find_region(const struct image *image, u64 add
 	return NULL;
 }
 
+/* Regions are whole pages of the process's own range, in rising order from @floor. */
+static bool is_valid_region(const struct hyplet_region *region, u64 floor)
+{
+	if (region->kind >= HYPLET_REGION_KINDS || !region->size ||
+	    !PAGE_ALIGNED(region->start | region->size))
+		return false;
+	if (region->start < floor || region->start >= TASK_SIZE ||
+	    region->size > TASK_SIZE - region->start)
+		return false;
+	return region->kind != HYPLET_RINGS || region->size == RINGS_SIZE;
+}
+
 static int read_regions(struct image *image, struct hyplet_seal *seal, u64 limit)
 {
 	const struct hyplet_region __user *from = u64_to_user_ptr(seal->regions);
-	u64 floor = ARCH_STUB_PAGE + PAGE_SIZE, total = 0, rings = 0;
+	u64 floor = ARCH_STUB_PAGE + PAGE_SIZE, total = 0;
+	bool has_rings = false;
 
 	for (u64 i = 0; i < image->region_count; i++) {
 		struct hyplet_region region;
 
 		if (copy_from_user(&region, &from[i], sizeof(region)))
 			return -EFAULT;
-		if (region.kind >= HYPLET_REGION_KINDS || !region.size || region.start < floor ||
-		    !PAGE_ALIGNED(region.start | region.size) || region.start >= TASK_SIZE ||
-		    region.size > TASK_SIZE - region.start ||
-		    (region.kind == HYPLET_RINGS && (region.size != RINGS_SIZE || rings++)))
+		if (!is_valid_region(&region, floor) || (region.kind == HYPLET_RINGS && has_rings))
 			return refuse(seal->why, -EINVAL, "the mapping at %#llx is not valid",
 				      region.start);
-		image->regions[i] = (struct image_region){ region.start, region.size, region.kind };
+		image->regions[i] = (struct image_region){ .start = region.start,
+							   .size = region.size,
+							   .kind = region.kind };
 		floor = region.start + region.size;
-		total += region.kind == HYPLET_RINGS ? 0 : region.size;
+		/* The rings are the module's own memory, so they don't count against the limit. */
+		if (region.kind == HYPLET_RINGS)
+			has_rings = true;
+		else
+			total += region.size;
 	}
 	if (total > limit)
 		return refuse(
@@ -48,7 +64,7 @@ static int read_regions(struct image *image, struct hyplet_seal *seal, u64 limit
 			total >> 10, limit >> 10);
 	if (seal->entry % 4 || !find_region(image, seal->entry, HYPLET_TEXT))
 		return refuse(seal->why, -ENOEXEC, "the hyplet's entry is outside its text");
-	if (!rings || !find_region(image, seal->stack_top - 1, HYPLET_DATA))
+	if (!has_rings || !find_region(image, seal->stack_top - 1, HYPLET_DATA))
 		return refuse(seal->why, -EINVAL, "the hyplet's stack or rings are not mapped");
 	return 0;
 }
@@ -74,12 +90,19 @@ static int copy_pages(struct image_region *region)
 static int pin_pages(struct image_region *region)
 {
 	int wanted = region->size >> PAGE_SHIFT;
-	int pinned = step_fails() ? -ENOMEM :
-				    pin_user_pages_fast(region->start, wanted,
-							FOLL_WRITE | FOLL_LONGTERM, region->pages);
+	int pinned;
 
-	region->count = max(pinned, 0);
-	return pinned == wanted ? 0 : pinned < 0 ? pinned : -EFAULT;
+	if (step_fails())
+		return -ENOMEM;
+	pinned = pin_user_pages_fast(region->start, wanted, FOLL_WRITE | FOLL_LONGTERM,
+				     region->pages);
+	if (pinned < 0)
+		return pinned;
+	/* Even if these are too few, image_free() must unpin them. */
+	region->count = pinned;
+	if (pinned != wanted)
+		return -EFAULT;
+	return 0;
 }
 
 static int take_region(struct image *image, struct image_region *region, char *why)
@@ -94,7 +117,11 @@ static int take_region(struct image *image, struct image_region *region, char *w
 	region->pages = memory_alloc((region->size >> PAGE_SHIFT) * sizeof(*region->pages));
 	if (!region->pages)
 		return -ENOMEM;
-	err = region->kind == HYPLET_DATA ? pin_pages(region) : copy_pages(region);
+	/* Data is shared with the process. The rest is copied, so that it can't change later. */
+	if (region->kind == HYPLET_DATA)
+		err = pin_pages(region);
+	else
+		err = copy_pages(region);
 	if (err == -EFAULT)
 		return refuse(
 			why, err,
@@ -106,6 +133,7 @@ static int take_region(struct image *image, struct image_region *region, char *w
 	return err;
 }
 
+/* The page that a hyplet returns to. Its one instruction is a system call. */
 static int add_stub(struct image *image)
 {
 	image->stub = page_alloc();
@@ -115,6 +143,27 @@ static int add_stub(struct image *image)
 	arch_text_written(image->stub);
 	return arch_space_map(&image->space, ARCH_STUB_PAGE, virt_to_page(image->stub),
 			      ARCH_EXECUTE);
+}
+
+static int fill_image(struct image *image, struct hyplet_seal *seal, u64 memory_limit)
+{
+	int err;
+
+	err = read_regions(image, seal, memory_limit);
+	if (err)
+		return err;
+	err = arch_space_create(&image->space);
+	if (err)
+		return err;
+	err = add_stub(image);
+	if (err)
+		return err;
+	for (u64 i = 0; i < image->region_count; i++) {
+		err = take_region(image, &image->regions[i], seal->why);
+		if (err)
+			return err;
+	}
+	return 0;
 }
 
 struct image *image_create(struct hyplet_seal *seal, u64 memory_limit)
@@ -130,15 +179,12 @@ struct image *image_create(struct hyplet_seal *seal, u64 memory_limit)
 		return ERR_PTR(-ENOMEM);
 	image->region_count = seal->region_count;
 
-	err = read_regions(image, seal, memory_limit)  ?:
-		      arch_space_create(&image->space) ?:
-							 add_stub(image);
-	for (u64 i = 0; !err && i < image->region_count; i++)
-		err = take_region(image, &image->regions[i], seal->why);
-	if (!err)
-		return image;
-	image_free(image);
-	return ERR_PTR(err);
+	err = fill_image(image, seal, memory_limit);
+	if (err) {
+		image_free(image);
+		return ERR_PTR(err);
+	}
+	return image;
 }
 
 static void add_warm_pages(struct port_call *call, const struct image_region *region)
@@ -146,7 +192,7 @@ static void add_warm_pages(struct port_call *call, const struct image_region *re
 	/* Large regions are libraries, buffers and stacks, of which a call touches little. */
 	unsigned long most = DIV_ROUND_UP(WARM_PAGES, 8);
 
-	for (unsigned long i = 0; region && i < min(region->count, most); i++) {
+	for (unsigned long i = 0; i < min(region->count, most); i++) {
 		if (call->warm_size == WARM_PAGES * PAGE_SIZE)
 			return;
 		call->warm[call->warm_size / PAGE_SIZE] = page_address(region->pages[i]);
@@ -232,15 +278,14 @@ static bool page_is_at(struct mm_struct *mm, u64 address, const struct page *exp
 
 bool image_is_still_shared(const struct image *image, struct mm_struct *mm)
 {
-	bool shared = true;
-
-	for (u64 i = 0; shared && i < image->region_count; i++) {
+	for (u64 i = 0; i < image->region_count; i++) {
 		const struct image_region *region = &image->regions[i];
 
-		for (unsigned long n = 0;
-		     shared && region->kind == HYPLET_DATA && n < region->count; n++)
-			shared =
-				page_is_at(mm, region->start + (n << PAGE_SHIFT), region->pages[n]);
+		if (region->kind != HYPLET_DATA)
+			continue;
+		for (unsigned long n = 0; n < region->count; n++)
+			if (!page_is_at(mm, region->start + (n << PAGE_SHIFT), region->pages[n]))
+				return false;
 	}
-	return shared;
+	return true;
 }

@@ -13,6 +13,9 @@
 
 #include "support/support.h"
 
+#define for_each_line(line, lines) \
+	for ((line) = (lines)->at; (line) < (lines)->at + (lines)->count; (line)++)
+
 static struct device *consumer;
 
 void lines_init(struct device *device)
@@ -51,13 +54,14 @@ static void release_line(struct line *line)
 
 static struct line *find_output(struct lines *lines, const struct hyplet_pin *pin)
 {
-	for (int i = 0; lines && i < HYPLET_MAX_PINS; i++) {
-		struct line *line = &lines->outputs[i];
+	struct line *line;
 
-		if (line->desc && line->pin->offset == pin->offset &&
+	if (!lines)
+		return NULL;
+	for_each_line(line, lines)
+		if (line->desc && line->role == LINE_OUTPUT && line->pin->offset == pin->offset &&
 		    !strcmp(line->pin->chip, pin->chip))
 			return line;
-	}
 	return NULL;
 }
 
@@ -82,14 +86,17 @@ static int connect_pin(struct offlet_pin *to, const struct line *line, char *why
 	return 0;
 }
 
-/* Only requests: no line changes until all of them are known to be free. */
-static int claim_line(struct line *line, const struct hyplet_pin *pin, struct offlet_pin *to,
-		      struct lines *earlier, char *why)
+/* This only requests or borrows the line. No line changes until all of them are known to be free.
+ */
+static int claim_line(struct lines *lines, enum line_role role, const struct hyplet_pin *pin,
+		      struct offlet_pin *to, struct lines *earlier, char *why)
 {
+	struct line *line = &lines->at[lines->count++];
 	struct line *kept = find_output(earlier, pin);
 	struct gpio_desc *desc;
 
 	line->pin = pin;
+	line->role = role;
 	if (kept) {
 		swap(line->desc, kept->desc);
 		line->lender = kept;
@@ -144,10 +151,11 @@ static int resting_level(const struct line *line)
 	return safe_level(pin);
 }
 
-static int configure_line(struct line *line, bool output, const char *task, char *why)
+static int configure_line(struct line *line, const char *task, char *why)
 {
 	const struct hyplet_pin *pin = line->pin;
-	char name[HYPLET_NAME_SIZE + 8];
+	bool output = line->role == LINE_OUTPUT;
+	char name[HYPLET_NAME_SIZE + sizeof("offlet:")];
 	int err = 0;
 
 	if (line->lender && !line->configured)
@@ -168,24 +176,43 @@ static int configure_line(struct line *line, bool output, const char *task, char
 	return 0;
 }
 
-/* All of a task's lines as one array */
-#define LINE_COUNT (sizeof(struct lines) / sizeof(struct line))
-
-static struct line *line_at(const struct lines *lines, size_t i)
+static int claim_all(struct lines *lines, const struct hyplet_config *config, struct offlet_io *io,
+		     struct lines *earlier, char *why)
 {
-	return (struct line *)lines + i;
+	struct offlet_pin unused;
+	int err;
+
+	for (u32 i = 0; i < config->input_count; i++) {
+		err = claim_line(lines, LINE_INPUT, &config->inputs[i], &io->inputs[i], earlier,
+				 why);
+		if (err)
+			return err;
+	}
+	for (u32 i = 0; i < config->output_count; i++) {
+		err = claim_line(lines, LINE_OUTPUT, &config->outputs[i], &io->outputs[i], earlier,
+				 why);
+		if (err)
+			return err;
+	}
+	if (config->trigger == HYPLET_ON_EDGE)
+		return claim_line(lines, LINE_INTERRUPT, &config->interrupt.line, &unused, NULL,
+				  why);
+	return 0;
 }
 
-static int configure_each(struct lines *lines, bool borrowed, const char *task, char *why)
+enum which_lines { REQUESTED_LINES, BORROWED_LINES };
+
+static int configure_lines(struct lines *lines, enum which_lines which, const char *task, char *why)
 {
-	for (size_t i = 0; i < LINE_COUNT; i++) {
-		struct line *line = line_at(lines, i);
-		bool output = i / HYPLET_MAX_PINS == 1;
+	struct line *line;
+
+	for_each_line(line, lines) {
+		enum which_lines kind = line->lender ? BORROWED_LINES : REQUESTED_LINES;
 		int err;
 
-		if (!line->desc || !!line->lender != borrowed)
+		if (!line->desc || kind != which)
 			continue;
-		err = configure_line(line, output, task, why);
+		err = configure_line(line, task, why);
 		if (err)
 			return err;
 	}
@@ -195,19 +222,11 @@ static int configure_each(struct lines *lines, bool borrowed, const char *task, 
 int lines_claim(struct lines *lines, const struct hyplet_config *config, struct offlet_io *io,
 		struct lines *earlier, char *why)
 {
-	struct offlet_pin unused;
-	int err = 0;
+	int err;
 
-	for (u32 i = 0; !err && i < config->input_count; i++)
-		err = claim_line(&lines->inputs[i], &config->inputs[i], &io->inputs[i], earlier,
-				 why);
-	for (u32 i = 0; !err && i < config->output_count; i++)
-		err = claim_line(&lines->outputs[i], &config->outputs[i], &io->outputs[i], earlier,
-				 why);
-	if (!err && config->trigger == HYPLET_ON_EDGE)
-		err = claim_line(&lines->interrupt, &config->interrupt.line, &unused, NULL, why);
+	err = claim_all(lines, config, io, earlier, why);
 	if (!err)
-		err = configure_each(lines, false, config->name, why);
+		err = configure_lines(lines, REQUESTED_LINES, config->name, why);
 	if (err) {
 		lines_return_borrowed(lines);
 		lines_release(lines);
@@ -217,19 +236,23 @@ int lines_claim(struct lines *lines, const struct hyplet_config *config, struct 
 
 int lines_configure_borrowed(struct lines *lines, const char *task, char *why)
 {
-	return configure_each(lines, true, task, why);
+	return configure_lines(lines, BORROWED_LINES, task, why);
 }
 
 void lines_own_borrowed(struct lines *lines)
 {
-	for (size_t i = 0; i < LINE_COUNT; i++)
-		line_at(lines, i)->lender = NULL;
+	struct line *line;
+
+	for_each_line(line, lines)
+		line->lender = NULL;
 }
 
 void lines_return_borrowed(struct lines *lines)
 {
-	for (size_t i = 0; i < LINE_COUNT; i++) {
-		struct line *line = line_at(lines, i), *lender = line->lender;
+	struct line *line;
+
+	for_each_line(line, lines) {
+		struct line *lender = line->lender;
 
 		if (!lender)
 			continue;
@@ -242,36 +265,64 @@ void lines_return_borrowed(struct lines *lines)
 	}
 }
 
+struct gpio_desc *lines_interrupt(const struct lines *lines)
+{
+	const struct line *line;
+
+	for_each_line(line, lines)
+		if (line->role == LINE_INTERRUPT)
+			return line->desc;
+	return NULL;
+}
+
 bool lines_hold_outputs(const struct lines *lines)
 {
-	for (int i = 0; i < HYPLET_MAX_PINS; i++)
-		if (lines->outputs[i].desc)
+	const struct line *line;
+
+	for_each_line(line, lines)
+		if (line->desc && line->role == LINE_OUTPUT)
 			return true;
 	return false;
 }
 
 void lines_keep_only_outputs(struct lines *lines)
 {
-	for (int i = 0; i < HYPLET_MAX_PINS; i++)
-		release_line(&lines->inputs[i]);
-	release_line(&lines->interrupt);
+	struct line *line;
+
+	for_each_line(line, lines)
+		if (line->role != LINE_OUTPUT)
+			release_line(line);
 }
 
 void lines_release(struct lines *lines)
 {
-	for (size_t i = 0; i < LINE_COUNT; i++)
-		release_line(line_at(lines, i));
+	struct line *line;
+
+	for_each_line(line, lines)
+		release_line(line);
+}
+
+static bool line_depends_on(const struct line *line, const struct device *device)
+{
+	const struct gpio_chip *chip;
+
+	if (!line->desc)
+		return false;
+	chip = gpiod_to_chip(line->desc);
+	if (!chip)
+		return false;
+	for (const struct device *ancestor = chip->parent; ancestor; ancestor = ancestor->parent)
+		if (ancestor == device)
+			return true;
+	return false;
 }
 
 bool lines_depend_on(const struct lines *lines, const struct device *device)
 {
-	for (size_t i = 0; i < LINE_COUNT; i++) {
-		const struct gpio_desc *desc = line_at(lines, i)->desc;
-		const struct gpio_chip *chip = desc ? gpiod_to_chip(desc) : NULL;
+	const struct line *line;
 
-		for (const struct device *up = chip ? chip->parent : NULL; up; up = up->parent)
-			if (up == device)
-				return true;
-	}
+	for_each_line(line, lines)
+		if (line_depends_on(line, device))
+			return true;
 	return false;
 }

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* GPIO lines, requested from gpiolib so that everyone sees their owner. Callers hold hyplet_lock.
- */
+/* GPIO lines, requested from gpiolib so that all can see their owner. Callers hold hyplet_lock. */
 #ifndef RESOURCES_LINES_H
 #define RESOURCES_LINES_H
 
@@ -9,20 +8,24 @@
 #include "include/offlet.h"
 #include "uapi/abi.h"
 
+enum line_role { LINE_INPUT, LINE_OUTPUT, LINE_INTERRUPT };
+
 struct line {
-	struct gpio_desc *desc;
+	struct gpio_desc *desc; /* NULL once it is released, and while it is lent */
 	const struct hyplet_pin *pin;
+	enum line_role role;
 	struct line *lender; /* the earlier run's output that `desc` is borrowed from */
 	int lender_level; /* electrical, from before it was configured */
 	bool configured;
 };
 
+/* There is room for all of a task's inputs and outputs, and one line that interrupts. */
 struct lines {
-	struct line inputs[HYPLET_MAX_PINS];
-	struct line outputs[HYPLET_MAX_PINS];
-	struct line interrupt;
+	unsigned int count;
+	struct line at[2 * HYPLET_MAX_PINS + 1];
 };
 
+/* @consumer is the device in whose name lines are requested. */
 void lines_init(struct device *consumer);
 
 /*
@@ -39,6 +42,9 @@ int lines_configure_borrowed(struct lines *lines, const char *task, char *why);
 /* A loan ends in one of these. Returned lines are as they were when they were borrowed. */
 void lines_own_borrowed(struct lines *lines);
 void lines_return_borrowed(struct lines *lines);
+
+/* The line whose edges trigger the task, or NULL. */
+struct gpio_desc *lines_interrupt(const struct lines *lines);
 
 bool lines_hold_outputs(const struct lines *lines);
 void lines_keep_only_outputs(struct lines *lines);

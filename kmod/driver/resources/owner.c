@@ -43,7 +43,9 @@ int owner_bind(struct owner *owner, void (*on_exit)(struct owner *owner))
 		return owner->mm == current->mm ? 0 : -EPERM;
 	owner->on_exit = on_exit;
 	owner->notifier.ops = &owner_ops;
-	err = step_fails() ? -ENOMEM : mmu_notifier_register(&owner->notifier, current->mm);
+	if (step_fails())
+		return -ENOMEM;
+	err = mmu_notifier_register(&owner->notifier, current->mm);
 	if (!err)
 		owner->mm = current->mm;
 	return err;
@@ -63,8 +65,7 @@ void owner_unbind(struct owner *owner)
 	*owner = (struct owner){};
 }
 
-/* Most changes, such as a fork's, leave pinned pages where they are. Look before failing the task.
- */
+/* Most changes, such as a fork's, leave pinned pages in place. So look before failing the task. */
 enum hyplet_reason owner_check(struct owner *owner)
 {
 	bool shared = true;

@@ -15,9 +15,9 @@ struct owner {
 	struct mm_struct *mm;
 	const struct image *image;
 	void (*on_exit)(struct owner *owner);
-	bool gone;
+	bool gone; /* the process has exited */
 	bool unbinding;
-	bool may_be_unmapped;
+	bool may_be_unmapped; /* a mapping of the hyplet's data has changed since the last check */
 };
 
 /*

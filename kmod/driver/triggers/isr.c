@@ -80,7 +80,9 @@ static __always_inline bool run_isr_cycle(struct task *task, u64 now)
 static noinline bool skip_call(struct job *job, u64 now)
 {
 	if (now < job->end) {
-		job->counters.throttled += !job->period;
+		/* An early tick of a timer is no event. An edge or a driver's interrupt is. */
+		if (!job->period)
+			job->counters.throttled++;
 		return false;
 	}
 	online_finish(job);
@@ -102,7 +104,10 @@ bool isr_serve(struct isr *isr)
 	now = arch_counter();
 	if (likely(job->phase == JOB_WAITING)) {
 		called = now >= job->due && now < job->end;
-		news = likely(called) ? run_isr_cycle(task, now) : skip_call(job, now);
+		if (likely(called))
+			news = run_isr_cycle(task, now);
+		else
+			news = skip_call(job, now);
 	}
 	online_unlock(flags);
 	if (news)
@@ -115,7 +120,10 @@ u64 isr_wait_ns(const struct isr *isr)
 	const struct job *job = &isr->task->job;
 	s64 ticks = (s64)(READ_ONCE(job->due) - arch_counter());
 
-	return ticks > 0 ? clock_span_ns(&job->clock, ticks) + 1 : 0;
+	if (ticks <= 0)
+		return 0;
+	/* The conversion rounds down, and a timer that came early would be wasted. */
+	return clock_span_ns(&job->clock, ticks) + 1;
 }
 
 static void match_tracepoint(struct tracepoint *tracepoint, void *data)
@@ -129,7 +137,9 @@ int isr_hook(struct isr *isr, isr_hook_fn *hook)
 	int err;
 
 	for_each_kernel_tracepoint(match_tracepoint, isr);
-	err = isr->tracepoint ? tracepoint_probe_register(isr->tracepoint, hook, isr) : -EOPNOTSUPP;
+	if (!isr->tracepoint)
+		return -EOPNOTSUPP;
+	err = tracepoint_probe_register(isr->tracepoint, hook, isr);
 	if (!err)
 		isr->hook = hook;
 	return err;

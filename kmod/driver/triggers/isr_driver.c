@@ -52,5 +52,9 @@ static int linux_irq_stop(struct task *task)
 	return 0;
 }
 
-const struct trigger trigger_linux_irq = { NULL, isr_claim, linux_irq_start, linux_irq_stop,
-					   online_release };
+const struct trigger trigger_linux_irq = {
+	.claim = isr_claim,
+	.start = linux_irq_start,
+	.stop = linux_irq_stop,
+	.release = online_release,
+};

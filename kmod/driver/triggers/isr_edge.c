@@ -27,27 +27,42 @@ static irqreturn_t edge_interrupt(int irq, void *data)
 	return IRQ_HANDLED;
 }
 
+/* A task's edges are those of the line's active level. Linux wants the electrical ones. */
+static unsigned long electrical_edges(const struct hyplet_interrupt *interrupt)
+{
+	if (interrupt->edge == HYPLET_EDGE_BOTH)
+		return IRQF_TRIGGER_RISING | IRQF_TRIGGER_FALLING;
+	if ((interrupt->edge == HYPLET_EDGE_RISING) ^ interrupt->line.active_low)
+		return IRQF_TRIGGER_RISING;
+	return IRQF_TRIGGER_FALLING;
+}
+
+static int request_edge(struct task *task, struct isr *isr)
+{
+	int irq = gpiod_to_irq(lines_interrupt(&task->lines));
+
+	if (irq < 0)
+		return irq;
+	isr->irq = irq;
+	return request_irq(irq, edge_interrupt,
+			   electrical_edges(&task->config.interrupt) | IRQF_NO_THREAD |
+				   IRQF_NO_AUTOEN,
+			   task->config.name, isr);
+}
+
 static int edge_start(struct task *task, char *why)
 {
-	const struct hyplet_interrupt *interrupt = &task->config.interrupt;
-	unsigned long edges = IRQF_TRIGGER_RISING | IRQF_TRIGGER_FALLING;
-	int irq = gpiod_to_irq(task->lines.interrupt.desc), err = irq;
+	const struct hyplet_pin *line = &task->config.interrupt.line;
 	struct isr *isr = task->trigger_data;
+	int err;
 
-	if (interrupt->edge != HYPLET_EDGE_BOTH)
-		edges = (interrupt->edge == HYPLET_EDGE_RISING) ^ interrupt->line.active_low ?
-				IRQF_TRIGGER_RISING :
-				IRQF_TRIGGER_FALLING;
-	isr->irq = irq;
 	hard_timer_init(&isr->timer, edge_resume);
-	if (irq >= 0)
-		err = request_irq(irq, edge_interrupt, edges | IRQF_NO_THREAD | IRQF_NO_AUTOEN,
-				  task->config.name, isr);
+	err = request_edge(task, isr);
 	if (err)
 		return refuse(why, err, "line %s:%u can't interrupt (%pe); poll it instead",
-			      interrupt->line.chip, interrupt->line.offset, ERR_PTR(err));
+			      line->chip, line->offset, ERR_PTR(err));
 	online_begin(task);
-	enable_irq(irq);
+	enable_irq(isr->irq);
 	return 0;
 }
 
@@ -62,4 +77,9 @@ static int edge_stop(struct task *task)
 	return 0;
 }
 
-const struct trigger trigger_edge = { NULL, isr_claim, edge_start, edge_stop, online_release };
+const struct trigger trigger_edge = {
+	.claim = isr_claim,
+	.start = edge_start,
+	.stop = edge_stop,
+	.release = online_release,
+};

@@ -77,4 +77,9 @@ static int timer_stop(struct task *task)
 	return 0;
 }
 
-const struct trigger trigger_hrtimer = { NULL, isr_claim, timer_start, timer_stop, online_release };
+const struct trigger trigger_hrtimer = {
+	.claim = isr_claim,
+	.start = timer_start,
+	.stop = timer_stop,
+	.release = online_release,
+};

@@ -34,7 +34,7 @@ static bool is_runaway(s64 call)
 	if (now < READ_ONCE(online.budget_ends_at))
 		return false;
 	if (slow_call->call != call)
-		*slow_call = (struct slow_call){ call, now };
+		*slow_call = (struct slow_call){ .call = call, .since = now };
 	return now - slow_call->since >= READ_ONCE(online.grace);
 }
 

@@ -5,10 +5,19 @@
 
 #include "driver/task.h"
 
-/* The low bits of `call`; the rest count calls, so that a guard can't cut a later one. */
-enum { ONLINE_IDLE, ONLINE_CALLING, ONLINE_CUTTING, ONLINE_CUT, ONLINE_STAGES };
+/*
+ * online.call is the number of calls so far times ONLINE_STAGES, plus one of these stages. The
+ * count keeps a slow guard from cutting off a later call than the one that it saw.
+ */
+enum online_stage {
+	ONLINE_IDLE,
+	ONLINE_CALLING,
+	ONLINE_CUTTING, /* a guard is emptying the hyplet's page table */
+	ONLINE_CUT, /* it has done so, and the caller must restore the table */
+	ONLINE_STAGES
+};
 
-/* The lock, and the call in progress. Only this file and online.c touch them. */
+/* The lock, and the call in progress. Only this file and online_guard.c touch them. */
 extern struct online {
 	atomic_t busy;
 	atomic64_t call;

@@ -77,9 +77,8 @@ static int take_from_device(struct route *route, struct device *device,
 		return refuse(why, -EBUSY,
 			      "a driver has %s; unbind it, or use `irq` to run beside it",
 			      wanted->device);
-	route->irq = device->of_node && wanted->number <= INT_MAX ?
-			     of_irq_get(device->of_node, wanted->number) :
-			     0;
+	if (device->of_node && wanted->number <= INT_MAX)
+		route->irq = of_irq_get(device->of_node, wanted->number);
 	if (route->irq <= 0)
 		return refuse(why, -ENXIO, "the device tree gives %s no interrupt with index %u",
 			      wanted->device, wanted->number);
@@ -100,8 +99,11 @@ static int take_from_device(struct route *route, struct device *device,
 		return refuse(why, -ERANGE, "%s has no 32-bit register at offset %#x",
 			      wanted->device, wanted->ack_offset);
 	route->ack_value = wanted->ack_value;
-	route->ack = step_fails() ? NULL : ioremap(registers.start + wanted->ack_offset, 4);
-	return route->ack ? 0 : -ENOMEM;
+	if (!step_fails())
+		route->ack = ioremap(registers.start + wanted->ack_offset, 4);
+	if (!route->ack)
+		return -ENOMEM;
+	return 0;
 }
 
 static int routed_claim(struct task *task, char *why)
@@ -118,15 +120,19 @@ static int routed_claim(struct task *task, char *why)
 	if (!device)
 		return refuse(why, -ENODEV, "there is no device %s on the platform or AMBA bus",
 			      wanted->device);
-	err = held_admit(task, why) ?: take_from_device(route, device, wanted, why);
+	err = held_admit(task, why);
+	if (!err)
+		err = take_from_device(route, device, wanted, why);
 	put_device(device);
 	if (err)
 		return err;
 
 	err = request_irq(route->irq, stray_interrupt, IRQF_NO_AUTOEN | IRQF_NO_THREAD,
 			  task->config.name, route);
-	route->requested = !err;
-	return err ? refuse(why, err, "%s's interrupt is in use", wanted->device) : 0;
+	if (err)
+		return refuse(why, err, "%s's interrupt is in use", wanted->device);
+	route->requested = true;
+	return 0;
 }
 
 static void take_back(struct route *route)
@@ -155,13 +161,15 @@ static int routed_start(struct task *task, char *why)
 	state[ROUTED_ACK_VALUE] = route->ack_value;
 	state[ROUTED_GAP_NS] = task->config.interrupt.min_gap_ns;
 
-	/* Enabling aims it at an online core, so that comes first. The flag keeps irqbalance off.
-	 */
+	/* Enabling an interrupt aims it at an online core, so that comes before our own aim. */
 	enable_irq(route->irq);
+	/* Keep irqbalance from moving it. */
 	irq_set_status_flags(route->irq, IRQ_NO_BALANCING);
 	route->cpu = core->cpu;
 	cpuhp_state_add_instance_nocalls(hotplug_state, &route->hotplug);
-	err = irq_force_affinity(route->irq, cpumask_of(core->cpu)) ?: held_start(task, why);
+	err = irq_force_affinity(route->irq, cpumask_of(core->cpu));
+	if (!err)
+		err = held_start(task, why);
 	if (err)
 		take_back(route);
 	return err;
@@ -185,5 +193,10 @@ static void routed_release(struct task *task)
 		iounmap(route->ack);
 }
 
-const struct trigger trigger_routed = { &offlet_routed, routed_claim, routed_start, routed_stop,
-					routed_release };
+const struct trigger trigger_routed = {
+	.offlet = &offlet_routed,
+	.claim = routed_claim,
+	.start = routed_start,
+	.stop = routed_stop,
+	.release = routed_release,
+};

@@ -17,5 +17,10 @@ static int call_stop(struct task *task)
 
 static const struct offlet_ops offlet_call = { .name = "call" };
 
-const struct trigger trigger_call = { &offlet_call, online_claim, call_start, call_stop,
-				      online_release };
+const struct trigger trigger_call = {
+	.offlet = &offlet_call,
+	.claim = online_claim,
+	.start = call_start,
+	.stop = call_stop,
+	.release = online_release,
+};

@@ -33,8 +33,10 @@ static unsigned long *orphan_mask(struct task *task)
 static int mailbox_claim(struct task *task, char *why)
 {
 	task->trigger_data = memory_alloc_mappable(sizeof(struct mailboxes));
+	if (!task->trigger_data)
+		return -ENOMEM;
 	task->job.io.state[MAILBOX_PAGES] = (u64)task->trigger_data;
-	return task->trigger_data ? held_admit(task, why) : -ENOMEM;
+	return held_admit(task, why);
 }
 
 static int mailbox_stop(struct task *task)
@@ -47,13 +49,16 @@ static int mailbox_stop(struct task *task)
 	return err;
 }
 
-const struct trigger trigger_mailbox = { &offlet_mailbox, mailbox_claim, held_start, mailbox_stop };
+const struct trigger trigger_mailbox = {
+	.offlet = &offlet_mailbox,
+	.claim = mailbox_claim,
+	.start = held_start,
+	.stop = mailbox_stop,
+};
 
 static bool is_answered(const struct hyplet_mailbox *mailbox)
 {
-	/* Pairs with the release in the mailbox offlet's answer_client(): the core is done with the
-	 * page.
-	 */
+	/* Pairs with the release in answer_client(): the core is done with the page. */
 	return smp_load_acquire(&mailbox->answered) == READ_ONCE(mailbox->asked);
 }
 
