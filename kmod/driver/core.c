@@ -82,6 +82,7 @@ static bool has_left(const void *subject)
 static bool wait_for(const void *subject, bool (*done)(const void *))
 {
 	for (unsigned int waited_us = 0; waited_us < SILENCE_MS * USEC_PER_MSEC;) {
+		/* Most waits are short, so look often at first. */
 		unsigned int us = waited_us < 2000 ? 200 : 2000;
 
 		if (done(subject))
@@ -158,6 +159,7 @@ int core_claim(struct hyplet_core *request)
 	return 0;
 }
 
+/* The hotplug lock keeps Linux from starting the core between the look and the veto. */
 static int forbid_onlining(struct core *core, char *why)
 {
 	bool online;

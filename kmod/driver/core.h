@@ -10,10 +10,10 @@ struct core {
 	u32 flags;
 	enum hyplet_core_state state;
 	struct nanovisor *nanovisor; /* while the core may be running it */
-	unsigned long slots; /* in use by tasks */
+	unsigned long slots; /* a bit for each task; its number chooses the task's ASID */
 	u64 progress_seen;
-	u64 progress_beat;
-	char why[HYPLET_WHY_SIZE];
+	u64 progress_beat; /* Linux's heartbeat when progress_seen last changed */
+	char why[HYPLET_WHY_SIZE]; /* it is stranded */
 };
 
 int cores_init(void);
@@ -30,10 +30,14 @@ struct core *core_find_held(unsigned int cpu, char *why); /* or NULL, and why */
 u64 core_progress(const struct core *core);
 
 void core_describe(struct hyplet_core *request);
+
+/* A core's life: it is claimed, unplugged by the daemon, started, stopped, replugged, forgotten. */
 int core_claim(struct hyplet_core *request);
 int core_start(struct core *core, char *why);
 int core_stop(struct core *core, char *why);
 int core_forget(struct core *core, char *why);
+
+/* Give up on a core that doesn't answer. Nothing that it might touch is freed until a reboot. */
 void core_strand(struct core *core, const char *cause);
 
 /* Wait for a job that has been told to stop. A core that doesn't end it is stranded. */

@@ -3,7 +3,7 @@
 #ifndef DRIVER_EXPEDITE_RCU_H
 #define DRIVER_EXPEDITE_RCU_H
 
-/* After a core's state may have changed. */
+/* Call this whenever a core's state may have changed. */
 void expedite_rcu_update(void);
 
 /* The daemon has gone, so nothing is about to be plugged or unplugged. */

@@ -10,8 +10,7 @@
 #include "system_events.h"
 #include "task.h"
 
-/* These start in this order, and stop in the reverse one. /dev/hyplet appears when all else is up.
- */
+/* These start in this order, so /dev/hyplet appears when all else is up. They stop in reverse. */
 static const struct part {
 	int (*init)(void);
 	void (*exit)(void);

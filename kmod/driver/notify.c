@@ -17,7 +17,8 @@ void notify_monitor(void)
 
 void notify_state_change(void)
 {
-	/* The tick is also a held core's heartbeat, so it can't wait until the worker gets to run.
+	/*
+	 * The tick is also a held core's heartbeat, so it can't wait until the worker gets to run.
 	 */
 	if (!ticking)
 		hrtimer_start(&tick, ms_to_ktime(TICK_MS), HRTIMER_MODE_REL_HARD);

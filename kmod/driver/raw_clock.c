@@ -22,6 +22,7 @@ void timebase_measure(void)
 	for (; mult + (u64)mult * ADJUSTMENT_PERCENT / 100 > U32_MAX; shift--)
 		mult >>= 1;
 
+	/* Pair a reading of each clock, keeping the pair that was least disturbed. */
 	for (int tries = 0; tries < 64; tries++) {
 		u64 before = arch_counter(), ns = ktime_get_raw_ns();
 		u64 took = arch_counter() - before;

@@ -25,14 +25,14 @@ struct task {
 	u32 id;
 	enum hyplet_state state;
 	pid_t pid;
-	bool injected;
+	bool injected; /* it runs on after its process has exited */
 	bool keep_outputs; /* see struct hyplet_keep */
 	bool abandoned; /* a stranded core may still touch all of it */
 	bool claimed_online; /* online_claim() has counted it */
 	u64 ended_ns;
 	atomic_t halt; /* TASK_NOT_HALTED, or the reason that task_halt() was first given */
 	u64 halted_ns;
-	u64 digest;
+	u64 digest; /* of its hyplet's file */
 	u64 place_time_ns; /* of the fault that `place` is for */
 
 	/* Until it starts, a new run stands in for the earlier one of its name, which is hidden. */
@@ -41,9 +41,9 @@ struct task {
 
 	const struct trigger *trigger;
 	void *trigger_data;
-	const struct offlet_ops *outside_offlet;
-	struct core *core;
-	unsigned int slot;
+	const struct offlet_ops *outside_offlet; /* another module's, on which it has a reference */
+	struct core *core; /* while a held core has its job */
+	unsigned int slot; /* its bit in core->slots */
 	struct lines lines;
 	struct image *image;
 	struct owner owner;
@@ -52,9 +52,9 @@ struct task {
 	struct mutex memory_lock; /* for mmap(), which can't take hyplet_lock */
 	struct hyplet_shared *shared;
 
-	struct list_head running_link;
-	u64 last_sum_of_news;
-	atomic_t news;
+	struct list_head running_link; /* see running.h */
+	u64 last_sum_of_news; /* the monitor's */
+	atomic_t news; /* how often its readers have been woken */
 	wait_queue_head_t wait;
 
 	struct hyplet_config config;
@@ -62,9 +62,10 @@ struct task {
 	struct job_snapshot snapshot;
 };
 
+/* Every task, live or ended, oldest first */
 extern struct list_head tasks;
 
-/* With or without the lock */
+/* These two work with or without the lock. */
 static inline bool task_is_live(const struct task *task)
 {
 	enum hyplet_state state = READ_ONCE(task->state);
@@ -72,7 +73,6 @@ static inline bool task_is_live(const struct task *task)
 	return state == HYPLET_STARTING || state == HYPLET_RUNNING;
 }
 
-/* Likewise */
 static inline bool task_is_halted(const struct task *task)
 {
 	return atomic_read(&task->halt) != TASK_NOT_HALTED;

@@ -47,7 +47,8 @@ static int make_room(const struct task *earlier, char *why)
 	return 0;
 }
 
-/* A trigger may bring its own offlet. Otherwise the task names a built-in one, or another module's.
+/*
+ * A trigger may bring its own offlet. Otherwise the task names a built-in one, or another module's.
  */
 static const struct offlet_ops *find_offlet(struct task *task)
 {

@@ -13,13 +13,13 @@
 /* A core reads its mail every millisecond or two, unless it is in a long call. */
 #define MAIL_WAIT_NS (5 * NSEC_PER_MSEC)
 
-/* A job that has ended by itself has its own reason, or none. */
 void task_halt(struct task *task, enum hyplet_reason reason)
 {
 	struct job *job = &task->job;
 
 	if (!task_is_halted(task))
 		WRITE_ONCE(task->halted_ns, ktime_get_raw_ns());
+	/* The first reason stands. A job that has ended by itself has its own already, or none. */
 	atomic_cmpxchg(&task->halt, TASK_NOT_HALTED, job_has_ended(job) ? HYPLET_OK : reason);
 	if (HYPLET_IS_ONLINE(task->config.trigger))
 		online_end(task);
@@ -46,8 +46,7 @@ void task_make_safe_if_overdue(struct task *task)
 	job_make_safe(job);
 }
 
-/* After task_halt(): end the task if that needs no wait for its core. Returns whether it is over.
- */
+/* After task_halt(): end the task, unless it must wait for its core. Returns whether it did. */
 bool task_end_if_quick(struct task *task)
 {
 	if (task->core && task->core->state == HYPLET_CORE_HELD && !job_has_ended(&task->job))
@@ -113,9 +112,9 @@ static void dispose_of_lines(struct task *task)
 }
 
 /*
- * The one order: halt, the core lets go, outputs go safe, the TLB is flushed, pages go. This may
- * wait for the core with the lock held, so it is for events that can't drop it; otherwise see
- * task_stop().
+ * Every task ends in this order: it is halted, its core lets go of it, its outputs go safe, the TLB
+ * is flushed, and its pages are freed. This may wait for the core with the lock held, so it is for
+ * callers that can't drop the lock. Others use task_stop().
  */
 void task_end(struct task *task, enum hyplet_reason reason)
 {

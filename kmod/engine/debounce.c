@@ -14,8 +14,7 @@ static int debounce_get(void *chip, unsigned int offset)
 
 	if (answer < 0)
 		return answer;
-	/* The first look is the starting level, or an input that starts active would make an edge.
-	 */
+	/* The first level counts at once, or an input that starts active would make an edge. */
 	if (!filter->has_level) {
 		filter->has_level = true;
 		filter->level = level;

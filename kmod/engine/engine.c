@@ -8,6 +8,9 @@
 #include "port.h"
 #include "roster.h"
 
+/* The gap that the chores want, as a multiple of engine->poll_guard */
+#define CHORES_GAP_IN_GUARDS 8
+
 static noinline void call_failed(struct engine *engine, struct job *job, u64 syndrome, u64 pc)
 {
 	struct hyplet_fault fault = { .time_ns = clock_time_ns(&job->clock, port_now(engine)) };
@@ -21,8 +24,7 @@ static noinline void call_failed(struct engine *engine, struct job *job, u64 syn
 		job->failed = true;
 }
 
-/* Linux may have made a failed task's outputs safe during the call. The result must not undo that.
- */
+/* Linux may have made a failed task's outputs safe during the call. The result must not undo it. */
 static __always_inline void act_on_result(struct job *job, long result)
 {
 	if (unlikely(READ_ONCE(job->mail.stop_at_once)) && job->io.output_count)
@@ -31,9 +33,16 @@ static __always_inline void act_on_result(struct job *job, long result)
 		job->ops->finish(&job->io, result);
 }
 
+/* An offlet may ask to be spared a result that it has seen before. One branch tests for that. */
+static __always_inline bool needs_finish(const struct offlet_io *io, long result)
+{
+	return ((result ^ io->same_result) | io->any_result) != 0;
+}
+
 /*
- * A call may keep no register. Taking the job back from it, instead of remembering the old pointer,
- * lets the compiler hold the job in a register on both sides.
+ * Call the hyplet and act on its result. Callers must go on with the pointer that this returns,
+ * although it is the same job. A hyplet may overwrite every register, so the compiler would keep
+ * the old pointer on the stack and load it at each use. The port hands the job back in a register.
  */
 static __always_inline struct job *call_hyplet(struct engine *engine, struct job *job,
 					       struct hyplet_shared *shared, u64 start, u64 now_ns)
@@ -44,8 +53,7 @@ static __always_inline struct job *call_hyplet(struct engine *engine, struct job
 	outcome = port_call(engine, &job, start, now_ns);
 	if (unlikely(!outcome.returned))
 		call_failed(engine, job, outcome.syndrome, outcome.pc);
-	else if (unlikely((outcome.result ^ job->io.same_result) | job->io.any_result) &&
-		 job->ops->finish)
+	else if (unlikely(needs_finish(&job->io, outcome.result)) && job->ops->finish)
 		act_on_result(job, outcome.result);
 	return job;
 }
@@ -56,13 +64,18 @@ static __always_inline bool plan_next_step(struct engine *engine, struct job *jo
 	u64 next_ns = READ_ONCE(job->shared->next_ns);
 
 	job->due = job_deadline(job);
+	/* One branch for both rare cases: the hyplet has called hyp_next(), or it has failed. */
 	if (likely(!(next_ns | job->failed) && job->due < job->end))
 		return true;
 	plan_unusual_step(engine, job, next_ns, now);
 	return false;
 }
 
-/* From before the deadline to the hyplet's return. NULL if the offlet has begun to wait. */
+/*
+ * Run one cycle, from before its deadline to the hyplet's return. Returns the job, or NULL if its
+ * offlet has begun to wait. Each of the three branches spins by itself, so that the choice among
+ * them is made before the deadline and not after it.
+ */
 static __always_inline struct job *run_cycle(struct engine *engine, struct job *job)
 {
 	const struct offlet_ops *ops = job->ops;
@@ -79,12 +92,14 @@ static __always_inline struct job *run_cycle(struct engine *engine, struct job *
 	edge = job->io.edge;
 
 	if (edge) {
+		/* An output moves first. All that it needs is in registers before the spin. */
 		const struct offlet_pin pin = *edge;
 		int level = job->io.edge_level;
 
 		start = port_spin(engine, due);
 		pin.set(pin.chip, pin.offset, level);
 	} else if (!ops->begin && job->has_hyplet) {
+		/* There is no I/O to do, so the hyplet comes first. */
 		job->start = start = port_spin(engine, due);
 		job->start_ns = now_ns = clock_time_ns(&clock, start);
 		return call_hyplet(engine, job, shared, start, now_ns);
@@ -104,6 +119,7 @@ static __always_inline struct job *run_cycle(struct engine *engine, struct job *
 	return job;
 }
 
+/* Lateness is counted now, since it is that of the start. The cycle ends in serve_ready_job(). */
 static noinline u64 begin_waiting(struct engine *engine, struct job *job)
 {
 	count_deadline(job);
@@ -142,6 +158,7 @@ static void count_extra_call(struct job *job, u64 start, u64 start_ns)
 	job_check_lateness(job, late_ns, start_ns);
 }
 
+/* Make the call that hyp_next() asked for. Returns the time. */
 static noinline u64 serve_extra_call(struct engine *engine, struct job *job)
 {
 	u64 start, start_ns, now;
@@ -163,6 +180,7 @@ static noinline u64 serve_extra_call(struct engine *engine, struct job *job)
 	return now;
 }
 
+/* The job's duration is up, or the pulse that its stop was waiting for has ended. */
 static noinline u64 serve_finish(struct engine *engine, struct job *job)
 {
 	u64 now = port_spin(engine, job->due);
@@ -212,8 +230,9 @@ static void serve_ready_job(struct engine *engine, struct job *job, u64 start)
 }
 
 /*
- * A ready job runs when it can't delay a deadline. If there is never such a gap, it runs once in
- * the shortest period anyway, which admission has allowed for.
+ * Take one step for a job that has no deadline just now: warm it, poll its offlet or call its
+ * hyplet. The call is made when it can't delay the deadline @due. If there is never such a gap, it
+ * is made once in the shortest period anyway, which admission has allowed for.
  */
 static void serve_in_slack(struct engine *engine, struct job *job, u64 now, u64 due)
 {
@@ -243,7 +262,10 @@ static void serve_in_slack(struct engine *engine, struct job *job, u64 now, u64 
 		serve_ready_job(engine, job, now);
 }
 
-/* One look for each jobs_in_slack job, until a deadline is near or the set has changed. */
+/*
+ * Give each job in the slack one turn, until the deadline @due is near or the set of such jobs has
+ * changed. With @overdue set they have waited too long, and get their turns even if that is late.
+ */
 static noinline void poll_round(struct engine *engine, u64 now, u64 due, bool overdue)
 {
 	unsigned int jobs_in_slack = engine->jobs_in_slack;
@@ -261,7 +283,10 @@ static noinline void poll_round(struct engine *engine, u64 now, u64 due, bool ov
 		port_polled(engine, due);
 }
 
-/* Sleep, but wake early by twice the worst recent oversleep. */
+/*
+ * Sleep towards @due, but wake early by a margin of twice the worst recent oversleep. The margin
+ * shrinks a little at each nap, so that one bad wake-up isn't paid for in spinning for ever.
+ */
 static noinline void nap_until_near(struct engine *engine, u64 due)
 {
 	u64 until = due - engine->nap_margin, margin;
@@ -276,7 +301,9 @@ static noinline void nap_until_near(struct engine *engine, u64 due)
 		margin = 2 * over;
 	if (margin < engine->least_margin)
 		margin = engine->least_margin;
-	engine->nap_margin = margin < engine->most_margin ? margin : engine->most_margin;
+	if (margin > engine->most_margin)
+		margin = engine->most_margin;
+	engine->nap_margin = margin;
 }
 
 /*
@@ -298,7 +325,10 @@ static __always_inline struct job *earliest(const struct engine *engine)
 	return first;
 }
 
-/* Returns whether it did something, after which the earliest job may be another. */
+/*
+ * Poll or nap until @due is near. Returns false when it is time to serve that deadline, and true if
+ * the caller should look again, since the earliest job may now be another.
+ */
 static noinline bool use_slack(struct engine *engine, u64 now, u64 due)
 {
 	if (engine->jobs_in_slack) {
@@ -310,15 +340,31 @@ static noinline bool use_slack(struct engine *engine, u64 now, u64 due)
 	} else if (due > now + engine->spin_below + engine->nap_margin) {
 		nap_until_near(engine, due);
 	} else {
+		/*
+		 * Too near for a nap, but a spin all the way there might keep the chores waiting.
+		 */
 		return due > now + engine->chores_every + engine->spin_below;
 	}
 	return true;
 }
 
-/* Then there is no other job to look at between its cycles, and no time for a nap. */
+/*
+ * Whether the only job has a period too short for a nap. If so, serve_deadlines() can go straight
+ * from one cycle to the next until the chores are due, without returning to engine_run().
+ */
 static __always_inline bool is_alone_and_fast(const struct engine *engine)
 {
 	return engine->count == 1 && (u64)(engine->jobs[0]->period >> 64) < engine->spin_below;
+}
+
+/*
+ * Chores that are due wait for a gap before the deadline @due, but for one more interval at most.
+ */
+static __always_inline bool may_do_chores(const struct engine *engine, u64 now, u64 due)
+{
+	if (due > now + CHORES_GAP_IN_GUARDS * engine->poll_guard)
+		return true;
+	return now >= engine->chores_at + engine->chores_every;
 }
 
 void engine_run(struct engine *engine)
@@ -329,10 +375,7 @@ void engine_run(struct engine *engine)
 		struct job *job = earliest(engine);
 		u64 due = likely(engine->count) ? job->due : JOB_NEVER;
 
-		/* Chores wait for a gap, but not for ever. */
-		if (unlikely(now >= engine->chores_at) &&
-		    (due > now + 8 * engine->poll_guard ||
-		     now >= engine->chores_at + engine->chores_every)) {
+		if (unlikely(now >= engine->chores_at) && may_do_chores(engine, now, due)) {
 			engine->running = NULL;
 			if (!roster_chores(engine, now))
 				return;

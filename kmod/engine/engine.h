@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * The scheduler. It is built into the module and into offletctl, each with its own port.h:
+ * The scheduler. One engine serves the jobs of one core. It is compiled once for each place that it
+ * runs in, against a port.h that provides these:
  *
  *   port_now(engine)                   the counter
  *   port_spin(engine, due)             return the counter, as soon as it reaches `due`
@@ -23,29 +24,31 @@
 
 struct engine {
 	unsigned int count;
-	unsigned int jobs_in_slack; /* jobs that want the slack: warming, waiting or ready */
+	unsigned int jobs_in_slack; /* those that are warming, waiting or ready */
 	struct job *jobs[PORT_MAX_JOBS]; /* shortest period first, which breaks ties */
 	struct job *running; /* whose offlet to blame for a fault in kernel mode */
-	u64 chores_at;
+
+	/* Every time from here on is in ticks. */
+	u64 chores_at; /* when to next take in jobs, read their mail and see that Linux lives */
 	u64 polled_at;
-	u64 shortest;
+	u64 shortest; /* of the jobs' periods */
 	u64 longest_poll; /* no poll starts this close to a deadline */
-	u64 nap_margin;
+	u64 nap_margin; /* how long before a deadline a nap ends */
 	struct timebase base;
 
-	/* In ticks; engine_init() sets them, and a port may know better. */
+	/* engine_init() sets these, and a port may then change them. */
 	u64 chores_every;
 	u64 poll_guard; /* the least that longest_poll can be */
-	u64 max_poll_gap;
-	u64 spin_below;
-	u64 least_margin;
+	u64 max_poll_gap; /* after this long, waiting jobs are polled even with no slack */
+	u64 spin_below; /* a deadline that is nearer than this is waited for by spinning */
+	u64 least_margin; /* the range of nap_margin */
 	u64 most_margin;
 	u64 least_wait; /* from a call to the one that it asks for */
-	u64 pulse_wait;
+	u64 pulse_wait; /* the longest that a clean stop waits for a pulse to end */
 	bool quit_when_idle;
 
-	u64 progress own_cache_line;
-	u64 attached;
+	u64 progress own_cache_line; /* rounds of chores so far, by which Linux sees that we live */
+	u64 attached; /* how many of the arrivals have been taken in */
 
 	/* Jobs on their way in. There is room for as many as the engine may have. */
 	u64 arrived own_cache_line;

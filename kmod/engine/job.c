@@ -4,29 +4,31 @@
 
 #include "uapi/ring.h"
 
-/* Move the deadline past @now, and return how many were passed over. */
+/*
+ * The exact answer needs a division by the 128-bit period, which the kernel doesn't have. So this
+ * divides by the period rounded up to whole ticks, which never skips too far, and repeats on what
+ * is left. Each round shrinks the distance by a factor of about the period, so there are few.
+ */
 u64 job_skip(struct job *job, u64 now)
 {
 	u64 longer_period = (u64)(job->period >> 64) + 1, skipped = 0;
 
-	/* Each round leaves less than 1 / longer_period of the distance. */
 	while ((s64)(now - job_deadline(job)) >= 0) {
 		u64 periods = (now - job_deadline(job)) / longer_period;
 
-		periods += !periods;
+		if (!periods)
+			periods = 1;
 		job->deadline += job->period * periods;
 		skipped += periods;
 	}
 	return skipped;
 }
 
-/* As job_skip(), but deadlines after the job's end were never due. */
 u64 job_skip_to_end(struct job *job, u64 now)
 {
 	return job_skip(job, now < job->end ? now : job->end - 1);
 }
 
-/* A cycle began at or after the following deadline, or there is no grid. */
 void job_catch_up(struct job *job, u64 start)
 {
 	if (job->period)
@@ -35,7 +37,11 @@ void job_catch_up(struct job *job, u64 start)
 		job->deadline = (u128)start << 64;
 }
 
-/* The job starts at its grid's first deadline from @start on, or with no grid at @start. */
+static bool period_has_fraction(const struct job *job)
+{
+	return (u64)job->period != 0;
+}
+
 void job_begin(struct job *job, u64 start)
 {
 	if (job->period && start)
@@ -45,14 +51,19 @@ void job_begin(struct job *job, u64 start)
 	start = job_deadline(job);
 	if (job->duration && start + job->duration < job->end) {
 		job->finish_at = start + job->duration;
-		/* A period with a fraction of a tick can put deadline n + 1 one tick early. */
-		job->end = job->finish_at - (job->duration > 1 && (u64)job->period);
+		job->end = job->finish_at;
+		/*
+		 * A run of n periods should have n cycles. If the period has a fraction of a tick,
+		 * rounding can put deadline n + 1 one tick before the finish, so leave that tick
+		 * out.
+		 */
+		if (period_has_fraction(job) && job->duration > 1)
+			job->end--;
 	}
 	job->last_ns = clock_time_ns(&job->clock, start);
 	WRITE_ONCE(job->started_ns, job->last_ns);
 }
 
-/* As hyp_wake() does. */
 void job_wake(struct job *job)
 {
 	/* Pairs with the acquires in sum_of_news() and announce(): the hyplet's stores are in. */
@@ -86,7 +97,9 @@ void job_blame(struct job *job, const struct hyplet_fault *fault)
 	WRITE_ONCE(job->shared->mishaps, job_mishaps(job));
 }
 
-/* Nothing here would make the call that hyp_next() asks for, so a pulse would never end. */
+/*
+ * The request isn't just dropped, because it may be for the end of a pulse, which would never come.
+ */
 void job_refuse_next(struct job *job, u64 pc)
 {
 	struct hyplet_fault fault = {

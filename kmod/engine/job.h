@@ -14,9 +14,10 @@
 /* Which of io.args tells a hyplet that this is the call that it asked for with hyp_next() */
 #define JOB_ARG_IS_EXTRA_CALL 2
 
+/* docs/architecture.md has a picture of these. */
 enum job_phase {
-	JOB_NEW,
-	JOB_WARMING,
+	JOB_NEW, /* no engine has taken it in yet */
+	JOB_WARMING, /* its memory is being brought into the cache */
 	JOB_TIMED, /* runs at `due` */
 	JOB_WAITING, /* its offlet is polled in the slack */
 	JOB_READY, /* its offlet is done, and its hyplet waits for room */
@@ -37,32 +38,33 @@ enum job_order { JOB_SET, JOB_SWAP_STATS };
  * another's order. One order is outstanding at a time, but anyone may raise a stop at any time.
  */
 struct job_mail {
-	u64 posted;
+	u64 posted; /* orders so far; job->answered catches up with it */
 	bool stop_cleanly; /* once a pulse in progress has ended */
 	bool stop_at_once;
-	u32 order;
-	struct hyplet_stats *stats;
-	struct hyplet_set set;
+	u32 order; /* enum job_order */
+	struct hyplet_stats *stats; /* for JOB_SWAP_STATS */
+	struct hyplet_set set; /* for JOB_SET */
 };
 
+/* A time is in ticks of the counter, unless its name ends in _ns. */
 struct job {
 	/* What each cycle uses comes first, where one instruction can load two fields. */
 	u128 deadline; /* 64 bits of ticks, and 64 of fraction: the grid never drifts */
-	u128 period;
+	u128 period; /* likewise; 0 for a job with no grid */
 	u64 due; /* when `step` is taken */
 	u64 end; /* no deadline from here on is served */
 	u64 start; /* of the cycle or the extra call in progress */
 	u64 start_ns;
-	u64 last_ns;
-	u64 lateness_mask; /* 0 with no grid to be late for */
-	u64 undisturbed_until;
+	u64 last_ns; /* the start of the cycle before */
+	u64 lateness_mask; /* all ones, or 0 for a job with no grid to be late for */
+	u64 undisturbed_until; /* see is_alone_and_fast() */
 	const struct offlet_ops *ops;
 	struct hyplet_shared *shared;
 	struct hyplet_stats *stats;
 	struct hyplet_clock clock;
 	bool has_hyplet;
 	bool failed;
-	u32 step;
+	u32 step; /* enum job_step */
 	u64 yield_until; /* when its last extra call ended; see job_turn() */
 	struct offlet_io io;
 	struct port_call call;
@@ -70,13 +72,13 @@ struct job {
 	bool on_demand; /* it has no deadlines, and runs when something happens */
 	bool is_server; /* of hypRPC: a failed call fails that request, and the job runs on */
 	bool pins_broken; /* a driver faulted on this core, so it can't be asked again */
-	u32 phase;
-	u64 duration;
+	u32 phase; /* enum job_phase */
+	u64 duration; /* 0: until it is stopped */
 	u64 budget;
-	u64 cost;
+	u64 cost; /* the worst case of a whole cycle */
 	u64 poll_cost;
-	u64 fail_over_ns;
-	u64 ready_at;
+	u64 fail_over_ns; /* a cycle that is later than this fails the job; 0: none does */
+	u64 ready_at; /* when its offlet stopped waiting */
 	u64 started_ns;
 	u64 finish_at; /* the end of its duration */
 	u64 ended_at;
@@ -87,9 +89,9 @@ struct job {
 	u32 known_to_pulse;
 	u64 left_safe_ns[HYPLET_MAX_PINS];
 	bool stopping; /* no output may leave its safe level any more */
-	u64 stop_by;
+	u64 stop_by; /* when a clean stop gives up waiting for a pulse */
 
-	u64 columns;
+	u64 columns; /* of the rows of a job with no hyplet */
 	u32 safe_active; /* masks of outputs */
 	u32 safe_hold;
 	u64 *values[HYPLET_MAX_VARIABLES]; /* where the hyplet keeps each */
@@ -99,24 +101,46 @@ struct job {
 	struct hyplet_counters counters; /* but `cycles` is io.cycle */
 	struct hyplet_fault fault;
 	bool has_row;
-	u64 answered;
+	u64 answered; /* how many of its mail's orders have been carried out */
 
 	struct job_mail mail own_cache_line;
 };
 
 const struct offlet_ops *offlet_builtin(const char *name);
 
-/* These run wherever the job does. */
+/* The next group of functions runs on whichever core runs the job. */
+
+/* Move the deadline past @now, and return how many deadlines were passed over. */
 u64 job_skip(struct job *job, u64 now);
+
+/* As job_skip(), but deadlines after the job's end were never due, and aren't counted. */
 u64 job_skip_to_end(struct job *job, u64 now);
+
+/* After a cycle that began at or after the following deadline, or that has no grid. */
 void job_catch_up(struct job *job, u64 start);
+
+/* Start at the grid's first deadline from @start on, or with no grid at @start itself. */
 void job_begin(struct job *job, u64 start);
+
+/* Wake the task's process, as hyp_wake() does. */
 void job_wake(struct job *job);
+
+/* Send the offlet's row to the task's process. */
 void job_emit(struct job *job, u64 now_ns);
+
+/* Record and count a fault. The caller decides whether the job fails for it. */
 void job_blame(struct job *job, const struct hyplet_fault *fault);
+
+/* Blame a job that has called hyp_next() where that call can't be made. */
 void job_refuse_next(struct job *job, u64 pc);
+
+/* Fail the job if @late_ns is past its limit. */
 void job_check_lateness(struct job *job, u64 late_ns, u64 now_ns);
+
+/* Set each output to its safe level. Linux may also call this, while a core has the job. */
 void job_make_safe(struct job *job);
+
+/* Change the hyplet's parameters, between two of its calls. */
 void job_set(struct job *job, const struct hyplet_set *set, u64 now_ns);
 
 static __always_inline u64 job_deadline(const struct job *job)

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-/* What a job does next, when that is not simply its next cycle: an extra call, or its end. */
 #include "plan.h"
 
 #include "offlets/builtin.h"
@@ -88,8 +87,10 @@ static bool take_request(struct engine *engine, struct job *job, u64 at_ns, u64 
 
 void plan_unusual_step(struct engine *engine, struct job *job, u64 next_ns, u64 now)
 {
-	bool extra_call = next_ns && !job->failed && take_request(engine, job, next_ns, now);
+	bool extra_call = false;
 
+	if (next_ns && !job->failed)
+		extra_call = take_request(engine, job, next_ns, now);
 	job->step = JOB_CYCLE;
 	job->due = job_deadline(job);
 	if (job->failed) {

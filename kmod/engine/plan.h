@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* What a job does next, when that is not simply its next cycle: an extra call, or its end. */
 #ifndef ENGINE_PLAN_H
 #define ENGINE_PLAN_H
 

@@ -32,7 +32,7 @@ void roster_move(struct engine *engine, struct job *job, enum job_phase phase)
 	smp_store_release(&job->phase, phase);
 }
 
-/* The set of jobs has changed. */
+/* Call this when the set of jobs has changed. */
 static void recompute_limits(struct engine *engine)
 {
 	engine->shortest = JOB_NEVER;
@@ -45,11 +45,12 @@ static void recompute_limits(struct engine *engine)
 		if (job->poll_cost > engine->longest_poll)
 			engine->longest_poll = job->poll_cost;
 	}
-	/* The chores notice that there is nothing left to do. */
+	/* Do the chores at once, since they are what lets an idle engine quit. */
 	if (!engine->count)
 		engine->chores_at = 0;
 }
 
+/* The list is kept sorted by period. */
 static void attach(struct engine *engine, struct job *job)
 {
 	unsigned int i = engine->count++;

@@ -5,11 +5,16 @@
 
 #include "engine.h"
 
+/* Put a job in another phase, and keep the engine's count of jobs in the slack. */
 void roster_move(struct engine *engine, struct job *job, enum job_phase phase);
+
+/* Take one step of warming a job, and start it if that was the last. */
 void roster_warm(struct engine *engine, struct job *job);
+
+/* Make a job's outputs safe, and let go of it. Its owner may free it from then on. */
 void roster_end(struct engine *engine, struct job *job);
 
-/* Returns false when it is time to quit. */
+/* Take in a new job, ask the port whether all is well, and read mail. Returns false to quit. */
 bool roster_chores(struct engine *engine, u64 now);
 
 #endif

@@ -60,13 +60,18 @@ void job_columns(const struct hyplet_config *config, const struct offlet_ops *op
 		add_column(columns, ops->columns[i].name, ops->columns[i].type);
 }
 
-/* The grid's deadline number 0, which may be before the counter began. None is ever early. */
+/*
+ * The grid's deadline number 0, in ticks with 64 bits of fraction. It may be before the counter
+ * began, and is then negative. Adding almost one tick rounds every deadline up, so none is early.
+ */
 static u128 grid_origin(const struct timebase *base, u64 phase_ns)
 {
+	const u128 almost_one_tick = ~0ULL;
 	s64 ns = (s64)(phase_ns - base->clock.offset_ns);
-	u128 ticks = timebase_exact_ticks(base, ns < 0 ? -ns : ns, 1);
 
-	return (ns < 0 ? -ticks : ticks) + ~0ULL;
+	if (ns < 0)
+		return almost_one_tick - timebase_exact_ticks(base, -ns, 1);
+	return almost_one_tick + timebase_exact_ticks(base, ns, 1);
 }
 
 static void init_timing(struct job *job, const struct job_parts *parts)

@@ -18,6 +18,7 @@ static u128 ratio(u128 top, u128 bottom)
 	return quotient;
 }
 
+/* The offset is chosen so that clock_time_ns() gives @ns for @ticks. */
 void timebase_init(struct timebase *base, u32 mult, u32 shift, u64 ticks, u64 ns)
 {
 	u128 tick_ns = ratio(mult, 1ULL << shift);
@@ -34,6 +35,7 @@ u128 timebase_exact_ticks(const struct timebase *base, u64 ns, u64 divisor)
 	return ratio((u128)ns * (1ULL << base->shift), (u128)divisor * base->mult);
 }
 
+/* This is (ns << shift) / mult in two parts, since the shift alone could overflow. */
 u64 timebase_ticks(const struct timebase *base, u64 ns)
 {
 	u64 rest = ns % base->mult;

@@ -15,14 +15,19 @@ enum { LEVEL, PRESSES };
 
 static int debounce_setup(struct offlet_io *io)
 {
-	return io->input_count == 1 && io->settings[0] > 0 ? 0 : -EINVAL;
+	if (io->input_count != 1 || io->settings[0] <= 0)
+		return -EINVAL;
+	return 0;
 }
 
 static unsigned int debounce_begin(struct offlet_io *io, u64 now_ns)
 {
 	u64 *run = &io->state[0];
 
-	*run = offlet_get(&io->inputs[0]) != io->args[LEVEL] ? *run + 1 : 0;
+	if (offlet_get(&io->inputs[0]) == io->args[LEVEL])
+		*run = 0;
+	else
+		*run += 1;
 	if (*run < io->settings[0])
 		return 0;
 	*run = 0;

@@ -10,8 +10,10 @@ static struct hyplet_mailbox *mailbox_at(const struct offlet_io *io, u64 client)
 	return (void *)io->state[MAILBOX_PAGES] + client * PAGE_SIZE;
 }
 
-/* The first open mailbox after @current_client, going round, so that no client can starve the
- * others. */
+/*
+ * The first open mailbox after @current_client, going round, so that no client can starve the
+ * others.
+ */
 static u64 next_client(u64 open, u64 current_client)
 {
 	u64 later = open & (~1ULL << current_client);

@@ -2,7 +2,7 @@
 /* A held core's life: run the engine, outlive a faulty offlet, and watch that Linux lives. */
 #include "port.h"
 
-/* Small enough to fit in the slack of a fast neighbour */
+/* The bytes to warm at once: few enough to fit in the slack of a fast neighbour */
 #define WARM_STEP 512
 
 u64 linux_heartbeat own_cache_line;
@@ -30,6 +30,7 @@ void __noreturn nanovisor_main(struct arch_core *core, bool can_preempt)
 	leave(nanovisor);
 }
 
+/* An offlet or a GPIO driver has faulted in kernel mode. The stack is fresh, so start again. */
 void __noreturn nanovisor_recover(struct arch_core *core, u64 pc, u64 address)
 {
 	struct nanovisor *nanovisor = container_of(core, struct nanovisor, arch);

@@ -11,7 +11,7 @@ enum nanovisor_phase { NANOVISOR_BOOTING, NANOVISOR_UP, NANOVISOR_LEAVING };
 struct nanovisor {
 	struct engine engine;
 	struct arch_core arch own_cache_line;
-	u64 heartbeat_timeout; /* how long Linux's heart may stand still, in ticks */
+	u64 heartbeat_timeout; /* in ticks; with no beat for so long, Linux is taken for dead */
 
 	u32 phase own_cache_line;
 	bool can_preempt;

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* The types that the engine needs from its port to a held core. engine/engine.h lists them. */
 #ifndef NANOVISOR_PORT_TYPES_H
 #define NANOVISOR_PORT_TYPES_H
 

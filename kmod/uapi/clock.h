@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
-/* Counter ticks to nanoseconds, as the module and a hyplet both reckon them. Nothing here divides.
+/*
+ * Counter ticks to nanoseconds, as the module and a hyplet both reckon them. Nothing here divides.
  */
 #ifndef UAPI_CLOCK_H
 #define UAPI_CLOCK_H

@@ -15,8 +15,8 @@
 /* A page table that holds only what it was given */
 struct arch_space {
 	u64 *root;
-	u64 *spare_root;
-	unsigned int bits;
+	u64 *spare_root; /* a copy, from which arch_space_restore() undoes a cut */
+	unsigned int bits; /* of an address */
 	struct list_head tables;
 };
 
@@ -25,17 +25,17 @@ enum arch_access { ARCH_READ_EXECUTE, ARCH_READ, ARCH_READ_WRITE, ARCH_EXECUTE, 
 struct arch_core {
 	struct task_struct task; /* never scheduled: compiled code expects a `current` */
 	unsigned int cpu;
-	bool reserved;
+	bool reserved; /* Linux never had it, so it is parked between uses and not powered off */
 	u64 mpidr;
 	u64 per_cpu_offset;
 	u64 tcr;
 	u64 boot_tcr;
 	u64 boot_table;
-	u64 pen;
+	u64 pen; /* the physical address of the loop where it parks */
 	void *boot_page;
 	struct arch_space identity;
 	void __iomem *interrupts; /* its redistributor, or its word on a Pi 3 */
-	const struct arch_frame *loaded;
+	const struct arch_frame *loaded; /* whose page table is live */
 };
 
 /* In Linux. Those with @why say there what went wrong. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What firmware tables say of the board. Private to this folder. */
+/* What firmware's tables say of the board, and what this folder's files share among themselves. */
 #ifndef ARM64_BOARD_H
 #define ARM64_BOARD_H
 
@@ -73,7 +73,7 @@ void boot_page_release(void *page, u64 order);
 int space_create(struct arch_space *space, unsigned int bits);
 u64 table_register(const void *table);
 
-/* held.c and gic.c, on the held core */
+/* held_cpu.c and gic.c, on the held core */
 void __noreturn arch_core_entry(void);
 void __noreturn arch_kernel_fault(void);
 void gic_enable(const struct arch_core *core);

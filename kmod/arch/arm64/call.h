@@ -17,15 +17,16 @@
 #define ARCH_STUB_PAGE PAGE_SIZE
 #define ARCH_STUB_ADDRESS (ARCH_STUB_PAGE + 0xaa4)
 
+/* All that is needed to call one hyplet. entry.S reads the first group. Times are in ticks. */
 struct arch_frame {
 	u64 stack_top;
 	u64 return_address;
-	u64 zeros[2];
+	u64 zeros[2]; /* loaded into the registers that the hyplet mustn't see */
 	u64 start;
 	u64 budget;
 	u64 grace;
 	u64 expiries; /* of the timer in this call, since the budget ran out */
-	u64 task;
+	u64 task; /* `current`, which is put back in SP_EL0 after the call */
 	u64 *over_budget; /* a counter */
 	u64 slice; /* for emulators: after the grace, so many more slices of this length */
 	u64 slices;

@@ -12,8 +12,11 @@
 
 #define LEVEL_BITS (PAGE_SHIFT - 3)
 
-/* Private to each held core. The number only keeps clear of Linux's busiest, whose flushes reach
- * us. */
+/*
+ * The tasks of a held core use the ASIDs from this one up. Any would be correct, since Linux runs
+ * no process on that core. But Linux's flushes of an ASID reach every core, and would throw out a
+ * hyplet's entries too. Linux hands out low numbers first, so high ones are flushed least.
+ */
 #define FIRST_ASID 0xe0ULL
 
 static u64 *add_table(struct arch_space *space)

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* HYPLET_STOP_FILE: a way to the pins that leads through no daemon, bus or service manager. */
 #include "stop_file.h"
 
 #include <linux/cred.h>
@@ -21,7 +20,7 @@ int stop_file_allow(u32 gid)
 	return 0;
 }
 
-/* The group is learnt later than the file is made, so its mode can't do this. */
+/* The file's mode can't decide this, since the group is learnt only after the file is made. */
 static int stop_file_open(struct inode *inode, struct file *file)
 {
 	kgid_t group = { READ_ONCE(operators.val) };

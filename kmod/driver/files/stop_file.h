@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
+/* /proc/offlet/stop: a way to stop a task that leads through no daemon, bus or service manager. */
 #ifndef FILES_STOP_FILE_H
 #define FILES_STOP_FILE_H
 

@@ -86,7 +86,8 @@ static int connect_pin(struct offlet_pin *to, const struct line *line, char *why
 	return 0;
 }
 
-/* This only requests or borrows the line. No line changes until all of them are known to be free.
+/*
+ * This only requests or borrows the line. No line changes until all of them are known to be free.
  */
 static int claim_line(struct lines *lines, enum line_role role, const struct hyplet_pin *pin,
 		      struct offlet_pin *to, struct lines *earlier, char *why)

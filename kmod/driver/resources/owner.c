@@ -39,8 +39,10 @@ int owner_bind(struct owner *owner, void (*on_exit)(struct owner *owner))
 {
 	int err;
 
+	if (owner->mm && owner->mm != current->mm)
+		return -EPERM;
 	if (owner->mm)
-		return owner->mm == current->mm ? 0 : -EPERM;
+		return 0;
 	owner->on_exit = on_exit;
 	owner->notifier.ops = &owner_ops;
 	if (step_fails())

@@ -16,7 +16,8 @@ static int add_cost(char *why, int used, const struct task *task)
 				task->config.name, job_cost_ns(&task->config, task->job.ops));
 }
 
-static int show_arithmetic(const struct task *task, const struct admission *sum, char *why)
+/* Refuse a task with the whole sum, so that its author can see which budget to lower. */
+static int refuse_with_sum(const struct task *task, const struct admission *sum, char *why)
 {
 	int used = scnprintf(why, HYPLET_WHY_SIZE,
 			     "the worst case doesn't fit on CPU %d: ", task->config.cpu);
@@ -60,7 +61,7 @@ int held_admit(struct task *task, char *why)
 		return refuse(why, -ENOSPC,
 			      "a free-running task (rate: max) can't share CPU %d; use another cpu",
 			      cpu);
-	return show_arithmetic(task, &sum, why);
+	return refuse_with_sum(task, &sum, why);
 }
 
 int held_start(struct task *task, char *why)

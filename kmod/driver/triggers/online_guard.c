@@ -47,7 +47,9 @@ static void enforce_budget(void)
 	    atomic64_cmpxchg(&online.call, seen, seen - ONLINE_CALLING + ONLINE_CUTTING) != seen)
 		return;
 	arch_space_cut(&online.caller->image->space);
-	/* Pairs with the acquire in online_restore_table(): the table is empty before it is mended.
+	/*
+	 * Pairs with the acquire in online_restore_table(): the table is empty before it is
+	 * restored.
 	 */
 	atomic64_set_release(&online.call, seen - ONLINE_CALLING + ONLINE_CUT);
 }

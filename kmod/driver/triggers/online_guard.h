@@ -71,7 +71,7 @@ void online_end(struct task *task);
 /* With the online lock held: end the job, with its outputs safe. */
 void online_finish(struct job *job);
 
-/* Returns whether the call was cut. */
+/* Mark the call as over. Returns whether a guard had cut it off, whose work this then undoes. */
 static __always_inline bool online_end_call(s64 calling)
 {
 	s64 idle = calling - ONLINE_CALLING + ONLINE_STAGES;
@@ -82,7 +82,10 @@ static __always_inline bool online_end_call(s64 calling)
 	return true;
 }
 
-/* With the online lock held. Returns 0, -ETIME after a runaway or -EFAULT after a fault. */
+/*
+ * With the online lock held, call the hyplet. Returns 0, -ETIME after a runaway or -EFAULT after a
+ * fault.
+ */
 static __always_inline int online_call(struct task *task, u64 now, u64 now_ns, const long *args,
 				       long *result)
 {
