@@ -20,7 +20,7 @@ endforeach
 
 # The tests build these two from tests/frozen. Here they meet today's headers, and the linters.
 executable('released', 'programs/released.c', kwargs: program)
-shared_module('services', 'hyplets/services.c', kwargs: hyplet)
+shared_module('all_services', 'hyplets/all_services.c', kwargs: hyplet)
 
 static_library('control_layout', 'programs/control_layout.c', include_directories: includes)
 executable('list_keys', 'programs/list_keys.c', dependencies: part['taskfile'])
@@ -40,7 +40,7 @@ if get_option('fuzz')
       dependencies: [cmocka, part['print'], part['util']]),
   ]
   foreach name, sources : {'capture': capture_sources, 'hypfile': [], 'print': [], 'taskfile': []}
-    sanitized += executable('fuzz_' + name, 'fuzz' / name + '.c', sources,
+    sanitized += executable('fuzz_' + name, 'fuzz/fuzz_' + name + '.c', sources,
       include_directories: ctl_include, dependencies: [part['hypfile'], part['print'], part['taskfile']],
       link_args: '-fsanitize=fuzzer')
   endforeach

@@ -10,13 +10,13 @@ PULSES = """cpu: {cpu}
 rate: 10Hz
 budget: 200us
 offlet: {{type: poller, inputs: {{in: {input}}}, outputs: {{out: {output}}}}}
-hyplet: ./services.so
+hyplet: ./all_services.so
 """
 
 
 def build_for_guest(release):
-    """services.so for PULSES, and the program `released`."""
-    services = source("tests/hyplets/services.c")
+    """all_services.so for PULSES, and the program `released`."""
+    services = source("tests/hyplets/all_services.c")
     return [
         frozen_builds.hyplet(release, services, frozen_builds.GUEST),
         frozen_builds.program(release),

@@ -188,6 +188,6 @@ def test_a_crowd_of_rpc_calls_survives_replacement_and_the_servers_death(vm, boa
 def test_the_examples_run(vm):
     vm("calculator >/dev/null 2>&1 & await 'calculator 1 1'")
     assert vm("calculator 6 7; pkill calculator").out == "42\n"
-    vm("isr POWER_KEY >isr.out & await 'grep \"^isr.* running\" /proc/offlet/tasks'")
+    vm("button POWER_KEY >button.out & await 'grep \"^button.* running\" /proc/offlet/tasks'")
     vm.machine.monitor("system_powerdown")
-    vm("await 'grep pressed isr.out'")
+    vm("await 'grep pressed button.out'")

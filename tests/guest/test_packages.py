@@ -101,7 +101,7 @@ if LONG:
         install_through_dkms(vm, DEBS / release)
         for path in upgrades.build_for_guest(release):
             shutil.copy(path, DEBS)
-        vm(f"cp {DEBS}/services.so /etc/offlet/tasks/; cp {DEBS}/released .")
+        vm(f"cp {DEBS}/all_services.so /etc/offlet/tasks/; cp {DEBS}/released .")
         start_units(vm)
         upgrades.start_program(vm)
         before = vm.status("motor")

@@ -21,13 +21,13 @@ printf srcversion=x | dd of=$(modinfo -n hyplet) bs=1 seek=$at conv=notrunc stat
 
 @each_release
 def test_a_released_hyplet_runs_on_a_held_core(vm, release):
-    built = frozen_builds.hyplet(release, source("tests/hyplets/services.c"), frozen_builds.GUEST)
-    vm.put("/tmp/services.so", built.read_bytes())
+    built = frozen_builds.hyplet(release, source("tests/hyplets/all_services.c"), frozen_builds.GUEST)
+    vm.put("/tmp/all_services.so", built.read_bytes())
     vm.wire("RIG1 level 1")
     vm.start(
         "released",
         "rate: 10Hz\nofflet: {type: poller, inputs: {in: RIG1}, outputs: {out: GPIO17}}\n"
-        "hyplet: ./services.so",
+        "hyplet: ./all_services.so",
     )
     vm("offletctl set released width_ns=2000000")
     vm("await 'offletctl logs released | grep \"width 2000000\"'")

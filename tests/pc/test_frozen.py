@@ -32,10 +32,10 @@ def changes(vcd, name):
 
 @each_release
 def test_a_released_hyplet_reaches_every_service(release):
-    hyplet(release, source("tests/hyplets/services.c"), PC)
+    hyplet(release, source("tests/hyplets/all_services.c"), PC)
     Path("task.yaml").write_text(
         "rate: 100Hz\nofflet: {type: poller, inputs: {in: IN}, outputs: {out: OUT}}\n"
-        "hyplet: {file: ./services.so, params: {gain: 0.25}}\n"
+        "hyplet: {file: ./all_services.so, params: {gain: 0.25}}\n"
     )
     Path("in.vcd").write_text(
         "$timescale 1 ms $end $var wire 1 ! IN $end $enddefinitions $end\n#0 0!\n#15 1!\n#25\n"

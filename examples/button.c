@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* hypISR: time a button in its interrupt. Usage: isr LINE. Build it with -mgeneral-regs-only. */
+/* hypISR: time a button in its interrupt. Usage: button LINE. Build it with -mgeneral-regs-only. */
 #include <offlet/offlet.h>
 #include <stdio.h>
 
@@ -15,7 +15,7 @@ int main(int argc, char **argv)
 {
 	if (argc != 2 || hyp_map(&pressed_ns, sizeof(pressed_ns)) ||
 	    hyp_assign_edge(argv[1], HYP_RISING, on_press) || hyp_wait()) {
-		fprintf(stderr, "%s\n", argc == 2 ? hyp_error() : "usage: isr LINE");
+		fprintf(stderr, "%s\n", argc == 2 ? hyp_error() : "usage: button LINE");
 		return 1;
 	}
 	printf("pressed; the program heard of it %ld ns after the hyplet\n",
