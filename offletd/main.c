@@ -29,7 +29,7 @@ static int serve(void)
 	if (err)
 		return err;
 	threads_restore(event);
-	if (machine.is_arm64 && module_load())
+	if (machine.can_hold && module_load())
 		fprintf(stderr, "offletd: %s\n", failure());
 	sync_tasks_and_cores();
 	sd_notify(false, "READY=1");

@@ -129,7 +129,7 @@ int cpus_check(const struct cpus *cpus, const struct machine *machine, unsigned 
 {
 	enum cpu_kind kind = cpu < HYPLET_MAX_CPUS ? cpus->kind[cpu] : CPU_ABSENT;
 
-	if (!machine->is_arm64)
+	if (!machine->can_hold)
 		return fail(
 			-EOPNOTSUPP,
 			"only an arm64 machine can hold a core; use `runtime: thread`, `offletctl simulate` or tools/lab");

@@ -1,30 +1,54 @@
 // SPDX-License-Identifier: MIT
 #include "machine.h"
 
+static void read_board(struct machine *machine)
+{
+	char *board = machine->board;
+	size_t size = sizeof(machine->board);
+
+	read_line(board, size, "%s/sys/firmware/devicetree/base/model", machine->root);
+	if (!*board)
+		read_line(board, size, "%s/sys/class/dmi/id/product_name", machine->root);
+	if (!*board)
+		copy_text(board, size, "unknown board");
+}
+
+static bool can_hold_cores(const struct machine *machine)
+{
+	if (*machine->architecture)
+		return !strcmp(machine->architecture, "aarch64");
+	/* Older kernels don't give their architecture, and then a device tree is the best sign. */
+	return *machine->compatible;
+}
+
+static bool has_realtime_kernel(const char *root)
+{
+	char text[128];
+
+	read_line(text, sizeof(text), "%s/sys/kernel/realtime", root);
+	if (*text == '1')
+		return true;
+	read_line(text, sizeof(text), "%s/proc/sys/kernel/version", root);
+	return strstr(text, "PREEMPT_RT");
+}
+
+/* QEMU's Pi can't be told from a real one, so the lab leaves a file there. */
+static bool is_emulated(const struct machine *machine)
+{
+	return strstr(machine->compatible, "linux,dummy-virt") || strstr(machine->board, "QEMU") ||
+	       path_exists("%s/etc/offlet/emulated", machine->root);
+}
+
 void machine_read(struct machine *machine, const char *root)
 {
-	char word[128];
-
-	*machine = (struct machine){ root };
+	*machine = (struct machine){ .root = root };
 	read_line(machine->compatible, sizeof(machine->compatible),
 		  "%s/sys/firmware/devicetree/base/compatible", root);
 	read_line(machine->kernel, sizeof(machine->kernel), "%s/proc/sys/kernel/osrelease", root);
-	if (!*read_line(machine->board, sizeof(machine->board),
-			"%s/sys/firmware/devicetree/base/model", root) &&
-	    !*read_line(machine->board, sizeof(machine->board), "%s/sys/class/dmi/id/product_name",
-			root))
-		COPY_TEXT(machine->board, "unknown board");
-
 	read_line(machine->architecture, sizeof(machine->architecture), "%s/proc/sys/kernel/arch",
 		  root);
-	machine->is_arm64 = *machine->architecture ? !strcmp(machine->architecture, "aarch64") :
-						     *machine->compatible;
-	machine->realtime =
-		*read_line(word, sizeof(word), "%s/sys/kernel/realtime", root) == '1' ||
-		strstr(read_line(word, sizeof(word), "%s/proc/sys/kernel/version", root),
-		       "PREEMPT_RT");
-	/* QEMU's Pi can't be told from a real one, so the lab leaves a file. */
-	machine->emulated = strstr(machine->compatible, "linux,dummy-virt") ||
-			    strstr(machine->board, "QEMU") ||
-			    path_exists("%s/etc/offlet/emulated", root);
+	read_board(machine);
+	machine->can_hold = can_hold_cores(machine);
+	machine->realtime = has_realtime_kernel(root);
+	machine->emulated = is_emulated(machine);
 }

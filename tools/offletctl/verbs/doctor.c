@@ -267,7 +267,7 @@ static int doctor_main(const struct options *options)
 			    visit.machine.root);
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
 		visit.check = checks[i].name;
-		if (visit.machine.is_arm64 || checks[i].anywhere)
+		if (visit.machine.can_hold || checks[i].anywhere)
 			checks[i].run(&visit);
 	}
 	if (!options->json)

@@ -250,7 +250,7 @@ static int check_and_run(struct run *run, struct checked *checked)
 	run->task = checked->task;
 	run->log.task = checked->task->config.name;
 	machine_read(&run->machine, "");
-	if (checked->task->runtime == RUNTIME_OFFLINE && !run->machine.is_arm64)
+	if (checked->task->runtime == RUNTIME_OFFLINE && !run->machine.can_hold)
 		return fail(
 			-EOPNOTSUPP,
 			"only an arm64 machine can hold a core for offletd; use `offletctl simulate`, `runtime: thread` or tools/lab");
