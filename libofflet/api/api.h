@@ -46,11 +46,11 @@ struct assignment {
 extern struct assignment *assignments;
 
 /*
- * Make a task, seal @function with @needs and the program's mappings, and start it. @context is
- * left in the first of the shared value_addresses. Call these two without the lock.
+ * Makes a task, seals @function with @needs and the program's mappings, and starts it. @rpc_table
+ * is a hypRPC server's table of functions, and otherwise NULL. Call these two without the lock.
  */
 int assignment_start(struct hyplet_config *config, hyp_function function, struct ranges *needs,
-		     void *context, struct assignment **ret);
+		     const hyp_function *rpc_table, struct assignment **ret);
 void assignment_end(struct assignment *assignment);
 
 /* events.c */
@@ -62,23 +62,5 @@ int flush_prints(struct assignment *assignment);
 
 /* walk.c: check @function and all that it calls, and add what they need to @needs. No lock. */
 int walk_function(hyp_function function, bool online, struct ranges *needs);
-
-/*
- * A hyplet's mark on a lock has its task's id, and its count of runaways and faults: a hypRPC
- * server outlives those, but the call that took the lock doesn't.
- */
-#define HELD_BY_HYPLET 0x80000000U
-#define MARK_MISHAPS 0x7f000000U
-
-static __always_inline unsigned int lock_mark(uint64_t id, uint64_t mishaps)
-{
-	return HELD_BY_HYPLET | (mishaps << 24 & MARK_MISHAPS) | (id & 0xffffff);
-}
-
-/* lock_wait.c: hyp_lock() for a thread. No lock. */
-int lock_from_thread(hyp_spinlock *lock);
-
-/* dispatch.c: the entry of every hypRPC server. */
-long rpc_dispatch(long now_ns, long a, long b, long c, long d);
 
 #endif

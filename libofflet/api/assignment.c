@@ -4,6 +4,7 @@
 #include "common/bus/bus.h"
 #include "common/task/task_defaults.h"
 #include "common/task/task_name.h"
+#include "hyplet/dispatch.h"
 
 struct assignment *assignments;
 
@@ -96,7 +97,7 @@ static void release(struct assignment *assignment)
 }
 
 int assignment_start(struct hyplet_config *config, hyp_function function, struct ranges *needs,
-		     void *context, struct assignment **ret)
+		     const hyp_function *rpc_table, struct assignment **ret)
 {
 	struct assignment *assignment = calloc(1, sizeof(*assignment));
 	struct hyplet_seal seal = { .entry = (uintptr_t)function };
@@ -112,7 +113,7 @@ int assignment_start(struct hyplet_config *config, hyp_function function, struct
 		      session_news(&assignment->session, &before);
 	if (!err) {
 		assignment->mishaps = before.mishaps;
-		assignment->session.shared->value_addresses[0] = (uintptr_t)context;
+		rpc_table_set(assignment->session.shared, rpc_table);
 		err = session_seal(&assignment->session, &seal, needs);
 	}
 	if (!err) {

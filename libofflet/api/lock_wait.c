@@ -2,7 +2,8 @@
 /* hyp_lock() in one of Linux's threads, which can sleep and can find out that a holder is dead. */
 #include <signal.h>
 
-#include "api.h"
+#include "common/util/util.h"
+#include "hyplet/lock.h"
 
 #define SPINS 2000
 #define SLEEP_US 100
@@ -33,7 +34,7 @@ static bool hyplet_is_alive(unsigned int mark)
 
 static bool is_alive(unsigned int holder)
 {
-	if (holder & HELD_BY_HYPLET)
+	if (holder & LOCK_HELD_BY_HYPLET)
 		return hyplet_is_alive(holder);
 	return !kill((pid_t)holder, 0) || errno != ESRCH;
 }

@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
+#include "hyplet/dispatch.h"
 #include "include/freestanding.h"
 #include "rendezvous.h"
 
@@ -132,7 +133,7 @@ int hyp_server_start(struct hyp_server *server, int cpu, hyp_gatekeeper gatekeep
 		err = server->table[id] ? check_sealed(server, server->table[id]) : 0;
 	err = err   ?:
 		      assignment_start(&config, (hyp_function)(void *)rpc_dispatch, &server->sealed,
-				       (void *)server->table, &server->assignment);
+				       server->table, &server->assignment);
 	if (err)
 		return err;
 	err = listen(server->socket, SOMAXCONN) ?

@@ -18,7 +18,7 @@ unsigned long __getauxval(unsigned long type);
 
 typedef uint64_t __attribute__((may_alias, aligned(1))) any_word;
 
-/* It catches mistakes, not attacks, so it need not be secret. */
+/* The stack protector's canary. It is there to catch mistakes, so it need not be secret. */
 const uintptr_t __stack_chk_guard = 0x0ff1e7000aff0d00;
 
 void __stack_chk_fail(void)
@@ -92,7 +92,8 @@ int strcmp(const char *a, const char *b)
 	return memcmp(a, b, strlen(a) + 1);
 }
 
-static size_t within(size_t size, size_t room)
+/* _FORTIFY_SOURCE calls the functions below, with the @room that the destination has. */
+static size_t checked_size(size_t size, size_t room)
 {
 	if (size > room)
 		__builtin_trap();
@@ -101,15 +102,15 @@ static size_t within(size_t size, size_t room)
 
 void *__memcpy_chk(void *to, const void *from, size_t size, size_t room)
 {
-	return memcpy(to, from, within(size, room));
+	return memcpy(to, from, checked_size(size, room));
 }
 
 void *__memmove_chk(void *to, const void *from, size_t size, size_t room)
 {
-	return memmove(to, from, within(size, room));
+	return memmove(to, from, checked_size(size, room));
 }
 
 void *__memset_chk(void *to, int byte, size_t size, size_t room)
 {
-	return memset(to, byte, within(size, room));
+	return memset(to, byte, checked_size(size, room));
 }

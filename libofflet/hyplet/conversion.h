@@ -5,8 +5,9 @@
 
 #include <stdbool.h>
 
+/* A width or a precision is a number up to CONVERSION_WIDEST, or one of these two. */
 #define CONVERSION_NONE (-1)
-#define CONVERSION_STAR (-2)
+#define CONVERSION_STAR (-2) /* an argument gives it */
 #define CONVERSION_WIDEST 512
 
 enum conversion_class { TAKES_NOTHING, TAKES_INTEGER, TAKES_DOUBLE, TAKES_STRING, UNSUPPORTED };
@@ -17,7 +18,7 @@ struct conversion {
 	int flag_count;
 	int width;
 	int precision;
-	int bits;
+	int bits; /* of an integer argument */
 	char letter;
 };
 
@@ -35,11 +36,41 @@ static inline const char *read_count(const char *at, int *count)
 		return at + 1;
 	}
 	for (; *at >= '0' && *at <= '9'; at++) {
-		*count = (*count > 0 ? *count * 10 : 0) + *at - '0';
+		if (*count < 0)
+			*count = 0;
+		*count = *count * 10 + *at - '0';
 		if (*count > CONVERSION_WIDEST)
 			*count = CONVERSION_WIDEST;
 	}
 	return at;
+}
+
+/* Reads the letters that give an integer's size, as in %hhd and %lld. */
+static inline const char *read_length(const char *at, int *bits)
+{
+	for (*bits = 32; is_one_of(*at, "hljzt"); at++) {
+		if (*at != 'h')
+			*bits = 64;
+		else if (*bits == 16)
+			*bits = 8;
+		else
+			*bits = 16;
+	}
+	return at;
+}
+
+/* With a length, %c and %s would be for wide characters, which are not supported. */
+static inline enum conversion_class class_of(char letter, int bits)
+{
+	if (letter == '%')
+		return TAKES_NOTHING;
+	if (is_one_of(letter, "diouxXp") || (letter == 'c' && bits == 32))
+		return TAKES_INTEGER;
+	if (is_one_of(letter, "aAeEfFgG"))
+		return TAKES_DOUBLE;
+	if (letter == 's' && bits == 32)
+		return TAKES_STRING;
+	return UNSUPPORTED;
 }
 
 /* @at follows the percent sign. Returns what follows the conversion. */
@@ -55,20 +86,12 @@ static inline const char *read_conversion(const char *at, struct conversion *out
 		out->precision = 0;
 		at = read_count(at + 1, &out->precision);
 	}
-	for (out->bits = 32; is_one_of(*at, "hljzt"); at++)
-		out->bits = *at != 'h' ? 64 : out->bits == 16 ? 8 : 16;
+	at = read_length(at, &out->bits);
 
 	out->letter = *at;
 	if (*at == 'p')
 		out->bits = 64;
-	if (*at == '%')
-		out->class = TAKES_NOTHING;
-	else if (is_one_of(*at, "diouxXp") || (*at == 'c' && out->bits == 32))
-		out->class = TAKES_INTEGER;
-	else if (is_one_of(*at, "aAeEfFgG"))
-		out->class = TAKES_DOUBLE;
-	else
-		out->class = *at == 's' && out->bits == 32 ? TAKES_STRING : UNSUPPORTED;
+	out->class = class_of(out->letter, out->bits);
 	return *at ? at + 1 : at;
 }
 

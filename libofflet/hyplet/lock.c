@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: MIT
 /* hyp_lock() as a hyplet runs it: no libc, no variables of the library's, no floating point. */
-#include "api/api.h"
+#include "lock.h"
+
+#include "arch/arch.h"
 #include "include/freestanding.h"
 #include "services.h"
+#include "uapi/abi.h"
 
 int hyp_lock(hyp_spinlock *lock)
 {
-	const struct hyplet_shared *task = hyp_offline_task();
+	const struct hyplet_shared *task = arch_calling_task();
 	unsigned int own, holder = 0;
 
 	if (!task)
@@ -17,13 +20,17 @@ int hyp_lock(hyp_spinlock *lock)
 					    __ATOMIC_RELAXED)) {
 		if (holder == own)
 			return -EDEADLK;
-		/* Take it over from an earlier call of this task, which has failed. */
-		if (!((holder ^ own) & ~MARK_MISHAPS))
+		/*
+		 * The holder is an earlier call of this task, which has failed. Trying again with
+		 * its mark as the expected value takes the lock over.
+		 */
+		if (!((holder ^ own) & ~LOCK_MISHAPS_MASK))
 			continue;
 		if (hyp_own_services.gettime() - task->now_ns >= task->budget_ns / 2)
 			return -EBUSY;
 		holder = 0;
 	}
+	/* 1 tells the caller that the lock was taken over, so its data may be half written. */
 	return holder != 0;
 }
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* The one stub that touches floating point, in a file of its own so that it is linked only if used.
+/*
+ * hyp_print() is the one stub that touches floating point. It has a file of its own, so that a
+ * hyplet which doesn't use it doesn't link it, and can run on an online core.
  */
 #include <offlet/hyplet.h>
 

@@ -1,14 +1,20 @@
 // SPDX-License-Identifier: MIT
 /*
- * The hyp_* functions themselves. Outside Linux only this program's text and constants are mapped,
- * so on that path nothing here may use its variables, libc or floating point.
+ * The hyp_* functions themselves. They are called in two ways. When the module calls the hyplet,
+ * only this program's text and constants are mapped, so on that path nothing here may use its
+ * variables, libc or floating point. When a thread of this process calls it, the task is "local",
+ * and anything goes.
  */
 #include "services.h"
 
+#include <time.h>
+
+#include "arch/arch.h"
+#include "conversion.h"
 #include "uapi/clock.h"
 #include "uapi/ring.h"
-#include "conversion.h"
-#include "common/util/util.h"
+
+#define NO_LIMIT (-1)
 
 static struct hyplet_shared *local_task;
 static long (*local_gettime)(void);
@@ -34,21 +40,29 @@ static struct hyplet_shared *local_task_with_room(void)
 
 static struct hyplet_shared *this_task(void)
 {
-	return hyp_offline_task() ?: READ_ONCE(local_task);
+	struct hyplet_shared *shared = arch_calling_task();
+
+	return shared ? shared : READ_ONCE(local_task);
+}
+
+/* Out of line, so that a held core's hyp_gettime() needs no stack frame. */
+static noinline long linux_time_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+	return now.tv_sec * 1000000000L + now.tv_nsec;
 }
 
 static long service_gettime(void)
 {
-#ifdef __aarch64__
-	const struct hyplet_shared *shared = hyp_offline_task();
-	u64 ticks;
+	const struct hyplet_shared *shared = arch_calling_task();
 
-	if (shared) {
-		__asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(ticks) : : "memory");
-		return (long)clock_time_ns(&shared->clock, ticks);
-	}
-#endif
-	return local_gettime ? local_gettime() : (long)clock_ns(CLOCK_MONOTONIC_RAW);
+	if (shared)
+		return (long)clock_time_ns(&shared->clock, arch_read_counter());
+	if (local_gettime)
+		return local_gettime();
+	return linux_time_ns();
 }
 
 static __always_inline void emit_to(struct hyplet_shared *shared)
@@ -75,7 +89,7 @@ static noinline void emit_locally(void)
 
 static void service_emit(void)
 {
-	struct hyplet_shared *shared = hyp_offline_task();
+	struct hyplet_shared *shared = arch_calling_task();
 
 	if (shared)
 		emit_to(shared);
@@ -87,6 +101,7 @@ static void service_next(long at_ns)
 {
 	struct hyplet_shared *shared = this_task();
 
+	/* 0 would mean that no call is wanted, so a time in the far past becomes 1. */
 	if (shared)
 		WRITE_ONCE(shared->next_ns, at_ns > 0 ? at_ns : 1);
 }
@@ -107,7 +122,10 @@ static void service_wake(void)
 		smp_store_release(&shared->wakes, shared->wakes + 1);
 }
 
-/* Append at most @most bytes and a terminator; returns where the next string goes. */
+/*
+ * Copies @from and a terminator, without going past @last. Unless @most is negative, it copies no
+ * more bytes than that. Returns where the next string goes.
+ */
 static char *append(char *to, char *last, const char *from, int most)
 {
 	for (; to < last && most && *from; most -= most > 0)
@@ -116,11 +134,27 @@ static char *append(char *to, char *last, const char *from, int most)
 	return to < last ? to + 1 : to;
 }
 
-static void collect(struct hyplet_print *print, const char *format, va_list *args,
-		    double_reader read_double)
+static char *append_argument(char *to, char *last, const char *argument, int precision)
+{
+	return append(to, last, argument ? argument : "(null)", precision);
+}
+
+static u64 read_integer(va_list *args, int bits)
+{
+	if (bits == 64)
+		return va_arg(*args, u64);
+	return va_arg(*args, unsigned int);
+}
+
+/*
+ * Formatting takes too long for a hyplet, so this only records the format and its arguments for the
+ * process. Numbers go into print->args, and strings follow the format in print->text.
+ */
+static void record_print(struct hyplet_print *print, const char *format, va_list *args,
+			 double_reader read_double)
 {
 	char *last = print->text + sizeof(print->text) - 1;
-	char *strings = append(print->text, last, format, -1);
+	char *strings = append(print->text, last, format, NO_LIMIT);
 	u64 *word = print->args, *end = word + HYPLET_PRINT_ARGS;
 	struct conversion conversion;
 
@@ -138,21 +172,21 @@ static void collect(struct hyplet_print *print, const char *format, va_list *arg
 		if (conversion.precision == CONVERSION_STAR && word < end)
 			*word++ = conversion.precision = va_arg(*args, int);
 		if (conversion.class == TAKES_STRING)
-			strings = append(strings, last, va_arg(*args, const char *) ?: "(null)",
-					 conversion.precision);
+			strings = append_argument(strings, last, va_arg(*args, const char *),
+						  conversion.precision);
 		else if (word < end && conversion.class == TAKES_DOUBLE)
 			*word++ = read_double(args);
 		else if (word < end)
-			*word++ = conversion.bits == 64 ? va_arg(*args, u64) :
-							  va_arg(*args, unsigned int);
+			*word++ = read_integer(args, conversion.bits);
 	}
+	/* WRITE_ONCE() keeps the compiler from making this loop a call of libc's memset(). */
 	while (word < end)
 		WRITE_ONCE(*word++, 0);
 }
 
 static void service_print(const char *format, va_list *args, double_reader read_double)
 {
-	struct hyplet_shared *shared = hyp_offline_task();
+	struct hyplet_shared *shared = arch_calling_task();
 	struct hyplet_print *print;
 	u64 position;
 
@@ -162,11 +196,15 @@ static void service_print(const char *format, va_list *args, double_reader read_
 		return;
 	print = &shared->print_slots[position % HYPLET_PRINTS];
 	print->time_ns = shared->now_ns;
-	collect(print, format, args, read_double);
+	record_print(print, format, args, read_double);
 	ring_publish(&shared->prints, position);
 }
 
 const struct hyp_services hyp_own_services = {
-	service_gettime,     service_emit, service_next,
-	service_last_set_ns, service_wake, service_print,
+	.gettime = service_gettime,
+	.emit = service_emit,
+	.next = service_next,
+	.last_set_ns = service_last_set_ns,
+	.wake = service_wake,
+	.print = service_print,
 };

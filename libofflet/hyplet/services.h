@@ -21,10 +21,13 @@ struct hyp_services {
 	void (*print)(const char *format, va_list *args, double_reader read_double);
 };
 
-/* stubs.c's pointer, which the loader sets; in libofflet, it always points to hyp_own_services. */
+/* A hyplet in a file of its own has this pointer, in stubs.c, and the loader sets it. */
 extern const struct hyp_services *hyp_services __attribute__((visibility("hidden")));
+
+/* The table of this program or library, in services.c */
 extern const struct hyp_services hyp_own_services __attribute__((visibility("hidden")));
 
+/* libofflet has the stubs and the table together, so there it needs no pointer. */
 #ifdef HYP_IN_LIBRARY
 #define SERVICES (&hyp_own_services)
 #else
@@ -38,16 +41,5 @@ void services_run_locally(struct hyplet_shared *shared, long (*gettime)(void));
 
 /* For a simulation, which can afford to wait: call @make_room before each row and each print. */
 void services_make_room_with(void (*make_room)(void));
-
-/* The rings of the task whose hyplet is calling from outside Linux; NULL in Linux's threads. */
-static inline struct hyplet_shared *hyp_offline_task(void)
-{
-	struct hyplet_shared *shared = 0;
-
-#ifdef __aarch64__
-	__asm__("mrs %0, tpidrro_el0" : "=r"(shared));
-#endif
-	return shared;
-}
 
 #endif

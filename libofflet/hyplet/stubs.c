@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The hyp_* functions as a hyplet links them. They use no floating point. */
 #include <offlet/hyplet.h>
+#include <stddef.h>
 
 #include "services.h"
 
@@ -39,6 +40,6 @@ void hyp_print_integers(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	SERVICES->print(format, &args, 0);
+	SERVICES->print(format, &args, NULL);
 	va_end(args);
 }

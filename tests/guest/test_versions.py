@@ -21,7 +21,9 @@ printf srcversion=x | dd of=$(modinfo -n hyplet) bs=1 seek=$at conv=notrunc stat
 
 @each_release
 def test_a_released_hyplet_runs_on_a_held_core(vm, release):
-    built = frozen_builds.hyplet(release, source("tests/hyplets/all_services.c"), frozen_builds.GUEST)
+    built = frozen_builds.hyplet(
+        release, source("tests/hyplets/all_services.c"), frozen_builds.GUEST
+    )
     vm.put("/tmp/all_services.so", built.read_bytes())
     vm.wire("RIG1 level 1")
     vm.start(

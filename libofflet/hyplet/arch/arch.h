@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * All that the code inside a hyplet needs from the processor. The same code also runs in Linux's
+ * threads, so it has to be able to ask where it is.
+ */
+#ifndef HYPLET_ARCH_ARCH_H
+#define HYPLET_ARCH_ARCH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct hyplet_shared;
+
+/* The shared page of the task whose hyplet the module has called. NULL in Linux's threads. */
+static inline struct hyplet_shared *arch_calling_task(void);
+
+/* The counter that the task's clock converts. Use it only where arch_calling_task() gives a task.
+ */
+static inline uint64_t arch_read_counter(void);
+
+#ifdef __aarch64__
+#include "arm64.h"
+#else
+#include "threads_only.h"
+#endif
+
+#endif

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* arch.h, for arm64. */
+#ifndef HYPLET_ARCH_ARM64_H
+#define HYPLET_ARCH_ARM64_H
+
+/* The module puts the address in a register that Linux leaves at 0 for its 64-bit threads. */
+static inline struct hyplet_shared *arch_calling_task(void)
+{
+	struct hyplet_shared *shared;
+
+	__asm__("mrs %0, tpidrro_el0" : "=r"(shared));
+	return shared;
+}
+
+/* Without the isb, the core could read the counter before it has finished the code ahead of it. */
+static inline uint64_t arch_read_counter(void)
+{
+	uint64_t ticks;
+
+	__asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(ticks) : : "memory");
+	return ticks;
+}
+
+#endif
