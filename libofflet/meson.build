@@ -27,8 +27,9 @@ parts = {
       'common/report/report.c', 'common/report/saved.c'),
     ['task', 'machine'], ['jansson']],
   'hypfile': [
-    files('common/hypfile/analyser.c', 'common/hypfile/elf_file.c', 'common/hypfile/hypfile.c', 'common/hypfile/allowed.c',
-      'common/hypfile/complaints.c', 'common/hypfile/declarations.c', 'common/hypfile/signature.c'),
+    files('common/hypfile/allowed.c', 'common/hypfile/analyser.c', 'common/hypfile/complaints.c',
+      'common/hypfile/declarations.c', 'common/hypfile/elf_file.c', 'common/hypfile/hypfile.c',
+      'common/hypfile/isa/arm64.c', 'common/hypfile/signature.c'),
     ['util'], ['libelf', 'libsodium']],
   'loader': [
     files('common/loader/loaded.c', 'common/loader/place.c', 'common/loader/regions.c', 'common/loader/session.c'),

@@ -33,6 +33,7 @@ if get_option('fuzz')
   sanitized = [
     executable('test_scheduler', 'unit/test_scheduler.c', engine_sources,
       include_directories: [includes, 'unit'], dependencies: cmocka),
+    executable('test_decoder', 'unit/test_decoder.c', dependencies: [cmocka, part['hypfile']]),
     executable('test_rings', 'unit/test_rings.c', dependencies: [cmocka, part['util']]),
     executable('test_histogram', 'unit/test_histogram.c', dependencies: [cmocka, part['report']]),
     executable('test_print', 'unit/test_print.c', '../libofflet/hyplet/services.c',

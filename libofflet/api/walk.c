@@ -7,15 +7,16 @@
 
 #include "api.h"
 #include "common/hypfile/allowed.h"
+#include "common/hypfile/isa/arm64.h"
 
 #define MOST_FUNCTIONS 1024
 
 struct walk {
-	struct object object;
+	struct object object; /* the program or library that the entry is in */
 	Elf *elf;
 	bool online;
 	struct ranges *needs;
-	size_t count;
+	size_t count; /* of the functions found so far, which are scanned in that order */
 	struct {
 		uint64_t address; /* as in the file */
 		const char *name; /* its own, or that of the nearest caller that has one */
@@ -63,32 +64,47 @@ static const char *judge_call(const char *name, bool online)
 		return "which uses floating-point registers, and an online core can't lend them; use hyp_print_integers() and plain loops";
 	if (is_hyplet_service(name) || is_string_function(name))
 		return NULL;
-	return strncmp(name, "hyp", 3) ? judge_import(name, online) :
-					 "which is for Linux's threads; call it from one";
+	if (!strncmp(name, "hyp", 3))
+		return "which is for Linux's threads; call it from one";
+	return judge_import(name, online);
 }
 
-/* A hyplet can't run the dynamic linker, so a slot that is bound lazily is bound now. */
+/* A hyplet can't run the dynamic linker, so a slot that would be bound lazily is bound now. */
+static int bind_slot(struct walk *walk, void **slot, const char *name)
+{
+	void *function = dlsym(RTLD_DEFAULT, name);
+
+	if (function)
+		*slot = function;
+	return ranges_add(walk->needs, (void *)slot, sizeof(*slot), false);
+}
+
 static int use_import(struct walk *walk, const struct imports *import, const char *caller)
 {
 	void **slot = (void **)(walk->object.base + import->relocation.r_offset);
 	bool is_local = import->symbol.st_shndx != SHN_UNDEF;
 	const char *complaint = is_local ? NULL : judge_call(import->name, walk->online);
-	int err = 0;
 
 	if (GELF_ST_TYPE(import->symbol.st_info) == STT_OBJECT ||
 	    !strcmp(import->name, "__stack_chk_fail"))
 		return 0;
 	if (complaint)
 		return fail(-ENOEXEC, "%s() uses %s, %s", caller, import->name, complaint);
+	/* A slot that the linker has made read-only is bound already. */
 	if (!in_segment(walk, import->relocation.r_offset, PT_GNU_RELRO, 0)) {
-		*slot = dlsym(RTLD_DEFAULT, import->name) ?: *slot;
-		err = ranges_add(walk->needs, (void *)slot, sizeof(*slot), false);
+		int err = bind_slot(walk, slot, import->name);
+
+		if (err)
+			return err;
 	}
-	if (is_local)
+	if (is_local) {
 		enqueue(walk, import->symbol.st_value, caller);
-	else if (!err && !is_hyplet_service(import->name))
-		err = ranges_add_library(walk->needs, *slot);
-	return err;
+		return 0;
+	}
+	/* Every hyplet is given this library's own code when it is sealed. */
+	if (is_hyplet_service(import->name))
+		return 0;
+	return ranges_add_library(walk->needs, *slot);
 }
 
 static int use_slot(struct walk *walk, uint64_t slot, const char *caller)
@@ -99,77 +115,128 @@ static int use_slot(struct walk *walk, uint64_t slot, const char *caller)
 	return 0;
 }
 
-/* b.cond, cbz and cbnz, or tbz and tbnz: how far forward it may go, or 0. */
-static uint64_t forward_reach(uint32_t instruction)
-{
-	bool wide = (instruction & 0xff000000) == 0x54000000 ||
-		    (instruction & 0x7e000000) == 0x34000000;
-	int bits = wide ? 19 : (instruction & 0x7e000000) == 0x36000000 ? 14 : 0;
+/* A function that is being scanned */
+struct function {
+	const char *name;
+	uint64_t start;
+	uint64_t size; /* 0 if no symbol gives it */
+	uint64_t furthest_branch; /* the highest address that a branch so far may go to */
+};
 
-	return bits && !(instruction >> (4 + bits) & 1) ?
-		       (instruction >> 5 & ((1U << bits) - 1)) * 4ULL :
-		       0;
+/* Checks one instruction, and notes the imports and the other functions that it leads to. */
+static int follow(struct walk *walk, const struct function *function, uint64_t address,
+		  const struct instruction *instruction)
+{
+	const char *complaint = judge_instruction(instruction, walk->online);
+
+	if (complaint)
+		return fail(-ENOEXEC, "%s() at 0x%jx (%08x) %s", function->name, (uintmax_t)address,
+			    instruction->encoding, complaint);
+	if (instruction->slot)
+		return use_slot(walk, instruction->slot, function->name);
+	if ((instruction->flow == FLOW_CALL || instruction->flow == FLOW_JUMP) &&
+	    instruction->target - function->start >= function->size)
+		enqueue(walk, instruction->target, function->name);
+	return 0;
 }
 
-/* b, br or ret, or a trap */
-static bool never_falls_through(uint32_t instruction)
+/* A function of unknown size ends at the first way out that no earlier branch leaps over. */
+static bool ends_with(struct function *function, uint64_t address,
+		      const struct instruction *instruction)
 {
-	return instruction >> 26 == 5 || (instruction & 0xffbff000) == 0xd61f0000 ||
-	       (instruction & 0xffe0001f) == 0xd4200000;
+	if (function->size)
+		return address + ARM64_INSTRUCTION_SIZE >= function->start + function->size;
+	if (instruction->flow == FLOW_BRANCH &&
+	    (int64_t)(instruction->target - function->furthest_branch) > 0)
+		function->furthest_branch = instruction->target;
+	return (instruction->flow == FLOW_JUMP || instruction->flow == FLOW_EXIT) &&
+	       address >= function->furthest_branch;
 }
 
-/* Without a symbol's size, it ends at the first exit that no earlier branch leaps over. */
-static int scan(struct walk *walk, uint64_t start, const char *caller)
+static int scan_function(struct walk *walk, uint64_t entry, const char *caller)
 {
-	uint64_t size = 0, reach = start, target, slot;
-	const char *name = elf_file_function_at(walk->elf, start, &start, &size) ?: caller;
-	struct slot_tracker tracker = {};
-	int err = 0;
+	struct function function = { .start = entry };
+	struct arm64_decoder decoder = {};
 
-	for (uint64_t at = start;
-	     !err && (!size || at < start + size) && in_segment(walk, at, PT_LOAD, PF_X); at += 4) {
-		uint32_t instruction = *(const uint32_t *)(walk->object.base + at);
-		const char *complaint = judge_instruction(instruction, walk->online);
+	function.name = elf_file_function_at(walk->elf, entry, &function.start, &function.size);
+	if (!function.name)
+		function.name = caller;
+	for (uint64_t at = function.start; in_segment(walk, at, PT_LOAD, PF_X);
+	     at += ARM64_INSTRUCTION_SIZE) {
+		const void *bytes = (const void *)(walk->object.base + at);
+		struct instruction instruction = arm64_decode(&decoder, at, bytes);
+		int err = follow(walk, &function, at, &instruction);
 
-		if (complaint)
-			return fail(-ENOEXEC, "%s() at 0x%jx (%08x) %s", name, (uintmax_t)at,
-				    instruction, complaint);
-		slot = slot_tracker_step(&tracker, at, instruction);
-		if (slot)
-			err = use_slot(walk, slot, name);
-		if (branch_target(at, instruction, &target) && target - start >= size)
-			enqueue(walk, target, name);
-		if (at + forward_reach(instruction) > reach)
-			reach = at + forward_reach(instruction);
-		if (!size && at == reach && never_falls_through(instruction))
+		if (err)
+			return err;
+		if (ends_with(&function, at, &instruction))
 			break;
-	}
-	return err;
-}
-
-/* libgcc's atomic helpers read one byte of the program's variables, to choose their instructions.
- */
-static int use_atomics_flag(struct walk *walk)
-{
-	for (size_t i = 0; i < walk->count; i++) {
-		if (strncmp(elf_file_function_at(walk->elf, walk->functions[i].address, NULL, NULL) ?:
-				    "",
-			    "__aarch64_", 10) != 0)
-			continue;
-		for (struct symbols at = { walk->elf, SHT_SYMTAB }; symbols_next(&at);)
-			if (!strcmp(at.name, "__aarch64_have_lse_atomics"))
-				return ranges_add(walk->needs,
-						  (void *)(walk->object.base + at.symbol.st_value),
-						  1, false);
 	}
 	return 0;
 }
 
+static bool uses_atomic_helpers(const struct walk *walk)
+{
+	for (size_t i = 0; i < walk->count; i++) {
+		const char *name =
+			elf_file_function_at(walk->elf, walk->functions[i].address, NULL, NULL);
+
+		if (name && !strncmp(name, "__aarch64_", strlen("__aarch64_")))
+			return true;
+	}
+	return false;
+}
+
+/* libgcc's atomic helpers choose their instructions by one byte of the program's variables. */
+static int use_atomics_flag(struct walk *walk)
+{
+	if (!uses_atomic_helpers(walk))
+		return 0;
+	for (struct symbols at = { walk->elf, SHT_SYMTAB }; symbols_next(&at);) {
+		const void *address = (const void *)(walk->object.base + at.symbol.st_value);
+
+		if (!strcmp(at.name, "__aarch64_have_lse_atomics"))
+			return ranges_add(walk->needs, address, 1, false);
+	}
+	return 0;
+}
+
+/* The signature lies beside the real file, and the program's own path is a link in /proc. */
 static int check_signature(const struct object *object, const char *bytes, size_t size)
 {
 	auto_free char *path = realpath(object->path, NULL);
 
-	return signature_check(path ?: object->path, bytes, size);
+	return signature_check(path ? path : object->path, bytes, size);
+}
+
+static int walk_from(struct walk *walk, hyp_function function)
+{
+	uint64_t entry = (uintptr_t)function - walk->object.base;
+	GElf_Ehdr header;
+	int err;
+
+	if (!gelf_getehdr(walk->elf, &header) || header.e_machine != EM_AARCH64)
+		return fail(
+			-EOPNOTSUPP,
+			"only an arm64 machine can run a program's hyplet; try it in tools/lab");
+	if (!in_segment(walk, entry, PT_LOAD, PF_X))
+		return fail(-ENOEXEC,
+			    "the hyplet's entry is outside the program's text; name a function");
+
+	/* Scanning a function adds those that it calls to the end of the list. */
+	enqueue(walk, entry, "hyplet");
+	for (size_t i = 0; i < walk->count; i++) {
+		err = scan_function(walk, walk->functions[i].address, walk->functions[i].name);
+		if (err)
+			return err;
+	}
+	err = use_atomics_flag(walk);
+	if (err)
+		return err;
+	err = ranges_add_library(walk->needs, NULL);
+	if (err)
+		return err;
+	return ranges_add_object(walk->needs, (void *)function, OBJECT_FIXED);
 }
 
 int walk_function(hyp_function function, bool online, struct ranges *needs)
@@ -177,33 +244,26 @@ int walk_function(hyp_function function, bool online, struct ranges *needs)
 	auto_free struct walk *walk = calloc(1, sizeof(*walk));
 	auto_free char *bytes = NULL;
 	Elf *elf cleanup(elf_end_p) = NULL;
-	GElf_Ehdr header;
 	size_t size;
 	int err;
 
-	err = walk ? object_find((void *)function, &walk->object) : fail_memory();
-	err = err ?: read_file(walk->object.path, HYPLET_MAX_MEMORY, &bytes, &size);
-	err = err						  ?:
-		      check_signature(&walk->object, bytes, size) ?:
-		      elf_file_open(bytes, size, walk->object.path, &elf);
+	if (!walk)
+		return fail_memory();
+	err = object_find((void *)function, &walk->object);
 	if (err)
 		return err;
-	if (!gelf_getehdr(elf, &header) || header.e_machine != EM_AARCH64)
-		return fail(
-			-EOPNOTSUPP,
-			"only an arm64 machine can run a program's hyplet; try it in tools/lab");
-	if (!in_segment(walk, (uintptr_t)function - walk->object.base, PT_LOAD, PF_X))
-		return fail(-ENOEXEC,
-			    "the hyplet's entry is outside the program's text; name a function");
+	err = read_file(walk->object.path, HYPLET_MAX_MEMORY, &bytes, &size);
+	if (err)
+		return err;
+	err = check_signature(&walk->object, bytes, size);
+	if (err)
+		return err;
+	err = elf_file_open(bytes, size, walk->object.path, &elf);
+	if (err)
+		return err;
 
 	walk->elf = elf;
 	walk->online = online;
 	walk->needs = needs;
-	enqueue(walk, (uintptr_t)function - walk->object.base, "hyplet");
-	for (size_t i = 0; !err && i < walk->count; i++)
-		err = scan(walk, walk->functions[i].address, walk->functions[i].name);
-	return err				       ?:
-		       use_atomics_flag(walk)	       ?:
-		       ranges_add_library(needs, NULL) ?:
-		       ranges_add_object(needs, (void *)function, OBJECT_FIXED);
+	return walk_from(walk, function);
 }

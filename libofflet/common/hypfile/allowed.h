@@ -1,16 +1,19 @@
 /* SPDX-License-Identifier: MIT */
-/* What a hyplet's code may hold. This catches mistakes early; the held core traps whatever it
- * misses. */
+/*
+ * What a hyplet's code may hold and call. These rules only catch mistakes early: the core that runs
+ * the hyplet traps whatever they miss.
+ */
 #ifndef HYPFILE_ALLOWED_H
 #define HYPFILE_ALLOWED_H
 
 #include "common/util/util.h"
+#include "isa/instruction.h"
 
 /*
  * Each returns NULL if all is well, and otherwise a phrase that follows a function's name and ends
  * in a remedy. @online is for hyplets that run on Linux's cores.
  */
-const char *judge_instruction(uint32_t instruction, bool online);
+const char *judge_instruction(const struct instruction *instruction, bool online);
 const char *judge_import(const char *name, bool online);
 
 bool is_libm_function(const char *name);

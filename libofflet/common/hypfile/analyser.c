@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* The static analyser for a hyplet's file: all of its code, and all that it imports. */
 #include "hypfile.h"
-#include "allowed.h"
 
-#define PLT_STUB_INSTRUCTIONS 3
+#include "allowed.h"
+#include "isa/arm64.h"
 
 struct text_section {
 	uint64_t address;
@@ -12,28 +12,26 @@ struct text_section {
 	size_t index;
 };
 
+/* Steps *@section, at first NULL, to the next one that holds code. Only arm64's can be decoded. */
 static bool next_text(const struct hypfile *file, Elf_Scn **section, struct text_section *text)
 {
 	GElf_Shdr header;
 
-	while (file->machine == EM_AARCH64 && (*section = elf_nextscn(file->elf, *section))) {
+	if (file->machine != EM_AARCH64)
+		return false;
+	while ((*section = elf_nextscn(file->elf, *section))) {
 		if (!gelf_getshdr(*section, &header) || header.sh_type != SHT_PROGBITS ||
 		    !(header.sh_flags & SHF_EXECINSTR))
 			continue;
-		*text = (struct text_section){ header.sh_addr, header.sh_size & ~3ULL,
-					       file->bytes + header.sh_offset,
-					       elf_ndxscn(*section) };
+		*text = (struct text_section){
+			.address = header.sh_addr,
+			.size = header.sh_size - header.sh_size % ARM64_INSTRUCTION_SIZE,
+			.bytes = file->bytes + header.sh_offset,
+			.index = elf_ndxscn(*section),
+		};
 		return true;
 	}
 	return false;
-}
-
-static uint32_t instruction_at(const struct text_section *text, uint64_t offset)
-{
-	uint32_t instruction;
-
-	memcpy(&instruction, text->bytes + offset, sizeof(instruction));
-	return instruction;
 }
 
 /* Assemblers mark constants among the code with $d, up to the next $x. */
@@ -52,72 +50,113 @@ static bool is_data(Elf *elf, const struct text_section *text, uint64_t address)
 	return data;
 }
 
+/* Returns how many bytes of its function, from @address on, the complaint covers. */
+static uint64_t complain_of_code(const struct hypfile *file, struct hypfile_request *request,
+				 uint64_t address, uint32_t encoding, const char *complaint)
+{
+	uint64_t start = address, size = ARM64_INSTRUCTION_SIZE;
+	const char *function = elf_file_function_at(file->elf, address, &start, &size);
+
+	if (function)
+		hypfile_complain_of_file(request, "%s() at 0x%jx (%08x) %s", function,
+					 (uintmax_t)address, encoding, complaint);
+	else
+		hypfile_complain_of_file(request, "the code at 0x%jx (%08x) %s", (uintmax_t)address,
+					 encoding, complaint);
+	return size - (address - start);
+}
+
 static void check_code(const struct hypfile *file, struct hypfile_request *request,
 		       const struct text_section *text)
 {
-	for (uint64_t offset = 0; offset < text->size && request->complaints_wanted; offset += 4) {
-		uint32_t instruction = instruction_at(text, offset);
-		const char *complaint = judge_instruction(
-				   instruction, HYPLET_IS_ONLINE(request->config->trigger)),
-			   *function;
-		uint64_t address = text->address + offset, start = address, size = 4;
+	bool online = HYPLET_IS_ONLINE(request->config->trigger);
+	struct arm64_decoder decoder = {};
+	uint64_t covered_until = 0;
 
-		if (!complaint || is_data(file->elf, text, address))
-			continue;
-		function = elf_file_function_at(file->elf, address, &start, &size);
-		hypfile_complain_of_file(request, "%s%s at 0x%jx (%08x) %s", function ?: "the code",
-					 function ? "()" : "", (uintmax_t)address, instruction,
-					 complaint);
+	for (uint64_t offset = 0; offset < text->size && request->complaints_wanted;
+	     offset += ARM64_INSTRUCTION_SIZE) {
+		uint64_t address = text->address + offset, covered;
+		struct instruction instruction =
+			arm64_decode(&decoder, address, text->bytes + offset);
+		const char *complaint = judge_instruction(&instruction, online);
+
 		/* One complaint for each function is enough. */
-		if (size - (address - start) < text->size)
-			offset += (size - (address - start) - 1) & ~3ULL;
+		if (!complaint || offset < covered_until || is_data(file->elf, text, address))
+			continue;
+		covered = complain_of_code(file, request, address, instruction.encoding, complaint);
+		/* A damaged symbol may give its function any size. */
+		if (covered < text->size)
+			covered_until = offset + covered;
 	}
 }
 
-/* The first instruction that loads @slot, or that branches to just before @stub. */
-static uint64_t find_use(const struct hypfile *file, uint64_t slot, uint64_t stub)
+static bool loads_slot(const struct instruction *instruction, uint64_t slot)
 {
-	struct slot_tracker tracker = {};
+	return instruction->slot == slot;
+}
+
+static bool calls_stub_around(const struct instruction *instruction, uint64_t load)
+{
+	return (instruction->flow == FLOW_CALL || instruction->flow == FLOW_JUMP) &&
+	       load - instruction->target < ARM64_PLT_LOAD_WITHIN;
+}
+
+/* The address of the file's first instruction that passes @test, or 0. */
+static uint64_t find_instruction(const struct hypfile *file,
+				 bool (*test)(const struct instruction *, uint64_t),
+				 uint64_t sought)
+{
+	struct arm64_decoder decoder = {};
 	struct text_section text;
 
 	for (Elf_Scn *section = NULL; next_text(file, &section, &text);) {
-		for (uint64_t offset = 0; offset < text.size; offset += 4) {
-			uint32_t instruction = instruction_at(&text, offset);
-			uint64_t address = text.address + offset, target;
+		for (uint64_t offset = 0; offset < text.size; offset += ARM64_INSTRUCTION_SIZE) {
+			uint64_t address = text.address + offset;
+			struct instruction instruction =
+				arm64_decode(&decoder, address, text.bytes + offset);
 
-			if (stub ? branch_target(address, instruction, &target) &&
-					    stub - target < PLT_STUB_INSTRUCTIONS * 4UL :
-				   slot_tracker_step(&tracker, address, instruction) == slot)
+			if (test(&instruction, sought))
 				return address;
 		}
 	}
 	return 0;
 }
 
-static const char *importer(const struct hypfile *file, uint64_t slot)
+/* The name of a function that uses the import whose address is kept in @slot, or NULL. */
+static const char *find_importer(const struct hypfile *file, uint64_t slot)
 {
-	uint64_t load = find_use(file, slot, 0);
+	uint64_t load = find_instruction(file, loads_slot, slot), call;
+	const char *function;
 
 	if (!load)
 		return NULL;
-	return elf_file_function_at(file->elf, load, NULL, NULL) ?:
-		       elf_file_function_at(file->elf, find_use(file, 0, load), NULL, NULL);
+	function = elf_file_function_at(file->elf, load, NULL, NULL);
+	if (function)
+		return function;
+	/* A load that is in no function is in one of the linker's stubs, so find who calls that. */
+	call = find_instruction(file, calls_stub_around, load);
+	return elf_file_function_at(file->elf, call, NULL, NULL);
 }
 
 static void check_imports(const struct hypfile *file, struct hypfile_request *request)
 {
+	bool online = HYPLET_IS_ONLINE(request->config->trigger);
+
 	for (struct imports at = { file->elf }; request->complaints_wanted && imports_next(&at);) {
-		const char *complaint = judge_import(at.name,
-						     HYPLET_IS_ONLINE(request->config->trigger)),
-			   *function;
+		const char *complaint = judge_import(at.name, online);
+		const char *function;
 
 		/* The compiler's start-up code has weak references, which only the process runs. */
 		if (!complaint || at.symbol.st_shndx != SHN_UNDEF ||
 		    GELF_ST_BIND(at.symbol.st_info) == STB_WEAK)
 			continue;
-		function = importer(file, at.relocation.r_offset);
-		hypfile_complain_of_file(request, "%s%s uses %s, %s", function ?: "the hyplet",
-					 function ? "()" : "", at.name, complaint);
+		function = find_importer(file, at.relocation.r_offset);
+		if (function)
+			hypfile_complain_of_file(request, "%s() uses %s, %s", function, at.name,
+						 complaint);
+		else
+			hypfile_complain_of_file(request, "the hyplet uses %s, %s", at.name,
+						 complaint);
 	}
 }
 

@@ -6,6 +6,7 @@ static bool fits(uint64_t offset, uint64_t length, size_t size)
 	return offset <= size && length <= size - offset;
 }
 
+/* Whether all that the headers describe lies inside the file, so that it can be read unchecked. */
 static bool is_whole(Elf *elf, size_t size)
 {
 	GElf_Ehdr header;
@@ -47,6 +48,14 @@ int elf_file_open(char *bytes, size_t size, const char *path, Elf **ret)
 	return 0;
 }
 
+/* A damaged file may point outside its table of strings, which reads here as an empty name. */
+static const char *string_at(Elf *elf, size_t table, size_t offset)
+{
+	const char *string = elf_strptr(elf, table, offset);
+
+	return string ? string : "";
+}
+
 Elf_Scn *elf_file_section(Elf *elf, const char *name, GElf_Shdr *header)
 {
 	size_t names;
@@ -55,7 +64,7 @@ Elf_Scn *elf_file_section(Elf *elf, const char *name, GElf_Shdr *header)
 		return NULL;
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
 		if (gelf_getshdr(section, header) &&
-		    !strcmp(elf_strptr(elf, names, header->sh_name) ?: "", name))
+		    !strcmp(string_at(elf, names, header->sh_name), name))
 			return section;
 	return NULL;
 }
@@ -71,7 +80,7 @@ static bool get_symbol(Elf *elf, Elf_Scn *table, int index, GElf_Sym *symbol, co
 
 	if (!gelf_getshdr(table, &header) || !gelf_getsym(elf_getdata(table, NULL), index, symbol))
 		return false;
-	*name = elf_strptr(elf, header.sh_link, symbol->st_name) ?: "";
+	*name = string_at(elf, header.sh_link, symbol->st_name);
 	return true;
 }
 
@@ -126,35 +135,4 @@ const char *elf_file_function_at(Elf *elf, uint64_t address, uint64_t *start, ui
 		}
 	}
 	return NULL;
-}
-
-static int64_t sign_extend(uint64_t value, int bits)
-{
-	return (int64_t)(value << (64 - bits)) >> (64 - bits);
-}
-
-uint64_t slot_tracker_step(struct slot_tracker *tracker, uint64_t address, uint32_t instruction)
-{
-	uint64_t *target = &tracker->page[instruction & 31],
-		 base = tracker->page[instruction >> 5 & 31];
-
-	if ((instruction & 0x9f000000) == 0x90000000) {
-		uint64_t pages = (instruction >> 5 & 0x7ffff) << 2 | (instruction >> 29 & 3);
-
-		*target = (address & ~0xfffULL) + ((uint64_t)sign_extend(pages, 21) << 12);
-	} else if (base && (instruction & 0xffc00000) == 0x91000000) {
-		/* An add makes a page into a variable's address, and a load from that is no slot's.
-		 */
-		*target = 0;
-	} else if ((instruction & 0xffc00000) == 0xf9400000) {
-		*target = 0;
-		return base ? base + (instruction >> 10 & 0xfff) * 8ULL : 0;
-	}
-	return 0;
-}
-
-bool branch_target(uint64_t address, uint32_t instruction, uint64_t *target)
-{
-	*target = address + ((uint64_t)sign_extend(instruction, 26) << 2);
-	return (instruction & 0x7c000000) == 0x14000000;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A little over libelf: sections, symbols and relocations of a 64-bit object. */
+/* A thin layer over libelf, for the sections, symbols and relocations of a 64-bit object. */
 #ifndef HYPFILE_ELF_FILE_H
 #define HYPFILE_ELF_FILE_H
 
@@ -14,7 +14,7 @@ int elf_file_open(char *bytes, size_t size, const char *path, Elf **ret);
 
 Elf_Scn *elf_file_section(Elf *elf, const char *name, GElf_Shdr *header);
 
-/* Start one as { elf, SHT_SYMTAB } or { elf, SHT_DYNSYM }. */
+/* A walk over a table of symbols. Start one as { elf, SHT_SYMTAB } or { elf, SHT_DYNSYM }. */
 struct symbols {
 	Elf *elf;
 	unsigned int table_type;
@@ -26,7 +26,7 @@ struct symbols {
 
 bool symbols_next(struct symbols *symbols);
 
-/* Start one as { elf }. It yields the relocations that name a symbol. */
+/* A walk over the relocations that name a symbol. Start one as { elf }. */
 struct imports {
 	Elf *elf;
 	Elf_Scn *section;
@@ -40,15 +40,5 @@ bool imports_next(struct imports *imports);
 
 /* The function that holds @address, or NULL. @start and @size may be NULL. */
 const char *elf_file_function_at(Elf *elf, uint64_t address, uint64_t *start, uint64_t *size);
-
-/* Follows adrp and ldr to tell which slot of the offset table an instruction loads; 0 if none. */
-struct slot_tracker {
-	uint64_t page[32];
-};
-
-uint64_t slot_tracker_step(struct slot_tracker *tracker, uint64_t address, uint32_t instruction);
-
-/* Whether it is a b or a bl, and where to. */
-bool branch_target(uint64_t address, uint32_t instruction, uint64_t *target);
 
 #endif
