@@ -26,7 +26,7 @@ struct core *core_find_held(unsigned int cpu, char *why); /* or NULL, and why */
 		if (!((core) = core_find(cpu))) {   \
 		} else
 
-/* A number that a held core raises every millisecond or so; 0 if the core is not held. */
+/* A number that a held core raises every millisecond or so, for as long as it lives */
 u64 core_progress(const struct core *core);
 
 void core_describe(struct hyplet_core *request);

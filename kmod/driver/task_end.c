@@ -112,9 +112,10 @@ static void dispose_of_lines(struct task *task)
 }
 
 /*
- * Every task ends in this order: it is halted, its core lets go of it, its outputs go safe, the TLB
- * is flushed, and its pages are freed. This may wait for the core with the lock held, so it is for
- * callers that can't drop the lock. Others use task_stop().
+ * Every task ends in this order. It is halted. Its core makes the outputs safe, flushes its TLB and
+ * only then lets go. Linux makes the outputs safe too, in case the core couldn't, and frees the
+ * pages. This may wait for the core with the lock held, so it is for callers that can't drop the
+ * lock. Others use task_stop().
  */
 void task_end(struct task *task, enum hyplet_reason reason)
 {

@@ -34,7 +34,7 @@ enum job_step {
 enum job_order { JOB_SET, JOB_SWAP_STATS };
 
 /*
- * The only way to change a job that an engine has. Each job has its own, so that nobody waits for
+ * How Linux changes a job that an engine has. Each job has its own, so that nobody waits for
  * another's order. One order is outstanding at a time, but anyone may raise a stop at any time.
  */
 struct job_mail {
@@ -69,7 +69,7 @@ struct job {
 	struct offlet_io io;
 	struct port_call call;
 
-	bool on_demand; /* it has no deadlines, and runs when something happens */
+	bool on_demand; /* an interrupt or a request runs it, and not an engine's deadline */
 	bool is_server; /* of hypRPC: a failed call fails that request, and the job runs on */
 	bool pins_broken; /* a driver faulted on this core, so it can't be asked again */
 	u32 phase; /* enum job_phase */

@@ -115,6 +115,7 @@ int job_init(struct job *job, struct job_snapshot *snapshot, const struct job_pa
 	const struct hyplet_config *config = parts->config;
 	const struct offlet_ops *ops = parts->ops;
 	struct offlet_io *io = &job->io;
+	int err;
 
 	job->ops = ops;
 	job->shared = parts->shared;
@@ -125,18 +126,23 @@ int job_init(struct job *job, struct job_snapshot *snapshot, const struct job_pa
 	job->is_server = HYPLET_IS_RPC(config->trigger);
 	init_timing(job, parts);
 	init_pins(job, config);
-	if (!job->has_hyplet) {
-		job_columns(config, ops, &snapshot->values);
-		job->columns = snapshot->values.count;
-		io->wants_rows = true;
-	}
 
+	io->wants_rows = !job->has_hyplet;
 	if (ops->finish)
 		io->any_result = 1;
 	memcpy(io->settings, config->settings, sizeof(io->settings));
-	if (!ops->setup)
-		return 0;
-	return ops->setup(io);
+	if (ops->setup) {
+		err = ops->setup(io);
+		if (err)
+			return err;
+	}
+
+	/* After setup(), since another module's offlet may fill in its columns there. */
+	if (!job->has_hyplet) {
+		job_columns(config, ops, &snapshot->values);
+		job->columns = snapshot->values.count;
+	}
+	return 0;
 }
 
 void job_limit(struct job *job, const struct hyplet_start *start, const struct timebase *base)

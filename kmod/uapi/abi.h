@@ -150,7 +150,7 @@ enum hyplet_reason {
 	HYPLET_REASONS
 };
 
-/* Whether a task's own code is to blame. Such a failure is counted, and outlasts a restart. */
+/* Whether a failure is the task's own fault. Such a one is counted, and outlasts a restart. */
 #define HYPLET_IS_OWN_FAULT(reason) ((reason) < HYPLET_TOO_LATE)
 
 struct hyplet_fault {

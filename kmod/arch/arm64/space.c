@@ -15,7 +15,8 @@
 /*
  * The tasks of a held core use the ASIDs from this one up. Any would be correct, since Linux runs
  * no process on that core. But Linux's flushes of an ASID reach every core, and would throw out a
- * hyplet's entries too. Linux hands out low numbers first, so high ones are flushed least.
+ * hyplet's entries too. So this keeps clear of the lowest numbers, which go to the long-lived
+ * processes that start at boot, and still leaves room for every task within 8 bits.
  */
 #define FIRST_ASID 0xe0ULL
 
