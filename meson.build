@@ -21,16 +21,27 @@ endif
 if get_option('programs')
   cc = meson.get_compiler('c')
 
+  # Reading the list through the fs module makes Meson configure again when it changes.
+  offlet_names = []
+  offlet_sources = []
+  foreach line : import('fs').read('kmod/engine/offlets/list.h').splitlines()
+    if line.startswith('OFFLET(')
+      name = line.split('(')[1].split(')')[0]
+      offlet_names += name
+      offlet_sources += files('kmod/engine/offlets' / name + '.c')
+    endif
+  endforeach
+
   # Each user of the engine builds it against its own port.h.
-  engine_sources = files(
-    'kmod/engine/timebase.c', 'kmod/engine/engine.c', 'kmod/engine/job.c', 'kmod/engine/roster.c',
-    'kmod/engine/setup.c', 'kmod/engine/offlets/infrared.c', 'kmod/engine/offlets/poller.c',
-    'kmod/engine/offlets/timer.c', 'kmod/engine/offlets/ultrasonic.c', 'kmod/engine/debounce.c',
-    'kmod/engine/plan.c')
+  engine_sources = offlet_sources + files(
+    'kmod/engine/debounce.c', 'kmod/engine/engine.c', 'kmod/engine/job.c', 'kmod/engine/plan.c',
+    'kmod/engine/roster.c', 'kmod/engine/setup.c', 'kmod/engine/timebase.c',
+    'kmod/engine/offlets/builtin.c')
 
   subdir('libofflet')
   subdir('offletd')
   subdir('tools/offletctl')
+  subdir('tools/schema')
   subdir('tasks')
   subdir('systemd')
   subdir('docs')

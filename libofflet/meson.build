@@ -12,9 +12,11 @@ parts = {
   'print': [files('common/print/print.c'), [], []],
   'task': [files('common/task/runtime.c', 'common/task/task_name.c'), ['util'], []],
   'taskfile': [
-    files('common/taskfile/fingerprint.c', 'common/taskfile/keys.c', 'common/taskfile/installed.c', 'common/taskfile/rules.c',
-      'common/taskfile/source.c', 'common/taskfile/taskfile.c', 'common/taskfile/tree.c', 'common/taskfile/values.c'),
-    ['task'], ['yaml-0.1']],
+    files('common/taskfile/fingerprint.c', 'common/taskfile/installed.c', 'common/taskfile/keys.c',
+      'common/taskfile/maps.c', 'common/taskfile/offlet_keys.c', 'common/taskfile/offlet_rules.c',
+      'common/taskfile/rules.c', 'common/taskfile/source.c', 'common/taskfile/taskfile.c',
+      'common/taskfile/tree.c', 'common/taskfile/values.c', 'common/taskfile/wiring.c'),
+    ['task', 'descriptors'], ['yaml-0.1']],
   'machine': [
     files('common/machine/cpus.c', 'common/machine/gpio_drivers.c', 'common/machine/gpio_lines.c', 'common/machine/machine.c'),
     ['util'], ['libgpiod']],
@@ -45,6 +47,16 @@ bare = {'include_directories': includes, 'pic': true,
 
 part = {'services': declare_dependency(link_with: static_library('services',
   'hyplet/services.c', c_args: bare_args + integer_args, kwargs: bare))}
+
+# common/taskfile/descriptors/descriptors.h says why these are built again, under other names.
+renames = []
+foreach name : offlet_names
+  renames += '-Dofflet_@0@=described_offlet_@0@'.format(name)
+endforeach
+part += {'descriptors': declare_dependency(link_with: static_library('descriptors',
+  'common/taskfile/descriptors/descriptors.c', offlet_sources, c_args: renames,
+  include_directories: [includes, 'common/taskfile/descriptors']))}
+
 foreach name, makings : parts
   needs = [cc.find_library('m'), dependency('threads')]
   foreach other : makings[1]

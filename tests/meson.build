@@ -23,7 +23,6 @@ executable('released', 'programs/released.c', kwargs: program)
 shared_module('all_services', 'hyplets/all_services.c', kwargs: hyplet)
 
 static_library('control_layout', 'programs/control_layout.c', include_directories: includes)
-executable('list_keys', 'programs/list_keys.c', dependencies: part['taskfile'])
 if not meson.is_cross_build()
   shared_module('count', 'bench/count.c', name_prefix: '')
 endif

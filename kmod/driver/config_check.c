@@ -4,6 +4,7 @@
 
 #include <linux/ctype.h>
 
+#include "engine/offlets/builtin.h"
 #include "support/support.h"
 
 #define MAX_PIN_COST_NS 1000000
@@ -45,6 +46,46 @@ static bool period_is_valid(const struct hyplet_config *config)
 	       config->phase_ns <= ns;
 }
 
+static bool line_count_suits(const struct offlet_descriptor *offlet,
+			     enum offlet_direction direction, u32 count)
+{
+	u32 least = 0, most = 0;
+
+	for (u32 i = 0; i < offlet_line_keys(offlet); i++) {
+		const struct offlet_line *line = &offlet->lines[i];
+
+		if (line->direction != direction)
+			continue;
+		if (line->is_map) {
+			most += HYPLET_MAX_PINS;
+			continue;
+		}
+		most++;
+		if (line->required)
+			least++;
+	}
+	return count >= least && count <= most;
+}
+
+/* Only a built-in offlet has a descriptor. Any other checks for itself, in its setup(). */
+static bool offlet_accepts(const struct hyplet_config *config)
+{
+	const struct offlet_descriptor *offlet = offlet_descriptor_find(config->offlet);
+
+	if (!offlet)
+		return true;
+	for (u32 i = 0; i < HYPLET_MAX_SETTINGS; i++) {
+		const struct offlet_setting *setting = &offlet->settings[i];
+
+		if (!setting->name || setting->role == OFFLET_SETTING_CHECK_ONLY)
+			continue;
+		if (!offlet_setting_allows(setting, config->settings[i]))
+			return false;
+	}
+	return line_count_suits(offlet, OFFLET_INPUT, config->input_count) &&
+	       line_count_suits(offlet, OFFLET_OUTPUT, config->output_count);
+}
+
 int config_check(struct hyplet_config *config, char *why)
 {
 	bool online = HYPLET_IS_ONLINE(config->trigger);
@@ -73,6 +114,9 @@ int config_check(struct hyplet_config *config, char *why)
 	    config->interrupt.edge > HYPLET_EDGE_BOTH ||
 	    config->interrupt.min_gap_ns > HYPLET_MAX_PERIOD_NS)
 		return refuse(why, -EINVAL, "the task's lines or interrupt are not valid");
+	if (!offlet_accepts(config))
+		return refuse(why, -EINVAL, "the %s offlet refuses these lines or settings",
+			      config->offlet);
 	return 0;
 }
 

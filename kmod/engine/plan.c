@@ -17,7 +17,7 @@ static bool plan_end_of_pulse(struct job *job)
 		job->due = job->asked_at;
 		return true;
 	}
-	if (job->ops == &offlet_timer && job->io.output_count && job->io.cycle % 2) {
+	if (job->ops == &offlet_timer.ops && job->io.output_count && job->io.cycle % 2) {
 		job->step = JOB_FINISH;
 		job->due = job_deadline(job);
 		return true;

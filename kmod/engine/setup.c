@@ -9,13 +9,9 @@
 
 const struct offlet_ops *offlet_builtin(const char *name)
 {
-	static const struct offlet_ops *const all[] = { &offlet_timer, &offlet_poller,
-							&offlet_ultrasonic, &offlet_infrared };
+	const struct offlet_descriptor *offlet = offlet_descriptor_find(name);
 
-	for (size_t i = 0; i < sizeof(all) / sizeof(all[0]); i++)
-		if (!strcmp(all[i]->name, name))
-			return all[i];
-	return NULL;
+	return offlet ? &offlet->ops : NULL;
 }
 
 static u64 offlet_cost_ns(const struct hyplet_config *config, const struct offlet_ops *ops)

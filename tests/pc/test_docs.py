@@ -9,30 +9,26 @@ import pytest
 import yaml
 from harness import pc, source
 from labkit import build
+from labkit.checks import SCHEMA_PROGRAM
 
 SCHEMA = json.loads(source("docs/task.schema.json").read_text())
 TASKS = [*sorted(source("tasks").glob("*.yaml")), source("examples/spindle.yaml")]
 
-
-def reader_keys():
-    return set(pc(f"{build.NATIVE}/tests/list_keys").out.split())
-
-
-def schema_keys(node, path=()):
-    if "$ref" in node:
-        yield from schema_keys(SCHEMA["$defs"][node["$ref"].split("/")[-1]], path)
-    for choice in node.get("anyOf", []):
-        yield from schema_keys(choice, path)
-    children = dict(node.get("properties", {}))
-    if "$ref" in (node.get("additionalProperties") or {}):
-        children["*"] = node["additionalProperties"]
-    for name, child in children.items():
-        yield ".".join((*path, name))
-        yield from schema_keys(child, (*path, name))
+# Where offlet-task(5) describes the keys of each map
+HEADINGS = {
+    (): "THE TASK",
+    ("any line",): "LINES",
+    ("offlet",): "OFFLETS",
+    ("hyplet",): "THE HYPLET",
+    ("interrupt",): "INTERRUPTS",
+}
 
 
-def test_the_schema_has_the_readers_keys():
-    assert set(schema_keys(SCHEMA)) == reader_keys()
+def test_the_schema_is_up_to_date():
+    made = pc(f"{build.NATIVE / SCHEMA_PROGRAM}").out
+    assert made == source("docs/task.schema.json").read_text(), (
+        "docs/task.schema.json is stale; run `tools/lab format` and commit the result"
+    )
 
 
 def test_the_schema_takes_good_files_and_not_bad_ones():
@@ -42,16 +38,64 @@ def test_the_schema_takes_good_files_and_not_bad_ones():
         "{period: 50, offlet: timer}",
         "{rate: 1mhz, offlet: timer}",
         "{rate: 1, period: 1s, offlet: timer}",
+        "{rate: 1, offlet: {type: timer, echo: A}}",
+        "{rate: 1, offlet: {type: ultrasonic, trigger: A}}",
     ]:
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate(yaml.safe_load(text), SCHEMA)
 
 
-def test_every_key_is_in_the_man_page():
+def schema_keys(node, path=()):
+    """Each key's path. An offlet's keys are below its type: ("offlet", "timer", "toggle")."""
+    for choice in node.get("anyOf", []):
+        yield from schema_keys(choice, path)
+    keys = dict(node.get("properties", {}))
+    if path == ("offlet",) and keys:
+        yield ("offlet", "type")
+        path = ("offlet", keys.pop("type").get("const", "Offlets of other modules"))
+        yield path
+    for name, child in keys.items():
+        yield (*path, name)
+        yield from schema_keys(child, (*path, name))
+
+
+def manual_entry(path):
+    """The part of offlet-task(5) that has to describe the keys of the map at `path`."""
     page = source("docs/offlet-task.5.scd").read_text().replace("\\_", "_")
-    assert [
-        key for key in reader_keys() if f"*{key.split('.')[-1]}*" not in page and key[-1] != "*"
-    ] == []
+    parts = re.split(r"^##? (.*)\n", page, flags=re.MULTILINE)
+    under = dict(zip(parts[1::2], parts[2::2], strict=True))
+    if path in HEADINGS:
+        return under[HEADINGS[path]]
+    if path[:-1] == ("offlet",):
+        return under.get(path[-1], "")
+    # A map with no heading is described in the paragraph that names it.
+    paragraphs = manual_entry(path[:-1]).split("\n\n")
+    return "\n\n".join(text for text in paragraphs if f"*{path[-1]}*" in text)
+
+
+def is_in_the_manual(path):
+    if path[:-1] == ("offlet",) and path[-1] != "type":
+        return bool(manual_entry(path))
+    return f"*{path[-1]}*" in manual_entry(path[:-1])
+
+
+def test_every_key_is_in_the_man_page():
+    paths = {*schema_keys(SCHEMA), *schema_keys(SCHEMA["$defs"]["line"], ("any line",))}
+    assert {("offlet", "ultrasonic", "range"), ("any line", "bias")} <= paths
+    missing = sorted(".".join(path) for path in paths if not is_in_the_manual(path))
+    assert missing == [], (
+        "docs/offlet-task.5.scd must name each key as *key*, in the section of the map that holds"
+        " it; an offlet's section is '## TYPE'"
+    )
+
+
+@pytest.mark.parametrize(
+    "path",
+    [("timeout",), ("offlet", "timer", "range"), ("interrupt", "acknowledge", "limit")],
+    ids=".".join,
+)
+def test_a_key_in_another_part_of_the_man_page_does_not_count(path):
+    assert not is_in_the_manual(path)
 
 
 def blocks(page, language):

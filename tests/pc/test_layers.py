@@ -61,6 +61,7 @@ MAY_INCLUDE = {
         "kmod/engine",
         "kmod/engine/offlets",
     ],
+    "tools/schema": common("taskfile", "util"),
     "tasks": PUBLIC,
     "examples": PUBLIC,
 }

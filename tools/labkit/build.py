@@ -12,6 +12,7 @@ from .steps import lock, step
 NATIVE = BUILD / "native"
 CROSS = BUILD / "cross"
 STAGE = BUILD / "stage"
+NATIVE_OPTIONS = ["--prefix=/usr/local", "--libdir=lib"]
 CROSS_FILE = f"--cross-file={KIT}/arm64.ini"
 
 
@@ -33,8 +34,15 @@ def _install(directory: Path, destination: Path) -> None:
 def for_pc() -> None:
     """Build natively and install under /usr/local, which is private to this checkout."""
     with lock(BUILD.name):
-        meson("for the PC", NATIVE, ["--prefix=/usr/local", "--libdir=lib"])
+        meson("for the PC", NATIVE, NATIVE_OPTIONS)
         _install(NATIVE, Path("/"))
+
+
+def pc_program(target: str) -> Path:
+    """Build just one program natively; return where it is."""
+    with lock(BUILD.name):
+        meson(target, NATIVE, NATIVE_OPTIONS, [target])
+    return NATIVE / target
 
 
 def for_guest() -> Path:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from . import apt, build
 from .paths import SOURCE
-from .steps import step
+from .steps import LabError, step
 
 TOOLS = [
     "python3-pytest",
@@ -28,6 +28,8 @@ TOOLS = [
     "man-db",
 ]
 RUFF = Path("/opt/ruff/bin/ruff")
+SCHEMA = SOURCE / "docs/task.schema.json"
+SCHEMA_PROGRAM = "tools/schema/task-schema"
 
 
 def prepare() -> None:
@@ -43,10 +45,21 @@ def sources(*suffixes: str) -> list[str]:
     return sorted(name for name in found if not name.startswith((".", "build", "tests/frozen/")))
 
 
+def write_schema() -> None:
+    """Make the task files' JSON Schema anew, from the reader's tables of keys."""
+    program = build.pc_program(SCHEMA_PROGRAM)
+    made = subprocess.run([program], stdout=subprocess.PIPE, check=False)
+    if made.returncode:
+        raise LabError(f"{SCHEMA.relative_to(SOURCE)} is left as it was; mend that first")
+    SCHEMA.write_bytes(made.stdout)
+
+
 def reformat() -> int:
     prepare()
     subprocess.run(["clang-format", "-i", *sources(".c", ".h", ".cpp")], cwd=SOURCE, check=True)
-    return subprocess.run([RUFF, "format", "--no-cache", "-q"], cwd=SOURCE, check=False).returncode
+    ruff = subprocess.run([RUFF, "format", "--no-cache", "-q"], cwd=SOURCE, check=False)
+    write_schema()
+    return ruff.returncode
 
 
 def test(pattern: str | None, settings: dict[str, str] | None = None) -> int:

@@ -23,7 +23,7 @@ def _parser() -> argparse.ArgumentParser:
     verbs.add_parser("demo", help="run the 20 kHz task on a held core, in a guest")
     test = verbs.add_parser("test", help="build, lint, and run unit and guest tests")
     test.add_argument("pattern", nargs="?", help="only the tests whose names match (pytest's -k)")
-    verbs.add_parser("format", help="reformat the C and Python sources")
+    verbs.add_parser("format", help="reformat C and Python, and remake the task schema")
     torture = verbs.add_parser("torture", help="the long stress tests and fuzzers; takes hours")
     torture.add_argument("part", nargs="?", choices=["fuzz", "long", "upgrade", "debug", "mutants"])
     verbs.add_parser("packages", help="build Debian packages for arm64 into this directory")

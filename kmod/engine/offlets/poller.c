@@ -3,26 +3,31 @@
 #include "builtin.h"
 #include "engine/job.h"
 
-/* Not 0 for the first sample, and whenever rows are wanted */
-enum { CAREFUL };
-enum { FIRST = 1, ROWS = 2 };
+/* The hyplet's arguments. Each is a mask, with a bit for each input. */
+enum argument { ARG_ACTIVE, ARG_CHANGED };
+
+/* Both reasons for extra work share one word, so that an ordinary cycle makes only one test. */
+enum state { EXTRA_WORK };
+enum extra_work { FIRST_SAMPLE = 1 << 0, WANTS_ROWS = 1 << 1 };
 
 static int poller_setup(struct offlet_io *io)
 {
-	io->state[CAREFUL] = FIRST | (io->wants_rows ? ROWS : 0);
+	io->state[EXTRA_WORK] = FIRST_SAMPLE;
+	if (io->wants_rows)
+		io->state[EXTRA_WORK] |= WANTS_ROWS;
 	return 0;
 }
 
-/* The first sample has a row, but is no change. */
+/* There is a row for each change. The first sample has one too, though it counts as no change. */
 static noinline unsigned int fill_row(struct offlet_io *io)
 {
-	if (io->state[CAREFUL] & FIRST)
-		io->args[1] = 0;
-	else if (!io->args[1])
+	if (io->state[EXTRA_WORK] & FIRST_SAMPLE)
+		io->args[ARG_CHANGED] = 0;
+	else if (!io->args[ARG_CHANGED])
 		return 0;
-	io->state[CAREFUL] &= ROWS;
+	io->state[EXTRA_WORK] &= WANTS_ROWS;
 	for (unsigned int i = 0; i < io->input_count; i++)
-		io->row[i] = io->args[0] >> i & 1;
+		io->row[i] = io->args[ARG_ACTIVE] >> i & 1;
 	return io->input_count ? OFFLET_ROW : 0;
 }
 
@@ -31,14 +36,20 @@ static unsigned int poller_begin(struct offlet_io *io, u64 now_ns)
 	const struct offlet_pin *pin = io->inputs + io->input_count;
 	long inputs = 0;
 
+	/* The last input is read first, so that each doubling moves it up towards its own bit. */
 	while (pin != io->inputs)
 		inputs = 2 * inputs + offlet_get(--pin);
-	io->args[1] = inputs ^ io->args[0];
-	io->args[0] = inputs;
-	return unlikely(io->state[CAREFUL]) ? fill_row(io) : 0;
+	io->args[ARG_CHANGED] = inputs ^ io->args[ARG_ACTIVE];
+	io->args[ARG_ACTIVE] = inputs;
+	if (unlikely(io->state[EXTRA_WORK]))
+		return fill_row(io);
+	return 0;
 }
 
-/* An output whose last excursion from its safe level was brief is one that pulses. */
+/*
+ * Learn which outputs carry pulses: those that came back soon, the last time that they left their
+ * safe levels. @leaving and @returning are masks of the outputs that do so in this call.
+ */
 static void time_excursions(struct job *job, u32 leaving, u32 returning)
 {
 	for (; leaving; leaving &= leaving - 1)
@@ -65,18 +76,22 @@ static u32 follow_pulses(struct job *job, u32 active, u32 changed)
 
 	job->pulsing &= away;
 	if (job->stopping) {
-		/* What left last was then a level after all, which prepared for this pulse. */
+		/*
+		 * A new pulse wants to begin while no output has returned. So whatever left last
+		 * was a level that prepared for this pulse, and the stop need not wait for it.
+		 */
 		if (leaving && !returning)
 			job->pulsing &= job->known_to_pulse;
 		return returning;
 	}
-	/* The first result sets every output, whether or not it moves. */
+	/* The first result counts every output as changed, but none of them has been away yet. */
 	time_excursions(job, leaving, job->io.any_result ? 0 : returning);
 	if (leaving)
 		job->pulsing = leaving | (job->pulsing & job->known_to_pulse);
 	return changed;
 }
 
+/* Set only the outputs that change. The engine skips this while the result stays the same. */
 static void poller_finish(struct offlet_io *io, long active)
 {
 	u32 changed = (u32)((1ULL << io->output_count) - 1);
@@ -93,10 +108,36 @@ static void poller_finish(struct offlet_io *io, long active)
 	}
 }
 
-const struct offlet_ops offlet_poller = {
-	.name = "poller",
-	.repeats = true,
-	.setup = poller_setup,
-	.begin = poller_begin,
-	.finish = poller_finish,
+static void poller_complete(struct offlet_draft *draft)
+{
+	if (!draft->has_line_key)
+		draft->refuse(
+			draft, "type",
+			"the poller has no lines; add 'inputs' or 'outputs', or use the timer", 0);
+}
+
+const struct offlet_descriptor offlet_poller = {
+	.ops = {
+		.name = "poller",
+		.repeats = true,
+		.setup = poller_setup,
+		.begin = poller_begin,
+		.finish = poller_finish,
+	},
+	.help = "Samples every input, and drives the outputs that the hyplet changes",
+	.lines = {
+		{
+			.name = "inputs",
+			.help = "The lines to sample, by name; bits follow the names' order",
+			.direction = OFFLET_INPUT,
+			.is_map = true,
+		},
+		{
+			.name = "outputs",
+			.help = "The lines to drive, by name; bits follow the names' order",
+			.direction = OFFLET_OUTPUT,
+			.is_map = true,
+		},
+	},
+	.complete = poller_complete,
 };

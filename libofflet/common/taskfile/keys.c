@@ -1,277 +1,123 @@
 // SPDX-License-Identifier: MIT
-/* Every key of a task file. The schema and the man page are tested against these tables. */
-#include "engine/offlets/settings.h"
+/*
+ * Every key of a task file, less those that an offlet describes for itself. The few keys that need
+ * a reader of their own come first, and then the tables. docs/contributing.md says how to add one.
+ */
 #include "reader.h"
-#include "common/util/text.h"
 #include "common/util/quantities.h"
 
-#define KEY_READER(name) \
-	static void name(struct reader *reader, const struct key *key, const struct node *value)
+#define IN_TASK(member) KEY_FIELD(struct taskfile, member)
+#define IN_LINE(member) KEY_FIELD(struct draft_line, pin.member)
 
-/* A line */
-
-KEY_READER(read_line_name)
+/* Read a key that only a line of one @direction may have. Any other line gets the @refusal. */
+static void read_if_direction(struct reader *reader, const struct key *key,
+			      const struct node *value, struct draft_line *line,
+			      enum offlet_direction direction, const char *refusal)
 {
-	reader->line->at = value->at;
-	read_string(reader, key, value, reader->line->pin.chip, sizeof(reader->line->pin.chip));
-}
-
-KEY_READER(read_bias)
-{
-	static const char *const words[] = { "as-is", "pull-up", "pull-down", "disabled", NULL };
-
-	if (reader->line_is_output)
-		reader_error(reader, value->at, "an output has no bias; remove it");
+	if (line->direction == direction)
+		read_by_type(reader, key, value, line);
 	else
-		read_choice(reader, key, value, words, &reader->line->pin.bias);
+		reader_error(reader, value->at, "%s", refusal);
 }
 
-KEY_READER(read_active)
+static void read_bias(struct reader *reader, const struct key *key, const struct node *value,
+		      void *line)
 {
-	static const char *const words[] = { "high", "low", NULL };
-
-	read_choice(reader, key, value, words, &reader->line->pin.active_low);
+	read_if_direction(reader, key, value, line, OFFLET_INPUT,
+			  "an output has no bias; remove it");
 }
 
-KEY_READER(read_safe)
+static void read_safe(struct reader *reader, const struct key *key, const struct node *value,
+		      void *line)
 {
-	static const char *const words[] = { "inactive", "active", "hold", NULL };
-
-	if (reader->line_is_output)
-		read_choice(reader, key, value, words, &reader->line->pin.safe);
-	else
-		reader_error(reader, value->at, "an input has no safe level; remove it");
+	read_if_direction(reader, key, value, line, OFFLET_OUTPUT,
+			  "an input has no safe level; remove it");
 }
 
-KEY_READER(read_debounce)
+static void read_debounce(struct reader *reader, const struct key *key, const struct node *value,
+			  void *line)
 {
-	__u64 ns;
+	read_if_direction(reader, key, value, line, OFFLET_INPUT,
+			  "an output doesn't bounce; remove 'debounce'");
+}
 
-	if (reader->line_is_output) {
-		reader_error(reader, value->at, "an output doesn't bounce; remove 'debounce'");
-		return;
-	}
-	if (!read_time(reader, key, value, &ns))
-		return;
-	if (ns > HYPLET_MAX_DEBOUNCE_NS) {
-		reader_error(reader, value->at, "debounce %s is out of range; give one up to 1s",
+static void read_interrupt_line(struct reader *reader, const struct key *key,
+				const struct node *value, void *task)
+{
+	struct draft_line *line = &reader->interrupt_line;
+
+	COPY_TEXT(line->pin.name, key->name);
+	line->direction = OFFLET_INPUT;
+	read_draft_line(reader, line, value);
+}
+
+/* The period is the fraction @ns / @divisor, so that a rate such as 3kHz stays exact. */
+static void set_period(struct reader *reader, const struct node *value, __u64 ns, __u64 divisor)
+{
+	if (ns / divisor < HYPLET_MIN_PERIOD_NS) {
+		reader_error(reader, value->at,
+			     "%s is faster than 1MHz; slow it down, or use 'rate: max'",
 			     value->text);
-		return;
-	}
-	reader->line->pin.debounce_ns = ns;
-	reader->line->debounce_at = value->at;
-}
-
-static const struct key line_keys[] = {
-	{ "line", read_line_name }, { "bias", read_bias },	   { "active", read_active },
-	{ "safe", read_safe },	    { "debounce", read_debounce }, {},
-};
-
-static void read_draft(struct reader *reader, struct draft_line *line, bool is_output,
-		       const struct node *value)
-{
-	reader->line = line;
-	reader->line_is_output = is_output;
-	line->at = value->at;
-	if (value->kind != NODE_MAP) {
-		read_line_name(reader, &(struct key){ line->pin.name }, value);
-		return;
-	}
-	read_map(reader, line_keys, value, "a line");
-	if (!node_find(value, "line"))
+	} else if (ns / divisor > HYPLET_MAX_PERIOD_NS) {
 		reader_error(reader, value->at,
-			     "'%s' names no line; add one, such as 'line: GPIO17'", line->pin.name);
-}
-
-static void add_line(struct reader *reader, bool is_output, const char *name,
-		     const struct node *value)
-{
-	struct draft_lines *lines = is_output ? &reader->outputs : &reader->inputs;
-
-	if (lines->count == HYPLET_MAX_PINS) {
-		reader_error(reader, value->at, "a task has at most %d %s; split it in two",
-			     HYPLET_MAX_PINS, is_output ? "outputs" : "inputs");
-		return;
-	}
-	COPY_TEXT(lines->at[lines->count].pin.name, name);
-	read_draft(reader, &lines->at[lines->count++], is_output, value);
-}
-
-/* The offlet */
-
-KEY_READER(read_input)
-{
-	add_line(reader, false, key->name, value);
-}
-
-KEY_READER(read_output)
-{
-	add_line(reader, true, key->name, value);
-}
-
-KEY_READER(read_lines)
-{
-	char name[HYPLET_WORD_SIZE];
-
-	if (value->kind != NODE_MAP)
-		reader_error(reader, value->at,
-			     "'%s' needs a name for each line; write it like {a: GPIO5, b: GPIO6}",
-			     key->name);
-	for (size_t i = 0; value->kind == NODE_MAP && i < value->count; i += 2) {
-		if (!read_name(reader, value->items[i], value->items[i + 1], name))
-			continue;
-		if (!strcmp(name, "time_ns") || !strcmp(name, "seq"))
-			reader_error(reader, value->items[i]->at,
-				     "every row already has a '%s'; use another name", name);
-		add_line(reader, !strcmp(key->name, "outputs"), name, value->items[i + 1]);
-	}
-}
-
-static bool is_offered(const char *type)
-{
-	char offers[4096], *rest = read_line(offers, sizeof(offers), "/proc/offlet/offlets");
-
-	for (const char *name; (name = strsep(&rest, "\n"));)
-		if (!strcmp(name, type))
-			return true;
-	return false;
-}
-
-KEY_READER(read_type)
-{
-	static const char *const types[] = { "timer", "poller", "ultrasonic", "infrared" };
-	struct suggestion nearest = { value->text };
-	char *type = reader->config->offlet;
-
-	reader->task->type_at = value->at;
-	if (!read_string(reader, key, value, type, HYPLET_WORD_SIZE))
-		return;
-	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
-		suggest(&nearest, types[i]);
-		if (!strcasecmp(type, types[i])) {
-			copy_text(type, HYPLET_WORD_SIZE, types[i]);
-			reader->offlet = 1U << i;
-			return;
-		}
-	}
-	if (is_offered(type))
-		reader->offlet = FOR_OUTSIDE;
-	else if (nearest.best)
-		reader_error(reader, value->at, "unknown offlet type '%s'; did you mean '%s'?",
-			     type, nearest.best);
-	else
-		reader_error(
-			reader, value->at,
-			"unknown offlet type '%s'; use timer, poller, ultrasonic or infrared, or first load the module that offers it",
-			type);
-}
-
-KEY_READER(read_temperature)
-{
-	const char *text = read_text(reader, key, value);
-	int64_t millicelsius;
-
-	if (!text || !value_parsed(reader, value, parse_temperature(text, &millicelsius)))
-		return;
-	if (millicelsius < -100000 || millicelsius > 200000)
-		reader_error(reader, value->at, "%s is out of range; give one from -100C to 200C",
-			     text);
-	else
-		reader->config->settings[SONAR_MILLICELSIUS] = millicelsius;
-}
-
-KEY_READER(read_trigger_width)
-{
-	__u64 ns;
-
-	if (!read_time(reader, key, value, &ns))
-		return;
-	if (ns < SONAR_LEAST_TRIGGER_NS || ns > SONAR_MOST_TRIGGER_NS)
-		reader_error(reader, value->at,
-			     "trigger_width %s is out of range; give one from 1us to 10ms",
+			     "%s is slower than once an hour; use a systemd timer for that",
 			     value->text);
-	else
-		reader->config->settings[SONAR_TRIGGER_NS] = (__s64)ns;
-}
-
-KEY_READER(read_range)
-{
-	const char *text = read_text(reader, key, value);
-	uint64_t um;
-
-	if (!text || !value_parsed(reader, value, parse_length(text, &um)))
-		return;
-	if (um < SONAR_LEAST_RANGE_UM || um > SONAR_MOST_RANGE_UM)
-		reader_error(reader, value->at,
-			     "a sonar's range can't be %s; give one from 2cm to 20m", text);
-	else
-		reader->config->settings[SONAR_RANGE_UM] = (__s64)um;
-}
-
-KEY_READER(read_allow_short_period)
-{
-	read_switch(reader, key, value, &reader->allow_short_period);
-}
-
-KEY_READER(read_timeout)
-{
-	reader->has_timeout = read_time(reader, key, value,
-					(__u64 *)&reader->config->settings[INFRARED_TIMEOUT_NS]);
-}
-
-KEY_READER(read_settings)
-{
-	if (value->kind != NODE_LIST || value->count > HYPLET_MAX_SETTINGS) {
-		reader_error(reader, value->at,
-			     "'settings' is a list of up to %d integers; write it like [20, 1]",
-			     HYPLET_MAX_SETTINGS);
-		return;
-	}
-	for (size_t i = 0; i < value->count; i++) {
-		const char *text = read_text(reader, key, value->items[i]);
-		int64_t setting;
-
-		if (text && value_parsed(reader, value->items[i], parse_integer(text, &setting)))
-			reader->config->settings[i] = setting;
+	} else {
+		reader->config->period_ns = ns;
+		reader->config->period_divisor = divisor;
 	}
 }
 
-static const struct key named_lines[] = { { "*", NULL, line_keys }, {} };
-
-static const struct key offlet_keys[] = {
-	{ "type", read_type },
-	{ "toggle", read_output, line_keys, FOR_TIMER },
-	{ "inputs", read_lines, named_lines, FOR_POLLER | FOR_OUTSIDE },
-	{ "outputs", read_lines, named_lines, FOR_POLLER | FOR_OUTSIDE },
-	{ "trigger", read_output, line_keys, FOR_ULTRASONIC },
-	{ "echo", read_input, line_keys, FOR_ULTRASONIC },
-	{ "temperature", read_temperature, NULL, FOR_ULTRASONIC },
-	{ "trigger_width", read_trigger_width, NULL, FOR_ULTRASONIC },
-	{ "range", read_range, NULL, FOR_ULTRASONIC },
-	{ "allow_short_period", read_allow_short_period, NULL, FOR_ULTRASONIC },
-	{ "emitter", read_output, line_keys, FOR_INFRARED },
-	{ "receiver", read_input, line_keys, FOR_INFRARED },
-	{ "timeout", read_timeout, NULL, FOR_INFRARED },
-	{ "settings", read_settings, NULL, FOR_OUTSIDE },
-	{},
-};
-
-/* The hyplet */
-
-KEY_READER(read_hyplet_file)
+static void read_period(struct reader *reader, const struct key *key, const struct node *value,
+			void *task)
 {
-	reader->task->hyplet_at = value->at;
-	read_string(reader, key, value, reader->task->hyplet_file,
-		    sizeof(reader->task->hyplet_file));
+	__s64 ns;
+
+	if (read_number(reader, key, value, &ns))
+		set_period(reader, value, ns, 1);
 }
 
-KEY_READER(read_function)
+static void read_rate(struct reader *reader, const struct key *key, const struct node *value,
+		      void *task)
 {
-	reader->task->function_at = value->at;
-	read_string(reader, key, value, reader->task->function, sizeof(reader->task->function));
+	const char *text = read_text(reader, key->name, value);
+	uint64_t ns, divisor;
+
+	if (is_keyword(key, value))
+		reader->config->trigger = HYPLET_ON_FREE_RUN;
+	else if (text && value_parsed(reader, value, parse_rate(text, &ns, &divisor)))
+		set_period(reader, value, ns, divisor);
 }
 
-KEY_READER(read_params)
+static void read_limit(struct reader *reader, const struct key *key, const struct node *value,
+		       void *task)
+{
+	const char *text = read_text(reader, key->name, value);
+	uint64_t ns, divisor;
+
+	if (!text || !value_parsed(reader, value, parse_rate(text, &ns, &divisor)))
+		return;
+	if (ns / divisor > HYPLET_MAX_PERIOD_NS)
+		reader_error(reader, value->at, "%s is under once an hour; raise the limit", text);
+	reader->config->interrupt.min_gap_ns = ns / divisor;
+}
+
+/* Unlike other text it may be empty, and it loses the newlines that end a YAML block. */
+static void read_description(struct reader *reader, const struct key *key, const struct node *value,
+			     void *task)
+{
+	char *text = reader->config->description;
+
+	if (value->kind == NODE_EMPTY || (value->kind == NODE_SCALAR && !*value->text))
+		return;
+	read_by_type(reader, key, value, task);
+	for (size_t end = strlen(text); end && text[end - 1] == '\n'; end--)
+		text[end - 1] = '\0';
+}
+
+/* The values stay as text, since only the hyplet's file says which are whole numbers. */
+static void read_params(struct reader *reader, const struct key *key, const struct node *value,
+			void *base)
 {
 	struct taskfile *task = reader->task;
 
@@ -289,250 +135,269 @@ KEY_READER(read_params)
 		param->name_at = name->at;
 		param->value_at = number->at;
 		if (read_name(reader, name, number, param->name) &&
-		    read_string(reader, &(struct key){ param->name }, number, param->value,
-				sizeof(param->value)))
+		    read_string(reader, param->name, number, param->value, sizeof(param->value)))
 			task->param_count++;
 	}
 }
 
-static const struct key hyplet_keys[] = {
-	{ "file", read_hyplet_file },
-	{ "function", read_function },
-	{ "params", read_params },
+static const char *const bias_words[] = {
+	[HYPLET_BIAS_AS_IS] = "as-is",
+	[HYPLET_BIAS_UP] = "pull-up",
+	[HYPLET_BIAS_DOWN] = "pull-down",
+	[HYPLET_BIAS_NONE] = "disabled",
+	NULL,
+};
+
+/* The index is the pin's active_low. */
+static const char *const active_words[] = { "high", "low", NULL };
+
+static const char *const safe_words[] = {
+	[HYPLET_SAFE_INACTIVE] = "inactive",
+	[HYPLET_SAFE_ACTIVE] = "active",
+	[HYPLET_SAFE_HOLD] = "hold",
+	NULL,
+};
+
+static const char *const edge_words[] = {
+	[HYPLET_EDGE_RISING] = "rising",
+	[HYPLET_EDGE_FALLING] = "falling",
+	[HYPLET_EDGE_BOTH] = "both",
+	NULL,
+};
+
+const struct key line_keys[] = {
+	{
+		.name = "line",
+		.help = "A line's name, or CHIP_LABEL:OFFSET",
+		.type = KEY_LINE_NAME,
+		.field = IN_LINE(chip),
+		.required = true,
+	},
+	{
+		.name = "bias",
+		.help = "For an input: the pull to apply",
+		.type = KEY_CHOICE,
+		.field = IN_LINE(bias),
+		.choices = bias_words,
+		.read = read_bias,
+	},
+	{
+		.name = "active",
+		.help = "The electrical level that counts as active; high by default",
+		.type = KEY_CHOICE,
+		.field = IN_LINE(active_low),
+		.choices = active_words,
+	},
+	{
+		.name = "safe",
+		.help = "What an output does when the task isn't running",
+		.type = KEY_CHOICE,
+		.field = IN_LINE(safe),
+		.choices = safe_words,
+		.read = read_safe,
+	},
+	{
+		.name = "debounce",
+		.help = "How long an input must keep a new level before it counts",
+		.type = KEY_DURATION,
+		.field = IN_LINE(debounce_ns),
+		.most = HYPLET_MAX_DEBOUNCE_NS,
+		.read = read_debounce,
+	},
 	{},
 };
 
-/* The trigger */
+static const struct key hyplet_keys[] = {
+	{
+		.name = "file",
+		.help = "A stock hyplet's name, or a path",
+		.type = KEY_TEXT,
+		.field = IN_TASK(hyplet_file),
+		.required = true,
+	},
+	{
+		.name = "function",
+		.help = "The function to call; step by default",
+		.type = KEY_TEXT,
+		.field = IN_TASK(function),
+	},
+	{
+		.name = "params",
+		.help = "Values for the hyplet's parameters, by name",
+		.type = KEY_PARAMS,
+		.read = read_params,
+	},
+	{},
+};
 
-static void set_period(struct reader *reader, const struct node *value, __u64 ns, __u64 divisor)
-{
-	if (ns / divisor < HYPLET_MIN_PERIOD_NS) {
-		reader_error(reader, value->at,
-			     "%s is faster than 1MHz; slow it down, or use 'rate: max'",
-			     value->text);
-	} else if (ns / divisor > HYPLET_MAX_PERIOD_NS) {
-		reader_error(reader, value->at,
-			     "%s is slower than once an hour; use a systemd timer for that",
-			     value->text);
-	} else {
-		reader->config->period_ns = ns;
-		reader->config->period_divisor = divisor;
-		reader->has_period = true;
-	}
-}
-
-KEY_READER(read_rate)
-{
-	const char *text = read_text(reader, key, value);
-	uint64_t ns, divisor;
-
-	if (text && !strcasecmp(text, "max"))
-		reader->config->trigger = HYPLET_ON_FREE_RUN;
-	else if (text && value_parsed(reader, value, parse_rate(text, &ns, &divisor)))
-		set_period(reader, value, ns, divisor);
-}
-
-KEY_READER(read_period)
-{
-	__u64 ns;
-
-	if (read_time(reader, key, value, &ns))
-		set_period(reader, value, ns, 1);
-}
-
-KEY_READER(read_interrupt_line)
-{
-	reader->config->trigger = HYPLET_ON_EDGE;
-	COPY_TEXT(reader->interrupt_line.pin.name, "line");
-	read_draft(reader, &reader->interrupt_line, false, value);
-}
-
-KEY_READER(read_edge)
-{
-	static const char *const words[] = { "rising", "falling", "both", NULL };
-
-	read_choice(reader, key, value, words, &reader->config->interrupt.edge);
-}
-
-KEY_READER(read_timer)
-{
-	reader->config->trigger = HYPLET_ON_HRTIMER;
-	read_period(reader, key, value);
-}
-
-KEY_READER(read_irq)
-{
-	reader->config->trigger = HYPLET_ON_LINUX_IRQ;
-	read_number(reader, key, value, INT_MAX, &reader->config->interrupt.number);
-}
-
-KEY_READER(read_device)
-{
-	reader->config->trigger = HYPLET_ON_ROUTED_IRQ;
-	read_string(reader, key, value, reader->config->interrupt.device, HYPLET_NAME_SIZE);
-}
-
-KEY_READER(read_index)
-{
-	read_number(reader, key, value, 1023, &reader->config->interrupt.number);
-}
-
-KEY_READER(read_ack_offset)
-{
-	read_number(reader, key, value, UINT32_MAX, &reader->config->interrupt.ack_offset);
-}
-
-KEY_READER(read_ack_value)
-{
-	read_number(reader, key, value, UINT32_MAX, &reader->config->interrupt.ack_value);
-}
-
-KEY_READER(read_acknowledge)
-{
-	reader->config->interrupt.acknowledge = true;
-	read_map(reader, key->children, value, "'acknowledge'");
-	if (value->kind == NODE_MAP && (!node_find(value, "offset") || !node_find(value, "value")))
-		reader_error(
-			reader, value->at,
-			"'acknowledge' needs both keys; write it like {offset: 0x1c, value: 1}");
-}
-
-KEY_READER(read_limit)
-{
-	const char *text = read_text(reader, key, value);
-	uint64_t ns, divisor;
-
-	if (!text || !value_parsed(reader, value, parse_rate(text, &ns, &divisor)))
-		return;
-	if (ns / divisor > HYPLET_MAX_PERIOD_NS)
-		reader_error(reader, value->at, "%s is under once an hour; raise the limit", text);
-	reader->config->interrupt.min_gap_ns = ns / divisor;
-}
-
-KEY_READER(read_unguarded)
-{
-	bool on = false;
-
-	read_switch(reader, key, value, &on);
-	reader->config->flags |= on ? HYPLET_TASK_UNGUARDED : 0;
-}
-
-static const struct key acknowledge_keys[] = { { "offset", read_ack_offset },
-					       { "value", read_ack_value },
-					       {} };
+static const struct key acknowledge_keys[] = {
+	{
+		.name = "offset",
+		.help = "Where in the device's registers to write",
+		.type = KEY_INTEGER,
+		.field = IN_TASK(config.interrupt.ack_offset),
+		.required = true,
+		.most = UINT32_MAX,
+	},
+	{
+		.name = "value",
+		.help = "The 32 bits to write",
+		.type = KEY_INTEGER,
+		.field = IN_TASK(config.interrupt.ack_value),
+		.required = true,
+		.most = UINT32_MAX,
+	},
+	{},
+};
 
 static const struct key interrupt_keys[] = {
-	{ "line", read_interrupt_line, line_keys },
-	{ "edge", read_edge },
-	{ "timer", read_timer },
-	{ "irq", read_irq },
-	{ "device", read_device },
-	{ "index", read_index },
-	{ "acknowledge", read_acknowledge, acknowledge_keys },
-	{ "limit", read_limit },
-	{ "unguarded", read_unguarded },
+	{
+		.name = "line",
+		.help = "A GPIO line whose edges run the hyplet",
+		.type = KEY_LINE,
+		.read = read_interrupt_line,
+	},
+	{
+		.name = "edge",
+		.help = "Which of the line's edges count; rising by default",
+		.type = KEY_CHOICE,
+		.field = IN_TASK(config.interrupt.edge),
+		.choices = edge_words,
+	},
+	{
+		.name = "timer",
+		.help = "The period of one of Linux's high-resolution timers",
+		.type = KEY_DURATION,
+		.read = read_period,
+	},
+	{
+		.name = "irq",
+		.help = "A number in /proc/interrupts",
+		.type = KEY_INTEGER,
+		.field = IN_TASK(config.interrupt.number),
+		.most = INT_MAX,
+	},
+	{
+		.name = "device",
+		.help = "A device with no driver, whose interrupt goes to a held core",
+		.type = KEY_TEXT,
+		.field = IN_TASK(config.interrupt.device),
+	},
+	{
+		.name = "index",
+		.help = "Which of the device's interrupts",
+		.type = KEY_INTEGER,
+		.field = IN_TASK(config.interrupt.number),
+		.most = 1023,
+	},
+	{
+		.name = "acknowledge",
+		.help = "The write that quiets the device",
+		.type = KEY_MAP,
+		.keys = acknowledge_keys,
+		.if_incomplete = "'acknowledge' needs both keys; write it like {offset: 0x1c, value: 1}",
+	},
+	{
+		.name = "limit",
+		.help = "Faster interrupts are throttled; 100kHz by default",
+		.type = KEY_RATE,
+		.read = read_limit,
+	},
+	{
+		.name = "unguarded",
+		.help = "Run even with no other core to enforce the budget",
+		.type = KEY_BOOLEAN,
+		.field = IN_TASK(config.flags),
+		.flag = HYPLET_TASK_UNGUARDED,
+	},
 	{},
 };
 
-/* The task */
-
-/* A map whose first key is required, and may stand for all of it. */
-KEY_READER(read_section)
-{
-	const struct key *first = key->children;
-
-	if (value->kind != NODE_MAP) {
-		first->read(reader, key, value);
-		return;
-	}
-	read_map(reader, first, value, key->name);
-	if (!node_find(value, first->name))
-		reader_error(reader, value->at, "the %s has no '%s'; add one", key->name,
-			     first->name);
-}
-
-KEY_READER(read_interrupt)
-{
-	read_map(reader, key->children, value, "'interrupt'");
-}
-
-KEY_READER(read_description)
-{
-	char *text = reader->config->description;
-
-	if (value->kind == NODE_EMPTY || (value->kind == NODE_SCALAR && !*value->text) ||
-	    !read_string(reader, key, value, text, HYPLET_TEXT_SIZE))
-		return;
-	for (size_t end = strlen(text); end && text[end - 1] == '\n';)
-		text[--end] = '\0';
-}
-
-KEY_READER(read_cpu)
-{
-	__u32 cpu;
-
-	reader->task->cpu_at = value->at;
-	if (value->kind == NODE_SCALAR && !strcasecmp(value->text, "auto"))
-		return;
-	if (read_number(reader, key, value, HYPLET_MAX_CPUS - 1, &cpu))
-		reader->config->cpu = (int)cpu;
-}
-
-KEY_READER(read_phase)
-{
-	read_time(reader, key, value, &reader->config->phase_ns);
-}
-
-KEY_READER(read_grace)
-{
-	reader->has_grace = read_time(reader, key, value, &reader->config->grace_ns);
-}
-
-KEY_READER(read_budget)
-{
-	reader->has_budget = read_time(reader, key, value, &reader->config->budget_ns);
-}
-
-KEY_READER(read_runtime)
-{
-	__u32 index;
-
-	reader->task->runtime_at = value->at;
-	if (read_choice(reader, key, value, runtime_names, &index))
-		reader->task->runtime = index;
-}
-
-KEY_READER(read_memory)
-{
-	const char *text = read_text(reader, key, value);
-	uint64_t bytes;
-
-	if (!text || !value_parsed(reader, value, parse_size(text, &bytes)))
-		return;
-	if (bytes > HYPLET_MAX_MEMORY)
-		reader_error(reader, value->at, "%s is too much; a hyplet may map up to 1GiB",
-			     text);
-	reader->config->memory_limit = bytes;
-}
-
-KEY_READER(read_trust)
-{
-	read_switch(reader, key, value, &reader->task->trust_gpio_driver);
-}
-
 const struct key task_keys[] = {
-	{ "description", read_description },
-	{ "runtime", read_runtime },
-	{ "cpu", read_cpu },
-	{ "rate", read_rate },
-	{ "period", read_period },
-	{ "phase", read_phase },
-	{ "interrupt", read_interrupt, interrupt_keys },
-	{ "budget", read_budget },
-	{ "grace", read_grace },
-	{ "memory", read_memory },
-	{ "trust_gpio_driver", read_trust },
-	{ "offlet", read_section, offlet_keys },
-	{ "hyplet", read_section, hyplet_keys },
+	{
+		.name = "description",
+		.help = "Shown by status",
+		.type = KEY_TEXT,
+		.field = IN_TASK(config.description),
+		.read = read_description,
+	},
+	{
+		.name = "runtime",
+		.help = "Where the task runs; offline, on a held core, by default",
+		.type = KEY_CHOICE,
+		.field = IN_TASK(runtime),
+		.choices = runtime_names,
+	},
+	{
+		.name = "cpu",
+		.help = "Tasks that name the same core share it",
+		.type = KEY_INTEGER,
+		.field = IN_TASK(config.cpu),
+		.most = HYPLET_MAX_CPUS - 1,
+		.keyword = "auto",
+	},
+	{
+		.name = "rate",
+		.help = "How often a cycle starts; with max, as soon as the last one ends",
+		.type = KEY_RATE,
+		.keyword = "max",
+		.read = read_rate,
+	},
+	{
+		.name = "period",
+		.help = "The time from one cycle's start to the next",
+		.type = KEY_DURATION,
+		.read = read_period,
+	},
+	{
+		.name = "phase",
+		.help = "Deadlines fall at k * period + phase",
+		.type = KEY_DURATION,
+		.field = IN_TASK(config.phase_ns),
+	},
+	{
+		.name = "interrupt",
+		.help = "What runs the hyplet, in place of a rate",
+		.type = KEY_MAP,
+		.keys = interrupt_keys,
+	},
+	{
+		.name = "budget",
+		.help = "For one call of the hyplet; half the period by default",
+		.type = KEY_DURATION,
+		.field = IN_TASK(config.budget_ns),
+	},
+	{
+		.name = "grace",
+		.help = "How far a call may pass its budget; the larger of the budget and 20us by default",
+		.type = KEY_DURATION,
+		.field = IN_TASK(config.grace_ns),
+	},
+	{
+		.name = "memory",
+		.help = "How much the hyplet may map; 64MiB by default",
+		.type = KEY_SIZE,
+		.field = IN_TASK(config.memory_limit),
+		.most = HYPLET_MAX_MEMORY,
+		.out_of_range = "%s is too much; a hyplet may map up to 1GiB",
+	},
+	{
+		.name = "trust_gpio_driver",
+		.help = "Use a GPIO driver that is not known to be safe on a held core",
+		.type = KEY_BOOLEAN,
+		.field = IN_TASK(trust_gpio_driver),
+	},
+	{
+		.name = "offlet",
+		.help = "What reads and drives the lines in each cycle",
+		.type = KEY_OFFLET,
+		.read = read_offlet,
+	},
+	{
+		.name = "hyplet",
+		.help = "The function that each cycle calls",
+		.type = KEY_SECTION,
+		.keys = hyplet_keys,
+	},
 	{},
 };

@@ -1,74 +1,99 @@
 /* SPDX-License-Identifier: MIT */
-/* Between keys.c, which reads each key by itself, and rules.c, which weighs them together. */
+/*
+ * What the reader's files share. A task is read in two passes. First each key is read by itself,
+ * as its row in keys.c says. Then rules.c weighs the keys together and fills in what is missing.
+ *
+ * An error never stops either pass, so that the user sees all of them at once.
+ */
 #ifndef TASKFILE_READER_H
 #define TASKFILE_READER_H
 
+#include "keys.h"
 #include "taskfile.h"
 #include "tree.h"
 
-/* Which offlets a key is for */
-enum {
-	FOR_TIMER = 1,
-	FOR_POLLER = 2,
-	FOR_ULTRASONIC = 4,
-	FOR_INFRARED = 8,
-	FOR_OUTSIDE = 16,
-};
+/* In a duration whose default depends on other keys, until the file or a rule replaces it */
+#define DURATION_UNSET UINT64_MAX
 
+/* A line that has been read, but has no place in the task's inputs or outputs yet */
 struct draft_line {
 	struct hyplet_pin pin;
+	enum offlet_direction direction;
+	unsigned int index; /* of its key; see struct offlet_line */
 	struct position at, debounce_at;
 };
 
 struct draft_lines {
 	size_t count;
-	struct draft_line at[HYPLET_MAX_PINS];
+	struct draft_line lines[HYPLET_MAX_PINS];
 };
 
 struct reader {
 	struct taskfile *task;
 	struct hyplet_config *config;
 	const struct node *root;
-	unsigned int offlet; /* one of FOR_*, or 0 while the type is missing or wrong */
+	const struct offlet_descriptor *offlet; /* NULL while the type is missing or wrong */
 
 	struct draft_lines inputs, outputs;
 	struct draft_line interrupt_line;
-	struct draft_line *line; /* the one being read */
-	bool line_is_output;
-
-	/* Whether each was given a value that could be read */
-	bool has_period, has_budget, has_grace, has_timeout;
-	bool allow_short_period;
 };
 
 #define reader_error(reader, at, ...) source_error(&(reader)->task->source, at, __VA_ARGS__)
 
-struct key {
-	const char *name;
-	void (*read)(struct reader *reader, const struct key *key, const struct node *value);
-	const struct key *children;
-	unsigned int offlets; /* 0: any */
-};
+/* The value at @path, such as "interrupt.timer", or NULL if the file has none. */
+static inline const struct node *reader_find(const struct reader *reader, const char *path)
+{
+	return node_at_path(reader->root, path);
+}
 
-/* values.c. Each reports what is wrong, and returns whether it gave a value. */
-void read_map(struct reader *reader, const struct key *keys, const struct node *map,
-	      const char *what);
-const char *read_text(struct reader *reader, const struct key *key, const struct node *value);
-bool read_string(struct reader *reader, const struct key *key, const struct node *value, char *to,
+/* values.c. Each reports what is wrong with @value, which is that of the key @name or @key. */
+const char *read_text(struct reader *reader, const char *name, const struct node *value);
+bool read_string(struct reader *reader, const char *name, const struct node *value, char *to,
 		 size_t size);
-bool read_choice(struct reader *reader, const struct key *key, const struct node *value,
-		 const char *const *words, __u32 *index);
-bool read_switch(struct reader *reader, const struct key *key, const struct node *value, bool *on);
 bool read_number(struct reader *reader, const struct key *key, const struct node *value,
-		 uint32_t most, __u32 *number);
-bool read_time(struct reader *reader, const struct key *key, const struct node *value, __u64 *ns);
-bool read_name(struct reader *reader, const struct node *name, const struct node *value, char *to);
+		 __s64 *number);
+bool is_keyword(const struct key *key, const struct node *value);
 
-/* Report failure() at @value if @err is not 0. */
+/* Report failure() at @value if @err is not 0. Returns whether it is 0. */
 bool value_parsed(struct reader *reader, const struct node *value, int err);
 
-/* keys.c and rules.c */
-extern const struct key task_keys[];
+/* Read @value as @key's type says, whether or not the key has a `read` of its own. */
+void read_by_type(struct reader *reader, const struct key *key, const struct node *value,
+		  void *base);
+
+/* maps.c. A message calls the map @what. */
+void read_map(struct reader *reader, const struct key *keys, const struct node *map,
+	      const char *what, void *base);
+void read_section(struct reader *reader, const struct key *key, const struct node *value,
+		  void *base);
+
+/* The steps of those two, for a map whose table depends on one of its own keys */
+const struct key *key_find(const struct key *keys, const char *name);
+void read_known_keys(struct reader *reader, const struct key *keys, const struct node *map,
+		     void *base);
+void refuse_unknown_key(struct reader *reader, const struct key *keys, const struct node *name,
+			const struct node *value, const char *what);
+
+/* Read the user's own @name for an input, an output or a parameter. */
+bool read_name(struct reader *reader, const struct node *name, const struct node *value,
+	       char to[HYPLET_WORD_SIZE]);
+
+/* wiring.c */
+void read_draft_line(struct reader *reader, struct draft_line *line, const struct node *value);
+void read_offlet_line(struct reader *reader, const struct key *key, const struct node *value);
+void read_named_lines(struct reader *reader, const struct key *key, const struct node *value);
+void place_lines(struct reader *reader);
+
+/* offlet_keys.c */
+void read_offlet(struct reader *reader, const struct key *key, const struct node *value,
+		 void *base);
+
+/* offlet_rules.c */
+void apply_offlet_rules(struct reader *reader);
+
+/* rules.c. The period is 0 if the task has none, or if it could not be read. */
 void apply_rules(struct reader *reader);
+uint64_t reader_period_ns(const struct reader *reader);
+const struct node *reader_period_node(const struct reader *reader);
 
 #endif

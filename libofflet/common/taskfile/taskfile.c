@@ -1,21 +1,44 @@
 // SPDX-License-Identifier: MIT
 #include "reader.h"
 
+static void read_root(struct reader *reader)
+{
+	const struct node *root = reader->root;
+
+	if (root->kind == NODE_EMPTY) {
+		reader_error(
+			reader, (struct position){},
+			"the file is empty; start with 'rate: 1kHz' and 'offlet: {type: timer}'");
+		return;
+	}
+	read_map(reader, task_keys, root, "a task", reader->task);
+	if (root->kind == NODE_MAP)
+		apply_rules(reader);
+}
+
 static void read_task(struct reader *reader)
 {
 	struct tree tree cleanup(tree_clear) = {};
 
 	tree_parse(&tree, &reader->task->source);
 	reader->root = tree.root;
-	if (tree.root && tree.root->kind == NODE_EMPTY)
-		reader_error(
-			reader, (struct position){},
-			"the file is empty; start with 'rate: 1kHz' and 'offlet: {type: timer}'");
-	else if (tree.root)
-		read_map(reader, task_keys, tree.root, "a task");
-	if (tree.root && tree.root->kind == NODE_MAP)
-		apply_rules(reader);
+	if (reader->root)
+		read_root(reader);
 	reader->root = NULL;
+}
+
+/* Any other key's default is 0, or is the offlet's own. */
+static void set_defaults(struct taskfile *task)
+{
+	struct hyplet_config *config = &task->config;
+
+	COPY_TEXT(task->function, "step");
+	config->cpu = TASKFILE_AUTO_CPU;
+	config->period_divisor = 1;
+	config->budget_ns = DURATION_UNSET;
+	config->grace_ns = DURATION_UNSET;
+	config->memory_limit = TASK_DEFAULT_MEMORY;
+	config->interrupt.min_gap_ns = TASK_DEFAULT_GAP_NS;
 }
 
 int taskfile_parse(const char *path, const char *bytes, size_t size, struct taskfile **ret)
@@ -31,11 +54,7 @@ int taskfile_parse(const char *path, const char *bytes, size_t size, struct task
 		return err;
 
 	task_name_from_path(path, task->config.name);
-	COPY_TEXT(task->function, "step");
-	task->config.cpu = TASKFILE_AUTO_CPU;
-	task->config.period_divisor = 1;
-	task->config.memory_limit = TASK_DEFAULT_MEMORY;
-	task->config.interrupt.min_gap_ns = TASK_DEFAULT_GAP_NS;
+	set_defaults(task);
 	reader->task = task;
 	reader->config = &task->config;
 	if (!task->source.error_count)
@@ -63,20 +82,4 @@ void taskfile_free(struct taskfile *task)
 	if (task)
 		source_clear(&task->source);
 	free(task);
-}
-
-static void each_key(const struct key *keys, const char *prefix, void (*visit)(const char *path))
-{
-	for (const struct key *key = keys; key && key->name; key++) {
-		char path[128];
-
-		snprintf(path, sizeof(path), "%s%s%s", prefix, *prefix ? "." : "", key->name);
-		visit(path);
-		each_key(key->children, path, visit);
-	}
-}
-
-void taskfile_each_key(void (*visit)(const char *path))
-{
-	each_key(task_keys, "", visit);
 }

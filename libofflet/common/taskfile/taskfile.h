@@ -69,7 +69,4 @@ bool taskfile_installed(const char *word, char path[PATH_MAX]);
 /* What tells a task from a namesake: where its file really is, as this process sees it. */
 void taskfile_origin(const struct source *source, char origin[HYPLET_TEXT_SIZE]);
 
-/* Call @visit with each key's path, such as "offlet.toggle.bias". */
-void taskfile_each_key(void (*visit)(const char *path));
-
 #endif

@@ -92,6 +92,16 @@ const struct node *node_find(const struct node *map, const char *key)
 	return i < map->count ? map->items[i + 1] : NULL;
 }
 
+const struct node *node_at_path(const struct node *map, const char *path)
+{
+	char keys[128], *rest = keys;
+
+	COPY_TEXT(keys, path);
+	while (map && rest)
+		map = node_find(map, strsep(&rest, "."));
+	return map;
+}
+
 static bool merge(struct builder *builder, struct node *map, const struct node *from)
 {
 	bool ok = true;

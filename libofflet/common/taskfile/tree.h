@@ -33,4 +33,7 @@ void tree_clear(struct tree *tree);
 /* Keys match in any letter case. */
 const struct node *node_find(const struct node *map, const char *key);
 
+/* Follows a @path of keys, such as "interrupt.timer". NULL if one is missing, or if @map is. */
+const struct node *node_at_path(const struct node *map, const char *path);
+
 #endif

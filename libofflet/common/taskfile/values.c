@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* The kinds of value that keys take. */
+/* One reader for each type of key. */
 #include "reader.h"
+#include "common/util/quantities.h"
 #include "common/util/remedy.h"
 #include "common/util/text.h"
-#include "common/util/quantities.h"
 
 bool value_parsed(struct reader *reader, const struct node *value, int err)
 {
@@ -14,173 +14,210 @@ bool value_parsed(struct reader *reader, const struct node *value, int err)
 	return false;
 }
 
-/* In {gain: 1,5}, YAML reads a second key, "5", with no value. */
-static bool is_stray_decimal(struct reader *reader, const struct node *name,
-			     const struct node *value)
+bool is_keyword(const struct key *key, const struct node *value)
 {
-	if (value->kind != NODE_EMPTY || name->text[0] < '0' || name->text[0] > '9')
-		return false;
-	reader_error(reader, name->at,
-		     "'%s' follows a comma and has no value; write decimals with a point",
-		     name->text);
-	return true;
+	return key->keyword && value->kind == NODE_SCALAR && !strcasecmp(value->text, key->keyword);
 }
 
-static bool suits(const struct reader *reader, const struct key *key)
-{
-	return !key->offlets || !reader->offlet || key->offlets & reader->offlet;
-}
-
-static void unknown_key(struct reader *reader, const struct key *keys, const struct node *name,
-			const char *what)
-{
-	struct suggestion nearest = { name->text };
-	struct text known = {};
-
-	for (const struct key *key = keys; key->name; key++) {
-		if (!suits(reader, key))
-			continue;
-		suggest(&nearest, key->name);
-		text_list_add(&known, key->name);
-	}
-	if (nearest.best)
-		reader_error(reader, name->at, "unknown key '%s'; did you mean '%s'?", name->text,
-			     nearest.best);
-	else if (strchr(name->text, ':'))
-		reader_error(reader, name->at, "unknown key '%s'; put a space after the colon",
-			     name->text);
-	else
-		reader_error(reader, name->at, "unknown key '%s'; %s takes %s", name->text, what,
-			     known.s);
-}
-
-/* Keys are read in the table's order, so the file's order never matters. */
-void read_map(struct reader *reader, const struct key *keys, const struct node *map,
-	      const char *what)
-{
-	if (map->kind != NODE_MAP) {
-		reader_error(
-			reader, map->at,
-			"%s needs keys and values; write 'key: value', with a space after the colon",
-			what);
-		return;
-	}
-	for (const struct key *key = keys; key->name; key++) {
-		const struct node *value = node_find(map, key->name);
-
-		if (value && suits(reader, key))
-			key->read(reader, key, value);
-	}
-	for (size_t i = 0; i < map->count; i += 2) {
-		const struct node *name = map->items[i];
-		const struct key *key = keys;
-
-		while (key->name && strcasecmp(key->name, name->text) != 0)
-			key++;
-		if (key->name && !suits(reader, key))
-			reader_error(reader, name->at,
-				     "the %s offlet has no '%s'; remove it, or change the type",
-				     reader->config->offlet, key->name);
-		else if (!key->name && !is_stray_decimal(reader, name, map->items[i + 1]))
-			unknown_key(reader, keys, name, what);
-	}
-}
-
-const char *read_text(struct reader *reader, const struct key *key, const struct node *value)
+const char *read_text(struct reader *reader, const char *name, const struct node *value)
 {
 	if (value->kind == NODE_SCALAR && *value->text)
 		return value->text;
 	if (value->kind == NODE_LIST || value->kind == NODE_MAP)
 		reader_error(reader, value->at,
-			     "'%s' takes a single value; if this is text, quote it", key->name);
+			     "'%s' takes a single value; if this is text, quote it", name);
 	else
 		reader_error(reader, value->at, "'%s' has no value; give it one, or remove it",
-			     key->name);
+			     name);
 	return NULL;
 }
 
-bool read_string(struct reader *reader, const struct key *key, const struct node *value, char *to,
+bool read_string(struct reader *reader, const char *name, const struct node *value, char *to,
 		 size_t size)
 {
-	const char *text = read_text(reader, key, value);
+	const char *text = read_text(reader, name, value);
 
-	if (!text || copy_text(to, size, text))
-		return text;
+	if (!text)
+		return false;
+	if (copy_text(to, size, text))
+		return true;
 	*to = '\0';
-	reader_error(reader, value->at, "'%s' is too long; keep it under %zu bytes", key->name,
-		     size);
+	reader_error(reader, value->at, "'%s' is too long; keep it under %zu bytes", name, size);
 	return false;
 }
 
-bool read_choice(struct reader *reader, const struct key *key, const struct node *value,
-		 const char *const *words, __u32 *index)
+/* Returns the index of @value among @choices, or -1. */
+static int read_choice(struct reader *reader, const char *name, const struct node *value,
+		       const char *const *choices)
 {
-	const char *text = read_text(reader, key, value);
+	const char *text = read_text(reader, name, value);
 	struct text known = {};
 
-	for (__u32 i = 0; text && words[i]; i++) {
-		if (!strcasecmp(text, words[i])) {
-			*index = i;
-			return true;
-		}
-		text_list_add(&known, words[i]);
+	if (!text)
+		return -1;
+	for (int i = 0; choices[i]; i++) {
+		if (!strcasecmp(text, choices[i]))
+			return i;
+		text_list_add(&known, choices[i]);
 	}
-	if (text)
-		reader_error(reader, value->at, "'%s' can't be '%s'; use one of %s", key->name,
-			     text, known.s);
-	return false;
+	reader_error(reader, value->at, "'%s' can't be '%s'; use one of %s", name, text, known.s);
+	return -1;
 }
 
-bool read_switch(struct reader *reader, const struct key *key, const struct node *value, bool *on)
+/* No quantity is over INT64_MAX, so the unsigned ones fit in @number too. */
+static int parse_number(enum key_type type, const char *text, int64_t *number)
 {
-	static const char *const words[] = { "false", "true", "no", "yes", NULL };
-	__u32 index;
+	switch (type) {
+	case KEY_DURATION:
+		return parse_duration(text, (uint64_t *)number);
+	case KEY_LENGTH:
+		return parse_length(text, (uint64_t *)number);
+	case KEY_SIZE:
+		return parse_size(text, (uint64_t *)number);
+	case KEY_TEMPERATURE:
+		return parse_temperature(text, number);
+	default:
+		return parse_integer(text, number);
+	}
+}
 
-	if (!read_choice(reader, key, value, words, &index))
-		return false;
-	*on = index % 2;
-	return true;
+/* One end of a key's range, as a task file would write it */
+static struct text limit_text(enum key_type type, __s64 limit)
+{
+	double number = (double)limit;
+	struct text text;
+
+	if (type == KEY_DURATION)
+		return text_duration(number);
+	if (type == KEY_LENGTH)
+		snprintf(text.s, sizeof(text.s), "%.15gmm", number / 1000);
+	else if (type == KEY_TEMPERATURE)
+		snprintf(text.s, sizeof(text.s), "%.15gC", number / 1000);
+	else
+		snprintf(text.s, sizeof(text.s), "%.15gKiB", number / 1024);
+	return text;
+}
+
+static void refuse_number(struct reader *reader, const struct key *key, const struct node *value)
+{
+	if (key->out_of_range)
+		reader_error(reader, value->at, key->out_of_range, value->text);
+	else if (key->type == KEY_INTEGER)
+		reader_error(reader, value->at, "'%s' can't be %s; give a number from %jd to %jd",
+			     key->name, value->text, (intmax_t)key->least, (intmax_t)key->most);
+	else if (!key->least && key->type != KEY_TEMPERATURE)
+		reader_error(reader, value->at, "%s %s is out of range; give one up to %s",
+			     key->name, value->text, limit_text(key->type, key->most).s);
+	else
+		reader_error(reader, value->at, "%s %s is out of range; give one from %s to %s",
+			     key->name, value->text, limit_text(key->type, key->least).s,
+			     limit_text(key->type, key->most).s);
 }
 
 bool read_number(struct reader *reader, const struct key *key, const struct node *value,
-		 uint32_t most, __u32 *number)
+		 __s64 *number)
 {
-	const char *text = read_text(reader, key, value);
-	int64_t integer;
+	const char *text = read_text(reader, key->name, value);
+	int64_t parsed;
 
-	if (!text || !value_parsed(reader, value, parse_integer(text, &integer)))
+	if (!text || !value_parsed(reader, value, parse_number(key->type, text, &parsed)))
 		return false;
-	if (integer < 0 || integer > most) {
-		reader_error(reader, value->at, "'%s' can't be %s; give a number from 0 to %u",
-			     key->name, text, most);
+	if (key_has_range(key) && (parsed < key->least || parsed > key->most)) {
+		refuse_number(reader, key, value);
 		return false;
 	}
-	*number = integer;
+	*number = parsed;
 	return true;
 }
 
-bool read_time(struct reader *reader, const struct key *key, const struct node *value, __u64 *ns)
+/* A number's field is a bool, or has 32 or 64 bits. */
+static void store_number(const struct key *key, void *field, __s64 number)
 {
-	const char *text = read_text(reader, key, value);
-	uint64_t parsed;
-
-	if (!text || !value_parsed(reader, value, parse_duration(text, &parsed)))
-		return false;
-	*ns = parsed;
-	return true;
+	if (key->field.size == sizeof(bool))
+		*(bool *)field = number;
+	else if (key->field.size == sizeof(__u32))
+		*(__u32 *)field = (__u32)number;
+	else
+		*(__s64 *)field = number;
 }
 
-/* The user's own name for an input, an output or a parameter */
-bool read_name(struct reader *reader, const struct node *name, const struct node *value, char *to)
+static void read_boolean(struct reader *reader, const struct key *key, const struct node *value,
+			 void *field)
 {
-	if (is_stray_decimal(reader, name, value))
-		return false;
-	if (*name->text && copy_text(to, HYPLET_WORD_SIZE, name->text) &&
-	    !strcmp(text_plain(to).s, to))
-		return true;
-	reader_error(
-		reader, name->at,
-		"this name is empty, too long or not printable; use 1 to %d bytes of plain text",
-		HYPLET_WORD_SIZE - 1);
-	return false;
+	enum { WORD_FALSE, WORD_TRUE, WORD_NO, WORD_YES };
+	static const char *const words[] = { "false", "true", "no", "yes", NULL };
+	int word = read_choice(reader, key->name, value, words);
+	bool on = word == WORD_TRUE || word == WORD_YES;
+
+	if (word < 0)
+		return;
+	if (!key->flag)
+		store_number(key, field, on);
+	else if (on)
+		*(__u32 *)field |= key->flag;
+}
+
+static void read_integer_list(struct reader *reader, const struct key *key,
+			      const struct node *value, __s64 *integers)
+{
+	size_t room = key->field.size / sizeof(*integers);
+
+	if (value->kind != NODE_LIST || value->count > room) {
+		reader_error(reader, value->at,
+			     "'%s' is a list of up to %zu integers; write it like [20, 1]",
+			     key->name, room);
+		return;
+	}
+	for (size_t i = 0; i < value->count; i++)
+		read_number(reader, key, value->items[i], &integers[i]);
+}
+
+void read_by_type(struct reader *reader, const struct key *key, const struct node *value,
+		  void *base)
+{
+	void *field = (char *)base + key->field.offset;
+	__s64 number;
+
+	if (is_keyword(key, value))
+		return;
+	switch (key->type) {
+	case KEY_TEXT:
+	case KEY_LINE_NAME:
+		read_string(reader, key->name, value, field, key->field.size);
+		break;
+	case KEY_CHOICE:
+		number = read_choice(reader, key->name, value, key->choices);
+		if (number >= 0)
+			store_number(key, field, number);
+		break;
+	case KEY_BOOLEAN:
+		read_boolean(reader, key, value, field);
+		break;
+	case KEY_INTEGER:
+	case KEY_DURATION:
+	case KEY_LENGTH:
+	case KEY_TEMPERATURE:
+	case KEY_SIZE:
+		if (read_number(reader, key, value, &number))
+			store_number(key, field, number);
+		break;
+	case KEY_INTEGER_LIST:
+		read_integer_list(reader, key, value, field);
+		break;
+	case KEY_MAP:
+	case KEY_SECTION:
+		read_section(reader, key, value, base);
+		break;
+	case KEY_LINE:
+		read_offlet_line(reader, key, value);
+		break;
+	case KEY_NAMED_LINES:
+		read_named_lines(reader, key, value);
+		break;
+	case KEY_RATE:
+	case KEY_PARAMS:
+	case KEY_OFFLET:
+		key->read(reader, key, value, base);
+		break;
+	}
 }
