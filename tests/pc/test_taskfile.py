@@ -40,6 +40,10 @@ SPELLINGS = {
     "bom": "\ufeff" + PLAIN,
     "utf-16": PLAIN.encode("utf-16"),
     "utf-16-be, no bom": PLAIN.encode("utf-16-be"),
+    "utf-16-le, no bom": PLAIN.encode("utf-16-le"),
+    "utf-16, tab before a comment": (PLAIN + "\t# note\n").encode("utf-16"),
+    "utf-16, near the size limit": ("# " + "漢😀" * 10000 + "\n" + PLAIN).encode("utf-16"),
+    "cr": PLAIN.replace("\n", "\r"),
     "markers": f"%YAML 1.1\n---\n{PLAIN}...\n",
     "no last newline": PLAIN.rstrip(),
     "tab before a comment": PLAIN + "\t# note\n",
@@ -148,6 +152,16 @@ def test_an_error_has_a_place_a_caret_and_a_remedy(text, place, cause, remedy):
     assert lines[at].startswith(f"task.yaml:{place}: error: ")
     assert lines[at + 2].index("^") == len("      | ") + int(place.split(":")[1]) - 1
     assert lines[at + 3].startswith("hint: ") and remedy in lines[at + 3]
+
+
+def test_an_error_in_utf_16_shows_its_line_as_in_utf_8():
+    text = "description: 漢😀\r\nperiod: 50 µ\r\n" + TIMER
+    assert "    2 | period: 50 µ\n" in errors(text)
+    assert errors(text.encode("utf-16")) == errors(text)
+
+
+def test_half_a_utf_16_character_is_refused():
+    assert "task.yaml:2:22: error: byte" in errors(("rate: 1kHz\n" + TIMER).encode("utf-16")[:-1])
 
 
 def test_all_errors_come_in_one_pass_in_order():

@@ -3,94 +3,61 @@
 
 #include <stdarg.h>
 
+#include "decode.h"
 #include "common/util/remedy.h"
 #include "common/util/text.h"
 
 #define SHOWN_COLUMNS 160
 
-static char *put_utf8(char *to, uint32_t code)
+/* Each of CR LF and a lone CR becomes LF. */
+static void make_newlines_plain(char *text)
 {
-	static const unsigned char leads[] = { 0x00, 0xc0, 0xe0, 0xf0 };
-	int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-
-	*to++ = (char)(leads[more] | code >> (6 * more));
-	while (more--)
-		*to++ = (char)(0x80 | (code >> (6 * more) & 0x3f));
-	return to;
-}
-
-/* iconv() would need gconv's modules, which small systems leave out. */
-static size_t from_utf16(char *text, const unsigned char *bytes, size_t size, bool big_endian)
-{
-	uint32_t high = 0;
 	char *to = text;
 
-	for (size_t i = 0; i + 1 < size; i += 2) {
-		uint32_t unit = bytes[i + !big_endian] << 8 | bytes[i + big_endian];
-
-		if (high && unit >> 10 == 0x37)
-			unit = 0x10000 + ((high & 0x3ff) << 10 | (unit & 0x3ff));
-		else if (high)
-			to = put_utf8(to, high);
-		high = unit >> 10 == 0x36 ? unit : 0;
-		if (!high)
-			to = put_utf8(to, unit);
-	}
-	if (high || size % 2)
-		*to++ = '\xff';
-	return to - text;
-}
-
-static size_t decode(char *text, const char *bytes, size_t size)
-{
-	bool little = size >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || (bytes[0] && !bytes[1]));
-	bool big = size >= 2 && (!memcmp(bytes, "\xfe\xff", 2) || (!bytes[0] && bytes[1]));
-
-	if (little || big)
-		return from_utf16(text, (const unsigned char *)bytes, size, big);
-	memcpy(text, bytes, size);
-	return size;
-}
-
-/* Drop a BOM, make newlines plain, and stop at the first byte that is not text. */
-static void normalise(struct source *source, size_t size)
-{
-	const char *from = source->text, *end = from + size;
-	struct position at = { 1, 1, 1 };
-	char *to = source->text;
-
-	if (!strncmp(from, "\ufeff", 3))
-		from += 3;
-	for (size_t length; from < end; from += length) {
-		uint32_t code;
-
-		length = text_character(from, &code);
-		if (!length || (code < ' ' && code != '\t' && code != '\r' && code != '\n') ||
-		    code == 0x7f) {
-			source_error(source, at,
-				     "byte 0x%02x is not UTF-8 text; save the file as UTF-8",
-				     (unsigned char)*from);
-			break;
-		}
-		if (code == '\r' && from[1] == '\n')
-			continue;
-		memmove(to, code == '\r' ? "\n" : from, length);
-		to += length;
-		at.column = to[-1] == '\n' ? 1 : at.column + 1;
-		at.line += to[-1] == '\n';
+	for (const char *from = text; *from; from++) {
+		if (*from != '\r')
+			*to++ = *from;
+		else if (from[1] != '\n')
+			*to++ = '\n';
 	}
 	*to = '\0';
 }
 
+/* Where the next character would be */
+static struct position end_of(const char *text)
+{
+	struct position at = { .line = 1, .column = 1, .length = 1 };
+	uint32_t code;
+
+	while (*text) {
+		text += text_character(text, &code);
+		at.column++;
+		if (code == '\n') {
+			at.line++;
+			at.column = 1;
+		}
+	}
+	return at;
+}
+
 int source_init(struct source *source, const char *path, const char *bytes, size_t size)
 {
+	size_t decoded;
+	int err;
+
 	if (size > SOURCE_LIMIT)
 		return fail(-EFBIG, "%s is over 64 KiB; a task file holds just one task", path);
 	source->path = strdup(path);
-	source->text = calloc(2 * size + 8, 1);
-	if (!source->path || !source->text)
+	if (!source->path)
 		return fail_memory();
-	normalise(source, decode(source->text, bytes, size));
+	err = decode_to_utf8(bytes, size, &source->text, &decoded);
+	if (err)
+		return err;
+	make_newlines_plain(source->text);
+	if (decoded < size)
+		source_error(source, end_of(source->text),
+			     "byte 0x%02x is not UTF-8 text; save the file as UTF-8",
+			     (unsigned char)bytes[decoded]);
 	return 0;
 }
 
