@@ -20,6 +20,7 @@ static bool is_plain(const char *name)
 	return *name;
 }
 
+/* This also terminates each pin's strings. */
 static bool pins_are_valid(struct hyplet_pin *pins, u32 count)
 {
 	for (struct hyplet_pin *pin = pins; pin < pins + count; pin++) {
@@ -86,33 +87,60 @@ static bool offlet_accepts(const struct hyplet_config *config)
 	       line_count_suits(offlet, OFFLET_OUTPUT, config->output_count);
 }
 
+static bool kind_is_valid(const struct hyplet_config *config)
+{
+	if (config->flags & ~HYPLET_TASK_FLAGS || config->trigger >= HYPLET_TRIGGERS)
+		return false;
+	/* With no clock of its own, a task exists only to call its hyplet. */
+	return !HYPLET_IS_ON_DEMAND(config->trigger) || config->flags & HYPLET_TASK_HAS_HYPLET;
+}
+
+static bool cpu_is_valid(const struct hyplet_config *config)
+{
+	/* An online task runs wherever its event happens, so it names no CPU. */
+	if (HYPLET_IS_ONLINE(config->trigger))
+		return config->cpu == -1;
+	return config->cpu >= 0 && config->cpu < HYPLET_MAX_CPUS;
+}
+
+static bool budget_is_valid(const struct hyplet_config *config)
+{
+	u64 most_ns = HYPLET_MOST_BUDGET_NS(config->trigger);
+
+	if (config->flags & HYPLET_TASK_HAS_HYPLET && !config->budget_ns)
+		return false;
+	return config->budget_ns <= most_ns && config->grace_ns <= most_ns;
+}
+
+static bool lines_are_valid(struct hyplet_config *config)
+{
+	if (config->input_count > HYPLET_MAX_PINS || config->output_count > HYPLET_MAX_PINS)
+		return false;
+	return pins_are_valid(config->inputs, config->input_count) &&
+	       pins_are_valid(config->outputs, config->output_count);
+}
+
+static bool interrupt_is_valid(struct hyplet_interrupt *interrupt)
+{
+	return pins_are_valid(&interrupt->line, 1) && interrupt->edge <= HYPLET_EDGE_BOTH &&
+	       interrupt->min_gap_ns <= HYPLET_MAX_PERIOD_NS;
+}
+
 int config_check(struct hyplet_config *config, char *why)
 {
-	bool online = HYPLET_IS_ONLINE(config->trigger);
-	bool has_hyplet = config->flags & HYPLET_TASK_HAS_HYPLET;
-
 	terminate(config->name);
 	terminate(config->description);
 	terminate(config->origin);
 	terminate(config->offlet);
 	terminate(config->interrupt.device);
-	if (!is_plain(config->name) || config->flags & ~HYPLET_TASK_FLAGS ||
-	    config->trigger >= HYPLET_TRIGGERS ||
-	    (HYPLET_IS_ON_DEMAND(config->trigger) && !has_hyplet))
+	if (!is_plain(config->name) || !kind_is_valid(config))
 		return refuse(why, -EINVAL, "the task's name, flags or trigger is not valid");
-	if (online ? config->cpu != -1 : config->cpu < 0 || config->cpu >= HYPLET_MAX_CPUS)
+	if (!cpu_is_valid(config))
 		return refuse(why, -EINVAL, "the task's CPU is not valid");
-	if (!period_is_valid(config) ||
-	    config->budget_ns > HYPLET_MOST_BUDGET_NS(config->trigger) ||
-	    config->grace_ns > HYPLET_MOST_BUDGET_NS(config->trigger) ||
-	    (has_hyplet && !config->budget_ns) || config->memory_limit > HYPLET_MAX_MEMORY)
+	if (!period_is_valid(config) || !budget_is_valid(config) ||
+	    config->memory_limit > HYPLET_MAX_MEMORY)
 		return refuse(why, -EINVAL, "the task's period, budget or memory is out of range");
-	if (config->input_count > HYPLET_MAX_PINS || config->output_count > HYPLET_MAX_PINS ||
-	    !pins_are_valid(config->inputs, config->input_count) ||
-	    !pins_are_valid(config->outputs, config->output_count) ||
-	    !pins_are_valid(&config->interrupt.line, 1) ||
-	    config->interrupt.edge > HYPLET_EDGE_BOTH ||
-	    config->interrupt.min_gap_ns > HYPLET_MAX_PERIOD_NS)
+	if (!lines_are_valid(config) || !interrupt_is_valid(&config->interrupt))
 		return refuse(why, -EINVAL, "the task's lines or interrupt are not valid");
 	if (!offlet_accepts(config))
 		return refuse(why, -EINVAL, "the %s offlet refuses these lines or settings",

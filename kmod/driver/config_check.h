@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The module's own check of what user space sends it. Each returns 0 or -EINVAL. */
+/*
+ * The module's own check of what user space sends it. Each function returns 0 or -EINVAL. Those
+ * that may write to their argument also make sure that each of its strings is terminated.
+ */
 #ifndef DRIVER_CONFIG_CHECK_H
 #define DRIVER_CONFIG_CHECK_H
 

@@ -295,7 +295,8 @@ static const struct key interrupt_keys[] = {
 		.help = "The write that quiets the device",
 		.type = KEY_MAP,
 		.keys = acknowledge_keys,
-		.if_incomplete = "'acknowledge' needs both keys; write it like {offset: 0x1c, value: 1}",
+		.if_incomplete =
+			"'acknowledge' needs both keys; write it like {offset: 0x1c, value: 1}",
 	},
 	{
 		.name = "limit",

@@ -8,6 +8,7 @@
 #include "common/util/text.h"
 
 #define SHOWN_COLUMNS 160
+#define FILE_START ((struct position){ .line = 1, .column = 1, .length = 1 })
 
 /* Each of CR LF and a lone CR becomes LF. */
 static void make_newlines_plain(char *text)
@@ -26,7 +27,7 @@ static void make_newlines_plain(char *text)
 /* Where the next character would be */
 static struct position end_of(const char *text)
 {
-	struct position at = { .line = 1, .column = 1, .length = 1 };
+	struct position at = FILE_START;
 	uint32_t code;
 
 	while (*text) {
@@ -73,7 +74,9 @@ void source_clear(struct source *source)
 
 static bool comes_before(struct position a, struct position b)
 {
-	return a.line != b.line ? a.line < b.line : a.column < b.column;
+	if (a.line != b.line)
+		return a.line < b.line;
+	return a.column < b.column;
 }
 
 /* Add to a @list that has @count entries, in the order of the file. */
@@ -86,12 +89,12 @@ printf_like(4, 0) static void insert(struct source_error *list, size_t count, st
 	if (count >= SOURCE_MOST_ERRORS)
 		return;
 	if (!at.line)
-		at = (struct position){ 1, 1, 1 };
+		at = FILE_START;
 	if (vasprintf(&message, format, args) < 0)
 		message = NULL;
 	for (; i && comes_before(at, list[i - 1].at); i--)
 		list[i] = list[i - 1];
-	list[i] = (struct source_error){ at, message };
+	list[i] = (struct source_error){ .at = at, .message = message };
 }
 
 void source_error(struct source *source, struct position at, const char *format, ...)
@@ -112,17 +115,20 @@ void source_warning(struct source *source, struct position at, const char *forma
 	va_end(args);
 }
 
+/* Quote the line of @text that @at is in, or the part of a long one around @at, and mark @at. */
 static void show_line(FILE *out, const char *text, struct position at)
 {
-	unsigned int first = at.column > SHOWN_COLUMNS ? at.column - SHOWN_COLUMNS / 2 : 1;
-	unsigned int column = 1;
+	unsigned int first = 1, column = 1;
 
+	if (at.column > SHOWN_COLUMNS)
+		first = at.column - SHOWN_COLUMNS / 2;
 	for (unsigned int line = 1; line < at.line && *text; text++)
-		line += *text == '\n';
+		if (*text == '\n')
+			line++;
 	fprintf(out, "%5u | ", at.line);
 	for (; *text && *text != '\n' && column < first + SHOWN_COLUMNS; column++) {
 		uint32_t code;
-		size_t length = text_character(text, &code) ?: 1;
+		size_t length = text_character(text, &code);
 
 		if (column >= first)
 			fwrite(code == '\t' ? " " : text, 1, length, out);
@@ -137,7 +143,7 @@ static void show_line(FILE *out, const char *text, struct position at)
 static void show_one(FILE *out, const struct source *source, const char *kind,
 		     const struct source_error *error)
 {
-	struct text message = text_plain(error->message ?: "out of memory");
+	struct text message = text_plain(error->message ? error->message : "out of memory");
 	const char *hint = remedy_split(message.s);
 
 	fprintf(out, "%s:%u:%u: %s: %s\n", text_plain(source->path).s, error->at.line,

@@ -15,12 +15,12 @@ struct position {
 
 struct source_error {
 	struct position at;
-	char *message;
+	char *message; /* NULL if there was no memory for it */
 };
 
 struct source {
 	char *path;
-	char *text; /* UTF-8 with plain newlines, whatever the file used */
+	char *text; /* valid UTF-8 with plain newlines, whatever the file used */
 	/* A count goes on rising when its list is full. */
 	size_t error_count, warning_count;
 	struct source_error errors[SOURCE_MOST_ERRORS], warnings[SOURCE_MOST_ERRORS];

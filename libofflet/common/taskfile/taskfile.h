@@ -14,7 +14,10 @@
 #define TASKFILE_DIRECTORY "/etc/offlet/tasks"
 #define TASKFILE_AUTO_CPU (-1)
 
-/* Until a machine resolves a pin, its `chip` holds the line as the file wrote it. */
+/*
+ * One of the task's lines, and where the file names it. Until the line is looked up on a machine,
+ * the pin's `chip` holds that name as it was written.
+ */
 struct wire {
 	struct hyplet_pin *pin;
 	struct position at;
@@ -29,13 +32,15 @@ struct task_param {
 
 struct taskfile {
 	struct source source;
-	struct hyplet_config config; /* inputs and outputs are in the order of their names */
+	struct hyplet_config config; /* what the module or the engine is given */
 	enum runtime runtime;
 	bool trust_gpio_driver;
+
+	/* Where these keys' values are, for a later check to point at */
 	struct position cpu_at, type_at, hyplet_at, function_at, runtime_at;
 
 	size_t wire_count;
-	struct wire wires[2 * HYPLET_MAX_PINS + 1];
+	struct wire wires[2 * HYPLET_MAX_PINS + 1]; /* inputs, outputs, the interrupt's line */
 
 	char hyplet_file[PATH_MAX]; /* as written; empty with no hyplet */
 	char function[128];
@@ -55,8 +60,7 @@ DEFINE_CLEANUP(struct taskfile *, taskfile_free)
 /* fingerprint.c: a number that changes with anything but the description and the parameters. */
 uint32_t taskfile_fingerprint(const struct taskfile *task);
 
-/* installed.c: what stands between "offlet@" and ".service" in the name of the unit for the file
- * @path */
+/* installed.c: what stands between "offlet@" and ".service" in the unit of the file @path */
 void taskfile_instance(const char *path, char instance[TASK_INSTANCE_SIZE]);
 
 /* A user's @word for a task is its name, its file's less the ending, or either with escapes. */

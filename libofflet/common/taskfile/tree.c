@@ -1,33 +1,36 @@
 // SPDX-License-Identifier: MIT
+/* Builds the tree from libyaml's events. Its own loader has no limits, and doesn't merge maps. */
 #include "tree.h"
 
 #include <yaml.h>
 
 #define MOST_LEVELS 16
 #define MOST_NODES 4096
+#define STANDARD_TAG_PREFIX "tag:yaml.org,2002:"
 
 struct builder {
 	yaml_parser_t parser;
 	yaml_event_t event;
 	struct tree *tree;
 	struct source *source;
-	size_t made;
+	size_t node_count;
 };
 
 static struct position position_of(yaml_mark_t start, yaml_mark_t end)
 {
-	size_t length =
-		start.line == end.line && end.column > start.column ? end.column - start.column : 1;
+	struct position at = { .line = start.line + 1, .column = start.column + 1, .length = 1 };
 
-	return (struct position){ start.line + 1, start.column + 1, length };
+	if (start.line == end.line && end.column > start.column)
+		at.length = end.column - start.column;
+	return at;
 }
 
-static struct position here(const struct builder *builder)
+static struct position event_position(const struct builder *builder)
 {
 	return position_of(builder->event.start_mark, builder->event.end_mark);
 }
 
-static bool advance(struct builder *builder)
+static bool next_event(struct builder *builder)
 {
 	const yaml_parser_t *parser = &builder->parser;
 
@@ -37,30 +40,35 @@ static bool advance(struct builder *builder)
 	source_error(
 		builder->source, position_of(parser->problem_mark, parser->problem_mark),
 		"not valid YAML: %s; check the indentation, brackets and quotes up to here, and that a space follows each colon",
-		parser->problem ?: "out of memory");
+		parser->problem ? parser->problem : "out of memory");
 	return false;
 }
 
 static struct node *refuse(struct builder *builder, const char *message)
 {
-	source_error(builder->source, here(builder), "%s", message);
+	source_error(builder->source, event_position(builder), "%s", message);
 	return NULL;
 }
 
-static struct node *make(struct builder *builder, enum node_kind kind, const yaml_char_t *tag)
+static struct node *new_node(struct builder *builder, enum node_kind kind, const yaml_char_t *tag)
 {
 	struct node *node;
 
-	if (tag && strncmp((const char *)tag, "tag:yaml.org,2002:", 18) != 0)
+	if (tag &&
+	    strncmp((const char *)tag, STANDARD_TAG_PREFIX, strlen(STANDARD_TAG_PREFIX)) != 0)
 		return refuse(builder, "a task file has no tags; remove it, or quote the text");
-	if (++builder->made > MOST_NODES)
+	if (++builder->node_count > MOST_NODES)
 		return refuse(builder,
 			      "the file has over 4096 entries; a task file holds just one task");
 	node = calloc(1, sizeof(*node));
 	if (!node)
 		return refuse(builder, "out of memory");
-	*node = (struct node){ kind, here(builder), .weight = 1,
-			       .made_before = builder->tree->last_made };
+	*node = (struct node){
+		.kind = kind,
+		.at = event_position(builder),
+		.weight = 1,
+		.made_before = builder->tree->last_made,
+	};
 	builder->tree->last_made = node;
 	return node;
 }
@@ -76,20 +84,20 @@ static bool append(struct node *parent, struct node *child)
 	return true;
 }
 
-static size_t find_key(const struct node *map, const char *key)
+/* Where @map holds @key, or NULL. Its value is in the next slot. */
+static struct node *const *find_slot(const struct node *map, const char *key)
 {
-	size_t i = 0;
-
-	while (i < map->count && strcasecmp(map->items[i]->text, key) != 0)
-		i += 2;
-	return i;
+	for (size_t i = 0; map->kind == NODE_MAP && i < map->count; i += 2)
+		if (!strcasecmp(map->items[i]->text, key))
+			return &map->items[i];
+	return NULL;
 }
 
 const struct node *node_find(const struct node *map, const char *key)
 {
-	size_t i = map->kind == NODE_MAP ? find_key(map, key) : map->count;
+	struct node *const *slot = find_slot(map, key);
 
-	return i < map->count ? map->items[i + 1] : NULL;
+	return slot ? slot[1] : NULL;
 }
 
 const struct node *node_at_path(const struct node *map, const char *path)
@@ -102,49 +110,70 @@ const struct node *node_at_path(const struct node *map, const char *path)
 	return map;
 }
 
-static bool merge(struct builder *builder, struct node *map, const struct node *from)
+static bool is_merge_key(const struct node *key)
 {
-	bool ok = true;
-
-	if (from->kind == NODE_LIST)
-		for (size_t i = 0; ok && i < from->count; i++)
-			ok = merge(builder, map, from->items[i]);
-	else if (from->kind != NODE_MAP)
-		source_error(builder->source, from->at,
-			     "<< merges only maps; give it an alias of one");
-	for (size_t i = 0; ok && from->kind == NODE_MAP && i < from->count; i += 2)
-		if (!node_find(map, from->items[i]->text))
-			ok = append(map, from->items[i]) && append(map, from->items[i + 1]);
-	return ok;
+	return key->kind == NODE_SCALAR && !strcmp(key->text, "<<");
 }
 
-/* Turn the list of all that a map was written with into its keys and values. */
-static bool settle_map(struct builder *builder, struct node *map)
+/* Give @map the keys of @from that it lacks. This and the next two fail only without memory. */
+static bool merge(struct builder *builder, struct node *map, const struct node *from)
+{
+	if (from->kind == NODE_LIST) {
+		for (size_t i = 0; i < from->count; i++)
+			if (!merge(builder, map, from->items[i]))
+				return false;
+		return true;
+	}
+	if (from->kind != NODE_MAP) {
+		source_error(builder->source, from->at,
+			     "<< merges only maps; give it an alias of one");
+		return true;
+	}
+	for (size_t i = 0; i < from->count; i += 2) {
+		if (node_find(map, from->items[i]->text))
+			continue;
+		if (!append(map, from->items[i]) || !append(map, from->items[i + 1]))
+			return false;
+	}
+	return true;
+}
+
+/* A key that is wrong is reported and left out. */
+static bool add_pair(struct builder *builder, struct node *map, struct node *key,
+		     struct node *value)
+{
+	struct node *const *earlier;
+
+	if (key->kind != NODE_SCALAR) {
+		source_error(builder->source, key->at,
+			     "this key is not a word; quote it, or remove it");
+		return true;
+	}
+	earlier = find_slot(map, key->text);
+	if (earlier) {
+		source_error(builder->source, key->at,
+			     "key '%s' is repeated; keep either this one or the one on line %u",
+			     key->text, (*earlier)->at.line);
+		return true;
+	}
+	return append(map, key) && append(map, value);
+}
+
+/* Turn the items that @map was written with into its keys and values. Its own keys beat merges. */
+static bool finish_map(struct builder *builder, struct node *map)
 {
 	auto_free struct node **written = take(map->items);
 	size_t count = map->count;
-	bool ok = true;
 
 	map->count = 0;
-	for (size_t i = 0; ok && i + 1 < count; i += 2) {
-		struct node *key = written[i];
-		size_t first = key->kind == NODE_SCALAR ? find_key(map, key->text) : 0;
-
-		if (key->kind != NODE_SCALAR)
-			source_error(builder->source, key->at,
-				     "this key is not a word; quote it, or remove it");
-		else if (first < map->count)
-			source_error(
-				builder->source, key->at,
-				"key '%s' is repeated; keep either this one or the one on line %u",
-				key->text, map->items[first]->at.line);
-		else if (strcmp(key->text, "<<") != 0)
-			ok = append(map, key) && append(map, written[i + 1]);
-	}
-	for (size_t i = 0; ok && i + 1 < count; i += 2)
-		if (written[i]->kind == NODE_SCALAR && !strcmp(written[i]->text, "<<"))
-			ok = merge(builder, map, written[i + 1]);
-	return ok;
+	for (size_t i = 0; i + 1 < count; i += 2)
+		if (!is_merge_key(written[i]) &&
+		    !add_pair(builder, map, written[i], written[i + 1]))
+			return false;
+	for (size_t i = 0; i + 1 < count; i += 2)
+		if (is_merge_key(written[i]) && !merge(builder, map, written[i + 1]))
+			return false;
+	return true;
 }
 
 static struct node *read_scalar(struct builder *builder)
@@ -156,8 +185,11 @@ static struct node *read_scalar(struct builder *builder)
 
 	if (strlen(text) != builder->event.data.scalar.length)
 		return refuse(builder, "this text holds a NUL; remove it");
-	node = make(builder, empty ? NODE_EMPTY : NODE_SCALAR, builder->event.data.scalar.tag);
-	if (node && !(node->text = strdup(text)))
+	node = new_node(builder, empty ? NODE_EMPTY : NODE_SCALAR, builder->event.data.scalar.tag);
+	if (!node)
+		return NULL;
+	node->text = strdup(text);
+	if (!node->text)
 		return refuse(builder, "out of memory");
 	return node;
 }
@@ -173,20 +205,27 @@ static struct node *read_alias(struct builder *builder)
 
 static struct node *read_node(struct builder *builder, size_t level);
 
-static struct node *read_collection(struct builder *builder, enum node_kind kind, size_t level)
+/* Read a map or a list, from its opening event to its closing one. */
+static struct node *read_collection(struct builder *builder, size_t level)
 {
 	const yaml_event_t *event = &builder->event;
-	struct node *node = make(builder, kind,
-				 kind == NODE_MAP ? event->data.mapping_start.tag :
-						    event->data.sequence_start.tag);
+	struct node *node;
 
-	while (node && advance(builder)) {
+	if (event->type == YAML_MAPPING_START_EVENT)
+		node = new_node(builder, NODE_MAP, event->data.mapping_start.tag);
+	else
+		node = new_node(builder, NODE_LIST, event->data.sequence_start.tag);
+
+	while (node && next_event(builder)) {
 		struct node *child;
 
-		if (event->type == YAML_MAPPING_END_EVENT || event->type == YAML_SEQUENCE_END_EVENT)
-			return kind == NODE_LIST || settle_map(builder, node) ?
-				       node :
-				       refuse(builder, "out of memory");
+		if (event->type == YAML_SEQUENCE_END_EVENT)
+			return node;
+		if (event->type == YAML_MAPPING_END_EVENT) {
+			if (!finish_map(builder, node))
+				return refuse(builder, "out of memory");
+			return node;
+		}
 		child = read_node(builder, level + 1);
 		if (!child)
 			break;
@@ -213,15 +252,13 @@ static struct node *read_node(struct builder *builder, size_t level)
 	if (level >= MOST_LEVELS && event->type != YAML_SCALAR_EVENT)
 		return refuse(builder,
 			      "the file nests over 16 levels deep; no task needs more than five");
-	/* It is the first member of every kind of event that has one. */
+	/* Scalars, lists and maps all keep their anchor at the same place in the event. */
 	if (event->data.scalar.anchor)
 		anchor = strdup((const char *)event->data.scalar.anchor);
 	if (event->type == YAML_SCALAR_EVENT)
 		node = read_scalar(builder);
 	else
-		node = read_collection(
-			builder, event->type == YAML_MAPPING_START_EVENT ? NODE_MAP : NODE_LIST,
-			level);
+		node = read_collection(builder, level);
 	if (node)
 		node->anchor = take(anchor);
 	return node;
@@ -231,14 +268,16 @@ static struct node *read_stream(struct builder *builder)
 {
 	struct node *root = NULL;
 
-	while (advance(builder)) {
+	while (next_event(builder)) {
 		struct node *node;
 
 		if (builder->event.type == YAML_STREAM_END_EVENT)
-			return root ?: make(builder, NODE_EMPTY, NULL);
+			return root ? root : new_node(builder, NODE_EMPTY, NULL);
 		if (builder->event.type != YAML_DOCUMENT_START_EVENT)
 			continue;
-		node = advance(builder) ? read_node(builder, 0) : NULL;
+		if (!next_event(builder))
+			break;
+		node = read_node(builder, 0);
 		if (!node)
 			break;
 		if (root && node->kind != NODE_EMPTY)
@@ -260,12 +299,19 @@ static void replace_tabs(struct source *source)
 		size_t indent = strspn(at, " \t");
 		const char *tab = memchr(at, '\t', indent);
 
-		if (tab && at[indent] && !strchr("#\n", at[indent]))
-			source_error(source, (struct position){ line, tab - at + 1, 1 },
+		/* A line that is blank, or only a comment, has no indentation to get wrong. */
+		if (tab && at[indent] && !strchr("#\n", at[indent])) {
+			struct position where = { .line = line,
+						  .column = tab - at + 1,
+						  .length = 1 };
+
+			source_error(source, where,
 				     "this line is indented with a tab; YAML needs spaces");
+		}
 		memset(at, ' ', indent);
 		at += strcspn(at, "\n");
-		at += !!*at;
+		if (*at)
+			at++;
 	}
 }
 
