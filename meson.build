@@ -32,11 +32,13 @@ if get_option('programs')
     endif
   endforeach
 
-  # Each user of the engine builds it against its own port.h.
-  engine_sources = offlet_sources + files(
-    'kmod/engine/debounce.c', 'kmod/engine/engine.c', 'kmod/engine/job.c', 'kmod/engine/plan.c',
-    'kmod/engine/roster.c', 'kmod/engine/setup.c', 'kmod/engine/timebase.c',
+  # Each user of the engine builds the ported files against its own port.h.
+  engine_ported_sources = files(
+    'kmod/engine/debounce.c', 'kmod/engine/engine.c', 'kmod/engine/plan.c', 'kmod/engine/roster.c')
+  engine_common_sources = offlet_sources + files(
+    'kmod/engine/job.c', 'kmod/engine/setup.c', 'kmod/engine/timebase.c',
     'kmod/engine/offlets/builtin.c')
+  engine_sources = engine_ported_sources + engine_common_sources
 
   subdir('libofflet')
   subdir('offletd')

@@ -41,7 +41,8 @@ parts = {
 
 # For code that runs inside a hyplet, where there is no libc and may be no floating point
 bare_args = ['-fno-stack-protector', '-fno-builtin', '-U_FORTIFY_SOURCE', '-DHYP_NO_STAMP']
-bare_args += cc.get_supported_arguments('-fno-tree-loop-distribute-patterns', '-mno-outline-atomics')
+bare_args += cc.get_supported_arguments('-fno-tree-loop-distribute-patterns')
+bare_args += host_machine.cpu_family() == 'aarch64' ? ['-mno-outline-atomics'] : []
 integer_args = host_machine.cpu_family() == 'aarch64' ? ['-mgeneral-regs-only'] : []
 bare = {'include_directories': includes, 'pic': true,
   'override_options': ['optimization=2', 'b_sanitize=none', 'b_lto=false']}

@@ -32,6 +32,9 @@ if get_option('fuzz')
   sanitized = [
     executable('test_scheduler', 'unit/test_scheduler.c', engine_sources,
       include_directories: [includes, 'unit'], dependencies: cmocka),
+    executable('test_simulator', 'unit/test_simulator.c', sim_engine_sources, local_sources,
+      engine_common_sources, include_directories: [ctl_include, sim_include],
+      dependencies: [cmocka, part['loader']]),
     executable('test_decoder', 'unit/test_decoder.c', dependencies: [cmocka, part['hypfile']]),
     executable('test_rings', 'unit/test_rings.c', dependencies: [cmocka, part['util']]),
     executable('test_histogram', 'unit/test_histogram.c', dependencies: [cmocka, part['report']]),

@@ -1,15 +1,31 @@
 # SPDX-License-Identifier: MIT
 capture_sources = files('sim/capture.c', 'sim/capture_header.c')
 ctl_include = include_directories('.')
+ctl_needs = [part['loader'], part['bus'], part['print'], part['report'], part['thread'],
+  part['taskfile'], dependency('smartcols')]
+local_sources = files('local/local_task.c', 'local/watchdog.c')
+
+# offletctl has two copies of the engine's ported files: the thread's, and the simulator's under
+# other names. A function that is missing from this list shows as a duplicate when it is linked.
+sim_renames = []
+foreach name : ['debounce_install', 'engine_fail', 'engine_init', 'engine_run', 'plan_stop',
+    'plan_unusual_step', 'roster_chores', 'roster_end', 'roster_move', 'roster_warm']
+  sim_renames += '-D@0@=sim_@0@'.format(name)
+endforeach
+sim_include = include_directories('sim')
+sim_engine_sources = files('sim/sim_call.c', 'sim/simulator.c') + engine_ported_sources
+sim = static_library('sim', 'sim/replay.c', 'sim/simulation.c', 'sim/timetable.c',
+  capture_sources, sim_engine_sources,
+  c_args: sim_renames,
+  include_directories: [ctl_include, sim_include],
+  dependencies: ctl_needs)
 
 executable('offletctl',
   'main.c', 'options.c',
-  'local/watchdog.c',
   'output/blocked.c', 'output/cyclictest.c', 'output/decades.c', 'output/log_sender.c',
-  'output/prints.c', 'output/progress.c',
-  'output/prometheus.c', 'output/rows.c', 'output/run_progress.c', 'output/sink.c',
-  'output/summary.c', 'output/svg.c', 'output/terminal.c', 'output/vcd_writer.c',
-  'output/whole_file.c',
+  'output/prints.c', 'output/progress.c', 'output/prometheus.c', 'output/rows.c',
+  'output/run_progress.c', 'output/sink.c', 'output/summary.c', 'output/svg.c', 'output/terminal.c',
+  'output/vcd_writer.c', 'output/whole_file.c',
   'runners/module_runner.c',
   'runners/thread/gpiod_pins.c', 'runners/thread/thread_core.c', 'runners/thread/thread_daemon.c',
   'runners/thread/thread_engine.c', 'runners/thread/thread_runner.c',
@@ -19,11 +35,10 @@ executable('offletctl',
   'verbs/restart.c', 'verbs/run.c', 'verbs/set.c', 'verbs/set_call.c', 'verbs/simulate.c',
   'verbs/start.c', 'verbs/stats.c', 'verbs/status.c', 'verbs/stop_task.c', 'verbs/task_hyplet.c',
   'verbs/unit_job.c', 'verbs/warnings.c', 'verbs/watch.c',
-  'sim/replay.c', 'sim/simulation.c', 'sim/timetable.c',
-  capture_sources, engine_sources,
+  local_sources, engine_sources,
   include_directories: [ctl_include, 'runners/thread'],
-  dependencies: [part['loader'], part['bus'], part['print'], part['report'], part['thread'],
-    part['taskfile'], dependency('smartcols')],
+  link_with: sim,
+  dependencies: ctl_needs,
   install: true)
 
 install_data('offletctl.bash', rename: 'offletctl',

@@ -1,19 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* offletctl simulate: the engine on a clock that jumps, with a capture for its inputs. */
+/* One task in the simulator, with a capture for its inputs and files for its outputs. */
 #include "verbs/common.h"
-#include "uapi/ring.h"
 #include "output/prints.h"
 #include "output/progress.h"
 #include "output/rows.h"
-#include "hyplet/services.h"
-#include "runners/thread/thread_engine.h"
 #include "replay.h"
+#include "simulator.h"
 #include "timetable.h"
-
-/* The rings are emptied this often, long before an offlet could fill them. */
-#define DRAIN_EVERY_CYCLES 16
-/* A call that records more rows and prints than this is taken to be endless. */
-#define MOST_RECORDS_IN_A_CALL 1000000
 
 /*
  * Some tools end a file on its last edge, but a decoder knows that an edge was the last only from
@@ -23,6 +16,7 @@
 #define HYPLET_SETTLE_NS 3000000
 
 static struct {
+	struct local_task task;
 	struct hyplet_shared shared;
 	struct replay replay;
 	struct timetable timetable;
@@ -39,15 +33,16 @@ static struct {
 static bool ends_with_capture(void)
 {
 	const struct replay *replay = &simulation.replay;
-	u64 period_ns = local.config.period_ns / local.config.period_divisor;
+	const struct local_task *task = &simulation.task;
+	u64 period_ns = task->config.period_ns / task->config.period_divisor;
 
 	if (interrupted)
 		return true;
 	if (simulation.duration_ns)
 		return false;
-	if (local.job.ops->poll)
-		return local.job.phase != JOB_WAITING || replay_was_seen(replay, SENSOR_SETTLE_NS);
-	if (local.hyplet && replay_ends_on_edge(replay, period_ns))
+	if (task->job.ops->poll)
+		return task->job.phase != JOB_WAITING || replay_was_seen(replay, SENSOR_SETTLE_NS);
+	if (task->hyplet && replay_ends_on_edge(replay, period_ns))
 		return replay_was_seen(replay, HYPLET_SETTLE_NS);
 	return replay_was_seen(replay, 0);
 }
@@ -61,27 +56,27 @@ static u64 advance_inputs(u64 ns)
 	/* A signal may have cut the capture off in the middle of a word. */
 	if (result < 0 && !interrupted) {
 		simulation.err = result;
-		local_leave(HYPLET_OK, 0, 0);
+		simulator_abort();
 	}
 	if (!result || !ends_with_capture())
 		return ns;
-	ns = capture->next_ns > local.simulated_ns ? capture->next_ns : local.simulated_ns;
+	ns = simulator_now_ns();
+	if (ns < capture->next_ns)
+		ns = capture->next_ns;
 	simulation.is_ending = true;
-	local_end_at(ns);
+	simulator_end_at(ns);
 	return ns;
 }
 
-static void move_to(u64 ns)
+static u64 advance(u64 ns)
 {
-	if (ns < local.simulated_ns)
-		ns = local.simulated_ns;
 	if (simulation.replay.file && !simulation.is_ending)
 		ns = advance_inputs(ns);
-	local.simulated_ns = ns;
-	timetable_apply(&simulation.timetable, &local.job, ns);
+	timetable_apply(&simulation.timetable, &simulation.task.job, ns);
+	return ns;
 }
 
-static u64 next_change(void)
+static u64 next_change_ns(void)
 {
 	if (!simulation.replay.file || simulation.replay.capture.ended || simulation.is_ending)
 		return JOB_NEVER;
@@ -102,33 +97,13 @@ static void drain(void)
 		err = sink_flush(&simulation.pins_file);
 	if (err) {
 		simulation.err = err;
-		local_stop();
+		local_task_stop(&simulation.task);
 	}
-}
-
-/* The hyplet is in the middle of a call, and about to record a row or a print. */
-static void make_room(void)
-{
-	const struct hyplet_shared *shared = &simulation.shared;
-	static u64 call, records;
-
-	if (call != local.calls)
-		records = 0;
-	call = local.calls;
-	if (++records > MOST_RECORDS_IN_A_CALL)
-		local_leave(HYPLET_RUNAWAY, (uintptr_t)local.job.call.function, 0);
-	if (shared->prints.head - shared->prints.tail < HYPLET_PRINTS / 2 &&
-	    shared->rows.head - shared->rows.tail < row_slots(HYPLET_MAX_VARIABLES) / 2)
-		return;
-	/* To the watchdog, an even count means that the time isn't the hyplet's. */
-	WRITE_ONCE(local.calls, call + 1);
-	drain();
-	WRITE_ONCE(local.calls, call);
 }
 
 static void show_progress(void)
 {
-	double now_ns = (double)local.simulated_ns, fraction;
+	double now_ns = (double)simulator_now_ns(), fraction;
 	char text[128];
 
 	if (simulation.duration_ns)
@@ -148,20 +123,20 @@ static void do_chores(void)
 
 static void on_signal(void)
 {
-	local_stop();
+	local_task_stop(&simulation.task);
 	replay_hang_up(&simulation.replay);
 }
 
 static int get_level(void *unused, unsigned int input)
 {
-	return replay_sample(&simulation.replay, input, local.simulated_ns);
+	return replay_sample(&simulation.replay, input, simulator_now_ns());
 }
 
 static void set_level(void *unused, unsigned int output, int level)
 {
 	if (!simulation.pins.stream)
 		return;
-	vcd_at(&simulation.pins, local.simulated_ns);
+	vcd_at(&simulation.pins, simulator_now_ns());
 	vcd_set(&simulation.pins, output, level);
 }
 
@@ -218,36 +193,36 @@ static void begin_pins(const struct hyplet_config *config)
 		vcd_declare(&simulation.pins, config->outputs[i].name, VCD_LEVEL);
 	vcd_end_declarations(&simulation.pins);
 	for (__u32 i = 0; i < config->output_count; i++)
-		offlet_set(&local.job.io.outputs[i], config->outputs[i].safe == HYPLET_SAFE_ACTIVE);
+		offlet_set(&simulation.task.job.io.outputs[i],
+			   config->outputs[i].safe == HYPLET_SAFE_ACTIVE);
 }
 
-static int prepare_engine(struct hyplet_config *config, const struct loaded *hyplet,
-			  const struct options *options)
+static int prepare_simulator(struct hyplet_config *config, const struct loaded *hyplet,
+			     const struct options *options)
 {
-	struct engine *engine = &local.engine;
+	static const struct sim_world world = {
+		.advance = advance,
+		.next_change_ns = next_change_ns,
+		.drain = drain,
+		.chores = do_chores,
+	};
+	const struct hyplet_start limits = {
+		.duration_ns = options->duration_ns,
+		.fail_over_ns = options->fail_over_ns,
+	};
 	int err;
 
+	/* Cycles take no time here, so a free run needs a period for the clock to move at all. */
 	if (config->trigger == HYPLET_ON_FREE_RUN)
 		config->period_ns = HYPLET_MIN_PERIOD_NS;
 	config->trigger = HYPLET_ON_PERIOD;
 	config->cpu = -1;
-	local.move_to = move_to;
-	local.next_change = next_change;
-	local.chores = do_chores;
-	err = local_init(config, hyplet, &simulation.shared,
-			 &(struct hyplet_start){ .duration_ns = options->duration_ns,
-						 .fail_over_ns = options->fail_over_ns });
+	err = local_task_init(&simulation.task, config, hyplet, &simulation.shared, &limits);
 	if (err)
 		return err;
-	wire_up(&local.job.io);
-	services_make_room_with(make_room);
-
-	/* Nothing takes time here, so there is nothing to be early for. */
-	engine->poll_guard = engine->spin_below = engine->nap_margin = engine->least_margin = 0;
-	engine->chores_every = DRAIN_EVERY_CYCLES * (config->period_ns / config->period_divisor);
-	if (engine->chores_every > NSEC_PER_SEC / 100)
-		engine->chores_every = NSEC_PER_SEC / 100;
-	return 0;
+	wire_up(&simulation.task.job.io);
+	simulator_init(&world);
+	return simulator_add(&simulation.task);
 }
 
 static int prepare(const struct checked *checked, const struct options *options)
@@ -270,7 +245,7 @@ static int prepare(const struct checked *checked, const struct options *options)
 		err = timetable_check_end(&simulation.timetable,
 					  config->phase_ns + options->duration_ns);
 	if (!err)
-		err = prepare_engine(config, checked->file ? &hyplet : NULL, options);
+		err = prepare_simulator(config, checked->file ? &hyplet : NULL, options);
 	if (!err)
 		err = open_outputs(checked, options);
 	return err;
@@ -281,7 +256,7 @@ static json_t *report_now(struct hyplet_status *status)
 	struct machine machine;
 
 	machine_read(&machine, "");
-	local_status(status);
+	local_task_status(&simulation.task, status);
 	return report_task(status, RUNTIME_SIMULATE, &machine, NSEC_PER_SEC);
 }
 
@@ -306,10 +281,10 @@ static int play(const struct options *options)
 
 	rows_begin(&simulation.rows, first);
 	if (options->pins)
-		begin_pins(&local.config);
+		begin_pins(&simulation.task.config);
 	catch_interrupts_for(SECONDS_TO_FINISH, on_signal);
 	progress_begin(&simulation.progress);
-	local_run();
+	simulator_run();
 	progress_clear(&simulation.progress);
 	drain();
 	last = report_now(&status);
@@ -321,7 +296,7 @@ static int play(const struct options *options)
 	if (err || interrupted)
 		return err;
 	/* Only now is it known where the capture ends. */
-	return timetable_check_end(&simulation.timetable, local.simulated_ns + 1);
+	return timetable_check_end(&simulation.timetable, simulator_now_ns() + 1);
 }
 
 int simulate_checked(const struct checked *checked, const struct options *options)

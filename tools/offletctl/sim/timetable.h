@@ -3,7 +3,7 @@
 #ifndef SIM_TIMETABLE_H
 #define SIM_TIMETABLE_H
 
-#include "runners/thread/thread_engine.h"
+#include "engine/job.h"
 #include "options.h"
 
 struct timetable {

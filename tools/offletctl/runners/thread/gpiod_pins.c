@@ -45,10 +45,10 @@ static bool has_left;
 /* On its way out the engine sets every output safe, and one that fails must not stop the rest. */
 static void leave_once(enum hyplet_reason reason)
 {
-	if (has_left || local.job.failed)
+	if (has_left || thread_task.job.failed)
 		return;
 	has_left = true;
-	local_leave(reason, 0, 0);
+	thread_engine_leave(reason);
 }
 
 void gpiod_pins_check(void)
@@ -67,7 +67,7 @@ static int get_level(void *chip, unsigned int offset)
 
 	if (ioctl(line->request, GPIO_V2_LINE_GET_VALUES_IOCTL, &values)) {
 		has_left = true;
-		local_leave(HYPLET_DEVICE_GONE, 0, 0);
+		thread_engine_leave(HYPLET_DEVICE_GONE);
 	}
 	return (int)(values.bits & THE_LINE);
 }

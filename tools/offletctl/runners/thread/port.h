@@ -1,16 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/* The engine's boundary in a process; engine/engine.h lists it. */
-#ifndef RUNNERS_PORT_H
-#define RUNNERS_PORT_H
+/* The engine's port to a real-time thread. engine/engine.h says what each function is for. */
+#ifndef RUNNERS_THREAD_PORT_H
+#define RUNNERS_THREAD_PORT_H
 
+#include "engine/engine.h"
+#include "local/watchdog.h"
 #include "thread_engine.h"
-
-/* How finely a simulated offlet sees its own time-outs. Its inputs' edges it sees exactly. */
-#define SIMULATED_POLL_NS 1000
 
 static inline u64 port_now(struct engine *engine)
 {
-	return local.move_to ? local.simulated_ns : clock_ns(CLOCK_MONOTONIC_RAW);
+	return clock_ns(CLOCK_MONOTONIC_RAW);
 }
 
 static inline u64 port_spin(struct engine *engine, u64 due)
@@ -18,8 +17,6 @@ static inline u64 port_spin(struct engine *engine, u64 due)
 	u64 now;
 
 	do {
-		if (local.move_to)
-			local.move_to(due);
 		now = port_now(engine);
 	} while (now < due);
 	return now;
@@ -28,31 +25,22 @@ static inline u64 port_spin(struct engine *engine, u64 due)
 static inline void port_nap(struct engine *engine, u64 until)
 {
 	s64 ns = (s64)(until - port_now(engine));
+	struct timespec span = {
+		.tv_sec = ns / (s64)NSEC_PER_SEC,
+		.tv_nsec = ns % (s64)NSEC_PER_SEC,
+	};
 
-	if (local.move_to)
-		local.move_to(until);
-	else if (ns > 0)
-		nanosleep(&(struct timespec){ ns / (s64)NSEC_PER_SEC, ns % (s64)NSEC_PER_SEC },
-			  NULL);
+	if (ns > 0)
+		nanosleep(&span, NULL);
 }
 
 static inline void port_polled(struct engine *engine, u64 until)
 {
-	u64 next = local.simulated_ns + SIMULATED_POLL_NS;
-
-	if (!local.move_to)
-		return;
-	if (local.simulated_ns >= local.end_ns && local.job.phase == JOB_WAITING)
-		local_leave(HYPLET_OK, 0, 0);
-	if (next > local.end_ns && local.simulated_ns < local.end_ns)
-		next = local.end_ns;
-	local.move_to(local.next_change() < next ? local.next_change() : next);
 }
 
 static inline enum hyplet_reason port_alive(struct engine *engine, u64 now)
 {
-	if (local.chores)
-		local.chores();
+	thread_engine_do_chores();
 	return HYPLET_OK;
 }
 
@@ -71,17 +59,15 @@ static inline struct port_outcome port_call(struct engine *engine, struct job **
 	struct job *job = *caller;
 	long result;
 
-	local.spent_ns = 0;
-	WRITE_ONCE(local.calls, local.calls + 1);
-	result =
-		job->call.function((long)now_ns, job->io.args[0], job->io.args[1], job->io.args[2]);
-	WRITE_ONCE(local.calls, local.calls + 1);
-	if (port_now(engine) - start + local.spent_ns > job->budget)
+	watchdog_begin_call(local_task_call_limit_ns(&thread_task));
+	result = local_task_call(&thread_task, now_ns);
+	watchdog_end_call();
+	if (port_now(engine) - start > job->budget)
 		job->counters.over_budget++;
-	return (struct port_outcome){ true, result };
+	return (struct port_outcome){ .returned = true, .result = result };
 }
 
-/* A call that fails here never comes back: its signal's handler leaves the engine. */
+/* A call that fails never comes back here, since the watchdog's handler leaves the engine. */
 static inline void port_explain(struct job *job, u64 syndrome, u64 pc, struct hyplet_fault *fault)
 {
 }

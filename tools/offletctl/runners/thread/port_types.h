@@ -1,17 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef RUNNERS_PORT_TYPES_H
-#define RUNNERS_PORT_TYPES_H
+#ifndef RUNNERS_THREAD_PORT_TYPES_H
+#define RUNNERS_THREAD_PORT_TYPES_H
 
-#define PORT_MAX_JOBS HYPLET_CORE_TASKS
+#include "local/local_call.h"
 
-struct port_call {
-	long (*function)(long, long, long, long);
-};
-
-struct port_outcome {
-	bool returned;
-	long result;
-	u64 syndrome, pc;
-};
+/* A thread has only one job, but with room for only one gcc warns of the engine's loops. */
+#define PORT_MAX_JOBS 2
 
 #endif

@@ -15,7 +15,7 @@ static int memory_fd = -1, own_locker = -1;
 static void (*stop_task)(void);
 static struct text absence;
 
-/* For these, for `memory->status`, and for local.h's calls that go one at a time */
+/* For these, for `memory->status`, and for thread_engine.h's calls that go one at a time */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int orders = -1;
 static bool has_ended;
@@ -33,7 +33,7 @@ struct thread_memory *thread_daemon_init(void (*stop)(void))
 
 static void read_status(struct hyplet_status *status)
 {
-	local_status(status);
+	local_task_status(&thread_task, status);
 	/* The start was cancelled, so the engine never ran. */
 	if (has_ended && status->state == HYPLET_RUNNING)
 		status->state = HYPLET_STOPPED;
@@ -172,12 +172,12 @@ static int apply(const struct thread_order *order)
 	if (clock_ns(CLOCK_MONOTONIC) > order->expires_ns)
 		return -ETIMEDOUT;
 	if (order->verb == THREAD_SET)
-		local_set(&order->set);
+		thread_engine_set(&order->set);
 	else if (order->verb == THREAD_CLEAR_STATS)
-		local_clear_stats();
+		thread_engine_clear_stats();
 	else
 		return -EINVAL;
-	return job_has_answered(&local.job) ? 0 : -ESRCH;
+	return job_has_answered(&thread_task.job) ? 0 : -ESRCH;
 }
 
 static void obey(const struct thread_order *order)

@@ -29,7 +29,7 @@ const char *thread_daemon_absence(void);
 /* A thread's function: obey orders, and attach to each new daemon, until the task has ended. */
 void *thread_daemon_serve(void *unused);
 
-/* The task's status. It may be asked for beside that thread, which local_status() may not. */
+/* The task's status. It may be asked for beside that thread, which local_task_status() may not. */
 void thread_daemon_status(struct hyplet_status *status);
 
 /* Bring the daemon's view up to date. It never waits. */

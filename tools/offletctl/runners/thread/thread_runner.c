@@ -45,7 +45,7 @@ static void thread_stop(void)
 	enum start pending = START_PENDING;
 
 	atomic_compare_exchange_strong(&start, &pending, START_CANCELLED);
-	local_stop();
+	local_task_stop(&thread_task);
 }
 
 void thread_keep_outputs(bool keep)
@@ -60,8 +60,8 @@ static void chores(void)
 	gpiod_pins_check();
 	/* Someone else has unplugged the core, or moved the thread to what may be another task's.
 	 */
-	if (sched_getcpu() != local.config.cpu)
-		local_leave(HYPLET_CORE_LOST, 0, 0);
+	if (sched_getcpu() != thread_task.config.cpu)
+		thread_engine_leave(HYPLET_CORE_LOST);
 }
 
 /* It passes the gate twice: to say that it exists, and when the start is made or cancelled. */
@@ -71,7 +71,7 @@ static void *run_engine(void *unused)
 	pthread_barrier_wait(&gate);
 	pthread_barrier_wait(&gate);
 	if (start == START_MADE)
-		local_run();
+		thread_engine_run();
 	engine_is_done = true;
 	return NULL;
 }
@@ -80,7 +80,7 @@ static void *run_engine(void *unused)
  */
 static bool ended_in_failure(void)
 {
-	return local.job.failed || (legacy.failed && !local.job.started_ns);
+	return thread_task.job.failed || (legacy.failed && !thread_task.job.started_ns);
 }
 
 static void wind_up(void)
@@ -196,7 +196,7 @@ static int find_core(sd_bus **bus, struct taskfile *task)
 			return err;
 		if (cpu < 0)
 			return fail(cpu, "%s", no_core);
-		task->config.cpu = local.config.cpu = cpu;
+		task->config.cpu = thread_task.config.cpu = cpu;
 	} while (!thread_core_is_ours());
 	return 0;
 }
@@ -224,7 +224,7 @@ static int make_start(sd_bus **bus, struct taskfile *task, struct thread_memory 
 	if (!sched_getaffinity(0, sizeof(others), &others))
 		pthread_setaffinity_np(supervisor, sizeof(others), &others);
 
-	locker = gpiod_pins_request(task, &local.job.io, memory, legacy.locker);
+	locker = gpiod_pins_request(task, &thread_task.job.io, memory, legacy.locker);
 	if (locker < 0)
 		return locker;
 	memory_is_locked = !mlockall(MCL_CURRENT);
@@ -255,7 +255,7 @@ static void warn_once(void)
 	if (!memory_is_locked)
 		fputs("offletctl: can't lock memory, so page faults may add jitter; raise `ulimit -l`\n",
 		      stderr);
-	if (local.config.output_count && thread_daemon_absence())
+	if (thread_task.config.output_count && thread_daemon_absence())
 		fprintf(stderr,
 			"offletctl: nothing will make the outputs safe if this process is killed: %s\n",
 			thread_daemon_absence());
@@ -265,8 +265,8 @@ static int thread_news(struct hyplet_news *news)
 {
 	warn_once();
 	*news = (struct hyplet_news){ engine_is_done ? HYPLET_STOPPED : HYPLET_RUNNING,
-				      READ_ONCE(local.job.started_ns),
-				      READ_ONCE(local.job.io.cycle) };
+				      READ_ONCE(thread_task.job.started_ns),
+				      READ_ONCE(thread_task.job.io.cycle) };
 	return 0;
 }
 
@@ -292,14 +292,16 @@ static int thread_finish(struct hyplet_status *status)
 int thread_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
 		 const struct loaded *hyplet, const struct options *options)
 {
+	const struct hyplet_start limits = {
+		.duration_ns = options->duration_ns,
+		.fail_over_ns = options->fail_over_ns,
+	};
 	struct thread_memory *memory = thread_daemon_init(thread_stop);
 	int err;
 
 	if (!memory)
 		return fail_memory();
-	local.chores = chores;
-	err = local_init(&task->config, hyplet, &memory->shared,
-			 &(struct hyplet_start){ options->duration_ns, options->fail_over_ns });
+	err = thread_engine_init(&task->config, hyplet, &memory->shared, &limits, chores);
 	if (err)
 		return err;
 	err = spawn_engine_and_supervisor(task->config.name);

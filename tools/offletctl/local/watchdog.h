@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* Catches the faults of hyplets that run in this process, and their calls that never end. */
+#ifndef LOCAL_WATCHDOG_H
+#define LOCAL_WATCHDOG_H
+
+#include "uapi/abi.h"
+#include "include/freestanding.h"
+
+/* It runs in a signal handler on the hyplet's thread, and must jump out rather than return. */
+typedef void (*watchdog_handler)(enum hyplet_reason reason, u64 pc, u64 address);
+
+/* Watch the calling thread. A fault outside a hyplet's call still ends the process. */
+void watchdog_start(watchdog_handler handler);
+void watchdog_stop(void);
+
+/* Put these around each call. @limit_ns is its budget and its grace. */
+void watchdog_begin_call(u64 limit_ns);
+void watchdog_end_call(void);
+
+/* Put these around work that this program does in the middle of a call, which may block. */
+void watchdog_pause(void);
+void watchdog_resume(void);
+
+#endif
