@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* offletctl: find the verb and run it. Data goes to stdout and diagnostics to stderr. */
+#include "common/util/text.h"
 #include "options.h"
 #include "output/terminal.h"
-#include "common/util/text.h"
 
 #define EXIT_USAGE 2
 

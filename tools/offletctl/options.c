@@ -4,9 +4,9 @@
 
 #include <getopt.h>
 
+#include "common/util/quantities.h"
 #include "output/terminal.h"
 #include "uapi/abi.h"
-#include "common/util/quantities.h"
 
 #define MOST_BUCKETS 1000000
 

@@ -3,8 +3,8 @@
 #ifndef LOCAL_WATCHDOG_H
 #define LOCAL_WATCHDOG_H
 
-#include "uapi/abi.h"
 #include "include/freestanding.h"
+#include "uapi/abi.h"
 
 /* It runs in a signal handler on the hyplet's thread, and must jump out rather than return. */
 typedef void (*watchdog_handler)(enum hyplet_reason reason, u64 pc, u64 address);

@@ -2,8 +2,9 @@
 /* A task in the module: on a held core, or in an interrupt. */
 #include "common/bus/wait.h"
 #include "common/loader/session.h"
+#include "common/util/text.h"
+#include "interrupts.h"
 #include "runner.h"
-#include "verbs/common.h"
 
 #define POLL_MS 1000
 

@@ -3,8 +3,8 @@
 #ifndef SIM_CAPTURE_H
 #define SIM_CAPTURE_H
 
-#include "uapi/abi.h"
 #include "common/util/util.h"
+#include "uapi/abi.h"
 
 #define CAPTURE_WORD 4096
 

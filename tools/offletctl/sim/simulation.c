@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: MIT
-/* One task in the simulator, with a capture for its inputs and files for its outputs. */
-#include "verbs/common.h"
+#include "simulation.h"
+
+#include "common/loader/loaded.h"
+#include "common/machine/machine.h"
+#include "common/taskfile/taskfile.h"
+#include "interrupts.h"
 #include "output/prints.h"
 #include "output/progress.h"
 #include "output/rows.h"
+#include "output/terminal.h"
 #include "replay.h"
 #include "simulator.h"
+#include "task/final_report.h"
 #include "timetable.h"
 
 /*

@@ -5,8 +5,10 @@
 #include <spawn.h>
 #include <sys/wait.h>
 
-#include "common.h"
-#include "load.h"
+#include "bench_load.h"
+#include "interrupts.h"
+#include "options.h"
+#include "output/terminal.h"
 
 #define DEFAULT_DURATION_NS (10 * NSEC_PER_SEC)
 /* Long enough for the task being measured to stop and give its core back */

@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* offletctl check */
-#include "common.h"
-#include "warnings.h"
+#include "common/machine/machine.h"
+#include "common/taskfile/taskfile.h"
+#include "options.h"
+#include "output/terminal.h"
+#include "task/checked.h"
+#include "task/warnings.h"
 
 static int check_lines(struct taskfile *task)
 {

@@ -3,8 +3,10 @@
 #include <glob.h>
 #include <stdarg.h>
 
-#include "common.h"
+#include "common/machine/machine.h"
 #include "common/util/remedy.h"
+#include "options.h"
+#include "output/terminal.h"
 
 #define CPUS "/sys/devices/system/cpu"
 

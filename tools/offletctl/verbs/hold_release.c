@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* offletctl core hold, and offletctl core release */
-#include "common.h"
+#include "common/bus/bus.h"
 #include "common/util/quantities.h"
+#include "options.h"
 
 static int core_main(const struct options *options)
 {

@@ -3,7 +3,10 @@
  * offletctl logs. To follow, it asks again and again instead of listening for Printed: signals
  * that a stalled listener doesn't take pile up in the bus, until the bus stops hearing the daemon.
  */
-#include "common.h"
+#include "common/bus/bus.h"
+#include "interrupts.h"
+#include "options.h"
+#include "output/terminal.h"
 
 #define ASK_EVERY_US 100000
 

@@ -1,7 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* offletctl reload, which is also the ExecReload= of offlet@NAME.service */
-#include "in_unit.h"
-#include "set_call.h"
+#include "client/fetch.h"
+#include "client/set_call.h"
+#include "common/bus/bus.h"
+#include "common/loader/loaded.h"
+#include "options.h"
+#include "output/terminal.h"
+#include "task/checked.h"
+#include "task/in_unit.h"
 
 /* The running task has to be the file's in all but its parameters. */
 static int check_reloadable(const struct checked *checked, const json_t *report)

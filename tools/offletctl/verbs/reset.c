@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* offletctl reset */
-#include "common.h"
+#include "common/bus/bus.h"
+#include "common/util/text.h"
+#include "options.h"
 
 static int reset_main(const struct options *options)
 {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* offletctl restart */
-#include "unit_job.h"
+#include "client/unit_job.h"
+#include "options.h"
 
 static int restart_main(const struct options *options)
 {

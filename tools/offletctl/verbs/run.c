@@ -4,12 +4,21 @@
 #include <systemd/sd-daemon.h>
 
 #include "common/bus/wait.h"
-#include "in_unit.h"
+#include "common/loader/loaded.h"
+#include "common/machine/machine.h"
+#include "common/taskfile/taskfile.h"
+#include "interrupts.h"
+#include "options.h"
 #include "output/blocked.h"
 #include "output/log_sender.h"
 #include "output/prints.h"
 #include "output/run_progress.h"
-#include "warnings.h"
+#include "output/terminal.h"
+#include "sim/simulation.h"
+#include "task/checked.h"
+#include "task/final_report.h"
+#include "task/in_unit.h"
+#include "task/warnings.h"
 
 #define PRINTS_WAIT_MS 100
 

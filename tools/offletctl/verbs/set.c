@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* offletctl set */
-#include "common.h"
-#include "set_call.h"
+#include "client/set_call.h"
+#include "common/bus/bus.h"
+#include "common/util/text.h"
+#include "options.h"
 
 static int set_main(const struct options *options)
 {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* offletctl simulate. The work is done in sim/. */
-#include "common.h"
+#include "options.h"
+#include "sim/simulation.h"
+#include "task/checked.h"
 
 static int simulate_main(const struct options *options)
 {

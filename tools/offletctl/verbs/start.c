@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* offletctl start */
-#include "unit_job.h"
+#include "client/unit_job.h"
+#include "options.h"
 
 static int start_main(const struct options *options)
 {

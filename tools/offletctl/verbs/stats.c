@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* offletctl stats: running tasks and saved reports, in any of the formats. */
-#include "common.h"
+#include "client/fetch.h"
+#include "common/bus/bus.h"
+#include "interrupts.h"
+#include "options.h"
 #include "output/exports.h"
 #include "output/sink.h"
+#include "output/terminal.h"
 #include "output/whole_file.h"
 
 #define DEFAULT_BUCKETS 1000

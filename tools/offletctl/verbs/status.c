@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* offletctl status */
-#include "common.h"
+#include "client/fetch.h"
+#include "common/bus/bus.h"
 #include "common/report/counters.h"
+#include "options.h"
+#include "output/terminal.h"
 
 static bool is_trouble(const json_t *report)
 {

@@ -2,9 +2,14 @@
 /* offletctl stop. It makes the outputs safe by the shortest way, and then tells systemd. */
 #include <fcntl.h>
 
+#include "client/fetch.h"
+#include "client/unit_job.h"
+#include "common/bus/bus.h"
 #include "common/bus/wait.h"
+#include "common/taskfile/taskfile.h"
+#include "options.h"
+#include "output/terminal.h"
 #include "runners/thread/thread_stop.h"
-#include "unit_job.h"
 
 /* How long a stop waits for the daemon, and then for systemd, once the outputs are safe */
 #define STOP_PATIENCE_US (5 * USEC_PER_SEC)

@@ -2,9 +2,13 @@
 /* offletctl watch. It reads the task's ring beside the task's own process, and can't hold it up. */
 #include <sys/mman.h>
 
-#include "common.h"
-#include "uapi/ring.h"
+#include "client/fetch.h"
+#include "common/bus/bus.h"
+#include "common/report/report.h"
+#include "interrupts.h"
+#include "options.h"
 #include "output/rows.h"
+#include "uapi/ring.h"
 
 #define DRAIN_EVERY_US 10000
 #define CHECK_EVERY_NS (NSEC_PER_SEC / 2)

@@ -6,8 +6,8 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 
-#include "thread_engine.h"
 #include "common/thread/locker.h"
+#include "thread_engine.h"
 
 DEFINE_CLEANUP(struct gpiod_chip *, gpiod_chip_close)
 DEFINE_CLEANUP(struct gpiod_line_settings *, gpiod_line_settings_free)

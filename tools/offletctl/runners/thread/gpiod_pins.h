@@ -6,9 +6,9 @@
 #ifndef RUNNERS_GPIOD_PINS_H
 #define RUNNERS_GPIOD_PINS_H
 
-#include "include/offlet.h"
 #include "common/taskfile/taskfile.h"
 #include "common/thread/protocol.h"
+#include "include/offlet.h"
 
 /*
  * Point @io at the task's lines, and return a locker with its outputs. No line is requested until

@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 
-#include "thread_engine.h"
 #include "thread_core.h"
+#include "thread_engine.h"
 
 #define ATTACH_EVERY_US 1000000
 

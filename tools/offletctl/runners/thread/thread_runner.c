@@ -11,15 +11,18 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-#include "gpiod_pins.h"
-#include "thread_engine.h"
-#include "runners/runner.h"
+#include "common/bus/bus.h"
+#include "common/taskfile/taskfile.h"
 #include "common/thread/locker.h"
 #include "common/thread/stop_socket.h"
+#include "gpiod_pins.h"
+#include "interrupts.h"
+#include "options.h"
+#include "runners/runner.h"
 #include "thread_core.h"
 #include "thread_daemon.h"
+#include "thread_engine.h"
 #include "thread_keep.h"
-#include "verbs/common.h"
 
 #define PRIORITY 80
 #define STACK_SIZE (1 << 20)

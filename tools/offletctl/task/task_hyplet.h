@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Joins the task-file reader to the hyplet reader, neither of which knows the other. */
-#ifndef VERBS_TASK_HYPLET_H
-#define VERBS_TASK_HYPLET_H
+#ifndef TASK_TASK_HYPLET_H
+#define TASK_TASK_HYPLET_H
 
 #include "common/hypfile/hypfile.h"
 #include "common/taskfile/taskfile.h"

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* Having the daemon give systemd a job for a task's unit, and hearing how it ends. */
-#ifndef VERBS_UNIT_JOB_H
-#define VERBS_UNIT_JOB_H
+#ifndef CLIENT_UNIT_JOB_H
+#define CLIENT_UNIT_JOB_H
 
-#include "common.h"
+#include "common/bus/bus.h"
+#include "common/report/report.h"
+#include "common/util/text.h"
 
 struct unit_job {
 	sd_bus *bus;

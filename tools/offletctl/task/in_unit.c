@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "in_unit.h"
 
+#include "checked.h"
+#include "common/bus/bus.h"
+#include "common/taskfile/taskfile.h"
+
 #include <libgen.h>
 #include <pwd.h>
 

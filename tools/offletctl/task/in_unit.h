@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* What is different when offletctl runs inside offlet@NAME.service. */
-#ifndef VERBS_IN_UNIT_H
-#define VERBS_IN_UNIT_H
+#ifndef TASK_IN_UNIT_H
+#define TASK_IN_UNIT_H
 
-#include "common.h"
+#include "checked.h"
 
 /* The unit counts this exit status as a success, and one that Restart= leaves alone. */
 #define EXIT_STOPPED_BY_REQUEST 100

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "load.h"
+#include "bench_load.h"
 
 #include <netinet/in.h>
 #include <signal.h>

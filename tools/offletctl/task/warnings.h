@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What a valid task file may not do as its author expects. Each adds to the source's warnings. */
-#ifndef VERBS_WARNINGS_H
-#define VERBS_WARNINGS_H
+#ifndef TASK_WARNINGS_H
+#define TASK_WARNINGS_H
 
 #include "common/taskfile/taskfile.h"
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The call to the daemon that changes a task's parameters, all of them at once. */
-#ifndef VERBS_SET_CALL_H
-#define VERBS_SET_CALL_H
+#ifndef CLIENT_SET_CALL_H
+#define CLIENT_SET_CALL_H
 
 #include "common/bus/bus.h"
 

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* A task file and its hyplet, read and checked. */
+#ifndef TASK_CHECKED_H
+#define TASK_CHECKED_H
+
+#include "common/hypfile/hypfile.h"
+#include "common/taskfile/taskfile.h"
+
+struct checked {
+	struct taskfile *task;
+	struct hypfile *file;
+};
+
+/* @word is a file's path or an installed task's name. Even on failure there may be a `task`. */
+int checked_read(struct checked *checked, const char *word, bool to_run);
+void checked_clear(struct checked *checked);
+#define auto_checked cleanup(checked_clear)
+
+#endif

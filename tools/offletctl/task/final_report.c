@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: MIT
+#include "final_report.h"
+
+#include "output/terminal.h"
+
+int conclude(const json_t *report, FILE *stream, const struct options *options)
+{
+	if (options->json)
+		show_json(stdout, report, SHOW_INDENTED);
+	else
+		show_report(stream, report, REPORT_WITH_HISTOGRAM);
+	if (strcmp(report_string(report, "state"), "failed") != 0)
+		return 0;
+	return fail(-EIO, "task %s failed: %s", report_string(report, "name"),
+		    fault_text(report).s);
+}
