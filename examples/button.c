@@ -13,9 +13,13 @@ static long on_press(long now_ns, long count, long unused, long unused_too)
 
 int main(int argc, char **argv)
 {
-	if (argc != 2 || hyp_map(&pressed_ns, sizeof(pressed_ns)) ||
+	if (argc != 2) {
+		fputs("usage: button LINE\n", stderr);
+		return 1;
+	}
+	if (hyp_map(&pressed_ns, sizeof(pressed_ns)) ||
 	    hyp_assign_edge(argv[1], HYP_RISING, on_press) || hyp_wait()) {
-		fprintf(stderr, "%s\n", argc == 2 ? hyp_error() : "usage: button LINE");
+		fprintf(stderr, "%s\n", hyp_error());
 		return 1;
 	}
 	printf("pressed; the program heard of it %ld ns after the hyplet\n",

@@ -21,7 +21,7 @@ static int serve(void)
 	       hyp_server_start(server, HYP_SAME_CPU, NULL, NULL) || pause();
 }
 
-static int ask(long a, long b)
+static int call(long a, long b)
 {
 	struct hyp_client *client;
 	long product;
@@ -33,7 +33,13 @@ static int ask(long a, long b)
 
 int main(int argc, char **argv)
 {
-	if (argc == 3 ? ask(strtol(argv[1], NULL, 0), strtol(argv[2], NULL, 0)) : serve()) {
+	int failed;
+
+	if (argc == 3)
+		failed = call(strtol(argv[1], NULL, 0), strtol(argv[2], NULL, 0));
+	else
+		failed = serve();
+	if (failed) {
 		fprintf(stderr, "%s\n", hyp_error());
 		return 1;
 	}

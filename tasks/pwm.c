@@ -42,13 +42,13 @@ static enum trouble find_trouble(long now_ns)
 	return NONE;
 }
 
-static void announce(enum trouble trouble)
+static void print_if_new(enum trouble trouble)
 {
-	static enum trouble announced;
+	static enum trouble printed;
 
-	if (trouble == announced)
+	if (trouble == printed)
 		return;
-	announced = trouble;
+	printed = trouble;
 	if (trouble == NEGATIVE_WIDTH)
 		hyp_print_integers("off: width_ns is negative; give 0 or more");
 	else if (trouble == NEGATIVE_TIMEOUT)
@@ -67,7 +67,7 @@ long step(long now_ns, long inputs, long changed, long is_extra)
 	if (!cycles++)
 		first_cycle_ns = now_ns;
 	trouble = find_trouble(now_ns);
-	announce(trouble);
+	print_if_new(trouble);
 	if (trouble || !width_ns)
 		return 0;
 

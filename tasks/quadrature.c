@@ -31,8 +31,9 @@ struct edge {
 /* The latest edges, newest first, for as far back as the direction and the pace were steady */
 static struct edge run[CYCLE_EDGES + 1];
 static int run_length;
-static long
-	crossed_ns; /* when the newest was last crossed: contacts bounce, and shafts turn back */
+
+/* When the newest was last crossed. Contacts bounce, and shafts turn back. */
+static long crossed_ns;
 
 static struct edge window_edge; /* the one that this window's speed is measured from */
 static bool window_has_edge;
@@ -134,7 +135,7 @@ static void end_window(long now_ns)
 }
 
 /* Out of line, so that an idle poll saves no registers for it. */
-static __attribute__((noinline)) void attend(long now_ns, long inputs, long changed)
+static __attribute__((noinline)) void count_and_measure(long now_ns, long inputs, long changed)
 {
 	long moved = changed & (a | b);
 	bool differ = !(inputs & a) != !(inputs & b);
@@ -152,6 +153,6 @@ long step(long now_ns, long inputs, long changed, long unused)
 {
 	if (!changed && now_ns < window_end_ns)
 		return 0;
-	attend(now_ns, inputs, changed);
+	count_and_measure(now_ns, inputs, changed);
 	return 0;
 }

@@ -41,7 +41,7 @@ static long closed_end, closed_ns, closed_position;
 
 /* Parameters */
 
-static const char *find_nonsense(void)
+static const char *find_bad_parameter(void)
 {
 	if (speed < 0)
 		return "speed is negative; give 0 or more, and choose the direction with target";
@@ -57,12 +57,12 @@ static const char *find_nonsense(void)
 /* Returns whether they can all be obeyed, and otherwise prints why not. */
 static bool adopt_parameters(void)
 {
-	const char *nonsense = find_nonsense();
+	const char *complaint = find_bad_parameter();
 	bool obeyed = true;
 
 	interval_ns = 0;
-	if (nonsense) {
-		hyp_print_integers("paused: %s", nonsense);
+	if (complaint) {
+		hyp_print_integers("paused: %s", complaint);
 		return false;
 	}
 	width_ns = pulse_ns;

@@ -39,8 +39,8 @@ int qemu_plugin_version = 4;
 #define QEMU_WRITES 2
 
 enum path {
-	LOOK_TO_USER, /* from the last look at the clock that was too early, in the nanovisor's spin
-		       */
+	/* From the last look at the clock that was too early, in the nanovisor's spin */
+	LOOK_TO_USER,
 	LOOK_TO_PIN, /* likewise, to the store that moves a pin */
 	USER_LOOK_TO_PIN, /* the same for a spin in user space */
 	SLEEP_TO_USER, /* from WFI */
@@ -139,14 +139,22 @@ static void block_runs(unsigned int cpu, void *data)
 	}
 }
 
+/* A store sets a PL061's pins if it is in the first KiB, with their mask in bits 2 to 9. */
+static bool moves_a_pin(uint32_t info, uint64_t address)
+{
+	const struct qemu_hwaddr *target;
+
+	if (!(address & 0xffc) || (address & 0xfff) >= 0x400)
+		return false;
+	target = qemu_plugin_get_hwaddr(info, address);
+	return target && qemu_plugin_hwaddr_phys_addr(target) >> 10 == PL061_DATA >> 10;
+}
+
 static void byte_stored(unsigned int cpu, uint32_t info, uint64_t address, void *following)
 {
-	const struct qemu_hwaddr *target = address & 0xffc && (address & 0xfff) < 0x400 ?
-						   qemu_plugin_get_hwaddr(info, address) :
-						   NULL;
 	struct vcpu *vcpu = &vcpus[cpu];
 
-	if (!target || qemu_plugin_hwaddr_phys_addr(target) >> 10 != PL061_DATA >> 10)
+	if (!moves_a_pin(info, address))
 		return;
 	for (int user = 0; user < 2; user++) {
 		if (vcpu->looks[user].spun)

@@ -18,8 +18,9 @@ static __u64 wild(void)
 				       33,	   4096,       0x7fffffff, 0xffffffff,
 				       1ULL << 48, 1ULL << 63, -4096ULL,   -1ULL };
 
-	return random() % 2 ? edges[random() % (sizeof(edges) / sizeof(edges[0]))] :
-			      (__u64)random() << random() % 34;
+	if (random() % 2)
+		return edges[random() % (sizeof(edges) / sizeof(edges[0]))];
+	return (__u64)random() << random() % 34;
 }
 
 static void spoil(void *request, size_t size)

@@ -126,7 +126,8 @@ static void call_until_gone(int index)
 
 static void crowd(const char *where)
 {
-	long wanted = strtol(getenv("CALLS") ?: "1000000", NULL, 10);
+	const char *calls_wanted = getenv("CALLS");
+	long wanted = calls_wanted ? strtol(calls_wanted, NULL, 10) : 1000000;
 	pid_t server = start_server(where, 100000000), clients[CLIENTS];
 	struct hyp_client *late;
 	int status;

@@ -72,8 +72,10 @@ module_param_call(lose_cores, lose_cores, NULL, NULL, 0200);
 
 static int __init misfit_init(void)
 {
-	int err = offlet_register(&faulting, OFFLET_ANY_CPU) ?: offlet_register(&hanging, 1);
+	int err = offlet_register(&faulting, OFFLET_ANY_CPU);
 
+	if (!err)
+		err = offlet_register(&hanging, 1);
 	if (!err)
 		err = offlet_register(&twins, OFFLET_ANY_CPU);
 	if (err) {

@@ -105,7 +105,10 @@ static void drive(struct rig_line *line, bool level)
 {
 	if (level == line->level)
 		return;
-	*(level ? &line->rose_ns : &line->fell_ns) = rig_now();
+	if (level)
+		line->rose_ns = rig_now();
+	else
+		line->fell_ns = rig_now();
 	line->level = level;
 	line->edges++;
 }
@@ -154,12 +157,13 @@ static int wire(const char *text, const struct kernel_param *unused)
 		return -EINVAL;
 	index = match_string(names, LINES, name);
 	source = match_string(sources, ARRAY_SIZE(sources), kind);
-	if (source == FOLLOW || source == SONAR)
-		from = sscanf(text + used, "%7s %llu", other, values) == 2 ?
-			       match_string(names, LINES, other) :
-			       -EINVAL;
-	else if (sscanf(text + used, "%llu %llu %llu", values, values + 1, values + 2) < 1)
+	if (source == FOLLOW || source == SONAR) {
+		if (sscanf(text + used, "%7s %llu", other, values) != 2)
+			return -EINVAL;
+		from = match_string(names, LINES, other);
+	} else if (sscanf(text + used, "%llu %llu %llu", values, values + 1, values + 2) < 1) {
 		return -EINVAL;
+	}
 	if (index < 0 || source < 0 || from < 0 || (source == SQUARE && !values[0]))
 		return -EINVAL;
 	lines[index].from = &lines[from];
@@ -232,18 +236,22 @@ static int __init rig_init(void)
 
 	tick_ns = ((u64)NSEC_PER_SEC << 32) / arch_timer_get_cntfrq();
 	for (size_t i = 0; i < LINES; i++) {
-		bool pi = i < ARRAY_SIZE(pi_numbers);
-
-		snprintf(name_text[i], sizeof(name_text[i]), pi ? "GPIO%u" : "RIG%u",
-			 (u8)(pi ? pi_numbers[i] : i - ARRAY_SIZE(pi_numbers)));
+		if (i < ARRAY_SIZE(pi_numbers))
+			snprintf(name_text[i], sizeof(name_text[i]), "GPIO%u", pi_numbers[i]);
+		else
+			snprintf(name_text[i], sizeof(name_text[i]), "RIG%u",
+				 (u8)(i - ARRAY_SIZE(pi_numbers)));
 		names[i] = name_text[i];
 	}
 	for (size_t i = 0; !err && i < ARRAY_SIZE(bench); i++)
 		err = wire(bench[i], NULL);
 	proc_create_single("offlet_rig", 0444, NULL, show);
-	return err					 ?:
-		       platform_driver_register(&driver) ?:
-		       PTR_ERR_OR_ZERO(platform_device_register_simple("offlet-rig", -1, NULL, 0));
+	if (err)
+		return err;
+	err = platform_driver_register(&driver);
+	if (err)
+		return err;
+	return PTR_ERR_OR_ZERO(platform_device_register_simple("offlet-rig", -1, NULL, 0));
 }
 module_init(rig_init);
 

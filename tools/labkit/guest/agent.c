@@ -64,6 +64,14 @@ static bool forward(char kind, struct pollfd *pipe)
 	return size > 0;
 }
 
+/* The status as a shell would give it */
+static char exit_code(int status)
+{
+	if (WIFEXITED(status))
+		return (char)WEXITSTATUS(status);
+	return (char)(128 + WTERMSIG(status));
+}
+
 /* Ends when the shell does, even if something that it started holds the pipes open. */
 static void run(const char *command, int input)
 {
@@ -91,10 +99,7 @@ static void run(const char *command, int input)
 		more |= forward('E', &fds[1]) || !fds[2].revents;
 	}
 	waitpid(pid, &status, 0);
-	send_frame(
-		'X',
-		&(char){ (char)(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status)) },
-		1);
+	send_frame('X', &(char){ exit_code(status) }, 1);
 	for (int i = 0; i < 3; i++)
 		close(fds[i].fd);
 	close(out[1]);
