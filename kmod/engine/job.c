@@ -66,7 +66,10 @@ void job_begin(struct job *job, u64 start)
 
 void job_wake(struct job *job)
 {
-	/* Pairs with the acquires in sum_of_news() and announce(): the hyplet's stores are in. */
+	/*
+	 * Pairs with the acquires in sum_of_news() and notify_waiters(): the hyplet's stores
+	 * are in place.
+	 */
 	smp_store_release(&job->shared->wakes, READ_ONCE(job->shared->wakes) + 1);
 }
 

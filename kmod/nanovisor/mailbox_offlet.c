@@ -34,7 +34,7 @@ static unsigned int mailbox_poll(struct offlet_io *io, u64 now_ns)
 		return OFFLET_WAIT;
 	io->state[MAILBOX_CURRENT] = next_client(open, io->state[MAILBOX_CURRENT]);
 	mailbox = mailbox_at(io, io->state[MAILBOX_CURRENT]);
-	/* Pairs with the release in the client's ask(): the arguments are in place. */
+	/* Pairs with the release in ask_held_core(): the arguments are in place. */
 	asked = smp_load_acquire(&mailbox->asked);
 	if (asked == READ_ONCE(mailbox->answered))
 		return OFFLET_WAIT;
@@ -51,7 +51,7 @@ static void answer_client(struct offlet_io *io, long result, long error)
 
 	WRITE_ONCE(mailbox->result, result);
 	WRITE_ONCE(mailbox->error, error);
-	/* Pairs with the acquire in the client's ask(): the result is in place. */
+	/* Pairs with the acquire in ask_held_core(): the result is in place. */
 	smp_store_release(&mailbox->answered, io->state[MAILBOX_ASKED]);
 }
 

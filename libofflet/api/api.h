@@ -15,6 +15,7 @@ static inline void unlock_p(pthread_mutex_t **lock)
 	pthread_mutex_unlock(*lock);
 }
 
+/* Takes api_lock, and holds it until the end of the enclosing block. */
 #define hold_api_lock()                                                    \
 	pthread_mutex_t *held_ cleanup(unlock_p) __attribute__((unused)) = \
 		(pthread_mutex_lock(&api_lock), &api_lock)
@@ -32,15 +33,15 @@ struct settings {
 
 extern struct settings settings;
 
-/* A hyplet of this program's, with a thread that hears its news */
+/* A hyplet of this program's, with a thread that waits for its wakes and its faults */
 struct assignment {
 	struct assignment *next;
-	hyp_function function;
+	hyp_function function; /* NULL once a thread has begun to unassign it */
 	struct session session;
 	pthread_t listener;
 	bool running;
-	uint64_t wakes;
-	uint64_t mishaps;
+	uint64_t wakes; /* the task's count of them, as the listener last saw it */
+	uint64_t mishaps; /* likewise, for runaways and faults */
 };
 
 extern struct assignment *assignments;
@@ -53,14 +54,17 @@ int assignment_start(struct hyplet_config *config, hyp_function function, struct
 		     const hyp_function *rpc_table, struct assignment **ret);
 void assignment_end(struct assignment *assignment);
 
-/* events.c */
+/* listener.c */
 int listener_start(struct assignment *assignment);
 int thread_start(pthread_t *thread, void *(*function)(void *), void *argument);
 
-/* prints.c */
+/* flush_prints.c: moves the hyplet's prints out of its ring, to wait for print_hyp(). */
 int flush_prints(struct assignment *assignment);
 
-/* walk.c: check @function and all that it calls, and add what they need to @needs. No lock. */
+/*
+ * walk.c: checks @function and all that it calls, and adds the memory that they need to @needs.
+ * It doesn't need the lock.
+ */
 int walk_function(hyp_function function, bool online, struct ranges *needs);
 
 #endif

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* A hypRPC client: one system call to run on its own core, or none to ask a held one. */
+/*
+ * A hypRPC client. A call that runs on the caller's own core costs one system call. A call to a
+ * held core costs none, since it goes through a mailbox in shared memory.
+ */
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -11,7 +14,9 @@
 
 DEFINE_CLEANUP(struct hyp_client *, hyp_client_close)
 
-static int receive_welcome(int socket, const char *name, struct hyp_client *client)
+/* Sets the client's descriptor, and tells whether the server is on a held core. */
+static int receive_welcome(int socket, const char *name, struct hyp_client *client,
+			   bool *has_mailbox)
 {
 	struct envelope envelope;
 	const struct cmsghdr *rights;
@@ -32,7 +37,8 @@ static int receive_welcome(int socket, const char *name, struct hyp_client *clie
 	if (envelope.welcome.err || client->fd < 0)
 		return fail(envelope.welcome.err, "the server '%s' turned this process away: %s",
 			    name, strerror(-envelope.welcome.err));
-	return envelope.welcome.has_mailbox != 0;
+	*has_mailbox = envelope.welcome.has_mailbox;
+	return 0;
 }
 
 int hyp_client_open(const char *name, struct hyp_client **ret)
@@ -40,19 +46,20 @@ int hyp_client_open(const char *name, struct hyp_client **ret)
 	struct hyp_client *client cleanup(hyp_client_close_p) = malloc(sizeof(*client));
 	struct sockaddr_un address;
 	auto_close int socket = rendezvous_socket(name, &address);
-	int has_mailbox;
+	bool has_mailbox = false;
+	int err;
 
 	if (!client)
 		return fail_memory();
-	*client = (struct hyp_client){ -1 };
+	*client = (struct hyp_client){ .fd = -1 };
 	if (socket < 0)
 		return socket;
 	if (connect(socket, (struct sockaddr *)&address, sizeof(address)))
 		return fail(-errno, "can't reach the server '%s': %m; start it first", name);
 	client->server_uid = peer_of(socket).uid;
-	has_mailbox = receive_welcome(socket, name, client);
-	if (has_mailbox < 0)
-		return has_mailbox;
+	err = receive_welcome(socket, name, client, &has_mailbox);
+	if (err)
+		return err;
 	if (has_mailbox) {
 		void *page = mmap(NULL, sizeof(*client->mailbox), PROT_READ | PROT_WRITE,
 				  MAP_SHARED, client->fd, 0);
@@ -70,7 +77,8 @@ uid_t hyp_client_server_uid(const struct hyp_client *client)
 	return client->server_uid;
 }
 
-static inline int ask(struct hyplet_mailbox *mailbox, const struct hyplet_call *call, long *result)
+static inline int ask_held_core(struct hyplet_mailbox *mailbox, const struct hyplet_call *call,
+				long *result)
 {
 	u64 question = mailbox->asked + 1;
 
@@ -78,10 +86,12 @@ static inline int ask(struct hyplet_mailbox *mailbox, const struct hyplet_call *
 	/* Pairs with the acquire in mailbox_poll(). */
 	smp_store_release(&mailbox->asked, question);
 	/* These pair with the releases in the mailbox offlet's answer() and in mailbox_stop(). */
-	while (smp_load_acquire(&mailbox->answered) != question)
+	while (smp_load_acquire(&mailbox->answered) != question) {
+		/* The answer may have come just before the mailbox closed, so look again. */
 		if (smp_load_acquire(&mailbox->closed) &&
 		    smp_load_acquire(&mailbox->answered) != question)
 			return -EPIPE;
+	}
 	if (mailbox->error)
 		return (int)mailbox->error;
 	*result = mailbox->result;
@@ -104,7 +114,7 @@ static inline int call_on_this_core(int fd, struct hyplet_call *call)
 #endif
 }
 
-/* Nothing here is indexed, so the canary would only add a dozen instructions. */
+/* No array here can overflow, so the stack protector would only add a dozen instructions. */
 __attribute__((no_stack_protector)) int hyp_client_call(struct hyp_client *client, unsigned int id,
 							long a, long b, long c, long d,
 							long *result)
@@ -118,11 +128,13 @@ __attribute__((no_stack_protector)) int hyp_client_call(struct hyp_client *clien
 			*result = call.result;
 		return err;
 	}
-	/* Pairs with the release below. The holder is only spinning, so there is little to sleep
-	 * for. */
+	/*
+	 * Pairs with the release below. Another thread has the mailbox for only one call, which is
+	 * too short to sleep through.
+	 */
 	while (__atomic_exchange_n(&client->busy, true, __ATOMIC_ACQUIRE))
 		sched_yield();
-	err = ask(client->mailbox, &call, result);
+	err = ask_held_core(client->mailbox, &call, result);
 	/* Pairs with the acquire above. */
 	smp_store_release(&client->busy, false);
 	return err;

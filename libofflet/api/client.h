@@ -10,8 +10,8 @@
 struct hyp_client {
 	int fd;
 	uid_t server_uid;
-	struct hyplet_mailbox *mailbox;
-	int busy;
+	struct hyplet_mailbox *mailbox; /* NULL if calls run on the caller's own core */
+	int busy; /* a thread is using the mailbox */
 };
 
 #endif

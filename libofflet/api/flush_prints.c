@@ -1,23 +1,32 @@
 // SPDX-License-Identifier: MIT
-/* From hyplets to their program: prints. */
+/* Carries what hyp_print() has recorded to the program's standard output. */
 #include "api.h"
 #include "common/print/print.h"
 
-/* What an ended hyplet left unprinted waits here for print_hyp(). */
-static struct kept_print {
+/* A program that ends many hyplets and never calls print_hyp() must not use ever more memory. */
+#define MOST_KEPT (4UL * HYPLET_PRINTS)
+
+struct kept_print {
 	struct kept_print *next;
 	char *text;
-} *kept, **kept_end = &kept;
+};
+
+/* Prints wait in this queue for print_hyp(), even after their hyplet has ended. */
+static struct kept_print *kept, **kept_end = &kept;
 static size_t kept_count;
 
 int flush_prints(struct assignment *assignment)
 {
-	for (int i = 0; i < HYPLET_PRINTS && kept_count < 4UL * HYPLET_PRINTS; i++) {
+	/* One ringful is the most, since the hyplet may print as fast as this reads. */
+	for (int i = 0; i < HYPLET_PRINTS && kept_count < MOST_KEPT; i++) {
 		auto_free char *text = print_take(assignment->session.shared);
-		struct kept_print *print = text ? calloc(1, sizeof(*print)) : NULL;
+		struct kept_print *print;
 
+		if (!text)
+			break;
+		print = calloc(1, sizeof(*print));
 		if (!print)
-			return text ? fail_memory() : 0;
+			return fail_memory();
 		print->text = take(text);
 		*kept_end = print;
 		kept_end = &print->next;

@@ -6,7 +6,10 @@
 #include "common/bus/bus.h"
 #include "common/report/report.h"
 
-/* Connecting can take as long as the unplugging, so a connection is kept for the next call. */
+/*
+ * Connecting can take as long as unplugging the core, so a connection is kept for the next call.
+ * This keeps @bus, and returns the one that was kept before. Either may be NULL.
+ */
 static sd_bus *swap_kept_bus(sd_bus *bus)
 {
 	static sd_bus *kept;
@@ -14,8 +17,10 @@ static sd_bus *swap_kept_bus(sd_bus *bus)
 	sd_bus *earlier;
 
 	hold_api_lock();
-	/* The bus knows a caller as it was when it connected. */
-	earlier = kept_by == geteuid() ? kept : sd_bus_close_unref(kept);
+	/* The bus knows a caller as it was when it connected, so another user needs a new one. */
+	if (kept_by != geteuid())
+		kept = sd_bus_close_unref(kept);
+	earlier = kept;
 	kept = bus;
 	kept_by = geteuid();
 	return earlier;
@@ -52,9 +57,12 @@ static int assign(struct hyplet_config *config, hyp_function function)
 {
 	struct assignment *assignment;
 	struct ranges needs = {};
+	int err;
 
-	return walk_function(function, HYPLET_IS_ONLINE(config->trigger), &needs) ?:
-		       assignment_start(config, function, &needs, NULL, &assignment);
+	err = walk_function(function, HYPLET_IS_ONLINE(config->trigger), &needs);
+	if (err)
+		return err;
+	return assignment_start(config, function, &needs, NULL, &assignment);
 }
 
 static int assign_period(enum hyplet_trigger trigger, int cpu, long period_ns,
@@ -72,8 +80,9 @@ static int assign_period(enum hyplet_trigger trigger, int cpu, long period_ns,
 
 int hyp_assign_offlet(int cpu, hyp_function function)
 {
-	return assign(&(struct hyplet_config){ .trigger = HYPLET_ON_FREE_RUN, .cpu = cpu },
-		      function);
+	struct hyplet_config config = { .trigger = HYPLET_ON_FREE_RUN, .cpu = cpu };
+
+	return assign(&config, function);
 }
 
 int hyp_assign_periodic(int cpu, hyp_function function, long period_ns)
@@ -98,10 +107,11 @@ int hyp_assign_edge(const char *line, enum hyp_edge edge, hyp_function function)
 
 int hyp_assign_irq(int irq, hyp_function function)
 {
-	return assign(&(struct hyplet_config){ .trigger = HYPLET_ON_LINUX_IRQ,
-					       .cpu = HYP_ANY_CPU,
-					       .interrupt.number = irq },
-		      function);
+	struct hyplet_config config = { .trigger = HYPLET_ON_LINUX_IRQ,
+					.cpu = HYP_ANY_CPU,
+					.interrupt.number = irq };
+
+	return assign(&config, function);
 }
 
 int hyp_assign_device(int cpu, const struct hyp_device *device, hyp_function function)
@@ -120,13 +130,15 @@ int hyp_assign_device(int cpu, const struct hyp_device *device, hyp_function fun
 	return assign(&config, function);
 }
 
-static struct assignment *find(hyp_function function)
+/* The newest assignment of @function. Those that are being ended have none, and must not match. */
+static struct assignment *find_assignment(hyp_function function)
 {
-	struct assignment *at = function ? assignments : NULL;
-
-	while (at && at->function != function)
-		at = at->next;
-	return at;
+	if (!function)
+		return NULL;
+	for (struct assignment *at = assignments; at; at = at->next)
+		if (at->function == function)
+			return at;
+	return NULL;
 }
 
 static int not_assigned(void)
@@ -135,12 +147,12 @@ static int not_assigned(void)
 }
 
 /* Clearing `function` makes this thread the only one that ends it. */
-static struct assignment *claim(hyp_function function)
+static struct assignment *claim_for_ending(hyp_function function)
 {
 	struct assignment *assignment;
 
 	hold_api_lock();
-	assignment = find(function);
+	assignment = find_assignment(function);
 	if (assignment)
 		assignment->function = NULL;
 	return assignment;
@@ -148,11 +160,11 @@ static struct assignment *claim(hyp_function function)
 
 int hyp_unassign_offlet(hyp_function function)
 {
-	struct assignment *assignment = claim(function);
+	struct assignment *assignment = claim_for_ending(function);
 
 	if (!assignment)
 		return not_assigned();
-	for (; assignment; assignment = claim(function))
+	for (; assignment; assignment = claim_for_ending(function))
 		assignment_end(assignment);
 	return 0;
 }
@@ -161,7 +173,7 @@ int hyp_inject(hyp_function function)
 {
 	hold_api_lock();
 
-	if (!find(function))
+	if (!find_assignment(function))
 		return not_assigned();
 	for (const struct assignment *at = assignments; at; at = at->next)
 		if (at->function == function && ioctl(at->session.fd, HYPLET_INJECT))
@@ -176,10 +188,12 @@ int hyp_status(hyp_function function, struct hyp_status *status)
 	int err;
 
 	hold_api_lock();
-	assignment = find(function);
-	err = !full	  ? fail_memory() :
-	      !assignment ? not_assigned() :
-			    session_locate(&assignment->session, full);
+	assignment = find_assignment(function);
+	if (!full)
+		return fail_memory();
+	if (!assignment)
+		return not_assigned();
+	err = session_locate(&assignment->session, full);
 	if (err)
 		return err;
 	*status = (struct hyp_status){

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* From hyplets to their program: wakes and signals. */
+/*
+ * Each hyplet has a thread here, which turns its wakes into hyp_wait()'s return, and its faults
+ * into signals.
+ */
 #include <poll.h>
 #include <signal.h>
 #include <sys/eventfd.h>
@@ -10,7 +13,7 @@
 #define THREAD_STACK_SIZE (1 << 20)
 
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
-static uint64_t wakes;
+static uint64_t wakes; /* of all the program's hyplets together */
 static int event_fd = -1;
 
 static int signal_for(uint64_t reason)
@@ -41,7 +44,8 @@ static void signal_fault(const struct assignment *assignment)
 			 (union sigval){ .sival_ptr = (void *)status->fault.pc });
 }
 
-static void announce(struct assignment *assignment, bool running)
+/* Wakes the program's waiting threads, if the hyplet has called hyp_wake() or has ended. */
+static void notify_waiters(struct assignment *assignment, bool running)
 {
 	/* Pairs with the releases in service_wake() and job_wake(). */
 	uint64_t seen = smp_load_acquire(&assignment->session.shared->wakes);
@@ -61,7 +65,7 @@ static void announce(struct assignment *assignment, bool running)
 static void *listen_for_news(void *data)
 {
 	struct assignment *assignment = data;
-	struct pollfd task = { assignment->session.fd, POLLIN };
+	struct pollfd task = { .fd = assignment->session.fd, .events = POLLIN };
 	struct hyplet_news news;
 
 	while (!session_news(&assignment->session, &news)) {
@@ -70,14 +74,14 @@ static void *listen_for_news(void *data)
 		assignment->mishaps = news.mishaps;
 		if (news.state != HYPLET_RUNNING)
 			break;
-		announce(assignment, true);
+		notify_waiters(assignment, true);
 		poll(&task, 1, -1);
 	}
-	announce(assignment, false);
+	notify_waiters(assignment, false);
 	return NULL;
 }
 
-/* With every signal blocked, so that they go to the program's own threads. */
+/* The thread has every signal blocked, so that signals go to the program's own threads. */
 int thread_start(pthread_t *thread, void *(*function)(void *), void *argument)
 {
 	pthread_attr_t attributes;
@@ -90,7 +94,9 @@ int thread_start(pthread_t *thread, void *(*function)(void *), void *argument)
 	pthread_attr_setsigmask_np(&attributes, &all);
 	err = pthread_create(thread, &attributes, function, argument);
 	pthread_attr_destroy(&attributes);
-	return err ? fail(-err, "can't start a thread: %s", strerror(err)) : 0;
+	if (err)
+		return fail(-err, "can't start a thread: %s", strerror(err));
+	return 0;
 }
 
 int listener_start(struct assignment *assignment)
@@ -139,5 +145,7 @@ int hyp_wait_fd(void)
 
 	if (event_fd < 0)
 		event_fd = eventfd(wakes > 0, EFD_CLOEXEC | EFD_NONBLOCK);
-	return event_fd < 0 ? fail(-errno, "can't make an eventfd: %m") : event_fd;
+	if (event_fd < 0)
+		return fail(-errno, "can't make an eventfd: %m");
+	return event_fd;
 }

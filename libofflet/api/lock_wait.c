@@ -5,19 +5,24 @@
 #include "common/util/util.h"
 #include "hyplet/lock.h"
 
+/* After this many tries a thread checks that the holder is alive, and sleeps if it is. */
 #define SPINS 2000
 #define SLEEP_US 100
 
-/* A line of /proc/offlet/tasks has: name, cpu, state, cycles, runaways, faults, pc and id. */
+/* The columns of /proc/offlet/tasks */
+enum { NAME, CPU, STATE, CYCLES, RUNAWAYS, FAULTS, PC, ID, COLUMNS };
+
 static bool line_has_mark(char *line, unsigned int mark)
 {
-	const char *field[8];
+	const char *field[COLUMNS];
+	uint64_t mishaps;
 
-	for (size_t i = 0; i < ARRAY_SIZE(field); i++)
-		field[i] = strsep(&line, " ") ?: "";
-	return !strcmp(field[2], "running") &&
-	       mark == lock_mark(strtoull(field[7], NULL, 10),
-				 strtoull(field[4], NULL, 10) + strtoull(field[5], NULL, 10));
+	for (size_t i = 0; i < COLUMNS; i++)
+		field[i] = line ? strsep(&line, " ") : "";
+	if (strcmp(field[STATE], "running") != 0)
+		return false;
+	mishaps = strtoull(field[RUNAWAYS], NULL, 10) + strtoull(field[FAULTS], NULL, 10);
+	return mark == lock_mark(strtoull(field[ID], NULL, 10), mishaps);
 }
 
 /* The lock may be in shared memory, and its holder another process's, so ask the module. */
@@ -41,7 +46,8 @@ static bool is_alive(unsigned int holder)
 
 int lock_from_thread(hyp_spinlock *lock)
 {
-	unsigned int own = gettid(), expected = 0;
+	unsigned int own = gettid();
+	unsigned int expected = 0; /* or a dead holder, whom the next try replaces */
 
 	for (unsigned long tries = 0;; tries++) {
 		unsigned int holder = expected;

@@ -19,12 +19,14 @@ static_assert(HYPLET_CALL == 0xc030b870 && sizeof(struct hyplet_mailbox) == 160 
 		      offsetof(struct hyplet_mailbox, answered) == 128,
 	      "hypRPC's layouts have changed; raise RPC_VERSION");
 
+/* The server's one message to a client that connects */
 struct welcome {
 	int version;
-	int err;
+	int err; /* a negative errno, if the client is turned away */
 	int has_mailbox;
 };
 
+/* A welcome, with all that sendmsg() and recvmsg() need to pass a descriptor along with it */
 struct envelope {
 	struct welcome welcome;
 	struct iovec part;
@@ -50,14 +52,18 @@ static inline int rendezvous_socket(const char *name, struct sockaddr_un *addres
 	*address = (struct sockaddr_un){ AF_UNIX };
 	if (!*name || strlen(name) >= HYPLET_NAME_SIZE)
 		return fail(-EINVAL, "that can't be a server's name; use 1 to 63 bytes");
+	/* A leading zero byte makes the name abstract, so that it leaves no file behind. */
 	snprintf(address->sun_path + 1, sizeof(address->sun_path) - 1, "offlet/rpc/%s", name);
 	fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-	return fd < 0 ? fail(-errno, "can't make a socket: %m") : fd;
+	if (fd < 0)
+		return fail(-errno, "can't make a socket: %m");
+	return fd;
 }
 
+/* Who is at the other end. If Linux won't say, it is no user at all, and above all not root. */
 static inline struct ucred peer_of(int socket)
 {
-	struct ucred peer = { 0, -1, -1 };
+	struct ucred peer = { .pid = 0, .uid = -1, .gid = -1 };
 
 	getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) });
 	return peer;

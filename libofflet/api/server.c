@@ -8,17 +8,18 @@
 #include "rendezvous.h"
 
 #define TABLE_SIZE (HYP_RPC_FUNCTIONS * sizeof(hyp_function))
+#define ACCEPT_RETRY_US 10000
 
 struct hyp_server {
 	char name[HYPLET_NAME_SIZE];
 	int socket;
 	hyp_function *table;
-	bool online;
-	struct ranges sealed;
-	struct assignment *assignment;
+	bool online; /* calls run on each caller's core */
+	struct ranges sealed; /* the memory that the functions may use; fixed at the start */
+	struct assignment *assignment; /* NULL until it starts */
 	hyp_gatekeeper gatekeeper;
-	void *data;
-	pthread_t doorman;
+	void *gatekeeper_data;
+	pthread_t admitting_thread;
 };
 
 DEFINE_CLEANUP(struct hyp_server *, hyp_server_free)
@@ -36,6 +37,7 @@ int hyp_server_new(const char *name, struct hyp_server **ret)
 		return server->socket;
 	if (bind(server->socket, (struct sockaddr *)&address, sizeof(address)))
 		return fail(-errno, "can't be the server '%s': %m; choose another name", name);
+	/* A hyplet is given whole pages, so the table has a mapping of its own. */
 	table = mmap(NULL, TABLE_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (table == MAP_FAILED)
 		return fail_memory();
@@ -50,12 +52,14 @@ static int check_sealed(const struct hyp_server *server, hyp_function function)
 	struct ranges needs = {};
 	int err = walk_function(function, server->online, &needs);
 
-	for (size_t i = 0; !err && i < needs.count; i++)
+	if (err)
+		return err;
+	for (size_t i = 0; i < needs.count; i++)
 		if (!ranges_cover(&server->sealed, &needs.at[i]))
-			err = fail(
+			return fail(
 				-EPERM,
 				"this function needs memory that the server was not sealed with; publish it once before starting");
-	return err;
+	return 0;
 }
 
 int hyp_server_publish(struct hyp_server *server, unsigned int id, hyp_function function)
@@ -65,36 +69,55 @@ int hyp_server_publish(struct hyp_server *server, unsigned int id, hyp_function 
 	if (id >= HYP_RPC_FUNCTIONS)
 		return fail(-EINVAL, "function id %u is too large; use one under %d", id,
 			    HYP_RPC_FUNCTIONS);
-	if (function)
-		err = server->assignment ? check_sealed(server, function) :
-					   walk_function(function, false, &server->sealed);
+	/* Where calls will run isn't known until the start, so check_for_online() asks again. */
+	if (function && !server->assignment)
+		err = walk_function(function, false, &server->sealed);
+	else if (function)
+		err = check_sealed(server, function);
+	if (err)
+		return err;
 	/* Pairs with the acquire in rpc_dispatch(). */
-	if (!err)
-		smp_store_release(&server->table[id], function);
-	return err;
+	smp_store_release(&server->table[id], function);
+	return 0;
 }
 
-static void welcome(const struct hyp_server *server, int client)
+static bool may_call(const struct hyp_server *server, struct ucred peer)
 {
-	struct ucred peer = peer_of(client);
-	bool admitted = server->gatekeeper ?
-				server->gatekeeper(peer.pid, peer.uid, peer.gid, server->data) :
-				!peer.uid || peer.uid == geteuid();
-	auto_close int fd = admitted ? ioctl(server->assignment->session.fd, HYPLET_ADMIT) : -1;
+	if (server->gatekeeper)
+		return server->gatekeeper(peer.pid, peer.uid, peer.gid, server->gatekeeper_data);
+	return peer.uid == 0 || peer.uid == geteuid();
+}
+
+/* Returns the descriptor through which the peer can call, or a negative errno. */
+static int admit(const struct hyp_server *server, struct ucred peer)
+{
+	int fd;
+
+	if (!may_call(server, peer))
+		return -EACCES;
+	fd = ioctl(server->assignment->session.fd, HYPLET_ADMIT);
+	return fd < 0 ? -errno : fd;
+}
+
+static void send_welcome(const struct hyp_server *server, int client)
+{
+	auto_close int fd = admit(server, peer_of(client));
 	struct envelope envelope;
-	struct cmsghdr *rights;
 
 	envelope_init(&envelope);
-	envelope.welcome = (struct welcome){ RPC_VERSION,
-					     !admitted ? -EACCES :
-					     fd < 0    ? -errno :
-							 0,
-					     !server->online };
-	rights = (struct cmsghdr *)envelope.control;
-	*rights = (struct cmsghdr){ CMSG_LEN(sizeof(fd)), SOL_SOCKET, SCM_RIGHTS };
-	memcpy(CMSG_DATA(rights), &fd, sizeof(fd));
-	if (fd < 0)
+	envelope.welcome.version = RPC_VERSION;
+	envelope.welcome.has_mailbox = !server->online;
+	if (fd < 0) {
+		envelope.welcome.err = fd;
 		envelope.message.msg_controllen = 0;
+	} else {
+		struct cmsghdr *rights = (struct cmsghdr *)envelope.control;
+
+		rights->cmsg_len = CMSG_LEN(sizeof(fd));
+		rights->cmsg_level = SOL_SOCKET;
+		rights->cmsg_type = SCM_RIGHTS;
+		memcpy(CMSG_DATA(rights), &fd, sizeof(fd));
+	}
 	sendmsg(client, &envelope.message, MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
@@ -106,12 +129,34 @@ static void *admit_clients(void *data)
 		auto_close int client = accept4(server->socket, NULL, NULL, SOCK_CLOEXEC);
 
 		if (client >= 0)
-			welcome(server, client);
+			send_welcome(server, client);
 		else if (errno == EINVAL) /* hyp_server_free() has shut the socket */
 			return NULL;
 		else
-			usleep(10000);
+			usleep(ACCEPT_RETRY_US);
 	}
+}
+
+/* An online core has no floating point to lend, so it has stricter rules than a held one. */
+static int check_for_online(const struct hyp_server *server)
+{
+	for (size_t id = 0; id < HYP_RPC_FUNCTIONS; id++) {
+		int err;
+
+		if (!server->table[id])
+			continue;
+		err = check_sealed(server, server->table[id]);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+static int start_admitting(struct hyp_server *server)
+{
+	if (listen(server->socket, SOMAXCONN))
+		return fail(-errno, "can't listen: %m");
+	return thread_start(&server->admitting_thread, admit_clients, server);
 }
 
 int hyp_server_start(struct hyp_server *server, int cpu, hyp_gatekeeper gatekeeper, void *data)
@@ -123,22 +168,21 @@ int hyp_server_start(struct hyp_server *server, int cpu, hyp_gatekeeper gatekeep
 		return fail(-EALREADY, "the server has started already");
 	server->online = cpu == HYP_SAME_CPU;
 	server->gatekeeper = gatekeeper;
-	server->data = data;
+	server->gatekeeper_data = data;
 	if (server->online)
 		config = (struct hyplet_config){ .trigger = HYPLET_ON_CALL, .cpu = HYP_ANY_CPU };
 	COPY_TEXT(config.name, server->name);
 
-	err = ranges_add(&server->sealed, (void *)server->table, TABLE_SIZE, false);
-	for (size_t id = 0; !err && server->online && id < HYP_RPC_FUNCTIONS; id++)
-		err = server->table[id] ? check_sealed(server, server->table[id]) : 0;
-	err = err   ?:
-		      assignment_start(&config, (hyp_function)(void *)rpc_dispatch, &server->sealed,
-				       server->table, &server->assignment);
+	err = ranges_add(&server->sealed, (void *)server->table, TABLE_SIZE);
+	if (!err && server->online)
+		err = check_for_online(server);
 	if (err)
 		return err;
-	err = listen(server->socket, SOMAXCONN) ?
-		      fail(-errno, "can't listen: %m") :
-		      thread_start(&server->doorman, admit_clients, server);
+	err = assignment_start(&config, (hyp_function)(void *)rpc_dispatch, &server->sealed,
+			       server->table, &server->assignment);
+	if (err)
+		return err;
+	err = start_admitting(server);
 	if (err)
 		assignment_end(take(server->assignment));
 	return err;
@@ -150,7 +194,7 @@ void hyp_server_free(struct hyp_server *server)
 		return;
 	if (server->assignment) {
 		shutdown(server->socket, SHUT_RDWR);
-		pthread_join(server->doorman, NULL);
+		pthread_join(server->admitting_thread, NULL);
 		assignment_end(server->assignment);
 	}
 	if (server->table)

@@ -16,7 +16,10 @@ const char *hyp_error(void)
 	return failure();
 }
 
-/* Finds the last of the mappings that hold a range between them, and counts them; 0 for a hole. */
+/*
+ * Counts the process's readable mappings that together hold a range, and gives the last of them.
+ * Returns 0 if part of the range is in none.
+ */
 static size_t find_mappings(const void *address, size_t size, struct mapping *last)
 {
 	auto_fclose FILE *maps = mappings_open();
@@ -24,7 +27,7 @@ static size_t find_mappings(const void *address, size_t size, struct mapping *la
 	size_t count = 0;
 
 	while (mappings_next(maps, last)) {
-		if (at < last->start || at >= last->end || last->access[0] != 'r')
+		if (at < last->start || at >= last->end || !last->readable)
 			continue;
 		count++;
 		if (size <= last->end - (uintptr_t)address)
@@ -48,9 +51,13 @@ static int check_range(const void *address, size_t size)
 
 int hyp_map(const void *address, size_t size)
 {
-	hold_api_lock();
+	int err;
 
-	return check_range(address, size) ?: ranges_add(&settings.ranges, address, size, false);
+	hold_api_lock();
+	err = check_range(address, size);
+	if (err)
+		return err;
+	return ranges_add(&settings.ranges, address, size);
 }
 
 int hyp_map_vma(const void *address, size_t size)
@@ -73,8 +80,12 @@ int hyp_map_section(const char *name)
 	int err;
 
 	err = object_find((void *)getauxval(AT_ENTRY), &program);
-	err = err ?: read_file(program.path, HYPLET_MAX_MEMORY, &bytes, &size);
-	err = err ?: elf_file_open(bytes, size, program.path, &elf);
+	if (err)
+		return err;
+	err = read_file(program.path, HYPLET_MAX_MEMORY, &bytes, &size);
+	if (err)
+		return err;
+	err = elf_file_open(bytes, size, program.path, &elf);
 	if (err)
 		return err;
 	if (!elf_file_section(elf, name, &section) || !(section.sh_flags & SHF_ALLOC))
@@ -85,19 +96,26 @@ int hyp_map_section(const char *name)
 	return hyp_map((void *)(program.base + section.sh_addr), section.sh_size);
 }
 
+/* The kernel's own pages, [vdso] and [vvar], can't be given to a hyplet. */
+static bool is_private_memory(const struct mapping *mapping)
+{
+	return mapping->readable && mapping->private && strncmp(mapping->name, "[v", 2) != 0;
+}
+
 int hyp_map_all(void)
 {
 	auto_fclose FILE *maps = mappings_open();
 	struct mapping at;
-	int err = maps ? 0 : fail(-errno, "can't read /proc/self/maps: %m; mount /proc");
+	int err = 0;
 
+	if (!maps)
+		err = fail(-errno, "can't read /proc/self/maps: %m; mount /proc");
 	hold_api_lock();
+	/* If free() gave part of the heap back to Linux, the hyplet that has it would fail. */
 	mallopt(M_TRIM_THRESHOLD, -1);
-	/* The kernel's own pages, [vdso] and [vvar], can't be taken. */
 	while (!err && mappings_next(maps, &at))
-		if (at.access[0] == 'r' && at.access[3] == 'p' && strncmp(at.name, "[v", 2) != 0)
-			err = ranges_add(&settings.ranges, (void *)at.start, at.end - at.start,
-					 false);
+		if (is_private_memory(&at))
+			err = ranges_add(&settings.ranges, (void *)at.start, at.end - at.start);
 	return err;
 }
 
@@ -113,26 +131,27 @@ int hyp_unmap(const void *address)
 		    (uintptr_t)address >= ranges->at[i].end)
 			ranges->at[kept++] = ranges->at[i];
 	ranges->count = kept;
-	return kept < before ?
-		       0 :
-		       fail(-ENOENT,
+	if (kept == before)
+		return fail(-ENOENT,
 			    "%p has not been mapped; give an address that was given to hyp_map()",
 			    address);
+	return 0;
 }
 
 int hyp_set_stack(void *address, size_t size)
 {
-	int err = size < LEAST_STACK ?
-			  fail(-EINVAL, "a stack of %zu bytes is too small; give 4 KiB or more",
-			       size) :
-			  check_range(address, size);
+	int err;
+
+	if (size < LEAST_STACK)
+		return fail(-EINVAL, "a stack of %zu bytes is too small; give 4 KiB or more", size);
+	err = check_range(address, size);
+	if (err)
+		return err;
 
 	hold_api_lock();
-	if (!err) {
-		settings.stack = address;
-		settings.stack_size = size;
-	}
-	return err;
+	settings.stack = address;
+	settings.stack_size = size;
+	return 0;
 }
 
 int hyp_set_memory_limit(size_t bytes)

@@ -76,7 +76,7 @@ static int bind_slot(struct walk *walk, void **slot, const char *name)
 
 	if (function)
 		*slot = function;
-	return ranges_add(walk->needs, (void *)slot, sizeof(*slot), false);
+	return ranges_add(walk->needs, (void *)slot, sizeof(*slot));
 }
 
 static int use_import(struct walk *walk, const struct imports *import, const char *caller)
@@ -196,7 +196,7 @@ static int use_atomics_flag(struct walk *walk)
 		const void *address = (const void *)(walk->object.base + at.symbol.st_value);
 
 		if (!strcmp(at.name, "__aarch64_have_lse_atomics"))
-			return ranges_add(walk->needs, address, 1, false);
+			return ranges_add(walk->needs, address, 1);
 	}
 	return 0;
 }

@@ -117,7 +117,10 @@ static void service_wake(void)
 {
 	struct hyplet_shared *shared = this_task();
 
-	/* Pairs with the acquires in sum_of_news() and announce(): the hyplet's stores are in. */
+	/*
+	 * Pairs with the acquires in sum_of_news() and notify_waiters(): the hyplet's stores
+	 * are in place.
+	 */
 	if (shared)
 		smp_store_release(&shared->wakes, shared->wakes + 1);
 }

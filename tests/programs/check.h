@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* For test programs that run in a guest: each is a table of scenarios, chosen by the first
- * argument. */
+/*
+ * For test programs that run in a guest: each is a table of scenarios, chosen by the first
+ * argument.
+ */
 #ifndef TESTS_CHECK_H
 #define TESTS_CHECK_H
 

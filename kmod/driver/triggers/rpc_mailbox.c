@@ -43,7 +43,7 @@ static int mailbox_stop(struct task *task)
 {
 	int err = held_stop(task);
 
-	/* Pairs with the acquire in the client's ask(): any last answer is seen before this. */
+	/* Pairs with the acquire in ask_held_core(): any last answer is seen before this. */
 	for (int i = 0; i < HYPLET_MAX_CLIENTS; i++)
 		smp_store_release(&mailbox_of(task, i)->closed, true);
 	return err;

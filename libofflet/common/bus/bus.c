@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Calls to the daemon, and the passage of a failure across the bus in both directions. */
 #include "bus.h"
 
 #include <fcntl.h>
@@ -6,6 +7,7 @@
 
 #include "wait.h"
 
+/* The last entry stands for every errno that isn't listed. */
 static const struct {
 	int err;
 	const char *name;
@@ -50,6 +52,7 @@ int bus_error_from_failure(sd_bus_error *error, int err)
 
 static int failure_from_bus_error(const sd_bus_error *error, const char *path)
 {
+	const char *message = error->message ? error->message : error->name;
 	auto_free char *task = NULL;
 
 	if (sd_bus_error_has_name(error, SD_BUS_ERROR_UNKNOWN_OBJECT) &&
@@ -58,11 +61,11 @@ static int failure_from_bus_error(const sd_bus_error *error, const char *path)
 			    task);
 	for (size_t i = 0; i < ARRAY_SIZE(errors); i++)
 		if (sd_bus_error_has_name(error, errors[i].name))
-			return fail(errors[i].err, "%s", error->message ?: error->name);
+			return fail(errors[i].err, "%s", message);
 	return fail(
 		-EHOSTDOWN,
 		"the daemon offletd doesn't answer (%s); start it with `systemctl start offletd`",
-		error->message ?: error->name);
+		message);
 }
 
 int bus_connect(sd_bus **bus)
@@ -87,10 +90,15 @@ int bus_new_call(sd_bus **bus, const char *task, const char *method, sd_bus_mess
 
 	if (err)
 		return err;
-	err = sd_bus_message_new_method_call(*bus, ret, BUS_NAME,
-					     task ? bus_task_path(task).s : BUS_PATH,
-					     task ? BUS_TASK : BUS_MANAGER, method);
-	return err < 0 ? fail(err, "can't call offletd: %s", strerror(-err)) : 0;
+	if (task)
+		err = sd_bus_message_new_method_call(*bus, ret, BUS_NAME, bus_task_path(task).s,
+						     BUS_TASK, method);
+	else
+		err = sd_bus_message_new_method_call(*bus, ret, BUS_NAME, BUS_PATH, BUS_MANAGER,
+						     method);
+	if (err < 0)
+		return fail(err, "can't call offletd: %s", strerror(-err));
+	return 0;
 }
 
 int bus_send(sd_bus *bus, sd_bus_message *call, sd_bus_message **reply)
@@ -117,8 +125,9 @@ int bus_call(sd_bus **bus, const char *task, const char *method, sd_bus_message 
 	va_start(args, types);
 	err = sd_bus_message_appendv(call, types, args);
 	va_end(args);
-	return err < 0 ? fail(-EINVAL, "can't call offletd: an argument is not valid UTF-8") :
-			 bus_send(*bus, call, reply);
+	if (err < 0)
+		return fail(-EINVAL, "can't call offletd: an argument is not valid UTF-8");
+	return bus_send(*bus, call, reply);
 }
 
 int bus_take_descriptor(sd_bus_message *reply)
@@ -129,6 +138,9 @@ int bus_take_descriptor(sd_bus_message *reply)
 		return fail(
 			-EPROTO,
 			"offletd sent no descriptor; restart it, in case it is another version");
-	fd = fcntl(fd, F_DUPFD_CLOEXEC, 3);
-	return fd < 0 ? fail(-errno, "can't keep a descriptor: %m") : fd;
+	/* The message owns that one, and will close it. */
+	fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	if (fd < 0)
+		return fail(-errno, "can't keep a descriptor: %m");
+	return fd;
 }

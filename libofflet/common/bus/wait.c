@@ -61,7 +61,7 @@ int bus_await_reply(sd_bus *bus, sd_bus_message *call, sd_bus_error *error, sd_b
 	if (err >= 0)
 		err = bus_wait_until(bus, &answer.has_come, call_timeout_us);
 	message = answer.message;
-	/* Or whoever flushes the connection, on the way out, would wait all over again. */
+	/* If it stayed open, whoever flushes it on the way out would wait all over again. */
 	if (err)
 		sd_bus_close(bus);
 	if (err == -ECANCELED)

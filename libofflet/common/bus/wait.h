@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Waiting for the bus. sd_bus_call() carries on after a signal, for minutes if the bus is silent.
+/*
+ * Waits for the bus in a way that a signal can end. sd_bus_call() carries on after one, for minutes
+ * if the bus is silent.
  */
 #ifndef BUS_WAIT_H
 #define BUS_WAIT_H

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* minisign's files, checked with libsodium. */
+/* Checks a hyplet's signature. The keys and signatures are minisign's, and libsodium verifies. */
 #include <glob.h>
 #include <sodium.h>
 
@@ -33,7 +33,7 @@ static char *next_line(char **rest)
 	return line;
 }
 
-static bool decode(const char *line, void *to, size_t size)
+static bool decode_base64(const char *line, void *to, size_t size)
 {
 	size_t got;
 
@@ -45,15 +45,16 @@ static bool decode(const char *line, void *to, size_t size)
 
 static bool parse_signature(char *text, struct signature *signature)
 {
-	next_line(&text);
-	if (!decode(next_line(&text), &signature->of_file, sizeof(signature->of_file)))
+	next_line(&text); /* the untrusted comment */
+	if (!decode_base64(next_line(&text), &signature->of_file, sizeof(signature->of_file)))
 		return false;
 	signature->comment = next_line(&text);
 	if (!signature->comment ||
 	    strncmp(signature->comment, COMMENT_PREFIX, strlen(COMMENT_PREFIX)) != 0)
 		return false;
 	signature->comment += strlen(COMMENT_PREFIX);
-	return decode(next_line(&text), signature->of_comment, sizeof(signature->of_comment));
+	return decode_base64(next_line(&text), signature->of_comment,
+			     sizeof(signature->of_comment));
 }
 
 static int read_key(const char *path, struct public_key *key)
@@ -65,7 +66,8 @@ static int read_key(const char *path, struct public_key *key)
 
 	rest = text;
 	while (!err && rest)
-		if (decode(next_line(&rest), key, sizeof(*key)) && !memcmp(key->algorithm, "Ed", 2))
+		if (decode_base64(next_line(&rest), key, sizeof(*key)) &&
+		    !memcmp(key->algorithm, "Ed", 2))
 			return 0;
 	return fail(-EKEYREJECTED,
 		    "%s is not a readable minisign public key; replace it, or remove it", path);
@@ -138,10 +140,11 @@ int signature_check(const char *path, const char *bytes, size_t size)
 {
 	glob_t keys cleanup(globfree) = {};
 
-	if (access(HYPFILE_KEYS, R_OK | X_OK))
-		return errno == ENOENT ? 0 :
-					 fail(-errno, "can't read " HYPFILE_KEYS
-						      ": %m; make it readable to all");
+	if (access(HYPFILE_KEYS, R_OK | X_OK)) {
+		if (errno == ENOENT)
+			return 0;
+		return fail(-errno, "can't read " HYPFILE_KEYS ": %m; make it readable to all");
+	}
 	switch (glob(HYPFILE_KEYS "/*.pub", GLOB_ERR, NULL, &keys)) {
 	case 0:
 		return check_against(&keys, path, bytes, size);

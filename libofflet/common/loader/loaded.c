@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Loads a checked hyplet with the dynamic linker, and fills in what it has declared. */
 #include "loaded.h"
 
 #include <dlfcn.h>
@@ -14,12 +15,15 @@
 #define MFD_EXEC 0x10U
 #endif
 
-/* Nothing done to the hyplet's own file can reach a sealed copy. It stays open, for place_find().
+/*
+ * The hyplet is loaded from a sealed copy, which nothing done to its own file can reach. The copy
+ * stays open, since place_find() reads it after a fault.
  */
 static int sealed_copy(const struct hypfile *file)
 {
 	auto_close int fd = memfd_create("hyplet", MFD_CLOEXEC | MFD_ALLOW_SEALING | MFD_EXEC);
 
+	/* An older kernel doesn't know MFD_EXEC, and lets any such file be executed. */
 	if (fd < 0 && errno == EINVAL)
 		fd = memfd_create("hyplet", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 	if (fd < 0 || write(fd, file->bytes, file->size) != (ssize_t)file->size ||
@@ -28,7 +32,8 @@ static int sealed_copy(const struct hypfile *file)
 	return take_fd(&fd);
 }
 
-static void note(struct hyplet_variables *variables, const struct declared *declared, void *address)
+static void list_variable(struct hyplet_variables *variables, const struct declared *declared,
+			  void *address)
 {
 	struct hyplet_variable *variable = &variables->at[variables->count++];
 
@@ -37,18 +42,27 @@ static void note(struct hyplet_variables *variables, const struct declared *decl
 	variable->bits = (uintptr_t)address;
 }
 
-static void fill(struct loaded *loaded, const struct declared *declared, uintptr_t base)
+static void fill_declared(struct loaded *loaded, const struct declared *declared, uintptr_t base)
 {
+	/* The variable's address is right only in the loaded record, which has been relocated. */
 	void *address = ((const struct hyp_declaration *)(base + declared->offset))->address;
 
-	if (declared->is.kind == HYP_KIND_SERVICES)
+	switch (declared->is.kind) {
+	case HYP_KIND_SERVICES:
 		*(const struct hyp_services **)address = &hyp_own_services;
-	else if (declared->is.kind != HYP_KIND_VALUE)
+		break;
+	case HYP_KIND_INPUT:
+	case HYP_KIND_OUTPUT:
 		memcpy(address, &declared->bits, sizeof(declared->bits));
-	if (declared->is.kind == HYP_KIND_VALUE)
-		note(&loaded->values, declared, address);
-	else if (declared->is.kind == HYP_KIND_PARAM)
-		note(&loaded->params, declared, address);
+		break;
+	case HYP_KIND_PARAM:
+		memcpy(address, &declared->bits, sizeof(declared->bits));
+		list_variable(&loaded->params, declared, address);
+		break;
+	case HYP_KIND_VALUE:
+		list_variable(&loaded->values, declared, address);
+		break;
+	}
 }
 
 uint64_t hyplet_digest(const struct hypfile *file)
@@ -71,8 +85,11 @@ int hyplet_load(const struct hypfile *file, struct loaded *loaded)
 
 	if (fd < 0)
 		return fd;
-	/* Its own names come first: libc has a step() too, and a memcpy() that won't be there. */
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	/*
+	 * RTLD_DEEPBIND puts the hyplet's own names first. libc has a step() too, and a memcpy()
+	 * that won't be mapped when the hyplet runs.
+	 */
 	handle = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
 	if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, (void *)&map)) {
 		close(fd);
@@ -83,7 +100,7 @@ int hyplet_load(const struct hypfile *file, struct loaded *loaded)
 	*loaded = (struct loaded){ .function = (void *)(map->l_addr + file->entry),
 				   .digest = hyplet_digest(file) };
 	for (size_t i = 0; i < file->count; i++)
-		fill(loaded, &file->declared[i], map->l_addr);
+		fill_declared(loaded, &file->declared[i], map->l_addr);
 	for (struct imports at = { file->elf }; imports_next(&at);)
 		if (at.symbol.st_shndx == SHN_UNDEF && is_libm_function(at.name))
 			loaded->libm = dlsym(dlopen("libm.so.6", RTLD_NOW), "sin");

@@ -6,7 +6,7 @@
 
 DEFINE_CLEANUP(Dwfl *, dwfl_end)
 
-/* Only what is in the file itself: a failing task shouldn't wait for a debuginfod server. */
+/* Use only what is in the file itself, so that a failing task waits for no debuginfod server. */
 static int no_separate_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
 			    const char *file, const char *link, GElf_Word crc, char **found)
 {
@@ -20,6 +20,7 @@ void place_find(uint64_t address, struct hyplet_place *place)
 	struct object object;
 	Dwfl_Module *module;
 	Dwfl_Line *line;
+	const char *symbol, *file = NULL;
 	int number = 0;
 
 	memset(place, 0, sizeof(*place));
@@ -28,9 +29,13 @@ void place_find(uint64_t address, struct hyplet_place *place)
 	module = dwfl_report_elf(session, "hyplet", object.path, -1, object.base, true);
 	if (!module || dwfl_report_end(session, NULL, NULL))
 		return;
-	COPY_TEXT(place->symbol, dwfl_module_addrname(module, address) ?: "");
+	symbol = dwfl_module_addrname(module, address);
+	if (symbol)
+		COPY_TEXT(place->symbol, symbol);
 	line = dwfl_module_getsrc(module, address);
 	if (line)
-		COPY_TEXT(place->file, dwfl_lineinfo(line, NULL, &number, NULL, NULL, NULL) ?: "");
+		file = dwfl_lineinfo(line, NULL, &number, NULL, NULL, NULL);
+	if (file)
+		COPY_TEXT(place->file, file);
 	place->line = number;
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Works out which pages a hyplet needs, and describes them as the module wants them. */
 #include "regions.h"
 
 #include <dlfcn.h>
@@ -14,7 +15,13 @@ static uintptr_t page_up(uintptr_t address)
 	return page_down(address + getpagesize() - 1);
 }
 
-int ranges_add(struct ranges *ranges, const void *start, size_t size, bool copy)
+static int too_many_mappings(void)
+{
+	return fail(-E2BIG, "a hyplet may have %d mappings; map fewer, larger ones",
+		    HYPLET_MAX_REGIONS);
+}
+
+static int add_range(struct ranges *ranges, const void *start, size_t size, bool copy)
 {
 	uintptr_t address = (uintptr_t)start;
 	struct range range = { page_down(address), page_up(address + size), copy };
@@ -22,15 +29,18 @@ int ranges_add(struct ranges *ranges, const void *start, size_t size, bool copy)
 	if (!size || range.end <= range.start || address + size < address)
 		return fail(-EINVAL, "the range at %p is empty, or wraps round; check its size",
 			    start);
-	for (size_t i = 0; i < ranges->count; i++)
-		if (!memcmp(&ranges->at[i], &range, offsetof(struct range, copy)) &&
-		    ranges->at[i].copy == copy)
+	for (const struct range *at = ranges->at; at < ranges->at + ranges->count; at++)
+		if (at->start == range.start && at->end == range.end && at->copy == copy)
 			return 0;
 	if (ranges->count == ARRAY_SIZE(ranges->at))
-		return fail(-E2BIG, "a hyplet may have %d mappings; map fewer, larger ones",
-			    HYPLET_MAX_REGIONS);
+		return too_many_mappings();
 	ranges->at[ranges->count++] = range;
 	return 0;
+}
+
+int ranges_add(struct ranges *ranges, const void *start, size_t size)
+{
+	return add_range(ranges, start, size, false);
 }
 
 bool ranges_cover(const struct ranges *ranges, const struct range *range)
@@ -41,18 +51,26 @@ bool ranges_cover(const struct ranges *ranges, const struct range *range)
 	return false;
 }
 
+struct object_search {
+	uintptr_t address;
+	struct object *found;
+};
+
 static int match_object(struct dl_phdr_info *info, size_t size, void *data)
 {
-	struct object *object = data;
+	const struct object_search *search = data;
+	struct object *object = search->found;
 
-	for (const Elf64_Phdr *at = info->dlpi_phdr; at < info->dlpi_phdr + info->dlpi_phnum;
-	     at++) {
-		if (at->p_type != PT_LOAD ||
-		    object->base - info->dlpi_addr - at->p_vaddr >= at->p_memsz)
+	for (size_t i = 0; i < info->dlpi_phnum; i++) {
+		const Elf64_Phdr *segment = &info->dlpi_phdr[i];
+		uintptr_t start = info->dlpi_addr + segment->p_vaddr;
+
+		if (segment->p_type != PT_LOAD || search->address - start >= segment->p_memsz)
 			continue;
 		object->base = info->dlpi_addr;
 		object->segments = info->dlpi_phdr;
 		object->segment_count = info->dlpi_phnum;
+		/* The main program is the object that has no name. */
 		COPY_TEXT(object->path, *info->dlpi_name ? info->dlpi_name : "/proc/self/exe");
 		return 1;
 	}
@@ -61,8 +79,9 @@ static int match_object(struct dl_phdr_info *info, size_t size, void *data)
 
 int object_find(const void *address, struct object *object)
 {
-	object->base = (uintptr_t)address;
-	if (!dl_iterate_phdr(match_object, object))
+	struct object_search search = { .address = (uintptr_t)address, .found = object };
+
+	if (!dl_iterate_phdr(match_object, &search))
 		return fail(
 			-ENOEXEC,
 			"%p is outside the text of the program and its libraries; name a function",
@@ -79,15 +98,17 @@ int ranges_add_object(struct ranges *ranges, const void *address, enum object_pa
 		const Elf64_Phdr *segment = (const Elf64_Phdr *)object.segments + i;
 		uintptr_t start = object.base + segment->p_vaddr, end = start + segment->p_memsz;
 
-		/* The linker protects only whole pages; the rest of that segment is among the
-		 * variables. */
+		/*
+		 * The dynamic linker makes only whole pages read-only. The rest of that segment is
+		 * among the variables.
+		 */
 		if (segment->p_type == PT_GNU_RELRO)
 			end = page_down(end);
 		else if (segment->p_type != PT_LOAD ||
 			 (segment->p_flags & PF_W && part == OBJECT_FIXED))
 			continue;
 		if (end > start)
-			err = ranges_add(ranges, (void *)start, end - start, part != OBJECT_WHOLE);
+			err = add_range(ranges, (void *)start, end - start, part != OBJECT_WHOLE);
 	}
 	return err;
 }
@@ -95,9 +116,16 @@ int ranges_add_object(struct ranges *ranges, const void *address, enum object_pa
 int ranges_add_library(struct ranges *ranges, const void *function)
 {
 	const void *guard = dlsym(RTLD_DEFAULT, "__stack_chk_guard");
-	int err = function ? ranges_add_object(ranges, function, OBJECT_COPY) : 0;
 
-	return err ?: guard ? ranges_add(ranges, guard, sizeof(long), true) : 0;
+	if (function) {
+		int err = ranges_add_object(ranges, function, OBJECT_COPY);
+
+		if (err)
+			return err;
+	}
+	if (!guard)
+		return 0;
+	return add_range(ranges, guard, sizeof(long), true);
 }
 
 FILE *mappings_open(void)
@@ -105,76 +133,95 @@ FILE *mappings_open(void)
 	return fopen("/proc/self/maps", "re");
 }
 
+/* A line reads "START-END rwxp OFFSET DEVICE INODE NAME", where NAME is /a/path or [special]. */
 bool mappings_next(FILE *maps, struct mapping *mapping)
 {
-	char line[PATH_MAX + 128], *at;
+	char line[PATH_MAX + 128], access[5] = {}, *at;
 
 	if (!maps || !fgets(line, sizeof(line), maps))
 		return false;
+	line[strcspn(line, "\n")] = '\0';
 	mapping->start = strtoul(line, &at, 16);
 	mapping->end = strtoul(at + 1, &at, 16);
-	copy_text(mapping->access, sizeof(mapping->access), at + 1);
-	at = strpbrk(at, "/[") ?: strchr(at, '\0');
-	at[strcspn(at, "\n")] = '\0';
-	COPY_TEXT(mapping->name, at);
+	COPY_TEXT(access, at + 1);
+	mapping->readable = access[0] == 'r';
+	mapping->writable = access[1] == 'w';
+	mapping->executable = access[2] == 'x';
+	mapping->private = access[3] == 'p';
+	COPY_TEXT(mapping->name, at + strcspn(at, "/["));
 	return true;
 }
 
-static int append(struct hyplet_region *regions, __u64 *count, uintptr_t start, uintptr_t end,
-		  __u64 kind)
+/* Joins it to the last region if it can, since the module takes only so many. */
+static int append_region(struct hyplet_region *regions, __u64 *count, uintptr_t start,
+			 uintptr_t end, __u64 kind)
 {
 	struct hyplet_region *last = *count ? &regions[*count - 1] : NULL;
 
-	if (last && last->kind == kind && last->start + last->size == start)
+	if (last && last->kind == kind && last->start + last->size == start) {
 		last->size += end - start;
-	else if (*count == HYPLET_MAX_REGIONS)
-		return fail(-E2BIG, "a hyplet may have %d mappings; map fewer, larger ones",
-			    HYPLET_MAX_REGIONS);
-	else
-		regions[(*count)++] = (struct hyplet_region){ start, end - start, kind };
+		return 0;
+	}
+	if (*count == HYPLET_MAX_REGIONS)
+		return too_many_mappings();
+	regions[(*count)++] = (struct hyplet_region){ start, end - start, kind };
 	return 0;
 }
 
-/* From @start, how far the ranges agree; and there, whether they want it at all and want it shared.
- */
-static uintptr_t stretch(const struct ranges *ranges, uintptr_t start, uintptr_t end, bool *wanted,
-			 bool *shared)
+/* Ranges may overlap. A piece is a run of pages in which no range starts or ends. */
+struct piece {
+	uintptr_t end;
+	bool wanted; /* some range holds it */
+	bool shared; /* and one that does won't make do with a copy */
+};
+
+static struct piece piece_at(const struct ranges *ranges, uintptr_t start, uintptr_t limit)
 {
-	*wanted = *shared = false;
+	struct piece piece = { .end = limit };
+
 	for (const struct range *at = ranges->at; at < ranges->at + ranges->count; at++) {
 		uintptr_t edge = at->start > start ? at->start : at->end;
 
-		if (edge > start && edge < end)
-			end = edge;
+		if (edge > start && edge < piece.end)
+			piece.end = edge;
 		if (at->start <= start && start < at->end) {
-			*wanted = true;
-			*shared |= !at->copy;
+			piece.wanted = true;
+			piece.shared |= !at->copy;
 		}
 	}
-	return end;
+	return piece;
+}
+
+static __u64 region_kind(const struct mapping *mapping, const struct piece *piece)
+{
+	if (mapping->executable)
+		return HYPLET_TEXT;
+	if (mapping->writable && piece->shared)
+		return HYPLET_DATA;
+	return HYPLET_CONSTANTS;
 }
 
 static int resolve_mapping(const struct ranges *ranges, const struct mapping *mapping,
 			   struct hyplet_region *regions, __u64 *count)
 {
-	bool writable = mapping->access[1] == 'w', executable = mapping->access[2] == 'x', wanted,
-	     shared;
-	int err = 0;
+	struct piece piece;
 
-	for (uintptr_t start = mapping->start, end; !err && start < mapping->end; start = end) {
-		end = stretch(ranges, start, mapping->end, &wanted, &shared);
-		if (wanted && writable && executable)
+	for (uintptr_t start = mapping->start; start < mapping->end; start = piece.end) {
+		int err;
+
+		piece = piece_at(ranges, start, mapping->end);
+		if (!piece.wanted)
+			continue;
+		if (mapping->writable && mapping->executable)
 			return fail(
 				-EPERM,
 				"the memory at 0x%jx is both writable and executable; keep code and data apart",
 				(uintmax_t)start);
-		if (wanted)
-			err = append(regions, count, start, end,
-				     executable		? HYPLET_TEXT :
-				     writable && shared ? HYPLET_DATA :
-							  HYPLET_CONSTANTS);
+		err = append_region(regions, count, start, piece.end, region_kind(mapping, &piece));
+		if (err)
+			return err;
 	}
-	return err;
+	return 0;
 }
 
 int regions_resolve(const struct ranges *ranges, const void *rings, struct hyplet_region *regions,
@@ -182,13 +229,16 @@ int regions_resolve(const struct ranges *ranges, const void *rings, struct hyple
 {
 	auto_fclose FILE *maps = mappings_open();
 	struct mapping mapping;
-	int err = maps ? 0 : fail(-errno, "can't read /proc/self/maps: %m; mount /proc");
+	int err = 0;
 
+	if (!maps)
+		return fail(-errno, "can't read /proc/self/maps: %m; mount /proc");
 	*count = 0;
 	while (!err && mappings_next(maps, &mapping)) {
 		if (mapping.start == (uintptr_t)rings)
-			err = append(regions, count, mapping.start, mapping.end, HYPLET_RINGS);
-		else if (mapping.access[0] == 'r')
+			err = append_region(regions, count, mapping.start, mapping.end,
+					    HYPLET_RINGS);
+		else if (mapping.readable)
 			err = resolve_mapping(ranges, &mapping, regions, count);
 	}
 	return err;

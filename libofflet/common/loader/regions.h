@@ -18,7 +18,10 @@ struct ranges {
 	struct range at[HYPLET_MAX_REGIONS];
 };
 
-int ranges_add(struct ranges *ranges, const void *start, size_t size, bool copy);
+/* Adds the pages that hold a range. The hyplet will share those that the process can write. */
+int ranges_add(struct ranges *ranges, const void *start, size_t size);
+
+/* Whether any one of @ranges holds all of @range. */
 bool ranges_cover(const struct ranges *ranges, const struct range *range);
 
 /* A program or library that is loaded in this process */
@@ -29,6 +32,7 @@ struct object {
 	size_t segment_count;
 };
 
+/* Finds the one that holds @address. */
 int object_find(const void *address, struct object *object);
 
 enum object_part {
@@ -39,13 +43,16 @@ enum object_part {
 
 int ranges_add_object(struct ranges *ranges, const void *address, enum object_part part);
 
-/* What libc's and libm's own functions read: themselves, and the stack protector's guard. */
+/*
+ * Adds what a function of libc or libm reads: a copy of its library, and the stack protector's
+ * canary. If @function is NULL, it adds only the canary.
+ */
 int ranges_add_library(struct ranges *ranges, const void *function);
 
 /* A line of /proc/self/maps */
 struct mapping {
 	uintptr_t start, end;
-	char access[5];
+	bool readable, writable, executable, private;
 	char name[64];
 };
 

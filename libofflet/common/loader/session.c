@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* The requests that a process makes on its task's descriptor. */
 #include "session.h"
 
 #include <sys/ioctl.h>
@@ -6,30 +7,38 @@
 
 #include "hyplet/services.h"
 
-/* Below the stack; wide, so that a large frame doesn't leap over it. */
+/* The unmapped gap below the stack is wide, so that a large frame doesn't leap over it. */
 #define GUARD_SIZE (1UL << 20)
 /* libm sets errno, so the thread pointer needs something to point at. */
 #define THREAD_SIZE (64UL << 10)
 #define SCRATCH_SIZE (GUARD_SIZE + SESSION_STACK_SIZE + THREAD_SIZE)
 
-static int explain(const char *action, const char *why)
+/* @why is the module's own explanation of a refusal. It is empty if it gave none. */
+static int fail_with_why(const char *action, const char *why)
 {
-	return *why ? fail(-errno, "%s", why) : fail(-errno, "can't %s: %m", action);
+	if (*why)
+		return fail(-errno, "%s", why);
+	return fail(-errno, "can't %s: %m", action);
 }
 
 int session_open(struct session *session, int fd)
 {
-	void *shared =
-		mmap(NULL, sizeof(*session->shared), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	void *shared;
 
-	*session = (struct session){ fd, shared == MAP_FAILED ? NULL : shared };
-	return session->shared ? 0 : explain("map the task's rings", "");
+	*session = (struct session){ .fd = fd };
+	shared = mmap(NULL, sizeof(*session->shared), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (shared == MAP_FAILED)
+		return fail(-errno, "can't map the task's rings: %m");
+	session->shared = shared;
+	return 0;
 }
 
+/* Gives the hyplet a thread pointer, and a stack unless the program has chosen one. */
 static int add_scratch(struct session *session, struct hyplet_seal *seal, struct ranges *ranges)
 {
 	char *scratch = mmap(NULL, SCRATCH_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	char *stack = scratch + GUARD_SIZE;
+	int err;
 
 	if (scratch == MAP_FAILED)
 		return fail_memory();
@@ -41,9 +50,10 @@ static int add_scratch(struct session *session, struct hyplet_seal *seal, struct
 		seal->stack_bottom = (uintptr_t)stack;
 		seal->stack_top = seal->thread_pointer;
 	}
-	return ranges_add(ranges, stack, SESSION_STACK_SIZE + THREAD_SIZE, false) ?:
-		       ranges_add(ranges, (void *)seal->stack_bottom,
-				  seal->stack_top - seal->stack_bottom, false);
+	err = ranges_add(ranges, stack, SESSION_STACK_SIZE + THREAD_SIZE);
+	if (err)
+		return err;
+	return ranges_add(ranges, (void *)seal->stack_bottom, seal->stack_top - seal->stack_bottom);
 }
 
 int session_seal(struct session *session, struct hyplet_seal *seal, struct ranges *ranges)
@@ -51,13 +61,19 @@ int session_seal(struct session *session, struct hyplet_seal *seal, struct range
 	struct hyplet_region regions[HYPLET_MAX_REGIONS];
 	int err;
 
-	err = add_scratch(session, seal, ranges)				 ?:
-		      ranges_add_object(ranges, &hyp_own_services, OBJECT_FIXED) ?:
-		      regions_resolve(ranges, session->shared, regions, &seal->region_count);
+	err = add_scratch(session, seal, ranges);
+	if (err)
+		return err;
+	/* The hyp_* functions are in this program or library, so the hyplet needs its code too. */
+	err = ranges_add_object(ranges, &hyp_own_services, OBJECT_FIXED);
+	if (err)
+		return err;
+	err = regions_resolve(ranges, session->shared, regions, &seal->region_count);
 	if (err)
 		return err;
 	seal->regions = (uintptr_t)regions;
-	err = ioctl(session->fd, HYPLET_SEAL, seal) ? explain("seal the hyplet", seal->why) : 0;
+	if (ioctl(session->fd, HYPLET_SEAL, seal))
+		err = fail_with_why("seal the hyplet", seal->why);
 	seal->regions = 0;
 	return err;
 }
@@ -66,28 +82,39 @@ int session_start(struct session *session, uint64_t duration_ns, uint64_t fail_o
 {
 	struct hyplet_start start = { duration_ns, fail_over_ns };
 
-	return ioctl(session->fd, HYPLET_START, &start) ? explain("start the task", start.why) : 0;
+	if (ioctl(session->fd, HYPLET_START, &start))
+		return fail_with_why("start the task", start.why);
+	return 0;
 }
 
 int session_news(const struct session *session, struct hyplet_news *news)
 {
-	return read(session->fd, news, sizeof(*news)) < 0 ? explain("hear from the task", "") : 0;
+	if (read(session->fd, news, sizeof(*news)) < 0)
+		return fail(-errno, "can't hear from the task: %m");
+	return 0;
 }
 
 int session_status(const struct session *session, struct hyplet_status *status)
 {
 	struct hyplet_query query = { .status = (uintptr_t)status };
 
-	return ioctl(session->fd, HYPLET_STATUS, &query) ? explain("read the task's status", "") :
-							   0;
+	if (ioctl(session->fd, HYPLET_STATUS, &query))
+		return fail(-errno, "can't read the task's status: %m");
+	return 0;
+}
+
+/* A task inherits the last fault of an earlier run, whose address means nothing in this process. */
+static bool has_faulted_in_this_run(const struct hyplet_status *status)
+{
+	return status->fault.pc && status->started_ns &&
+	       status->fault.time_ns >= status->started_ns;
 }
 
 int session_locate(const struct session *session, struct hyplet_status *status)
 {
 	int err = session_status(session, status);
 
-	if (err || !status->fault.pc || !status->started_ns ||
-	    status->fault.time_ns < status->started_ns)
+	if (err || !has_faulted_in_this_run(status))
 		return err;
 	place_find(status->fault.pc, &status->place);
 	ioctl(session->fd, HYPLET_LOCATE, &status->place);
@@ -111,5 +138,5 @@ void session_close(struct session *session)
 	close_p(&session->fd);
 	if (session->scratch)
 		munmap(session->scratch, SCRATCH_SIZE);
-	*session = (struct session){ -1 };
+	*session = (struct session){ .fd = -1 };
 }

@@ -16,12 +16,15 @@ bool cpu_list_has(const char *list, unsigned int cpu)
 
 		if (cpu >= first && cpu <= last)
 			return true;
-		list = end + !!*end;
+		list = *end ? end + 1 : end;
 	}
 	return false;
 }
 
-/* Any core that Linux has run on has counted some softirqs. Every possible core has a column. */
+/*
+ * sysfs shows a core that was never started just like one that was unplugged. But any core that
+ * Linux has run on has counted some softirqs, and every possible core has a column of those.
+ */
 static void find_never_started(bool *never, const struct machine *machine)
 {
 	auto_free char *table = NULL, *path = NULL;
@@ -85,22 +88,25 @@ void cpus_read(struct cpus *cpus, const struct machine *machine)
 	end = cpu_list_end(present);
 	for (unsigned int cpu = 0; (cpu < end || cpu < described) && cpu < HYPLET_MAX_CPUS; cpu++) {
 		if (cpu_list_has(online, cpu)) {
-			cpus->kind[cpu] =
-				path_exists(CPU_DIRECTORY "/cpu%u/online", machine->root, cpu) ?
-					CPU_ONLINE :
-					CPU_FIXED;
+			bool can_unplug =
+				path_exists(CPU_DIRECTORY "/cpu%u/online", machine->root, cpu);
+
+			cpus->kind[cpu] = can_unplug ? CPU_ONLINE : CPU_FIXED;
 			cpus->online++;
 		} else if (cpu_list_has(present, cpu)) {
 			cpus->kind[cpu] = never[cpu] ? CPU_RESERVED : CPU_OFFLINE;
 		} else if (cpu < described && !cpu_list_has(possible, cpu)) {
 			cpus->kind[cpu] = CPU_RESERVED; /* hidden by nr_cpus= */
 		}
-		if (cpus->kind[cpu])
+		if (cpus->kind[cpu] != CPU_ABSENT)
 			cpus->count = cpu + 1;
 	}
 }
 
-/* Its firmware powers a core off and can't power it on. Upstream TF-A, as the armstub, can. */
+/*
+ * A Pi 5's own firmware powers a core off and can't power it on again. Upstream TF-A can, and an
+ * armstub= line in config.txt is taken to mean that it is installed.
+ */
 static bool is_stock_pi5(const struct machine *machine)
 {
 	static const char *const configs[] = { "/boot/firmware/config.txt", "/boot/config.txt" };
@@ -116,6 +122,7 @@ static bool is_stock_pi5(const struct machine *machine)
 	return true;
 }
 
+/* Firmware with a spin table in place of PSCI can start each core only once. */
 static bool has_spin_table(const struct machine *machine)
 {
 	char method[32];

@@ -11,26 +11,31 @@ DEFINE_CLEANUP(struct gpiod_chip *, gpiod_chip_close)
 DEFINE_CLEANUP(struct gpiod_chip_info *, gpiod_chip_info_free)
 DEFINE_CLEANUP(struct gpiod_line_info *, gpiod_line_info_free)
 
+#define OWN_CONSUMER "offlet:" /* and then the task's name */
+
 struct search {
 	const char *name;
 	char label[HYPLET_NAME_SIZE]; /* if the name reads as CHIP_LABEL:OFFSET */
 	int64_t offset;
-	size_t count;
-	struct gpio_line found[2];
-	char other_case[HYPLET_NAME_SIZE];
-	int chip_error;
+	size_t count; /* of the lines that match */
+	struct gpio_line found[2]; /* the first and the last of those */
+	char other_case[HYPLET_NAME_SIZE]; /* a name that differs only in letter case */
+	int chip_error; /* the errno from a chip that couldn't be opened */
 };
 
-static void consider(struct search *search, struct gpiod_chip_info *chip,
-		     struct gpiod_line_info *info)
+static void match_line(struct search *search, struct gpiod_chip_info *chip,
+		       struct gpiod_line_info *info)
 {
-	const char *name = gpiod_line_info_get_name(info) ?: "";
+	const char *name = gpiod_line_info_get_name(info);
+	const char *consumer = gpiod_line_info_get_consumer(info);
 	unsigned int offset = gpiod_line_info_get_offset(info);
 	bool by_label = offset == search->offset &&
 			(!strcmp(search->label, gpiod_chip_info_get_label(chip)) ||
 			 !strcmp(search->label, gpiod_chip_info_get_name(chip)));
-	struct gpio_line *line = &search->found[search->count > 0];
+	struct gpio_line *line = &search->found[search->count ? 1 : 0];
 
+	if (!name)
+		name = "";
 	if (!by_label && strcmp(name, search->name) != 0) {
 		if (!strcasecmp(name, search->name))
 			COPY_TEXT(search->other_case, name);
@@ -39,7 +44,7 @@ static void consider(struct search *search, struct gpiod_chip_info *chip,
 	search->count++;
 	snprintf(line->device, sizeof(line->device), "%s", gpiod_chip_info_get_name(chip));
 	COPY_TEXT(line->label, gpiod_chip_info_get_label(chip));
-	COPY_TEXT(line->consumer, gpiod_line_info_get_consumer(info) ?: "the kernel");
+	COPY_TEXT(line->consumer, consumer ? consumer : "the kernel");
 	line->offset = offset;
 	line->used = gpiod_line_info_is_used(info);
 }
@@ -47,9 +52,10 @@ static void consider(struct search *search, struct gpiod_chip_info *chip,
 static void search_chip(struct search *search, const char *path)
 {
 	struct gpiod_chip *chip cleanup(gpiod_chip_close_p) = gpiod_chip_open(path);
-	struct gpiod_chip_info *about cleanup(gpiod_chip_info_free_p) =
-		chip ? gpiod_chip_get_info(chip) : NULL;
+	struct gpiod_chip_info *about cleanup(gpiod_chip_info_free_p) = NULL;
 
+	if (chip)
+		about = gpiod_chip_get_info(chip);
 	if (!about) {
 		search->chip_error = errno;
 		return;
@@ -59,28 +65,34 @@ static void search_chip(struct search *search, const char *path)
 			gpiod_chip_get_line_info(chip, offset);
 
 		if (info)
-			consider(search, about, info);
+			match_line(search, about, info);
+	}
+}
+
+static void search_all_chips(struct search *search)
+{
+	glob_t chips cleanup(globfree) = {};
+
+	if (glob("/dev/gpiochip[0-9]*", GLOB_MARK, NULL, &chips))
+		return;
+	for (size_t i = 0; i < chips.gl_pathc; i++) {
+		char target[8];
+
+		/* A link is another name for a chip that is in the list anyway. */
+		if (readlink(chips.gl_pathv[i], target, sizeof(target)) < 0)
+			search_chip(search, chips.gl_pathv[i]);
 	}
 }
 
 int gpio_line_find(const char *name, struct gpio_line *line)
 {
-	struct search search = { name, .offset = -1 };
+	struct search search = { .name = name, .offset = -1 };
 	const char *colon = strrchr(name, ':');
 	const struct gpio_line *found = search.found;
-	glob_t chips;
 
 	if (colon && !parse_integer(colon + 1, &search.offset))
 		snprintf(search.label, sizeof(search.label), "%.*s", (int)(colon - name), name);
-	if (!glob("/dev/gpiochip[0-9]*", GLOB_MARK, NULL, &chips))
-		for (size_t i = 0; i < chips.gl_pathc; i++) {
-			char target[8];
-
-			/* A link is another name for a chip that is in the list anyway. */
-			if (readlink(chips.gl_pathv[i], target, sizeof(target)) < 0)
-				search_chip(&search, chips.gl_pathv[i]);
-		}
-	globfree(&chips);
+	search_all_chips(&search);
 
 	if (search.count > 1)
 		return fail(-ENOTUNIQ, "more than one line is named %s; write %s:%u or %s:%u", name,
@@ -105,14 +117,14 @@ int gpio_line_check_free(const struct gpio_line *line, const char *name, const c
 {
 	char own[HYPLET_WORD_SIZE]; /* Linux shows no more of a consumer's name */
 
-	snprintf(own, sizeof(own), "offlet:%.24s", task);
+	snprintf(own, sizeof(own), OWN_CONSUMER "%.24s", task);
 	if (!line->used || !strcmp(line->consumer, own))
 		return 0;
-	if (!strncmp(line->consumer, "offlet:", 7))
+	if (!strncmp(line->consumer, OWN_CONSUMER, strlen(OWN_CONSUMER)))
 		return fail(
 			-EBUSY,
 			"line %s is busy: task %s has it; stop that task, or reset it if it has failed",
-			name, line->consumer + 7);
+			name, line->consumer + strlen(OWN_CONSUMER));
 	return fail(-EBUSY, "line %s is busy: %s has it; free it, or use another line", name,
 		    line->consumer);
 }
@@ -125,7 +137,9 @@ int gpio_pin_resolve(struct hyplet_pin *pin, const char *task, bool trust)
 	struct machine machine;
 	int err = gpio_line_find(pin->chip, &line);
 
-	err = err ?: gpio_line_check_free(&line, pin->chip, task);
+	if (err)
+		return err;
+	err = gpio_line_check_free(&line, pin->chip, task);
 	if (err)
 		return err;
 	/* The module can only ask gpiolib for a chip by its label. */

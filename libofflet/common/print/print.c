@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: MIT
+/* Formats what hyp_print() has recorded, as printf() would have. */
 #include "print.h"
 
 #include "hyplet/conversion.h"
 #include "uapi/ring.h"
+
+#define MOST_FLAGS 8
 
 struct arguments {
 	const struct hyplet_print *print;
@@ -26,35 +29,55 @@ static const char *next_string(struct arguments *arguments)
 	return arguments->string;
 }
 
+/* A width or a precision, which the format may leave to an argument. */
 static int count_of(int count, struct arguments *arguments)
 {
 	if (count != CONVERSION_STAR)
 		return count;
 	count = (int)next_word(arguments);
-	return count > CONVERSION_WIDEST  ? CONVERSION_WIDEST :
-	       count < -CONVERSION_WIDEST ? -CONVERSION_WIDEST :
-					    count;
+	if (count > CONVERSION_WIDEST)
+		return CONVERSION_WIDEST;
+	if (count < -CONVERSION_WIDEST)
+		return -CONVERSION_WIDEST;
+	return count;
 }
 
-/* The format given to fprintf() is built here, from checked parts; never the hyplet's own. */
+/*
+ * fprintf() never gets the hyplet's own format, but one that is built here from checked parts. It
+ * always takes a width and a precision, and any integer as an intmax_t.
+ */
+static void build_format(char *format, size_t size, const struct conversion *conversion)
+{
+	int flag_count = conversion->flag_count < MOST_FLAGS ? conversion->flag_count : MOST_FLAGS;
+	const char *extra_flag = "", *length = "";
+	char letter = conversion->letter;
+
+	if (letter == 'c')
+		letter = 's';
+	else if (conversion->class == TAKES_INTEGER)
+		length = "j";
+	if (letter == 'p') {
+		extra_flag = "#";
+		letter = 'x';
+	}
+	snprintf(format, size, "%%%s%.*s*.*%s%c", extra_flag, flag_count, conversion->flags, length,
+		 letter);
+}
+
 static void convert(FILE *out, const struct conversion *conversion, struct arguments *arguments)
 {
-	int width =
-		conversion->width == CONVERSION_NONE ? 0 : count_of(conversion->width, arguments);
-	int precision = count_of(conversion->precision, arguments), unused = 64 - conversion->bits;
-	bool is_number = conversion->class == TAKES_INTEGER && conversion->letter != 'c';
-	bool is_pointer = conversion->letter == 'p';
-	uint64_t word = conversion->class == TAKES_STRING ? 0 : next_word(arguments);
+	int width = 0, precision, unused_bits = 64 - conversion->bits;
+	uint64_t word = 0;
 	char format[32];
 	double real;
 
-	snprintf(format, sizeof(format), "%%%s%.*s*.*%s%c", is_pointer ? "#" : "",
-		 conversion->flag_count > 8 ? 8 : conversion->flag_count, conversion->flags,
-		 is_number ? "j" : "",
-		 is_pointer		   ? 'x' :
-		 conversion->letter == 'c' ? 's' :
-					     conversion->letter);
+	if (conversion->width != CONVERSION_NONE)
+		width = count_of(conversion->width, arguments);
+	precision = count_of(conversion->precision, arguments);
+	if (conversion->class != TAKES_STRING)
+		word = next_word(arguments);
 	memcpy(&real, &word, sizeof(real));
+	build_format(format, sizeof(format), conversion);
 
 	if (arguments->used > HYPLET_PRINT_ARGS)
 		fputs("(?)", out);
@@ -62,18 +85,22 @@ static void convert(FILE *out, const struct conversion *conversion, struct argum
 		fprintf(out, format, width, precision, next_string(arguments));
 	else if (conversion->class == TAKES_DOUBLE)
 		fprintf(out, format, width, precision, real);
-	else if (!is_number)
+	else if (conversion->letter == 'c')
 		fprintf(out, format, width, 1, (char[]){ (char)word, '\0' });
 	else if (is_one_of(conversion->letter, "di"))
-		fprintf(out, format, width, precision, (intmax_t)(word << unused) >> unused);
+		fprintf(out, format, width, precision,
+			(intmax_t)(word << unused_bits) >> unused_bits);
 	else
-		fprintf(out, format, width, precision, (uintmax_t)(word << unused >> unused));
+		fprintf(out, format, width, precision,
+			(uintmax_t)(word << unused_bits >> unused_bits));
 }
 
 char *print_expand(const struct hyplet_print *print)
 {
 	struct hyplet_print copy = *print;
-	struct arguments arguments = { &copy, 0, copy.text, copy.text + sizeof(copy.text) - 1 };
+	struct arguments arguments = { .print = &copy,
+				       .string = copy.text,
+				       .end = copy.text + sizeof(copy.text) - 1 };
 	struct conversion conversion;
 	char *text = NULL;
 	size_t size;
@@ -112,8 +139,11 @@ char *print_take(struct hyplet_shared *shared)
 	u64 head = ring_head(&shared->prints), tail = READ_ONCE(shared->prints.tail);
 	char *text;
 
-	if (head - tail > HYPLET_PRINTS)
-		ring_consume(&shared->prints, tail = head);
+	/* No ring holds that many, so a stray store has spoilt it. Start again from empty. */
+	if (head - tail > HYPLET_PRINTS) {
+		ring_consume(&shared->prints, head);
+		return NULL;
+	}
 	if (head == tail)
 		return NULL;
 	text = print_expand(&shared->print_slots[tail % HYPLET_PRINTS]);

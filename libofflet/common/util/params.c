@@ -14,6 +14,7 @@ int params_stage(struct hyplet_set *set, const struct hyplet_variables *params, 
 		bool is_double = params->at[i].type == HYPLET_DOUBLE;
 		char own[HYPLET_WORD_SIZE];
 
+		/* The list may come from another process, so a name may lack its terminator. */
 		snprintf(own, sizeof(own), "%.*s", HYPLET_WORD_SIZE - 1, params->at[i].name);
 		text_list_add(&known, own);
 		if (strcmp(own, name) != 0)

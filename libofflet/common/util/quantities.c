@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Numbers are read as decimal digits and scaled in integers, so that 0.1ms is exactly 100000 ns. */
 #include "quantities.h"
 
 #include <ctype.h>
@@ -17,6 +18,7 @@ struct unit {
 	uint64_t factor;
 };
 
+/* Text that is pasted from a data sheet may have a no-break or a thin space before its unit. */
 static const char *skip_spaces(const char *text)
 {
 	static const char *const spaces[] = { " ", "\t", "\u00a0", "\u2009", "\u202f" };
@@ -40,6 +42,7 @@ static const char *read_digits(const char *at, struct decimal *number, bool *ove
 		point |= *at == '.';
 		if (!is_digit(*at))
 			continue;
+		/* When there is no room for more digits, zeros still fit in the exponent. */
 		if (number->digits > (UINT64_MAX - 9) / 10) {
 			*overflow |= *at != '0';
 			number->exponent += !point;
@@ -51,17 +54,22 @@ static const char *read_digits(const char *at, struct decimal *number, bool *ove
 	return at;
 }
 
+static const char *skip_sign(const char *at)
+{
+	return *at == '-' || *at == '+' ? at + 1 : at;
+}
+
 static int read_decimal(const char *text, struct decimal *number)
 {
 	const char *at = skip_spaces(text);
 	bool overflow = false;
 
 	*number = (struct decimal){ .negative = *at == '-' };
-	at += *at == '-' || *at == '+';
+	at = skip_sign(at);
 	if (!is_digit(*at) && !(*at == '.' && is_digit(at[1])))
 		return fail(-EINVAL, "'%s' is not a number", text);
 	at = read_digits(at, number, &overflow);
-	if ((*at == 'e' || *at == 'E') && is_digit(at[1 + (at[1] == '-' || at[1] == '+')])) {
+	if ((*at == 'e' || *at == 'E') && is_digit(*skip_sign(at + 1))) {
 		char *end;
 		long exponent = strtol(at + 1, &end, 10);
 
@@ -120,9 +128,10 @@ static int read_quantity(const char *text, const struct unit *units, const char 
 	if (!unit && *number->unit)
 		return fail(-EINVAL, "'%s' has an unknown unit; write it like %s", text, examples);
 	err = scale(number, unit ? unit->factor : 1, value);
+	if (err == -EDOM)
+		return fail(err, "'%s' is too precise; round it", text);
 	if (err)
-		return fail(err, "'%s' is too %s", text,
-			    err == -EDOM ? "precise; round it" : "large");
+		return fail(err, "'%s' is too large", text);
 	return 0;
 }
 
@@ -210,7 +219,8 @@ int parse_rate(const char *text, uint64_t *ns, uint64_t *divisor)
 					     { "kHz", 1000 * NSEC_PER_SEC },
 					     { "MHz", 1000000 * NSEC_PER_SEC },
 					     {} };
-	const uint64_t top = NSEC_PER_SEC * NSEC_PER_SEC;
+	/* The period in nanoseconds is this, divided by the rate in nanohertz. */
+	const uint64_t dividend = NSEC_PER_SEC * NSEC_PER_SEC;
 	struct decimal number;
 	uint64_t nanohertz;
 	int err;
@@ -226,8 +236,8 @@ int parse_rate(const char *text, uint64_t *ns, uint64_t *divisor)
 		return err;
 	if (!nanohertz)
 		return fail(-ERANGE, "a rate can't be zero; write it like 50Hz, 20kHz or 1MHz");
-	*ns = top / common_divisor(top, nanohertz);
-	*divisor = nanohertz / common_divisor(top, nanohertz);
+	*ns = dividend / common_divisor(dividend, nanohertz);
+	*divisor = nanohertz / common_divisor(dividend, nanohertz);
 	return 0;
 }
 
@@ -246,7 +256,7 @@ static int parse_hexadecimal(const char *text, const char *digits, int64_t *valu
 
 int parse_integer(const char *text, int64_t *value)
 {
-	const char *digits = text + (*text == '-' || *text == '+');
+	const char *digits = skip_sign(text);
 	struct decimal number;
 	uint64_t size;
 	int err;
@@ -259,9 +269,10 @@ int parse_integer(const char *text, int64_t *value)
 	if (err)
 		return err;
 	err = *number.unit ? -EDOM : scale(&number, 1, &size);
+	if (err == -EDOM)
+		return fail(err, "'%s' is not a plain whole number", text);
 	if (err)
-		return fail(err, "'%s' is %s", text,
-			    err == -EDOM ? "not a plain whole number" : "too large for 64 bits");
+		return fail(err, "'%s' is too large for 64 bits", text);
 	*value = number.negative ? -(int64_t)size : (int64_t)size;
 	return 0;
 }
@@ -285,11 +296,19 @@ int parse_real(const char *text, double *value)
 
 int parse_word(const char *text, bool is_double, uint64_t *bits)
 {
-	int64_t integer = 0;
-	double real = 0;
-	int err = is_double ? parse_real(text, &real) : parse_integer(text, &integer);
+	union {
+		int64_t integer;
+		double real;
+		uint64_t bits;
+	} value = {};
+	int err;
 
-	if (!err)
-		memcpy(bits, is_double ? (void *)&real : (void *)&integer, sizeof(*bits));
-	return err;
+	if (is_double)
+		err = parse_real(text, &value.real);
+	else
+		err = parse_integer(text, &value.integer);
+	if (err)
+		return err;
+	*bits = value.bits;
+	return 0;
 }

@@ -1,23 +1,42 @@
 // SPDX-License-Identifier: MIT
+/* UTF-8, escapes, short forms of numbers, and suggestions for misspelt words. */
 #include "text.h"
 
 #define LONGEST_WORD 64
 
+/* How many bytes a UTF-8 character has that starts with @first, or 0 if none can. */
+static size_t length_from_first_byte(unsigned char first)
+{
+	if (first < 0x80)
+		return 1;
+	if (first < 0xc0 || first > 0xf4)
+		return 0;
+	if (first < 0xe0)
+		return 2;
+	return first < 0xf0 ? 3 : 4;
+}
+
+static bool is_surrogate(uint32_t code)
+{
+	return code >= 0xd800 && code <= 0xdfff;
+}
+
 size_t text_character(const char *text, uint32_t *code)
 {
-	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	/* A form that is longer than its code needs is malformed. */
+	static const uint32_t lowest[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
 	unsigned char first = text[0];
-	size_t length = first < 0x80 ? 1 : first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
+	size_t length = length_from_first_byte(first);
 
 	*code = length == 1 ? first : first & (0x7f >> length);
-	if (first >= 0x80 && (first < 0xc0 || first > 0xf4))
-		return 0;
 	for (size_t i = 1; i < length; i++) {
 		if ((text[i] & 0xc0) != 0x80)
 			return 0;
 		*code = *code << 6 | (text[i] & 0x3f);
 	}
-	return *code < least[length] || *code > 0x10ffff || *code >> 11 == 0x1b ? 0 : length;
+	if (*code < lowest[length] || *code > 0x10ffff || is_surrogate(*code))
+		return 0;
+	return length;
 }
 
 /* Controls, the marks that reorder a line, and the non-characters that D-Bus refuses */
@@ -88,21 +107,26 @@ static size_t least(size_t a, size_t b)
 	return a < b ? a : b;
 }
 
-/* Edits between two words, whatever their case. Swapping neighbours counts as one. */
-static size_t distance(const char *a, const char *b)
+/*
+ * How many edits turn one word into the other, whatever their case. Swapping neighbours counts as
+ * one. cost[i][j] is the answer for the first i letters of @a and the first j of @b.
+ */
+static size_t edit_distance(const char *a, const char *b)
 {
 	size_t rows = strnlen(a, LONGEST_WORD), columns = strnlen(b, LONGEST_WORD);
 	size_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1] = {};
 
 	for (size_t i = 0; i <= rows; i++) {
 		for (size_t j = 0; j <= columns; j++) {
+			bool differ;
+
 			if (!i || !j) {
 				cost[i][j] = i + j;
 				continue;
 			}
-			cost[i][j] =
-				least(least(cost[i - 1][j], cost[i][j - 1]) + 1,
-				      cost[i - 1][j - 1] + !!strncasecmp(&a[i - 1], &b[j - 1], 1));
+			differ = strncasecmp(&a[i - 1], &b[j - 1], 1) != 0;
+			cost[i][j] = least(cost[i - 1][j], cost[i][j - 1]) + 1;
+			cost[i][j] = least(cost[i][j], cost[i - 1][j - 1] + differ);
 			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
 				cost[i][j] = least(cost[i][j], cost[i - 2][j - 2] + 1);
 		}
@@ -112,8 +136,9 @@ static size_t distance(const char *a, const char *b)
 
 void suggest(struct suggestion *suggestion, const char *word)
 {
-	size_t edits = distance(suggestion->typed, word);
+	size_t edits = edit_distance(suggestion->typed, word);
 
+	/* A word is near enough if about a third of it, or less, has to change. */
 	if (edits <= (strlen(word) + 2) / 3 &&
 	    (!suggestion->best || edits < suggestion->distance)) {
 		suggestion->best = word;

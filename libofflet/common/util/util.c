@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* The thread's last failure, and small helpers for text, files and clocks. */
 #include "util.h"
 
 #include <fcntl.h>
@@ -18,7 +19,7 @@ void set_failure(const char *format, ...)
 	if (vasprintf(&text, format, args) < 0)
 		text = NULL;
 	va_end(args);
-	COPY_TEXT(last_failure, text ?: "out of memory");
+	COPY_TEXT(last_failure, text ? text : "out of memory");
 }
 
 const char *failure(void)
@@ -30,6 +31,7 @@ bool copy_text(char *to, size_t size, const char *from)
 {
 	size_t length = strnlen(from, size - 1);
 
+	/* Step back over UTF-8's continuation bytes, so as not to cut a character in two. */
 	while (length && (from[length] & 0xc0) == 0x80)
 		length--;
 	memmove(to, from, length);
@@ -49,8 +51,10 @@ int read_file(const char *path, size_t limit, char **bytes, size_t *size)
 		if (used > limit)
 			return fail(-EFBIG, "%s is over %zu KiB", path, limit >> 10);
 		if (used + 1 >= room) {
-			char *larger = realloc(buffer, room = 2 * room + 4096);
+			char *larger;
 
+			room = 2 * room + 4096;
+			larger = realloc(buffer, room);
 			if (!larger)
 				return fail_memory();
 			buffer = larger;
@@ -111,7 +115,10 @@ int64_t clock_offset_ns(clockid_t clock)
 	uint64_t best = UINT64_MAX;
 	int64_t offset = 0;
 
-	for (int tries = 0; clock != CLOCK_MONOTONIC_RAW && tries < 3; tries++) {
+	if (clock == CLOCK_MONOTONIC_RAW)
+		return 0;
+	/* The quickest of a few readings is the one that was least disturbed. */
+	for (int tries = 0; tries < 3; tries++) {
 		uint64_t before = clock_ns(CLOCK_MONOTONIC_RAW), other = clock_ns(clock);
 		uint64_t took = clock_ns(CLOCK_MONOTONIC_RAW) - before;
 

@@ -18,6 +18,8 @@
 #define printf_like(string, first) __attribute__((format(printf, string, first)))
 
 #define cleanup(function) __attribute__((cleanup(function)))
+
+/* Defines function_p(), for cleanup(function_p), which calls @function unless the value is NULL. */
 #define DEFINE_CLEANUP(type, function)                  \
 	static inline void function##_p(type *variable) \
 	{                                               \
@@ -60,11 +62,13 @@ static inline int take_fd(int *fd)
 
 /*
  * Libraries stay silent. One that fails leaves the cause and the remedy here, for its thread, and
- * returns a negative errno. The arguments may include failure() itself.
+ * returns a negative errno. remedy.h gives the form of the message. The arguments may include
+ * failure() itself.
  */
 printf_like(1, 2) void set_failure(const char *format, ...);
 const char *failure(void);
 
+/* Sets the failure and gives @err, or -EIO if a call has failed without setting errno. */
 #define fail(err, ...)                        \
 	({                                    \
 		int failed_ = (err);          \

@@ -14,8 +14,7 @@ struct hyplet_shared;
 /* The shared page of the task whose hyplet the module has called. NULL in Linux's threads. */
 static inline struct hyplet_shared *arch_calling_task(void);
 
-/* The counter that the task's clock converts. Use it only where arch_calling_task() gives a task.
- */
+/* The counter behind the task's clock. Use it only where arch_calling_task() gives a task. */
 static inline uint64_t arch_read_counter(void);
 
 #ifdef __aarch64__

@@ -34,7 +34,10 @@ extern "C" {
 	static long name; \
 	HYP_DECLARE(HYP_KIND_INPUT, long, name, 0)
 
-/** HYP_OUTPUT() - Likewise for an output. A poller's hyplet returns the masks of the active ones.
+/**
+ * HYP_OUTPUT() - A long that holds the mask of the task file's output of the same name.
+ *
+ * A poller's hyplet returns the masks of the outputs that are to be active, ORed together.
  */
 #define HYP_OUTPUT(name)  \
 	static long name; \

@@ -60,7 +60,10 @@ int hyplet_return_cpu(int cpu);
 /** hyp_map() - Map a range. -EFAULT if the process itself lacks part of it. */
 int hyp_map(const void *address, size_t size);
 
-/** hyp_map_vma() - Map the whole of the process's mapping that holds a range. -EINVAL if none does.
+/**
+ * hyp_map_vma() - Map the whole of the process's mapping that holds a range.
+ *
+ * Return: 0, or -EINVAL if no one mapping holds all of it.
  */
 int hyp_map_vma(const void *address, size_t size);
 
@@ -73,11 +76,17 @@ int hyp_map_all(void);
 /** hyp_unmap() - Forget the ranges that hold @address. -ENOENT if there are none. */
 int hyp_unmap(const void *address);
 
-/** hyp_set_stack() - The next hyplet's stack, of 4 KiB or more. By default it gets a guarded 256
- * KiB. */
+/**
+ * hyp_set_stack() - Give the next hyplet a stack of 4 KiB or more.
+ *
+ * By default a hyplet gets 256 KiB, with a guard below it.
+ */
 int hyp_set_stack(void *address, size_t size);
 
-/** hyp_set_memory_limit() - How much each later hyplet may map: 64 MiB at first, and up to 1 GiB.
+/**
+ * hyp_set_memory_limit() - Set how much each later hyplet may map.
+ *
+ * It is 64 MiB at first, and may be up to 1 GiB.
  */
 int hyp_set_memory_limit(size_t bytes);
 
@@ -91,7 +100,10 @@ int hyp_set_budget(long ns);
 /** hyp_set_name() - The next hyplet's name in `offletctl status`. By default, PROGRAM-PID-N. */
 int hyp_set_name(const char *name);
 
-/** hyp_set_unguarded() - Allow later hyplets on Linux's only core, which an endless one would hang.
+/**
+ * hyp_set_unguarded() - Allow later hyplets to run on Linux's only core.
+ *
+ * There no other core can stop a hyplet, so an endless one hangs the machine.
  */
 void hyp_set_unguarded(int accept);
 
@@ -118,7 +130,10 @@ int hyp_assign_edge(const char *line, enum hyp_edge edge, hyp_function function)
 /** hyp_assign_timer() - Call it from one of Linux's high-resolution timers; 10 us or more. */
 int hyp_assign_timer(long period_ns, hyp_function function);
 
-/** hyp_assign_irq() - Call it just before the driver's handler of an interrupt in /proc/interrupts.
+/**
+ * hyp_assign_irq() - Call it at an interrupt of Linux's, just before the driver's handler.
+ *
+ * @irq is the interrupt's number in /proc/interrupts.
  */
 int hyp_assign_irq(int irq, hyp_function function);
 
@@ -176,8 +191,11 @@ int hyp_wait(void);
 /** hyp_wait_timeout() - The same, or -ETIMEDOUT. */
 int hyp_wait_timeout(int milliseconds);
 
-/** hyp_wait_fd() - An eventfd that counts wakes and hyplets' ends. Poll and read it; don't close
- * it. */
+/**
+ * hyp_wait_fd() - An eventfd that counts wakes and hyplets' ends.
+ *
+ * Poll it and read it, but don't close it.
+ */
 int hyp_wait_fd(void);
 
 /** print_hyp() - Write what hyp_print() has recorded to stdout. Returns how many records. */
@@ -221,7 +239,10 @@ struct hyp_client;
 /** Decides whether a process may call: nonzero for yes. It runs in a thread of the library's. */
 typedef int (*hyp_gatekeeper)(pid_t pid, uid_t uid, gid_t gid, void *data);
 
-/** hyp_server_new() - Make a server with a name that is unique on the machine. -EADDRINUSE if not.
+/**
+ * hyp_server_new() - Make a server, with a name that is unique on the machine.
+ *
+ * Return: 0, or -EADDRINUSE if the name is taken.
  */
 int hyp_server_new(const char *name, struct hyp_server **ret);
 
@@ -244,11 +265,17 @@ int hyp_server_start(struct hyp_server *server, int cpu, hyp_gatekeeper gatekeep
 /** hyp_server_free() - Stop serving. Accepts NULL. */
 void hyp_server_free(struct hyp_server *server);
 
-/** hyp_client_open() - Needs no privilege. -ECONNREFUSED with no such server; -EACCES if it says
- * no. */
+/**
+ * hyp_client_open() - Connect to a server. It needs no privilege.
+ *
+ * Return: 0; -ECONNREFUSED if there is no such server; -EACCES if the server says no.
+ */
 int hyp_client_open(const char *name, struct hyp_client **ret);
 
-/** hyp_client_server_uid() - Whose server it is. Any user can take a name that is free, so check.
+/**
+ * hyp_client_server_uid() - The user whose server it is.
+ *
+ * Any user can take a name that is free, so check this before trusting the answers.
  */
 uid_t hyp_client_server_uid(const struct hyp_client *client);
 

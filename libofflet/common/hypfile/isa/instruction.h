@@ -22,8 +22,7 @@ enum instruction_flow {
 	FLOW_CALL, /* to the target, and then back to the next instruction */
 	FLOW_BRANCH, /* to the target or to the next instruction, by a condition */
 	FLOW_JUMP, /* to the target */
-	FLOW_EXIT, /* to a place that the code doesn't show: a return, a jump by pointer or a trap
-		    */
+	FLOW_EXIT, /* to a place that isn't shown: a return, a jump by pointer or a trap */
 };
 
 struct instruction {
@@ -31,8 +30,7 @@ struct instruction {
 	enum instruction_needs needs;
 	enum instruction_flow flow;
 	uint64_t target; /* of a call, a branch or a jump */
-	/* The fixed address that it loads a pointer from, or 0. Code reaches its imports that way.
-	 */
+	/* The fixed address that it loads a pointer from, as for an import; otherwise 0 */
 	uint64_t slot;
 };
 
