@@ -19,7 +19,10 @@ def common(*parts):
     return [f"libofflet/common/{part}" for part in parts]
 
 
-SHARED_BY_ALL = [*HYPLET_SIDE, *common("util", "machine", "bus", "print", "report", "thread")]
+SHARED_BY_ALL = [
+    *HYPLET_SIDE,
+    *common("util", "task", "machine", "bus", "print", "report", "thread"),
+]
 
 # Each layer, and all the others that it may include. A file is in the layer with the longest path
 # that it lies under.
@@ -43,14 +46,15 @@ MAY_INCLUDE = {
     "libofflet/include": [],
     "libofflet/hyplet": [*INTERFACES, *PUBLIC],
     "libofflet/common/util": INTERFACES,
+    "libofflet/common/task": [*INTERFACES, *common("util")],
     "libofflet/common/machine": [*INTERFACES, *common("util")],
     "libofflet/common/bus": [*INTERFACES, *common("util")],
     "libofflet/common/print": [*HYPLET_SIDE, *common("util")],
-    "libofflet/common/report": [*INTERFACES, *common("util", "machine")],
+    "libofflet/common/report": [*INTERFACES, *common("util", "task", "machine")],
     "libofflet/common/thread": [*INTERFACES, *common("util", "machine", "bus")],
     "libofflet/common/hypfile": [*HYPLET_SIDE, *common("util")],
     "libofflet/common/loader": [*HYPLET_SIDE, *common("util", "hypfile")],
-    "libofflet/common/taskfile": [*INTERFACES, "kmod/engine/offlets", *common("util")],
+    "libofflet/common/taskfile": [*INTERFACES, "kmod/engine/offlets", *common("util", "task")],
     # Without the task reader, the installed library needs no libyaml.
     "libofflet/api": [*SHARED_BY_ALL, *common("hypfile", "loader")],
     # The daemon runs as root, so it never reads or loads a user's hyplet.
