@@ -9,7 +9,7 @@
 
 #include <time.h>
 
-#include "arch/arch.h"
+#include "arch/processor.h"
 #include "conversion.h"
 #include "uapi/clock.h"
 #include "uapi/ring.h"

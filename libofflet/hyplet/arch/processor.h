@@ -3,8 +3,8 @@
  * All that the code inside a hyplet needs from the processor. The same code also runs in Linux's
  * threads, so it has to be able to ask where it is.
  */
-#ifndef HYPLET_ARCH_ARCH_H
-#define HYPLET_ARCH_ARCH_H
+#ifndef HYPLET_ARCH_PROCESSOR_H
+#define HYPLET_ARCH_PROCESSOR_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -18,9 +18,9 @@ static inline struct hyplet_shared *arch_calling_task(void);
 static inline uint64_t arch_read_counter(void);
 
 #ifdef __aarch64__
-#include "arm64.h"
+#include "processor_arm64.h"
 #else
-#include "threads_only.h"
+#include "processor_other.h"
 #endif
 
 #endif

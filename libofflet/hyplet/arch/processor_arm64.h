@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* arch.h, for arm64. */
-#ifndef HYPLET_ARCH_ARM64_H
-#define HYPLET_ARCH_ARM64_H
+/* processor.h, for arm64. */
+#ifndef HYPLET_ARCH_PROCESSOR_ARM64_H
+#define HYPLET_ARCH_PROCESSOR_ARM64_H
 
 /* The module puts the address in a register that Linux leaves at 0 for its 64-bit threads. */
 static inline struct hyplet_shared *arch_calling_task(void)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* arch.h, for a processor that the module doesn't support. There a hyplet is always in a thread. */
-#ifndef HYPLET_ARCH_THREADS_ONLY_H
-#define HYPLET_ARCH_THREADS_ONLY_H
+/* processor.h, where the module has no port. There a hyplet always runs in a thread. */
+#ifndef HYPLET_ARCH_PROCESSOR_OTHER_H
+#define HYPLET_ARCH_PROCESSOR_OTHER_H
 
 static inline struct hyplet_shared *arch_calling_task(void)
 {
