@@ -85,7 +85,7 @@ static inline int ask_held_core(struct hyplet_mailbox *mailbox, const struct hyp
 	memcpy(mailbox->args, call->args, sizeof(call->args));
 	/* Pairs with the acquire in mailbox_poll(). */
 	smp_store_release(&mailbox->asked, question);
-	/* These pair with the releases in the mailbox offlet's answer() and in mailbox_stop(). */
+	/* These pair with the releases in answer_client() and in mailbox_stop(). */
 	while (smp_load_acquire(&mailbox->answered) != question) {
 		/* The answer may have come just before the mailbox closed, so look again. */
 		if (smp_load_acquire(&mailbox->closed) &&

@@ -232,7 +232,7 @@ static void raise_question(struct hyp_client *client)
 
 static int is_answered(const struct hyp_client *client)
 {
-	/* Pairs with the release in the mailbox offlet's answer(). */
+	/* Pairs with the release in answer_client(). */
 	return __atomic_load_n(&client->mailbox->answered, __ATOMIC_ACQUIRE) ==
 	       client->mailbox->asked;
 }
