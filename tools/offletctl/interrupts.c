@@ -13,7 +13,8 @@ static void handle_interrupt(int number)
 {
 	int saved = errno;
 
-	/* A second one ends a process whose output is blocked. Its task has stopped by then. */
+	/* Let a further Ctrl-C end a process whose output is blocked. Its task has stopped by now.
+	 */
 	if (interrupted && number == SIGINT)
 		signal(SIGINT, SIG_DFL);
 	if (!interrupted && seconds_to_end) {
@@ -28,13 +29,14 @@ static void handle_interrupt(int number)
 
 void catch_interrupts(void (*stop)(void))
 {
-	struct sigaction action = { .sa_handler = handle_interrupt, .sa_flags = SA_RESTART },
-			 hangup;
+	const struct sigaction action = { .sa_handler = handle_interrupt, .sa_flags = SA_RESTART };
+	struct sigaction hangup;
 
 	on_interrupt = stop;
 	sigaction(SIGINT, &action, NULL);
 	sigaction(SIGTERM, &action, NULL);
-	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN) /* as under nohup */
+	/* Under nohup it is ignored, and has to stay so. */
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
 		sigaction(SIGHUP, &action, NULL);
 	signal(SIGPIPE, SIG_IGN);
 }

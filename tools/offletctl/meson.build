@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-capture_sources = files('sim/capture.c', 'sim/capture_header.c')
+capture_sources = files('sim/capture.c', 'sim/capture_header.c', 'sim/capture_probe.c')
 ctl_include = include_directories('.')
 ctl_needs = [part['loader'], part['bus'], part['print'], part['report'], part['thread'],
   part['taskfile'], dependency('smartcols')]
@@ -14,7 +14,8 @@ foreach name : ['debounce_install', 'engine_fail', 'engine_init', 'engine_run', 
 endforeach
 sim_include = include_directories('sim')
 sim_engine_sources = files('sim/sim_call.c', 'sim/simulator.c') + engine_ported_sources
-sim = static_library('sim', 'sim/replay.c', 'sim/simulation.c', 'sim/timetable.c',
+sim = static_library('sim',
+  'sim/pin_recorder.c', 'sim/replay.c', 'sim/simulation.c', 'sim/timetable.c',
   capture_sources, sim_engine_sources,
   c_args: sim_renames,
   include_directories: [ctl_include, sim_include],
@@ -33,10 +34,10 @@ executable('offletctl',
   'runners/thread/thread_stop.c',
   'task/checked.c', 'task/final_report.c', 'task/in_unit.c', 'task/task_hyplet.c',
   'task/warnings.c',
-  'verbs/bench.c', 'verbs/bench_load.c', 'verbs/check.c', 'verbs/doctor.c', 'verbs/hold_release.c',
-  'verbs/logs.c', 'verbs/reload.c', 'verbs/reset.c', 'verbs/restart.c', 'verbs/run.c',
-  'verbs/set.c', 'verbs/simulate.c', 'verbs/start.c', 'verbs/stats.c', 'verbs/status.c',
-  'verbs/stop_task.c', 'verbs/watch.c',
+  'verbs/bench.c', 'verbs/bench_load.c', 'verbs/check.c', 'verbs/doctor.c', 'verbs/doctor_checks.c',
+  'verbs/hold_release.c', 'verbs/logs.c', 'verbs/reload.c', 'verbs/reset.c', 'verbs/restart.c',
+  'verbs/run.c', 'verbs/set.c', 'verbs/simulate.c', 'verbs/start.c', 'verbs/stats.c',
+  'verbs/status.c', 'verbs/stop_task.c', 'verbs/watch.c',
   local_sources, engine_sources,
   include_directories: [ctl_include, 'runners/thread'],
   link_with: sim,

@@ -353,8 +353,7 @@ static int read_options(struct options *options, const struct verb *verb, int ar
 
 static void warn_if_json_is_overruled(const struct options *options, const struct verb *verb)
 {
-	/* The verbs with --quiet write both rows and a report: --format is for one, --json the
-	 * other. */
+	/* The verbs with --quiet take both: --format is for their rows, --json for their report. */
 	if (!options->json || !options->format || takes(verb, OPTION_QUIET))
 		return;
 	if (strncasecmp(options->format, "json", strlen("json")) != 0)

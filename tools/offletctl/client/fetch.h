@@ -6,9 +6,13 @@
 #include "common/bus/bus.h"
 #include "common/report/report.h"
 
-/* The daemon's report on one task; and on its cores and tasks, with @all the stopped ones too. */
 int fetch_report(sd_bus **bus, const char *task, json_t **ret);
+
+/* The held cores and the tasks. With @all, those that have stopped cleanly are included. */
 int fetch_status(sd_bus **bus, bool all, json_t **ret);
+
+/* Whether a task is starting or running */
+bool state_is_live(const char *state);
 bool report_is_live(const json_t *report);
 
 #endif

@@ -5,7 +5,8 @@
 
 #include "common/bus/wait.h"
 
-static const char *outcome(const struct unit_job *job, const char *key)
+/* The "unit" or the "result" of our own job, or "" if it has not ended */
+static const char *ended_field(const struct unit_job *job, const char *key)
 {
 	return report_string(json_object_get(job->ended, job->path.s), key);
 }
@@ -18,7 +19,7 @@ static int on_job_removed(sd_bus_message *message, void *data, sd_bus_error *err
 	if (sd_bus_message_read(message, "uoss", NULL, &path, &unit, &result) > 0)
 		json_object_set_new(job->ended, path,
 				    json_pack("{ss ss}", "unit", unit, "result", result));
-	job->is_over = *outcome(job, "result");
+	job->is_over = *ended_field(job, "result");
 	return 0;
 }
 
@@ -45,23 +46,23 @@ int unit_job_request(struct unit_job *job, const char *method, const char *word)
 		return fail(-EPROTO,
 			    "offletd named no job; restart it, in case it is another version");
 	COPY_TEXT(job->path.s, path);
-	job->is_over = *outcome(job, "result");
+	job->is_over = *ended_field(job, "result");
 	return 0;
 }
 
 /* The unit's process leaves the reason for its failure as the unit's status. */
-static struct text last_words(sd_bus *bus, const char *unit)
+static struct text unit_status_line(sd_bus *bus, const char *unit)
 {
 	auto_free char *path = NULL, *status = NULL;
-	struct text words = {};
+	struct text line = {};
 
 	if (sd_bus_path_encode("/org/freedesktop/systemd1/unit", unit, &path) >= 0 &&
 	    sd_bus_get_property_string(bus, "org.freedesktop.systemd1", path,
 				       "org.freedesktop.systemd1.Service", "StatusText", NULL,
 				       &status) >= 0 &&
 	    *status)
-		snprintf(words.s, sizeof(words.s), "\nThe unit last said: %s", status);
-	return words;
+		snprintf(line.s, sizeof(line.s), "\nThe unit last said: %s", status);
+	return line;
 }
 
 int unit_job_await(struct unit_job *job, uint64_t timeout_us)
@@ -80,16 +81,16 @@ int unit_job_await(struct unit_job *job, uint64_t timeout_us)
 		return fail(
 			-EHOSTDOWN,
 			"lost the system bus before systemd's job had ended; see `systemctl list-jobs`");
-	if (!strcmp(outcome(job, "result"), "done"))
+	if (!strcmp(ended_field(job, "result"), "done"))
 		return 0;
-	unit = outcome(job, "unit");
+	unit = ended_field(job, "unit");
 	return fail(-EIO, "the job for %s ended as '%s'; see `journalctl -eu '%s'`%s", unit,
-		    outcome(job, "result"), unit, last_words(job->bus, unit).s);
+		    ended_field(job, "result"), unit, unit_status_line(job->bus, unit).s);
 }
 
 bool unit_job_was_cancelled(const struct unit_job *job)
 {
-	return !strcmp(outcome(job, "result"), "canceled");
+	return !strcmp(ended_field(job, "result"), "canceled");
 }
 
 void unit_job_clear(struct unit_job *job)

@@ -10,9 +10,10 @@
 struct unit_job {
 	sd_bus *bus;
 	struct text path; /* "/" if no job was needed */
-	json_t *ended; /* by path, every job that has ended: a quick one is over before it is known
-			*/
 	bool is_over;
+
+	/* Every job that has ended, by path. A quick job is over before its path is known. */
+	json_t *ended;
 };
 
 /* @method is StartTask, RestartTask or StopTask. */

@@ -11,29 +11,30 @@
 /* After a signal, the process waits only this long to see its core back in Linux. */
 #define SETTLE_PATIENCE_US (5 * USEC_PER_SEC)
 
-static struct session session = { -1 };
+static struct session session = { .fd = -1 };
 static sd_bus **daemon_bus;
 
-static int offline_news(struct hyplet_news *news)
+static int module_news(struct hyplet_news *news)
 {
 	return session_news(&session, news);
 }
 
-static int offline_status(struct hyplet_status *status)
+static int module_status(struct hyplet_status *status)
 {
 	return session_locate(&session, status);
 }
 
-static void offline_stop(void)
+static void module_stop(void)
 {
 	session_stop(&session);
 }
 
-static void offline_keep_outputs(bool keep)
+static void module_keep_outputs(bool keep)
 {
 	session_keep_outputs(&session, keep);
 }
 
+/* The daemon answers Settle once it has given idle cores back to Linux. */
 static int await_settling(void)
 {
 	int err = -ECANCELED;
@@ -50,6 +51,7 @@ static int await_settling(void)
 	return bus_call(daemon_bus, NULL, "Settle", NULL, "");
 }
 
+/* It leaves failure() as it was, since the caller may be about to report that. */
 static void return_core(void)
 {
 	auto_free char *reason = strdup(failure());
@@ -58,10 +60,10 @@ static void return_core(void)
 	if (await_settling())
 		fputs("offletctl: the task has ended, but offletd is down or busy; its core stays held until offletd gets to it\n",
 		      stderr);
-	set_failure("%s", reason ?: "");
+	set_failure("%s", reason ? reason : "");
 }
 
-static int offline_finish(struct hyplet_status *status)
+static int module_finish(struct hyplet_status *status)
 {
 	int err;
 
@@ -73,16 +75,23 @@ static int offline_finish(struct hyplet_status *status)
 
 static int seal(const struct loaded *hyplet)
 {
-	struct hyplet_seal request = { .entry = (uintptr_t)hyplet->function,
-				       .digest = hyplet->digest,
-				       .values = hyplet->values,
-				       .params = hyplet->params };
+	struct hyplet_seal request = {
+		.entry = (uintptr_t)hyplet->function,
+		.digest = hyplet->digest,
+		.values = hyplet->values,
+		.params = hyplet->params,
+	};
 	struct ranges ranges = {};
+	int err;
 
 	loaded_connect(hyplet, session.shared);
-	return ranges_add_object(&ranges, (void *)hyplet->function, OBJECT_WHOLE) ?:
-		       ranges_add_library(&ranges, hyplet->libm)		  ?:
-		       session_seal(&session, &request, &ranges);
+	err = ranges_add_object(&ranges, (void *)hyplet->function, OBJECT_WHOLE);
+	if (err)
+		return err;
+	err = ranges_add_library(&ranges, hyplet->libm);
+	if (err)
+		return err;
+	return session_seal(&session, &request, &ranges);
 }
 
 /* If a signal ends the wait, the connection closes, and that tells the daemon to undo its work. */
@@ -118,19 +127,21 @@ static bool was_stopped(int err)
 	return err == -EALREADY || err == -ESRCH;
 }
 
-int offline_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
-		  const struct loaded *hyplet, const struct options *options)
+int module_runner_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
+			const struct loaded *hyplet, const struct options *options)
 {
 	int fd, err;
 
 	daemon_bus = bus;
-	*runner = (struct runner){ .fd = -1,
-				   .poll_ms = POLL_MS,
-				   .news = offline_news,
-				   .status = offline_status,
-				   .stop = offline_stop,
-				   .finish = offline_finish,
-				   .keep_outputs = offline_keep_outputs };
+	*runner = (struct runner){
+		.fd = -1,
+		.poll_ms = POLL_MS,
+		.news = module_news,
+		.status = module_status,
+		.stop = module_stop,
+		.finish = module_finish,
+		.keep_outputs = module_keep_outputs,
+	};
 	fd = create(task);
 	if (fd < 0)
 		return fd;

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The two runtimes that run in real time, as `offletctl run` sees them. There is one task a
- * process. */
+/* How `offletctl run` drives its one task, whether that is in the module or on a thread. */
 #ifndef RUNNERS_RUNNER_H
 #define RUNNERS_RUNNER_H
 
@@ -37,9 +36,9 @@ struct runner {
  * @hyplet is NULL if the task has none. *@bus must last as long as the task. They return
  * -ECANCELED if a signal or `offletctl stop` comes before the start.
  */
-int offline_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
-		  const struct loaded *hyplet, const struct options *options);
-int thread_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
-		 const struct loaded *hyplet, const struct options *options);
+int module_runner_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
+			const struct loaded *hyplet, const struct options *options);
+int thread_runner_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
+			const struct loaded *hyplet, const struct options *options);
 
 #endif

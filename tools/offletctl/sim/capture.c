@@ -7,6 +7,12 @@
 #define FS_PER_NS 1000000
 #define LONGEST_NS (1ULL << 60)
 
+/* The values of one bit. VHDL's simulators write more of them than VCD's own four. */
+#define DIGITS "01xXzZuUwWlLhH-"
+#define HIGH_DIGITS "1hH"
+#define LOW_DIGITS "0lL"
+#define UNKNOWN_DIGITS "xXuU-"
+
 int capture_error(const struct capture *capture, const char *format, ...)
 {
 	char message[512];
@@ -23,7 +29,10 @@ static bool is_space(int c)
 	return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
-/* Of an overlong word, a wide vector's value, it keeps the first letter and the low bits. */
+/*
+ * Returns false at the end of the file. A word that is too long can only be a wide vector's value,
+ * so its first letter and its last digits, the low bits, are what is kept.
+ */
 bool capture_next_word(struct capture *capture)
 {
 	size_t length = 0;
@@ -37,7 +46,7 @@ bool capture_next_word(struct capture *capture)
 			memmove(capture->word + 1, capture->word + 1 + CAPTURE_WORD / 4,
 				length - 1);
 		}
-		capture->word[length++] = (char)(c ?: '?');
+		capture->word[length++] = c ? (char)c : '?';
 	}
 	if (c != EOF)
 		ungetc(c, capture->stream);
@@ -47,10 +56,10 @@ bool capture_next_word(struct capture *capture)
 
 static bool level_of(char digit, bool floating)
 {
-	return strchr("1hH", digit) || (floating && !strchr("0lL", digit));
+	return strchr(HIGH_DIGITS, digit) || (floating && !strchr(LOW_DIGITS, digit));
 }
 
-static int change(struct capture *capture, const char *code, const char *digits, size_t count)
+static int apply_change(struct capture *capture, const char *code, const char *digits, size_t count)
 {
 	if (!*code)
 		return capture_error(
@@ -69,7 +78,7 @@ static int change(struct capture *capture, const char *code, const char *digits,
 		/* A short value is widened with zeros, or with its own x or z. */
 		if (probe->bit < count)
 			digit = digits[count - 1 - probe->bit];
-		else if (strchr("1hH", digits[0]))
+		else if (strchr(HIGH_DIGITS, digits[0]))
 			digit = '0';
 		else
 			digit = digits[0];
@@ -79,7 +88,7 @@ static int change(struct capture *capture, const char *code, const char *digits,
 			capture->changed_ns = capture->next_ns;
 		}
 		probe->level = level;
-		probe->is_known = !strchr("xXuU-", digit);
+		probe->is_known = !strchr(UNKNOWN_DIGITS, digit);
 	}
 	return 0;
 }
@@ -109,33 +118,50 @@ static int read_time(struct capture *capture)
 	return 0;
 }
 
-#define DIGITS "01xXzZuUwWlLhH-"
+/* The other keywords only bracket values, which are read like any others. */
+static void read_keyword(struct capture *capture)
+{
+	if (!strcmp(capture->word, "$dumpvars"))
+		capture->has_dump = true;
+	if (!strcmp(capture->word, "$comment"))
+		while (capture_next_word(capture) && strcmp(capture->word, "$end") != 0)
+			;
+}
 
+static bool is_vector_value(const char *word)
+{
+	const char *digits = word + 1;
+
+	return strchr("bB", word[0]) && *digits && !digits[strspn(digits, DIGITS)];
+}
+
+/* A bit's value has its signal's code in the same word. Any other value has it in the next. */
 static int read_change(struct capture *capture)
 {
-	char value[CAPTURE_WORD], kind = capture->word[0];
+	char digits[CAPTURE_WORD], kind = capture->word[0];
 
 	if (strchr(DIGITS, kind))
-		return change(capture, capture->word + 1, capture->word, 1);
+		return apply_change(capture, capture->word + 1, capture->word, 1);
 	if (kind == '$') {
-		capture->has_dump |= !strcmp(capture->word, "$dumpvars");
-		for (bool comment = !strcmp(capture->word, "$comment"); comment;)
-			comment = capture_next_word(capture) && strcmp(capture->word, "$end") != 0;
+		read_keyword(capture);
 		return 0;
 	}
-	if (!strchr("bBrRsS", kind) ||
-	    (strchr("bB", kind) &&
-	     (!capture->word[1] || capture->word[1 + strspn(capture->word + 1, DIGITS)])))
+	/* No probe follows a real or a string. */
+	if (strchr("rRsS", kind)) {
+		capture_next_word(capture);
+		return 0;
+	}
+	if (!is_vector_value(capture->word))
 		return capture_error(
 			capture,
 			"'%.40s' is neither a time nor a value; the file is damaged, so export it again",
 			capture->word);
-	COPY_TEXT(value, capture->word + 1);
+	COPY_TEXT(digits, capture->word + 1);
 	capture_next_word(capture);
-	return strchr("bB", kind) ? change(capture, capture->word, value, strlen(value)) : 0;
+	return apply_change(capture, capture->word, digits, strlen(digits));
 }
 
-/* Up to the next time. The first values hold from time 0, whenever they are given. */
+/* Read up to the next time. The first values hold from time 0, whenever they are given. */
 static int read_changes(struct capture *capture)
 {
 	int err = 0;
@@ -150,8 +176,12 @@ static int read_changes(struct capture *capture)
 			return err;
 		capture->has_time = true;
 	}
-	capture->ended = !err;
-	return err ?: ferror(capture->stream) ? fail(-EIO, "can't read %s: %m", capture->path) : 0;
+	if (err)
+		return err;
+	capture->ended = true;
+	if (ferror(capture->stream))
+		return fail(-EIO, "can't read %s: %m", capture->path);
+	return 0;
 }
 
 int capture_advance(struct capture *capture, uint64_t ns)

@@ -8,9 +8,12 @@
 
 #define CAPTURE_WORD 4096
 
+/* Ends each scope in a signal's path. A dot wouldn't do, since a name may have dots of its own. */
+#define CAPTURE_SCOPE_END '\x01'
+
 struct capture_signal {
 	char *code;
-	char *path; /* its scopes, each ending in \x01, and its name */
+	char *path; /* its scopes and its name */
 	bool is_real;
 	long width, left, right; /* as in [7:0] */
 };
@@ -53,8 +56,11 @@ int capture_probe(struct capture *capture, const char *name, bool floating);
 /* Apply every change up to @ns. Returns 1 if the capture ends before that. */
 int capture_advance(struct capture *capture, uint64_t ns);
 
-/* capture_header.c uses these of capture.c's. */
+/* The rest is shared among capture.c, capture_header.c and capture_probe.c. */
 bool capture_next_word(struct capture *capture);
 printf_like(2, 3) int capture_error(const struct capture *capture, const char *format, ...);
+
+/* Cut "[7:0]" or "[3]" off the end of @name. Returns whether it had such an end. */
+bool capture_cut_range(char *name, long *left, long *right);
 
 #endif

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* The header of a VCD file: its timescale, and its signals' names. */
 #include "capture.h"
-#include "common/util/text.h"
 
 #define SECTION_SIZE 2048
 #define MOST_SIGNALS 1000000
-#define HIGHEST_BIT 2047
+#define SIGNALS_AT_A_TIME 256
+#define BYTE_ORDER_MARK "\ufeff"
 
-/* All up to $end, with single spaces. */
+/* Read all the words up to $end, and join them with single spaces. */
 static int read_section(struct capture *capture, char text[SECTION_SIZE])
 {
 	size_t used = 0;
@@ -30,7 +30,8 @@ static int read_timescale(struct capture *capture, const char *text)
 	char *unit;
 	uint64_t fs = strtoul(text, &unit, 10);
 
-	unit += *unit == ' ';
+	if (*unit == ' ')
+		unit++;
 	for (size_t i = 0; fs && i < ARRAY_SIZE(units); i++) {
 		if (!strcasecmp(unit, units[i])) {
 			capture->tick_fs = fs;
@@ -42,8 +43,7 @@ static int read_timescale(struct capture *capture, const char *text)
 			     "'%.40s' is not a timescale; write it like '1 us' or '100 ps'", text);
 }
 
-/* Cut "[7:0]" or "[3]" off the end of a name. */
-static bool cut_range(char *name, long *left, long *right)
+bool capture_cut_range(char *name, long *left, long *right)
 {
 	char *open = strrchr(name, '['), *end;
 	long first, second;
@@ -58,51 +58,87 @@ static bool cut_range(char *name, long *left, long *right)
 		return false;
 	*left = first;
 	*right = second;
-	open[open[-1] == ' ' ? -1 : 0] = '\0';
+	if (open[-1] == ' ')
+		open--;
+	*open = '\0';
 	return true;
 }
 
-/* TYPE WIDTH CODE NAME, where the name may have spaces */
+/* @text is TYPE WIDTH CODE NAME, and the name may have spaces. */
 static int read_variable(struct capture *capture, char *text, const char *scope)
 {
-	const char *type = strsep(&text, " "), *width = strsep(&text, " "),
-		   *code = strsep(&text, " ");
+	const char *type = strsep(&text, " ");
+	const char *width = strsep(&text, " ");
+	const char *code = strsep(&text, " ");
 	struct capture_signal *signal;
 
 	if (!text || (int)strtol(width, NULL, 10) < 0 || capture->signal_count == MOST_SIGNALS)
 		return capture_error(
 			capture,
 			"this $var is not valid, or is one too many; it needs a type, a width, a code and a name");
-	if (capture->signal_count % 256 == 0) {
-		signal = reallocarray(capture->signals, capture->signal_count + 256,
+	if (capture->signal_count % SIGNALS_AT_A_TIME == 0) {
+		signal = reallocarray(capture->signals, capture->signal_count + SIGNALS_AT_A_TIME,
 				      sizeof(*signal));
 		if (!signal)
 			return fail_memory();
 		capture->signals = signal;
 	}
 	signal = &capture->signals[capture->signal_count++];
-	*signal = (struct capture_signal){ strdup(code), NULL,
-					   strstr(type, "real") || !strcmp(type, "string"),
-					   (int)strtol(width, NULL, 10) };
+	*signal = (struct capture_signal){
+		.code = strdup(code),
+		.is_real = strstr(type, "real") || !strcmp(type, "string"),
+		.width = (int)strtol(width, NULL, 10),
+	};
 	signal->left = signal->width - 1;
-	cut_range(text, &signal->left, &signal->right);
+	capture_cut_range(text, &signal->left, &signal->right);
 	if (asprintf(&signal->path, "%s%s", scope, text) < 0)
 		signal->path = NULL;
 	return signal->code && signal->path ? 0 : fail_memory();
 }
 
-/* Scopes end in \x01 rather than a dot here, since a name may have dots of its own. */
+/* @text is the scope's type and its name. */
+static void enter_scope(char scope[SECTION_SIZE], const char *text)
+{
+	const char *space = strchr(text, ' ');
+	size_t length = strlen(scope);
+
+	snprintf(scope + length, SECTION_SIZE - length, "%.200s%c", space ? space + 1 : text,
+		 CAPTURE_SCOPE_END);
+}
+
+static void leave_scope(char *scope)
+{
+	size_t length = strlen(scope);
+
+	if (length)
+		length--;
+	while (length && scope[length - 1] != CAPTURE_SCOPE_END)
+		length--;
+	scope[length] = '\0';
+}
+
+static void skip_line(struct capture *capture)
+{
+	int c;
+
+	do {
+		c = getc_unlocked(capture->stream);
+	} while (c != '\n' && c != EOF);
+	capture->line++;
+}
+
 static int read_declaration(struct capture *capture, char scope[SECTION_SIZE], bool *done)
 {
 	char keyword[32], text[SECTION_SIZE];
-	size_t length = strlen(scope);
+	const char *word = capture->word;
 	int err;
 
-	COPY_TEXT(keyword, capture->word + (strncmp(capture->word, "\ufeff", 3) ? 0 : 3));
-	if (!strcmp(keyword, "META")) { /* sigrok-cli's line before the file */
-		for (int c = 0; c != '\n' && c != EOF;)
-			c = getc_unlocked(capture->stream);
-		capture->line++;
+	if (!strncmp(word, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		word += strlen(BYTE_ORDER_MARK);
+	COPY_TEXT(keyword, word);
+	/* sigrok-cli writes such a line before the file. */
+	if (!strcmp(keyword, "META")) {
+		skip_line(capture);
 		return 0;
 	}
 	if (*keyword != '$')
@@ -112,36 +148,40 @@ static int read_declaration(struct capture *capture, char scope[SECTION_SIZE], b
 	err = read_section(capture, text);
 	if (err)
 		return err;
-	*done = !strcmp(keyword, "$enddefinitions");
-	if (!strcmp(keyword, "$scope"))
-		snprintf(scope + length, SECTION_SIZE - length, "%.200s\x01",
-			 strchr(text, ' ') ? strchr(text, ' ') + 1 : text);
-	else if (!strcmp(keyword, "$upscope") && length)
-		for (scope[--length] = '\0'; length && scope[length - 1] != '\x01';)
-			scope[--length] = '\0';
 	if (!strcmp(keyword, "$timescale"))
 		return read_timescale(capture, text);
-	return strcmp(keyword, "$var") ? 0 : read_variable(capture, text, scope);
+	if (!strcmp(keyword, "$var"))
+		return read_variable(capture, text, scope);
+	if (!strcmp(keyword, "$scope"))
+		enter_scope(scope, text);
+	else if (!strcmp(keyword, "$upscope"))
+		leave_scope(scope);
+	else if (!strcmp(keyword, "$enddefinitions"))
+		*done = true;
+	return 0;
 }
 
 int capture_open(struct capture *capture, FILE *stream, const char *path)
 {
 	char scope[SECTION_SIZE] = "";
 	bool done = false;
-	int err = 0;
 
-	*capture = (struct capture){ stream, path, 1 };
-	while (!err && !done)
-		err = capture_next_word(capture) ?
-			      read_declaration(capture, scope, &done) :
-			      capture_error(
-				      capture,
-				      "the file has no $enddefinitions; give a whole VCD file");
-	if (!err && !capture->tick_fs)
-		err = capture_error(
+	*capture = (struct capture){ .stream = stream, .path = path, .line = 1 };
+	while (!done) {
+		int err;
+
+		if (!capture_next_word(capture))
+			return capture_error(
+				capture, "the file has no $enddefinitions; give a whole VCD file");
+		err = read_declaration(capture, scope, &done);
+		if (err)
+			return err;
+	}
+	if (!capture->tick_fs)
+		return capture_error(
 			capture,
 			"the header has no $timescale; add one, such as '$timescale 1 us $end'");
-	return err;
+	return 0;
 }
 
 void capture_close(struct capture *capture)
@@ -151,87 +191,4 @@ void capture_close(struct capture *capture)
 		free(capture->signals[i].path);
 	}
 	free(capture->signals);
-}
-
-static struct text dotted(const struct capture_signal *signal)
-{
-	struct text text;
-
-	COPY_TEXT(text.s, signal->path);
-	for (char *at = text.s; (at = strchr(at, '\x01'));)
-		*at = '.';
-	return text;
-}
-
-/* 2 if @name is all of the signal's path, 1 if it lacks some outer scopes, else 0. */
-static int likeness(const struct capture_signal *signal, const char *name)
-{
-	size_t length = strlen(signal->path), own = strlen(name);
-
-	if (own > length || length >= sizeof(struct text) ||
-	    strcmp(dotted(signal).s + length - own, name) != 0)
-		return 0;
-	return own == length ? 2 : signal->path[length - own - 1] == '\x01';
-}
-
-static bool has_bit(const struct capture_signal *signal, long bit)
-{
-	return (bit - signal->left) * (bit - signal->right) <= 0;
-}
-
-static int not_found(const struct capture *capture, const char *name)
-{
-	struct text known = {};
-
-	for (size_t i = 0; i < capture->signal_count && i < 16; i++)
-		text_list_add(&known, (strrchr(capture->signals[i].path, '\x01') ?:
-					       capture->signals[i].path - 1) +
-					      1);
-	return fail(-ENOENT, "%s has no signal '%s'; as the line, name one of: %s%s", capture->path,
-		    name, *known.s ? known.s : "(it has none)",
-		    capture->signal_count > 16 ? ", ..." : "");
-}
-
-int capture_probe(struct capture *capture, const char *name, bool floating)
-{
-	const struct capture_signal *found = NULL, *rival = NULL;
-	char bare[HYPLET_NAME_SIZE];
-	long bit = 0, unused;
-	int best = 0;
-	bool indexed;
-
-	COPY_TEXT(bare, name);
-	indexed = cut_range(bare, &bit, &unused);
-	for (const struct capture_signal *at = capture->signals;
-	     at && at < capture->signals + capture->signal_count; at++) {
-		int like = indexed && !has_bit(at, bit) ? 0 : likeness(at, bare);
-
-		/* offletctl's own rows have a real and its bits under one name. */
-		if (indexed && at->is_real)
-			continue;
-		if (like > best) {
-			best = like;
-			found = at;
-			rival = NULL;
-		} else if (like && like == best && strcmp(at->code, found->code) != 0) {
-			rival = at;
-		}
-	}
-	if (!found || capture->probe_count == HYPLET_MAX_PINS)
-		return not_found(capture, name);
-	if (rival)
-		return fail(
-			-ENOTUNIQ,
-			"'%s' could be more than one signal of %s; give its scope or its bit, as in '%s' or '%s'",
-			name, capture->path, dotted(found).s, dotted(rival).s);
-	if (found->is_real || (found->width > 1 && !indexed) ||
-	    (indexed && labs(bit - found->right) > HIGHEST_BIT))
-		return fail(
-			-EINVAL,
-			"signal '%s' is not one bit; name a wire, or a bit of a vector such as '%s[%ld]'",
-			name, bare, found->right);
-	capture->probes[capture->probe_count] =
-		(struct capture_probe){ found, indexed ? labs(bit - found->right) : 0, floating,
-					floating };
-	return (int)capture->probe_count++;
 }

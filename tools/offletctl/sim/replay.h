@@ -14,7 +14,9 @@ struct replay {
 
 	/* What the task has seen of it */
 	bool has_inputs, was_sampled;
-	uint64_t sampled_changes, noticed_ns, sampled_ns;
+	uint64_t sampled_ns; /* its latest sample */
+	uint64_t sampled_changes; /* the capture's count of changes at that time */
+	uint64_t noticed_ns; /* its first sample of the present levels */
 	uint64_t longest_debounce_ns;
 };
 

@@ -9,6 +9,7 @@
 #include "output/progress.h"
 #include "output/rows.h"
 #include "output/terminal.h"
+#include "pin_recorder.h"
 #include "replay.h"
 #include "simulator.h"
 #include "task/final_report.h"
@@ -28,14 +29,13 @@ static struct {
 	struct timetable timetable;
 	struct rows rows;
 	struct progress progress;
-	struct sink pins_file;
-	struct vcd_writer pins;
+	struct pin_recorder pins;
 	u64 duration_ns; /* 0: until the capture ends */
-	bool is_ending;
-	int err;
+	bool is_ending; /* the capture is used up, and the simulator knows when to end */
+	int err; /* of reading the capture or writing the output, during the run */
 } simulation;
 
-/* With the capture read to its end: whether the run is over too. */
+/* The capture has been read to its end. The run ends too, once the task has seen all of it. */
 static bool ends_with_capture(void)
 {
 	const struct replay *replay = &simulation.replay;
@@ -99,8 +99,8 @@ static void drain(void)
 		progress_clear(&simulation.progress);
 	prints_drain(shared, NULL);
 	err = rows_drain(&simulation.rows, shared, RING_OWNER);
-	if (!err && simulation.pins.stream && ferror(simulation.pins.stream))
-		err = sink_flush(&simulation.pins_file);
+	if (!err)
+		err = pin_recorder_check(&simulation.pins);
 	if (err) {
 		simulation.err = err;
 		local_task_stop(&simulation.task);
@@ -138,24 +138,13 @@ static int get_level(void *unused, unsigned int input)
 	return replay_sample(&simulation.replay, input, simulator_now_ns());
 }
 
-static void set_level(void *unused, unsigned int output, int level)
-{
-	if (!simulation.pins.stream)
-		return;
-	vcd_at(&simulation.pins, simulator_now_ns());
-	vcd_set(&simulation.pins, output, level);
-}
-
-static void wire_up(struct offlet_io *io)
+static void connect_pins(struct offlet_io *io)
 {
 	for (unsigned int i = 0; i < io->input_count; i++) {
 		io->inputs[i].get = get_level;
 		io->inputs[i].offset = i;
 	}
-	for (unsigned int i = 0; i < io->output_count; i++) {
-		io->outputs[i].set = set_level;
-		io->outputs[i].offset = i;
-	}
+	pin_recorder_connect(&simulation.pins, io);
 }
 
 static int open_inputs(struct taskfile *task, const struct options *options)
@@ -173,34 +162,27 @@ static int open_inputs(struct taskfile *task, const struct options *options)
 
 static int open_outputs(const struct checked *checked, const struct options *options)
 {
-	const char *taken[] = { options->output ?: "", checked->task->source.path,
-				options->input ?: "", checked->file ? checked->file->path : "",
-				NULL };
-	int err = rows_open(&simulation.rows, options, options->json, taken + 1);
+	/* No output may be written over one of these. The rows' own file comes first. */
+	const char *taken[] = {
+		options->output ? options->output : "",
+		checked->task->source.path,
+		options->input ? options->input : "",
+		checked->file ? checked->file->path : "",
+		NULL,
+	};
+	const char **inputs = &taken[1];
+	int err = rows_open(&simulation.rows, options, options->json, inputs);
 
 	if (err || !options->pins)
 		return err;
-	err = sink_open(&simulation.pins_file, options->pins, taken);
-	if (err || simulation.pins_file.path)
+	err = sink_open(&simulation.pins.file, options->pins, taken);
+	if (err || simulation.pins.file.path)
 		return err;
 	if (options->json ||
 	    (rows_are_on_stdout(&simulation.rows) && simulation.rows.format != ROWS_TABLE))
 		return fail(-EINVAL,
 			    "--pins can't share stdout with the rows or --json; give it a file");
 	return 0;
-}
-
-static void begin_pins(const struct hyplet_config *config)
-{
-	sink_begin(&simulation.pins_file);
-	vcd_begin(&simulation.pins, simulation.pins_file.stream, 100);
-	simulation.pins.has_origin = true;
-	for (__u32 i = 0; i < config->output_count; i++)
-		vcd_declare(&simulation.pins, config->outputs[i].name, VCD_LEVEL);
-	vcd_end_declarations(&simulation.pins);
-	for (__u32 i = 0; i < config->output_count; i++)
-		offlet_set(&simulation.task.job.io.outputs[i],
-			   config->outputs[i].safe == HYPLET_SAFE_ACTIVE);
 }
 
 static int prepare_simulator(struct hyplet_config *config, const struct loaded *hyplet,
@@ -226,7 +208,7 @@ static int prepare_simulator(struct hyplet_config *config, const struct loaded *
 	err = local_task_init(&simulation.task, config, hyplet, &simulation.shared, &limits);
 	if (err)
 		return err;
-	wire_up(&simulation.task.job.io);
+	connect_pins(&simulation.task.job.io);
 	simulator_init(&world);
 	return simulator_add(&simulation.task);
 }
@@ -270,24 +252,30 @@ static int end_outputs(u64 end_ns)
 {
 	int err;
 
-	if (simulation.pins.stream)
-		vcd_end(&simulation.pins, end_ns);
+	pin_recorder_end(&simulation.pins, end_ns);
 	err = rows_end(&simulation.rows, end_ns);
 	if (!err)
-		err = sink_flush(&simulation.pins_file);
+		err = sink_flush(&simulation.pins.file);
 	return err ? err : simulation.err;
 }
 
-static int play(const struct options *options)
+static FILE *report_stream(void)
+{
+	if (simulation.pins.file.stream == stdout)
+		return stderr;
+	return rows_report_stream(&simulation.rows);
+}
+
+static int run_and_report(const struct options *options)
 {
 	static struct hyplet_status status;
 	auto_json json_t *first = report_now(&status), *last = NULL;
-	bool pins_on_stdout = simulation.pins_file.stream == stdout;
 	int err;
 
 	rows_begin(&simulation.rows, first);
 	if (options->pins)
-		begin_pins(&simulation.task.config);
+		pin_recorder_begin(&simulation.pins, &simulation.task.config,
+				   &simulation.task.job.io);
 	catch_interrupts_for(SECONDS_TO_FINISH, on_signal);
 	progress_begin(&simulation.progress);
 	simulator_run();
@@ -297,8 +285,7 @@ static int play(const struct options *options)
 	err = end_outputs(status.ended_ns);
 	if (err)
 		return err == -EPIPE ? 0 : err;
-	err = conclude(last, pins_on_stdout ? stderr : rows_report_stream(&simulation.rows),
-		       options);
+	err = final_report_show(last, report_stream(), options);
 	if (err || interrupted)
 		return err;
 	/* Only now is it known where the capture ends. */
@@ -314,10 +301,10 @@ int simulate_checked(const struct checked *checked, const struct options *option
 		if (options->clock != CLOCK_MONOTONIC_RAW)
 			show_warning("a simulation's times count from 0, so --clock doesn't apply");
 		simulation.rows.clock = CLOCK_MONOTONIC_RAW;
-		err = play(options);
+		err = run_and_report(options);
 	}
 	rows_close(&simulation.rows);
-	sink_close(&simulation.pins_file);
+	sink_close(&simulation.pins.file);
 	timetable_free(&simulation.timetable);
 	replay_close(&simulation.replay);
 	return err;

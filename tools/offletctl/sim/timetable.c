@@ -27,7 +27,7 @@ static int add(struct timetable *timetable, const struct timed_set *option,
 		return fail_memory();
 	if (!timetable->count || entries[timetable->count - 1].at_ns != option->at_ns)
 		entries[timetable->count++] =
-			(struct timetable_entry){ option->at_ns, option->typed };
+			(struct timetable_entry){ .at_ns = option->at_ns, .typed = option->typed };
 	if (params_stage(&entries[timetable->count - 1].set, params, name, option->value))
 		return fail(-EINVAL, "--set %s: %s", option->typed, failure());
 	return 0;
@@ -64,8 +64,7 @@ void timetable_apply(struct timetable *timetable, struct job *job, u64 ns)
 
 		if (entry->at_ns > ns)
 			return;
-		/* To hyp_last_set_ns(), 0 means never, so a change at time 0 is dated 1 ns later.
-		 */
+		/* To hyp_last_set_ns(), 0 means never, so a change at time 0 is dated 1 ns. */
 		job_set(job, &entry->set, entry->at_ns ? entry->at_ns : 1);
 	}
 }

@@ -18,17 +18,25 @@ static void check_input_columns(struct taskfile *task)
 				     wire->pin->name);
 }
 
-int checked_read(struct checked *checked, const char *word, bool to_run)
+static bool names_a_file(const char *word)
+{
+	struct stat about;
+
+	return !stat(word, &about) && !S_ISDIR(about.st_mode);
+}
+
+int checked_read(struct checked *checked, const char *word, enum read_purpose purpose)
 {
 	char installed[PATH_MAX];
-	struct stat file;
-	bool is_here = !stat(word, &file) && !S_ISDIR(file.st_mode);
-	int err = taskfile_read(!is_here && taskfile_installed(word, installed) ? installed : word,
-				&checked->task);
+	const char *path = word;
+	int err;
 
+	if (!names_a_file(word) && taskfile_installed(word, installed))
+		path = installed;
+	err = taskfile_read(path, &checked->task);
 	if (err)
 		return err;
-	checked->file = task_hyplet_open(checked->task, to_run);
+	checked->file = task_hyplet_open(checked->task, purpose == READ_TO_RUN);
 	check_input_columns(checked->task);
 	return source_verdict(&checked->task->source);
 }

@@ -8,11 +8,14 @@
 
 struct checked {
 	struct taskfile *task;
-	struct hypfile *file;
+	struct hypfile *file; /* NULL if it has no hyplet */
 };
 
+/* A hyplet for arm64 passes a check on any machine, but it runs only on arm64. */
+enum read_purpose { READ_TO_CHECK, READ_TO_RUN };
+
 /* @word is a file's path or an installed task's name. Even on failure there may be a `task`. */
-int checked_read(struct checked *checked, const char *word, bool to_run);
+int checked_read(struct checked *checked, const char *word, enum read_purpose purpose);
 void checked_clear(struct checked *checked);
 #define auto_checked cleanup(checked_clear)
 

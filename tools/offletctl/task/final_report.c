@@ -3,7 +3,7 @@
 
 #include "output/terminal.h"
 
-int conclude(const json_t *report, FILE *stream, const struct options *options)
+int final_report_show(const json_t *report, FILE *stream, const struct options *options)
 {
 	if (options->json)
 		show_json(stdout, report, SHOW_INDENTED);

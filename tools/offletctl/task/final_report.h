@@ -7,6 +7,6 @@
 #include "options.h"
 
 /* Show the report. Fails if the task did. */
-int conclude(const json_t *report, FILE *stream, const struct options *options);
+int final_report_show(const json_t *report, FILE *stream, const struct options *options);
 
 #endif

@@ -8,6 +8,7 @@
 #include <libgen.h>
 #include <pwd.h>
 
+/* Links may form a loop, so the walk in leads_into_tmp() has a limit. */
 #define MOST_STEPS 256
 
 static bool is_in_unit(void)
@@ -21,7 +22,7 @@ bool is_units_main_process(void)
 	return is_in_unit() && getenv("NOTIFY_SOCKET");
 }
 
-/* The path of @name as the file @neighbour means it. @path may be @neighbour. */
+/* Resolve @name against the folder of the file @neighbour. @path may be the same buffer. */
 static void path_beside(const char *neighbour, const char *name, char path[PATH_MAX])
 {
 	char folder[PATH_MAX];
@@ -63,7 +64,10 @@ static bool leads_into_tmp(const char *missing)
 	return false;
 }
 
-/* Fails if the unit is the reason why @path can't be read. Whoever wrote it sees nothing wrong. */
+/*
+ * Fails if it is the unit's user or sandbox that keeps @path from being read. That needs
+ * explaining, since the file's author can read it and sees nothing wrong.
+ */
 static int check_reach(const char *path)
 {
 	const struct passwd *user = getpwuid(geteuid());
@@ -88,7 +92,7 @@ static void explain_hyplet(const struct taskfile *task)
 	char path[PATH_MAX], signature[PATH_MAX + 16];
 	const char *name = task->hyplet_file;
 
-	/* A stock hyplet's name has neither. */
+	/* A name with no slash and no dot is a stock hyplet's, which every user can read. */
 	if (!strpbrk(name, "/."))
 		return;
 	if (!strncmp(name, "./", 2))
@@ -105,7 +109,7 @@ int checked_read_to_run(struct checked *checked, const char *word)
 	int err;
 
 	if (!is_in_unit())
-		return checked_read(checked, word, true);
+		return checked_read(checked, word, READ_TO_RUN);
 	/* A unit works in /, where a task's name such as `init` may be some other file's. */
 	if (!strchr(word, '/')) {
 		err = taskfile_find(word, installed);
@@ -116,7 +120,7 @@ int checked_read_to_run(struct checked *checked, const char *word)
 	err = check_reach(word);
 	if (err)
 		return err;
-	err = checked_read(checked, word, true);
+	err = checked_read(checked, word, READ_TO_RUN);
 	if (err && checked->task && !checked->file)
 		explain_hyplet(checked->task);
 	return err;

@@ -22,9 +22,10 @@ static bool has_larger_number(const char *first, const char *second)
 	return strtoull(first + at, NULL, 10) > strtoull(second + at, NULL, 10);
 }
 
-static void check_bit_order(struct taskfile *task, bool of_outputs)
+/* @pins is the task's inputs or its outputs. */
+static void check_bit_order(struct taskfile *task, const struct hyplet_pin *pins)
 {
-	const struct hyplet_pin *pins = of_outputs ? task->config.outputs : task->config.inputs;
+	bool of_outputs = pins == task->config.outputs;
 	const struct wire *before = NULL;
 
 	for (const struct wire *wire = task->wires; wire < task->wires + task->wire_count; wire++) {
@@ -43,12 +44,11 @@ static void check_bit_order(struct taskfile *task, bool of_outputs)
 
 void warn_of_bit_order(struct taskfile *task)
 {
-	check_bit_order(task, false);
-	check_bit_order(task, true);
+	check_bit_order(task, task->config.inputs);
+	check_bit_order(task, task->config.outputs);
 }
 
-/* A user who may not open /dev/gpiochip* can't tell a line's chip, but can see each chip's driver.
- */
+/* A user who may not open /dev/gpiochip* can't tell a line's chip, but can see the drivers. */
 static void check_bias_on_any_chip(struct taskfile *task, const struct wire *wire,
 				   const struct machine *machine)
 {
@@ -79,7 +79,8 @@ static void check_bias(struct taskfile *task, const struct wire *wire)
 	machine_read(&machine, "");
 	if (err == -EACCES || err == -EPERM)
 		check_bias_on_any_chip(task, wire, &machine);
-	if (err) /* Whoever goes on to request the line reports that. */
+	/* Whoever goes on to request the line reports that it can't be found. */
+	if (err)
 		return;
 	gpio_driver_of(&driver, &machine, line.device);
 	if (driver.bias == GPIO_BIAS_IGNORED)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* offletctl bench: four rates, idle and under load, on a held core and on a thread. It uses no pin.
- */
+/* offletctl bench: four rates, idle and under load, on a held core and on a thread. */
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -21,7 +20,8 @@ static struct {
 	volatile sig_atomic_t task_pid;
 } scratch;
 
-struct cell {
+/* One run of a timer task, which uses no pin */
+struct trial {
 	unsigned int khz;
 	enum runtime runtime;
 	bool loaded;
@@ -35,20 +35,22 @@ static void stop_measuring(void)
 	rmdir(scratch.directory);
 }
 
-static int write_task(const char *path, const struct cell *cell, int cpu)
+static int write_task(const char *path, const struct trial *trial, int cpu)
 {
 	FILE *file = fopen(path, "we");
 
 	if (!file)
 		return fail(-errno, "can't write %s: %m; set TMPDIR", path);
-	fprintf(file, "runtime: %s\nrate: %ukHz\nofflet: timer\n", runtime_names[cell->runtime],
-		cell->khz);
+	fprintf(file, "runtime: %s\nrate: %ukHz\nofflet: timer\n", runtime_names[trial->runtime],
+		trial->khz);
 	if (cpu >= 0)
 		fprintf(file, "cpu: %d\n", cpu);
-	return fclose(file) ? fail(-errno, "can't write %s: %m; set TMPDIR", path) : 0;
+	if (fclose(file))
+		return fail(-errno, "can't write %s: %m; set TMPDIR", path);
+	return 0;
 }
 
-/* Each cell is a process of its own, as a real task is. Returns NULL if it couldn't run. */
+/* Each trial is a process of its own, as a real task is. Returns NULL if it couldn't run. */
 static json_t *run_task(char *path, uint64_t duration_ns)
 {
 	posix_spawn_file_actions_t actions;
@@ -80,32 +82,98 @@ static json_t *run_task(char *path, uint64_t duration_ns)
 	return report;
 }
 
-static json_t *measure(const struct cell *cell, const struct options *options)
+static const char *load_word(bool loaded)
 {
-	json_t *report = NULL;
+	return loaded ? "loaded" : "idle";
+}
+
+/* Returns the task's report, or NULL if it couldn't run. */
+static json_t *measure(const struct trial *trial, const struct options *options)
+{
+	uint64_t duration_ns = options->duration_ns ? options->duration_ns : DEFAULT_DURATION_NS;
 	char *path = scratch.task_path;
-	pid_t load;
+	json_t *report = NULL;
 
 	snprintf(path, sizeof(scratch.task_path), "%s/bench-%ukHz-%s.yaml", scratch.directory,
-		 cell->khz, cell->loaded ? "loaded" : "idle");
-	fprintf(stderr, "offletctl: measuring %u kHz, %s, %s\n", cell->khz,
-		runtime_names[cell->runtime], cell->loaded ? "loaded" : "idle");
-	if (write_task(path, cell, options->cpu)) {
+		 trial->khz, load_word(trial->loaded));
+	fprintf(stderr, "offletctl: measuring %u kHz, %s, %s\n", trial->khz,
+		runtime_names[trial->runtime], load_word(trial->loaded));
+	if (write_task(path, trial, options->cpu)) {
 		show_failure();
 	} else {
-		load = cell->loaded ? load_start(options->load) : 0;
-		report = run_task(path, options->duration_ns ?: DEFAULT_DURATION_NS);
-		load_stop(load);
+		pid_t load = trial->loaded ? bench_load_start(options->load) : 0;
+
+		report = run_task(path, duration_ns);
+		bench_load_stop(load);
 	}
 	unlink(path);
-	json_object_set_new(report, "rate_hz", json_integer(cell->khz * 1000LL));
-	json_object_set_new(report, "loaded", json_boolean(cell->loaded));
+	json_object_set_new(report, "rate_hz", json_integer(trial->khz * 1000LL));
+	json_object_set_new(report, "loaded", json_boolean(trial->loaded));
 	return report;
+}
+
+/* What has been measured so far */
+struct results {
+	json_t *reports;
+	bool was_refused[RUNTIME_THREAD + 1]; /* by runtime */
+};
+
+/* A runtime that has been refused once has said why, and is not tried again. */
+static void add_trial(struct results *results, const struct trial *trial,
+		      const struct options *options)
+{
+	json_t *report;
+
+	if (interrupted || results->was_refused[trial->runtime])
+		return;
+	report = measure(trial, options);
+	if (report)
+		json_array_append_new(results->reports, report);
+	else if (!interrupted)
+		results->was_refused[trial->runtime] = true;
+}
+
+static void measure_all(struct results *results, const struct options *options)
+{
+	static const unsigned int rates_khz[] = { 1, 2, 10, 20 };
+	static const struct trial at_each_rate[] = {
+		{ .runtime = RUNTIME_OFFLINE, .loaded = false },
+		{ .runtime = RUNTIME_THREAD, .loaded = false },
+		{ .runtime = RUNTIME_OFFLINE, .loaded = true },
+		{ .runtime = RUNTIME_THREAD, .loaded = true },
+	};
+
+	for (size_t rate = 0; rate < ARRAY_SIZE(rates_khz); rate++) {
+		for (size_t i = 0; i < ARRAY_SIZE(at_each_rate); i++) {
+			struct trial trial = at_each_rate[i];
+
+			trial.khz = rates_khz[rate];
+			add_trial(results, &trial, options);
+		}
+	}
+}
+
+/* The cells are in the order of show_table()'s headings. */
+static void add_line(struct libscols_table *table, const json_t *report)
+{
+	static const char *const figures[] = { "min", "mean", "stddev", "p50", "p99", "max" };
+	struct libscols_line *line = scols_table_new_line(table, NULL);
+	const json_t *lateness = report_get(report, "lateness_ns");
+	size_t column = 0;
+
+	table_cell(line, column++, "%lldkHz", report_integer(report, "rate_hz") / 1000);
+	table_cell(line, column++, "%s", load_word(json_is_true(report_get(report, "loaded"))));
+	table_cell(line, column++, "%s", report_string(report, "runtime"));
+	table_cell(line, column++, "%lld", report_integer(report, "cycles"));
+	table_cell(line, column++, "%lld", report_integer(report, "missed"));
+	table_cell(line, column++, "%lld", report_integer(report, "overruns"));
+	for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
+		table_cell(line, column++, "%s",
+			   text_duration(report_number(lateness, figures[i])).s);
 }
 
 static void show_table(const json_t *reports, const char *load)
 {
-	static const char *const figures[] = { "min", "mean", "stddev", "p50", "p99", "max" };
 	auto_table struct libscols_table *table = table_new(
 		(const char *[]){ ">RATE", "LOAD", "RUNTIME", ">CYCLES", ">MISSED", ">OVERRUNS",
 				  ">MIN", ">MEAN", ">STDDEV", ">P50", ">P99", ">MAX", NULL });
@@ -114,65 +182,53 @@ static void show_table(const json_t *reports, const char *load)
 
 	printf("Lateness on %s\nLoad: %s\n\n", origin_text(json_array_get(reports, 0)).s,
 	       text_plain(load).s);
-	json_array_foreach(reports, index, report) {
-		struct libscols_line *line = scols_table_new_line(table, NULL);
-
-		table_cell(line, 0, "%lldkHz", report_integer(report, "rate_hz") / 1000);
-		table_cell(line, 1, "%s",
-			   json_is_true(report_get(report, "loaded")) ? "loaded" : "idle");
-		table_cell(line, 2, "%s", report_string(report, "runtime"));
-		table_cell(line, 3, "%lld", report_integer(report, "cycles"));
-		table_cell(line, 4, "%lld", report_integer(report, "missed"));
-		table_cell(line, 5, "%lld", report_integer(report, "overruns"));
-		for (size_t i = 0; i < ARRAY_SIZE(figures); i++)
-			table_cell(line, 6 + i, "%s",
-				   text_duration(report_number(report_get(report, "lateness_ns"),
-							       figures[i]))
-					   .s);
-	}
+	json_array_foreach(reports, index, report)
+		add_line(table, report);
 	scols_print_table(table);
+}
+
+static int make_scratch_directory(void)
+{
+	const char *parent = getenv("TMPDIR");
+
+	snprintf(scratch.directory, sizeof(scratch.directory), "%s/offlet-bench-XXXXXX",
+		 parent ? parent : "/tmp");
+	if (!mkdtemp(scratch.directory))
+		return fail(-errno, "can't make %s: %m; set TMPDIR", scratch.directory);
+	return 0;
+}
+
+static int fail_for(enum runtime runtime)
+{
+	return fail(-EIO,
+		    "the %s runtime couldn't be measured, as said above; see `offletctl doctor`",
+		    runtime_names[runtime]);
 }
 
 static int bench_main(const struct options *options)
 {
-	static const unsigned int rates[] = { 1, 2, 10, 20 };
+	const char *load = options->load ? options->load : BENCH_LOAD_DESCRIPTION;
 	auto_json json_t *reports = json_array(), *whole = NULL;
-	const char *load = options->load ?: LOAD_DESCRIPTION;
-	bool refused[2] = {};
-	char *directory = scratch.directory;
+	struct results results = { .reports = reports };
+	int err = make_scratch_directory();
 
-	snprintf(directory, sizeof(scratch.directory), "%s/offlet-bench-XXXXXX",
-		 getenv("TMPDIR") ?: "/tmp");
-	if (!mkdtemp(directory))
-		return fail(-errno, "can't make %s: %m; set TMPDIR", directory);
+	if (err)
+		return err;
 	catch_interrupts_for(SECONDS_TO_STOP_TASK, stop_measuring);
-	for (size_t i = 0; i < 4 * ARRAY_SIZE(rates) && !interrupted; i++) {
-		struct cell cell = { rates[i / 4], i % 2 ? RUNTIME_THREAD : RUNTIME_OFFLINE,
-				     i / 2 % 2 };
-		json_t *report;
-
-		if (refused[cell.runtime])
-			continue;
-		report = measure(&cell, options);
-		if (report)
-			json_array_append_new(reports, report);
-		else if (!interrupted)
-			refused[cell.runtime] = true;
-	}
+	measure_all(&results, options);
 	if (interrupted)
 		show_warning("a signal cut the measurements short");
-	rmdir(directory);
+	rmdir(scratch.directory);
 
 	whole = json_pack("{so sO}", "load", report_text(load, SIZE_MAX), "tasks", reports);
 	if (options->json)
 		show_json(stdout, whole, SHOW_INDENTED);
 	else if (json_array_size(reports))
 		show_table(reports, load);
-	if (refused[RUNTIME_OFFLINE] || refused[RUNTIME_THREAD])
-		return fail(
-			-EIO,
-			"the %s runtime couldn't be measured, as said above; see `offletctl doctor`",
-			runtime_names[refused[RUNTIME_OFFLINE] ? RUNTIME_OFFLINE : RUNTIME_THREAD]);
+	if (results.was_refused[RUNTIME_OFFLINE])
+		return fail_for(RUNTIME_OFFLINE);
+	if (results.was_refused[RUNTIME_THREAD])
+		return fail_for(RUNTIME_THREAD);
 	return 0;
 }
 

@@ -11,6 +11,7 @@
 
 #define MAPPING_SIZE (4 << 20)
 
+/* Each of the next four keeps one part of the kernel busy, until it is killed. */
 static void fork_storm(void)
 {
 	for (;;) {
@@ -35,15 +36,18 @@ static void ping_pong(void)
 
 	if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends))
 		return;
-	own = ends[!fork()];
+	own = fork() ? ends[0] : ends[1];
 	while (write(own, &byte, 1) == 1 && read(own, &byte, 1) == 1)
 		;
 }
 
-/* To a socket of its own, on the loopback device. */
+/* It sends to a socket of its own, on the loopback device. */
 static void flood(void)
 {
-	struct sockaddr_in self = { AF_INET, 0, { htonl(INADDR_LOOPBACK) } };
+	struct sockaddr_in self = {
+		.sin_family = AF_INET,
+		.sin_addr.s_addr = htonl(INADDR_LOOPBACK),
+	};
 	int fd = socket(AF_INET, SOCK_DGRAM, 0);
 	char packet[1400] = {};
 
@@ -69,11 +73,26 @@ static void run_command(const char *command)
 		"the --load command ended before the run did, so the rest may be idle; give one that keeps going");
 }
 
-pid_t load_start(const char *command)
+/* One process of each kind for each core */
+static void start_built_in_load(void)
 {
-	static void (*const storms[])(void) = { fork_storm, unmap_storm, ping_pong, flood };
+	static void (*const kinds[])(void) = { fork_storm, unmap_storm, ping_pong, flood };
+	size_t count = sysconf(_SC_NPROCESSORS_ONLN) * ARRAY_SIZE(kinds);
+
+	for (size_t i = 0; i < count; i++) {
+		if (!fork()) {
+			kinds[i % ARRAY_SIZE(kinds)]();
+			_exit(0);
+		}
+	}
+}
+
+/* The load is a process group, so that one signal ends all of it, whatever it has forked. */
+pid_t bench_load_start(const char *command)
+{
 	pid_t leader = fork();
 
+	/* Both sides make the group, since either may run first. */
 	if (leader) {
 		setpgid(leader, leader);
 		return leader;
@@ -81,21 +100,17 @@ pid_t load_start(const char *command)
 	setpgid(0, 0);
 	signal(SIGTERM, end_group);
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	/* Standard output is for the report. */
 	dup2(STDERR_FILENO, STDOUT_FILENO);
 	if (command)
 		run_command(command);
-	for (size_t i = 0; !command && i < sysconf(_SC_NPROCESSORS_ONLN) * ARRAY_SIZE(storms);
-	     i++) {
-		if (!fork()) {
-			storms[i % ARRAY_SIZE(storms)]();
-			_exit(0);
-		}
-	}
+	else
+		start_built_in_load();
 	for (;;)
 		pause();
 }
 
-void load_stop(pid_t load)
+void bench_load_stop(pid_t load)
 {
 	if (load <= 0)
 		return;

@@ -5,10 +5,10 @@
 
 #include <sys/types.h>
 
-#define LOAD_DESCRIPTION "a loopback flood, pipe ping-pong, and fork and unmap storms"
+#define BENCH_LOAD_DESCRIPTION "a loopback flood, pipe ping-pong, and fork and unmap storms"
 
 /* @command may be NULL for the built-in load. It ends with this process at the latest. */
-pid_t load_start(const char *command);
-void load_stop(pid_t load);
+pid_t bench_load_start(const char *command);
+void bench_load_stop(pid_t load);
 
 #endif

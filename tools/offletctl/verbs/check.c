@@ -9,10 +9,13 @@
 
 static int check_lines(struct taskfile *task)
 {
+	/* Only the module calls a GPIO driver from outside Linux, so only there must it be vetted.
+	 */
+	bool any_driver_will_do = task->trust_gpio_driver || task->runtime != RUNTIME_OFFLINE;
+
 	warn_of_ignored_bias(task);
 	for (size_t i = 0; i < task->wire_count; i++)
-		if (gpio_pin_resolve(task->wires[i].pin, task->config.name,
-				     task->trust_gpio_driver || task->runtime != RUNTIME_OFFLINE))
+		if (gpio_pin_resolve(task->wires[i].pin, task->config.name, any_driver_will_do))
 			source_error(&task->source, task->wires[i].at, "%s", failure());
 	return source_verdict(&task->source);
 }
@@ -21,14 +24,17 @@ static json_t *list_of(const struct source_error *list, size_t count)
 {
 	json_t *array = json_array();
 
-	for (size_t i = 0; i < count && i < SOURCE_MOST_ERRORS; i++)
-		json_array_append_new(array,
-				      json_pack("{si si so}", "line", list[i].at.line, "column",
-						list[i].at.column, "message",
-						report_text(list[i].message ?: "", SIZE_MAX)));
+	for (size_t i = 0; i < count && i < SOURCE_MOST_ERRORS; i++) {
+		const char *message = list[i].message ? list[i].message : "";
+
+		json_array_append_new(array, json_pack("{si si so}", "line", list[i].at.line,
+						       "column", list[i].at.column, "message",
+						       report_text(message, SIZE_MAX)));
+	}
 	return array;
 }
 
+/* With no @task, the file couldn't be read at all, and failure() says why. */
 static json_t *errors_of(const struct taskfile *task)
 {
 	if (task)
@@ -42,31 +48,41 @@ static json_t *warnings_of(const struct taskfile *task)
 	return task ? list_of(task->source.warnings, task->source.warning_count) : json_array();
 }
 
+static void show_verdict(const char *path, const struct checked *checked, int err)
+{
+	if (checked->task) {
+		fflush(stdout);
+		source_show_warnings(&checked->task->source, stderr);
+	}
+	if (err)
+		show_failure();
+	else if (checked->file && checked->file->machine != EM_AARCH64)
+		printf("%s: ok (its hyplet is not for arm64, so its instructions were not analysed)\n",
+		       text_plain(path).s);
+	else
+		printf("%s: ok\n", text_plain(path).s);
+}
+
+static json_t *verdict_as_json(const char *path, const struct checked *checked, int err)
+{
+	return json_pack("{so sb so so}", "file", report_text(path, SIZE_MAX), "ok", !err, "errors",
+			 errors_of(checked->task), "warnings", warnings_of(checked->task));
+}
+
+/* Returns whether the file is valid. */
 static bool check_file(const char *path, const struct options *options, json_t *results)
 {
 	auto_checked struct checked checked = {};
-	int err = checked_read(&checked, path, false);
+	int err = checked_read(&checked, path, READ_TO_CHECK);
 
 	if (!err)
 		warn_of_bit_order(checked.task);
 	if (!err && options->lines)
 		err = check_lines(checked.task);
-	if (!options->json && checked.task) {
-		fflush(stdout);
-		source_show_warnings(&checked.task->source, stderr);
-	}
 	if (options->json)
-		json_array_append_new(results, json_pack("{so sb so so}", "file",
-							 report_text(path, SIZE_MAX), "ok", !err,
-							 "errors", errors_of(checked.task),
-							 "warnings", warnings_of(checked.task)));
-	else if (err)
-		show_failure();
+		json_array_append_new(results, verdict_as_json(path, &checked, err));
 	else
-		printf("%s: ok%s\n", text_plain(path).s,
-		       checked.file && checked.file->machine != EM_AARCH64 ?
-			       " (its hyplet is not for arm64, so its instructions were not analysed)" :
-			       "");
+		show_verdict(path, &checked, err);
 	return !err;
 }
 
@@ -80,7 +96,7 @@ static int check_main(const struct options *options)
 	report = json_pack("{sb sO}", "ok", ok, "files", results);
 	if (options->json)
 		show_json(stdout, report, SHOW_INDENTED);
-	return !ok;
+	return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 const struct verb verb_check = {

@@ -3,7 +3,7 @@
  * offletctl logs. To follow, it asks again and again instead of listening for Printed: signals
  * that a stalled listener doesn't take pile up in the bus, until the bus stops hearing the daemon.
  */
-#include "common/bus/bus.h"
+#include "client/fetch.h"
 #include "interrupts.h"
 #include "options.h"
 #include "output/terminal.h"
@@ -24,10 +24,10 @@ struct reading {
 
 static void show_line(const struct reading *reading, uint64_t number, const char *line)
 {
-	auto_json json_t *object =
-		reading->json ? json_pack("{sI ss}", "seq", (json_int_t)number, "text", line) :
-				NULL;
+	auto_json json_t *object = NULL;
 
+	if (reading->json)
+		object = json_pack("{sI ss}", "seq", (json_int_t)number, "text", line);
 	if (object)
 		show_json(stdout, object, SHOW_ON_ONE_LINE);
 	else
@@ -66,7 +66,7 @@ static int show_new_lines(struct reading *reading)
 		return fail(
 			-EPROTO,
 			"offletd's answer has no lines; restart it, in case it is another version");
-	reading->is_live = !strcmp(state, "running") || !strcmp(state, "starting");
+	reading->is_live = state_is_live(state);
 	is_same_daemon = !strcmp(reading->daemon.s, sd_bus_message_get_sender(reply));
 	COPY_TEXT(reading->daemon.s, sd_bus_message_get_sender(reply));
 
@@ -79,14 +79,14 @@ static int show_new_lines(struct reading *reading)
 }
 
 /* There is nothing to tidy up, and a write to a blocked stdout would never return. */
-static void leave(void)
+static void exit_at_once(void)
 {
 	_exit(0);
 }
 
 static int follow(struct reading *reading)
 {
-	catch_interrupts(leave);
+	catch_interrupts(exit_at_once);
 	for (int asks_left = ASKS_AFTER_END; asks_left && !fflush(stdout);) {
 		int err;
 
@@ -97,7 +97,10 @@ static int follow(struct reading *reading)
 		/* With the daemon down the task runs on, and so does this. */
 		if (err && err != -EHOSTDOWN)
 			return err;
-		asks_left = reading->is_live ? ASKS_AFTER_END : asks_left - 1;
+		if (reading->is_live)
+			asks_left = ASKS_AFTER_END;
+		else
+			asks_left--;
 	}
 	return 0;
 }
@@ -109,7 +112,10 @@ static void reading_clear(struct reading *reading)
 
 static int logs_main(const struct options *options)
 {
-	struct reading reading cleanup(reading_clear) = { options->words[0], options->json };
+	struct reading reading cleanup(reading_clear) = {
+		.task = options->words[0],
+		.json = options->json,
+	};
 	int err = show_new_lines(&reading);
 
 	if (err || !options->follow)

@@ -20,11 +20,13 @@
 #include "task/in_unit.h"
 #include "task/warnings.h"
 
+/* How soon to look again while prints wait to be sent to the daemon */
 #define PRINTS_WAIT_MS 100
 
 /* Readiness waits for the first cycle only if the period is no longer than this. */
 #define LONGEST_AWAITED_PERIOD_NS (10 * NSEC_PER_SEC)
 
+/* How long a unit that was stopped before it was ready waits for systemd to hear of that */
 #define STOP_JOB_POLLS 50
 #define STOP_JOB_POLL_US 100000
 
@@ -39,7 +41,7 @@ struct run {
 	struct run_progress progress;
 	uint64_t began_ns;
 	bool ready;
-	bool had_its_time; /* all of --for */
+	bool ran_full_duration; /* that --for gave */
 };
 
 /* Signal handlers and other threads use it, until the process ends. */
@@ -117,7 +119,7 @@ static bool is_ready(const struct hyplet_config *config, const struct hyplet_new
 /* Nothing here waits for the daemon, for systemd or for the module, since the rings would fill. */
 static int follow(struct run *run)
 {
-	struct pollfd task = { run->runner.fd, POLLIN };
+	struct pollfd task = { .fd = run->runner.fd, .events = POLLIN };
 	struct hyplet_news news;
 
 	for (;;) {
@@ -155,20 +157,22 @@ static int begin_and_follow(struct run *run)
 	return follow(run);
 }
 
-static int see_through(struct run *run)
+static int follow_to_end(struct run *run)
 {
 	auto_json json_t *last = NULL;
 	auto_free char *trouble = NULL;
+	FILE *report_stream;
 	int err;
 
 	/* The signal may have come before the runner could be stopped. */
 	if (interrupted)
 		stop_task();
 	err = begin_and_follow(run);
-	run->had_its_time =
+	run->ran_full_duration =
 		run->options->duration_ns &&
 		clock_ns(CLOCK_MONOTONIC_RAW) - run->began_ns >= run->options->duration_ns;
-	if (err && err != -EPIPE) /* which only means that a reader such as head has had enough */
+	/* A closed pipe only means that a reader such as head has had enough. */
+	if (err && err != -EPIPE)
 		trouble = strdup(failure());
 
 	stop_task();
@@ -182,13 +186,16 @@ static int see_through(struct run *run)
 		trouble = strdup(failure());
 
 	last = report_of(run);
-	err = conclude(last, err == -EPIPE ? stderr : rows_report_stream(&run->rows), run->options);
+	report_stream = err == -EPIPE ? stderr : rows_report_stream(&run->rows);
+	err = final_report_show(last, report_stream, run->options);
 	sd_notifyf(false, "STATUS=%s", err ? fault_text(last).s : "Stopped");
-	return trouble ? fail(-EIO, "the task was stopped: %s", trouble) : err;
+	if (trouble)
+		return fail(-EIO, "the task was stopped: %s", trouble);
+	return err;
 }
 
 /* A script that asked for a report gets one, of no cycles. */
-static int conclude_cancelled(struct run *run)
+static int report_cancelled(struct run *run)
 {
 	auto_json json_t *report = NULL;
 
@@ -204,19 +211,20 @@ static int conclude_cancelled(struct run *run)
 }
 
 /* With no signal, no failure and time left to run, it was `offletctl stop` that ended the task. */
-static int units_exit_status(const struct run *run)
+static int exit_status_for_unit(const struct run *run)
 {
-	if (interrupted || run->had_its_time)
+	if (interrupted || run->ran_full_duration)
 		return 0;
-	/* systemd takes an exit before readiness for a failure, unless it has begun to stop the
-	 * unit. */
+	/*
+	 * systemd takes an exit before readiness for a failure, unless it has begun to stop the
+	 * unit. So wait for its signal.
+	 */
 	for (int polls = 0; !run->ready && !interrupted && polls < STOP_JOB_POLLS; polls++)
 		usleep(STOP_JOB_POLL_US);
 	return EXIT_STOPPED_BY_REQUEST;
 }
 
-static int start_and_see_through(struct run *run, struct taskfile *task,
-				 const struct loaded *hyplet)
+static int start_and_follow(struct run *run, struct taskfile *task, const struct loaded *hyplet)
 {
 	int err = blocked_output_watch(&run->rows);
 
@@ -225,24 +233,25 @@ static int start_and_see_through(struct run *run, struct taskfile *task,
 	catch_signals();
 	run->began_ns = clock_ns(CLOCK_MONOTONIC_RAW);
 	if (task->runtime == RUNTIME_THREAD)
-		err = thread_start(&run->runner, &run->log.bus, task, hyplet, run->options);
+		err = thread_runner_start(&run->runner, &run->log.bus, task, hyplet, run->options);
 	else
-		err = offline_start(&run->runner, &run->log.bus, task, hyplet, run->options);
+		err = module_runner_start(&run->runner, &run->log.bus, task, hyplet, run->options);
 	if (err == -ECANCELED)
-		err = conclude_cancelled(run);
+		err = report_cancelled(run);
 	else if (!err)
-		err = see_through(run);
+		err = follow_to_end(run);
 
 	fflush(stdout);
-	if (err && blocked_output_was_cut())
-		show_failure();
-	if (blocked_output_was_cut())
+	if (blocked_output_was_cut()) {
+		if (err)
+			show_failure();
 		return fail(
 			-EIO,
 			"the task has stopped, but the end of its output is lost, since nothing was reading it");
+	}
 	if (err || !is_units_main_process())
 		return err;
-	return units_exit_status(run);
+	return exit_status_for_unit(run);
 }
 
 static int check_and_run(struct run *run, struct checked *checked)
@@ -273,7 +282,7 @@ static int check_and_run(struct run *run, struct checked *checked)
 		err = hyplet_load(checked->file, &hyplet);
 	if (err)
 		return err;
-	return start_and_see_through(run, checked->task, checked->file ? &hyplet : NULL);
+	return start_and_follow(run, checked->task, checked->file ? &hyplet : NULL);
 }
 
 static struct text first_line(const char *text)

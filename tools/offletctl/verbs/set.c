@@ -11,7 +11,9 @@ static int set_main(const struct options *options)
 	auto_message sd_bus_message *call = NULL;
 	int err = set_call_open(&bus, options->words[0], &call);
 
-	for (int i = 1; !err && i < options->word_count; i++) {
+	if (err)
+		return err;
+	for (int i = 1; i < options->word_count; i++) {
 		struct text name = text_plain(options->words[i]);
 		char *value = strchr(name.s, '=');
 
@@ -21,7 +23,7 @@ static int set_main(const struct options *options)
 		*value++ = '\0';
 		set_call_add(call, name.s, value);
 	}
-	return err ?: set_call_send(bus, call);
+	return set_call_send(bus, call);
 }
 
 const struct verb verb_set = {

@@ -7,9 +7,11 @@
 static int simulate_main(const struct options *options)
 {
 	auto_checked struct checked checked = {};
-	int err = checked_read(&checked, options->words[0], true);
+	int err = checked_read(&checked, options->words[0], READ_TO_RUN);
 
-	return err ? err : simulate_checked(&checked, options);
+	if (err)
+		return err;
+	return simulate_checked(&checked, options);
 }
 
 const struct verb verb_simulate = {

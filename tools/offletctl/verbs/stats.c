@@ -10,10 +10,11 @@
 #include "output/whole_file.h"
 
 #define DEFAULT_BUCKETS 1000
+#define CLEAR_SCREEN "\033[H\033[J"
 
-enum { TEXT, JSON, CYCLICTEST, HISTOGRAM, PROMETHEUS, SVG };
+enum stats_format { TEXT, JSON, CYCLICTEST, HISTOGRAM, PROMETHEUS, SVG };
 
-static bool is_file(const char *word)
+static bool names_saved_report(const char *word)
 {
 	const char *ending = strrchr(word, '.');
 
@@ -25,70 +26,107 @@ static int add_saved(json_t *reports, const char *path)
 {
 	json_error_t error;
 	auto_json json_t *saved = json_load_file(path, 0, &error);
-	auto_json json_t *list = json_is_array(report_get(saved, "tasks")) ?
-					 json_incref(report_get(saved, "tasks")) :
-					 json_pack("[O?]", saved);
+	auto_json json_t *list = NULL;
 	const json_t *report;
 	size_t index;
 
 	if (!saved)
 		return fail(-EINVAL, "can't read %s: %s; give a report that was saved with --json",
 			    path, error.text);
+	if (json_is_array(report_get(saved, "tasks")))
+		list = json_incref(report_get(saved, "tasks"));
+	else
+		list = json_pack("[O]", saved);
 	json_array_foreach(list, index, report)
 		if (report_check_saved(report, path))
 			return -EINVAL;
 	return json_array_extend(reports, list) ? fail_memory() : 0;
 }
 
-static int add_live(json_t *reports, sd_bus **bus, const char *task)
+static int add_task(json_t *reports, sd_bus **bus, const char *task)
 {
 	auto_json json_t *report = NULL;
-	int err = task ? fetch_report(bus, task, &report) : fetch_status(bus, false, &report);
+	int err = fetch_report(bus, task, &report);
 
-	if (!err && (task ? json_array_append(reports, report) :
-			    json_array_extend(reports, report_get(report, "tasks"))))
-		err = fail_memory();
-	return err;
+	if (err)
+		return err;
+	return json_array_append(reports, report) ? fail_memory() : 0;
+}
+
+static int add_all_tasks(json_t *reports, sd_bus **bus)
+{
+	auto_json json_t *status = NULL;
+	int err = fetch_status(bus, false, &status);
+
+	if (err)
+		return err;
+	return json_array_extend(reports, report_get(status, "tasks")) ? fail_memory() : 0;
 }
 
 static int gather(json_t *reports, sd_bus **bus, const struct options *options)
 {
-	int err = options->word_count ? 0 : add_live(reports, bus, NULL);
+	int err = 0;
 
-	for (int i = 0; !err && i < options->word_count; i++)
-		err = is_file(options->words[i]) ? add_saved(reports, options->words[i]) :
-						   add_live(reports, bus, options->words[i]);
+	if (!options->word_count)
+		return add_all_tasks(reports, bus);
+	for (int i = 0; !err && i < options->word_count; i++) {
+		if (names_saved_report(options->words[i]))
+			err = add_saved(reports, options->words[i]);
+		else
+			err = add_task(reports, bus, options->words[i]);
+	}
 	return err;
 }
 
-static void show(FILE *stream, int format, json_t *reports, const struct options *options)
+static void show_as_text(FILE *stream, const json_t *reports, const struct options *options)
 {
-	auto_json json_t *several = json_pack("{sO}", "tasks", reports);
-	unsigned int buckets = options->buckets ? options->buckets : DEFAULT_BUCKETS;
-
-	if (format == JSON)
-		show_json(stream,
-			  options->word_count == 1 && json_array_size(reports) == 1 ?
-				  json_array_get(reports, 0) :
-				  several,
-			  options->follow ? SHOW_ON_ONE_LINE : SHOW_INDENTED);
-	else if (format == CYCLICTEST)
-		export_cyclictest_json(stream, reports, buckets);
-	else if (format == HISTOGRAM)
-		export_cyclictest_histogram(stream, reports, buckets);
-	else if (format == PROMETHEUS)
-		export_prometheus(stream, reports);
-	else if (format == SVG)
-		export_svg(stream, reports);
-	if (format != TEXT)
-		return;
 	if (options->follow && isatty(fileno(stream)))
-		fputs("\033[H\033[J", stream);
+		fputs(CLEAR_SCREEN, stream);
 	if (!json_array_size(reports))
 		fputs("There is no task.\n", stream);
 	for (size_t i = 0; i < json_array_size(reports); i++) {
-		fputs(i ? "\n" : "", stream);
+		if (i)
+			fputc('\n', stream);
 		show_report(stream, json_array_get(reports, i), REPORT_WITH_HISTOGRAM);
+	}
+}
+
+/* Whoever names one task gets its bare report, and anyone else a list. */
+static void show_as_json(FILE *stream, json_t *reports, const struct options *options)
+{
+	enum json_layout layout = options->follow ? SHOW_ON_ONE_LINE : SHOW_INDENTED;
+	auto_json json_t *list = json_pack("{sO}", "tasks", reports);
+
+	if (options->word_count == 1 && json_array_size(reports) == 1)
+		show_json(stream, json_array_get(reports, 0), layout);
+	else
+		show_json(stream, list, layout);
+}
+
+static void show(FILE *stream, enum stats_format format, json_t *reports,
+		 const struct options *options)
+{
+	unsigned int buckets = options->buckets ? options->buckets : DEFAULT_BUCKETS;
+
+	switch (format) {
+	case TEXT:
+		show_as_text(stream, reports, options);
+		break;
+	case JSON:
+		show_as_json(stream, reports, options);
+		break;
+	case CYCLICTEST:
+		export_cyclictest_json(stream, reports, buckets);
+		break;
+	case HISTOGRAM:
+		export_cyclictest_histogram(stream, reports, buckets);
+		break;
+	case PROMETHEUS:
+		export_prometheus(stream, reports);
+		break;
+	case SVG:
+		export_svg(stream, reports);
+		break;
 	}
 }
 
@@ -116,7 +154,7 @@ struct destination {
 	struct sink stream;
 };
 
-static int deliver(struct destination *to, int format, json_t *reports,
+static int deliver(struct destination *to, enum stats_format format, json_t *reports,
 		   const struct options *options)
 {
 	auto_free char *text = NULL;
@@ -137,8 +175,8 @@ static int deliver(struct destination *to, int format, json_t *reports,
 	return whole_file_write(options->output, text, size);
 }
 
-/* Returns whether there is more to follow. */
-static int show_once(struct destination *to, int format, sd_bus **bus,
+/* Returns 1 if there is more to follow, 0 if not, or a negative errno. */
+static int show_once(struct destination *to, enum stats_format format, sd_bus **bus,
 		     const struct options *options)
 {
 	auto_json json_t *reports = json_array();
@@ -156,14 +194,14 @@ static int show_once(struct destination *to, int format, sd_bus **bus,
 	return options->follow && live;
 }
 
-static int check_options(const struct options *options, int format, bool to_file)
+static int check_options(const struct options *options, enum stats_format format, bool to_file)
 {
-	if (options->follow && format > JSON && !to_file)
+	if (options->follow && format != TEXT && format != JSON && !to_file)
 		return fail(
 			-EINVAL,
 			"only text and json can be followed in a stream; give an --output file, or drop --follow");
 	for (int i = 0; i < options->word_count; i++)
-		if (is_file(options->words[i]) && (options->follow || options->reset))
+		if (names_saved_report(options->words[i]) && (options->follow || options->reset))
 			return fail(
 				-EINVAL,
 				"a saved report can't be followed or reset; name a running task");
@@ -185,7 +223,7 @@ static int stats_main(const struct options *options)
 	};
 	const char *const *inputs = (const char *const *)options->words;
 	const char *format_name = options->format;
-	struct destination to = { whole_file_suits(options->output) };
+	struct destination to = { .is_file = whole_file_suits(options->output) };
 	auto_bus sd_bus *bus = NULL;
 	int format, result;
 
@@ -210,7 +248,9 @@ static int stats_main(const struct options *options)
 			sleep(1);
 	} while (result > 0 && !interrupted);
 	sink_close(&to.stream);
-	return result < 0 && result != -EPIPE ? result : 0;
+	if (result < 0 && result != -EPIPE)
+		return result;
+	return 0;
 }
 
 const struct verb verb_stats = {

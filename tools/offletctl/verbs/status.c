@@ -113,12 +113,16 @@ static void show_cores(const json_t *cores)
 		table_cell(line, 2, "%zu", json_array_size(report_get(core, "tasks")));
 		table_cell(line, 3, "%s", note.s);
 	}
-	puts(json_array_size(cores) ? "" : "No core is held.");
-	if (json_array_size(cores))
-		scols_print_table(table);
+	if (!json_array_size(cores)) {
+		puts("No core is held.");
+		return;
+	}
+	putchar('\n');
+	scols_print_table(table);
 }
 
-static int show_all(json_t *status, const struct options *options)
+/* Returns whether any task or core is in trouble. */
+static bool show_all(json_t *status, const struct options *options)
 {
 	json_t *tasks = report_get(status, "tasks"), *cores = report_get(status, "cores"), *item;
 	bool trouble = false;
@@ -140,20 +144,32 @@ static int show_all(json_t *status, const struct options *options)
 	return trouble;
 }
 
-static int status_main(const struct options *options)
+/* Returns whether the task is in trouble. */
+static bool show_one(const json_t *report, const struct options *options)
 {
-	auto_bus sd_bus *bus = NULL;
-	auto_json json_t *report = NULL;
-	int err = options->word_count ? fetch_report(&bus, options->words[0], &report) :
-					fetch_status(&bus, options->all, &report);
-
-	if (err || !options->word_count)
-		return err ?: show_all(report, options);
 	if (options->json)
 		show_json(stdout, report, SHOW_INDENTED);
 	else
 		show_report(stdout, report, REPORT_BRIEF);
 	return is_trouble(report);
+}
+
+static int status_main(const struct options *options)
+{
+	const char *task = options->words[0];
+	auto_bus sd_bus *bus = NULL;
+	auto_json json_t *answer = NULL;
+	bool trouble;
+	int err;
+
+	if (task)
+		err = fetch_report(&bus, task, &answer);
+	else
+		err = fetch_status(&bus, options->all, &answer);
+	if (err)
+		return err;
+	trouble = task ? show_one(answer, options) : show_all(answer, options);
+	return trouble ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 const struct verb verb_status = {

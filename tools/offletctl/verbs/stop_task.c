@@ -55,7 +55,7 @@ static int await_stop(sd_bus **bus, const char *name)
 		    name);
 }
 
-static int note_loose_end(const char *name)
+static int succeed_with_caveat(const char *name)
 {
 	set_failure("task %s has stopped and its outputs are safe, but %s", name, failure());
 	show_failure();
@@ -79,7 +79,7 @@ static int stop_main(const struct options *options)
 	if (is_stopped && err == -ESRCH)
 		return 0;
 	if (is_stopped && err)
-		return note_loose_end(name);
+		return succeed_with_caveat(name);
 	if (!err && !is_stopped)
 		err = await_stop(&job.bus, name);
 	if (err)
@@ -87,7 +87,7 @@ static int stop_main(const struct options *options)
 
 	err = unit_job_await(&job, STOP_PATIENCE_US);
 	if (err && !unit_job_was_cancelled(&job))
-		return note_loose_end(name);
+		return succeed_with_caveat(name);
 	return err;
 }
 

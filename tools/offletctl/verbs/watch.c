@@ -13,16 +13,17 @@
 #define DRAIN_EVERY_US 10000
 #define CHECK_EVERY_NS (NSEC_PER_SEC / 2)
 
-/* With the daemon down the task runs on, and so does this. */
 static bool is_same_run(sd_bus **bus, const json_t *first)
 {
+	json_int_t started_ns = report_integer(first, "started_ns");
 	auto_json json_t *now = NULL;
-	int err = fetch_report(bus, report_string(first, "name"), &now);
 
-	return err == -EHOSTDOWN ||
-	       (report_is_live(now) &&
-		(!report_integer(first, "started_ns") ||
-		 report_integer(now, "started_ns") == report_integer(first, "started_ns")));
+	/* With the daemon down the task runs on, and so does this. */
+	if (fetch_report(bus, report_string(first, "name"), &now) == -EHOSTDOWN)
+		return true;
+	if (!report_is_live(now))
+		return false;
+	return !started_ns || report_integer(now, "started_ns") == started_ns;
 }
 
 static int follow(struct rows *rows, struct hyplet_shared *shared, sd_bus **bus,
@@ -33,57 +34,91 @@ static int follow(struct rows *rows, struct hyplet_shared *shared, sd_bus **bus,
 
 	/* The latest row gives the present state, which for a quiet input may be all there is. */
 	rows->position = ring_head(&shared->rows);
-	rows->position -= rows->are_levels && rows->position;
+	if (rows->are_levels && rows->position)
+		rows->position--;
 	for (bool more = true; !err && more;) {
-		uint64_t now_ns = (usleep(DRAIN_EVERY_US), clock_ns(CLOCK_MONOTONIC));
+		uint64_t now_ns;
 
+		usleep(DRAIN_EVERY_US);
+		now_ns = clock_ns(CLOCK_MONOTONIC);
 		more = !interrupted && (!duration_ns || now_ns - start_ns < duration_ns);
 		if (more && now_ns - checked_ns > CHECK_EVERY_NS) {
 			checked_ns = now_ns;
 			more = is_same_run(bus, report);
 		}
-		err = rows_drain(rows, shared, RING_WATCHER) ?: sink_flush(&rows->sink);
+		err = rows_drain(rows, shared, RING_WATCHER);
+		if (!err)
+			err = sink_flush(&rows->sink);
 	}
-	err = err ?: rows_end(rows, clock_ns(CLOCK_MONOTONIC_RAW));
+	if (!err)
+		err = rows_end(rows, clock_ns(CLOCK_MONOTONIC_RAW));
 	if (rows->skipped)
 		fprintf(stderr, "offletctl: %ju rows were lost; they show as gaps in seq\n",
 			(uintmax_t)rows->skipped);
+	/* A closed pipe only means that a reader such as head has had enough. */
 	return err == -EPIPE ? 0 : err;
 }
 
 /* The columns of a task that is still loading its hyplet are not known yet. */
 static int fetch_started(sd_bus **bus, const char *task, json_t **report)
 {
-	int err;
+	for (;;) {
+		int err = fetch_report(bus, task, report);
 
-	while (!(err = fetch_report(bus, task, report)) &&
-	       !strcmp(report_string(*report, "state"), "starting")) {
+		if (err || strcmp(report_string(*report, "state"), "starting") != 0)
+			return err;
 		json_decref(take(*report));
 		usleep(DRAIN_EVERY_US);
 	}
-	return err;
+}
+
+static int map_rings(sd_bus **bus, const char *task, struct hyplet_shared **ret)
+{
+	auto_message sd_bus_message *reply = NULL;
+	auto_close int fd = -1;
+	void *shared;
+	int err = bus_call(bus, task, "Watch", &reply, "");
+
+	if (err)
+		return err;
+	fd = bus_take_descriptor(reply);
+	if (fd < 0)
+		return fd;
+	shared = mmap(NULL, sizeof(**ret), PROT_READ, MAP_SHARED, fd, 0);
+	if (shared == MAP_FAILED)
+		return fail(-errno, "can't map the task's rows: %m; it may just have ended");
+	*ret = shared;
+	return 0;
+}
+
+/* This verb has no report, so --json means that the rows are JSON. */
+static int open_rows(struct rows *rows, const struct options *options)
+{
+	static const char *const no_inputs[] = { NULL };
+	struct options for_rows = *options;
+
+	if (!options->format && options->json)
+		for_rows.format = "jsonl";
+	return rows_open(rows, &for_rows, false, no_inputs);
 }
 
 static int watch_main(const struct options *options)
 {
-	struct options own = *options;
+	const char *task = options->words[0];
 	struct rows rows cleanup(rows_close) = {};
 	auto_bus sd_bus *bus = NULL;
-	auto_message sd_bus_message *reply = NULL;
 	auto_json json_t *report = NULL;
-	auto_close int fd = -1;
-	void *shared;
+	struct hyplet_shared *shared = NULL;
+	int err = open_rows(&rows, options);
 
-	own.format = options->format ?: options->json ? "jsonl" : NULL;
-	fd = rows_open(&rows, &own, false, (const char *[]){ NULL })	    ?:
-		     fetch_started(&bus, options->words[0], &report)	    ?:
-		     bus_call(&bus, options->words[0], "Watch", &reply, "") ?:
-		     bus_take_descriptor(reply);
-	if (fd < 0)
-		return fd;
-	shared = mmap(NULL, sizeof(struct hyplet_shared), PROT_READ, MAP_SHARED, fd, 0);
-	if (shared == MAP_FAILED)
-		return fail(-errno, "can't map the task's rows: %m; it may just have ended");
+	if (err)
+		return err;
+	err = fetch_started(&bus, task, &report);
+	if (err)
+		return err;
+	err = map_rings(&bus, task, &shared);
+	if (err)
+		return err;
 	catch_interrupts_for(SECONDS_TO_FINISH, NULL);
 	rows_begin(&rows, report);
 	return follow(&rows, shared, &bus, report, options->duration_ns);

@@ -18,12 +18,15 @@ DEFINE_CLEANUP(struct gpiod_line_request *, gpiod_line_request_release)
 /* A request has one line, which is the lowest bit in its masks. */
 #define THE_LINE 1
 
+/* A request must not take the place of a standard stream that was closed. */
+#define FIRST_FREE_FD (STDERR_FILENO + 1)
+
 struct line {
 	int request;
 	const struct gpio_v2_line_values *writes; /* an output's, for low and high */
 	const struct wire *wire;
 	struct gpio_line place;
-	bool inherited;
+	bool inherited; /* from an earlier run, which still has it requested */
 };
 
 static const struct {
@@ -93,12 +96,13 @@ bool gpiod_pins_write_failed(void)
 
 void gpiod_pins_look(void)
 {
+	/* With no events asked for, poll() reports only the error of a chip that has gone. */
 	for (size_t i = 0; i < line_count; i++)
-		if (poll(&(struct pollfd){ lines[i].request }, 1, 0) > 0)
+		if (poll(&(struct pollfd){ .fd = lines[i].request }, 1, 0) > 0)
 			broken = true;
 }
 
-/* `safe: hold` starts inactive. */
+/* The electrical level that an output starts at. One with `safe: hold` starts inactive. */
 static bool first_level(const struct hyplet_pin *pin)
 {
 	return (pin->safe == HYPLET_SAFE_ACTIVE) ^ pin->active_low;
@@ -122,8 +126,10 @@ static int request_line(const struct line *line, const char *task)
 	chip = gpiod_chip_open(text);
 	if (!chip || !settings || !config || !consumer)
 		return -1;
-	gpiod_line_settings_set_direction(settings, wire->is_output ? GPIOD_LINE_DIRECTION_OUTPUT :
-								      GPIOD_LINE_DIRECTION_INPUT);
+	if (wire->is_output)
+		gpiod_line_settings_set_direction(settings, GPIOD_LINE_DIRECTION_OUTPUT);
+	else
+		gpiod_line_settings_set_direction(settings, GPIOD_LINE_DIRECTION_INPUT);
 	gpiod_line_settings_set_bias(settings, biases[wire->pin->bias].setting);
 	gpiod_line_settings_set_output_value(settings, first_level(wire->pin));
 	snprintf(text, sizeof(text), "offlet:%s", task);
@@ -133,14 +139,15 @@ static int request_line(const struct line *line, const char *task)
 	request = gpiod_chip_request_lines(chip, consumer, config);
 	if (!request)
 		return -1;
-	return fcntl(gpiod_line_request_get_fd(request), F_DUPFD_CLOEXEC, 3);
+	return fcntl(gpiod_line_request_get_fd(request), F_DUPFD_CLOEXEC, FIRST_FREE_FD);
 }
 
+/* Give an inherited line this run's direction, bias and first level. */
 static int reconfigure(const struct line *line)
 {
 	const struct hyplet_pin *pin = line->wire->pin;
 	struct gpio_v2_line_config config = { .flags = biases[pin->bias].flag };
-	struct gpio_v2_line_values level = { first_level(pin), THE_LINE };
+	struct gpio_v2_line_values level = { .bits = first_level(pin), .mask = THE_LINE };
 
 	if (!line->wire->is_output) {
 		config.flags |= GPIO_V2_LINE_FLAG_INPUT;
@@ -216,8 +223,9 @@ static void connect_output(struct line *line, const struct taskfile *task, struc
 	size_t index = wanted - task->config.outputs;
 	struct locker_output *output = &outputs->outputs[index];
 
-	memory->writes[index][0] = (struct gpio_v2_line_values){ 0, THE_LINE };
-	memory->writes[index][1] = (struct gpio_v2_line_values){ THE_LINE, THE_LINE };
+	memory->writes[index][0] = (struct gpio_v2_line_values){ .bits = 0, .mask = THE_LINE };
+	memory->writes[index][1] =
+		(struct gpio_v2_line_values){ .bits = THE_LINE, .mask = THE_LINE };
 	line->writes = memory->writes[index];
 	io->outputs[index].chip = line;
 	io->outputs[index].get = get_level;
@@ -235,7 +243,7 @@ static void connect_output(struct line *line, const struct taskfile *task, struc
 int gpiod_pins_request(struct taskfile *task, struct offlet_io *io, struct thread_memory *memory,
 		       int earlier_locker)
 {
-	struct locker_contents outputs = { task->config.output_count };
+	struct locker_contents outputs = { .count = task->config.output_count };
 	auto_borrowed struct locker_contents earlier = {};
 	int err = locker_borrow(earlier_locker, &earlier);
 
@@ -252,7 +260,8 @@ int gpiod_pins_request(struct taskfile *task, struct offlet_io *io, struct threa
 		struct line *line = &lines[i];
 
 		if (line->inherited)
-			line->request = fcntl(find_inherited(line, &earlier), F_DUPFD_CLOEXEC, 3);
+			line->request = fcntl(find_inherited(line, &earlier), F_DUPFD_CLOEXEC,
+					      FIRST_FREE_FD);
 		else
 			line->request = request_line(line, task->config.name);
 		if (line->request < 0)

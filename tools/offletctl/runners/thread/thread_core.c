@@ -37,7 +37,7 @@ static bool suits_auto(unsigned int cpu)
 }
 
 /* A core that Linux keeps quiet, if there is one; else the last that this process may use. */
-static int choose(void)
+static int choose_cpu(void)
 {
 	char isolated[256];
 
@@ -53,7 +53,7 @@ static int choose(void)
 		"no core is free: a thread task needs one to itself, and Linux needs one too; stop another task, or name a `cpu` that has none");
 }
 
-static int check_named(int cpu)
+static int check_named_cpu(int cpu)
 {
 	if (cpu >= (int)cores.cpus.count)
 		return fail(-ENODEV, "there is no CPU %d; name a cpu that is online", cpu);
@@ -101,7 +101,7 @@ int thread_core_claim(const struct beacon *task, int wanted)
 
 		if (err)
 			return err;
-		cpu = wanted == TASKFILE_AUTO_CPU ? choose() : check_named(wanted);
+		cpu = wanted == TASKFILE_AUTO_CPU ? choose_cpu() : check_named_cpu(wanted);
 		if (cpu < 0)
 			return cpu;
 		err = pin_and_announce(cpu);

@@ -13,11 +13,14 @@
 static struct thread_memory *memory;
 static int memory_fd = -1, own_locker = -1;
 static void (*stop_task)(void);
-static struct text absence;
+static struct text absence; /* why there is no daemon, or "" */
 
-/* For these, for `memory->status`, and for thread_engine.h's calls that go one at a time */
+/*
+ * It guards the two variables below and `memory->status`. It also keeps orders to the engine and
+ * readings of its status to one at a time.
+ */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static int orders = -1;
+static int orders = -1; /* the socket on which the daemon sends them */
 static bool has_ended;
 
 struct thread_memory *thread_daemon_init(void (*stop)(void))
@@ -92,7 +95,7 @@ const char *thread_daemon_absence(void)
 	return *absence.s ? absence.s : NULL;
 }
 
-static int read_legacy(sd_bus_message *reply, struct thread_legacy *legacy)
+static int read_earlier_run(sd_bus_message *reply, struct earlier_run *earlier)
 {
 	const char *task;
 	int failed = false;
@@ -103,27 +106,27 @@ static int read_legacy(sd_bus_message *reply, struct thread_legacy *legacy)
 		thread_core_note_taken(cpu, task);
 	sd_bus_message_exit_container(reply);
 	sd_bus_message_read(reply, "b", &failed);
-	legacy->failed = failed;
+	earlier->failed = failed;
 
 	sd_bus_message_enter_container(reply, 'a', "h");
 	if (sd_bus_message_at_end(reply, false))
 		return 0;
-	legacy->locker = bus_take_descriptor(reply);
-	return legacy->locker < 0 ? legacy->locker : 0;
+	earlier->locker = bus_take_descriptor(reply);
+	return earlier->locker < 0 ? earlier->locker : 0;
 }
 
-int thread_daemon_prepare(sd_bus **bus, struct thread_legacy *legacy)
+int thread_daemon_prepare(sd_bus **bus, struct earlier_run *earlier)
 {
 	auto_message sd_bus_message *reply = NULL;
 	int err;
 
-	close_p(&legacy->locker);
-	*legacy = (struct thread_legacy){ -1 };
+	close_p(&earlier->locker);
+	*earlier = (struct earlier_run){ .locker = -1 };
 	thread_daemon_publish();
 	err = bus_call(bus, NULL, "PrepareThreadTask", &reply, "uh", THREAD_PROTOCOL, memory_fd);
 	if (err)
 		return unless_absent(err);
-	return read_legacy(reply, legacy);
+	return read_earlier_run(reply, earlier);
 }
 
 /* Returns the daemon's end, or -ESRCH if the task has ended. */
@@ -182,7 +185,7 @@ static int apply(const struct thread_order *order)
 
 static void obey(const struct thread_order *order)
 {
-	struct thread_answer answer = { order->expires_ns };
+	struct thread_answer answer = { .expires_ns = order->expires_ns };
 
 	if (order->verb == THREAD_STOP) {
 		stop_task();

@@ -7,20 +7,19 @@
 #include "common/thread/protocol.h"
 
 /* What an earlier run of this task leaves to this one */
-struct thread_legacy {
+struct earlier_run {
 	int locker; /* or -1 */
 	bool failed;
 };
 
-/* Returns the memory that the daemon will see, or NULL. @stop is how its order to stop is obeyed.
- */
+/* Returns the memory that the daemon will see, or NULL. Its order to stop will call @stop. */
 struct thread_memory *thread_daemon_init(void (*stop)(void));
 
 /*
  * Ask whether the task may run, which changes nothing; then become the task of that name, in place
  * of the earlier run. A daemon that is down, or not for this user, refuses neither.
  */
-int thread_daemon_prepare(sd_bus **bus, struct thread_legacy *legacy);
+int thread_daemon_prepare(sd_bus **bus, struct earlier_run *earlier);
 int thread_daemon_attach(sd_bus **bus, int locker);
 
 /* Why the daemon doesn't know the task, or NULL if it does */

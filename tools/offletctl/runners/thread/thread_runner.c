@@ -22,7 +22,6 @@
 #include "thread_core.h"
 #include "thread_daemon.h"
 #include "thread_engine.h"
-#include "thread_keep.h"
 
 #define PRIORITY 80
 #define STACK_SIZE (1 << 20)
@@ -30,16 +29,16 @@
 #define PUBLISH_EVERY_NS 100000000
 #define END_POLL_US 500
 
-/* Either the start or a stop moves it on, whichever comes first. */
+/* It leaves START_PENDING once: at the start or at a stop, whichever comes first. */
 enum start { START_PENDING, START_MADE, START_CANCELLED };
 static _Atomic enum start start;
 
 static pthread_t engine, supervisor;
 static pthread_barrier_t gate;
-static struct beacon self;
+static struct beacon self; /* how other processes find this task */
 static struct stop_socket stop_socket;
-static struct thread_legacy legacy = { -1 };
-static int locker = -1;
+static struct earlier_run earlier = { .locker = -1 };
+static int locker = -1; /* keeps the outputs claimed; see common/thread/locker.h */
 static bool memory_is_locked;
 static _Atomic bool engine_is_done, may_release, keep_outputs;
 
@@ -51,7 +50,8 @@ static void thread_stop(void)
 	local_task_stop(&thread_task);
 }
 
-void thread_keep_outputs(bool keep)
+/* Clearing @keep releases the outputs at once, even after the stop. */
+static void thread_keep_outputs(bool keep)
 {
 	keep_outputs = keep;
 	if (!keep && may_release)
@@ -61,8 +61,7 @@ void thread_keep_outputs(bool keep)
 static void chores(void)
 {
 	gpiod_pins_check();
-	/* Someone else has unplugged the core, or moved the thread to what may be another task's.
-	 */
+	/* Someone has unplugged the core, or moved the thread to what may be another task's. */
 	if (sched_getcpu() != thread_task.config.cpu)
 		thread_engine_leave(HYPLET_CORE_LOST);
 }
@@ -79,11 +78,13 @@ static void *run_engine(void *unused)
 	return NULL;
 }
 
-/* A board may let a released line float, so outputs stay claimed until a run has put things right.
+/*
+ * A board may let a released line float, so after a failure the outputs stay claimed. An earlier
+ * run's failure counts until this run has really started.
  */
 static bool ended_in_failure(void)
 {
-	return thread_task.job.failed || (legacy.failed && !thread_task.job.started_ns);
+	return thread_task.job.failed || (earlier.failed && !thread_task.job.started_ns);
 }
 
 static void wind_up(void)
@@ -120,7 +121,7 @@ static int watch_over_engine(void)
 			gpiod_pins_look();
 			thread_daemon_publish();
 		}
-		poll(&(struct pollfd){ stop_socket.fd, POLLIN }, 1, POLL_MS);
+		poll(&(struct pollfd){ .fd = stop_socket.fd, .events = POLLIN }, 1, POLL_MS);
 	}
 	return -1;
 }
@@ -149,7 +150,8 @@ static int spawn(pthread_t *thread, void *(*function)(void *), int priority)
 	if (priority) {
 		pthread_attr_setinheritsched(&attributes, PTHREAD_EXPLICIT_SCHED);
 		pthread_attr_setschedpolicy(&attributes, SCHED_FIFO);
-		pthread_attr_setschedparam(&attributes, &(struct sched_param){ priority });
+		pthread_attr_setschedparam(&attributes,
+					   &(struct sched_param){ .sched_priority = priority });
 	}
 	err = pthread_create(thread, &attributes, function, NULL);
 	pthread_attr_destroy(&attributes);
@@ -191,9 +193,9 @@ static int find_core(sd_bus **bus, struct taskfile *task)
 
 	do {
 		int cpu = thread_core_claim(&self, wanted);
-		/* What the daemon has against the run, such as that it is running, says more. */
+		/* A refusal by the daemon, such as that the task runs already, says more. */
 		auto_free char *no_core = cpu < 0 ? strdup(failure()) : NULL;
-		int err = thread_daemon_prepare(bus, &legacy);
+		int err = thread_daemon_prepare(bus, &earlier);
 
 		if (err)
 			return err;
@@ -227,7 +229,7 @@ static int make_start(sd_bus **bus, struct taskfile *task, struct thread_memory 
 	if (!sched_getaffinity(0, sizeof(others), &others))
 		pthread_setaffinity_np(supervisor, sizeof(others), &others);
 
-	locker = gpiod_pins_request(task, &thread_task.job.io, memory, legacy.locker);
+	locker = gpiod_pins_request(task, &thread_task.job.io, memory, earlier.locker);
 	if (locker < 0)
 		return locker;
 	memory_is_locked = !mlockall(MCL_CURRENT);
@@ -247,7 +249,7 @@ static int make_start(sd_bus **bus, struct taskfile *task, struct thread_memory 
 	return 0;
 }
 
-/* Not said during the start, which a blocked stderr would hold up. */
+/* These wait until after the start, which a blocked stderr would otherwise hold up. */
 static void warn_once(void)
 {
 	static bool warned;
@@ -267,9 +269,11 @@ static void warn_once(void)
 static int thread_news(struct hyplet_news *news)
 {
 	warn_once();
-	*news = (struct hyplet_news){ engine_is_done ? HYPLET_STOPPED : HYPLET_RUNNING,
-				      READ_ONCE(thread_task.job.started_ns),
-				      READ_ONCE(thread_task.job.io.cycle) };
+	*news = (struct hyplet_news){
+		.state = engine_is_done ? HYPLET_STOPPED : HYPLET_RUNNING,
+		.started_ns = READ_ONCE(thread_task.job.started_ns),
+		.cycles = READ_ONCE(thread_task.job.io.cycle),
+	};
 	return 0;
 }
 
@@ -292,8 +296,8 @@ static int thread_finish(struct hyplet_status *status)
 	return thread_status(status);
 }
 
-int thread_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
-		 const struct loaded *hyplet, const struct options *options)
+int thread_runner_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
+			const struct loaded *hyplet, const struct options *options)
 {
 	const struct hyplet_start limits = {
 		.duration_ns = options->duration_ns,
@@ -312,7 +316,7 @@ int thread_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
 		return err;
 
 	err = make_start(bus, task, memory);
-	close_p(&legacy.locker);
+	close_p(&earlier.locker);
 	if (err) {
 		thread_stop();
 		thread_core_give_up();

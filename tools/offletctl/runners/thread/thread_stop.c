@@ -14,16 +14,17 @@
 /* Returns the answer, -ETIMEDOUT, or -EPIPE if the other side went without giving one. */
 static int await_answer(int connection, int wait_ms)
 {
+	struct pollfd readable = { .fd = connection, .events = POLLIN };
 	int answer;
 
-	if (TEMP_FAILURE_RETRY(poll(&(struct pollfd){ connection, POLLIN }, 1, wait_ms)) <= 0)
+	if (TEMP_FAILURE_RETRY(poll(&readable, 1, wait_ms)) <= 0)
 		return -ETIMEDOUT;
 	if (recv(connection, &answer, sizeof(answer), 0) != sizeof(answer))
 		return -EPIPE;
 	return answer;
 }
 
-/* Returns -ESRCH if no daemon guards the task. */
+/* Have the daemon make the outputs safe itself. Returns -ESRCH if none guards the task. */
 static int ask_guard(const struct beacon *task)
 {
 	auto_fclose FILE *list = beacon_list();
