@@ -24,9 +24,20 @@ HEADINGS = {
 }
 
 
+def fresh_schema():
+    return pc(f"{build.NATIVE / SCHEMA_PROGRAM}").out
+
+
+def test_every_built_in_offlet_is_listed():
+    folder = source("kmod/engine/offlets")
+    listed = re.findall(r"(?m)^OFFLET\((\w+)\)", (folder / "list.h").read_text())
+    for path in folder.glob("*.c"):
+        if path.stem != "builtin":
+            assert path.stem in listed, f"add OFFLET({path.stem}) to kmod/engine/offlets/list.h"
+
+
 def test_the_schema_is_up_to_date():
-    made = pc(f"{build.NATIVE / SCHEMA_PROGRAM}").out
-    assert made == source("docs/task.schema.json").read_text(), (
+    assert fresh_schema() == source("docs/task.schema.json").read_text(), (
         "docs/task.schema.json is stale; run `tools/lab format` and commit the result"
     )
 
@@ -80,12 +91,13 @@ def is_in_the_manual(path):
 
 
 def test_every_key_is_in_the_man_page():
-    paths = {*schema_keys(SCHEMA), *schema_keys(SCHEMA["$defs"]["line"], ("any line",))}
+    schema = json.loads(fresh_schema())
+    paths = {*schema_keys(schema), *schema_keys(schema["$defs"]["line"], ("any line",))}
     assert {("offlet", "ultrasonic", "range"), ("any line", "bias")} <= paths
     missing = sorted(".".join(path) for path in paths if not is_in_the_manual(path))
     assert missing == [], (
-        "docs/offlet-task.5.scd must name each key as *key*, in the section of the map that holds"
-        " it; an offlet's section is '## TYPE'"
+        f"docs/offlet-task.5.scd lacks {', '.join(missing)}; name each key as *key*, in the section"
+        " of the map that holds it; an offlet's section is '## TYPE'"
     )
 
 
