@@ -23,7 +23,8 @@ hyplet: quadrature
 The order of keys and the letter case of keys and fixed words never matter. The
 file may be UTF-8 or UTF-16, and may use anchors and merges. It may have up to
 64 KiB, 16 levels and 4096 entries. _/usr/share/offlet/task.schema.json_ is a
-schema for editors.
+schema for editors. UTF-16 needs the C library's iconv module for it, which
+Debian's libc6 has.
 
 A duration has a unit: ns, us, ms, s, min, h or d. A rate is in Hz, kHz or MHz;
 a bare number is Hz. A length is in mm, cm or m. Decimals have a point. Integers

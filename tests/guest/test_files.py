@@ -28,6 +28,11 @@ def test_a_bias_that_the_driver_ignores_gets_a_warning(vm):
     )
 
 
+def test_the_daemon_reads_a_task_file_in_utf_16(vm):
+    vm.put("wide.yaml", "description: 漢😀\nrate: 1kHz\nofflet: timer\n".encode("utf-16"))
+    assert vm("offletctl run wide.yaml --for 20ms --json").json["cycles"] > 0
+
+
 def test_a_signature_with_an_unknown_algorithm_is_refused(vm):
     pc(f"hyplet-cc --guest -o own.so {source('tests/hyplets/handlers.c')}")
     pc("minisign -GW -p key.pub -s key.key; minisign -Sl -s key.key -m own.so")

@@ -56,7 +56,7 @@ UNUSED = [
     "usr/share/bash-completion",
     "usr/share/zsh",
     "usr/share/lintian",
-    "usr/lib/aarch64-linux-gnu/gconv",
+    "usr/lib/aarch64-linux-gnu/gconv/[!U]*.so",  # task files may be in UTF-16
     "usr/lib/python3*/test",
     "usr/lib/systemd/catalog",
 ]
@@ -91,7 +91,10 @@ def _debian(directory: Path, packages: list[str]) -> None:
         register(debs, tree)
     for pattern in UNUSED:
         for path in tree.glob(pattern):
-            shutil.rmtree(path)
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
     (tree / "usr/bin/awk").symlink_to("mawk")
     # The build root has the same Python, and compiles much faster than a guest.
     step("compiling Python", ["python3", "-m", "compileall", "-qf", "-s", tree, "-p", "/",

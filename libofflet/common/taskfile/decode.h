@@ -5,11 +5,12 @@
 
 #include "common/util/util.h"
 
-/*
- * Gives valid UTF-8 with no byte order mark in @text, for the caller to free. It stops at the first
- * character that is malformed or that YAML forbids, and @decoded says how many of @bytes it used.
- * Returns 0 or -ENOMEM.
- */
-int decode_to_utf8(const char *bytes, size_t size, char **text, size_t *decoded);
+struct decoded {
+	char *text; /* UTF-8 with a terminator, for the caller to free */
+	size_t length; /* the text may hold other NULs */
+	const char *malformed; /* the byte of the input at which decoding stopped, or NULL */
+};
+
+int decode_to_utf8(const char *bytes, size_t size, struct decoded *result);
 
 #endif

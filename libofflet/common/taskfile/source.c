@@ -9,13 +9,32 @@
 
 #define SHOWN_COLUMNS 160
 #define FILE_START ((struct position){ .line = 1, .column = 1, .length = 1 })
+#define BYTE_ORDER_MARK "\ufeff"
 
-/* Each of CR LF and a lone CR becomes LF. */
-static void make_newlines_plain(char *text)
+/* The first character of @text that a task file may not hold, which may be its terminator */
+static char *first_forbidden(char *text)
 {
+	for (;;) {
+		uint32_t code;
+		size_t length = text_character(text, &code);
+
+		if (!length || code == 0x7f)
+			return text;
+		if (code < ' ' && code != '\t' && code != '\r' && code != '\n')
+			return text;
+		text += length;
+	}
+}
+
+/* Drop a byte order mark, and turn each CR LF or lone CR into LF. */
+static void make_plain(char *text)
+{
+	const char *from = text;
 	char *to = text;
 
-	for (const char *from = text; *from; from++) {
+	if (!strncmp(from, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		from += strlen(BYTE_ORDER_MARK);
+	for (; *from; from++) {
 		if (*from != '\r')
 			*to++ = *from;
 		else if (from[1] != '\n')
@@ -43,7 +62,9 @@ static struct position end_of(const char *text)
 
 int source_init(struct source *source, const char *path, const char *bytes, size_t size)
 {
-	size_t decoded;
+	struct decoded decoded;
+	int bad_byte = -1;
+	char *end;
 	int err;
 
 	if (size > SOURCE_LIMIT)
@@ -51,14 +72,22 @@ int source_init(struct source *source, const char *path, const char *bytes, size
 	source->path = strdup(path);
 	if (!source->path)
 		return fail_memory();
-	err = decode_to_utf8(bytes, size, &source->text, &decoded);
+	err = decode_to_utf8(bytes, size, &decoded);
 	if (err)
 		return err;
-	make_newlines_plain(source->text);
-	if (decoded < size)
+	source->text = decoded.text;
+
+	/* The text is kept up to the first bad byte, so that the error can show its line. */
+	end = first_forbidden(decoded.text);
+	if (end < decoded.text + decoded.length)
+		bad_byte = (unsigned char)*end;
+	else if (decoded.malformed)
+		bad_byte = (unsigned char)*decoded.malformed;
+	*end = '\0';
+	make_plain(source->text);
+	if (bad_byte >= 0)
 		source_error(source, end_of(source->text),
-			     "byte 0x%02x is not UTF-8 text; save the file as UTF-8",
-			     (unsigned char)bytes[decoded]);
+			     "byte 0x%02x is not UTF-8 text; save the file as UTF-8", bad_byte);
 	return 0;
 }
 
