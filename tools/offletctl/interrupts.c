@@ -13,8 +13,7 @@ static void handle_interrupt(int number)
 {
 	int saved = errno;
 
-	/* Let a further Ctrl-C end a process whose output is blocked. Its task has stopped by now.
-	 */
+	/* The task has stopped by now, so a further Ctrl-C may end a process that is blocked. */
 	if (interrupted && number == SIGINT)
 		signal(SIGINT, SIG_DFL);
 	if (!interrupted && seconds_to_end) {

@@ -5,8 +5,7 @@
 
 #include "local/local_task.h"
 
-/* Around all the calls of a run. A hyplet whose ring is filling up waits while @drain empties it.
- */
+/* Put these around a run. A hyplet whose ring is filling up waits while @drain empties it. */
 void sim_calls_begin(void (*drain)(void));
 void sim_calls_end(void);
 

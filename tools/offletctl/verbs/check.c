@@ -9,8 +9,7 @@
 
 static int check_lines(struct taskfile *task)
 {
-	/* Only the module calls a GPIO driver from outside Linux, so only there must it be vetted.
-	 */
+	/* Only the module calls a GPIO driver from outside Linux, so only it needs a vetted one. */
 	bool any_driver_will_do = task->trust_gpio_driver || task->runtime != RUNTIME_OFFLINE;
 
 	warn_of_ignored_bias(task);
