@@ -139,7 +139,7 @@ def test_includes_point_down_the_layers():
         ("kmod/engine/engine.c", "kmod/driver/task.h"),
         ("libofflet/api/client.c", "libofflet/common/taskfile/taskfile.h"),
         ("libofflet/hyplet/lock.c", "libofflet/common/util/util.h"),
-        ("offletd/main.c", "libofflet/common/loader/loader.h"),
+        ("offletd/main.c", "libofflet/common/loader/loaded.h"),
     ],
 )
 def test_an_include_that_points_up_is_caught(path, header):
