@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 from harness import DEBUG, TRACE, Vm
+from labkit import costs
 from labkit.guest import Options, boot
 
 
@@ -17,12 +18,27 @@ def wanted_guest(item):
     return options, alone
 
 
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="what `tools/lab test --quick` runs")
+
+
+def is_quick(item):
+    """Tests on the PC are quick unless they say not, and tests in a guest only if they say so."""
+    if item.get_closest_marker("wide"):
+        return False
+    if "guests" in item.fixturenames:
+        return bool(item.get_closest_marker("quick"))
+    return not item.get_closest_marker("slow")
+
+
 @pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     def order(item):
         options, alone = wanted_guest(item)
         return "guests" in item.fixturenames, sorted(map(str, options.items())), bool(alone)
 
+    if config.getoption("quick"):
+        items[:] = filter(is_quick, items)
     if DEBUG:
         items[:] = [item for item in items if wanted_guest(item)[0]["kernel"] == "debug"]
     items.sort(key=order)
@@ -78,6 +94,12 @@ def vm(request, guests):
 @pytest.fixture(autouse=True)
 def own_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    with costs.measure(costs.Kind.TEST, item.nodeid):
+        return (yield)
 
 
 def pytest_runtest_logreport(report):

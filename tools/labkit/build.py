@@ -1,8 +1,13 @@
 # SPDX-License-Identifier: MIT
-"""Meson builds of the checkout: for the PC, for guests, and for each guest kernel."""
+"""Meson builds of the checkout: for the PC, for guests, and for each guest kernel.
 
+A process makes each build once: asking Kbuild again would add seconds to every boot.
+"""
+
+import functools
 import shutil
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from .kernels import Kernel
@@ -14,6 +19,11 @@ CROSS = BUILD / "cross"
 STAGE = BUILD / "stage"
 NATIVE_OPTIONS = ["--prefix=/usr/local", "--libdir=lib"]
 CROSS_FILE = f"--cross-file={KIT}/arm64.ini"
+
+
+def locked(directory: Path) -> AbstractContextManager[None]:
+    """Each build has a lock of its own, so that two lanes can make different ones at once."""
+    return lock(f"{BUILD.name}-{directory.name}")
 
 
 def meson(title: str, directory: Path, options: list[str], targets: Sequence[str] = ()) -> None:
@@ -31,33 +41,36 @@ def _install(directory: Path, destination: Path) -> None:
     step("installing", [*command, destination, "-C", directory])
 
 
+@functools.cache
 def for_pc() -> None:
     """Build natively and install under /usr/local, which is private to this checkout."""
-    with lock(BUILD.name):
+    with locked(NATIVE):
         meson("for the PC", NATIVE, NATIVE_OPTIONS)
         _install(NATIVE, Path("/"))
 
 
 def pc_program(target: str) -> Path:
     """Build just one program natively; return where it is."""
-    with lock(BUILD.name):
+    with locked(NATIVE):
         meson(target, NATIVE, NATIVE_OPTIONS, [target])
     return NATIVE / target
 
 
+@functools.cache
 def for_guest() -> Path:
     """Cross-build the programs; return a tree with them installed."""
-    with lock(BUILD.name):
+    with locked(CROSS):
         meson("for guests", CROSS, [CROSS_FILE, "--prefix=/usr", "--libdir=lib", "-Dlab=true"])
         _install(CROSS, STAGE)
     return STAGE
 
 
+@functools.cache
 def modules(kernel: Kernel) -> Path:
     """Cross-build the kernel modules; return a tree with them installed."""
     directory = BUILD / f"modules-{kernel.name}"
     options = [CROSS_FILE, "--prefix=/usr", "-Dprograms=false", "-Dlab=true"]
-    with lock(BUILD.name):
+    with locked(directory):
         meson(f"modules for {kernel.release}", directory, [*options, f"-Dkernel={kernel.headers}"])
         _install(directory, directory / "stage")
     return directory / "stage"

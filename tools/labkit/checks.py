@@ -5,9 +5,9 @@ import os
 import subprocess
 from pathlib import Path
 
-from . import apt, build
+from . import apt, build, costs, lanes
 from .paths import SOURCE
-from .steps import LabError, step
+from .steps import LabError, cached, step
 
 TOOLS = [
     "python3-pytest",
@@ -27,16 +27,21 @@ TOOLS = [
     "librsvg2-bin",
     "man-db",
 ]
-RUFF = Path("/opt/ruff/bin/ruff")
 SCHEMA = SOURCE / "docs/task.schema.json"
 SCHEMA_PROGRAM = "tools/schema/task-schema"
+# Debian 13 doesn't package ruff. Its version is fixed, since each may format or judge differently.
+RUFF_VERSION = "0.17.8"
+RUFF_HOME = Path(f"/opt/ruff-{RUFF_VERSION}")
+RUFF = RUFF_HOME / "bin/ruff"
+
+
+def _install_ruff(directory: Path) -> None:
+    step("installing ruff", ["pip", "install", "--target", directory, f"ruff=={RUFF_VERSION}"])
 
 
 def prepare() -> None:
     apt.need(TOOLS)
-    if not RUFF.exists():
-        # Debian 13 doesn't package ruff.
-        step("installing ruff", ["pip", "install", "--target", RUFF.parent.parent, "ruff"])
+    cached(RUFF_HOME, _install_ruff)
 
 
 def sources(*suffixes: str) -> list[str]:
@@ -62,9 +67,21 @@ def reformat() -> int:
     return ruff.returncode
 
 
-def test(pattern: str | None, settings: dict[str, str] | None = None) -> int:
+def run_pytest(selection: list[str], settings: dict[str, str] | None = None) -> int:
+    """Run the tests that these arguments of pytest select, and end with their costs and count."""
+    costs.start_run()
     prepare()
-    build.for_pc()
-    command = ["pytest", *(["-k", pattern] if pattern else [])]
-    env = os.environ | (settings or {})
-    return subprocess.run(command, cwd=SOURCE, env=env, check=False).returncode
+    guest_lane = ["pytest", "tests/guest", *selection]
+    pc_lane = [*lanes.AT_IDLE_PRIORITY, "pytest", "tests/pc", *selection]
+    verdict = lanes.run([guest_lane, pc_lane], os.environ | (settings or {}))
+    costs.finish_run()
+    print(verdict)
+    return int(verdict.failed > 0 or verdict.passed == 0)
+
+
+def test(pattern: str | None, quick: bool) -> int:
+    """A pattern also finds the tests that CI leaves to `lab torture wide`."""
+    selection = ["-k", pattern] if pattern else ["-m", "not wide"]
+    if quick:
+        selection.append("--quick")
+    return run_pytest(selection)

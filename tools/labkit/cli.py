@@ -7,12 +7,13 @@ import os
 import signal
 from pathlib import Path
 
-from . import root
+from . import costs, root
 from .paths import INSIDE, SOURCE
 from .steps import LabError, say
 
 MACHINES = ["a53", "a72-gicv2", "a76-vhe", "el1", "max", "pi3", "pi4"]
 KERNELS = ["stock", "rt", "16k", "newest", "debug"]
+TORTURE_PARTS = ["wide", "fuzz", "long", "upgrade", "debug", "mutants"]
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -23,9 +24,10 @@ def _parser() -> argparse.ArgumentParser:
     verbs.add_parser("demo", help="run the 20 kHz task on a held core, in a guest")
     test = verbs.add_parser("test", help="build, lint, and run unit and guest tests")
     test.add_argument("pattern", nargs="?", help="only the tests whose names match (pytest's -k)")
+    test.add_argument("--quick", action="store_true", help="only what takes a few minutes in all")
     verbs.add_parser("format", help="reformat C and Python, and remake the task schema")
     torture = verbs.add_parser("torture", help="the long stress tests and fuzzers; takes hours")
-    torture.add_argument("part", nargs="?", choices=["fuzz", "long", "upgrade", "debug", "mutants"])
+    torture.add_argument("part", nargs="?", choices=TORTURE_PARTS)
     verbs.add_parser("packages", help="build Debian packages for arm64 into this directory")
     bench = verbs.add_parser("bench", help="measure offlet beside its peers")
     bench.add_argument("--json", action="store_true")
@@ -58,7 +60,7 @@ def _run(args: argparse.Namespace) -> int:
             say("booting an emulated Cortex-A53 board with Debian's stock kernel")
             return vm.run(Options(share=SOURCE), "/usr/lib/offlet-lab/demo", 600)
         case "test":
-            return checks.test(args.pattern)
+            return checks.test(args.pattern, args.quick)
         case "format":
             return checks.reformat()
         case "torture":
@@ -90,6 +92,9 @@ def _run(args: argparse.Namespace) -> int:
 def main() -> int:
     args = _parser().parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if args.verb == "test":
+        # Before the build root is made, so that its cost is counted too
+        costs.start_run()
     try:
         if not INSIDE:
             trace = getattr(args, "trace_gpio", None)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The sanitized build, and libFuzzer on its targets."""
 
+import functools
 import shutil
 from pathlib import Path
 
@@ -11,11 +12,13 @@ from .steps import step
 TARGETS = {"taskfile": "tasks/*.yaml", "capture": "examples/*.vcd", "hypfile": "", "print": ""}
 
 
+@functools.cache
 def sanitized_build() -> Path:
     """The unit tests and fuzz targets, built by clang with ASan and UBSan."""
     directory = BUILD / "sanitized"
     options = [f"--native-file={KIT}/sanitized.ini", "-Dfuzz=true"]
-    build.meson("with sanitizers", directory, options, ["sanitized"])
+    with build.locked(directory):
+        build.meson("with sanitizers", directory, options, ["sanitized"])
     return directory
 
 

@@ -12,11 +12,12 @@ import socket
 import subprocess
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from . import apt, build, guestfs, kernels, machines
 from .channel import Channel, GuestGoneError, Sink
+from .costs import Kind, measure
 from .steps import LabError, lock
 
 KERNEL_TROUBLE = re.compile(
@@ -42,6 +43,15 @@ class Options:
     extra_packages: tuple[str, ...] = ()
     interactive: bool = False
     qemu: tuple[str, ...] = ()
+
+    def describe(self) -> str:
+        """The machine, the kernel, and the names of the options that aren't at their defaults."""
+        words = [self.machine, self.kernel, *self.append.split()]
+        for option in fields(self):
+            value = getattr(self, option.name)
+            if option.name not in ("machine", "kernel", "append", "trace_gpio") and value != option.default:
+                words.append(option.name)
+        return " ".join(words)
 
 
 @dataclass
@@ -188,6 +198,39 @@ def _die_with_parent() -> None:
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
+def _start(options: Options, kernel: kernels.Kernel, stage: Path, modules: Path, stack: ExitStack) -> Guest:
+    """Start QEMU and wait until the guest takes commands. Closing the stack ends it."""
+    directory = Path("/var/tmp/offlet-guest")
+    shutil.rmtree(directory, ignore_errors=True)
+    directory.mkdir()
+    stack.callback(shutil.rmtree, directory)
+
+    ours, theirs = (stack.enter_context(end) for end in socket.socketpair())
+    command = _command(options, kernel, stage, modules, directory, theirs.fileno())
+    log = stack.enter_context(open(directory / "qemu.log", "wb"))
+    process = subprocess.Popen(
+        command,
+        stdin=None if options.interactive else subprocess.DEVNULL,
+        stdout=None if options.interactive else log,
+        stderr=log,
+        pass_fds=[theirs.fileno()],
+        preexec_fn=_die_with_parent,  # noqa: PLW1509 - no process that boots guests has threads
+    )
+    theirs.close()
+    stack.callback(process.wait)
+    stack.callback(process.terminate)
+
+    guest = Guest(options, directory, process)
+    guest.channel = Channel(ours, lambda: "end Kernel panic" in guest.console()[-2000:])
+    try:
+        guest.channel.wait_ready(BOOT_SECONDS)
+    except GuestGoneError as error:
+        raise LabError(f"{error} while booting:\n{guest.last_words()}") from None
+    if options.share:
+        _mount_share(guest, options.share)
+    return guest
+
+
 @contextmanager
 def boot(options: Options) -> Iterator[Guest]:
     """Bring the build up to date and boot. Only one guest runs at a time."""
@@ -197,32 +240,6 @@ def boot(options: Options) -> Iterator[Guest]:
     stage, modules = build.for_guest(), build.modules(kernel)
     with ExitStack() as stack:
         stack.enter_context(lock("guest"))
-        directory = Path("/var/tmp/offlet-guest")
-        shutil.rmtree(directory, ignore_errors=True)
-        directory.mkdir()
-        stack.callback(shutil.rmtree, directory)
-
-        ours, theirs = (stack.enter_context(end) for end in socket.socketpair())
-        command = _command(options, kernel, stage, modules, directory, theirs.fileno())
-        log = stack.enter_context(open(directory / "qemu.log", "wb"))
-        process = subprocess.Popen(
-            command,
-            stdin=None if options.interactive else subprocess.DEVNULL,
-            stdout=None if options.interactive else log,
-            stderr=log,
-            pass_fds=[theirs.fileno()],
-            preexec_fn=_die_with_parent,  # noqa: PLW1509 - the lab has no threads
-        )
-        theirs.close()
-        stack.callback(process.wait)
-        stack.callback(process.terminate)
-
-        guest = Guest(options, directory, process)
-        guest.channel = Channel(ours, lambda: "end Kernel panic" in guest.console()[-2000:])
-        try:
-            guest.channel.wait_ready(BOOT_SECONDS)
-        except GuestGoneError as error:
-            raise LabError(f"{error} while booting:\n{guest.last_words()}") from None
-        if options.share:
-            _mount_share(guest, options.share)
+        with measure(Kind.BOOT, options.describe()):
+            guest = _start(options, kernel, stage, modules, stack)
         yield guest

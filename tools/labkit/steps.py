@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from .costs import Kind, measure
 from .paths import CACHE
 
 Command = Sequence[str | Path]
@@ -29,7 +30,7 @@ def step(
 ) -> str:
     """Run a command and return its output, which is shown only if it fails."""
     started = time.monotonic()
-    with tempfile.TemporaryFile("w+", errors="replace") as log:
+    with measure(Kind.STEP, title), tempfile.TemporaryFile("w+", errors="replace") as log:
         process = subprocess.Popen(
             command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log
         )
@@ -50,15 +51,16 @@ def step(
 
 @contextmanager
 def lock(name: str) -> Iterator[None]:
-    """Take turns with other labs that share the cache."""
+    """Take turns with other labs and lanes that share the cache."""
     directory = CACHE / "locks"
     directory.mkdir(parents=True, exist_ok=True)
     with open(directory / name, "w") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            say(f"waiting for another lab ({name})")
-            fcntl.flock(file, fcntl.LOCK_EX)
+            say(f"waiting for another lab or lane ({name})")
+            with measure(Kind.WAIT, name):
+                fcntl.flock(file, fcntl.LOCK_EX)
         yield
 
 

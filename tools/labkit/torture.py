@@ -12,6 +12,10 @@ DEBUG_TESTS = (
 )
 
 
+def _wide() -> int:
+    return checks.run_pytest(["-m", "wide"])
+
+
 def _fuzz() -> int:
     for target in fuzzing.TARGETS:
         output = fuzzing.fuzz(target, f"-max_total_time={FUZZ_SECONDS}")
@@ -20,18 +24,18 @@ def _fuzz() -> int:
 
 
 def _long() -> int:
-    return checks.test("test_torture or crowd or test_dkms", {"OFFLET_TORTURE": "long"})
+    return checks.run_pytest(["-k", "test_torture or crowd or test_dkms"], {"OFFLET_TORTURE": "long"})
 
 
 def _upgrade() -> int:
-    return checks.test("test_upgraded_packages", {"OFFLET_TORTURE": "long"})
+    return checks.run_pytest(["-k", "test_upgraded_packages"], {"OFFLET_TORTURE": "long"})
 
 
 def _debug() -> int:
-    return checks.test(DEBUG_TESTS, {"OFFLET_TORTURE": "debug"})
+    return checks.run_pytest(["-k", DEBUG_TESTS], {"OFFLET_TORTURE": "debug"})
 
 
-PARTS = {"fuzz": _fuzz, "long": _long, "upgrade": _upgrade, "debug": _debug, "mutants": mutants.run}
+PARTS = {"wide": _wide, "fuzz": _fuzz, "long": _long, "upgrade": _upgrade, "debug": _debug, "mutants": mutants.run}
 
 
 def run(part: str | None) -> int:
