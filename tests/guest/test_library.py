@@ -2,7 +2,7 @@
 """libofflet. The scenarios are in tests/programs/embed.c."""
 
 import pytest
-from harness import CPUS, guest
+from harness import CPUS, OPERATOR, VISITOR, guest
 
 
 @pytest.mark.parametrize(
@@ -57,10 +57,5 @@ def test_an_injected_hyplet_runs_on_until_stopped(vm):
 
 
 def test_the_example_runs_for_a_member_of_the_group_only(vm):
-    assert vm("setpriv --reuid operator --regid operator --init-groups embedded").out.startswith(
-        "counted to 1000\n"
-    )
-    assert (
-        "group offlet"
-        in vm("setpriv --reuid visitor --regid visitor --init-groups embedded", 1).err
-    )
+    assert vm(f"{OPERATOR} embedded").out.startswith("counted to 1000\n")
+    assert "group offlet" in vm(f"{VISITOR} embedded", 1).err

@@ -5,14 +5,10 @@ import json
 import xml.etree.ElementTree as ElementTree
 
 import pytest
-from harness import TIMER, hyplet_task, pc, source
+from harness import OPERATOR, TIMER, VISITOR, hyplet_task, pc, source
 
 SERVICE, ROOT = "org.offlet.Offlet1", "/org/offlet/Offlet1"
 PAIR = hyplet_task("features", "pair")
-
-
-def as_user(name):
-    return f"setpriv --reuid {name} --regid {name} --init-groups"
 
 
 def interfaces(text):
@@ -41,7 +37,7 @@ def test_properties_mirror_the_json(vm):
     call = f"busctl -j call {SERVICE} {ROOT}/task/task org.freedesktop.DBus.Properties GetAll s {SERVICE}.Task"
     properties = {
         name: value["data"]
-        for name, value in vm(f"{as_user('visitor')} {call}").json["data"][0].items()
+        for name, value in vm(f"{VISITOR} {call}").json["data"][0].items()
     }
     for name in (
         "Name",
@@ -81,7 +77,7 @@ for call in (lambda: task.Set(dict(left=7, right=7, angle=0.25)), lambda: task.S
 def test_a_python_client_gets_objects_and_named_errors(vm):
     vm.start("pair", PAIR)
     vm.put("client.py", CLIENT)
-    assert vm(f"{as_user('visitor')} python3 client.py").out.split() == [
+    assert vm(f"{VISITOR} python3 client.py").out.split() == [
         "pair",
         "AccessDenied",
         "AccessDenied",
@@ -89,7 +85,7 @@ def test_a_python_client_gets_objects_and_named_errors(vm):
         "AccessDenied",
         "AccessDenied",
     ]
-    assert vm(f"{as_user('operator')} python3 client.py").out.split() == [
+    assert vm(f"{OPERATOR} python3 client.py").out.split() == [
         "pair",
         "NoneType",
         "InvalidArgument",
@@ -105,7 +101,7 @@ def test_anyone_may_read_status_and_only_the_group_may_do_more(vm):
     assert (
         "running"
         in vm(
-            f"{as_user('visitor')} offletctl status && {as_user('visitor')} offletctl stats pair"
+            f"{VISITOR} offletctl status && {VISITOR} offletctl stats pair"
         ).out
     )
     for words in (
@@ -118,20 +114,19 @@ def test_anyone_may_read_status_and_only_the_group_may_do_more(vm):
         "reset pair",
         "stats pair --reset",
     ):
-        assert "group offlet" in vm(f"{as_user('visitor')} offletctl {words}", 1).err
-    vm(f"{as_user('operator')} offletctl stop pair")
+        assert "group offlet" in vm(f"{VISITOR} offletctl {words}", 1).err
+    vm(f"{OPERATOR} offletctl stop pair")
     assert (
-        vm(f"{as_user('operator')} offletctl run {TIMER} --for 10ms --json").json["state"]
+        vm(f"{OPERATOR} offletctl run {TIMER} --for 10ms --json").json["state"]
         == "stopped"
     )
-    vm(f"{as_user('operator')} cat /dev/hyplet", 1)
+    vm(f"{OPERATOR} cat /dev/hyplet", 1)
 
 
 def test_everyone_hears_states_and_only_the_group_hears_prints(vm):
     listen = f'dbus-monitor --system "type=signal,interface={SERVICE}.Task"'
-    vm(
-        f"for user in visitor operator; do {as_user('$user')} {listen} >$user.log 2>/dev/null & done"
-    )
+    vm(f"{VISITOR} {listen} >visitor.log 2>/dev/null &")
+    vm(f"{OPERATOR} {listen} >operator.log 2>/dev/null &")
     vm("await 'grep NameAcquired visitor.log && grep NameAcquired operator.log'")
     vm.run(hyplet_task("features", "greet"))
     vm(
@@ -144,7 +139,7 @@ def test_a_flooding_client_and_a_stopped_watcher_stall_nobody(vm):
     vm.start("rows", hyplet_task("features", "emit"))
     flood = f"while :; do busctl --expect-reply=no call {SERVICE} {ROOT} {SERVICE}.Manager Status b 1; done"
     vm(
-        f"{as_user('visitor')} sh -c '{flood}' >/dev/null 2>&1 & offletctl watch rows >seen & await 'grep time_ns seen'; kill -STOP $!"
+        f"{VISITOR} sh -c '{flood}' >/dev/null 2>&1 & offletctl watch rows >seen & await 'grep time_ns seen'; kill -STOP $!"
     )
     vm(
         "offletctl set rows left=2; offletctl status; pkill -u visitor; pkill -KILL -f '^offletctl watch'"

@@ -2,10 +2,9 @@
 """The units, under real systemd."""
 
 import pytest
-from harness import guest, hyplet_task
+from harness import OPERATOR, guest, hyplet_task
 
 pytestmark = guest(systemd=True)
-OPERATOR = "setpriv --reuid operator --regid operator --init-groups"
 
 
 def install(vm, name, text):

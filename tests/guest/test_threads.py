@@ -2,10 +2,8 @@
 """Thread tasks obey the same rules as tasks on a held core."""
 
 import pytest
-from harness import CPUS, START_DAEMON, guest, hyplet_task, source
+from harness import CPUS, OPERATOR, START_DAEMON, VISITOR, guest, hyplet_task, source
 
-OPERATOR = "setpriv --reuid operator --regid operator --init-groups"
-VISITOR = "setpriv --reuid visitor --regid visitor --init-groups"
 THREAD = "rate: 50Hz\nruntime: thread"
 TIMER = f"{THREAD}\nofflet: timer"
 STRANGER = "/sys/module/offlet_rig/parameters/stranger"
