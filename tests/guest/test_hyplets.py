@@ -100,11 +100,39 @@ def test_each_call_starts_with_clean_registers(vm, function):
     assert values["calls"] > 0 and values["wrong"] == 0
 
 
+# Prints a time that the hyplet saw, between two readings of CLOCK_MONOTONIC_RAW. It waits until
+# CLOCK_MONOTONIC is so far ahead that no time on that clock could lie between them.
+BRACKET_THE_HYPLETS_TIME = """
+import json, subprocess, time
+def raw_ns():
+    return time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW)
+def seen_ns():
+    report = subprocess.check_output(["offletctl", "status", "clock", "--json"])
+    return json.loads(report)["values"]["seen"]
+while True:
+    before, monotonic = raw_ns(), time.monotonic_ns()
+    seen = stale = seen_ns()
+    while seen == stale:
+        seen = seen_ns()
+    after = raw_ns()
+    if after < monotonic:
+        break
+print(before, seen, after)
+"""
+
+
 def test_the_clock_is_monotonic_raw(vm):
     clock = "python3 -Sc 'import time; print(time.clock_gettime_ns(time.CLOCK_MONOTONIC_RAW))'"
     before = int(vm(clock).out)
     seen = vm.run(hyplet_task("features", "count")).json["values"]["seen"]
     assert before < seen < int(vm(clock).out)
+
+    # A tick of 11,000 us makes CLOCK_MONOTONIC gain a tenth, as NTP might, and leaves the raw clock.
+    vm.start("clock", hyplet_task("features", "count"))
+    script = "busybox adjtimex -qt 11000; python3 -S -; busybox adjtimex -qt 10000"
+    before, seen, after = map(int, vm(script, stdin=BRACKET_THE_HYPLETS_TIME.encode()).out.split())
+    vm.finish("clock")
+    assert before < seen < after
 
 
 def test_prints_reach_stderr_and_logs_as_plain_text(vm):

@@ -137,13 +137,18 @@ def test_everyone_hears_states_and_only_the_group_hears_prints(vm):
 
 def test_a_flooding_client_and_a_stopped_watcher_stall_nobody(vm):
     vm.start("rows", hyplet_task("features", "emit"))
-    flood = f"while :; do busctl --expect-reply=no call {SERVICE} {ROOT} {SERVICE}.Manager Status b 1; done"
-    vm(
-        f"{VISITOR} sh -c '{flood}' >/dev/null 2>&1 & offletctl watch rows >seen & await 'grep time_ns seen'; kill -STOP $!"
-    )
-    vm(
-        "offletctl set rows left=2; offletctl status; pkill -u visitor; pkill -KILL -f '^offletctl watch'"
-    )
+    call = f"call {SERVICE} {ROOT} {SERVICE}.Manager Status b 1"
+    assert "rows" in vm(f"{VISITOR} busctl {call}").out
+    # Each request that is sent adds a line to `sent`.
+    flood = f"while busctl --expect-reply=no {call}; do echo; done"
+    vm(f"""
+        : >sent; {VISITOR} sh -c '{flood}' >>sent 2>/dev/null &
+        offletctl watch rows >seen & await 'grep time_ns seen'; kill -STOP $!
+        await '[ $(wc -l <sent) -ge 3 ]'
+        offletctl set rows left=2; offletctl status
+        so_far=$(wc -l <sent); await '[ $(wc -l <sent) -gt $so_far ]'
+        pkill -u visitor; pkill -KILL -f '^offletctl watch'
+    """)
     assert vm.finish("rows")["lost"] == 0
 
 
@@ -214,11 +219,16 @@ def test_a_line_printed_as_following_begins_shows_once(vm):
     vm.start("timer", "rate: 10Hz\nofflet: timer")
     add = "busctl call org.offlet.Offlet1 /org/offlet/Offlet1/task/timer org.offlet.Offlet1.Task AddPrints as 1"
     # The stopped daemon finds the line, and then the request for the lines so far.
-    vm(
-        f"pkill -STOP offletd; {add} first & sleep 2; offletctl logs timer --follow >seen & sleep 2\n"
-        f"pkill -CONT offletd; await 'grep first seen'; {add} second; await 'grep second seen'\n"
-        "offletctl stop timer; wait $!"
-    )
+    # The bus shows a monitor each call as it passes the call on.
+    vm(f"""
+        : >calls; dbus-monitor --system type=method_call,destination={SERVICE} >>calls & monitor=$!
+        await 'grep NameLost calls'
+        pkill -STOP offletd
+        {add} first & await 'grep member=AddPrints calls'
+        offletctl logs timer --follow >seen & await 'grep member=PrintsFrom calls'
+        pkill -CONT offletd; await 'grep first seen'; {add} second; await 'grep second seen'
+        kill $monitor; offletctl stop timer; wait $!
+    """)
     assert vm("cat seen").out == "first\nsecond\n"
 
 

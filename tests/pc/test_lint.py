@@ -48,15 +48,18 @@ def test_clang_tidy_on_modules():
     in_checkout(f"{SOURCE}/tools/labkit/bin/tidy {BUILD}/modules-stock -- {shlex.join(files)}")
 
 
+def is_about_a_file_in(directory, diagnostic):
+    """A note that says through which of our files a header came is no finding of its own."""
+    return diagnostic.startswith(f"{directory}/") or ": note: in included file" in diagnostic
+
+
 def test_sparse():
     """The lab's builds always have W=1 and -Werror; this one is also without HYPLET_LAB."""
-    headers = kernels.fetch("stock").headers
-    result = pc(f"{source('kmod/build')} {headers} work . {source('kmod')} C=2 W=1 KCFLAGS=-Werror")
-    assert [
-        line
-        for line in result.err.splitlines()
-        if "/work/" in line.replace(str(SOURCE), "").split(":")[0]
-    ] == []
+    kernel = kernels.fetch("stock")
+    build_command = f"{source('kmod/build')} {kernel.headers} work . {source('kmod')}"
+    said = pc(f"{build_command} C=2 W=1 KCFLAGS=-Werror").err.splitlines()
+    # Only what is plainly about Linux's own headers is let off, however Kbuild spells our paths.
+    assert [line for line in said if not is_about_a_file_in(kernel.tree, line)] == []
 
 
 def test_ruff():
