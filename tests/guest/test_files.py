@@ -83,6 +83,7 @@ def share():
     shutil.rmtree(SHARE)
 
 
+@pytest.mark.wide
 @guest(systemd=True, share=SHARE, alone=True)
 def test_a_full_boot_keeps_a_working_directory_under_tmp(share, vm):
     (share / "question").write_text("hello")

@@ -2,12 +2,11 @@
 """hypISR and hypRPC."""
 
 import pytest
+from boards import on
 from harness import CPUS, LAB, LONG, guest
 
-BOARDS = {"a53": {}, "a76-vhe": {"machine": "a76-vhe"}, "rt": {"kernel": "rt"}}
-everywhere = pytest.mark.parametrize(
-    "board", [pytest.param(name, marks=guest(**options)) for name, options in BOARDS.items()]
-)
+BOARDS = ["a53-stock", "a53-rt", "a76-gicv2-16k", "a76-vhe"]
+everywhere = on(*BOARDS)
 
 DEVICE = "{device: 9010000.pl031, acknowledge: {offset: 0x1c, value: 1}}"
 RTC_DRIVER = "/sys/bus/amba/drivers/rtc-pl031"
@@ -53,13 +52,7 @@ def test_a_hyplet_runs_before_the_drivers_own_handler(vm, board):
     assert vm.finish("isr")["cycles"] == int(vm(RTC_COUNT).out) - before == 2
 
 
-@pytest.mark.parametrize(
-    "board",
-    [
-        pytest.param(name, marks=guest(**options))
-        for name, options in (BOARDS | {"gicv2": {"machine": "a72-gicv2"}}).items()
-    ],
-)
+@on(*BOARDS, "a72-gicv2")
 def test_a_routed_interrupt_bypasses_linux_and_comes_back(vm, board):
     vm(BIND_RTC)
     assert "unbind it" in vm.run(task(DEVICE), status=1).err
@@ -180,8 +173,7 @@ def test_a_bad_rpc_fails_only_that_call(vm, board, where):
 @everywhere
 @pytest.mark.parametrize("where", ["same", "held"])
 def test_a_crowd_of_rpc_calls_survives_replacement_and_the_servers_death(vm, board, where):
-    # QEMU drops its whole TLB at each same-core call, so a million of those take minutes.
-    calls = 1_000_000 if LONG or where == "held" or board == "a53" else 50_000
+    calls = 1_000_000 if LONG else 50_000
     assert vm(f"CALLS={calls} rpc crowd {where}", seconds=1200).out == "passed\n"
 
 

@@ -1,32 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Every machine and every kernel: the timer, a runaway and a fault, and the core's return."""
 
-import pytest
-from harness import CPUS, guest, hyplet_task
-
-BOARDS = {
-    "a53-stock": {},
-    "a53-rt": {"kernel": "rt"},
-    "a53-newest": {"kernel": "newest"},
-    "a53-acpi": {"acpi": True},
-    "a53-protected": {"append": "kvm-arm.mode=protected"},
-    "a53-maxcpus": {"append": "maxcpus=1"},
-    "a72-gicv2": {"machine": "a72-gicv2"},
-    "a76-vhe": {"machine": "a76-vhe"},
-    "a76-16k": {"machine": "a76-vhe", "kernel": "16k"},
-    "a76-maxcpus": {"machine": "a76-vhe", "append": "maxcpus=1 kvm-arm.mode=nvhe"},
-    "el1": {"machine": "el1"},
-    "max": {"machine": "max"},
-    "max-newest": {"machine": "max", "kernel": "newest"},
-    "pi3": {"machine": "pi3"},
-    "pi4": {"machine": "pi4"},
-}
-
-
-def on(*names):
-    return pytest.mark.parametrize(
-        "board", [pytest.param(name, marks=guest(**BOARDS[name])) for name in names]
-    )
+from boards import BOARDS, on
+from harness import CPUS, hyplet_task
 
 
 def is_reserved(board):
@@ -64,7 +40,7 @@ def test_a_reserved_core_is_found_again_after_a_reload(vm, board):
         vm(f"offletctl core release {core['cpu']}; rmmod hyplet")
 
 
-@on("a53-maxcpus")
+@on("a76-gicv2-16k-maxcpus", "a53-maxcpus")
 def test_a_waiting_core_outlasts_a_suspend(vm, board):
     vm("offletctl core hold 1; offletctl core release 1")
     vm(
@@ -80,7 +56,7 @@ def test_a_pi_refuses_to_unplug(vm, board):
     assert "CPU 3 is reserved" in vm("offletctl doctor").out
 
 
-@on("a53-stock", "a76-vhe")
+@on("a53-stock", "a76-gicv2-16k", "a76-vhe")
 def test_kvm_lives_beside_a_held_core(vm, board):
     vm.start("timer", "rate: 1kHz\nofflet: timer")
     assert vm("kvm").out == "42\n"

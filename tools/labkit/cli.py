@@ -11,7 +11,7 @@ from . import costs, root
 from .paths import INSIDE, SOURCE
 from .steps import LabError, say
 
-MACHINES = ["a53", "a72-gicv2", "a76-vhe", "el1", "max", "pi3", "pi4"]
+MACHINES = ["a53", "a72-gicv2", "a76-vhe", "a76-gicv2", "el1", "el1-gicv2", "max", "pi3", "pi4"]
 KERNELS = ["stock", "rt", "16k", "newest", "debug"]
 TORTURE_PARTS = ["wide", "fuzz", "long", "upgrade", "debug", "mutants"]
 

@@ -1,0 +1,58 @@
+# SPDX-License-Identifier: MIT
+"""The boards that tests run on: each is a machine, a kernel and the kernel's arguments."""
+
+import pytest
+from harness import guest
+
+# The first six have every pair of these: the way that a core starts (unplugged, or reserved at
+# boot), Linux's exception level (nVHE, VHE, or EL1 alone), the GIC, and the size of a page.
+IN_CI = {
+    # unplugged, nVHE, GICv3, 4K
+    "a53-stock": {},
+    # reserved, nVHE, GICv2, 16K
+    "a76-gicv2-16k-maxcpus": {
+        "machine": "a76-gicv2",
+        "kernel": "16k",
+        "append": "maxcpus=1 kvm-arm.mode=nvhe",
+    },
+    # unplugged, VHE, GICv2, 16K
+    "a76-gicv2-16k": {"machine": "a76-gicv2", "kernel": "16k"},
+    # reserved, VHE, GICv3, 4K
+    "max-newest-maxcpus": {"machine": "max", "kernel": "newest", "append": "maxcpus=1"},
+    # unplugged, EL1, GICv3, 16K
+    "el1-16k": {"machine": "el1", "kernel": "16k"},
+    # reserved, EL1, GICv2, 4K
+    "el1-gicv2-maxcpus": {"machine": "el1-gicv2", "append": "maxcpus=1"},
+    "a53-rt": {"kernel": "rt"},
+    "pi3": {"machine": "pi3"},
+}
+
+# Only `tools/lab torture` boots these.
+WIDE = {
+    "a53-newest": {"kernel": "newest"},
+    "a53-acpi": {"acpi": True},
+    "a53-protected": {"append": "kvm-arm.mode=protected"},
+    "a53-maxcpus": {"append": "maxcpus=1"},
+    "a72-gicv2": {"machine": "a72-gicv2"},
+    "a76-vhe": {"machine": "a76-vhe"},
+    "a76-16k": {"machine": "a76-vhe", "kernel": "16k"},
+    "a76-maxcpus": {"machine": "a76-vhe", "append": "maxcpus=1 kvm-arm.mode=nvhe"},
+    "el1": {"machine": "el1"},
+    "max": {"machine": "max"},
+    "max-newest": {"machine": "max", "kernel": "newest"},
+    "pi4": {"machine": "pi4"},
+}
+
+BOARDS = IN_CI | WIDE
+
+
+def on(*names):
+    """Run a test on each of these boards. It gets the name as its argument `board`."""
+
+    def case(name):
+        marks = [guest(**BOARDS[name])]
+        if name in WIDE:
+            marks.append(pytest.mark.wide)
+        return pytest.param(name, marks=marks)
+
+    return pytest.mark.parametrize("board", [case(name) for name in names])
