@@ -35,7 +35,8 @@ def is_quick(item):
 def pytest_collection_modifyitems(config, items):
     def order(item):
         options, alone = wanted_guest(item)
-        return "guests" in item.fixturenames, sorted(map(str, options.items())), bool(alone)
+        can_wait = not item.get_closest_marker("early")
+        return can_wait, "guests" in item.fixturenames, sorted(map(str, options.items())), bool(alone)
 
     if config.getoption("quick"):
         items[:] = filter(is_quick, items)

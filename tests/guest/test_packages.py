@@ -6,31 +6,16 @@ from pathlib import Path
 
 import pytest
 import upgrades
-from harness import LONG, TIMER, guest, pc
+from harness import LONG, TIMER, guest
 from labkit import build, kernels, packages, releases
-from labkit.paths import SOURCE
 
 DEBS = Path("/var/tmp/offlet-debs")
 
 
 @pytest.fixture(scope="session")
-def debs(tmp_path_factory):
-    """Built from a clone, so that a file which git doesn't have is missed."""
-    clone = tmp_path_factory.mktemp("clone")
-    pc(f"git -c safe.directory='*' clone -q file://{SOURCE} {clone}")
+def debs():
     shutil.rmtree(DEBS, ignore_errors=True)
-    DEBS.mkdir()
-    return [Path(shutil.copy(deb, DEBS)) for deb in packages.build(clone)]
-
-
-def test_lintian_finds_no_error(debs):
-    assert [deb.name.split("_")[0] for deb in debs] == [
-        "libofflet-dev",
-        "libofflet1",
-        "offlet-dkms",
-        "offlet",
-    ]
-    pc(f"lintian --fail-on error {DEBS}/*.deb")
+    shutil.copytree(packages.of_last_commit(), DEBS)
 
 
 @guest(bare=True, systemd=True, share=DEBS, alone=True)

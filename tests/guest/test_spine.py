@@ -4,6 +4,8 @@
 import pytest
 from harness import CPUS, HIGH, SPAWN_DAEMON, TIMER, guest, hyplet_task, source
 
+pytestmark = pytest.mark.quick
+
 TOGGLE = source("tasks/timer-20khz.yaml").read_text()
 
 

@@ -1,10 +1,11 @@
 # SPDX-License-Identifier: MIT
-"""Tests on the PC run the programs that the lab installs in the build root."""
+"""Tests on the PC need the linters and the programs installed in the build root."""
 
 import pytest
-from labkit import build
+from labkit import build, checks
 
 
 @pytest.fixture(scope="session", autouse=True)
 def installed():
+    checks.prepare()
     build.for_pc()

@@ -34,6 +34,7 @@ def test_clang_format():
     in_checkout(f"clang-format --dry-run -Werror {shlex.join(sources('.c', '.h'))}")
 
 
+@pytest.mark.slow
 def test_clang_tidy_on_programs():
     build.for_guest()
     files = [name for name in sources(".c") if not name.startswith(KERNEL_ONLY)]
@@ -42,6 +43,7 @@ def test_clang_tidy_on_programs():
     )
 
 
+@pytest.mark.slow
 def test_clang_tidy_on_modules():
     build.modules(kernels.fetch("stock"))
     files = [name for name in sources(".c") if name.startswith(KERNEL_ONLY)]
@@ -53,6 +55,7 @@ def is_about_a_file_in(directory, diagnostic):
     return diagnostic.startswith(f"{directory}/") or ": note: in included file" in diagnostic
 
 
+@pytest.mark.slow
 def test_sparse():
     """The lab's builds always have W=1 and -Werror; this one is also without HYPLET_LAB."""
     kernel = kernels.fetch("stock")

@@ -9,10 +9,9 @@ from . import apt, build, costs, lanes
 from .paths import SOURCE
 from .steps import LabError, cached, step
 
-TOOLS = [
-    "python3-pytest",
-    "python3-jsonschema",
-    "python3-yaml",
+# The guests' lane can start as soon as it has these. The PC's lane installs the rest meanwhile.
+COMMON_TOOLS = ["python3-pytest", "python3-jsonschema", "python3-yaml", "minisign", "promtool"]
+PC_TOOLS = [
     "clang",
     "clang-format",
     "clang-tidy",
@@ -21,9 +20,7 @@ TOOLS = [
     "shellcheck",
     "mypy",
     "python3-pip",
-    "minisign",
     "sigrok-cli",
-    "promtool",
     "librsvg2-bin",
     "man-db",
 ]
@@ -40,7 +37,7 @@ def _install_ruff(directory: Path) -> None:
 
 
 def prepare() -> None:
-    apt.need(TOOLS)
+    apt.need(PC_TOOLS)
     cached(RUFF_HOME, _install_ruff)
 
 
@@ -70,7 +67,7 @@ def reformat() -> int:
 def run_pytest(selection: list[str], settings: dict[str, str] | None = None) -> int:
     """Run the tests that these arguments of pytest select, and end with their costs and count."""
     costs.start_run()
-    prepare()
+    apt.need(COMMON_TOOLS)
     guest_lane = ["pytest", "tests/guest", *selection]
     pc_lane = [*lanes.AT_IDLE_PRIORITY, "pytest", "tests/pc", *selection]
     verdict = lanes.run([guest_lane, pc_lane], os.environ | (settings or {}))

@@ -3,11 +3,12 @@
 
 import os
 import shutil
+import tempfile
 from pathlib import Path
 
 from . import apt
 from .paths import BUILD, SOURCE
-from .steps import lock, step
+from .steps import cached, lock, step
 
 TOOLS = ["debhelper", "dh-dkms", "lintian", "pkgconf:arm64"]
 
@@ -36,6 +37,23 @@ def build(source: Path = SOURCE) -> list[Path]:
         ]
         step("building packages", command, directory / "offlet", env)
     return sorted(directory.glob("*.deb"))
+
+
+def of_last_commit() -> Path:
+    """A directory with the packages of a clone, so that a file which git doesn't have is missed."""
+    git = ["git", "-c", "safe.directory=*"]
+    commit = step("finding the last commit", [*git, "rev-parse", "HEAD"], SOURCE).strip()
+    home = BUILD / f"debs-{commit[:12]}"
+
+    def fill(output: Path) -> None:
+        for earlier in set(BUILD.glob("debs-*")) - {output}:
+            shutil.rmtree(earlier)
+        with tempfile.TemporaryDirectory() as clone:
+            step("cloning the checkout", [*git, "clone", "-q", f"file://{SOURCE}", clone])
+            for deb in build(Path(clone)):
+                shutil.copy(deb, output)
+
+    return cached(home, fill)
 
 
 def run() -> int:
