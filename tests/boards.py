@@ -23,8 +23,9 @@ IN_CI = {
     "el1-16k": {"machine": "el1", "kernel": "16k"},
     # reserved, EL1, GICv2, 4K
     "el1-gicv2-maxcpus": {"machine": "el1-gicv2", "append": "maxcpus=1"},
-    "a53-rt": {"kernel": "rt"},
-    "pi3": {"machine": "pi3"},
+    # These two keep the page-table isolation that Debian's kernels turn on, and CI mostly off.
+    "a53-rt": {"kernel": "rt", "kpti": True},
+    "pi3": {"machine": "pi3", "kpti": True},
 }
 
 # Only `tools/lab torture` boots these.

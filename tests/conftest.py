@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: MIT
 """Boots each guest once, for all the tests that ask for it, and ends with the count of verdicts."""
 
+import tempfile
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
-from harness import DEBUG, TRACE, Vm
+from harness import DEBUG, TORTURE, TRACE, Vm
 from labkit import costs
 from labkit.guest import Options, boot
 
@@ -36,7 +38,12 @@ def pytest_collection_modifyitems(config, items):
     def order(item):
         options, alone = wanted_guest(item)
         can_wait = not item.get_closest_marker("early")
-        return can_wait, "guests" in item.fixturenames, sorted(map(str, options.items())), bool(alone)
+        return (
+            can_wait,
+            "guests" in item.fixturenames,
+            sorted(map(str, options.items())),
+            bool(alone),
+        )
 
     if config.getoption("quick"):
         items[:] = filter(is_quick, items)
@@ -48,16 +55,25 @@ def pytest_collection_modifyitems(config, items):
 
 
 class Guests:
-    def __init__(self):
+    def __init__(self, snapshot):
+        self.snapshot = snapshot
         self.stack = ExitStack()
         self.options = self.machine = None
 
     def get(self, options):
         if options != self.options:
             self.close()
-            self.machine = self.stack.enter_context(boot(Options(trace_gpio=TRACE, **options)))
+            self.machine = self.stack.enter_context(boot(self.in_full(options)))
             self.options = options
         return self.machine
+
+    def in_full(self, options):
+        """Guests take two short cuts, except in torture."""
+        if TORTURE:
+            return Options(trace_gpio=TRACE, **options)
+        # Many tests spoil the plain guest, and to resume it is quicker than to boot it again.
+        snapshot = None if options else self.snapshot
+        return Options(trace_gpio=TRACE, snapshot=snapshot, **({"kpti": False} | options))
 
     def close(self):
         self.options = None
@@ -66,9 +82,10 @@ class Guests:
 
 @pytest.fixture(scope="session")
 def guests():
-    pool = Guests()
-    yield pool
-    pool.close()
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as directory:
+        pool = Guests(snapshot=Path(directory, "plain-guest"))
+        yield pool
+        pool.close()
 
 
 @pytest.fixture

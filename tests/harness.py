@@ -19,8 +19,9 @@ from labkit.paths import SOURCE
 guest = pytest.mark.guest
 
 # `tools/lab torture` asks for the long forms, or for the debug kernel in place of the stock one.
-LONG = os.environ.get("OFFLET_TORTURE") == "long"
-DEBUG = os.environ.get("OFFLET_TORTURE") == "debug"
+TORTURE = os.environ.get("OFFLET_TORTURE")
+LONG = TORTURE == "long"
+DEBUG = TORTURE == "debug"
 
 HYPLET_ABI = int(re.search(r"define HYPLET_ABI (\d+)", (SOURCE / "kmod/uapi/abi.h").read_text())[1])
 
@@ -38,7 +39,7 @@ TRACE = Path("/var/tmp/offlet-pins.log")
 
 # Polls instead of sleeping for a fixed time, so that no test depends on the PC's speed.
 PRELUDE = """
-await() { for _ in $(seq 1200); do eval "$1" >/dev/null 2>&1 && return; sleep 0.1; done
+await() { for _ in {1..1200}; do eval "$1" >/dev/null 2>&1 && return; sleep 0.1; done
           echo "never true: $1" >&2; return 1; }
 set -e
 """
@@ -150,13 +151,18 @@ class Vm:
 
     def check_nothing_is_left(self):
         """No task runs, and once failures are reset no core is held and no line is claimed."""
+        # This follows nearly every test, and to start a program in a guest is slow. So bash reads.
         self(
             """
-            await '! grep -E " (starting|running) " /proc/offlet/tasks'
-            for task in $(awk '$3 == "failed" { print $1 }' /proc/offlet/tasks 2>/dev/null); do
-                offletctl reset $task
-            done
-            await '! grep "^[0-9]" /proc/offlet/cores'
+            has() { [[ -e /proc/offlet/$1 && $'\\n'$(</proc/offlet/$1) =~ $2 ]]; }
+            a_core=$'\\n[0-9]'
+            await '! has tasks " (starting|running) "'
+            if has tasks " failed "; then
+                for task in $(awk '$3 == "failed" { print $1 }' /proc/offlet/tasks); do
+                    offletctl reset $task
+                done
+            fi
+            await '! has cores "$a_core"'
             if gpioinfo | grep offlet:; then exit 1; fi
             """
         )

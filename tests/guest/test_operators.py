@@ -36,8 +36,7 @@ def test_properties_mirror_the_json(vm):
     report = vm.run(hyplet_task("mistakes", "endless"), "--json", 1).json
     call = f"busctl -j call {SERVICE} {ROOT}/task/task org.freedesktop.DBus.Properties GetAll s {SERVICE}.Task"
     properties = {
-        name: value["data"]
-        for name, value in vm(f"{VISITOR} {call}").json["data"][0].items()
+        name: value["data"] for name, value in vm(f"{VISITOR} {call}").json["data"][0].items()
     }
     for name in (
         "Name",
@@ -98,12 +97,7 @@ def test_a_python_client_gets_objects_and_named_errors(vm):
 
 def test_anyone_may_read_status_and_only_the_group_may_do_more(vm):
     vm.start("pair", PAIR)
-    assert (
-        "running"
-        in vm(
-            f"{VISITOR} offletctl status && {VISITOR} offletctl stats pair"
-        ).out
-    )
+    assert "running" in vm(f"{VISITOR} offletctl status && {VISITOR} offletctl stats pair").out
     for words in (
         f"run {TIMER}",
         "stop pair",
@@ -116,10 +110,7 @@ def test_anyone_may_read_status_and_only_the_group_may_do_more(vm):
     ):
         assert "group offlet" in vm(f"{VISITOR} offletctl {words}", 1).err
     vm(f"{OPERATOR} offletctl stop pair")
-    assert (
-        vm(f"{OPERATOR} offletctl run {TIMER} --for 10ms --json").json["state"]
-        == "stopped"
-    )
+    assert vm(f"{OPERATOR} offletctl run {TIMER} --for 10ms --json").json["state"] == "stopped"
     vm(f"{OPERATOR} cat /dev/hyplet", 1)
 
 

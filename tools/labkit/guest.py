@@ -10,10 +10,12 @@ import shutil
 import signal
 import socket
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from . import apt, build, guestfs, kernels, machines
 from .channel import Channel, GuestGoneError, Sink
@@ -26,6 +28,8 @@ KERNEL_TROUBLE = re.compile(
 )
 BOOT_SECONDS = 400
 PR_SET_PDEATHSIG = 1
+# In effect no limit. QEMU's default is meant for a network.
+SNAPSHOT_BYTES_PER_SECOND = 1 << 40
 
 
 @dataclass(frozen=True)
@@ -43,15 +47,29 @@ class Options:
     extra_packages: tuple[str, ...] = ()
     interactive: bool = False
     qemu: tuple[str, ...] = ()
+    # If this file exists the guest resumes from it. If not, it boots and is then saved there.
+    snapshot: Path | None = None
+    # Linux's page-table isolation makes QEMU drop its TLB twice for each system call.
+    kpti: bool = True
+
+    @property
+    def resumes(self) -> bool:
+        return self.snapshot is not None and self.snapshot.exists()
 
     def describe(self) -> str:
-        """The machine, the kernel, and the names of the options that aren't at their defaults."""
-        words = [self.machine, self.kernel, *self.append.split()]
-        for option in fields(self):
-            value = getattr(self, option.name)
-            if option.name not in ("machine", "kernel", "append", "trace_gpio") and value != option.default:
-                words.append(option.name)
-        return " ".join(words)
+        """Enough to tell this guest from the others of a run."""
+        features = {
+            f"cpus={self.cpus}": self.cpus != Options.cpus,
+            "systemd": self.systemd,
+            "icount": self.icount,
+            "acpi": self.acpi,
+            "shared": self.share,
+            "bare": self.bare,
+            "plugin": "-plugin" in self.qemu,
+            "resumed": self.resumes,
+        }
+        present = [name for name, is_present in features.items() if is_present]
+        return " ".join([self.machine, self.kernel, *self.append.split(), *present])
 
 
 @dataclass
@@ -96,13 +114,15 @@ class Guest:
             start = fresh.rfind("\n", 0, found.start()) + 1
             raise LabError("the guest's kernel reported trouble:\n" + fresh[start:][:8000])
 
-    def monitor(self, command: str) -> object:
+    def monitor(self, command: str, arguments: dict[str, object] | None = None) -> Any:
         """Send QEMU a QMP command."""
         with socket.socket(socket.AF_UNIX) as link:
             link.connect(str(self.directory / "qmp"))
             stream = link.makefile("rw")
-            for name in ("qmp_capabilities", command):
-                print(json.dumps({"execute": name}), file=stream, flush=True)
+            for name, given in [("qmp_capabilities", None), (command, arguments)]:
+                print(
+                    json.dumps({"execute": name, "arguments": given or {}}), file=stream, flush=True
+                )
                 reply: dict[str, object] = {}
                 while "return" not in reply:
                     reply = json.loads(stream.readline())
@@ -110,11 +130,33 @@ class Guest:
                         raise LabError(f"QEMU refused {name}: {reply['error']}")
             return reply["return"]
 
+    def save(self, snapshot: Path) -> None:
+        """Write the whole machine's state to a file, and carry on."""
+        partial = snapshot.with_suffix(".partial")
+        self.monitor("stop")
+        self.monitor("migrate-set-parameters", {"max-bandwidth": SNAPSHOT_BYTES_PER_SECOND})
+        self.monitor("migrate", {"uri": f"file:{partial}"})
+        while (progress := self.monitor("query-migrate"))["status"] != "completed":
+            if progress["status"] == "failed":
+                raise LabError(f"QEMU can't save the guest: {progress.get('error-desc')}")
+            time.sleep(0.05)
+        partial.rename(snapshot)
+        self.monitor("cont")
+
+    def resume(self, snapshot: Path) -> None:
+        """Load what save() wrote into a QEMU that waits for it, and set the guest going."""
+        self.monitor("migrate-incoming", {"uri": f"file:{snapshot}"})
+        while self.monitor("query-status")["status"] == "inmigrate":
+            time.sleep(0.05)
+        self.monitor("cont")
+
 
 def _kernel_arguments(options: Options) -> str:
     pi = machines.MACHINES[options.machine].pi_dtb
     words = ["console=ttyAMA0 loglevel=5 panic=0", *["nr_cpus=3"] * bool(pi)]
     words += ["systemd.show_status=0 cryptomgr.notests=1"]
+    if not options.kpti:
+        words.append("kpti=0")
     return " ".join([*words, options.append])
 
 
@@ -153,18 +195,26 @@ def _settings(options: Options, tree: Path) -> None:
     (tree / "etc/lab.conf").write_text(text)
 
 
-def _command(
-    options: Options, kernel: kernels.Kernel, stage: Path, modules: Path, directory: Path, line: int
-) -> list[str]:
+def _initramfs(
+    options: Options, kernel: kernels.Kernel, builds: list[Path], directory: Path
+) -> Path:
     own = directory / "own"
     _settings(options, own)
     (own / "usr/lib/offlet-lab").mkdir(parents=True)
-    shutil.copy(stage / "usr/lib/offlet-lab/agent", own / "usr/lib/offlet-lab")
-    layers = [own] if options.bare else [own, stage, modules]
+    shutil.copy(build.STAGE / "usr/lib/offlet-lab/agent", own / "usr/lib/offlet-lab")
+    layers = [own] if options.bare else [own, *builds]
     guestfs.make_initramfs(directory / "initrd", kernel, layers, options.extra_packages)
+    return directory / "initrd"
 
-    qemu = _board(options, kernel, directory)
-    qemu += ["-kernel", str(kernel.image), "-initrd", f"{directory}/initrd", "-no-reboot"]
+
+def _command(
+    options: Options, kernel: kernels.Kernel, builds: list[Path], directory: Path, line: int
+) -> list[str]:
+    qemu = [*_board(options, kernel, directory), "-kernel", str(kernel.image), "-no-reboot"]
+    if options.resumes:
+        qemu += ["-incoming", "defer"]
+    else:
+        qemu += ["-initrd", str(_initramfs(options, kernel, builds, directory))]
     qemu += ["-append", _kernel_arguments(options), "-qmp", f"unix:{directory}/qmp,server,wait=off"]
     console = "stdio,signal=off" if options.interactive else "null"
     qemu += ["-chardev", f"{console},id=console,logfile={directory}/console"]
@@ -194,11 +244,22 @@ def _mount_share(guest: Guest, share: Path) -> None:
         raise LabError(f"can't share {share} with the guest: {said.getvalue().decode()}")
 
 
+def _await_monitor(guest: Guest) -> None:
+    """QEMU takes a moment to listen on its socket."""
+    while guest.process.poll() is None:
+        try:
+            guest.monitor("query-status")
+            return
+        except (FileNotFoundError, ConnectionRefusedError):
+            time.sleep(0.02)
+    raise LabError(f"QEMU didn't start:\n{guest.last_words()}")
+
+
 def _die_with_parent() -> None:
     ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
-def _start(options: Options, kernel: kernels.Kernel, stage: Path, modules: Path, stack: ExitStack) -> Guest:
+def _start(options: Options, kernel: kernels.Kernel, builds: list[Path], stack: ExitStack) -> Guest:
     """Start QEMU and wait until the guest takes commands. Closing the stack ends it."""
     directory = Path("/var/tmp/offlet-guest")
     shutil.rmtree(directory, ignore_errors=True)
@@ -206,8 +267,8 @@ def _start(options: Options, kernel: kernels.Kernel, stage: Path, modules: Path,
     stack.callback(shutil.rmtree, directory)
 
     ours, theirs = (stack.enter_context(end) for end in socket.socketpair())
-    command = _command(options, kernel, stage, modules, directory, theirs.fileno())
-    log = stack.enter_context(open(directory / "qemu.log", "wb"))
+    command = _command(options, kernel, builds, directory, theirs.fileno())
+    log = stack.enter_context((directory / "qemu.log").open("wb"))
     process = subprocess.Popen(
         command,
         stdin=None if options.interactive else subprocess.DEVNULL,
@@ -222,12 +283,18 @@ def _start(options: Options, kernel: kernels.Kernel, stage: Path, modules: Path,
 
     guest = Guest(options, directory, process)
     guest.channel = Channel(ours, lambda: "end Kernel panic" in guest.console()[-2000:])
+    if options.snapshot and options.resumes:
+        _await_monitor(guest)
+        guest.resume(options.snapshot)
+        return guest
     try:
         guest.channel.wait_ready(BOOT_SECONDS)
     except GuestGoneError as error:
         raise LabError(f"{error} while booting:\n{guest.last_words()}") from None
     if options.share:
         _mount_share(guest, options.share)
+    if options.snapshot:
+        guest.save(options.snapshot)
     return guest
 
 
@@ -235,11 +302,13 @@ def _start(options: Options, kernel: kernels.Kernel, stage: Path, modules: Path,
 def boot(options: Options) -> Iterator[Guest]:
     """Bring the build up to date and boot. Only one guest runs at a time."""
     if options.kernel == "16k" and not machines.MACHINES[options.machine].has_16k_pages:
-        raise LabError(f"{options.machine} has no 16K pages; use --machine a76-vhe, el1 or max")
+        raise LabError(
+            f"{options.machine} has no 16K pages; use a machine such as a76-vhe, el1 or max"
+        )
     kernel = kernels.fetch(options.kernel)
-    stage, modules = build.for_guest(), build.modules(kernel)
+    builds = [build.for_guest(), build.modules(kernel)]
     with ExitStack() as stack:
         stack.enter_context(lock("guest"))
         with measure(Kind.BOOT, options.describe()):
-            guest = _start(options, kernel, stage, modules, stack)
+            guest = _start(options, kernel, builds, stack)
         yield guest

@@ -27,7 +27,9 @@ MACHINES = {
     "a76-gicv2": Machine("virt,virtualization=on,gic-version=2", "cortex-a76", has_16k_pages=True),
     "el1": Machine("virt,gic-version=3", "neoverse-n1", has_16k_pages=True),
     "el1-gicv2": Machine("virt,gic-version=2", "neoverse-n1", has_16k_pages=True),
-    "max": Machine("virt,virtualization=on,gic-version=3", "max,pauth-impdef=on", has_16k_pages=True),
+    "max": Machine(
+        "virt,virtualization=on,gic-version=3", "max,pauth-impdef=on", has_16k_pages=True
+    ),
     "pi3": Machine("raspi3b", pi_dtb="bcm2837-rpi-3-b.dtb"),
     "pi4": Machine("raspi4b", pi_dtb="bcm2711-rpi-4-b.dtb"),
 }

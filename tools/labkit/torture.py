@@ -13,7 +13,8 @@ DEBUG_TESTS = (
 
 
 def _wide() -> int:
-    return checks.run_pytest(["-m", "wide"])
+    """Every test, on every board, with none of the short cuts that CI takes."""
+    return checks.run_pytest([], {"OFFLET_TORTURE": "wide"})
 
 
 def _fuzz() -> int:
@@ -24,7 +25,9 @@ def _fuzz() -> int:
 
 
 def _long() -> int:
-    return checks.run_pytest(["-k", "test_torture or crowd or test_dkms"], {"OFFLET_TORTURE": "long"})
+    return checks.run_pytest(
+        ["-k", "test_torture or crowd or test_dkms"], {"OFFLET_TORTURE": "long"}
+    )
 
 
 def _upgrade() -> int:
@@ -35,7 +38,14 @@ def _debug() -> int:
     return checks.run_pytest(["-k", DEBUG_TESTS], {"OFFLET_TORTURE": "debug"})
 
 
-PARTS = {"wide": _wide, "fuzz": _fuzz, "long": _long, "upgrade": _upgrade, "debug": _debug, "mutants": mutants.run}
+PARTS = {
+    "wide": _wide,
+    "fuzz": _fuzz,
+    "long": _long,
+    "upgrade": _upgrade,
+    "debug": _debug,
+    "mutants": mutants.run,
+}
 
 
 def run(part: str | None) -> int:
