@@ -117,6 +117,18 @@ def _shared(directories: list[Path]) -> list[Path]:
     return sorted({Path("/tmp"), SOURCE, *directories}, key=lambda path: len(path.parts))
 
 
+def _history() -> list[Path]:
+    """Where git keeps the history, if that is outside the checkout, as it is for a worktree."""
+    pointer = SOURCE / ".git"
+    if not pointer.is_file():
+        return []
+    own = SOURCE / pointer.read_text().removeprefix("gitdir:").strip()
+    common = own / "commondir"
+    if common.exists():
+        return [(own / common.read_text().strip()).resolve()]
+    return [own.resolve()] if own.exists() else []
+
+
 def _unshare() -> NoReturn:
     if platform.machine() != "x86_64":
         raise LabError("the lab needs an x86-64 PC; on a board, see docs/install.md")
@@ -137,7 +149,7 @@ def _unshare() -> NoReturn:
 def enter(also_share: list[Path]) -> NoReturn:
     """Replace this process by the same command line, run in the build root."""
     cwd = Path.cwd()
-    shared = _shared([cwd, *also_share])
+    shared = _shared([cwd, *_history(), *also_share])
     if not os.environ.pop("OFFLET_LAB_UNSHARED", None):
         _unshare()
 
