@@ -33,18 +33,16 @@ def is_quick(item):
     return not item.get_closest_marker("slow")
 
 
+def order(item):
+    """Tests with equal keys share a guest. Those that boot their own come after all others."""
+    options, alone = wanted_guest(item)
+    can_wait = not item.get_closest_marker("early")
+    boots_its_own = "guests" in item.fixturenames and "vm" not in item.fixturenames
+    return can_wait, boots_its_own, sorted(map(str, options.items())), bool(alone)
+
+
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
-    def order(item):
-        options, alone = wanted_guest(item)
-        can_wait = not item.get_closest_marker("early")
-        return (
-            can_wait,
-            "guests" in item.fixturenames,
-            sorted(map(str, options.items())),
-            bool(alone),
-        )
-
     if config.getoption("quick"):
         items[:] = filter(is_quick, items)
     if DEBUG:

@@ -14,6 +14,11 @@ def test_the_last_release_builds():
     assert (releases.modules(version, kernels.fetch("stock")) / "hyplet.ko").exists()
 
 
+@pytest.mark.parametrize("kernel", ["16k", "newest", "rt"])
+def test_the_module_builds(kernel):
+    assert list(build.modules(kernels.fetch(kernel)).rglob("hyplet.ko"))
+
+
 def test_lintian_finds_no_error():
     directory = packages.of_last_commit()
     assert [deb.name.split("_")[0] for deb in sorted(directory.iterdir())] == [
@@ -23,8 +28,3 @@ def test_lintian_finds_no_error():
         "offlet",
     ]
     pc(f"lintian --fail-on error {directory}/*.deb")
-
-
-@pytest.mark.parametrize("kernel", ["rt", "16k", "newest"])
-def test_the_module_builds(kernel):
-    assert list(build.modules(kernels.fetch(kernel)).rglob("hyplet.ko"))
