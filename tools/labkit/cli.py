@@ -22,6 +22,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     verbs = parser.add_subparsers(dest="verb", required=True, metavar="VERB")
     verbs.add_parser("demo", help="run the 20 kHz task on a held core, in a guest")
+    verbs.add_parser("build", help="build the programs and the module for arm64, with no guest")
     test = verbs.add_parser("test", help="build, lint, and run unit and guest tests")
     test.add_argument("pattern", nargs="?", help="only the tests whose names match (pytest's -k)")
     test.add_argument("--quick", action="store_true", help="only what takes a few minutes in all")
@@ -52,13 +53,18 @@ def _parser() -> argparse.ArgumentParser:
 
 def _run(args: argparse.Namespace) -> int:
     """The modules below need the build root's Python, so the PC's never loads them."""
-    from . import bench, build, checks, packages, torture, vm
+    from . import bench, build, checks, kernels, packages, torture, vm
     from .guest import Options
 
     match args.verb:
         case "demo":
             say("booting an emulated Cortex-A53 board with Debian's stock kernel")
             return vm.run(Options(share=SOURCE), "/usr/lib/offlet-lab/demo", 600)
+        case "build":
+            build.for_guest()
+            build.modules(kernels.fetch("stock"))
+            say("the programs and the module build")
+            return 0
         case "test":
             return checks.test(args.pattern, args.quick)
         case "format":
