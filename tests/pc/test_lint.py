@@ -1,8 +1,10 @@
 # SPDX-License-Identifier: MIT
 """Formatters, linters and type checkers."""
 
+import json
 import re
 import shlex
+from pathlib import Path
 
 import pytest
 from harness import pc, source
@@ -48,6 +50,19 @@ def test_clang_tidy_on_modules():
     build.modules(kernels.fetch("stock"))
     files = [name for name in sources(".c") if name.startswith(KERNEL_ONLY)]
     in_checkout(f"{SOURCE}/tools/labkit/bin/tidy {BUILD}/modules-stock -- {shlex.join(files)}")
+
+
+def test_clang_tidy_finds_faults_in_headers_and_along_paths():
+    Path("kmod").mkdir()
+    Path("kmod/a.h").write_text("static inline int twice(int a) { return a > 1 || a > 1; }\n")
+    Path("kmod/a.c").write_text('#include "a.h"\nint f(int a) { int z = 0; return a / z; }\n')
+    commands = [{"file": "kmod/a.c", "command": "cc kmod/a.c"}]
+    Path("compile_commands.json").write_text(json.dumps(commands))
+    said = pc(f"{SOURCE}/tools/labkit/bin/tidy . -- kmod/a.c", status=1).out
+    assert re.findall(r"(a\.[ch]):.* error: .*\[([\w.-]+)", said) == [
+        ("a.c", "clang-analyzer-core.DivideZero"),
+        ("a.h", "misc-redundant-expression"),
+    ]
 
 
 def is_about_a_file_in(directory, diagnostic):
