@@ -66,12 +66,17 @@ class Guests:
         return self.machine
 
     def in_full(self, options):
-        """Guests take two short cuts, except in torture."""
+        """Guests take three short cuts, except in torture."""
         if TORTURE:
             return Options(trace_gpio=TRACE, **options)
         # Many tests spoil the plain guest, and to resume it is quicker than to boot it again.
         snapshot = None if options else self.snapshot
-        return Options(trace_gpio=TRACE, snapshot=snapshot, **({"kpti": False} | options))
+        short_cuts = {"kpti": False}
+        if options.get("machine") == "pi3":
+            # A Pi's parked cores spin. With a thread each, they starve the booting core for a
+            # minute or more on a PC that has fewer cores than the Pi.
+            short_cuts["qemu"] = ("-accel", "tcg,thread=single")
+        return Options(trace_gpio=TRACE, snapshot=snapshot, **(short_cuts | options))
 
     def close(self):
         self.options = None
