@@ -16,7 +16,7 @@ parts = {
       'common/taskfile/fingerprint.c', 'common/taskfile/installed.c', 'common/taskfile/keys.c',
       'common/taskfile/maps.c', 'common/taskfile/offlet_keys.c', 'common/taskfile/offlet_rules.c',
       'common/taskfile/rules.c', 'common/taskfile/source.c', 'common/taskfile/taskfile.c',
-      'common/taskfile/tree.c', 'common/taskfile/values.c', 'common/taskfile/wiring.c'),
+      'common/taskfile/tree.c', 'common/taskfile/values.c', 'common/taskfile/task_lines.c'),
     ['task', 'descriptors'], ['yaml-0.1']],
   'machine': [
     files('common/machine/cpus.c', 'common/machine/gpio_drivers.c', 'common/machine/gpio_lines.c', 'common/machine/machine.c'),

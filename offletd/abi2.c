@@ -9,7 +9,6 @@ static_assert(sizeof(struct hyplet_pin) == 120, "a pin has changed since ABI 2")
 static_assert(sizeof(struct hyplet_interrupt) == 216, "an interrupt has changed since ABI 2");
 static_assert(sizeof(struct hyplet_fault) == 32, "a fault has changed since ABI 2");
 static_assert(sizeof(struct hyplet_place) == 392, "a place has changed since ABI 2");
-static_assert(sizeof(struct hyplet_variables) == 1544, "variables have changed since ABI 2");
 static_assert(HYPLET_BUCKET_BITS == 7, "the histogram has changed since ABI 2");
 static_assert(sizeof(struct abi2_status) == 46856, "this is not the released layout");
 
@@ -121,6 +120,17 @@ static void convert_counters(const struct abi2_counters *old, struct hyplet_coun
 	counters->faults = old->faults;
 }
 
+static void convert_variables(const struct abi2_variables *old, struct hyplet_variables *variables)
+{
+	variables->count = old->count;
+	for (size_t i = 0; i < sizeof(old->at) / sizeof(old->at[0]); i++) {
+		memcpy(variables->at[i].name, old->at[i].name, sizeof(old->at[i].name));
+		variables->at[i].type = old->at[i].type;
+		variables->at[i].is_null = old->at[i].is_null;
+		variables->at[i].bits = old->at[i].bits;
+	}
+}
+
 void abi2_status_convert(const struct abi2_status *old, struct hyplet_status *status)
 {
 	memset(status, 0, sizeof(*status));
@@ -134,8 +144,8 @@ void abi2_status_convert(const struct abi2_status *old, struct hyplet_status *st
 	status->fault = old->fault;
 	status->fault.reason = convert_reason(old->fault.reason);
 	status->place = old->place;
-	status->values = old->values;
-	status->params = old->params;
+	convert_variables(&old->values, &status->values);
+	convert_variables(&old->params, &status->params);
 	convert_counters(&old->counters, &status->counters);
 	abi2_config_convert(&old->config, &status->config);
 	convert_stats(&old->lateness, &status->lateness);

@@ -34,6 +34,16 @@ struct abi2_config {
 	struct hyplet_pin outputs[32];
 };
 
+struct abi2_variables {
+	__u64 count;
+	struct abi2_variable {
+		char name[32];
+		__u32 type;
+		__u32 is_null;
+		__u64 bits;
+	} at[32];
+};
+
 struct abi2_stats {
 	__u64 count;
 	__u64 sum_ns;
@@ -66,8 +76,8 @@ struct abi2_status {
 	struct abi2_counters counters;
 	struct hyplet_fault fault;
 	struct hyplet_place place;
-	struct hyplet_variables values;
-	struct hyplet_variables params;
+	struct abi2_variables values;
+	struct abi2_variables params;
 	struct abi2_config config;
 	struct abi2_stats lateness;
 };

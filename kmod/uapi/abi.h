@@ -9,13 +9,16 @@
 
 #include "control.h"
 
-#define HYPLET_ABI 3
+#define HYPLET_ABI 4
 
 #define HYPLET_NAME_SIZE 64
 #define HYPLET_WORD_SIZE 32
 #define HYPLET_TEXT_SIZE 256
 
-#define HYPLET_CORE_TASKS 16
+#define HYPLET_CORE_TASKS 48
+#define HYPLET_MAX_MEMBERS 32
+#define HYPLET_MAX_PARTS (HYPLET_MAX_MEMBERS + 1) /* a circuit's members and its head */
+#define HYPLET_MAX_CONDITIONS 16 /* of one member */
 #define HYPLET_MAX_PINS 32
 #define HYPLET_MAX_VARIABLES 32
 #define HYPLET_MAX_SETTINGS 8
@@ -101,7 +104,31 @@ struct hyplet_interrupt {
 #define HYPLET_TASK_EMBEDDED (1U << 1) /* part of a program, with no task file */
 #define HYPLET_TASK_UNGUARDED (1U << 2) /* may run online with no core to enforce its budget */
 #define HYPLET_TASK_ANY_DRIVER (1U << 3) /* its lines may be on a driver that can fail */
-#define HYPLET_TASK_FLAGS ((1U << 4) - 1)
+#define HYPLET_TASK_NEVER_ASKS (1U << 4) /* its hyplet has no call of hyp_next() in it */
+#define HYPLET_TASK_FLAGS ((1U << 5) - 1)
+
+/*
+ * A circuit is several tasks, its *parts*. Part 0 is the *head*, which has the circuit's own name
+ * and makes the rows of `record`. The others are the *members*, in the order of the file, and are
+ * named HEAD:MEMBER. A task that is in no circuit has zeros here.
+ */
+struct hyplet_membership {
+	__u32 parts; /* how many the circuit has */
+	__u32 part; /* which of them this is */
+	__u32 run_order; /* from 0; of parts that fall due together at one rate, the lowest runs
+			    first */
+	__u32 reads; /* how many links have it as their reader */
+	__u32 feeds; /* how many have it as their source */
+	__u32 unused;
+};
+
+#define HYPLET_IN_CIRCUIT(config) ((config)->circuit.parts != 0)
+#define HYPLET_IS_HEAD(config) (HYPLET_IN_CIRCUIT(config) && (config)->circuit.part == 0)
+#define HYPLET_IS_MEMBER(config) ((config)->circuit.part != 0)
+
+/* A head's offlet. With nothing to record, a head has the longest period and runs no cycle. */
+#define HYPLET_HEAD_OFFLET "record"
+#define HYPLET_IS_IDLE_HEAD(config) (HYPLET_IS_HEAD(config) && !(config)->circuit.reads)
 
 struct hyplet_config {
 	char name[HYPLET_NAME_SIZE];
@@ -114,6 +141,9 @@ struct hyplet_config {
 	__u32 input_count;
 	__u32 output_count;
 	__u32 fingerprint; /* of the task file, less its parameters */
+	__u32 program; /* the pid of the program that embeds it, or 0 */
+	__u32 unused;
+	struct hyplet_membership circuit;
 	__u64 period_ns; /* the period is period_ns / period_divisor */
 	__u64 period_divisor;
 	__u64 phase_ns;
@@ -147,6 +177,7 @@ enum hyplet_reason {
 	HYPLET_DEVICE_GONE,
 	HYPLET_CORE_LOST,
 	HYPLET_LINUX_GONE,
+	HYPLET_CIRCUIT_FAILED, /* another part of its circuit has the real reason */
 	HYPLET_REASONS
 };
 
@@ -179,10 +210,17 @@ enum hyplet_reading {
 };
 
 struct hyplet_variable {
-	char name[HYPLET_WORD_SIZE];
+	char name[HYPLET_NAME_SIZE]; /* one word, or MEMBER.VALUE in a head's columns */
 	__u32 type;
 	__u32 is_null;
 	__u64 bits; /* its value; in a struct hyplet_seal, its address */
+
+	/* The rest is only for a parameter. */
+	__u64 has_range;
+	__u64 least; /* like `bits`, a long or a double; both ends are allowed */
+	__u64 most;
+	char wired_to[HYPLET_NAME_SIZE]; /* MEMBER.VALUE, or empty; the circuit's start fills it in
+					  */
 };
 
 struct hyplet_variables {
@@ -300,10 +338,24 @@ struct hyplet_create {
 	char why[HYPLET_WHY_SIZE];
 };
 
+struct hyplet_create_circuit {
+	__u64 configs; /* a pointer to one struct hyplet_config for each part */
+	__u32 parts;
+	__u32 culprit; /* the part that a refusal is about */
+	char why[HYPLET_WHY_SIZE];
+};
+
 struct hyplet_set {
 	__u32 id;
 	__u32 mask; /* which of the task's parameters to change */
 	__u64 bits[HYPLET_MAX_VARIABLES];
+};
+
+/* This changes a circuit's parameters all at once. The ids in `parts` are ignored. */
+struct hyplet_set_circuit {
+	__u32 id; /* of any of its parts */
+	__u32 unused;
+	struct hyplet_set parts[HYPLET_MAX_PARTS];
 };
 
 /*
@@ -325,14 +377,21 @@ struct hyplet_query {
 };
 
 #define HYPLET_CREATE _IOWR(HYPLET_IOC, 0x47, struct hyplet_create) /* gives a task descriptor */
-#define HYPLET_SET _IOW(HYPLET_IOC, 0x48, struct hyplet_set)
+#define HYPLET_SET _IOW(HYPLET_IOC, 0x48, struct hyplet_set) /* not for a part of a circuit */
 #define HYPLET_CLEAR_STATS _IOW(HYPLET_IOC, 0x4a, __u32)
 #define HYPLET_OPERATORS _IOW(HYPLET_IOC, 0x4c, __u32) /* the group for HYPLET_STOP_FILE */
 /* This gives a descriptor that can only read a task's news and map its rings. */
 #define HYPLET_WATCH _IOW(HYPLET_IOC, 0x4b, __u32)
 
+/*
+ * This makes all parts or none, and gives the head's descriptor. To stop or forget any part, or to
+ * keep its outputs, does so for the whole circuit.
+ */
+#define HYPLET_CREATE_CIRCUIT _IOWR(HYPLET_IOC, 0x4d, struct hyplet_create_circuit)
+#define HYPLET_SET_CIRCUIT _IOW(HYPLET_IOC, 0x4e, struct hyplet_set_circuit)
+
 /* These two also work on a task's descriptor, which ignores the id. */
-#define HYPLET_STATUS _IOW(HYPLET_IOC, 0x53, struct hyplet_query)
+#define HYPLET_STATUS _IOW(HYPLET_IOC, 0x54, struct hyplet_query)
 #define HYPLET_KEEP_OUTPUTS _IOW(HYPLET_IOC, 0x52, struct hyplet_keep)
 
 /* Requests on a task's descriptor. It polls readable after any news, until it is read. */
@@ -371,9 +430,43 @@ struct hyplet_seal {
 	char why[HYPLET_WHY_SIZE];
 };
 
+enum hyplet_link_kind {
+	HYPLET_LINK_WIRE, /* the value feeds one of the reader's parameters */
+	HYPLET_LINK_CONDITION, /* it is tested for the reader's safe_if */
+	HYPLET_LINK_RECORD, /* it is the next column of the head, which is the reader */
+	HYPLET_LINK_KINDS
+};
+
+/* One use of a member's value by a part of its circuit */
+struct hyplet_link {
+	__u32 kind;
+	__u32 reader; /* these two are parts */
+	__u32 source;
+	__u32 value; /* its index among the source's values, or among its offlet's columns */
+	__u32 is_column;
+	__u32 param; /* a wire's index among the reader's parameters */
+
+	/*
+	 * A condition holds while the value is from `least` to `most`, or with `is_negated` while
+	 * it is not. Both are of the value's own type: the bits of a double, or else an integer, in
+	 * thousandths if the value is. A sonar's out_of_range counts as the greatest integer.
+	 */
+	__u64 is_negated;
+	__u64 least;
+	__u64 most;
+
+	char name[HYPLET_NAME_SIZE]; /* MEMBER.VALUE */
+};
+
+#define HYPLET_MAX_LINKS \
+	(HYPLET_MAX_MEMBERS * (HYPLET_MAX_VARIABLES + HYPLET_MAX_CONDITIONS) + HYPLET_MAX_VARIABLES)
+
+/* A circuit is started through its head, once every member's hyplet is sealed. */
 struct hyplet_start {
 	__u64 duration_ns; /* 0: until stopped */
 	__u64 fail_over_ns; /* 0: never */
+	__u64 links; /* for a head: a pointer to its circuit's struct hyplet_link array */
+	__u64 link_count;
 	char why[HYPLET_WHY_SIZE];
 };
 
@@ -382,6 +475,8 @@ struct hyplet_start {
 #define HYPLET_LOCATE _IOW(HYPLET_IOC, 0x62, struct hyplet_place)
 #define HYPLET_INJECT _IO(HYPLET_IOC, 0x63)
 #define HYPLET_ADMIT _IO(HYPLET_IOC, 0x64) /* gives a client's descriptor */
+#define HYPLET_OPEN_PART \
+	_IOW(HYPLET_IOC, 0x65, __u32) /* on a head's: gives a member's descriptor */
 
 /* A hypRPC client's descriptor takes HYPLET_CALL, or maps a mailbox if the server has a core. */
 

@@ -63,15 +63,15 @@ static int create(const struct hyplet_config *config)
 
 static void resolve_lines(struct taskfile *task)
 {
-	for (struct wire *wire = task->wires; wire < task->wires + task->wire_count; wire++) {
-		if (gpio_pin_resolve(wire->pin, task->config.name, task->trust_gpio_driver)) {
-			source_error(&task->source, wire->at, "%s", failure());
+	for (struct task_line *line = task->lines; line < task->lines + task->line_count; line++) {
+		if (gpio_pin_resolve(line->pin, task->config.name, task->trust_gpio_driver)) {
+			source_error(task->source, line->at, "%s", failure());
 			continue;
 		}
-		for (const struct wire *other = task->wires; other < wire; other++)
-			if (other->pin->offset == wire->pin->offset &&
-			    !strcmp(other->pin->chip, wire->pin->chip))
-				source_error(&task->source, wire->at,
+		for (const struct task_line *other = task->lines; other < line; other++)
+			if (other->pin->offset == line->pin->offset &&
+			    !strcmp(other->pin->chip, line->pin->chip))
+				source_error(task->source, line->at,
 					     "this line is also used for '%s'; give each its own",
 					     other->pin->name);
 	}
@@ -83,7 +83,7 @@ int create_from_file(const struct task_source *source)
 	int err;
 
 	if (taskfile_parse(source->path, source->text, strlen(source->text), &task) ||
-	    source_verdict(&task->source))
+	    source_verdict(task->source))
 		return -EBADMSG;
 	task_name_from_stem(source->name, task->config.name);
 	COPY_TEXT(task->config.origin, source->origin);
@@ -100,8 +100,8 @@ int create_from_file(const struct task_source *source)
 	resolve_lines(task);
 	/* If the file has a `cpu` key, an error about the core should point at that key. */
 	if (task->cpu_at.line && choose_or_check_core(&task->config))
-		source_error(&task->source, task->cpu_at, "%s", failure());
-	if (source_verdict(&task->source))
+		source_error(task->source, task->cpu_at, "%s", failure());
+	if (source_verdict(task->source))
 		return -EBADMSG;
 	err = choose_or_check_core(&task->config);
 	if (err)

@@ -80,7 +80,7 @@ int session_seal(struct session *session, struct hyplet_seal *seal, struct range
 
 int session_start(struct session *session, uint64_t duration_ns, uint64_t fail_over_ns)
 {
-	struct hyplet_start start = { duration_ns, fail_over_ns };
+	struct hyplet_start start = { .duration_ns = duration_ns, .fail_over_ns = fail_over_ns };
 
 	if (ioctl(session->fd, HYPLET_START, &start))
 		return fail_with_why("start the task", start.why);

@@ -30,6 +30,7 @@ static const struct {
 				 "its GPIO chip failed or went away, or its offlet's module did" },
 	[HYPLET_CORE_LOST] = { "core", "its core stopped reporting, or was taken from its thread" },
 	[HYPLET_LINUX_GONE] = { "linux", "Linux hung or shut down" },
+	[HYPLET_CIRCUIT_FAILED] = { "circuit", "another part of its circuit failed" },
 };
 
 const char *reason_name(uint64_t reason)

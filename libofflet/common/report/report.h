@@ -20,6 +20,13 @@ extern const char *const state_names[], *const type_names[];
  */
 json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
 		    const struct machine *machine, uint64_t counter_hz);
+
+/*
+ * A circuit's report, from the array @parts of its parts' own reports, the head's first. It does
+ * not take over @parts.
+ */
+json_t *report_circuit(const json_t *parts);
+
 json_t *report_lateness(const struct hyplet_stats *stats);
 json_t *report_value(uint32_t type, uint64_t bits);
 

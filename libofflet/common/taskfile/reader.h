@@ -38,7 +38,7 @@ struct reader {
 	struct draft_line interrupt_line;
 };
 
-#define reader_error(reader, at, ...) source_error(&(reader)->task->source, at, __VA_ARGS__)
+#define reader_error(reader, at, ...) source_error((reader)->task->source, at, __VA_ARGS__)
 
 /* The value at @path, such as "interrupt.timer", or NULL if the file has none. */
 static inline const struct node *reader_find(const struct reader *reader, const char *path)
@@ -78,7 +78,7 @@ void refuse_unknown_key(struct reader *reader, const struct key *keys, const str
 bool read_name(struct reader *reader, const struct node *name, const struct node *value,
 	       char to[HYPLET_WORD_SIZE]);
 
-/* wiring.c */
+/* task_lines.c */
 void read_draft_line(struct reader *reader, struct draft_line *line, const struct node *value);
 void read_offlet_line(struct reader *reader, const struct key *key, const struct node *value);
 void read_named_lines(struct reader *reader, const struct key *key, const struct node *value);

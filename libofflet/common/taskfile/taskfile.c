@@ -20,7 +20,7 @@ static void read_task(struct reader *reader)
 {
 	struct tree tree cleanup(tree_clear) = {};
 
-	tree_parse(&tree, &reader->task->source);
+	tree_parse(&tree, reader->task->source);
 	reader->root = tree.root;
 	if (reader->root)
 		read_root(reader);
@@ -49,7 +49,11 @@ int taskfile_parse(const char *path, const char *bytes, size_t size, struct task
 
 	if (!task || !reader)
 		return fail_memory();
-	err = source_init(&task->source, path, bytes, size);
+	task->parts[task->part_count++] = task;
+	task->source = calloc(1, sizeof(*task->source));
+	if (!task->source)
+		return fail_memory();
+	err = source_init(task->source, path, bytes, size);
 	if (err)
 		return err;
 
@@ -57,7 +61,7 @@ int taskfile_parse(const char *path, const char *bytes, size_t size, struct task
 	set_defaults(task);
 	reader->task = task;
 	reader->config = &task->config;
-	if (!task->source.error_count)
+	if (!task->source->error_count)
 		read_task(reader);
 	task->config.fingerprint = taskfile_fingerprint(task);
 	*ret = take(task);
@@ -79,7 +83,9 @@ int taskfile_read(const char *path, struct taskfile **ret)
 
 void taskfile_free(struct taskfile *task)
 {
-	if (task)
-		source_clear(&task->source);
+	if (task && task->source) {
+		source_clear(task->source);
+		free(task->source);
+	}
 	free(task);
 }

@@ -18,7 +18,7 @@
  * One of the task's lines, and where the file names it. Until the line is looked up on a machine,
  * the pin's `chip` holds that name as it was written.
  */
-struct wire {
+struct task_line {
 	struct hyplet_pin *pin;
 	struct position at;
 	bool is_output;
@@ -30,8 +30,14 @@ struct task_param {
 	struct position name_at, value_at;
 };
 
+/* What a file declares: a task, or a circuit's head. A circuit's members are such structs too. */
 struct taskfile {
-	struct source source;
+	struct source *source; /* the file's, which all its parts share */
+
+	/* parts[0] is this task itself, and any others are its members. A member has no parts. */
+	size_t part_count;
+	struct taskfile *parts[HYPLET_MAX_PARTS];
+
 	struct hyplet_config config; /* what the module or the engine is given */
 	enum runtime runtime;
 	bool trust_gpio_driver;
@@ -39,8 +45,8 @@ struct taskfile {
 	/* Where these keys' values are, for a later check to point at */
 	struct position cpu_at, type_at, hyplet_at, function_at, runtime_at;
 
-	size_t wire_count;
-	struct wire wires[2 * HYPLET_MAX_PINS + 1]; /* inputs, outputs, the interrupt's line */
+	size_t line_count;
+	struct task_line lines[2 * HYPLET_MAX_PINS + 1]; /* inputs, outputs, the interrupt's line */
 
 	char hyplet_file[PATH_MAX]; /* as written; empty with no hyplet */
 	char function[128];

@@ -99,8 +99,8 @@ static int create(const struct taskfile *task)
 {
 	auto_message sd_bus_message *reply = NULL;
 	int err = bus_call(daemon_bus, NULL, "CreateNamedTask", &reply, "ussss", HYPLET_ABI,
-			   task->config.name, task->config.origin, text_plain(task->source.path).s,
-			   task->source.text);
+			   task->config.name, task->config.origin, text_plain(task->source->path).s,
+			   task->source->text);
 
 	if (err)
 		return err;

@@ -26,24 +26,24 @@ static int open_file(struct replay *replay, const char *path)
 
 /* Some tools, such as pigpio's pig2vcd, write only changes. A guess may cost the first edge. */
 static void check_starting_level(const struct capture *capture, const struct capture_probe *probe,
-				 struct taskfile *task, const struct wire *wire)
+				 struct taskfile *task, const struct task_line *line)
 {
 	const char *level = probe->level ? "high" : "low";
 
 	if (!probe->is_known)
 		source_warning(
-			&task->source, wire->at,
+			task->source, line->at,
 			"%s gives no starting level for '%s', so it is %s until its first value; give it one at #0",
-			capture->path, wire->pin->chip, level);
+			capture->path, line->pin->chip, level);
 	else if (capture->first_values_ns && !capture->has_dump)
 		source_warning(
-			&task->source, wire->at,
+			task->source, line->at,
 			"%s gives no starting level for '%s', so its first value, %s at %s, holds from time 0 and is no edge; give it one at #0",
-			capture->path, wire->pin->chip, level,
+			capture->path, line->pin->chip, level,
 			text_duration((double)capture->first_values_ns).s);
 }
 
-/* A task's wires begin with its inputs, in their order, so input N is wire N and probe N. */
+/* A task's wires begin with its inputs, in their order, so input N is line N and probe N. */
 int replay_open(struct replay *replay, const char *path, struct taskfile *task)
 {
 	struct capture *capture = &replay->capture;
@@ -55,20 +55,20 @@ int replay_open(struct replay *replay, const char *path, struct taskfile *task)
 		return err;
 	replay->has_inputs = task->config.input_count;
 	for (size_t i = 0; i < task->config.input_count; i++) {
-		const struct hyplet_pin *pin = task->wires[i].pin;
+		const struct hyplet_pin *pin = task->lines[i].pin;
 
 		if (capture_probe(capture, pin->chip, pin->bias == HYPLET_BIAS_UP) < 0)
-			source_error(&task->source, task->wires[i].at, "%s", failure());
+			source_error(task->source, task->lines[i].at, "%s", failure());
 		if (pin->debounce_ns > replay->longest_debounce_ns)
 			replay->longest_debounce_ns = pin->debounce_ns;
 	}
-	err = source_verdict(&task->source);
+	err = source_verdict(task->source);
 	if (!err)
 		err = capture_advance(capture, 0);
 	if (err < 0)
 		return err;
 	for (size_t i = 0; i < task->config.input_count; i++)
-		check_starting_level(capture, &capture->probes[i], task, &task->wires[i]);
+		check_starting_level(capture, &capture->probes[i], task, &task->lines[i]);
 	return 0;
 }
 

@@ -165,9 +165,9 @@ static int open_outputs(const struct checked *checked, const struct options *opt
 	/* No output may be written over one of these. The rows' own file comes first. */
 	const char *taken[] = {
 		options->output ? options->output : "",
-		checked->task->source.path,
+		checked->task->source->path,
 		options->input ? options->input : "",
-		checked->file ? checked->file->path : "",
+		checked->files[0] ? checked->files[0]->path : "",
 		NULL,
 	};
 	const char **inputs = &taken[1];
@@ -225,15 +225,15 @@ static int prepare(const struct checked *checked, const struct options *options)
 			"an interrupt can't be simulated; give the task a rate, or run it in tools/lab");
 	simulation.duration_ns = options->duration_ns;
 	err = open_inputs(checked->task, options);
-	if (!err && checked->file)
-		err = hyplet_load(checked->file, &hyplet);
+	if (!err && checked->files[0])
+		err = hyplet_load(checked->files[0], &hyplet);
 	if (!err)
 		err = timetable_make(&simulation.timetable, options, &hyplet.params);
 	if (!err && options->duration_ns)
 		err = timetable_check_end(&simulation.timetable,
 					  config->phase_ns + options->duration_ns);
 	if (!err)
-		err = prepare_simulator(config, checked->file ? &hyplet : NULL, options);
+		err = prepare_simulator(config, checked->files[0] ? &hyplet : NULL, options);
 	if (!err)
 		err = open_outputs(checked, options);
 	return err;
@@ -297,7 +297,7 @@ int simulate_checked(const struct checked *checked, const struct options *option
 	int err = prepare(checked, options);
 
 	if (!err) {
-		source_show_warnings(&checked->task->source, stderr);
+		source_show_warnings(checked->task->source, stderr);
 		if (options->clock != CLOCK_MONOTONIC_RAW)
 			show_warning("a simulation's times count from 0, so --clock doesn't apply");
 		simulation.rows.clock = CLOCK_MONOTONIC_RAW;

@@ -10,12 +10,13 @@ static void check_input_columns(struct taskfile *task)
 {
 	if (*task->hyplet_file || strcmp(task->config.offlet, "poller") != 0)
 		return;
-	for (const struct wire *wire = task->wires; wire < task->wires + task->wire_count; wire++)
-		if (!wire->is_output &&
-		    (!strcmp(wire->pin->name, "time_ns") || !strcmp(wire->pin->name, "seq")))
-			source_error(&task->source, wire->at,
+	for (const struct task_line *line = task->lines; line < task->lines + task->line_count;
+	     line++)
+		if (!line->is_output &&
+		    (!strcmp(line->pin->name, "time_ns") || !strcmp(line->pin->name, "seq")))
+			source_error(task->source, line->at,
 				     "every row already has a '%s'; rename the input",
-				     wire->pin->name);
+				     line->pin->name);
 }
 
 static bool names_a_file(const char *word)
@@ -36,13 +37,13 @@ int checked_read(struct checked *checked, const char *word, enum read_purpose pu
 	err = taskfile_read(path, &checked->task);
 	if (err)
 		return err;
-	checked->file = task_hyplet_open(checked->task, purpose == READ_TO_RUN);
+	checked->files[0] = task_hyplet_open(checked->task, purpose == READ_TO_RUN);
 	check_input_columns(checked->task);
-	return source_verdict(&checked->task->source);
+	return source_verdict(checked->task->source);
 }
 
 void checked_clear(struct checked *checked)
 {
-	hypfile_close(checked->file);
+	hypfile_close(checked->files[0]);
 	taskfile_free(checked->task);
 }

@@ -8,7 +8,12 @@
 
 struct checked {
 	struct taskfile *task;
-	struct hypfile *file; /* NULL if it has no hyplet */
+	struct hypfile *files[HYPLET_MAX_PARTS]; /* of task->parts; NULL where one has no hyplet */
+
+	/* A circuit's wires, conditions and recorded values, as the module and the engine take them
+	 */
+	size_t link_count;
+	struct hyplet_link *links;
 };
 
 /* A hyplet for arm64 passes a check on any machine, but it runs only on arm64. */

@@ -97,7 +97,7 @@ static void explain_hyplet(const struct taskfile *task)
 		return;
 	if (!strncmp(name, "./", 2))
 		name += 2;
-	path_beside(task->source.path, name, path);
+	path_beside(task->source->path, name, path);
 	snprintf(signature, sizeof(signature), "%s.minisig", path);
 	if (!check_reach(path) && path_exists(HYPFILE_KEYS))
 		check_reach(signature);
@@ -121,7 +121,7 @@ int checked_read_to_run(struct checked *checked, const char *word)
 	if (err)
 		return err;
 	err = checked_read(checked, word, READ_TO_RUN);
-	if (err && checked->task && !checked->file)
+	if (err && checked->task && !checked->files[0])
 		explain_hyplet(checked->task);
 	return err;
 }

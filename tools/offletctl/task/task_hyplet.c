@@ -19,14 +19,14 @@ static void add_error(void *context, const struct hypfile_complaint *complaint)
 {
 	struct taskfile *task = context;
 
-	source_error(&task->source, position_of(task, complaint), "%s", complaint->message);
+	source_error(task->source, position_of(task, complaint), "%s", complaint->message);
 }
 
 struct hypfile *task_hyplet_open(struct taskfile *task, bool to_run)
 {
 	struct hypfile_request request = {
 		.name = task->hyplet_file,
-		.task_path = task->source.path,
+		.task_path = task->source->path,
 		.function = task->function,
 		.config = &task->config,
 		.param_count = task->param_count,
@@ -37,8 +37,8 @@ struct hypfile *task_hyplet_open(struct taskfile *task, bool to_run)
 
 	if (!*task->hyplet_file)
 		return NULL;
-	if (task->source.error_count < SOURCE_MOST_ERRORS)
-		request.complaints_wanted = SOURCE_MOST_ERRORS - task->source.error_count;
+	if (task->source->error_count < SOURCE_MOST_ERRORS)
+		request.complaints_wanted = SOURCE_MOST_ERRORS - task->source->error_count;
 	for (size_t i = 0; i < task->param_count; i++) {
 		request.params[i].name = task->params[i].name;
 		request.params[i].value = task->params[i].value;

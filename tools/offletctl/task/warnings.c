@@ -26,19 +26,20 @@ static bool has_larger_number(const char *first, const char *second)
 static void check_bit_order(struct taskfile *task, const struct hyplet_pin *pins)
 {
 	bool of_outputs = pins == task->config.outputs;
-	const struct wire *before = NULL;
+	const struct task_line *before = NULL;
 
-	for (const struct wire *wire = task->wires; wire < task->wires + task->wire_count; wire++) {
-		if (wire->is_output != of_outputs)
+	for (const struct task_line *declared = task->lines;
+	     declared < task->lines + task->line_count; declared++) {
+		if (declared->is_output != of_outputs)
 			continue;
-		if (before && has_larger_number(before->pin->name, wire->pin->name)) {
+		if (before && has_larger_number(before->pin->name, declared->pin->name)) {
 			source_warning(
-				&task->source, wire->at,
+				task->source, declared->at,
 				"bits follow the names' alphabetical order, so '%s' is bit %td and comes after '%s'; give the numbers equal lengths, as in d02 and d11",
-				wire->pin->name, wire->pin - pins, before->pin->name);
+				declared->pin->name, declared->pin - pins, before->pin->name);
 			return;
 		}
-		before = wire;
+		before = declared;
 	}
 }
 
@@ -49,7 +50,7 @@ void warn_of_bit_order(struct taskfile *task)
 }
 
 /* A user who may not open /dev/gpiochip* can't tell a line's chip, but can see the drivers. */
-static void check_bias_on_any_chip(struct taskfile *task, const struct wire *wire,
+static void check_bias_on_any_chip(struct taskfile *task, const struct task_line *declared,
 				   const struct machine *machine)
 {
 	glob_t chips cleanup(globfree) = {};
@@ -62,42 +63,43 @@ static void check_bias_on_any_chip(struct taskfile *task, const struct wire *wir
 		if (driver.bias != GPIO_BIAS_IGNORED)
 			continue;
 		source_warning(
-			&task->source, wire->at,
+			task->source, declared->at,
 			"line %s may have the driver %s, which ignores 'bias'; `offletctl check --lines` as root tells",
-			wire->pin->chip, driver.name);
+			declared->pin->chip, driver.name);
 		return;
 	}
 }
 
-static void check_bias(struct taskfile *task, const struct wire *wire)
+static void check_bias(struct taskfile *task, const struct task_line *declared)
 {
 	struct gpio_driver driver;
 	struct machine machine;
 	struct gpio_line line;
-	int err = gpio_line_find(wire->pin->chip, &line);
+	int err = gpio_line_find(declared->pin->chip, &line);
 
 	machine_read(&machine, "");
 	if (err == -EACCES || err == -EPERM)
-		check_bias_on_any_chip(task, wire, &machine);
+		check_bias_on_any_chip(task, declared, &machine);
 	/* Whoever goes on to request the line reports that it can't be found. */
 	if (err)
 		return;
 	gpio_driver_of(&driver, &machine, line.device);
 	if (driver.bias == GPIO_BIAS_IGNORED)
 		source_warning(
-			&task->source, wire->at,
+			task->source, declared->at,
 			"line %s has the driver %s, which ignores 'bias', so it may float; " BIAS_REMEDY,
-			wire->pin->chip, driver.name);
+			declared->pin->chip, driver.name);
 	else if (driver.bias == GPIO_BIAS_UNKNOWN)
 		source_warning(
-			&task->source, wire->at,
+			task->source, declared->at,
 			"line %s has the driver %s, which is not known to apply 'bias'; measure the open line, or fit a resistor",
-			wire->pin->chip, driver.name);
+			declared->pin->chip, driver.name);
 }
 
 void warn_of_ignored_bias(struct taskfile *task)
 {
-	for (const struct wire *wire = task->wires; wire < task->wires + task->wire_count; wire++)
-		if (wire->pin->bias != HYPLET_BIAS_AS_IS)
-			check_bias(task, wire);
+	for (const struct task_line *declared = task->lines;
+	     declared < task->lines + task->line_count; declared++)
+		if (declared->pin->bias != HYPLET_BIAS_AS_IS)
+			check_bias(task, declared);
 }

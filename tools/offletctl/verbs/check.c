@@ -13,10 +13,10 @@ static int check_lines(struct taskfile *task)
 	bool any_driver_will_do = task->trust_gpio_driver || task->runtime != RUNTIME_OFFLINE;
 
 	warn_of_ignored_bias(task);
-	for (size_t i = 0; i < task->wire_count; i++)
-		if (gpio_pin_resolve(task->wires[i].pin, task->config.name, any_driver_will_do))
-			source_error(&task->source, task->wires[i].at, "%s", failure());
-	return source_verdict(&task->source);
+	for (size_t i = 0; i < task->line_count; i++)
+		if (gpio_pin_resolve(task->lines[i].pin, task->config.name, any_driver_will_do))
+			source_error(task->source, task->lines[i].at, "%s", failure());
+	return source_verdict(task->source);
 }
 
 static json_t *list_of(const struct source_error *list, size_t count)
@@ -37,25 +37,25 @@ static json_t *list_of(const struct source_error *list, size_t count)
 static json_t *errors_of(const struct taskfile *task)
 {
 	if (task)
-		return list_of(task->source.errors, task->source.error_count);
+		return list_of(task->source->errors, task->source->error_count);
 	return json_pack("[{sn sn so}]", "line", "column", "message",
 			 report_text(failure(), SIZE_MAX));
 }
 
 static json_t *warnings_of(const struct taskfile *task)
 {
-	return task ? list_of(task->source.warnings, task->source.warning_count) : json_array();
+	return task ? list_of(task->source->warnings, task->source->warning_count) : json_array();
 }
 
 static void show_verdict(const char *path, const struct checked *checked, int err)
 {
 	if (checked->task) {
 		fflush(stdout);
-		source_show_warnings(&checked->task->source, stderr);
+		source_show_warnings(checked->task->source, stderr);
 	}
 	if (err)
 		show_failure();
-	else if (checked->file && checked->file->machine != EM_AARCH64)
+	else if (checked->files[0] && checked->files[0]->machine != EM_AARCH64)
 		printf("%s: ok (its hyplet is not for arm64, so its instructions were not analysed)\n",
 		       text_plain(path).s);
 	else

@@ -37,12 +37,12 @@ static int check_reloadable(const struct checked *checked, const json_t *report)
 		return fail(
 			-EINVAL,
 			"%s has changed in more than its parameters, so nothing was applied; restart the task",
-			checked->task->source.path);
-	if (checked->file && hyplet_digest(checked->file) != running_digest)
+			checked->task->source->path);
+	if (checked->files[0] && hyplet_digest(checked->files[0]) != running_digest)
 		return fail(
 			-EINVAL,
 			"the hyplet %s has been rebuilt or replaced since the task started, so nothing was applied; restart the task to run the new code",
-			checked->file->path);
+			checked->files[0]->path);
 	return 0;
 }
 
@@ -63,8 +63,8 @@ static int reload_main(const struct options *options)
 		err = set_call_open(&bus, checked.task->config.name, &call);
 	if (err)
 		return err;
-	for (size_t i = 0; checked.file && i < checked.file->count; i++) {
-		const struct declared *declared = &checked.file->declared[i];
+	for (size_t i = 0; checked.files[0] && i < checked.files[0]->count; i++) {
+		const struct declared *declared = &checked.files[0]->declared[i];
 		auto_json json_t *value = report_value(
 			declared->is.is_double ? HYPLET_DOUBLE : HYPLET_LONG, declared->bits);
 

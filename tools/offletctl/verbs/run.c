@@ -264,7 +264,7 @@ static int check_and_run(struct run *run, struct checked *checked)
 		return err;
 	if (checked->task->runtime == RUNTIME_SIMULATE)
 		return simulate_checked(checked, options);
-	taskfile_origin(&checked->task->source, checked->task->config.origin);
+	taskfile_origin(checked->task->source, checked->task->config.origin);
 	run->task = checked->task;
 	run->log.task = checked->task->config.name;
 	machine_read(&run->machine, "");
@@ -274,15 +274,16 @@ static int check_and_run(struct run *run, struct checked *checked)
 			"only an arm64 machine can hold a core for offletd; use `offletctl simulate`, `runtime: thread` or tools/lab");
 
 	warn_of_ignored_bias(checked->task);
-	source_show_warnings(&checked->task->source, stderr);
+	source_show_warnings(checked->task->source, stderr);
 	err = rows_open(&run->rows, options, options->json,
-			(const char *[]){ checked->task->source.path,
-					  checked->file ? checked->file->path : NULL, NULL });
-	if (!err && checked->file)
-		err = hyplet_load(checked->file, &hyplet);
+			(const char *[]){ checked->task->source->path,
+					  checked->files[0] ? checked->files[0]->path : NULL,
+					  NULL });
+	if (!err && checked->files[0])
+		err = hyplet_load(checked->files[0], &hyplet);
 	if (err)
 		return err;
-	return start_and_follow(run, checked->task, checked->file ? &hyplet : NULL);
+	return start_and_follow(run, checked->task, checked->files[0] ? &hyplet : NULL);
 }
 
 static struct text first_line(const char *text)

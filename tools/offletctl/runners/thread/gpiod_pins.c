@@ -24,7 +24,7 @@ DEFINE_CLEANUP(struct gpiod_line_request *, gpiod_line_request_release)
 struct line {
 	int request;
 	const struct gpio_v2_line_values *writes; /* an output's, for low and high */
-	const struct wire *wire;
+	const struct task_line *declared;
 	struct gpio_line place;
 	bool inherited; /* from an earlier run, which still has it requested */
 };
@@ -119,19 +119,19 @@ static int request_line(const struct line *line, const char *task)
 		gpiod_request_config_new();
 	struct gpiod_chip *chip cleanup(gpiod_chip_close_p) = NULL;
 	struct gpiod_line_request *request cleanup(gpiod_line_request_release_p) = NULL;
-	const struct wire *wire = line->wire;
+	const struct task_line *declared = line->declared;
 	char text[HYPLET_NAME_SIZE + 8];
 
 	snprintf(text, sizeof(text), "/dev/%s", line->place.device);
 	chip = gpiod_chip_open(text);
 	if (!chip || !settings || !config || !consumer)
 		return -1;
-	if (wire->is_output)
+	if (declared->is_output)
 		gpiod_line_settings_set_direction(settings, GPIOD_LINE_DIRECTION_OUTPUT);
 	else
 		gpiod_line_settings_set_direction(settings, GPIOD_LINE_DIRECTION_INPUT);
-	gpiod_line_settings_set_bias(settings, biases[wire->pin->bias].setting);
-	gpiod_line_settings_set_output_value(settings, first_level(wire->pin));
+	gpiod_line_settings_set_bias(settings, biases[declared->pin->bias].setting);
+	gpiod_line_settings_set_output_value(settings, first_level(declared->pin));
 	snprintf(text, sizeof(text), "offlet:%s", task);
 	gpiod_request_config_set_consumer(consumer, text);
 	if (gpiod_line_config_add_line_settings(config, &line->place.offset, 1, settings))
@@ -145,11 +145,11 @@ static int request_line(const struct line *line, const char *task)
 /* Give an inherited line this run's direction, bias and first level. */
 static int reconfigure(const struct line *line)
 {
-	const struct hyplet_pin *pin = line->wire->pin;
+	const struct hyplet_pin *pin = line->declared->pin;
 	struct gpio_v2_line_config config = { .flags = biases[pin->bias].flag };
 	struct gpio_v2_line_values level = { .bits = first_level(pin), .mask = THE_LINE };
 
-	if (!line->wire->is_output) {
+	if (!line->declared->is_output) {
 		config.flags |= GPIO_V2_LINE_FLAG_INPUT;
 		return ioctl(line->request, GPIO_V2_LINE_SET_CONFIG_IOCTL, &config);
 	}
@@ -187,7 +187,7 @@ static int find_inherited(const struct line *line, const struct locker_contents 
 
 static int find_line(struct line *line, const char *task, const struct locker_contents *earlier)
 {
-	const char *name = line->wire->pin->chip;
+	const char *name = line->declared->pin->chip;
 	int err = gpio_line_find(name, &line->place);
 
 	if (err)
@@ -195,7 +195,7 @@ static int find_line(struct line *line, const char *task, const struct locker_co
 	for (const struct line *other = lines; other < line; other++)
 		if (is_at(line, other->place.device, other->place.offset))
 			return fail(-EBUSY, "this line is also used for '%s'; give each its own",
-				    other->wire->pin->name);
+				    other->declared->pin->name);
 	line->inherited = find_inherited(line, earlier) >= 0;
 	if (line->inherited || !line->place.used)
 		return 0;
@@ -210,7 +210,7 @@ static int find_line(struct line *line, const char *task, const struct locker_co
 
 static void connect_input(struct line *line, const struct taskfile *task, struct offlet_io *io)
 {
-	struct offlet_pin *pin = &io->inputs[line->wire->pin - task->config.inputs];
+	struct offlet_pin *pin = &io->inputs[line->declared->pin - task->config.inputs];
 
 	pin->chip = line;
 	pin->get = get_level;
@@ -219,7 +219,7 @@ static void connect_input(struct line *line, const struct taskfile *task, struct
 static void connect_output(struct line *line, const struct taskfile *task, struct offlet_io *io,
 			   struct thread_memory *memory, struct locker_contents *outputs)
 {
-	const struct hyplet_pin *wanted = line->wire->pin;
+	const struct hyplet_pin *wanted = line->declared->pin;
 	size_t index = wanted - task->config.outputs;
 	struct locker_output *output = &outputs->outputs[index];
 
@@ -250,13 +250,13 @@ int gpiod_pins_request(struct taskfile *task, struct offlet_io *io, struct threa
 	if (err)
 		return err;
 	task_memory = memory;
-	for (size_t i = 0; i < task->wire_count; i++) {
-		lines[i].wire = &task->wires[i];
+	for (size_t i = 0; i < task->line_count; i++) {
+		lines[i].declared = &task->lines[i];
 		if (find_line(&lines[i], task->config.name, &earlier))
-			source_error(&task->source, task->wires[i].at, "%s", failure());
+			source_error(task->source, task->lines[i].at, "%s", failure());
 	}
 
-	for (size_t i = 0; !task->source.error_count && i < task->wire_count; i++) {
+	for (size_t i = 0; !task->source->error_count && i < task->line_count; i++) {
 		struct line *line = &lines[i];
 
 		if (line->inherited)
@@ -265,18 +265,18 @@ int gpiod_pins_request(struct taskfile *task, struct offlet_io *io, struct threa
 		else
 			line->request = request_line(line, task->config.name);
 		if (line->request < 0)
-			source_error(&task->source, line->wire->at,
+			source_error(task->source, line->declared->at,
 				     "can't request line %s: %m; gpioinfo shows its state",
-				     line->wire->pin->chip);
-		else if (line->wire->is_output)
+				     line->declared->pin->chip);
+		else if (line->declared->is_output)
 			connect_output(line, task, io, memory, &outputs);
 		else
 			connect_input(line, task, io);
 	}
-	err = source_verdict(&task->source);
+	err = source_verdict(task->source);
 	if (err)
 		return err;
-	line_count = task->wire_count;
+	line_count = task->line_count;
 	return locker_make(&outputs);
 }
 

@@ -75,28 +75,28 @@ static int by_index_and_name(const void *left, const void *right)
 	return strcasecmp(a->pin.name, b->pin.name);
 }
 
-static void add_wire(struct reader *reader, const struct draft_line *line, struct hyplet_pin *pin)
+static void place_line(struct reader *reader, const struct draft_line *line, struct hyplet_pin *pin)
 {
 	struct taskfile *task = reader->task;
 
 	*pin = line->pin;
-	for (size_t i = 0; *pin->chip && i < task->wire_count; i++)
-		if (!strcmp(task->wires[i].pin->chip, pin->chip))
+	for (size_t i = 0; *pin->chip && i < task->line_count; i++)
+		if (!strcmp(task->lines[i].pin->chip, pin->chip))
 			reader_error(reader, line->at,
 				     "line %s is also used for '%s'; give each its own", pin->chip,
-				     task->wires[i].pin->name);
-	task->wires[task->wire_count++] = (struct wire){
+				     task->lines[i].pin->name);
+	task->lines[task->line_count++] = (struct task_line){
 		.pin = pin,
 		.at = line->at,
 		.is_output = line->direction == OFFLET_OUTPUT,
 	};
 }
 
-static __u32 add_wires(struct reader *reader, struct draft_lines *drafts, struct hyplet_pin *pins)
+static __u32 place_all(struct reader *reader, struct draft_lines *drafts, struct hyplet_pin *pins)
 {
 	qsort(drafts->lines, drafts->count, sizeof(drafts->lines[0]), by_index_and_name);
 	for (size_t i = 0; i < drafts->count; i++)
-		add_wire(reader, &drafts->lines[i], &pins[i]);
+		place_line(reader, &drafts->lines[i], &pins[i]);
 	return drafts->count;
 }
 
@@ -105,8 +105,8 @@ void place_lines(struct reader *reader)
 {
 	struct hyplet_config *config = reader->config;
 
-	config->input_count = add_wires(reader, &reader->inputs, config->inputs);
-	config->output_count = add_wires(reader, &reader->outputs, config->outputs);
+	config->input_count = place_all(reader, &reader->inputs, config->inputs);
+	config->output_count = place_all(reader, &reader->outputs, config->outputs);
 	if (config->trigger == HYPLET_ON_EDGE)
-		add_wire(reader, &reader->interrupt_line, &config->interrupt.line);
+		place_line(reader, &reader->interrupt_line, &config->interrupt.line);
 }
