@@ -32,7 +32,7 @@ parts = {
   'hypfile': [
     files('common/hypfile/allowed.c', 'common/hypfile/analyser.c', 'common/hypfile/complaints.c',
       'common/hypfile/declarations.c', 'common/hypfile/elf_file.c', 'common/hypfile/hypfile.c',
-      'common/hypfile/isa/arm64.c', 'common/hypfile/signature.c'),
+      'common/hypfile/isa/arm64.c', 'common/hypfile/limits.c', 'common/hypfile/signature.c'),
     ['util'], ['libelf', 'libsodium']],
   'loader': [
     files('common/loader/loaded.c', 'common/loader/place.c', 'common/loader/regions.c', 'common/loader/session.c'),
@@ -74,8 +74,8 @@ foreach name, makings : parts
 endforeach
 
 hyplet_runtime = static_library('offlet-hyplet', 'hyplet/print_stub.c',
-  link_whole: static_library('stubs', 'hyplet/stubs.c', 'hyplet/compiler_routines.c',
-    c_args: bare_args + integer_args, gnu_symbol_visibility: 'hidden', kwargs: bare),
+  link_whole: static_library('stubs', 'hyplet/stubs.c', 'hyplet/next_stub.c',
+    'hyplet/compiler_routines.c', c_args: bare_args + integer_args, gnu_symbol_visibility: 'hidden', kwargs: bare),
   c_args: bare_args, gnu_symbol_visibility: 'hidden', install: true, kwargs: bare)
 
 in_library = bare_args + ['-DHYP_IN_LIBRARY']
@@ -83,8 +83,8 @@ libofflet = shared_library('offlet',
   'api/assignment.c', 'api/client.c', 'api/listener.c', 'api/hyplets.c', 'api/lock_wait.c',
   'api/flush_prints.c', 'api/server.c', 'api/settings.c', 'api/walk.c',
   link_whole: [
-    static_library('hyplet-side', 'hyplet/stubs.c', 'hyplet/dispatch.c', 'hyplet/lock.c',
-      c_args: in_library + integer_args, kwargs: bare),
+    static_library('hyplet-side', 'hyplet/stubs.c', 'hyplet/next_stub.c', 'hyplet/dispatch.c',
+      'hyplet/lock.c', c_args: in_library + integer_args, kwargs: bare),
     static_library('hyplet-print', 'hyplet/print_stub.c', c_args: in_library, kwargs: bare),
   ],
   c_args: ['-DHYP_NO_STAMP', cc.get_supported_arguments('-mno-outline-atomics')],

@@ -24,6 +24,13 @@ struct hyp_services {
 /* A hyplet in a file of its own has this pointer, in stubs.c, and the loader sets it. */
 extern const struct hyp_services *hyp_services __attribute__((visibility("hidden")));
 
+/*
+ * A hyplet that links hyp_next() has a stamp of this name. Its absence proves something only if the
+ * declaration of hyp_services has SERVICES_MARK_NEXT as its initial value; release 0.1.0 left 0.
+ */
+#define SERVICES_NEXT_STAMP "hyp_next"
+#define SERVICES_MARK_NEXT 1
+
 /* The table of this program or library, in services.c */
 extern const struct hyp_services hyp_own_services __attribute__((visibility("hidden")));
 

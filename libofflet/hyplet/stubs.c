@@ -7,7 +7,7 @@
 
 #ifndef HYP_IN_LIBRARY
 const struct hyp_services *hyp_services;
-HYP_DECLARE(HYP_KIND_SERVICES, long, hyp_services, 0);
+HYP_DECLARE(HYP_KIND_SERVICES, long, hyp_services, SERVICES_MARK_NEXT);
 #endif
 
 long hyp_gettime(void)
@@ -18,11 +18,6 @@ long hyp_gettime(void)
 void hyp_emit(void)
 {
 	SERVICES->emit();
-}
-
-void hyp_next(long at_ns)
-{
-	SERVICES->next(at_ns);
 }
 
 long hyp_last_set_ns(void)

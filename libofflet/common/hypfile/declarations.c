@@ -5,9 +5,11 @@
  */
 #include "hypfile.h"
 
+#include "common/util/params.h"
 #include "common/util/quantities.h"
 #include "common/util/remedy.h"
 #include "common/util/text.h"
+#include "hyplet/services.h"
 
 /* The linker may store the records in any order, and rows want their columns in the source's. */
 static int by_source_order(const void *a, const void *b)
@@ -40,9 +42,58 @@ static int check_name_is_new(const struct hypfile *file, const struct hyp_declar
 	return 0;
 }
 
+static int check_record(const struct hypfile *file, const struct hyp_declaration *is)
+{
+	enum hyp_kind last_kind = is->abi < HYP_ABI_OF_LIMITS ? HYP_KIND_SERVICES : HYP_KIND_MOST;
+
+	if (is->abi > HYP_ABI_NEWEST)
+		return fail(
+			-ENOEXEC,
+			"%s has ABI %u, and this offlet knows only up to ABI %u; upgrade offlet, or rebuild the hyplet",
+			file->path, is->abi, HYP_ABI_NEWEST);
+	if (!is->abi || is->kind > last_kind || !memchr(is->name, 0, sizeof(is->name)))
+		return fail(-ENOEXEC, "%s is damaged; build it again", file->path);
+	return 0;
+}
+
+static uint64_t initial_bits(const struct hyp_declaration *is)
+{
+	if (is->kind != HYP_KIND_PARAM)
+		return 0;
+	return is->is_double ? double_to_bits(is->initial_double) : (uint64_t)is->initial_long;
+}
+
+static int add_variable(struct hypfile *file, const struct hyp_declaration *is, uint64_t offset)
+{
+	size_t room = is->kind == HYP_KIND_SERVICES ? 1 : HYPLET_MAX_VARIABLES;
+
+	for (size_t i = 0; i < file->count; i++)
+		if (file->declared[i].is.kind == is->kind)
+			room--;
+	if (!room)
+		return fail(
+			-E2BIG,
+			"%s declares too much; keep to 32 each of inputs, outputs, parameters and values",
+			file->path);
+	if (check_name_is_new(file, is))
+		return -ENOTUNIQ;
+	file->declared[file->count++] =
+		(struct declared){ .is = *is, .offset = offset, .bits = initial_bits(is) };
+	return 0;
+}
+
+/* hyplet/services.h says which records tell. A hyplet with no services has no way to ask. */
+static bool may_ask(const struct hyp_declaration *is)
+{
+	if (is->kind == HYP_KIND_SERVICES)
+		return is->initial_long != SERVICES_MARK_NEXT;
+	return is->kind == HYP_KIND_STAMP && !strcmp(is->name, SERVICES_NEXT_STAMP);
+}
+
 int hypfile_read_declarations(struct hypfile *file)
 {
-	size_t of_kind[HYP_KIND_SERVICES + 1] = {};
+	struct hypfile_limits limits = {};
+	bool asks = false;
 	GElf_Shdr header;
 
 	if (!elf_file_section(file->elf, "hyp_declarations", &header) ||
@@ -54,29 +105,45 @@ int hypfile_read_declarations(struct hypfile *file)
 	for (uint64_t at = 0; at + sizeof(struct hyp_declaration) <= header.sh_size;
 	     at += sizeof(struct hyp_declaration)) {
 		struct hyp_declaration is;
+		int err;
 
 		memcpy(&is, file->bytes + header.sh_offset + at, sizeof(is));
-		if (is.abi > HYP_ABI)
-			return fail(
-				-ENOEXEC,
-				"%s has ABI %u, and this offlet knows only up to ABI %u; upgrade offlet, or rebuild the hyplet",
-				file->path, is.abi, HYP_ABI);
-		if (!is.abi || is.kind > HYP_KIND_SERVICES || !memchr(is.name, 0, sizeof(is.name)))
-			return fail(-ENOEXEC, "%s is damaged; build it again", file->path);
-		if (is.kind == HYP_KIND_STAMP)
-			continue;
-		if (++of_kind[is.kind] > (is.kind == HYP_KIND_SERVICES ? 1 : HYPLET_MAX_VARIABLES))
-			return fail(
-				-E2BIG,
-				"%s declares too much; keep to 32 each of inputs, outputs, parameters and values",
-				file->path);
-		if (check_name_is_new(file, &is))
-			return -ENOTUNIQ;
-		file->declared[file->count++] =
-			(struct declared){ .is = is, .offset = header.sh_addr + at };
+		err = check_record(file, &is);
+		if (err)
+			return err;
+		asks |= may_ask(&is);
+		if (is.kind >= HYP_KIND_BUDGET)
+			err = hypfile_add_limit(file, &limits, &is);
+		else if (is.kind != HYP_KIND_STAMP)
+			err = add_variable(file, &is, header.sh_addr + at);
+		if (err)
+			return err;
 	}
 	qsort(file->declared, file->count, sizeof(file->declared[0]), by_source_order);
-	return 0;
+	file->never_asks = !asks;
+	return hypfile_apply_ranges(file, &limits);
+}
+
+struct hyplet_variable hypfile_variable(const struct declared *declared)
+{
+	struct hyplet_variable variable = {
+		.type = declared->is.is_double ? HYPLET_DOUBLE : HYPLET_LONG,
+		.bits = declared->bits,
+		.has_range = declared->has_range,
+		.least = declared->least,
+		.most = declared->most,
+	};
+
+	COPY_TEXT(variable.name, declared->is.name);
+	return variable;
+}
+
+void hypfile_list(const struct hypfile *file, enum hyp_kind kind, struct hyplet_variables *list)
+{
+	list->count = 0;
+	for (size_t i = 0; i < file->count; i++)
+		if (file->declared[i].is.kind == kind)
+			list->at[list->count++] = hypfile_variable(&file->declared[i]);
 }
 
 /* A line's variable is a mask, with the bit that the line has in the word of inputs or outputs. */
@@ -98,14 +165,6 @@ static void bind_line(struct declared *declared, struct hypfile_request *request
 			side, declared->is.name, side, declared->is.name);
 }
 
-static void use_initial_value(struct declared *declared)
-{
-	if (declared->is.is_double)
-		memcpy(&declared->bits, &declared->is.initial_double, sizeof(declared->bits));
-	else
-		declared->bits = declared->is.initial_long;
-}
-
 static void check_value_name(const struct declared *declared, struct hypfile_request *request)
 {
 	const char *name = declared->is.name;
@@ -115,8 +174,7 @@ static void check_value_name(const struct declared *declared, struct hypfile_req
 			request, "every row already has a '%s'; rename the hyplet's value", name);
 }
 
-/* Letter case matters only when it is needed to tell two parameters apart. */
-static int find_param(struct hypfile *file, const char *name, struct declared **ret)
+int hypfile_find_param(struct hypfile *file, const char *name, struct declared **ret)
 {
 	struct suggestion nearest = { .typed = name };
 	struct declared *other_case = NULL;
@@ -156,13 +214,20 @@ static int find_param(struct hypfile *file, const char *name, struct declared **
 static void bind_param(struct hypfile *file, struct hypfile_request *request, size_t index)
 {
 	const struct hypfile_param *param = &request->params[index];
+	struct hyplet_variable variable;
 	struct declared *declared;
 
-	if (find_param(file, param->name, &declared)) {
+	if (hypfile_find_param(file, param->name, &declared)) {
 		hypfile_complain_of_param(request, HYPFILE_ABOUT_PARAM_NAME, index);
 		return;
 	}
-	if (!parse_word(param->value, declared->is.is_double, &declared->bits))
+	if (!param->value) {
+		declared->is_wired = true;
+		return;
+	}
+	variable = hypfile_variable(declared);
+	if (!parse_word(param->value, declared->is.is_double, &declared->bits) &&
+	    !params_check_range(&variable, declared->bits))
 		return;
 	if (declared->is.is_double)
 		remedy_suggest("this parameter is a double");
@@ -176,8 +241,6 @@ void hypfile_bind_declarations(struct hypfile *file, struct hypfile_request *req
 	for (struct declared *at = file->declared; at < file->declared + file->count; at++) {
 		if (at->is.kind == HYP_KIND_INPUT || at->is.kind == HYP_KIND_OUTPUT)
 			bind_line(at, request);
-		else if (at->is.kind == HYP_KIND_PARAM)
-			use_initial_value(at);
 		else if (at->is.kind == HYP_KIND_VALUE)
 			check_value_name(at, request);
 	}

@@ -33,7 +33,8 @@ struct hypfile_request {
 	const struct hyplet_config *config; /* for its lines, its trigger and its memory limit */
 	size_t param_count;
 	struct hypfile_param {
-		const char *name, *value;
+		const char *name;
+		const char *value; /* NULL if a wire feeds it */
 	} params[HYPLET_MAX_VARIABLES];
 	bool only_to_check; /* it won't be run, so an arm64 file will do on any machine */
 
@@ -47,6 +48,11 @@ struct declared {
 	struct hyp_declaration is;
 	uint64_t offset; /* of the declaration, from where the file is loaded */
 	uint64_t bits; /* what the variable starts with in this task */
+
+	/* The rest is only for a parameter. The range is as in struct hyplet_variable. */
+	bool is_wired;
+	bool has_range;
+	uint64_t least, most;
 };
 
 struct hypfile {
@@ -56,6 +62,8 @@ struct hypfile {
 	Elf *elf;
 	unsigned int machine;
 	uint64_t entry;
+	uint64_t budget_ns; /* from HYP_BUDGET(), or 0 */
+	bool never_asks; /* it certainly has no call of hyp_next() */
 	size_t count;
 	struct declared declared[4 * HYPLET_MAX_VARIABLES + 1]; /* in the order of the source */
 };
@@ -86,6 +94,27 @@ void hypfile_complain_of_param(struct hypfile_request *request, enum hypfile_top
 /* declarations.c: reads them from the file, and gives each its starting value in this task. */
 int hypfile_read_declarations(struct hypfile *file);
 void hypfile_bind_declarations(struct hypfile *file, struct hypfile_request *request);
+
+/* Letter case matters only when it is needed to tell two parameters apart. */
+int hypfile_find_param(struct hypfile *file, const char *name, struct declared **ret);
+
+/* A parameter or a value as a status lists it, with the number that it starts with */
+struct hyplet_variable hypfile_variable(const struct declared *declared);
+
+/* Lists those of @kind, which is HYP_KIND_PARAM or HYP_KIND_VALUE, in the running task's order. */
+void hypfile_list(const struct hypfile *file, enum hyp_kind kind, struct hyplet_variables *list);
+
+/* limits.c: takes in one record of HYP_BUDGET(), or one of the two of HYP_RANGE(). */
+struct hypfile_limits {
+	size_t count;
+	struct hyp_declaration ends[2 * HYPLET_MAX_VARIABLES];
+};
+
+int hypfile_add_limit(struct hypfile *file, struct hypfile_limits *limits,
+		      const struct hyp_declaration *is);
+
+/* Gives the parameters their ranges, once all declarations have been read. */
+int hypfile_apply_ranges(struct hypfile *file, const struct hypfile_limits *limits);
 
 /* analyser.c: complains of each function of @file that couldn't run. */
 void hypfile_analyse(const struct hypfile *file, struct hypfile_request *request);

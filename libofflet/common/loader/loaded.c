@@ -37,8 +37,7 @@ static void list_variable(struct hyplet_variables *variables, const struct decla
 {
 	struct hyplet_variable *variable = &variables->at[variables->count++];
 
-	COPY_TEXT(variable->name, declared->is.name);
-	variable->type = declared->is.is_double ? HYPLET_DOUBLE : HYPLET_LONG;
+	*variable = hypfile_variable(declared);
 	variable->bits = (uintptr_t)address;
 }
 

@@ -60,6 +60,8 @@ static void note_present_keys(struct reader *reader)
 		config->interrupt.acknowledge = true;
 	if (reader_find(reader, "hyplet"))
 		config->flags |= HYPLET_TASK_HAS_HYPLET;
+	reader->task->has_own_budget = reader_find(reader, "budget");
+	reader->task->has_own_grace = reader_find(reader, "grace");
 }
 
 /* Exactly one of @keys must be in @map. Returns whether that is so. */
@@ -271,4 +273,23 @@ void apply_rules(struct reader *reader)
 	check_debounces(reader);
 	if (reader->task->trust_gpio_driver)
 		reader->config->flags |= HYPLET_TASK_ANY_DRIVER;
+}
+
+void taskfile_apply_hyplet(struct taskfile *part, uint64_t budget_ns, bool never_asks)
+{
+	struct hyplet_config *config = &part->config;
+	uint64_t period_ns = config->period_ns / config->period_divisor;
+	uint64_t most_ns = HYPLET_MOST_BUDGET_NS(config->trigger);
+
+	if (!(config->flags & HYPLET_TASK_HAS_HYPLET))
+		return;
+	if (never_asks)
+		config->flags |= HYPLET_TASK_NEVER_ASKS;
+	if (!budget_ns || part->has_own_budget)
+		return;
+	if (period_ns && period_ns < most_ns)
+		most_ns = period_ns;
+	config->budget_ns = budget_ns < most_ns ? budget_ns : most_ns;
+	if (!part->has_own_grace)
+		config->grace_ns = HYPLET_DEFAULT_GRACE_NS(config->budget_ns);
 }

@@ -41,6 +41,7 @@ struct taskfile {
 	struct hyplet_config config; /* what the module or the engine is given */
 	enum runtime runtime;
 	bool trust_gpio_driver;
+	bool has_own_budget, has_own_grace; /* whether the file gives these keys */
 
 	/* Where these keys' values are, for a later check to point at */
 	struct position cpu_at, type_at, hyplet_at, function_at, runtime_at;
@@ -62,6 +63,14 @@ int taskfile_read(const char *path, struct taskfile **ret);
 int taskfile_parse(const char *path, const char *bytes, size_t size, struct taskfile **ret);
 void taskfile_free(struct taskfile *task);
 DEFINE_CLEANUP(struct taskfile *, taskfile_free)
+
+/*
+ * rules.c: adds to @part's config what only its hyplet's file can tell. @budget_ns is the declared
+ * budget, or 0. It counts only if the task file gives none, and is cut to what the task allows, so
+ * any number is safe, and the config's resulting budget gives the same result again. The
+ * fingerprint doesn't change. A part with no hyplet is left alone.
+ */
+void taskfile_apply_hyplet(struct taskfile *part, uint64_t budget_ns, bool never_asks);
 
 /* fingerprint.c: a number that changes with anything but the description and the parameters. */
 uint32_t taskfile_fingerprint(const struct taskfile *task);

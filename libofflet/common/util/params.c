@@ -1,8 +1,76 @@
 // SPDX-License-Identifier: MIT
 #include "params.h"
 
+#include <float.h>
+
 #include "text.h"
 #include "quantities.h"
+
+static struct text number_text(const struct hyplet_variable *param, uint64_t bits)
+{
+	struct text text;
+
+	if (param->type == HYPLET_DOUBLE)
+		return text_double(bits_to_double(bits));
+	snprintf(text.s, sizeof(text.s), "%jd", (intmax_t)bits);
+	return text;
+}
+
+static bool is_in_range(const struct hyplet_variable *param, uint64_t bits)
+{
+	if (param->type == HYPLET_DOUBLE)
+		return bits_to_double(bits) >= bits_to_double(param->least) &&
+		       bits_to_double(bits) <= bits_to_double(param->most);
+	return (int64_t)bits >= (int64_t)param->least && (int64_t)bits <= (int64_t)param->most;
+}
+
+/* Whether the range has no upper end, as far as the parameter's type goes */
+static bool is_open_above(const struct hyplet_variable *param)
+{
+	if (param->type == HYPLET_DOUBLE)
+		return bits_to_double(param->most) >= DBL_MAX;
+	return param->most == INT64_MAX;
+}
+
+static int check_range(const struct hyplet_variable *param, const char *name, uint64_t bits)
+{
+	if (!param->has_range || is_in_range(param, bits))
+		return 0;
+	if (is_open_above(param))
+		return fail(-EINVAL, "%s is out of range for parameter '%.*s'; give %s or more",
+			    number_text(param, bits).s, HYPLET_NAME_SIZE - 1, name,
+			    number_text(param, param->least).s);
+	return fail(-EINVAL, "%s is out of range for parameter '%.*s'; give a number from %s to %s",
+		    number_text(param, bits).s, HYPLET_NAME_SIZE - 1, name,
+		    number_text(param, param->least).s, number_text(param, param->most).s);
+}
+
+int params_check_range(const struct hyplet_variable *param, uint64_t bits)
+{
+	return check_range(param, param->name, bits);
+}
+
+int params_parse(const struct hyplet_variable *param, const char *name, const char *value,
+		 uint64_t *bits)
+{
+	bool is_double = param->type == HYPLET_DOUBLE;
+	uint64_t parsed;
+	int err;
+
+	if (*param->wired_to)
+		return fail(
+			-EINVAL,
+			"parameter '%s' is wired to %.*s, so it can't be set; set what feeds it, or put a number in place of the wire in the task file",
+			name, HYPLET_NAME_SIZE - 1, param->wired_to);
+	if (parse_word(value, is_double, &parsed))
+		return fail(-EINVAL, "parameter '%s' is a %s: %s", name,
+			    is_double ? "double" : "long", failure());
+	err = check_range(param, name, parsed);
+	if (err)
+		return err;
+	*bits = parsed;
+	return 0;
+}
 
 int params_stage(struct hyplet_set *set, const struct hyplet_variables *params, const char *name,
 		 const char *value)
@@ -11,7 +79,6 @@ int params_stage(struct hyplet_set *set, const struct hyplet_variables *params, 
 	uint64_t bits;
 
 	for (size_t i = 0; i < params->count && i < HYPLET_MAX_VARIABLES; i++) {
-		bool is_double = params->at[i].type == HYPLET_DOUBLE;
 		char own[HYPLET_WORD_SIZE];
 
 		/* The list may come from another process, so a name may lack its terminator. */
@@ -21,9 +88,8 @@ int params_stage(struct hyplet_set *set, const struct hyplet_variables *params, 
 			continue;
 		if (set->mask >> i & 1)
 			return fail(-EINVAL, "parameter '%s' is given twice; keep one", name);
-		if (parse_word(value, is_double, &bits))
-			return fail(-EINVAL, "parameter '%s' is a %s: %s", name,
-				    is_double ? "double" : "long", failure());
+		if (params_parse(&params->at[i], name, value, &bits))
+			return -EINVAL;
 		set->bits[i] = bits;
 		set->mask |= 1U << i;
 		return 0;

@@ -3,9 +3,21 @@
 #ifndef UTIL_PARAMS_H
 #define UTIL_PARAMS_H
 
+#include <stdint.h>
+
 #include "uapi/abi.h"
 
-/* Add @name = @value to @set, if @params has that name and @set doesn't yet. */
+/* 0 if @param has no range, or if @bits, which is of the parameter's type, is inside it. */
+int params_check_range(const struct hyplet_variable *param, uint64_t bits);
+
+/*
+ * Reads @value as a new number for @param, which a message calls @name. Refuses a number of the
+ * wrong type, one outside the range, and any number for a parameter that a wire feeds.
+ */
+int params_parse(const struct hyplet_variable *param, const char *name, const char *value,
+		 uint64_t *bits);
+
+/* Add @name = @value to @set, if @params has that name, @set doesn't yet, and the value parses. */
 int params_stage(struct hyplet_set *set, const struct hyplet_variables *params, const char *name,
 		 const char *value);
 

@@ -18,4 +18,20 @@ int parse_rate(const char *text, uint64_t *ns, uint64_t *divisor);
 /* For a parameter: @text as a long or a double, in a word. */
 int parse_word(const char *text, bool is_double, uint64_t *bits);
 
+static inline uint64_t double_to_bits(double real)
+{
+	uint64_t bits;
+
+	memcpy(&bits, &real, sizeof(bits));
+	return bits;
+}
+
+static inline double bits_to_double(uint64_t bits)
+{
+	double real;
+
+	memcpy(&real, &bits, sizeof(real));
+	return real;
+}
+
 #endif

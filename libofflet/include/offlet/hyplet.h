@@ -53,6 +53,24 @@ extern "C" {
 	HYP_DECLARE(HYP_KIND_PARAM, type, name, initial)
 
 /**
+ * HYP_RANGE() - The least and the most that the parameter @name may be; both are allowed.
+ *
+ * `offletctl check` and `set` refuse a number outside the range, and a wire is clamped to it. The
+ * parameter's initial value must be inside. For no bound, give LONG_MAX, INFINITY or the like.
+ */
+#define HYP_RANGE(name, least, most)                                       \
+	HYP_DECLARE_LIMIT(hyp_least_##name, HYP_KIND_LEAST, #name, least); \
+	HYP_DECLARE_LIMIT(hyp_most_##name, HYP_KIND_MOST, #name, most)
+
+/**
+ * HYP_BUDGET() - How long one call may take, in nanoseconds, if the task file gives no `budget`.
+ *
+ * Without it a call gets half the period, which leaves little of a core for other tasks. A budget
+ * that is longer than the task's period is cut to the period. A hyplet's file may have one.
+ */
+#define HYP_BUDGET(ns) HYP_DECLARE_LIMIT(hyp_own_budget, HYP_KIND_BUDGET, "", ns)
+
+/**
  * HYP_VALUE() - A long or a double that status shows and hyp_emit() records.
  *
  * There may be 32. No two may share a name, even in different source files; nor may parameters.
@@ -104,9 +122,15 @@ HYP_API void hyp_print_integers(const char *format, ...) __attribute__((format(p
 #define hyp_print hyp_print_integers
 #endif
 
-/* The rest is how a built hyplet describes itself. Later releases go on reading this version. */
+/*
+ * The rest is how a built hyplet describes itself. Later releases go on reading these versions.
+ * Each declaration bears the oldest version that has its kind, so a hyplet that uses nothing new
+ * still runs under an older offlet.
+ */
 
 #define HYP_ABI 1
+#define HYP_ABI_OF_LIMITS 2
+#define HYP_ABI_NEWEST HYP_ABI_OF_LIMITS
 
 enum hyp_kind {
 	HYP_KIND_STAMP,
@@ -114,7 +138,11 @@ enum hyp_kind {
 	HYP_KIND_OUTPUT,
 	HYP_KIND_PARAM,
 	HYP_KIND_VALUE,
-	HYP_KIND_SERVICES
+	HYP_KIND_SERVICES,
+	/* From HYP_ABI_OF_LIMITS on */
+	HYP_KIND_BUDGET,
+	HYP_KIND_LEAST,
+	HYP_KIND_MOST
 };
 
 struct hyp_declaration {
@@ -145,6 +173,16 @@ struct hyp_declaration {
 	static struct hyp_declaration hyp_declared_##name HYP_KEEP = {                \
 		HYP_ABI, kind,	  HYP_IS_DOUBLE_##type,	      __COUNTER__,            \
 		#name,	 &(name), HYP_INITIAL_##type(initial)                         \
+	}
+
+/* A limit keeps the type in which it is written, so that a long loses none of its 64 bits. */
+#define HYP_IS_REAL(number) ((__typeof__(number))0.5 > 0)
+#define HYP_AS_LONG(number) (HYP_IS_REAL(number) ? 0 : (long)(number))
+
+#define HYP_DECLARE_LIMIT(record, kind, name, number)                                          \
+	static struct hyp_declaration record HYP_KEEP = {                                      \
+		HYP_ABI_OF_LIMITS, kind, HYP_IS_REAL(number), 0, name, 0, HYP_AS_LONG(number), \
+		(double)(number)                                                               \
 	}
 
 #ifndef HYP_NO_STAMP

@@ -34,6 +34,7 @@ struct hypfile *task_hyplet_open(struct taskfile *task, bool to_run)
 		.complain = add_error,
 		.context = task,
 	};
+	struct hypfile *file;
 
 	if (!*task->hyplet_file)
 		return NULL;
@@ -43,5 +44,8 @@ struct hypfile *task_hyplet_open(struct taskfile *task, bool to_run)
 		request.params[i].name = task->params[i].name;
 		request.params[i].value = task->params[i].value;
 	}
-	return hypfile_open(&request);
+	file = hypfile_open(&request);
+	if (file)
+		taskfile_apply_hyplet(task, file->budget_ns, file->never_asks);
+	return file;
 }
