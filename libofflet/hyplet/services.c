@@ -16,8 +16,14 @@
 
 #define NO_LIMIT (-1)
 
-static struct hyplet_shared *local_task;
-static long (*local_gettime)(void);
+/*
+ * Each thread calls its own hyplets. A held core has no thread-local storage, so only functions
+ * that are noinline may name these: the compiler could otherwise load them ahead of the test.
+ */
+#define per_thread __thread __attribute__((tls_model("initial-exec")))
+static per_thread struct hyplet_shared *local_task;
+static per_thread long (*local_gettime)(void);
+
 static void (*local_make_room)(void);
 
 void services_run_locally(struct hyplet_shared *shared, long (*gettime)(void))
@@ -31,25 +37,20 @@ void services_make_room_with(void (*make_room)(void))
 	local_make_room = make_room;
 }
 
-static struct hyplet_shared *local_task_with_room(void)
+static noinline struct hyplet_shared *local_task_with_room(void)
 {
 	if (local_make_room)
 		local_make_room();
 	return READ_ONCE(local_task);
 }
 
-static struct hyplet_shared *this_task(void)
-{
-	struct hyplet_shared *shared = arch_calling_task();
-
-	return shared ? shared : READ_ONCE(local_task);
-}
-
 /* Out of line, so that a held core's hyp_gettime() needs no stack frame. */
-static noinline long linux_time_ns(void)
+static noinline long gettime_locally(void)
 {
 	struct timespec now;
 
+	if (local_gettime)
+		return local_gettime();
 	clock_gettime(CLOCK_MONOTONIC_RAW, &now);
 	return now.tv_sec * 1000000000L + now.tv_nsec;
 }
@@ -60,9 +61,7 @@ static long service_gettime(void)
 
 	if (shared)
 		return (long)clock_time_ns(&shared->clock, arch_read_counter());
-	if (local_gettime)
-		return local_gettime();
-	return linux_time_ns();
+	return gettime_locally();
 }
 
 static __always_inline void emit_to(struct hyplet_shared *shared)
@@ -97,32 +96,65 @@ static void service_emit(void)
 		emit_locally();
 }
 
+static __always_inline void ask_for_call(struct hyplet_shared *shared, long at_ns)
+{
+	/* 0 would mean that no call is wanted, so a time in the far past becomes 1. */
+	WRITE_ONCE(shared->next_ns, at_ns > 0 ? at_ns : 1);
+}
+
+static noinline void next_locally(long at_ns)
+{
+	if (local_task)
+		ask_for_call(local_task, at_ns);
+}
+
 static void service_next(long at_ns)
 {
-	struct hyplet_shared *shared = this_task();
+	struct hyplet_shared *shared = arch_calling_task();
 
-	/* 0 would mean that no call is wanted, so a time in the far past becomes 1. */
 	if (shared)
-		WRITE_ONCE(shared->next_ns, at_ns > 0 ? at_ns : 1);
+		ask_for_call(shared, at_ns);
+	else
+		next_locally(at_ns);
+}
+
+static noinline long last_set_locally(void)
+{
+	return local_task ? (long)READ_ONCE(local_task->last_set_ns) : 0;
 }
 
 static long service_last_set_ns(void)
 {
-	const struct hyplet_shared *shared = this_task();
+	const struct hyplet_shared *shared = arch_calling_task();
 
-	return shared ? (long)READ_ONCE(shared->last_set_ns) : 0;
+	if (shared)
+		return (long)READ_ONCE(shared->last_set_ns);
+	return last_set_locally();
 }
 
-static void service_wake(void)
+static __always_inline void count_wake(struct hyplet_shared *shared)
 {
-	struct hyplet_shared *shared = this_task();
-
 	/*
 	 * Pairs with the acquires in sum_of_news() and notify_waiters(): the hyplet's stores
 	 * are in place.
 	 */
+	smp_store_release(&shared->wakes, shared->wakes + 1);
+}
+
+static noinline void wake_locally(void)
+{
+	if (local_task)
+		count_wake(local_task);
+}
+
+static void service_wake(void)
+{
+	struct hyplet_shared *shared = arch_calling_task();
+
 	if (shared)
-		smp_store_release(&shared->wakes, shared->wakes + 1);
+		count_wake(shared);
+	else
+		wake_locally();
 }
 
 /*

@@ -43,7 +43,10 @@ extern const struct hyp_services hyp_own_services __attribute__((visibility("hid
 
 struct hyplet_shared;
 
-/* For the thread and simulate runtimes, whose hyplet runs in this process: its rings and clock. */
+/*
+ * For the thread and simulate runtimes, whose hyplets run in this process: the rings and the clock
+ * of the hyplet that the calling thread runs from now on.
+ */
 void services_run_locally(struct hyplet_shared *shared, long (*gettime)(void));
 
 /* For a simulation, which can afford to wait: call @make_room before each row and each print. */

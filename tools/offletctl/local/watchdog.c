@@ -6,8 +6,8 @@
  */
 #include "watchdog.h"
 
-#include <pthread.h>
 #include <signal.h>
+#include <sys/mman.h>
 
 #include "common/util/util.h"
 
@@ -19,14 +19,29 @@
 /* What the watcher sends to the hyplet's thread to end a runaway */
 #define RUNAWAY_SIGNAL SIGXCPU
 
-static pthread_t watched;
-static clockid_t watched_clock;
-static watchdog_handler on_hyplet_fault;
-static bool is_watching;
+struct watched_thread {
+	/* It goes up as a call begins and as it ends. So it is odd in a call, and tells calls
+	 * apart. */
+	u64 call_number;
+	u64 call_limit_ns;
 
-/* It goes up as a call begins and as it ends. So it is odd in a call, and tells calls apart. */
-static u64 call_number;
-static u64 call_limit_ns;
+	pthread_t thread;
+	clockid_t clock;
+	watchdog_handler on_hyplet_fault;
+	void *signal_stack;
+	struct watched_thread *next;
+
+	/* The watcher's notes: the call that it saw last, and when it first saw that one */
+	u64 seen_number;
+	u64 seen_since_ns;
+};
+
+static __thread struct watched_thread self;
+
+/* It guards the two variables below, so that no thread gets a signal after watchdog_stop(). */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct watched_thread *watched_threads;
+static bool has_watcher;
 
 static bool is_in_call(u64 number)
 {
@@ -35,24 +50,29 @@ static bool is_in_call(u64 number)
 
 void watchdog_begin_call(u64 limit_ns)
 {
-	WRITE_ONCE(call_limit_ns, limit_ns);
-	WRITE_ONCE(call_number, call_number + 1);
+	WRITE_ONCE(self.call_limit_ns, limit_ns);
+	WRITE_ONCE(self.call_number, self.call_number + 1);
 }
 
 void watchdog_end_call(void)
 {
-	WRITE_ONCE(call_number, call_number + 1);
+	WRITE_ONCE(self.call_number, self.call_number + 1);
 }
 
 void watchdog_pause(void)
 {
-	WRITE_ONCE(call_number, call_number + 1);
+	WRITE_ONCE(self.call_number, self.call_number + 1);
 }
 
 /* The call gets its own number back, so that brief pauses can't hide a runaway. */
 void watchdog_resume(void)
 {
-	WRITE_ONCE(call_number, call_number - 1);
+	WRITE_ONCE(self.call_number, self.call_number - 1);
+}
+
+void watchdog_cut_off(pthread_t thread)
+{
+	pthread_kill(thread, RUNAWAY_SIGNAL);
 }
 
 static u64 pc_of(const ucontext_t *context)
@@ -88,8 +108,8 @@ static void on_fault_signal(int number, siginfo_t *info, void *context)
 	enum hyplet_reason reason = reason_for_signal(number);
 	u64 address = reason == HYPLET_BAD_ACCESS ? (uintptr_t)info->si_addr : 0;
 
-	if (pthread_equal(pthread_self(), watched) && is_in_call(READ_ONCE(call_number)))
-		on_hyplet_fault(reason, pc_of(context), address);
+	if (is_in_call(READ_ONCE(self.call_number)))
+		self.on_hyplet_fault(reason, pc_of(context), address);
 	/* It was not a hyplet's doing. The instruction runs again, and then ends the process. */
 	if (number != RUNAWAY_SIGNAL)
 		signal(number, SIG_DFL);
@@ -99,31 +119,42 @@ static void on_fault_signal(int number, siginfo_t *info, void *context)
 static void catch_fault_signals(void)
 {
 	static const int signals[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, RUNAWAY_SIGNAL };
-	static char stack[SIGNAL_STACK_SIZE];
 	const struct sigaction action = {
 		.sa_sigaction = on_fault_signal,
 		.sa_flags = SA_SIGINFO | SA_ONSTACK,
 	};
 
-	sigaltstack(&(stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) }, NULL);
+	self.signal_stack = mmap(NULL, SIGNAL_STACK_SIZE, PROT_READ | PROT_WRITE,
+				 MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+	if (self.signal_stack != MAP_FAILED)
+		sigaltstack(&(stack_t){ .ss_sp = self.signal_stack, .ss_size = SIGNAL_STACK_SIZE },
+			    NULL);
 	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
 		sigaction(signals[i], &action, NULL);
 }
 
+static void look_at(struct watched_thread *watched)
+{
+	u64 now_ns = clock_ns(watched->clock);
+	u64 number = READ_ONCE(watched->call_number);
+
+	if (number != watched->seen_number || !is_in_call(number))
+		watched->seen_since_ns = now_ns;
+	else if (now_ns - watched->seen_since_ns > READ_ONCE(watched->call_limit_ns) + MARGIN_NS)
+		watchdog_cut_off(watched->thread);
+	watched->seen_number = number;
+}
+
+/* It ends once there is no thread left to watch. */
 static void *watch_for_runaways(void *unused)
 {
-	u64 last_number = 0, since_ns = 0;
-
-	while (READ_ONCE(is_watching)) {
-		u64 now_ns = clock_ns(watched_clock);
-		u64 number = READ_ONCE(call_number);
-
-		if (number != last_number || !is_in_call(number))
-			since_ns = now_ns;
-		else if (now_ns - since_ns > READ_ONCE(call_limit_ns) + MARGIN_NS)
-			pthread_kill(watched, RUNAWAY_SIGNAL);
-		last_number = number;
+	for (bool more = true; more;) {
 		usleep(LOOK_EVERY_US);
+		pthread_mutex_lock(&lock);
+		for (struct watched_thread *each = watched_threads; each; each = each->next)
+			look_at(each);
+		more = has_watcher = watched_threads != NULL;
+		pthread_mutex_unlock(&lock);
 	}
 	return NULL;
 }
@@ -132,11 +163,12 @@ static void *watch_for_runaways(void *unused)
  * The watcher is an ordinary thread on the process's CPUs. If it took after its real-time parent it
  * would share the hyplet's core and priority, and a runaway would keep it from running.
  */
-static void spawn_watcher(void)
+static bool spawn_watcher(void)
 {
 	pthread_attr_t attributes;
 	pthread_t thread;
 	cpu_set_t cpus;
+	int err;
 
 	pthread_attr_init(&attributes);
 	pthread_attr_setinheritsched(&attributes, PTHREAD_EXPLICIT_SCHED);
@@ -144,25 +176,45 @@ static void spawn_watcher(void)
 	pthread_attr_setstacksize(&attributes, WATCHER_STACK_SIZE);
 	if (!sched_getaffinity(getpid(), sizeof(cpus), &cpus))
 		pthread_attr_setaffinity_np(&attributes, sizeof(cpus), &cpus);
-	if (pthread_create(&thread, &attributes, watch_for_runaways, NULL))
+	err = pthread_create(&thread, &attributes, watch_for_runaways, NULL);
+	if (err)
 		fputs("offletctl: can't start a watchdog, so an endless hyplet won't be stopped\n",
 		      stderr);
 	pthread_attr_destroy(&attributes);
+	return !err;
 }
 
 void watchdog_start(watchdog_handler handler)
 {
-	watched = pthread_self();
-	pthread_getcpuclockid(watched, &watched_clock);
-	on_hyplet_fault = handler;
-	WRITE_ONCE(is_watching, true);
+	self = (struct watched_thread){ .thread = pthread_self(), .on_hyplet_fault = handler };
+	pthread_getcpuclockid(self.thread, &self.clock);
 	catch_fault_signals();
-	spawn_watcher();
+
+	pthread_mutex_lock(&lock);
+	self.next = watched_threads;
+	watched_threads = &self;
+	if (!has_watcher)
+		has_watcher = spawn_watcher();
+	pthread_mutex_unlock(&lock);
 }
 
 void watchdog_stop(void)
 {
+	struct watched_thread **link = &watched_threads;
+
+	if (!self.on_hyplet_fault)
+		return;
 	/* A handler may have jumped out of a call, which then never ended. */
-	WRITE_ONCE(call_number, 0);
-	WRITE_ONCE(is_watching, false);
+	WRITE_ONCE(self.call_number, 0);
+	pthread_mutex_lock(&lock);
+	while (*link != &self)
+		link = &(*link)->next;
+	*link = self.next;
+	pthread_mutex_unlock(&lock);
+
+	self.on_hyplet_fault = NULL;
+	if (self.signal_stack == MAP_FAILED)
+		return;
+	sigaltstack(&(stack_t){ .ss_flags = SS_DISABLE }, NULL);
+	munmap(self.signal_stack, SIGNAL_STACK_SIZE);
 }

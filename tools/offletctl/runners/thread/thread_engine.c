@@ -27,8 +27,6 @@ int thread_engine_init(const struct hyplet_config *config, const struct loaded *
 
 	if (err)
 		return err;
-	if (hyplet)
-		services_run_locally(shared, NULL);
 	runner_chores = chores;
 	engine_init(&engine, &base);
 	engine.quit_when_idle = true;
@@ -62,6 +60,7 @@ void thread_engine_run(void)
 	struct job *job = &thread_task.job;
 
 	debounce_install(job, &thread_task.config, &engine.base);
+	services_run_locally(job->shared, NULL);
 	if (thread_task.hyplet)
 		watchdog_start(leave_with_fault);
 	if (!sigsetjmp(out_of_engine, true))
