@@ -73,7 +73,7 @@ foreach name, makings : parts
     include_directories: includes, dependencies: needs)}
 endforeach
 
-hyplet_runtime = static_library('offlet-hyplet', 'hyplet/print_stub.c',
+hyplet_runtime = static_library('offlet-hyplet', 'hyplet/print_stub.c', 'hyplet/period_stub.c',
   link_whole: static_library('stubs', 'hyplet/stubs.c', 'hyplet/next_stub.c',
     'hyplet/compiler_routines.c', c_args: bare_args + integer_args, gnu_symbol_visibility: 'hidden', kwargs: bare),
   c_args: bare_args, gnu_symbol_visibility: 'hidden', install: true, kwargs: bare)
@@ -85,7 +85,8 @@ libofflet = shared_library('offlet',
   link_whole: [
     static_library('hyplet-side', 'hyplet/stubs.c', 'hyplet/next_stub.c', 'hyplet/dispatch.c',
       'hyplet/lock.c', c_args: in_library + integer_args, kwargs: bare),
-    static_library('hyplet-print', 'hyplet/print_stub.c', c_args: in_library, kwargs: bare),
+    static_library('hyplet-doubles', 'hyplet/print_stub.c', 'hyplet/period_stub.c',
+      c_args: in_library, kwargs: bare),
   ],
   c_args: ['-DHYP_NO_STAMP', cc.get_supported_arguments('-mno-outline-atomics')],
   dependencies: [part['loader'], part['bus'], part['print'], part['report'], part['task']],

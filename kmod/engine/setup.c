@@ -84,6 +84,8 @@ static void init_timing(struct job *job, const struct job_parts *parts)
 		job->poll_cost = timebase_ticks(base, offlet_cost_ns(config, parts->ops));
 	if (HYPLET_IS_PERIODIC(config->trigger)) {
 		job->period = timebase_exact_ticks(base, config->period_ns, config->period_divisor);
+		job->shared->period_ns = config->period_ns;
+		job->shared->period_divisor = config->period_divisor;
 		job->lateness_mask = ~0ULL;
 		job->deadline = grid_origin(base, config->phase_ns);
 	}

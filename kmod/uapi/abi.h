@@ -323,7 +323,9 @@ struct hyplet_shared {
 	__u64 function; /* hypRPC: the id asked for; HYPLET_NO_FUNCTION back if there is none */
 	__u64 counter_hz;
 	__u64 mishaps; /* runaways and faults so far */
-	__u64 unused[3];
+	__u64 period_ns; /* as in struct hyplet_config; both are 0 for a task with no period */
+	__u64 period_divisor;
+	__u64 unused[1];
 	__u64 value_addresses[HYPLET_MAX_VARIABLES];
 	struct hyplet_ring rows;
 	struct hyplet_ring prints;

@@ -50,7 +50,8 @@ static bool is_hyplet_service(const char *name)
 {
 	static const char *const names[] = { "hyp_gettime",	   "hyp_emit", "hyp_next",
 					     "hyp_last_set_ns",	   "hyp_wake", "hyp_print",
-					     "hyp_print_integers", "hyp_lock", "hyp_unlock" };
+					     "hyp_print_integers", "hyp_lock", "hyp_unlock",
+					     "hyp_period_ns" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		if (!strcmp(name, names[i]))
@@ -62,6 +63,8 @@ static const char *judge_call(const char *name, bool online)
 {
 	if (online && (!strcmp(name, "hyp_print") || is_string_function(name)))
 		return "which uses floating-point registers, and an online core can't lend them; use hyp_print_integers() and plain loops";
+	if (online && !strcmp(name, "hyp_period_ns"))
+		return "which needs floating point; use integers, or a held core";
 	if (is_hyplet_service(name) || is_string_function(name))
 		return NULL;
 	if (!strncmp(name, "hyp", 3))

@@ -132,6 +132,27 @@ static long service_last_set_ns(void)
 	return last_set_locally();
 }
 
+static struct hyp_period period_of(const struct hyplet_shared *shared)
+{
+	if (!shared || !shared->period_divisor)
+		return (struct hyp_period){ .ns = 0, .divisor = 1 };
+	return (struct hyp_period){ .ns = shared->period_ns, .divisor = shared->period_divisor };
+}
+
+static noinline struct hyp_period period_locally(void)
+{
+	return period_of(local_task);
+}
+
+static struct hyp_period service_period(void)
+{
+	const struct hyplet_shared *shared = arch_calling_task();
+
+	if (shared)
+		return period_of(shared);
+	return period_locally();
+}
+
 static __always_inline void count_wake(struct hyplet_shared *shared)
 {
 	/*
@@ -242,4 +263,5 @@ const struct hyp_services hyp_own_services = {
 	.last_set_ns = service_last_set_ns,
 	.wake = service_wake,
 	.print = service_print,
+	.period = service_period,
 };

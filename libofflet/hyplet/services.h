@@ -12,6 +12,12 @@
 /* Takes the next argument, a double, as its bits. It keeps floating point out of the caller. */
 typedef uint64_t (*double_reader)(va_list *args);
 
+/* A period is ns / divisor. The stub divides, since a service may use no floating point. */
+struct hyp_period {
+	uint64_t ns;
+	uint64_t divisor;
+};
+
 struct hyp_services {
 	long (*gettime)(void);
 	void (*emit)(void);
@@ -19,6 +25,8 @@ struct hyp_services {
 	long (*last_set_ns)(void);
 	void (*wake)(void);
 	void (*print)(const char *format, va_list *args, double_reader read_double);
+	/* From HYP_ABI_OF_PERIOD on */
+	struct hyp_period (*period)(void);
 };
 
 /* A hyplet in a file of its own has this pointer, in stubs.c, and the loader sets it. */

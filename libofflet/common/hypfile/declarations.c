@@ -158,7 +158,7 @@ static void bind_line(struct declared *declared, struct hypfile_request *request
 	for (__u32 i = 0; i < count; i++)
 		if (!strcasecmp(pins[i].name, declared->is.name))
 			declared->bits = 1ULL << i;
-	if (!declared->bits)
+	if (!declared->bits && declared->is.initial_long != HYP_LINE_IS_OPTIONAL)
 		hypfile_complain_of_file(
 			request,
 			"the hyplet's %s '%s' is not wired; add it to a poller's %ss, as in '%s: GPIO5'",

@@ -34,6 +34,11 @@ extern "C" {
 	static long name; \
 	HYP_DECLARE(HYP_KIND_INPUT, long, name, 0)
 
+/** HYP_OPTIONAL_INPUT() - As HYP_INPUT(), but the file may leave it out. Its mask is then 0. */
+#define HYP_OPTIONAL_INPUT(name) \
+	static long name;        \
+	HYP_DECLARE(HYP_KIND_INPUT, long, name, HYP_LINE_IS_OPTIONAL)
+
 /**
  * HYP_OUTPUT() - A long that holds the mask of the task file's output of the same name.
  *
@@ -103,6 +108,13 @@ HYP_API void hyp_next(long at_ns);
 /** hyp_last_set_ns() - When `offletctl set` last ran, even with the same values; 0 if never. */
 HYP_API long hyp_last_set_ns(void);
 
+/**
+ * hyp_period_ns() - The task's period as its file gives it, with any fraction: 333333.33 at 3 kHz.
+ *
+ * It never changes. It is 0 for a task with no period, such as one that an interrupt starts.
+ */
+HYP_API double hyp_period_ns(void);
+
 /** hyp_wake() - Wake the program's hyp_wait(). */
 HYP_API void hyp_wake(void);
 
@@ -130,6 +142,7 @@ HYP_API void hyp_print_integers(const char *format, ...) __attribute__((format(p
 
 #define HYP_ABI 1
 #define HYP_ABI_OF_LIMITS 2
+#define HYP_ABI_OF_PERIOD 2
 #define HYP_ABI_NEWEST HYP_ABI_OF_LIMITS
 
 enum hyp_kind {
@@ -155,6 +168,9 @@ struct hyp_declaration {
 	long initial_long;
 	double initial_double;
 };
+
+/* An input's initial value, if it is optional. An older offlet just insists on the line. */
+#define HYP_LINE_IS_OPTIONAL 1
 
 #define HYP_IS_DOUBLE_long 0
 #define HYP_IS_DOUBLE_double 1
