@@ -6,8 +6,18 @@ offlet-hyplets - the hyplets that come with offlet
 
 # DESCRIPTION
 
-All are for a poller. _/usr/share/offlet/tasks/_ has a task file for each. One
-that can't obey a parameter prints why, once for each change.
+A task file names a stock hyplet by a bare word, as in "hyplet: quadrature".
+_/usr/share/offlet/tasks/_ has a task file for each. Each works as a lone task,
+and as a member of a circuit, where any parameter may be wired to a value.
+
+Below, a number in brackets is a parameter's default; with none, it is 0. Counts
+and times in nanoseconds are longs, of 64 bits. Each hyplet declares a budget:
+5us for lowpass, and 1.5us or 2us for the others.
+
+# DEVICES
+
+These are for a poller. One that can't obey a parameter prints why, once for each
+change. All but motor work without floating point.
 
 ## quadrature
 
@@ -45,6 +55,18 @@ Output out. One pulse of width_ns in each period; a period or more is fully
 on. With timeout_ns, it is off unless *offletctl set* has run within that
 time, so it also starts off. It is off while either is negative.
 
+## motor
+
+Outputs out and dir, for a DC motor's driver. The task's rate is the PWM's, and
+duty, a double from -1 to 1, is the share of each period for which out is active.
+dir is active for a negative duty. At 0, out is off and dir stays as it is. At 1
+or -1, out has no gaps. A new duty applies from the next period. Gaps of under
+1us are saved up and made as one, so the mean duty is still right.
+
+A turn takes one period with out off, in which dir changes, and one more before
+that if out had no gap. So the hyplet never changes dir during a pulse, nor
+together with out. Give dir "safe: hold", so that a stop doesn't either.
+
 ## stepper
 
 Input limit; outputs pulse, dir. Parameters: target, speed (steps a second;
@@ -65,6 +87,105 @@ or within clearance (16) steps of where it opened, that is the same switch
 chattering. If it is active before the first step, it bars both directions.
 With limit_end 1 or -1 it always bars just the way up or the way down. Use
 that for a single switch, or to back off one; with two, then set it to 0 again.
+
+# ARITHMETIC
+
+These have no lines. Their parameters and values are doubles, and each has a row
+at its first call and whenever a value changes.
+
+A call stands for one period of the task, however late it is. So jitter doesn't
+disturb them, and a missed cycle delays them without making an output jump. A
+task with no period goes by the time since the last call.
+
+A NaN or an infinity leaves no trace once it has gone. A parameter that has a
+range never sees one, since a wire is clamped and gives the default for a NaN.
+
+## pid
+
+Parameters: command, feedback, p, i, d, feed_forward, limit and enable (1).
+Values: out and error.
+
+```
+error = command - feedback
+out   = p × error + the sum of i × error × period
+        + d × (error - last error) / period + feed_forward × command
+```
+
+The period is in seconds. out is cut to ±limit; a limit of 0 is none, and it may
+not be negative. While out is at the limit, the sum doesn't grow that way. While
+enable is 0, out and the sum are 0. So they are while a parameter or the result
+is not finite.
+
+The derivative is not filtered, and the error before the first call counts as 0.
+So a step of the command kicks the output for one cycle; a ramp prevents that.
+
+With steady gains that aren't negative, this is LinuxCNC's pid with
+error-previous-target off, feed_forward as FF0 and limit as maxoutput. It differs
+in three ways:
+
+- A new i changes how the sum grows, and doesn't make out jump. An i of 0 clears
+  the sum.
+- Negative gains don't wind up.
+- One cycle adds at most twice the limit to the sum, so that one wild reading
+  can't hold the output at the limit.
+
+## ramp
+
+Parameters: target, speed (1) and acceleration. Value: out, which starts at 0 and
+goes to the target as fast as it may, and comes to rest exactly there.
+
+speed is in units a second, and 0 pauses. acceleration is in units a second, each
+second, and 0 is no limit. Both are from 0 to 1e18. To ramp a motor's speed, give
+its acceleration as speed; acceleration then limits the jerk.
+
+The acceleration always holds. So a lower speed is reached by braking, and a
+target that is moved inside the braking distance is passed, by as little as can
+be, and then returned to. Nothing else makes it overshoot. A target that is not
+finite counts as 0.
+
+## lowpass
+
+Parameters: in, and hz (10), the corner frequency, from 0 to 1e9. Value: out,
+which starts at 0. It is a filter of the first order: after a step, out has gone
+63% of the way in 1 / (2π × hz) seconds. An hz of 0 holds it. While in is not
+finite, out is NaN; then it goes on from where it was.
+
+## mix
+
+Parameters: a, b, gain_a (1), gain_b (1) and offset. Value: out, which is
+gain_a × a + gain_b × b + offset, or NaN if that is not finite. With gain_a -1 and
+offset 1 it inverts a flag, as from a latch's tripped to a pid's enable.
+
+# GUARDS
+
+These have no lines either. Name their values in a member's *safe_if*. Each has a
+row at its first call and at each change.
+
+## latch
+
+Parameters: trip and reset, which are doubles, and start_tripped (1). Value:
+tripped. It is 1 from when trip is anything but 0, until reset rises from 0 while
+trip is 0. A reset that is held up clears nothing, and nor does one that rose
+before trip had gone; it must fall and rise again.
+
+It starts tripped, so that restarting a task never clears an emergency stop. With
+start_tripped 0 it starts clear, and is so until a wire to trip has its first value.
+
+reset is -1 until it is given a value. A first value above 0 is no rise if it
+comes from the file or a wire, so a button that is stuck down clears nothing. From
+*offletctl set* it is one, and takes a cycle longer.
+
+```
+offletctl set rover estop.reset=1
+offletctl set rover estop.reset=0
+```
+
+## watchdog
+
+Parameter: timeout_ns (500ms), at least 1. Value: expired, which is 1 unless
+*offletctl set* has run within that time. Any set counts, of the task or of any
+member of its circuit, even with the same numbers. It starts expired, and the next
+set revives it. To stay stopped, wire expired to a latch's trip.
 
 # SEE ALSO
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-# Built as users build theirs, and without floating point, so that they also suit interrupts.
+# Built as users build theirs
 hyplet = {
   'name_prefix': '',
   'include_directories': public_include,
@@ -8,9 +8,14 @@ hyplet = {
   'override_options': ['optimization=2', 'b_sanitize=none'],
 }
 
-stock = ['nec', 'pulse', 'pwm', 'quadrature', 'stepper']
+# Those that need no floating point are built without it, so that they also suit interrupts.
+with_integers = ['nec', 'pulse', 'pwm', 'quadrature', 'stepper', 'watchdog']
+with_doubles = ['latch', 'lowpass', 'mix', 'motor', 'pid', 'ramp']
+stock = with_integers + with_doubles
 foreach name : stock
-  shared_module(name, name + '.c', c_args: integer_args + ['-Wno-missing-prototypes'],
+  # With no errno to set, sqrt() is one instruction and not a call into libm.
+  number_args = name in with_integers ? integer_args : ['-fno-math-errno']
+  shared_module(name, name + '.c', c_args: number_args + ['-Wno-missing-prototypes'],
     install: true, install_dir: stock_dir, kwargs: hyplet)
 endforeach
 foreach name : stock + ['infrared', 'poller', 'timer-20khz', 'ultrasonic']

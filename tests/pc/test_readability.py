@@ -8,8 +8,8 @@ from pathlib import PurePath
 from harness import source
 from labkit.checks import sources
 
-# A program's entry, the engine's ports, and two installed headers whose names are public
-SHARED_NAMES = ("main.c", "port.h", "port_types.h", "offlet.h")
+# A program's entry, the engine's ports, and installed files whose names are public
+SHARED_NAMES = ("main.c", "port.h", "port_types.h", "offlet.h", "watchdog.c")
 
 COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 
