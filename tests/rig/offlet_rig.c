@@ -9,6 +9,14 @@
  *   LINE sonar OUTPUT ECHO          an HC-SR04; an ECHO of 0 never comes
  *   LINE square PERIOD HIGH DELAY   two of them make an encoder
  *   LINE nec BITS                   a remote's frame every 108 ms, active low
+ *   LINE encoder WHEEL CHANNEL      of the rover's left (0) or right (1) motor; A is 0 and B is 1
+ *   LINE wall OUTPUT MM             an HC-SR04 on the rover, which started this far from a wall
+ *
+ * With "@TIME " before it, the change comes when the rig's clock reaches that time.
+ *
+ * Write 1 to the parameter rover to wire the rig for examples/rover.yaml, at rest and 3 m from a
+ * wall, and 0 for the first wiring again. /proc/offlet_rover shows the clock, the wheels, and when
+ * each output last rose and fell, as JSON.
  *
  * The parameter read_ns makes every read that slow, as on a chip behind a bus.
  * /proc/offlet_rig shows each line's level, its edges as an output, and its last high time.
@@ -20,20 +28,38 @@
 #include <linux/seq_file.h>
 #include <asm/arch_timer.h>
 
+#include "motor.h"
+
 #define SPARE_LINES 64
 #define SONAR_TRIGGER_NS 10000
 #define SONAR_BURST_NS 450000
+#define SONAR_MM_NS 5824 /* there and back, at 20C */
+#define SONAR_NEAREST_MM 20
+#define SONAR_FARTHEST_MM 4000
+#define SONAR_NOTHING_NS 38000000
 #define NEC_UNIT_NS 562500
 #define NEC_PERIOD_NS 108000000
 
-enum source { LEVEL, FOLLOW, SONAR, SQUARE, NEC, BROKEN };
+enum source { LEVEL, FOLLOW, SONAR, SQUARE, NEC, BROKEN, ENCODER, WALL };
 
-struct rig_line {
+struct wiring {
 	enum source source;
 	const struct rig_line *from;
 	u64 values[3];
+};
+
+struct rig_line {
+	struct wiring before, after; /* either side of rewired_ns */
+	u64 rewired_ns;
 	bool output, level;
 	u64 rose_ns, fell_ns, edges;
+	struct wheel *wheel; /* the one that this output drives, if any */
+	s64 fell_at_mm; /* how far the rover had come at fell_ns */
+};
+
+struct wheel {
+	struct motor motor;
+	struct rig_line *out, *dir;
 };
 
 /* The Pi's names that the virt board's own chip doesn't take */
@@ -45,6 +71,8 @@ static const unsigned char pi_numbers[] = { 2,	3,  5,	6,  7,	8,  9,	10, 11, 12,
 static struct rig_line lines[LINES];
 static char name_text[LINES][8];
 static const char *names[LINES];
+static struct wheel wheels[2];
+static bool has_rover;
 static u64 tick_ns; /* with 32 bits of fraction */
 static unsigned int read_ns;
 module_param(read_ns, uint, 0600);
@@ -64,22 +92,61 @@ static bool nec_burst(u32 bits, u64 ns)
 	return unit < 16 || unit == at;
 }
 
+/* It goes straight, as far as the mean of its wheels. */
+static s64 rover_travel_mm(u64 now)
+{
+	return (motor_travel_ns(&wheels[0].motor, now) + motor_travel_ns(&wheels[1].motor, now)) /
+	       (2 * MOTOR_MM_NS);
+}
+
+/* A leads B as the count rises. */
+static bool encoder_level(const struct wheel *wheel, bool is_b, u64 now)
+{
+	return (motor_count(&wheel->motor, now) + !is_b) & 2;
+}
+
+static bool is_echoing(const struct rig_line *trigger, u64 echo_ns, u64 now)
+{
+	return !trigger->level && trigger->fell_ns - trigger->rose_ns >= SONAR_TRIGGER_NS &&
+	       now - trigger->fell_ns - SONAR_BURST_NS < echo_ns;
+}
+
+static const struct wiring *wiring_at(const struct rig_line *line, u64 ns)
+{
+	/* Pairs with the release in wire(). */
+	return ns < smp_load_acquire(&line->rewired_ns) ? &line->before : &line->after;
+}
+
+/* A ping finds the wall where it was as the trigger ended. */
+static u64 wall_echo_ns(const struct rig_line *line, const struct rig_line *trigger)
+{
+	s64 mm = (s64)wiring_at(line, trigger->fell_ns)->values[0] - trigger->fell_at_mm;
+
+	if (mm > SONAR_FARTHEST_MM)
+		return SONAR_NOTHING_NS;
+	return max_t(s64, mm, SONAR_NEAREST_MM) * SONAR_MM_NS;
+}
+
 static int level_at(const struct rig_line *line, u64 now)
 {
-	const struct rig_line *from = line->from;
-	const u64 *values = line->values;
+	const struct wiring *wiring = wiring_at(line, now);
+	const struct rig_line *from = wiring->from;
+	const u64 *values = wiring->values;
 
 	if (line->output)
 		return line->level;
-	switch (line->source) {
+	switch (wiring->source) {
 	case FOLLOW:
 		if (from->level)
 			return now - from->rose_ns >= values[0];
 		return from->edges && now - from->fell_ns < values[0] &&
 		       now - from->rose_ns >= values[0];
 	case SONAR:
-		return !from->level && from->fell_ns - from->rose_ns >= SONAR_TRIGGER_NS &&
-		       now - from->fell_ns - SONAR_BURST_NS < values[0];
+		return is_echoing(from, values[0], now);
+	case WALL:
+		return is_echoing(from, wall_echo_ns(line, from), now);
+	case ENCODER:
+		return encoder_level(&wheels[values[0]], values[1], now);
 	case SQUARE:
 		return (now - values[2]) % values[0] < values[1];
 	case NEC:
@@ -101,6 +168,17 @@ static int rig_get(struct gpio_chip *chip, unsigned int offset)
 	return level_at(&lines[offset], now + read_ns / 2);
 }
 
+static void move_rover(struct rig_line *line)
+{
+	struct wheel *wheel = line->wheel;
+
+	if (wheel)
+		motor_drive(&wheel->motor, wheel->out->level * (wheel->dir->level ? -1 : 1),
+			    max(line->rose_ns, line->fell_ns));
+	else if (!line->level)
+		line->fell_at_mm = rover_travel_mm(line->fell_ns);
+}
+
 static void drive(struct rig_line *line, bool level)
 {
 	if (level == line->level)
@@ -111,6 +189,8 @@ static void drive(struct rig_line *line, bool level)
 		line->fell_ns = rig_now();
 	line->level = level;
 	line->edges++;
+	if (has_rover)
+		move_rover(line);
 }
 
 #ifdef SET_RETURNS
@@ -146,18 +226,20 @@ static int rig_direction(struct gpio_chip *chip, unsigned int offset)
 
 static int wire(const char *text, const struct kernel_param *unused)
 {
-	static const char *const sources[] = {
-		"level", "follow", "sonar", "square", "nec", "broken"
-	};
+	static const char *const sources[] = { "level", "follow", "sonar",   "square",
+					       "nec",	"broken", "encoder", "wall" };
 	char name[8], kind[8], other[8];
 	int used, index, source, from = 0;
-	u64 values[3] = {};
+	u64 values[3] = {}, at_ns = 0;
+	struct rig_line *line;
 
+	if (sscanf(text, "@%llu %n", &at_ns, &used) == 1)
+		text += used;
 	if (sscanf(text, "%7s %7s %n", name, kind, &used) != 2)
 		return -EINVAL;
 	index = match_string(names, LINES, name);
 	source = match_string(sources, ARRAY_SIZE(sources), kind);
-	if (source == FOLLOW || source == SONAR) {
+	if (source == FOLLOW || source == SONAR || source == WALL) {
 		if (sscanf(text + used, "%7s %llu", other, values) != 2)
 			return -EINVAL;
 		from = match_string(names, LINES, other);
@@ -166,12 +248,89 @@ static int wire(const char *text, const struct kernel_param *unused)
 	}
 	if (index < 0 || source < 0 || from < 0 || (source == SQUARE && !values[0]))
 		return -EINVAL;
-	lines[index].from = &lines[from];
-	memcpy(lines[index].values, values, sizeof(values));
-	lines[index].source = source;
+	if (source == ENCODER && values[0] >= ARRAY_SIZE(wheels))
+		return -EINVAL;
+
+	line = &lines[index];
+	line->before = *wiring_at(line, rig_now());
+	/* A held core may be reading the line, so keep it off the wiring that is being written. */
+	smp_store_mb(line->rewired_ns, U64_MAX);
+	line->after = (struct wiring){ source, &lines[from], { values[0], values[1], values[2] } };
+	/* Pairs with the acquire in wiring_at(). */
+	smp_store_release(&line->rewired_ns, at_ns);
 	return 0;
 }
 module_param_call(wire, wire, NULL, NULL, 0200);
+
+/* It suits the files in tasks/. */
+static const char *const first_wiring[] = {
+	"GPIO5 square 10000000 5000000 0",
+	"GPIO6 square 10000000 5000000 2500000",
+	"GPIO14 square 20000000 1500000 0",
+	"GPIO16 nec 4010852160",
+	"GPIO21 follow GPIO20 2122000",
+	"GPIO24 sonar GPIO23 5823773",
+	"GPIO8 level 0",
+	"GPIO10 level 0",
+	"GPIO11 level 0",
+	"GPIO19 level 0",
+	NULL,
+};
+
+/* GPIO11 is the e-stop, whose closed contact holds it low. */
+static const char *const rover_wiring[] = {
+	"GPIO5 encoder 0 0",	  "GPIO6 encoder 0 1",	     "GPIO16 encoder 1 0",
+	"GPIO19 encoder 1 1",	  "GPIO24 wall GPIO23 3000", "GPIO8 wall GPIO7 3000",
+	"GPIO10 wall GPIO9 3000", "GPIO11 level 0",	     NULL,
+};
+
+static int wire_all(const char *const *texts)
+{
+	int err = 0;
+
+	for (; !err && *texts; texts++)
+		err = wire(*texts, NULL);
+	return err;
+}
+
+static void fit_wheel(struct wheel *wheel, const char *out, const char *dir)
+{
+	*wheel = (struct wheel){
+		.out = &lines[match_string(names, LINES, out)],
+		.dir = &lines[match_string(names, LINES, dir)],
+	};
+	wheel->out->wheel = wheel;
+	wheel->dir->wheel = wheel;
+}
+
+static int rover(const char *text, const struct kernel_param *unused)
+{
+	has_rover = false;
+	if (*text != '1')
+		return wire_all(first_wiring);
+	fit_wheel(&wheels[0], "GPIO12", "GPIO20");
+	fit_wheel(&wheels[1], "GPIO13", "GPIO21");
+	has_rover = true;
+	return wire_all(rover_wiring);
+}
+module_param_call(rover, rover, NULL, NULL, 0200);
+
+static int show_rover(struct seq_file *file, void *unused)
+{
+	const struct motor *left = &wheels[0].motor, *right = &wheels[1].motor;
+	u64 now = rig_now();
+
+	seq_printf(file, "{\"now_ns\": %llu, \"travel_mm\": %lld", now, rover_travel_mm(now));
+	seq_printf(file, ", \"counts\": [%lld, %lld], \"speeds\": [%lld, %lld]",
+		   motor_count(left, now), motor_count(right, now), motor_speed(left, now),
+		   motor_speed(right, now));
+	for (size_t i = 0; i < LINES; i++)
+		if (lines[i].edges)
+			seq_printf(file, ", \"%s\": {\"rose_ns\": %llu, \"fell_ns\": %llu}",
+				   names[i], lines[i].rose_ns, lines[i].fell_ns);
+	seq_puts(file, "}\n");
+	return 0;
+}
 
 static int show(struct seq_file *file, void *unused)
 {
@@ -224,15 +383,10 @@ static int stranger(const char *text, const struct kernel_param *unused)
 }
 module_param_call(stranger, stranger, NULL, NULL, 0200);
 
-/* It stays for the guest's life. The first wiring suits the files in tasks/. */
+/* It stays for the guest's life. */
 static int __init rig_init(void)
 {
-	static const char *const bench[] = {
-		"GPIO5 square 10000000 5000000 0",  "GPIO6 square 10000000 5000000 2500000",
-		"GPIO14 square 20000000 1500000 0", "GPIO16 nec 4010852160",
-		"GPIO21 follow GPIO20 2122000",	    "GPIO24 sonar GPIO23 5823773",
-	};
-	int err = 0;
+	int err;
 
 	tick_ns = ((u64)NSEC_PER_SEC << 32) / arch_timer_get_cntfrq();
 	for (size_t i = 0; i < LINES; i++) {
@@ -243,8 +397,8 @@ static int __init rig_init(void)
 				 (u8)(i - ARRAY_SIZE(pi_numbers)));
 		names[i] = name_text[i];
 	}
-	for (size_t i = 0; !err && i < ARRAY_SIZE(bench); i++)
-		err = wire(bench[i], NULL);
+	err = wire_all(first_wiring);
+	proc_create_single("offlet_rover", 0444, NULL, show_rover);
 	proc_create_single("offlet_rig", 0444, NULL, show);
 	if (err)
 		return err;
