@@ -12,7 +12,8 @@ parts = {
   'print': [files('common/print/print.c'), [], []],
   'task': [files('common/task/runtime.c', 'common/task/task_name.c'), ['util'], []],
   'taskfile': [
-    files('common/taskfile/decode.c',
+    files('common/taskfile/circuit_file.c', 'common/taskfile/decode.c',
+      'common/taskfile/run_order.c', 'common/taskfile/shared_lines.c', 'common/taskfile/task_links.c',
       'common/taskfile/fingerprint.c', 'common/taskfile/installed.c', 'common/taskfile/keys.c',
       'common/taskfile/maps.c', 'common/taskfile/offlet_keys.c', 'common/taskfile/offlet_rules.c',
       'common/taskfile/rules.c', 'common/taskfile/source.c', 'common/taskfile/taskfile.c',

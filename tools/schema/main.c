@@ -10,6 +10,8 @@
 
 #define DECIMAL "\\+?[0-9_]*\\.?[0-9]+([eE][-+]?[0-9]+)?\\s*"
 
+#define LINK "^[^.]+\\..+" /* starts with MEMBER.VALUE */
+
 static int exit_status = EXIT_SUCCESS;
 
 static void complain(const char *name, const char *problem)
@@ -172,6 +174,15 @@ static json_t *offlet_schema(void)
 	return json_pack("{s:o}", "anyOf", forms);
 }
 
+static json_t *members_schema(void)
+{
+	json_t *schema = map_of_any_names(HYPLET_MAX_MEMBERS, reference("member"));
+
+	json_object_set_new(schema, "minProperties", json_integer(1));
+	json_object_set_new(schema, "propertyNames", text_like("^[^-.: ][^.: ]*$"));
+	return schema;
+}
+
 static json_t *type_schema(const struct key *key)
 {
 	int size = (int)key->field.size;
@@ -213,6 +224,12 @@ static json_t *type_schema(const struct key *key)
 					json_pack("{s:[s,s]}", "type", "number", "string"));
 	case KEY_OFFLET:
 		return offlet_schema();
+	case KEY_TEXT_LIST:
+		return either(text_like(LINK),
+			      json_pack("{s:s, s:I, s:o}", "type", "array", "maxItems",
+					(json_int_t)key->most, "items", text_like(LINK)));
+	case KEY_MEMBERS:
+		return members_schema();
 	}
 	return NULL;
 }
@@ -226,6 +243,51 @@ static json_t *key_schema(const struct key *key)
 	return with_help(schema, key->name, key->help);
 }
 
+static json_t *needs(const char *key)
+{
+	return json_pack("{s:[s]}", "required", key);
+}
+
+/* Of a task's rules that involve several keys, the schema has only these. */
+static json_t *task_rules(void)
+{
+	return json_pack("{s:[o,o,o], s:[o,o], s:{s:[s]}}", "oneOf", needs("rate"), needs("period"),
+			 needs("interrupt"), "anyOf", needs("offlet"), needs("hyplet"),
+			 "dependentRequired", "interrupt", "hyplet");
+}
+
+/* A member's keys are described once, among those at the top of the file. */
+static json_t *member_schema(void)
+{
+	json_t *schema = task_rules(), *properties = json_object();
+
+	for (const struct key *key = task_keys; key->name; key++)
+		json_object_set_new(properties, key->name,
+				    json_pack("{s:s+}", "$ref", "#/properties/", key->name));
+	json_object_update_new(schema,
+			       json_pack("{s:s, s:b, s:o}", "type", "object",
+					 "additionalProperties", false, "properties", properties));
+	return schema;
+}
+
+/* The top of a file has the keys of a circuit if it has `tasks`, and otherwise those of a task. */
+static json_t *file_schema(void)
+{
+	json_t *schema = map_schema(task_keys), *circuit = map_schema(circuit_keys);
+	json_t *circuit_names = json_array(), *lone = task_rules();
+
+	json_object_update(json_object_get(schema, "properties"),
+			   json_object_get(circuit, "properties"));
+	json_decref(circuit);
+	for (const struct key *key = circuit_keys; key->name; key++)
+		json_array_append_new(circuit_names, json_string(key->name));
+	json_object_set_new(lone, "not", either(needs("record"), needs("safe_if")));
+	json_object_update_new(schema,
+			       json_pack("{s:o, s:{s:{s:o}}, s:o}", "if", needs("tasks"), "then",
+					 "propertyNames", "enum", circuit_names, "else", lone));
+	return schema;
+}
+
 static json_t *definitions(void)
 {
 	json_t *duration = quantity("^" DECIMAL "(ns|us|\u00b5s|\u03bcs|ms|s|sec|min|h|d)$");
@@ -234,13 +296,8 @@ static json_t *definitions(void)
 	json_t *whole = either(json_pack("{s:s}", "type", "integer"),
 			       text_like("^[-+]?(0[xX][0-9a-fA-F]+|" DECIMAL ")$"));
 
-	return json_pack("{s:o, s:o, s:o, s:o}", "duration", duration, "rate", rate, "integer",
-			 whole, "line", section_schema(line_keys));
-}
-
-static json_t *needs_both(const char *first, const char *second)
-{
-	return json_pack("{s:[s,s]}", "required", first, second);
+	return json_pack("{s:o, s:o, s:o, s:o, s:o}", "duration", duration, "rate", rate, "integer",
+			 whole, "line", section_schema(line_keys), "member", member_schema());
 }
 
 int main(void)
@@ -249,15 +306,10 @@ int main(void)
 		"{s:s, s:s, s:s, s:s}", "$schema", "https://json-schema.org/draft/2020-12/schema",
 		"$comment",
 		"`tools/lab format` writes this from libofflet/common/taskfile/keys.c and kmod/engine/offlets.",
-		"title", "An offlet task", "description",
-		"offlet-task(5) is the reference, and `offletctl check` the judge. This schema asks for lower-case keys and words.");
+		"title", "An offlet task or circuit", "description",
+		"offlet-task(5) and offlet-circuit(5) are the reference, and `offletctl check` the judge. This schema asks for lower-case keys and words.");
 
-	json_object_update_new(schema, map_schema(task_keys));
-	/* Of the rules that involve several keys, the schema has only this one. */
-	json_object_set_new(schema, "oneOf",
-			    json_pack("[o,o,o]", needs_both("rate", "offlet"),
-				      needs_both("period", "offlet"),
-				      needs_both("interrupt", "hyplet")));
+	json_object_update_new(schema, file_schema());
 	json_object_set_new(schema, "$defs", definitions());
 
 	if (json_dumpf(schema, stdout, JSON_INDENT(2)) || putchar('\n') == EOF || fflush(stdout))

@@ -153,6 +153,7 @@ void hypfile_examine(struct hypfile *file, struct hypfile_request *request)
 		hypfile_complain(request, HYPFILE_ABOUT_FILE);
 		return;
 	}
+	file->has_declarations = true;
 	/* These checks don't depend on each other, so the user hears from all at once. */
 	if (find_entry(file, request->function))
 		hypfile_complain(request, HYPFILE_ABOUT_FUNCTION);

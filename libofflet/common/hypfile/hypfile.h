@@ -62,6 +62,7 @@ struct hypfile {
 	Elf *elf;
 	unsigned int machine;
 	uint64_t entry;
+	bool has_declarations; /* they could all be read, whatever else is wrong with the file */
 	uint64_t budget_ns; /* from HYP_BUDGET(), or 0 */
 	bool never_asks; /* it certainly has no call of hyp_next() */
 	size_t count;

@@ -90,3 +90,14 @@ void task_name_from_path(const char *path, char name[HYPLET_NAME_SIZE])
 {
 	task_name_from_stem(task_file_stem(path).s, name);
 }
+
+bool task_name_suits_member(const char *name)
+{
+	/* MEMBER.PARAMETER=VALUE is a word of a command, where a leading hyphen means an option. */
+	if (!*name || *name == '-')
+		return false;
+	for (const char *at = name; *at; at += name_character(at))
+		if (*at == '.' || !name_character(at))
+			return false;
+	return true;
+}

@@ -32,4 +32,7 @@ void task_name_from_stem(const char *stem, char name[HYPLET_NAME_SIZE]);
 /* A name that ends in a hash of @stem, and is short enough for an instance whatever it holds */
 void task_name_with_hash(const char *stem, char name[HYPLET_NAME_SIZE]);
 
+/* Whether a circuit's member may be called @name. A dot would hide where MEMBER.VALUE divides. */
+bool task_name_suits_member(const char *name);
+
 #endif

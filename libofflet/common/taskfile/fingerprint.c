@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * What `reload` compares: all that a task file says, less its description and parameters. Fields
- * are hashed by name and left out when zero, so that a task's fingerprint survives an upgrade that
- * moves or adds some.
+ * What `reload` compares: all that a task file says, less descriptions and parameters' numbers.
+ * Fields are hashed by name and left out when zero, so that a task's fingerprint survives an
+ * upgrade that moves or adds some.
  */
 #include "common/util/hash.h"
 #include "taskfile.h"
@@ -54,7 +54,7 @@ static void add_settings(uint32_t *hash, const struct hyplet_config *config)
 	}
 }
 
-uint32_t taskfile_fingerprint(const struct taskfile *task)
+static uint32_t hash_of_keys(const struct taskfile *task)
 {
 	const struct hyplet_config *config = &task->config;
 	uint32_t hash = HASH_START;
@@ -78,5 +78,47 @@ uint32_t taskfile_fingerprint(const struct taskfile *task)
 		add_pin(&hash, "input", &config->inputs[i]);
 	for (size_t i = 0; i < config->output_count; i++)
 		add_pin(&hash, "output", &config->outputs[i]);
+	return hash;
+}
+
+static uint32_t hash_of_link(const struct taskfile *head, const struct taskfile *reader,
+			     const struct task_link *link)
+{
+	uint32_t hash = HASH_START;
+
+	add_text(&hash, "source", taskfile_short_name(head->parts[link->source]));
+	add_text(&hash, "value", link->value);
+	add_number(&hash, "comparison", link->comparison);
+	add_text(&hash, "number", link->number);
+	if (link->kind == HYPLET_LINK_WIRE)
+		add_text(&hash, "param", reader->params[link->param].name);
+	if (link->kind == HYPLET_LINK_RECORD)
+		add_number(&hash, "column", link - reader->links + 1);
+	return hash;
+}
+
+static uint32_t hash_of_part(const struct taskfile *head, const struct taskfile *part)
+{
+	uint32_t hash = hash_of_keys(part);
+	uint64_t links = 0;
+
+	for (size_t i = 0; i < part->link_count; i++)
+		links += hash_of_link(head, part, &part->links[i]);
+	add_number(&hash, "links", links);
+	return hash;
+}
+
+/* Links and members are summed, so that the order in which the file has them doesn't count. */
+uint32_t taskfile_fingerprint(const struct taskfile *head, size_t part)
+{
+	uint32_t hash = hash_of_part(head, head->parts[part]);
+	uint64_t members = 0;
+
+	if (part)
+		return hash;
+	for (size_t i = 1; i < head->part_count; i++)
+		members += hash_text(hash_of_part(head, head->parts[i]),
+				     taskfile_short_name(head->parts[i]));
+	add_number(&hash, "members", members);
 	return hash;
 }

@@ -68,8 +68,7 @@ static void set_period(struct reader *reader, const struct node *value, __u64 ns
 	}
 }
 
-static void read_period(struct reader *reader, const struct key *key, const struct node *value,
-			void *task)
+void read_period(struct reader *reader, const struct key *key, const struct node *value, void *task)
 {
 	__s64 ns;
 
@@ -77,8 +76,7 @@ static void read_period(struct reader *reader, const struct key *key, const stru
 		set_period(reader, value, ns, 1);
 }
 
-static void read_rate(struct reader *reader, const struct key *key, const struct node *value,
-		      void *task)
+void read_rate(struct reader *reader, const struct key *key, const struct node *value, void *task)
 {
 	const char *text = read_text(reader, key->name, value);
 	uint64_t ns, divisor;
@@ -103,8 +101,8 @@ static void read_limit(struct reader *reader, const struct key *key, const struc
 }
 
 /* Unlike other text it may be empty, and it loses the newlines that end a YAML block. */
-static void read_description(struct reader *reader, const struct key *key, const struct node *value,
-			     void *task)
+void read_description(struct reader *reader, const struct key *key, const struct node *value,
+		      void *task)
 {
 	char *text = reader->config->description;
 
@@ -134,9 +132,11 @@ static void read_params(struct reader *reader, const struct key *key, const stru
 
 		param->name_at = name->at;
 		param->value_at = number->at;
-		if (read_name(reader, name, number, param->name) &&
-		    read_string(reader, param->name, number, param->value, sizeof(param->value)))
-			task->param_count++;
+		if (!read_name(reader, name, number, param->name) ||
+		    !read_string(reader, param->name, number, param->value, sizeof(param->value)))
+			continue;
+		read_wire(reader, param);
+		task->param_count++;
 	}
 }
 
@@ -223,7 +223,7 @@ static const struct key hyplet_keys[] = {
 	},
 	{
 		.name = "params",
-		.help = "Values for the hyplet's parameters, by name",
+		.help = "A number for each of the hyplet's parameters, or in a circuit MEMBER.VALUE",
 		.type = KEY_PARAMS,
 		.read = read_params,
 	},
@@ -314,29 +314,39 @@ static const struct key interrupt_keys[] = {
 	{},
 };
 
+/* A circuit has these three rows too. */
+#define DESCRIPTION_KEY                               \
+	{                                             \
+		.name = "description",                \
+		.help = "Shown by status",            \
+		.type = KEY_TEXT,                     \
+		.field = IN_TASK(config.description), \
+		.read = read_description,             \
+	}
+
+#define RUNTIME_KEY                                                                 \
+	{                                                                           \
+		.name = "runtime",                                                  \
+		.help = "Where the task runs; offline, on a held core, by default", \
+		.type = KEY_CHOICE,                                                 \
+		.field = IN_TASK(runtime),                                          \
+		.choices = runtime_names,                                           \
+	}
+
+#define CPU_KEY                                                   \
+	{                                                         \
+		.name = "cpu",                                    \
+		.help = "Tasks that name the same core share it", \
+		.type = KEY_INTEGER,                              \
+		.field = IN_TASK(config.cpu),                     \
+		.most = HYPLET_MAX_CPUS - 1,                      \
+		.keyword = "auto",                                \
+	}
+
 const struct key task_keys[] = {
-	{
-		.name = "description",
-		.help = "Shown by status",
-		.type = KEY_TEXT,
-		.field = IN_TASK(config.description),
-		.read = read_description,
-	},
-	{
-		.name = "runtime",
-		.help = "Where the task runs; offline, on a held core, by default",
-		.type = KEY_CHOICE,
-		.field = IN_TASK(runtime),
-		.choices = runtime_names,
-	},
-	{
-		.name = "cpu",
-		.help = "Tasks that name the same core share it",
-		.type = KEY_INTEGER,
-		.field = IN_TASK(config.cpu),
-		.most = HYPLET_MAX_CPUS - 1,
-		.keyword = "auto",
-	},
+	DESCRIPTION_KEY,
+	RUNTIME_KEY,
+	CPU_KEY,
 	{
 		.name = "rate",
 		.help = "How often a cycle starts; with max, as soon as the last one ends",
@@ -364,7 +374,7 @@ const struct key task_keys[] = {
 	},
 	{
 		.name = "budget",
-		.help = "For one call of the hyplet; half the period by default",
+		.help = "For one call of the hyplet; by default what it declares, or else half the period",
 		.type = KEY_DURATION,
 		.field = IN_TASK(config.budget_ns),
 	},
@@ -399,6 +409,58 @@ const struct key task_keys[] = {
 		.help = "The function that each cycle calls",
 		.type = KEY_SECTION,
 		.keys = hyplet_keys,
+	},
+	{
+		.name = "safe_if",
+		.help = "In a circuit: the outputs are safe while any of these conditions holds",
+		.type = KEY_TEXT_LIST,
+		.most = HYPLET_MAX_CONDITIONS,
+		.read = read_conditions,
+	},
+	{},
+};
+
+static const struct key record_keys[] = {
+	{
+		.name = "rate",
+		.help = "How often a row is recorded",
+		.type = KEY_RATE,
+		.read = read_rate,
+	},
+	{
+		.name = "period",
+		.help = "The time from one row to the next",
+		.type = KEY_DURATION,
+		.read = read_period,
+	},
+	{
+		.name = "values",
+		.help = "The columns, each as MEMBER.VALUE",
+		.type = KEY_TEXT_LIST,
+		.required = true,
+		.most = HYPLET_MAX_VARIABLES,
+		.read = read_recorded,
+	},
+	{},
+};
+
+const struct key circuit_keys[] = {
+	DESCRIPTION_KEY,
+	RUNTIME_KEY,
+	CPU_KEY,
+	{
+		.name = "tasks",
+		.help = "Makes the file a circuit: its members by name, each with the keys of a task",
+		.type = KEY_MEMBERS,
+		.required = true,
+	},
+	{
+		.name = "record",
+		.help = "The rows of a circuit",
+		.type = KEY_MAP,
+		.keys = record_keys,
+		.if_incomplete =
+			"'record' has no 'values'; write it like {rate: 100Hz, values: [wheel.speed]}",
 	},
 	{},
 };

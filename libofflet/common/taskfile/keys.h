@@ -31,6 +31,10 @@ enum key_type {
 	KEY_RATE,
 	KEY_PARAMS,
 	KEY_OFFLET,
+	KEY_TEXT_LIST, /* of up to `most` items; a single one needs no brackets */
+
+	/* A map from names to tasks, which read_circuit() reads after the keys beside it */
+	KEY_MEMBERS,
 };
 
 /* A member of struct taskfile, or of struct draft_line for a key of a line */
@@ -89,6 +93,7 @@ static inline bool key_has_range(const struct key *key)
 
 /* keys.c */
 extern const struct key task_keys[];
+extern const struct key circuit_keys[];
 extern const struct key line_keys[];
 
 /* offlet_keys.c: what `offlet` holds depends on its type, so that table is made when needed. */

@@ -56,14 +56,38 @@ void read_known_keys(struct reader *reader, const struct key *keys, const struct
 	}
 }
 
+/* Returns whether @name is a key that belongs at another level of a circuit. */
+static bool refuse_misplaced_key(struct reader *reader, const struct key *keys,
+				 const struct node *name)
+{
+	const char *complaint;
+
+	if (keys == circuit_keys && key_find(task_keys, name->text))
+		complaint =
+			"is a key of a member, not of the circuit; move it into one of the tasks";
+	else if (keys != task_keys || !key_find(circuit_keys, name->text))
+		return false;
+	else if (!reader->members)
+		complaint = "is only for a circuit; put the task under 'tasks', or remove this key";
+	else if (!strcasecmp(name->text, "tasks"))
+		complaint = "can't be nested; list every member under the file's own 'tasks'";
+	else
+		complaint =
+			"is a key of the circuit, not of a member; move it to the top of the file";
+	reader_error(reader, name->at, "'%s' %s", name->text, complaint);
+	return true;
+}
+
 void refuse_unknown_key(struct reader *reader, const struct key *keys, const struct node *name,
 			const struct node *value, const char *what)
 {
 	struct suggestion nearest = { .typed = name->text };
 	struct text known = {};
 
-	if (refuse_stray_decimal(reader, name, value))
+	if (refuse_stray_decimal(reader, name, value) || refuse_misplaced_key(reader, keys, name))
 		return;
+	if (keys == task_keys && !reader->members)
+		suggest(&nearest, "tasks");
 	for (const struct key *key = keys; key->name; key++) {
 		suggest(&nearest, key->name);
 		text_list_add(&known, key->name);

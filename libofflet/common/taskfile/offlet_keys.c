@@ -146,6 +146,13 @@ static void choose_builtin(struct reader *reader, const struct offlet_descriptor
 		reader->config->settings[i] = offlet->settings[i].default_value;
 }
 
+void choose_timer(struct reader *reader)
+{
+	for (size_t i = 0; i < BUILTIN_OFFLETS; i++)
+		if (!strcmp(described_offlets[i]->ops.name, "timer"))
+			choose_builtin(reader, described_offlets[i]);
+}
+
 /* @name is that of the key which the user wrote: "type", or "offlet" if it stands alone. */
 static void read_type(struct reader *reader, const char *name, const struct node *value)
 {

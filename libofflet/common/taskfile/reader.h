@@ -3,6 +3,9 @@
  * What the reader's files share. A task is read in two passes. First each key is read by itself,
  * as its row in keys.c says. Then rules.c weighs the keys together and fills in what is missing.
  *
+ * Each member of a circuit is read in that way too, with a reader of its own. Then circuit_file.c
+ * weighs the members together.
+ *
  * An error never stops either pass, so that the user sees all of them at once.
  */
 #ifndef TASKFILE_READER_H
@@ -31,7 +34,8 @@ struct draft_lines {
 struct reader {
 	struct taskfile *task;
 	struct hyplet_config *config;
-	const struct node *root;
+	const struct node *root; /* the map of this task's keys */
+	const struct node *members; /* the circuit's `tasks`, or NULL for a lone task */
 	const struct offlet_descriptor *offlet; /* NULL while the type is missing or wrong */
 
 	struct draft_lines inputs, outputs;
@@ -45,6 +49,40 @@ static inline const struct node *reader_find(const struct reader *reader, const 
 {
 	return node_at_path(reader->root, path);
 }
+
+/* A position of all zeros if the file has nothing at @path */
+static inline struct position reader_position(const struct reader *reader, const char *path)
+{
+	const struct node *node = reader_find(reader, path);
+
+	return node ? node->at : (struct position){};
+}
+
+/* taskfile.c: adds a part with every default to @head. Returns NULL without memory. */
+struct taskfile *taskfile_add_part(struct taskfile *head);
+
+/* Both passes over a lone task or a member, which a message calls @what */
+void read_task(struct reader *reader, const char *what);
+
+/* keys.c: the readers of keys that a circuit's own tables have too */
+void read_description(struct reader *reader, const struct key *key, const struct node *value,
+		      void *task);
+void read_period(struct reader *reader, const struct key *key, const struct node *value,
+		 void *task);
+void read_rate(struct reader *reader, const struct key *key, const struct node *value, void *task);
+
+/* circuit_file.c: reads a file that has `tasks`. The reader's task becomes the head. */
+void read_circuit(struct reader *reader);
+
+/* task_links.c. The first makes @param, the next of the task's, a wire if its value is one. */
+void read_wire(struct reader *reader, struct task_param *param);
+void read_conditions(struct reader *reader, const struct key *key, const struct node *value,
+		     void *task);
+void read_recorded(struct reader *reader, const struct key *key, const struct node *value,
+		   void *task);
+
+/* run_order.c: fills in each part's run_order, and each link's is_delayed. */
+void order_parts(struct taskfile *head);
 
 /* values.c. Each reports what is wrong with @value, which is that of the key @name or @key. */
 const char *read_text(struct reader *reader, const char *name, const struct node *value);
@@ -88,6 +126,9 @@ void place_lines(struct reader *reader);
 void read_offlet(struct reader *reader, const struct key *key, const struct node *value,
 		 void *base);
 
+/* As if the file said `offlet: timer` */
+void choose_timer(struct reader *reader);
+
 /* offlet_rules.c */
 void apply_offlet_rules(struct reader *reader);
 
@@ -95,5 +136,9 @@ void apply_offlet_rules(struct reader *reader);
 void apply_rules(struct reader *reader);
 uint64_t reader_period_ns(const struct reader *reader);
 const struct node *reader_period_node(const struct reader *reader);
+
+/* Exactly one of @keys, which end with NULL, must be in @map. Returns whether that is so. */
+bool check_one_of(struct reader *reader, const struct node *map, const char *const *keys,
+		  const char *if_missing);
 
 #endif

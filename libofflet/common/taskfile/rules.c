@@ -19,27 +19,24 @@ const struct node *reader_period_node(const struct reader *reader)
 	return node;
 }
 
-/* A position of all zeros if the file has nothing at @path */
-static struct position position_of(const struct reader *reader, const char *path)
-{
-	const struct node *node = reader_find(reader, path);
-
-	return node ? node->at : (struct position){};
-}
-
 /* The tree is freed after this pass, but later checks still have to point into the file. */
 static void keep_positions(struct reader *reader)
 {
 	const struct node *hyplet = reader_find(reader, "hyplet");
 	struct taskfile *task = reader->task;
 
-	task->cpu_at = position_of(reader, "cpu");
-	task->runtime_at = position_of(reader, "runtime");
-	task->function_at = position_of(reader, "hyplet.function");
+	task->cpu_at = reader_position(reader, "cpu");
+	task->budget_at = reader_position(reader, "budget");
+	/* A member that has no runtime of its own keeps the position of the circuit's. */
+	if (reader_find(reader, "runtime"))
+		task->runtime_at = reader_position(reader, "runtime");
+	if (reader_period_node(reader))
+		task->period_at = reader_period_node(reader)->at;
+	task->function_at = reader_position(reader, "hyplet.function");
 	if (hyplet && hyplet->kind != NODE_MAP)
 		task->hyplet_at = hyplet->at;
 	else
-		task->hyplet_at = position_of(reader, "hyplet.file");
+		task->hyplet_at = reader_position(reader, "hyplet.file");
 }
 
 /* Some of the config says only that a key is there. */
@@ -61,12 +58,12 @@ static void note_present_keys(struct reader *reader)
 	if (reader_find(reader, "hyplet"))
 		config->flags |= HYPLET_TASK_HAS_HYPLET;
 	reader->task->has_own_budget = reader_find(reader, "budget");
+	reader->task->has_own_runtime = reader_find(reader, "runtime");
 	reader->task->has_own_grace = reader_find(reader, "grace");
 }
 
-/* Exactly one of @keys must be in @map. Returns whether that is so. */
-static bool check_one_of(struct reader *reader, const struct node *map, const char *const *keys,
-			 const char *if_missing)
+bool check_one_of(struct reader *reader, const struct node *map, const char *const *keys,
+		  const char *if_missing)
 {
 	const struct node *first = NULL;
 	const char *first_key = NULL;
@@ -234,12 +231,24 @@ static void check_offlet(struct reader *reader)
 		apply_offlet_rules(reader);
 	if (reader_find(reader, "offlet"))
 		return;
-	/* An interrupt's hyplet may need no lines, and a timer without an output touches none. */
-	if (reader_find(reader, "interrupt"))
-		COPY_TEXT(reader->config->offlet, "timer");
+	/* A hyplet may need no lines, and a timer without an output touches none. */
+	if (reader_find(reader, "hyplet") || reader_find(reader, "interrupt"))
+		choose_timer(reader);
 	else
-		reader_error(reader, reader->root->at,
-			     "the task has no offlet; add one, such as 'offlet: {type: timer}'");
+		reader_error(
+			reader, reader->root->at,
+			"the task has no offlet and no hyplet; add one, such as 'offlet: {type: timer}'");
+}
+
+static void check_safe_if(struct reader *reader)
+{
+	const struct node *safe_if = reader_find(reader, "safe_if");
+
+	if (safe_if && reader->members && reader->offlet && !reader->config->output_count)
+		reader_error(
+			reader, safe_if->at,
+			"'%s' has no outputs to make safe; move 'safe_if' to the member that drives them",
+			taskfile_short_name(reader->task));
 }
 
 /* A debounce has to look at its line again after a change, and only a clock makes sure of that. */
@@ -271,6 +280,7 @@ void apply_rules(struct reader *reader)
 	check_offlet(reader);
 	/* This follows the offlet's rules, since an offlet may take a debounce on itself. */
 	check_debounces(reader);
+	check_safe_if(reader);
 	if (reader->task->trust_gpio_driver)
 		reader->config->flags |= HYPLET_TASK_ANY_DRIVER;
 }

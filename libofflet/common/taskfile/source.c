@@ -68,7 +68,8 @@ int source_init(struct source *source, const char *path, const char *bytes, size
 	int err;
 
 	if (size > SOURCE_LIMIT)
-		return fail(-EFBIG, "%s is over 64 KiB; a task file holds just one task", path);
+		return fail(-EFBIG, "%s is over 64 KiB; a task file holds just one task or circuit",
+			    path);
 	source->path = strdup(path);
 	if (!source->path)
 		return fail_memory();
@@ -108,22 +109,36 @@ static bool comes_before(struct position a, struct position b)
 	return a.column < b.column;
 }
 
-/* Add to a @list that has @count entries, in the order of the file. */
-printf_like(4, 0) static void insert(struct source_error *list, size_t count, struct position at,
+/* Text that members share through an alias is read once for each, but is reported only once. */
+static bool is_listed(const struct source_error *list, size_t count, struct position at,
+		      const char *message)
+{
+	for (size_t i = 0; message && i < count && i < SOURCE_MOST_ERRORS; i++)
+		if (list[i].at.line == at.line && list[i].at.column == at.column &&
+		    list[i].message && !strcmp(list[i].message, message))
+			return true;
+	return false;
+}
+
+/* Add to a @list that has *@count entries, in the order of the file. */
+printf_like(4, 0) static void insert(struct source_error *list, size_t *count, struct position at,
 				     const char *format, va_list args)
 {
-	size_t i = count;
-	char *message;
+	auto_free char *message = NULL;
+	size_t i;
 
-	if (count >= SOURCE_MOST_ERRORS)
-		return;
 	if (!at.line)
 		at = FILE_START;
 	if (vasprintf(&message, format, args) < 0)
 		message = NULL;
+	if (is_listed(list, *count, at, message))
+		return;
+	i = (*count)++;
+	if (i >= SOURCE_MOST_ERRORS)
+		return;
 	for (; i && comes_before(at, list[i - 1].at); i--)
 		list[i] = list[i - 1];
-	list[i] = (struct source_error){ .at = at, .message = message };
+	list[i] = (struct source_error){ .at = at, .message = take(message) };
 }
 
 void source_error(struct source *source, struct position at, const char *format, ...)
@@ -131,7 +146,7 @@ void source_error(struct source *source, struct position at, const char *format,
 	va_list args;
 
 	va_start(args, format);
-	insert(source->errors, source->error_count++, at, format, args);
+	insert(source->errors, &source->error_count, at, format, args);
 	va_end(args);
 }
 
@@ -140,7 +155,7 @@ void source_warning(struct source *source, struct position at, const char *forma
 	va_list args;
 
 	va_start(args, format);
-	insert(source->warnings, source->warning_count++, at, format, args);
+	insert(source->warnings, &source->warning_count, at, format, args);
 	va_end(args);
 }
 

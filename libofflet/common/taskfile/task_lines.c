@@ -85,11 +85,13 @@ static void place_line(struct reader *reader, const struct draft_line *line, str
 			reader_error(reader, line->at,
 				     "line %s is also used for '%s'; give each its own", pin->chip,
 				     task->lines[i].pin->name);
-	task->lines[task->line_count++] = (struct task_line){
+	task->lines[task->line_count] = (struct task_line){
 		.pin = pin,
 		.at = line->at,
 		.is_output = line->direction == OFFLET_OUTPUT,
 	};
+	COPY_TEXT(task->lines[task->line_count].name, pin->chip);
+	task->line_count++;
 }
 
 static __u32 place_all(struct reader *reader, struct draft_lines *drafts, struct hyplet_pin *pins)

@@ -1,22 +1,26 @@
 // SPDX-License-Identifier: MIT
 #include "reader.h"
 
-static void read_root(struct reader *reader)
+void read_task(struct reader *reader, const char *what)
 {
-	const struct node *root = reader->root;
-
-	if (root->kind == NODE_EMPTY) {
-		reader_error(
-			reader, (struct position){},
-			"the file is empty; start with 'rate: 1kHz' and 'offlet: {type: timer}'");
-		return;
-	}
-	read_map(reader, task_keys, root, "a task", reader->task);
-	if (root->kind == NODE_MAP)
+	read_map(reader, task_keys, reader->root, what, reader->task);
+	if (reader->root->kind == NODE_MAP)
 		apply_rules(reader);
 }
 
-static void read_task(struct reader *reader)
+static void read_root(struct reader *reader)
+{
+	if (reader->root->kind == NODE_EMPTY)
+		reader_error(
+			reader, (struct position){},
+			"the file is empty; start with 'rate: 1kHz' and 'offlet: {type: timer}'");
+	else if (reader_find(reader, "tasks"))
+		read_circuit(reader);
+	else
+		read_task(reader, "a task");
+}
+
+static void read_source(struct reader *reader)
 {
 	struct tree tree cleanup(tree_clear) = {};
 
@@ -41,6 +45,18 @@ static void set_defaults(struct taskfile *task)
 	config->interrupt.min_gap_ns = TASK_DEFAULT_GAP_NS;
 }
 
+struct taskfile *taskfile_add_part(struct taskfile *head)
+{
+	struct taskfile *part = calloc(1, sizeof(*part));
+
+	if (!part)
+		return NULL;
+	part->source = head->source;
+	set_defaults(part);
+	head->parts[head->part_count++] = part;
+	return part;
+}
+
 int taskfile_parse(const char *path, const char *bytes, size_t size, struct taskfile **ret)
 {
 	struct taskfile *task cleanup(taskfile_free_p) = calloc(1, sizeof(*task));
@@ -62,8 +78,9 @@ int taskfile_parse(const char *path, const char *bytes, size_t size, struct task
 	reader->task = task;
 	reader->config = &task->config;
 	if (!task->source->error_count)
-		read_task(reader);
-	task->config.fingerprint = taskfile_fingerprint(task);
+		read_source(reader);
+	for (size_t i = 0; i < task->part_count; i++)
+		task->parts[i]->config.fingerprint = taskfile_fingerprint(task, i);
 	*ret = take(task);
 	return 0;
 }
@@ -76,14 +93,18 @@ int taskfile_read(const char *path, struct taskfile **ret)
 
 	if (err)
 		return fail(err, "%s; %s", failure(),
-			    err == -EFBIG ? "a task file holds just one task" :
+			    err == -EFBIG ? "a task file holds just one task or circuit" :
 					    "give the path of a task file");
 	return taskfile_parse(path, bytes, size, ret);
 }
 
 void taskfile_free(struct taskfile *task)
 {
-	if (task && task->source) {
+	if (!task)
+		return;
+	for (size_t i = 1; i < task->part_count; i++)
+		free(task->parts[i]);
+	if (task->source) {
 		source_clear(task->source);
 		free(task->source);
 	}

@@ -20,6 +20,7 @@
  */
 struct task_line {
 	struct hyplet_pin *pin;
+	char name[HYPLET_NAME_SIZE]; /* as written */
 	struct position at;
 	bool is_output;
 };
@@ -28,6 +29,32 @@ struct task_param {
 	char name[HYPLET_WORD_SIZE];
 	char value[64];
 	struct position name_at, value_at;
+	bool is_wire; /* then `value` is no number, and one of the task's links feeds it */
+};
+
+enum task_comparison {
+	TASK_NOT_EQUAL,
+	TASK_EQUAL,
+	TASK_LESS_OR_EQUAL,
+	TASK_GREATER_OR_EQUAL,
+	TASK_LESS,
+	TASK_GREATER,
+};
+
+/*
+ * A wire, a condition or a recorded value, as far as the text tells. Only the hyplets' files can
+ * tell whether the source has such a value, and of what type.
+ */
+struct task_link {
+	enum hyplet_link_kind kind;
+	unsigned int source; /* which part */
+	char value[HYPLET_WORD_SIZE];
+	struct position at;
+	bool is_delayed; /* it closes a loop, so it carries what the source's previous cycle left */
+
+	size_t param; /* for a wire: its index in the task's `params` */
+	enum task_comparison comparison; /* for a condition; a value that stands alone is != 0 */
+	char number[64];
 };
 
 /* What a file declares: a task, or a circuit's head. A circuit's members are such structs too. */
@@ -41,10 +68,11 @@ struct taskfile {
 	struct hyplet_config config; /* what the module or the engine is given */
 	enum runtime runtime;
 	bool trust_gpio_driver;
-	bool has_own_budget, has_own_grace; /* whether the file gives these keys */
+	bool has_own_budget, has_own_grace, has_own_runtime; /* whether the file gives these keys */
 
 	/* Where these keys' values are, for a later check to point at */
-	struct position cpu_at, type_at, hyplet_at, function_at, runtime_at;
+	struct position cpu_at, type_at, hyplet_at, function_at, runtime_at, period_at, budget_at;
+	struct position name_at; /* of a member's name, or a head's `record` */
 
 	size_t line_count;
 	struct task_line lines[2 * HYPLET_MAX_PINS + 1]; /* inputs, outputs, the interrupt's line */
@@ -53,7 +81,19 @@ struct taskfile {
 	char function[128];
 	size_t param_count;
 	struct task_param params[HYPLET_MAX_VARIABLES];
+
+	/* What this part reads. A head's are the columns of `record`, in their order. */
+	size_t link_count;
+	struct task_link links[HYPLET_MAX_VARIABLES + HYPLET_MAX_CONDITIONS];
 };
+
+/* A member's name within its circuit, such as "wheel"; any other task's whole name */
+static inline const char *taskfile_short_name(const struct taskfile *task)
+{
+	const char *colon = strchr(task->config.name, ':');
+
+	return colon ? colon + 1 : task->config.name;
+}
 
 /*
  * Both return 0 once there is a task to look at, even one with errors, so that a caller can add
@@ -72,8 +112,18 @@ DEFINE_CLEANUP(struct taskfile *, taskfile_free)
  */
 void taskfile_apply_hyplet(struct taskfile *part, uint64_t budget_ns, bool never_asks);
 
-/* fingerprint.c: a number that changes with anything but the description and the parameters. */
-uint32_t taskfile_fingerprint(const struct taskfile *task);
+/*
+ * shared_lines.c: adds an error for each line that two of @head's members can't share, and gives
+ * all readers of a line the bias that one of them asks for. Reading a file does this by the lines'
+ * names. Do it again once the pins are resolved, since one line may go by two names.
+ */
+void taskfile_share_lines(struct taskfile *head);
+
+/*
+ * fingerprint.c: a number that changes with anything but descriptions and parameters' numbers. That
+ * of part 0 covers the whole file.
+ */
+uint32_t taskfile_fingerprint(const struct taskfile *head, size_t part);
 
 /* installed.c: what stands between "offlet@" and ".service" in the unit of the file @path */
 void taskfile_instance(const char *path, char instance[TASK_INSTANCE_SIZE]);

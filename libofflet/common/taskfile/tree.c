@@ -59,7 +59,7 @@ static struct node *new_node(struct builder *builder, enum node_kind kind, const
 		return refuse(builder, "a task file has no tags; remove it, or quote the text");
 	if (++builder->node_count > MOST_NODES)
 		return refuse(builder,
-			      "the file has over 4096 entries; a task file holds just one task");
+			      "the file has over 4096 entries; split it into several files");
 	node = calloc(1, sizeof(*node));
 	if (!node)
 		return refuse(builder, "out of memory");
@@ -250,8 +250,9 @@ static struct node *read_node(struct builder *builder, size_t level)
 	if (event->type == YAML_ALIAS_EVENT)
 		return read_alias(builder);
 	if (level >= MOST_LEVELS && event->type != YAML_SCALAR_EVENT)
-		return refuse(builder,
-			      "the file nests over 16 levels deep; no task needs more than five");
+		return refuse(
+			builder,
+			"the file nests over 16 levels deep; no task file needs more than six");
 	/* Scalars, lists and maps all keep their anchor at the same place in the event. */
 	if (event->data.scalar.anchor)
 		anchor = strdup((const char *)event->data.scalar.anchor);
@@ -283,7 +284,7 @@ static struct node *read_stream(struct builder *builder)
 		if (root && node->kind != NODE_EMPTY)
 			source_error(
 				builder->source, node->at,
-				"a second document begins here; put each task in its own file");
+				"a second document begins here; put each task in its own file, or list them under 'tasks'");
 		else if (node->kind != NODE_EMPTY)
 			root = node;
 	}

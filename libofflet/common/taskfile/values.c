@@ -217,7 +217,10 @@ void read_by_type(struct reader *reader, const struct key *key, const struct nod
 	case KEY_RATE:
 	case KEY_PARAMS:
 	case KEY_OFFLET:
+	case KEY_TEXT_LIST:
 		key->read(reader, key, value, base);
+		break;
+	case KEY_MEMBERS:
 		break;
 	}
 }

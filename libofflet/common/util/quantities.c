@@ -294,6 +294,40 @@ int parse_real(const char *text, double *value)
 	return 0;
 }
 
+static struct rounded round_decimal(const struct decimal *number, uint32_t factor)
+{
+	__int128 size = (__int128)number->digits * factor;
+	bool has_fraction = false;
+
+	for (int i = number->exponent; i < 0; i++, size /= 10)
+		has_fraction |= size % 10 != 0;
+	for (int i = number->exponent; i > 0 && size <= UINT64_MAX; i--)
+		size *= 10;
+	if (number->negative)
+		return (struct rounded){ .down = -size - has_fraction, .up = -size };
+	return (struct rounded){ .down = size, .up = size + has_fraction };
+}
+
+int parse_rounded(const char *text, uint32_t factor, struct rounded *rounded)
+{
+	struct decimal number;
+	int64_t integer;
+	double real;
+	int err;
+
+	if (!parse_integer(text, &integer)) {
+		rounded->down = rounded->up = (__int128)integer * factor;
+		return 0;
+	}
+	/* This refuses a unit, and a number that no double can hold. */
+	err = parse_real(text, &real);
+	if (!err)
+		err = read_decimal(text, &number);
+	if (!err)
+		*rounded = round_decimal(&number, factor);
+	return err;
+}
+
 int parse_word(const char *text, bool is_double, uint64_t *bits)
 {
 	union {

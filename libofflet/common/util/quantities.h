@@ -15,6 +15,14 @@ int parse_temperature(const char *text, int64_t *millicelsius);
 /* Gives the period, as the fraction @ns / @divisor in its lowest terms. */
 int parse_rate(const char *text, uint64_t *ns, uint64_t *divisor);
 
+/* The whole numbers on either side of a number. They are equal if it is whole. */
+struct rounded {
+	__int128 down, up;
+};
+
+/* Rounds @text times @factor. Past 2^64, which no 64-bit value reaches, the result is not exact. */
+int parse_rounded(const char *text, uint32_t factor, struct rounded *rounded);
+
 /* For a parameter: @text as a long or a double, in a word. */
 int parse_word(const char *text, bool is_double, uint64_t *bits);
 

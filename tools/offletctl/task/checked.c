@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include "resolve_links.h"
 #include "task_hyplet.h"
 
 /* With no hyplet, a poller's inputs are the columns of its rows. */
@@ -37,13 +38,22 @@ int checked_read(struct checked *checked, const char *word, enum read_purpose pu
 	err = taskfile_read(path, &checked->task);
 	if (err)
 		return err;
-	checked->files[0] = task_hyplet_open(checked->task, purpose == READ_TO_RUN);
-	check_input_columns(checked->task);
+	for (size_t i = 0; i < checked->task->part_count; i++) {
+		struct taskfile *part = checked->task->parts[i];
+
+		checked->files[i] = task_hyplet_open(part, purpose == READ_TO_RUN);
+		check_input_columns(part);
+	}
+	err = resolve_links(checked);
+	if (err)
+		return err;
 	return source_verdict(checked->task->source);
 }
 
 void checked_clear(struct checked *checked)
 {
-	hypfile_close(checked->files[0]);
+	for (size_t i = 0; i < HYPLET_MAX_PARTS; i++)
+		hypfile_close(checked->files[i]);
+	free(checked->links);
 	taskfile_free(checked->task);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A task file and its hyplet, read and checked. */
+/* A task file and its hyplets, read and checked. */
 #ifndef TASK_CHECKED_H
 #define TASK_CHECKED_H
 
@@ -10,8 +10,7 @@ struct checked {
 	struct taskfile *task;
 	struct hypfile *files[HYPLET_MAX_PARTS]; /* of task->parts; NULL where one has no hyplet */
 
-	/* A circuit's wires, conditions and recorded values, as the module and the engine take them
-	 */
+	/* A circuit's wires, conditions and recorded values, as the engine takes them */
 	size_t link_count;
 	struct hyplet_link *links;
 };

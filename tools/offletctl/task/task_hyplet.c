@@ -42,7 +42,8 @@ struct hypfile *task_hyplet_open(struct taskfile *task, bool to_run)
 		request.complaints_wanted = SOURCE_MOST_ERRORS - task->source->error_count;
 	for (size_t i = 0; i < task->param_count; i++) {
 		request.params[i].name = task->params[i].name;
-		request.params[i].value = task->params[i].value;
+		if (!task->params[i].is_wire)
+			request.params[i].value = task->params[i].value;
 	}
 	file = hypfile_open(&request);
 	if (file)
