@@ -4,10 +4,27 @@
 
 #include "common/util/text.h"
 
-/* A signal's identifier is a letter, since no reader can take that for a keyword or a time. */
-static char code_of(size_t signal)
+#define CODE_LETTERS 50
+
+struct code {
+	char s[4];
+};
+
+_Static_assert(VCD_MOST_SIGNALS <= CODE_LETTERS * CODE_LETTERS, "two letters must be enough");
+
+static char letter_of(size_t number)
 {
-	return (char)(signal < 26 ? 'A' + signal : 'c' + signal - 26);
+	return (char)(number < 26 ? 'A' + number : 'c' + number - 26);
+}
+
+/* A signal's identifier is letters, since no reader can take them for a keyword or a time. */
+static struct code code_of(size_t signal)
+{
+	struct code code = { { letter_of(signal % CODE_LETTERS) } };
+
+	if (signal >= CODE_LETTERS)
+		code.s[1] = letter_of(signal / CODE_LETTERS);
+	return code;
 }
 
 void vcd_begin(struct vcd_writer *vcd, FILE *stream, unsigned int tick_ns)
@@ -37,7 +54,7 @@ static bool is_taken(const struct vcd_writer *vcd, const char *name)
 void vcd_declare(struct vcd_writer *vcd, const char *name, enum vcd_kind kind)
 {
 	struct vcd_signal *signal = &vcd->signals[vcd->count];
-	char code = code_of(vcd->count);
+	struct code code = code_of(vcd->count);
 
 	*signal = (struct vcd_signal){ .kind = kind };
 	COPY_TEXT(signal->name, text_plain(name).s);
@@ -49,8 +66,8 @@ void vcd_declare(struct vcd_writer *vcd, const char *name, enum vcd_kind kind)
 		signal->name[end] = '_';
 	vcd->count++;
 
-	fprintf(vcd->stream, "$var %s %c %s $end\n", kind == VCD_LEVEL ? "wire 1" : "real 64", code,
-		signal->name);
+	fprintf(vcd->stream, "$var %s %s %s $end\n", kind == VCD_LEVEL ? "wire 1" : "real 64",
+		code.s, signal->name);
 }
 
 /* The bits come last, so that a viewer lists the columns themselves first. */
@@ -58,7 +75,7 @@ void vcd_end_declarations(struct vcd_writer *vcd)
 {
 	for (size_t i = 0; i < vcd->count; i++)
 		for (unsigned int bit = bit_count(&vcd->signals[i]); bit--;)
-			fprintf(vcd->stream, "$var wire 1 %c%u %s[%u] $end\n", code_of(i), bit,
+			fprintf(vcd->stream, "$var wire 1 %s%u %s[%u] $end\n", code_of(i).s, bit,
 				vcd->signals[i].name, bit);
 	fputs("$upscope $end\n$enddefinitions $end\n", vcd->stream);
 }
@@ -66,18 +83,18 @@ void vcd_end_declarations(struct vcd_writer *vcd)
 static void put_value(const struct vcd_writer *vcd, size_t index, uint64_t changed_bits)
 {
 	const struct vcd_signal *signal = &vcd->signals[index];
-	char code = code_of(index);
+	struct code code = code_of(index);
 
 	if (signal->kind == VCD_LEVEL)
-		fprintf(vcd->stream, "%d%c\n", signal->integer != 0, code);
+		fprintf(vcd->stream, "%d%s\n", signal->integer != 0, code.s);
 	else if (signal->kind == VCD_REAL)
-		fprintf(vcd->stream, "r%s %c\n", text_double(signal->real).s, code);
+		fprintf(vcd->stream, "r%s %s\n", text_double(signal->real).s, code.s);
 	else
-		fprintf(vcd->stream, "r%jd %c\n", (intmax_t)signal->integer, code);
+		fprintf(vcd->stream, "r%jd %s\n", (intmax_t)signal->integer, code.s);
 	for (unsigned int bit = 0; bit < bit_count(signal); bit++)
 		if (changed_bits >> bit & 1)
-			fprintf(vcd->stream, "%d%c%u\n",
-				(int)((uint64_t)signal->integer >> bit & 1), code, bit);
+			fprintf(vcd->stream, "%d%s%u\n",
+				(int)((uint64_t)signal->integer >> bit & 1), code.s, bit);
 }
 
 /* Every signal needs a value at time 0, so they are all written once that tick is over. */

@@ -12,6 +12,9 @@
 #include "uapi/abi.h"
 #include "common/util/util.h"
 
+/* A simulation's --pins has one for each output of a circuit, which is more than any row has. */
+#define VCD_MOST_SIGNALS (HYPLET_MAX_MEMBERS * HYPLET_MAX_PINS)
+
 enum vcd_kind { VCD_LEVEL, VCD_BYTE, VCD_LONG, VCD_REAL };
 
 struct vcd_signal {
@@ -28,7 +31,7 @@ struct vcd_writer {
 	bool has_initial_values;
 	uint64_t origin_ns, tick, written_tick;
 	size_t count;
-	struct vcd_signal signals[HYPLET_MAX_VARIABLES + 1];
+	struct vcd_signal signals[VCD_MOST_SIGNALS];
 };
 
 void vcd_begin(struct vcd_writer *vcd, FILE *stream, unsigned int tick_ns);
