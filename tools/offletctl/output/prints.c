@@ -17,13 +17,24 @@ static void show_line(const char *line, struct log_sender *sender)
 }
 
 /* A newline at the very end of @text doesn't start another line. */
-static void show_lines(char *text, struct log_sender *sender)
+static void show_lines(char *text, const char *label, struct log_sender *sender)
 {
-	while (text && *text)
-		show_line(strsep(&text, "\n"), sender);
+	struct text line;
+
+	while (text && *text) {
+		snprintf(line.s, sizeof(line.s), "%s%s%s", label, *label ? ": " : "",
+			 strsep(&text, "\n"));
+		show_line(line.s, sender);
+	}
 }
 
 void prints_drain(struct hyplet_shared *shared, struct log_sender *sender)
+{
+	prints_drain_labelled(shared, "", sender);
+}
+
+void prints_drain_labelled(struct hyplet_shared *shared, const char *label,
+			   struct log_sender *sender)
 {
 	/* At most one ring's worth, or a hyplet that never stops printing would keep us here. */
 	for (int i = 0; i < HYPLET_PRINTS; i++) {
@@ -31,6 +42,6 @@ void prints_drain(struct hyplet_shared *shared, struct log_sender *sender)
 
 		if (!text)
 			return;
-		show_lines(text, sender);
+		show_lines(text, label, sender);
 	}
 }
