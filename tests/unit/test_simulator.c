@@ -7,7 +7,7 @@
 #include "hyplet/services.h"
 #include "sim/simulator.h"
 
-#define TASKS 40
+#define TASKS 60
 #define DURATION_NS 120000000
 #define MS 1000000
 
@@ -98,7 +98,7 @@ static void add_task(size_t index, long (*function)(long, long, long, long))
 		local_task_init(task, &config, &subject->hyplet, &subject->shared, &limits), 0);
 	task->job.io.outputs[0].chip = subject;
 	task->job.io.outputs[0].set = set_output;
-	assert_int_equal(simulator_add(task), 0);
+	assert_int_equal(simulator_add(task, SIM_SUBJECT), 0);
 }
 
 /* Each row is in its own task's ring only if the port has switched tasks for each call. */

@@ -221,6 +221,13 @@ static const struct option_spec specs[OPTION_COUNT] = {
 		.read = read_text,
 		.field = offsetof(struct options, pins),
 	},
+	[OPTION_PLANT] = {
+		.name = "plant",
+		.value_name = "FILE",
+		.help = "a second task file, run as the world at the other end of the lines",
+		.read = read_text,
+		.field = offsetof(struct options, plant),
+	},
 	[OPTION_QUIET] = {
 		.name = "quiet",
 		.help = "write no rows to standard output",

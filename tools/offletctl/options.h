@@ -25,6 +25,7 @@ enum option_id {
 	OPTION_LOAD,
 	OPTION_OUTPUT,
 	OPTION_PINS,
+	OPTION_PLANT,
 	OPTION_QUIET,
 	OPTION_RESET,
 	OPTION_ROOT,
@@ -51,7 +52,7 @@ struct options {
 	char **words; /* after the verb, less the options; ends in NULL */
 	int word_count;
 	bool json, quiet, all, follow, reset, lines;
-	const char *format, *output, *input, *pins, *root, *load;
+	const char *format, *output, *input, *pins, *plant, *root, *load;
 	uint64_t duration_ns, fail_over_ns;
 	clockid_t clock; /* CLOCK_MONOTONIC_RAW if not given */
 	int cpu; /* -1 if not given */

@@ -84,8 +84,8 @@ static int apply_change(struct capture *capture, const char *code, const char *d
 			digit = digits[0];
 		level = level_of(digit, probe->floating);
 		if (level != probe->level) {
-			capture->changes++;
-			capture->changed_ns = capture->next_ns;
+			probe->changes++;
+			probe->changed_ns = capture->next_ns;
 		}
 		probe->level = level;
 		probe->is_known = !strchr(UNKNOWN_DIGITS, digit);

@@ -8,6 +8,9 @@
 
 #define CAPTURE_WORD 4096
 
+/* One for each input of a circuit, and of another that is its plant */
+#define CAPTURE_MOST_PROBES (2 * HYPLET_MAX_MEMBERS * HYPLET_MAX_PINS)
+
 /* Ends each scope in a signal's path. A dot wouldn't do, since a name may have dots of its own. */
 #define CAPTURE_SCOPE_END '\x01'
 
@@ -24,6 +27,8 @@ struct capture_probe {
 	bool floating; /* what x and z read as */
 	bool level;
 	bool is_known; /* it has been given a value, and not x */
+	uint64_t changes; /* of its level, so far */
+	uint64_t changed_ns; /* of the latest */
 };
 
 struct capture {
@@ -35,13 +40,11 @@ struct capture {
 	size_t signal_count;
 	struct capture_signal *signals;
 	size_t probe_count;
-	struct capture_probe probes[HYPLET_MAX_PINS];
+	struct capture_probe probes[CAPTURE_MOST_PROBES];
 
 	uint64_t tick;
 	uint64_t next_ns; /* of the changes that are not yet read; at the end, of the last */
 	uint64_t first_values_ns; /* the time that the file gives them */
-	uint64_t changes; /* of the probes' levels, so far */
-	uint64_t changed_ns; /* of the latest */
 	bool has_time, has_values, ended;
 	bool has_dump; /* $dumpvars, which gives levels rather than changes */
 };
@@ -49,6 +52,9 @@ struct capture {
 /* Reads the header. @stream stays the caller's. */
 int capture_open(struct capture *capture, FILE *stream, const char *path);
 void capture_close(struct capture *capture);
+
+/* Whether @name fits any signal, though it may not be one that capture_probe() can follow */
+bool capture_has_signal(const struct capture *capture, const char *name);
 
 /* Follow a signal: "clk", "top.cpu.clk" or "bus[3]". Returns its index in `probes`. */
 int capture_probe(struct capture *capture, const char *name, bool floating);

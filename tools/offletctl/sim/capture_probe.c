@@ -100,16 +100,32 @@ static int fail_not_found(const struct capture *capture, const char *name)
 		    capture->signal_count > MOST_NAMES_LISTED ? ", ..." : "");
 }
 
-int capture_probe(struct capture *capture, const char *name, bool floating)
+static struct wanted take_apart(const char *name)
 {
-	const struct capture_signal *found, *rival;
 	struct wanted wanted = {};
-	long from_right = 0, unused;
+	long unused;
 
 	COPY_TEXT(wanted.name, name);
 	wanted.has_bit = capture_cut_range(wanted.name, &wanted.bit, &unused);
+	return wanted;
+}
+
+bool capture_has_signal(const struct capture *capture, const char *name)
+{
+	const struct wanted wanted = take_apart(name);
+	const struct capture_signal *rival;
+
+	return find_signal(capture, &wanted, &rival) != NULL;
+}
+
+int capture_probe(struct capture *capture, const char *name, bool floating)
+{
+	const struct capture_signal *found, *rival;
+	const struct wanted wanted = take_apart(name);
+	long from_right = 0;
+
 	found = find_signal(capture, &wanted, &rival);
-	if (!found || capture->probe_count == HYPLET_MAX_PINS)
+	if (!found || capture->probe_count == CAPTURE_MOST_PROBES)
 		return fail_not_found(capture, name);
 	if (rival)
 		return fail(

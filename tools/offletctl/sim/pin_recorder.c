@@ -5,38 +5,46 @@
 
 #define TICK_NS 100
 
-static void set_level(void *chip, unsigned int output, int level)
+void pin_recorder_set(const struct sim_part *part, unsigned int output)
 {
-	struct pin_recorder *recorder = chip;
+	struct vcd_writer *vcd = &part->recorder->vcd;
 
-	if (!recorder->vcd.stream)
-		return;
-	vcd_at(&recorder->vcd, simulator_now_ns());
-	vcd_set(&recorder->vcd, output, level);
+	vcd_at(vcd, simulator_now_ns());
+	vcd_set(vcd, part->first_signal + output, part->levels[output]);
 }
 
-void pin_recorder_connect(struct pin_recorder *recorder, struct offlet_io *io)
+/* A lone task's output goes by its key, and a member's by MEMBER.KEY. */
+static void declare_outputs(struct pin_recorder *recorder, struct sim_file *task, size_t index)
 {
-	for (unsigned int i = 0; i < io->output_count; i++) {
-		io->outputs[i].chip = recorder;
-		io->outputs[i].offset = i;
-		io->outputs[i].set = set_level;
+	struct sim_part *part = task->parts[index];
+	const struct hyplet_config *config = &part->task.config;
+	char name[HYPLET_NAME_SIZE + HYPLET_WORD_SIZE];
+
+	part->recorder = recorder;
+	part->first_signal = recorder->vcd.count;
+	for (__u32 i = 0; i < config->output_count; i++) {
+		if (sim_file_is_circuit(task))
+			snprintf(name, sizeof(name), "%s.%s", sim_member_name(task, index),
+				 config->outputs[i].name);
+		else
+			COPY_TEXT(name, config->outputs[i].name);
+		vcd_declare(&recorder->vcd, name, VCD_LEVEL);
 	}
 }
 
-void pin_recorder_begin(struct pin_recorder *recorder, const struct hyplet_config *config,
-			struct offlet_io *io)
+void pin_recorder_begin(struct pin_recorder *recorder, struct sim_file *task)
 {
 	struct vcd_writer *vcd = &recorder->vcd;
 
 	sink_begin(&recorder->file);
 	vcd_begin(vcd, recorder->file.stream, TICK_NS);
 	vcd->has_origin = true;
-	for (__u32 i = 0; i < config->output_count; i++)
-		vcd_declare(vcd, config->outputs[i].name, VCD_LEVEL);
+	for (size_t i = 0; i < task->part_count; i++)
+		declare_outputs(recorder, task, i);
 	vcd_end_declarations(vcd);
-	for (__u32 i = 0; i < config->output_count; i++)
-		offlet_set(&io->outputs[i], config->outputs[i].safe == HYPLET_SAFE_ACTIVE);
+	for (size_t i = 0; i < task->part_count; i++)
+		for (__u32 output = 0; output < task->parts[i]->task.config.output_count; output++)
+			pin_recorder_set(task->parts[i], output);
 }
 
 int pin_recorder_check(struct pin_recorder *recorder)

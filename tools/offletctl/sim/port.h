@@ -16,19 +16,19 @@ static inline u64 port_now(struct engine *engine)
 static inline u64 port_spin(struct engine *engine, u64 due)
 {
 	do {
-		simulator_move_to(due);
+		simulator_move_to(engine, due);
 	} while (simulator_now_ns() < due);
 	return simulator_now_ns();
 }
 
 static inline void port_nap(struct engine *engine, u64 until)
 {
-	simulator_move_to(until);
+	simulator_move_to(engine, until);
 }
 
 static inline void port_polled(struct engine *engine, u64 until)
 {
-	simulator_move_to_next_poll(until);
+	simulator_move_to_next_poll(engine, until);
 }
 
 static inline enum hyplet_reason port_alive(struct engine *engine, u64 now)

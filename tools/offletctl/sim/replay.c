@@ -5,6 +5,14 @@
 #include <sys/stat.h>
 
 #include "common/util/text.h"
+#include "simulator.h"
+
+/*
+ * Some tools end a file on its last edge, but a decoder knows that an edge was the last only from
+ * the quiet after it. The sonar needs 115 us of that, and the nec hyplet 2.4 ms.
+ */
+#define SENSOR_SETTLE_NS 200000
+#define HYPLET_SETTLE_NS 3000000
 
 static int open_file(struct replay *replay, const char *path)
 {
@@ -43,33 +51,13 @@ static void check_starting_level(const struct capture *capture, const struct cap
 			text_duration((double)capture->first_values_ns).s);
 }
 
-/* A task's wires begin with its inputs, in their order, so input N is line N and probe N. */
-int replay_open(struct replay *replay, const char *path, struct taskfile *task)
+int replay_open(struct replay *replay, const char *path)
 {
-	struct capture *capture = &replay->capture;
 	int err = open_file(replay, path);
 
-	if (!err)
-		err = capture_open(capture, replay->file, path);
 	if (err)
 		return err;
-	replay->has_inputs = task->config.input_count;
-	for (size_t i = 0; i < task->config.input_count; i++) {
-		const struct hyplet_pin *pin = task->lines[i].pin;
-
-		if (capture_probe(capture, pin->chip, pin->bias == HYPLET_BIAS_UP) < 0)
-			source_error(task->source, task->lines[i].at, "%s", failure());
-		if (pin->debounce_ns > replay->longest_debounce_ns)
-			replay->longest_debounce_ns = pin->debounce_ns;
-	}
-	err = source_verdict(task->source);
-	if (!err)
-		err = capture_advance(capture, 0);
-	if (err < 0)
-		return err;
-	for (size_t i = 0; i < task->config.input_count; i++)
-		check_starting_level(capture, &capture->probes[i], task, &task->lines[i]);
-	return 0;
+	return capture_open(&replay->capture, replay->file, path);
 }
 
 void replay_close(struct replay *replay)
@@ -81,30 +69,102 @@ void replay_close(struct replay *replay)
 	close_p(&replay->empty_fd);
 }
 
-bool replay_sample(struct replay *replay, unsigned int input, uint64_t now_ns)
+bool replay_has_line(const struct replay *replay, const char *name)
 {
-	if (!replay->was_sampled || replay->sampled_changes != replay->capture.changes)
-		replay->noticed_ns = now_ns;
-	replay->was_sampled = true;
-	replay->sampled_changes = replay->capture.changes;
-	replay->sampled_ns = now_ns;
-	return replay->capture.probes[input].level;
+	return replay->file && capture_has_signal(&replay->capture, name);
 }
 
-bool replay_was_seen(const struct replay *replay, uint64_t settle_ns)
+static int sample(void *chip, unsigned int index)
 {
-	if (!replay->has_inputs)
-		return true;
-	return replay->was_sampled && replay->sampled_changes == replay->capture.changes &&
-	       replay->sampled_ns - replay->noticed_ns >= replay->longest_debounce_ns + settle_ns;
+	struct replay *replay = chip;
+	const struct capture_probe *probe = &replay->capture.probes[index];
+	struct replay_input *input = &replay->inputs[index];
+
+	input->sampled_ns = simulator_now_ns();
+	if (!input->was_sampled || input->sampled_changes != probe->changes)
+		input->noticed_ns = input->sampled_ns;
+	input->was_sampled = true;
+	input->sampled_changes = probe->changes;
+	return probe->level;
 }
 
-bool replay_ends_on_edge(const struct replay *replay, uint64_t within_ns)
+void replay_connect(struct replay *replay, struct sim_part *part, unsigned int input)
+{
+	const struct task_line *line = &part->declared->lines[input];
+	struct offlet_pin *pin = &part->task.job.io.inputs[input];
+	int index =
+		capture_probe(&replay->capture, line->pin->chip, line->pin->bias == HYPLET_BIAS_UP);
+
+	if (index < 0) {
+		source_error(part->declared->source, line->at, "%s", failure());
+		return;
+	}
+	replay->inputs[index] = (struct replay_input){ .part = part, .line = line };
+	pin->get = sample;
+	pin->chip = replay;
+	pin->offset = index;
+}
+
+int replay_begin(struct replay *replay)
+{
+	struct capture *capture = &replay->capture;
+	int result = capture_advance(capture, 0);
+
+	if (result < 0)
+		return result;
+	for (size_t i = 0; i < capture->probe_count; i++)
+		check_starting_level(capture, &capture->probes[i], replay->inputs[i].part->declared,
+				     replay->inputs[i].line);
+	return 0;
+}
+
+/* Whether @part has sampled its lines' latest levels for its longest debounce and @settle_ns. */
+static bool has_sampled_for(const struct replay *replay, const struct sim_part *part,
+			    uint64_t settle_ns)
+{
+	uint64_t steady_ns = UINT64_MAX, debounce_ns = 0;
+
+	for (size_t i = 0; i < replay->capture.probe_count; i++) {
+		const struct replay_input *input = &replay->inputs[i];
+
+		if (input->part != part)
+			continue;
+		if (!input->was_sampled ||
+		    input->sampled_changes != replay->capture.probes[i].changes)
+			return false;
+		if (input->sampled_ns - input->noticed_ns < steady_ns)
+			steady_ns = input->sampled_ns - input->noticed_ns;
+		if (input->line->pin->debounce_ns > debounce_ns)
+			debounce_ns = input->line->pin->debounce_ns;
+	}
+	return steady_ns >= debounce_ns + settle_ns;
+}
+
+/* Whether the capture ends less than one of @part's periods after an edge of one of its lines */
+static bool ends_on_edge(const struct replay *replay, const struct sim_part *part)
 {
 	const struct capture *capture = &replay->capture;
+	uint64_t period_ns = part->task.config.period_ns / part->task.config.period_divisor;
 
-	return capture->changed_ns > capture->first_values_ns &&
-	       capture->next_ns - capture->changed_ns < within_ns;
+	for (size_t i = 0; i < capture->probe_count; i++) {
+		uint64_t changed_ns = capture->probes[i].changed_ns;
+
+		if (replay->inputs[i].part == part && changed_ns > capture->first_values_ns &&
+		    capture->next_ns - changed_ns < period_ns)
+			return true;
+	}
+	return false;
+}
+
+bool replay_was_seen(const struct replay *replay, const struct sim_part *part)
+{
+	const struct job *job = &part->task.job;
+
+	if (job->ops->poll)
+		return job->phase != JOB_WAITING || has_sampled_for(replay, part, SENSOR_SETTLE_NS);
+	if (job->has_hyplet && ends_on_edge(replay, part))
+		return has_sampled_for(replay, part, HYPLET_SETTLE_NS);
+	return has_sampled_for(replay, part, 0);
 }
 
 void replay_hang_up(const struct replay *replay)

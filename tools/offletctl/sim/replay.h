@@ -1,37 +1,44 @@
 /* SPDX-License-Identifier: MIT */
-/* A capture as a simulated task's inputs. */
+/* A capture as the inputs of simulated tasks. */
 #ifndef SIM_REPLAY_H
 #define SIM_REPLAY_H
 
 #include "capture.h"
-#include "common/taskfile/taskfile.h"
+#include "sim_file.h"
+
+/* An input that reads the capture, and what it has seen of it */
+struct replay_input {
+	const struct sim_part *part;
+	const struct task_line *line;
+	bool was_sampled;
+	uint64_t sampled_ns; /* its latest sample */
+	uint64_t sampled_changes; /* its probe's count of changes at that time */
+	uint64_t noticed_ns; /* its first sample of the present level */
+};
 
 struct replay {
 	FILE *file; /* NULL with no capture */
 	struct capture capture;
 	off_t size; /* 0 for a pipe */
 	int fd, empty_fd; /* see replay_hang_up() */
-
-	/* What the task has seen of it */
-	bool has_inputs, was_sampled;
-	uint64_t sampled_ns; /* its latest sample */
-	uint64_t sampled_changes; /* the capture's count of changes at that time */
-	uint64_t noticed_ns; /* its first sample of the present levels */
-	uint64_t longest_debounce_ns;
+	struct replay_input inputs[CAPTURE_MOST_PROBES]; /* one for each of the capture's probes */
 };
 
-/* Read the header of @path, or of stdin for "-", and the starting levels of @task's inputs. */
-int replay_open(struct replay *replay, const char *path, struct taskfile *task);
+/* Read the header of @path, or of stdin for "-". */
+int replay_open(struct replay *replay, const char *path);
 void replay_close(struct replay *replay);
 
-/* The level of an input, which counts as a sample of it at @now_ns. */
-bool replay_sample(struct replay *replay, unsigned int input, uint64_t now_ns);
+/* False with no capture */
+bool replay_has_line(const struct replay *replay, const char *name);
 
-/* Whether the task has sampled the latest levels for its debounce, and @settle_ns more. */
-bool replay_was_seen(const struct replay *replay, uint64_t settle_ns);
+/* Become the driver of one of @part's inputs, or else add an error to its file. */
+void replay_connect(struct replay *replay, struct sim_part *part, unsigned int input);
 
-/* Once all of it is read: whether it ends less than @within_ns after an edge. */
-bool replay_ends_on_edge(const struct replay *replay, uint64_t within_ns);
+/* Once every input is connected: read their starting levels, and warn of any that is in doubt. */
+int replay_begin(struct replay *replay);
+
+/* Once all of it is read: whether @part has had the time that it needs to see the last changes. */
+bool replay_was_seen(const struct replay *replay, const struct sim_part *part);
 
 /* Make a pipe read as if it had ended, even for a read that now waits. Safe in a signal handler. */
 void replay_hang_up(const struct replay *replay);

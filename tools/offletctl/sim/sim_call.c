@@ -37,6 +37,7 @@ static struct {
 } failed;
 
 static void (*drain_rings)(void);
+static bool has_several_hyplets;
 static sigjmp_buf out_of_call;
 static sigset_t usual_signal_mask;
 
@@ -78,9 +79,11 @@ static void make_room(void)
 	watchdog_resume();
 }
 
-void sim_calls_begin(void (*drain)(void))
+void sim_calls_begin(void (*drain)(void), size_t hyplet_count)
 {
+	has_several_hyplets = hyplet_count > 1;
 	drain_rings = drain;
+	services_make_room_with(make_room);
 	pthread_sigmask(SIG_SETMASK, NULL, &usual_signal_mask);
 	watchdog_start(abandon_call);
 }
@@ -133,11 +136,11 @@ static struct port_outcome end_failed_call(void)
 
 struct port_outcome sim_call(struct local_task *task, u64 start_ns, u64 now_ns)
 {
+	struct hyplet_shared *shared = task->job.shared;
 	long result;
 
 	call = (struct call){ .task = task, .start_ns = start_ns };
-	services_run_locally(task->job.shared, simulated_gettime);
-	services_make_room_with(make_room);
+	services_run_locally(shared, simulated_gettime);
 
 	/* It doesn't save the signal mask, since that would add a system call to every cycle. */
 	if (sigsetjmp(out_of_call, false))
@@ -148,6 +151,9 @@ struct port_outcome sim_call(struct local_task *task, u64 start_ns, u64 now_ns)
 
 	if (call.spent_ns > task->job.budget)
 		task->job.counters.over_budget++;
+	/* Each has a ring of its own, so only this keeps their prints in the order of time. */
+	if (has_several_hyplets && shared->prints.head != shared->prints.tail)
+		drain_rings();
 	return (struct port_outcome){ .returned = true, .result = result };
 }
 

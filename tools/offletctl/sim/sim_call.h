@@ -6,7 +6,7 @@
 #include "local/local_task.h"
 
 /* Put these around a run. A hyplet whose ring is filling up waits while @drain empties it. */
-void sim_calls_begin(void (*drain)(void));
+void sim_calls_begin(void (*drain)(void), size_t hyplet_count);
 void sim_calls_end(void);
 
 /* Call @task's hyplet at the time @start_ns, with @now_ns as its first argument. */

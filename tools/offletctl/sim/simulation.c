@@ -1,30 +1,20 @@
 // SPDX-License-Identifier: MIT
 #include "simulation.h"
 
-#include "common/loader/loaded.h"
-#include "common/machine/machine.h"
-#include "common/taskfile/taskfile.h"
 #include "interrupts.h"
-#include "output/prints.h"
 #include "output/progress.h"
 #include "output/rows.h"
 #include "output/terminal.h"
 #include "pin_recorder.h"
 #include "replay.h"
+#include "sim_file.h"
+#include "sim_lines.h"
 #include "simulator.h"
 #include "task/final_report.h"
 #include "timetable.h"
 
-/*
- * Some tools end a file on its last edge, but a decoder knows that an edge was the last only from
- * the quiet after it. The sonar needs 115 us of that, and the nec hyplet 2.4 ms.
- */
-#define SENSOR_SETTLE_NS 200000
-#define HYPLET_SETTLE_NS 3000000
-
 static struct {
-	struct local_task task;
-	struct hyplet_shared shared;
+	struct sim_file task, plant;
 	struct replay replay;
 	struct timetable timetable;
 	struct rows rows;
@@ -35,22 +25,29 @@ static struct {
 	int err; /* of reading the capture or writing the output, during the run */
 } simulation;
 
-/* The capture has been read to its end. The run ends too, once the task has seen all of it. */
-static bool ends_with_capture(void)
+static bool all_have_seen_capture(const struct sim_file *file)
 {
-	const struct replay *replay = &simulation.replay;
-	const struct local_task *task = &simulation.task;
-	u64 period_ns = task->config.period_ns / task->config.period_divisor;
+	for (size_t i = 0; i < file->part_count; i++)
+		if (!replay_was_seen(&simulation.replay, file->parts[i]))
+			return false;
+	return true;
+}
 
+/*
+ * The capture has been read to its end, and the clock is about to move to @ns. The run ends too,
+ * once all that read the capture have seen all of it.
+ */
+static bool ends_with_capture(u64 ns)
+{
 	if (interrupted)
 		return true;
 	if (simulation.duration_ns)
 		return false;
-	if (task->job.ops->poll)
-		return task->job.phase != JOB_WAITING || replay_was_seen(replay, SENSOR_SETTLE_NS);
-	if (task->hyplet && replay_ends_on_edge(replay, period_ns))
-		return replay_was_seen(replay, HYPLET_SETTLE_NS);
-	return replay_was_seen(replay, 0);
+	/* Others are still to run at this instant, and may read what has just been seen. */
+	if (ns == simulator_now_ns() &&
+	    simulation.task.part_count + simulation.plant.part_count > 1)
+		return false;
+	return all_have_seen_capture(&simulation.task) && all_have_seen_capture(&simulation.plant);
 }
 
 /* Bring the inputs up to @ns. Returns @ns, or the earlier time at which the run ends. */
@@ -64,7 +61,7 @@ static u64 advance_inputs(u64 ns)
 		simulation.err = result;
 		simulator_abort();
 	}
-	if (!result || !ends_with_capture())
+	if (!result || !ends_with_capture(ns))
 		return ns;
 	ns = simulator_now_ns();
 	if (ns < capture->next_ns)
@@ -78,7 +75,8 @@ static u64 advance(u64 ns)
 {
 	if (simulation.replay.file && !simulation.is_ending)
 		ns = advance_inputs(ns);
-	timetable_apply(&simulation.timetable, &simulation.task.job, ns);
+	if (ns >= simulation.timetable.next_ns)
+		timetable_apply(&simulation.timetable, ns);
 	return ns;
 }
 
@@ -91,19 +89,20 @@ static u64 next_change_ns(void)
 
 static void drain(void)
 {
-	struct hyplet_shared *shared = &simulation.shared;
+	struct hyplet_shared *shared = simulation.task.parts[0]->shared;
 	int err;
 
-	if (shared->prints.head != shared->prints.tail ||
+	if (sim_file_has_prints(&simulation.task) || sim_file_has_prints(&simulation.plant) ||
 	    (shared->rows.head != shared->rows.tail && rows_are_on_stdout(&simulation.rows)))
 		progress_clear(&simulation.progress);
-	prints_drain(shared, NULL);
+	sim_file_drain(&simulation.plant);
+	sim_file_drain(&simulation.task);
 	err = rows_drain(&simulation.rows, shared, RING_OWNER);
 	if (!err)
 		err = pin_recorder_check(&simulation.pins);
 	if (err) {
 		simulation.err = err;
-		local_task_stop(&simulation.task);
+		sim_file_stop(&simulation.task);
 	}
 }
 
@@ -129,50 +128,47 @@ static void do_chores(void)
 
 static void on_signal(void)
 {
-	local_task_stop(&simulation.task);
+	sim_file_stop(&simulation.task);
 	replay_hang_up(&simulation.replay);
 }
 
-static int get_level(void *unused, unsigned int input)
-{
-	return replay_sample(&simulation.replay, input, simulator_now_ns());
-}
-
-static void connect_pins(struct offlet_io *io)
-{
-	for (unsigned int i = 0; i < io->input_count; i++) {
-		io->inputs[i].get = get_level;
-		io->inputs[i].offset = i;
-	}
-	pin_recorder_connect(&simulation.pins, io);
-}
-
-static int open_inputs(struct taskfile *task, const struct options *options)
+/* Something must say when the run ends. */
+static int open_inputs(const struct taskfile *task, const struct options *options)
 {
 	if (options->input)
-		return replay_open(&simulation.replay, options->input, task);
-	if (task->config.input_count)
+		return replay_open(&simulation.replay, options->input);
+	if (task->config.input_count && !options->plant)
 		return fail(
 			-EINVAL,
-			"the task has inputs; give a capture of them to `offletctl simulate --input`");
+			"the task has inputs; give a capture of them to `offletctl simulate --input`, or a --plant");
 	if (!options->duration_ns)
 		return fail(-EINVAL, "nothing says when to end; give --input or --for");
 	return 0;
 }
 
-static int open_outputs(const struct checked *checked, const struct options *options)
+/* Adds the paths of @file and its hyplets at @list, and returns where the next one goes. */
+static const char **list_paths(const char **list, const struct sim_file *file)
+{
+	if (file->part_count)
+		*list++ = file->checked->task->source->path;
+	for (size_t i = 0; i < file->part_count; i++)
+		if (file->checked->files[i])
+			*list++ = file->checked->files[i]->path;
+	return list;
+}
+
+static int open_outputs(const struct options *options)
 {
 	/* No output may be written over one of these. The rows' own file comes first. */
-	const char *taken[] = {
+	const char *taken[2 + 2 * (1 + HYPLET_MAX_PARTS) + 1] = {
 		options->output ? options->output : "",
-		checked->task->source->path,
 		options->input ? options->input : "",
-		checked->files[0] ? checked->files[0]->path : "",
-		NULL,
 	};
 	const char **inputs = &taken[1];
-	int err = rows_open(&simulation.rows, options, options->json, inputs);
+	int err;
 
+	list_paths(list_paths(&taken[2], &simulation.task), &simulation.plant);
+	err = rows_open(&simulation.rows, options, options->json, inputs);
 	if (err || !options->pins)
 		return err;
 	err = sink_open(&simulation.pins.file, options->pins, taken);
@@ -185,8 +181,23 @@ static int open_outputs(const struct checked *checked, const struct options *opt
 	return 0;
 }
 
-static int prepare_simulator(struct hyplet_config *config, const struct loaded *hyplet,
-			     const struct options *options)
+static int open_files(const struct checked *task, const struct checked *plant,
+		      const struct options *options)
+{
+	const struct hyplet_start no_limits = {};
+	const struct hyplet_start limits = {
+		.duration_ns = options->duration_ns,
+		.fail_over_ns = options->fail_over_ns,
+	};
+	int err = sim_file_open(&simulation.task, task, &limits);
+
+	if (err || !options->plant)
+		return err;
+	simulation.plant.is_plant = true;
+	return sim_file_open(&simulation.plant, plant, &no_limits);
+}
+
+static int prepare_simulator(void)
 {
 	static const struct sim_world world = {
 		.advance = advance,
@@ -194,58 +205,49 @@ static int prepare_simulator(struct hyplet_config *config, const struct loaded *
 		.drain = drain,
 		.chores = do_chores,
 	};
-	const struct hyplet_start limits = {
-		.duration_ns = options->duration_ns,
-		.fail_over_ns = options->fail_over_ns,
-	};
-	int err;
+	int err = sim_lines_connect(&simulation.task, &simulation.plant, &simulation.replay);
 
-	/* Cycles take no time here, so a free run needs a period for the clock to move at all. */
-	if (config->trigger == HYPLET_ON_FREE_RUN)
-		config->period_ns = HYPLET_MIN_PERIOD_NS;
-	config->trigger = HYPLET_ON_PERIOD;
-	config->cpu = -1;
-	err = local_task_init(&simulation.task, config, hyplet, &simulation.shared, &limits);
+	if (!err && simulation.replay.file)
+		err = replay_begin(&simulation.replay);
 	if (err)
 		return err;
-	connect_pins(&simulation.task.job.io);
 	simulator_init(&world);
-	return simulator_add(&simulation.task);
+	err = sim_file_add(&simulation.plant);
+	if (err)
+		return err;
+	return sim_file_add(&simulation.task);
 }
 
-static int prepare(const struct checked *checked, const struct options *options)
+/* A part's duration counts from its first cycle. */
+static u64 planned_end_ns(const struct taskfile *task, u64 duration_ns)
 {
-	static struct loaded hyplet;
-	struct hyplet_config *config = &checked->task->config;
-	int err;
+	u64 latest_start_ns = 0;
 
-	if (config->trigger != HYPLET_ON_PERIOD && config->trigger != HYPLET_ON_FREE_RUN)
-		return fail(
-			-EOPNOTSUPP,
-			"an interrupt can't be simulated; give the task a rate, or run it in tools/lab");
+	for (size_t i = 0; i < task->part_count; i++)
+		if (task->parts[i]->config.phase_ns > latest_start_ns)
+			latest_start_ns = task->parts[i]->config.phase_ns;
+	return latest_start_ns + duration_ns;
+}
+
+static int prepare(const struct checked *checked, const struct checked *plant,
+		   const struct options *options)
+{
+	int err = open_files(checked, plant, options);
+
 	simulation.duration_ns = options->duration_ns;
-	err = open_inputs(checked->task, options);
-	if (!err && checked->files[0])
-		err = hyplet_load(checked->files[0], &hyplet);
 	if (!err)
-		err = timetable_make(&simulation.timetable, options, &hyplet.params);
+		err = open_inputs(checked->task, options);
+	if (!err)
+		err = prepare_simulator();
+	if (!err)
+		err = timetable_make(&simulation.timetable, options, &simulation.task,
+				     &simulation.plant);
 	if (!err && options->duration_ns)
 		err = timetable_check_end(&simulation.timetable,
-					  config->phase_ns + options->duration_ns);
+					  planned_end_ns(checked->task, options->duration_ns));
 	if (!err)
-		err = prepare_simulator(config, checked->files[0] ? &hyplet : NULL, options);
-	if (!err)
-		err = open_outputs(checked, options);
+		err = open_outputs(options);
 	return err;
-}
-
-static json_t *report_now(struct hyplet_status *status)
-{
-	struct machine machine;
-
-	machine_read(&machine, "");
-	local_task_status(&simulation.task, status);
-	return report_task(status, RUNTIME_SIMULATE, &machine, NSEC_PER_SEC);
 }
 
 static int end_outputs(u64 end_ns)
@@ -266,26 +268,40 @@ static FILE *report_stream(void)
 	return rows_report_stream(&simulation.rows);
 }
 
+static int check_plant(void)
+{
+	auto_json json_t *report = NULL;
+
+	if (!simulation.plant.part_count)
+		return 0;
+	report = sim_file_report(&simulation.plant);
+	if (strcmp(report_string(report, "state"), "failed") != 0)
+		return 0;
+	return fail(-EIO, "the plant %s failed at %s: %s", report_string(report, "name"),
+		    text_duration((double)sim_file_end_ns(&simulation.plant)).s,
+		    fault_text(report).s);
+}
+
 static int run_and_report(const struct options *options)
 {
-	static struct hyplet_status status;
-	auto_json json_t *first = report_now(&status), *last = NULL;
+	auto_json json_t *first = sim_file_report(&simulation.task), *last = NULL;
 	int err;
 
 	rows_begin(&simulation.rows, first);
 	if (options->pins)
-		pin_recorder_begin(&simulation.pins, &simulation.task.config,
-				   &simulation.task.job.io);
+		pin_recorder_begin(&simulation.pins, &simulation.task);
 	catch_interrupts_for(SECONDS_TO_FINISH, on_signal);
 	progress_begin(&simulation.progress);
 	simulator_run();
 	progress_clear(&simulation.progress);
 	drain();
-	last = report_now(&status);
-	err = end_outputs(status.ended_ns);
+	last = sim_file_report(&simulation.task);
+	err = end_outputs(sim_file_end_ns(&simulation.task));
 	if (err)
 		return err == -EPIPE ? 0 : err;
 	err = final_report_show(last, report_stream(), options);
+	if (!err)
+		err = check_plant();
 	if (err || interrupted)
 		return err;
 	/* Only now is it known where the capture ends. */
@@ -294,10 +310,15 @@ static int run_and_report(const struct options *options)
 
 int simulate_checked(const struct checked *checked, const struct options *options)
 {
-	int err = prepare(checked, options);
+	auto_checked struct checked plant = {};
+	int err = options->plant ? checked_read(&plant, options->plant, READ_TO_RUN) : 0;
 
+	if (!err)
+		err = prepare(checked, &plant, options);
 	if (!err) {
 		source_show_warnings(checked->task->source, stderr);
+		if (options->plant)
+			source_show_warnings(plant.task->source, stderr);
 		if (options->clock != CLOCK_MONOTONIC_RAW)
 			show_warning("a simulation's times count from 0, so --clock doesn't apply");
 		simulation.rows.clock = CLOCK_MONOTONIC_RAW;
@@ -307,5 +328,7 @@ int simulate_checked(const struct checked *checked, const struct options *option
 	sink_close(&simulation.pins.file);
 	timetable_free(&simulation.timetable);
 	replay_close(&simulation.replay);
+	sim_file_close(&simulation.task);
+	sim_file_close(&simulation.plant);
 	return err;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* One task in the simulator, with a capture for its inputs and files for its outputs. */
+/* A task or a circuit in the simulator, with a capture or a plant for its inputs. */
 #ifndef SIM_SIMULATION_H
 #define SIM_SIMULATION_H
 

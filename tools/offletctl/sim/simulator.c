@@ -16,23 +16,35 @@
 #define CHORES_EVERY_CYCLES 16
 #define LONGEST_CHORES_GAP_NS (NSEC_PER_SEC / 100)
 
-static struct simulator {
+/* An engine and its tasks */
+struct side {
 	struct engine engine;
-	const struct sim_world *world;
 	struct local_task *tasks[PORT_MAX_JOBS];
 	size_t task_count;
-	bool has_hyplets;
+};
+
+/*
+ * The plant has an engine of its own, which runs while the subjects' engine waits for the clock to
+ * move. So it goes first at each instant, and its rate has no say in how the subjects are served.
+ */
+static struct simulator {
+	struct side subjects, plant;
+	const struct sim_world *world;
+	size_t hyplet_count;
 	u64 now_ns;
 	u64 end_ns; /* see simulator_end_at() */
 	jmp_buf on_abort;
+
+	u64 plant_next_ns; /* the time that the plant waits for, or JOB_NEVER with no plant */
+	u64 plant_limit_ns; /* it may run up to this time, and at it */
+	jmp_buf on_plant_pause;
 } sim;
 
-void simulator_init(const struct sim_world *world)
+static void init_side(struct side *side)
 {
 	const struct timebase base = local_timebase();
-	struct engine *engine = &sim.engine;
+	struct engine *engine = &side->engine;
 
-	sim = (struct simulator){ .world = world, .end_ns = JOB_NEVER };
 	engine_init(engine, &base);
 	engine->quit_when_idle = true;
 	engine->least_wait = LEAST_WAIT_NS;
@@ -45,50 +57,74 @@ void simulator_init(const struct sim_world *world)
 	engine->least_margin = 0;
 }
 
-int simulator_add(struct local_task *task)
+void simulator_init(const struct sim_world *world)
 {
+	sim = (struct simulator){ .world = world, .end_ns = JOB_NEVER, .plant_next_ns = JOB_NEVER };
+	init_side(&sim.subjects);
+	init_side(&sim.plant);
+}
+
+int simulator_add(struct local_task *task, enum sim_role role)
+{
+	struct side *side = role == SIM_PLANT ? &sim.plant : &sim.subjects;
 	u64 period_ns = task->config.period_ns / task->config.period_divisor;
 
-	if (sim.task_count == PORT_MAX_JOBS)
+	if (side->task_count == PORT_MAX_JOBS)
 		return fail(-ENOSPC, "a simulation can have at most %d tasks", PORT_MAX_JOBS);
-	sim.tasks[sim.task_count++] = task;
+	side->tasks[side->task_count++] = task;
+	if (role == SIM_PLANT)
+		sim.plant_next_ns = 0;
 	if (task->hyplet)
-		sim.has_hyplets = true;
-	if (sim.engine.chores_every > CHORES_EVERY_CYCLES * period_ns)
-		sim.engine.chores_every = CHORES_EVERY_CYCLES * period_ns;
-	debounce_install(&task->job, &task->config, &sim.engine.base);
-	engine_attach(&sim.engine, &task->job);
+		sim.hyplet_count++;
+	if (side->engine.chores_every > CHORES_EVERY_CYCLES * period_ns)
+		side->engine.chores_every = CHORES_EVERY_CYCLES * period_ns;
+	/* No step has to wait for a gap between the deadlines of others. */
+	task->job.cost = 0;
+	task->job.poll_cost = 0;
+	debounce_install(&task->job, &task->config, &side->engine.base);
+	engine_attach(&side->engine, &task->job);
 	return 0;
 }
 
 /*
- * The engine takes in one job at each round of chores. A round for each, before the clock moves,
+ * An engine takes in one job at each round of chores. A round for each, before the clock moves,
  * lets them all start at time 0.
  */
-static void run_engine(void)
+static void take_in_jobs(struct side *side)
 {
-	for (size_t i = 0; i < sim.task_count; i++)
-		roster_chores(&sim.engine, sim.now_ns);
+	for (size_t i = 0; i < side->task_count; i++)
+		roster_chores(&side->engine, sim.now_ns);
+}
+
+static void run_engines(void)
+{
+	take_in_jobs(&sim.plant);
+	take_in_jobs(&sim.subjects);
 	/* A signal may have stopped every task already. */
-	if (sim.engine.count)
-		engine_run(&sim.engine);
+	if (sim.subjects.engine.count)
+		engine_run(&sim.subjects.engine);
+}
+
+static void finish_tasks(struct side *side)
+{
+	for (size_t i = 0; i < side->task_count; i++) {
+		struct local_task *task = side->tasks[i];
+
+		if (!job_has_ended(&task->job))
+			roster_end(&side->engine, &task->job);
+		local_task_finish(task, task->job.ended_at);
+	}
 }
 
 void simulator_run(void)
 {
-	if (sim.has_hyplets)
-		sim_calls_begin(sim.world->drain);
+	if (sim.hyplet_count)
+		sim_calls_begin(sim.world->drain, sim.hyplet_count);
 	if (!setjmp(sim.on_abort))
-		run_engine();
+		run_engines();
 	sim_calls_end();
-
-	for (size_t i = 0; i < sim.task_count; i++) {
-		struct local_task *task = sim.tasks[i];
-
-		if (!job_has_ended(&task->job))
-			roster_end(&sim.engine, &task->job);
-		local_task_finish(task, task->job.ended_at);
-	}
+	finish_tasks(&sim.subjects);
+	finish_tasks(&sim.plant);
 }
 
 _Noreturn void simulator_abort(void)
@@ -111,8 +147,8 @@ static void end_job_at(struct job *job, u64 ns)
 void simulator_end_at(u64 ns)
 {
 	sim.end_ns = ns;
-	for (size_t i = 0; i < sim.task_count; i++)
-		end_job_at(&sim.tasks[i]->job, ns);
+	for (size_t i = 0; i < sim.subjects.task_count; i++)
+		end_job_at(&sim.subjects.tasks[i]->job, ns);
 }
 
 u64 simulator_now_ns(void)
@@ -120,23 +156,64 @@ u64 simulator_now_ns(void)
 	return sim.now_ns;
 }
 
-void simulator_move_to(u64 ns)
+void simulator_note_edge(void)
+{
+	sim.plant_limit_ns = sim.now_ns;
+}
+
+/*
+ * If the plant may not reach @ns yet, this jumps out of its engine_run(). An engine that waits has
+ * all of its state in its struct, so a later engine_run() goes on from there.
+ */
+static void move_plant_to(u64 ns)
+{
+	/* Only a failure ends a part of the plant. */
+	if (unlikely(sim.plant.engine.count != sim.plant.task_count))
+		simulator_abort();
+	if (ns <= sim.plant_limit_ns) {
+		sim.now_ns = sim.world->advance(ns);
+		if (likely(sim.now_ns == ns))
+			return;
+		sim.plant_limit_ns = sim.now_ns;
+	}
+	sim.plant_next_ns = ns;
+	longjmp(sim.on_plant_pause, 1);
+}
+
+/* Returns @ns, or an earlier time at which the subjects have something to see. */
+static u64 run_plant_to(u64 ns)
+{
+	sim.plant_limit_ns = ns;
+	if (setjmp(sim.on_plant_pause))
+		return sim.plant_limit_ns;
+	move_plant_to(sim.plant_next_ns);
+	engine_run(&sim.plant.engine);
+	simulator_abort();
+}
+
+void simulator_move_to(struct engine *engine, u64 ns)
 {
 	if (ns < sim.now_ns)
 		ns = sim.now_ns;
+	if (engine == &sim.plant.engine) {
+		move_plant_to(ns);
+		return;
+	}
+	if (ns >= sim.plant_next_ns)
+		ns = run_plant_to(ns);
 	sim.now_ns = sim.world->advance(ns);
 }
 
 /* Returns whether there were any. */
-static bool end_waiting_jobs(void)
+static bool end_waiting_subjects(void)
 {
 	bool found = false;
 
-	for (size_t i = 0; i < sim.task_count; i++) {
-		struct job *job = &sim.tasks[i]->job;
+	for (size_t i = 0; i < sim.subjects.task_count; i++) {
+		struct job *job = &sim.subjects.tasks[i]->job;
 
 		if (job->phase == JOB_WAITING) {
-			roster_end(&sim.engine, job);
+			roster_end(&sim.subjects.engine, job);
 			found = true;
 		}
 	}
@@ -144,12 +221,12 @@ static bool end_waiting_jobs(void)
 }
 
 /* Every waiting offlet has had a look, and none will see anything new until time moves. */
-void simulator_move_to_next_poll(u64 next_deadline_ns)
+void simulator_move_to_next_poll(struct engine *engine, u64 next_deadline_ns)
 {
 	u64 next_ns = sim.now_ns + POLL_EVERY_NS;
 	u64 change_ns = sim.world->next_change_ns();
 
-	if (sim.now_ns >= sim.end_ns && end_waiting_jobs())
+	if (engine == &sim.subjects.engine && sim.now_ns >= sim.end_ns && end_waiting_subjects())
 		return;
 	if (sim.now_ns < sim.end_ns && next_ns > sim.end_ns)
 		next_ns = sim.end_ns;
@@ -157,7 +234,7 @@ void simulator_move_to_next_poll(u64 next_deadline_ns)
 		next_ns = change_ns;
 	if (next_ns > next_deadline_ns)
 		next_ns = next_deadline_ns;
-	simulator_move_to(next_ns);
+	simulator_move_to(engine, next_ns);
 }
 
 void simulator_do_chores(void)

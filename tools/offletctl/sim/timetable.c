@@ -4,9 +4,14 @@
 #include "common/util/params.h"
 #include "common/util/text.h"
 
+#define PLANT_PREFIX "plant:"
+
+/* All that changes in one part at one time */
 struct timetable_entry {
 	u64 at_ns;
 	const char *typed; /* one of its options, for messages */
+	struct sim_file *file;
+	size_t part;
 	struct hyplet_set set;
 };
 
@@ -17,28 +22,84 @@ static int by_time(const void *a, const void *b)
 	return (left->at_ns > right->at_ns) - (left->at_ns < right->at_ns);
 }
 
-static int add(struct timetable *timetable, const struct timed_set *option,
-	       const struct hyplet_variables *params)
+/* Options come in the order of their times, so only the last few entries can match. */
+static struct timetable_entry *entry_for(struct timetable *timetable,
+					 const struct timed_set *option, struct sim_file *file,
+					 size_t part)
 {
-	auto_free char *name = strndup(option->name, option->name_length);
 	struct timetable_entry *entries = timetable->entries;
 
-	if (!name)
+	for (size_t i = timetable->count; i-- && entries[i].at_ns == option->at_ns;)
+		if (entries[i].file == file && entries[i].part == part)
+			return &entries[i];
+	entries[timetable->count] = (struct timetable_entry){
+		.at_ns = option->at_ns,
+		.typed = option->typed,
+		.file = file,
+		.part = part,
+	};
+	return &entries[timetable->count++];
+}
+
+/* Returns the part that MEMBER.PARAMETER is about, and moves *@name on to the parameter. */
+static int find_member(const struct sim_file *file, char **name)
+{
+	char *dot = strchr(*name, '.');
+	struct suggestion nearest = { .typed = *name };
+	struct text members = {};
+
+	if (dot)
+		*dot = '\0';
+	for (size_t part = 1; part < file->part_count; part++) {
+		const char *member = sim_member_name(file, part);
+
+		if (dot && !strcmp(member, *name)) {
+			*name = dot + 1;
+			return (int)part;
+		}
+		suggest(&nearest, member);
+		text_list_add(&members, member);
+	}
+	if (!dot)
+		return fail(-EINVAL,
+			    "'%s' names no member; write MEMBER.PARAMETER, with one of: %s", *name,
+			    members.s);
+	if (nearest.best)
+		return fail(-EINVAL, "unknown member '%s'; did you mean '%s'?", *name,
+			    nearest.best);
+	return fail(-EINVAL, "unknown member '%s'; the circuit has %s", *name, members.s);
+}
+
+static int add(struct timetable *timetable, const struct timed_set *option, struct sim_file *task,
+	       struct sim_file *plant)
+{
+	auto_free char *key = strndup(option->name, option->name_length);
+	struct sim_file *file = task;
+	char *name = key;
+	int part = 0;
+
+	if (!key)
 		return fail_memory();
-	if (!timetable->count || entries[timetable->count - 1].at_ns != option->at_ns)
-		entries[timetable->count++] =
-			(struct timetable_entry){ .at_ns = option->at_ns, .typed = option->typed };
-	if (params_stage(&entries[timetable->count - 1].set, params, name, option->value))
-		return fail(-EINVAL, "--set %s: %s", option->typed, failure());
-	return 0;
+	if (!strncmp(key, PLANT_PREFIX, strlen(PLANT_PREFIX))) {
+		file = plant;
+		name += strlen(PLANT_PREFIX);
+	}
+	if (!file->part_count)
+		return fail(-EINVAL, "there is no plant; give one with --plant");
+	if (sim_file_is_circuit(file))
+		part = find_member(file, &name);
+	if (part < 0)
+		return part;
+	return params_stage(&entry_for(timetable, option, file, part)->set,
+			    &file->parts[part]->task.snapshot.params, name, option->value);
 }
 
 int timetable_make(struct timetable *timetable, const struct options *options,
-		   const struct hyplet_variables *params)
+		   struct sim_file *task, struct sim_file *plant)
 {
 	auto_free struct timed_set *sorted = NULL;
-	int err = 0;
 
+	timetable->next_ns = JOB_NEVER;
 	if (!options->sets.count)
 		return 0;
 	sorted = calloc(options->sets.count, sizeof(*sorted));
@@ -47,9 +108,11 @@ int timetable_make(struct timetable *timetable, const struct options *options,
 		return fail_memory();
 	memcpy(sorted, options->sets.at, options->sets.count * sizeof(*sorted));
 	qsort(sorted, options->sets.count, sizeof(*sorted), by_time);
-	for (size_t i = 0; !err && i < options->sets.count; i++)
-		err = add(timetable, &sorted[i], params);
-	return err;
+	for (size_t i = 0; i < options->sets.count; i++)
+		if (add(timetable, &sorted[i], task, plant))
+			return fail(-EINVAL, "--set %s: %s", sorted[i].typed, failure());
+	timetable->next_ns = sorted[0].at_ns;
+	return 0;
 }
 
 void timetable_free(struct timetable *timetable)
@@ -57,15 +120,29 @@ void timetable_free(struct timetable *timetable)
 	free(timetable->entries);
 }
 
-void timetable_apply(struct timetable *timetable, struct job *job, u64 ns)
+/* A change to any member counts for hyp_last_set_ns() in all of them. */
+static void apply(const struct timetable_entry *entry)
 {
-	for (; timetable->applied < timetable->count; timetable->applied++) {
-		const struct timetable_entry *entry = &timetable->entries[timetable->applied];
+	static const struct hyplet_set no_change;
+	/* To hyp_last_set_ns(), 0 means never, so a change at time 0 is dated 1 ns. */
+	u64 date_ns = entry->at_ns ? entry->at_ns : 1;
 
-		if (entry->at_ns > ns)
-			return;
-		/* To hyp_last_set_ns(), 0 means never, so a change at time 0 is dated 1 ns. */
-		job_set(job, &entry->set, entry->at_ns ? entry->at_ns : 1);
+	for (size_t i = 0; i < entry->file->part_count; i++) {
+		struct job *job = &entry->file->parts[i]->task.job;
+
+		if (job->has_hyplet)
+			job_set(job, i == entry->part ? &entry->set : &no_change, date_ns);
+	}
+}
+
+void timetable_apply(struct timetable *timetable, u64 ns)
+{
+	while (timetable->next_ns <= ns && timetable->applied < timetable->count) {
+		apply(&timetable->entries[timetable->applied++]);
+		if (timetable->applied < timetable->count)
+			timetable->next_ns = timetable->entries[timetable->applied].at_ns;
+		else
+			timetable->next_ns = JOB_NEVER;
 	}
 }
 

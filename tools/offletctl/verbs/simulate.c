@@ -16,14 +16,15 @@ static int simulate_main(const struct options *options)
 
 const struct verb verb_simulate = {
 	.name = "simulate",
-	.summary = "Run a task on a simulated clock, with inputs from a capture",
+	.summary = "Run a task on a simulated clock, against a capture or a plant",
 	.arguments = "FILE|TASK",
 	.least_words = 1,
 	.most_words = 1,
-	.options = { OPTION_INPUT, OPTION_FOR, OPTION_ROWS_FORMAT, OPTION_OUTPUT, OPTION_PINS,
-		     OPTION_SET, OPTION_QUIET, OPTION_JSON },
+	.options = { OPTION_INPUT, OPTION_PLANT, OPTION_FOR, OPTION_ROWS_FORMAT, OPTION_OUTPUT,
+		     OPTION_PINS, OPTION_SET, OPTION_QUIET, OPTION_JSON },
 	.examples = { "nec.yaml --input remote.vcd --format csv",
 		      "pwm.yaml --for 100ms --pins servo.vcd",
-		      "stepper.yaml --input limit.vcd --set 500ms:target=0 --set 1s:target=200" },
+		      "stepper.yaml --input limit.vcd --set 500ms:target=0 --set 1s:target=200",
+		      "wheel.yaml --plant motor.yaml --for 2s --set 1s:loop.command=200" },
 	.run = simulate_main,
 };

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/* What one task file brings to a simulation: a lone task, or a circuit's head and members. */
+#ifndef SIM_SIM_FILE_H
+#define SIM_SIM_FILE_H
+
+#include "common/report/report.h"
+#include "local/local_task.h"
+#include "task/checked.h"
+
+struct sim_part {
+	struct local_task task;
+	struct taskfile *declared;
+	struct loaded hyplet;
+	struct hyplet_shared *shared;
+	char label[sizeof("plant:") + HYPLET_NAME_SIZE]; /* before each print; may be empty */
+
+	bool levels[HYPLET_MAX_PINS]; /* of its outputs, electrically */
+	u32 polled; /* a mask of those that an offlet waits for */
+	struct pin_recorder *recorder; /* NULL while its outputs aren't recorded */
+	size_t first_signal; /* in the recorder */
+};
+
+struct sim_file {
+	const struct checked *checked;
+	bool is_plant;
+	size_t part_count; /* 0 for a plant that wasn't asked for */
+	struct sim_part *parts[HYPLET_MAX_PARTS];
+	struct circuit *circuit; /* NULL for a lone task */
+};
+
+/*
+ * Load the hyplets and make the jobs. Then the caller connects their lines, and calls
+ * sim_file_add(). @file must be zero but for `is_plant`. Close it even after a failure.
+ */
+int sim_file_open(struct sim_file *file, const struct checked *checked,
+		  const struct hyplet_start *limits);
+void sim_file_close(struct sim_file *file);
+
+/* Wire a circuit's parts together, and give them all to the simulator. */
+int sim_file_add(struct sim_file *file);
+
+static inline bool sim_file_is_circuit(const struct sim_file *file)
+{
+	return file->part_count > 1;
+}
+
+/* A member's name in its file, as "wheel" is for rover:wheel */
+const char *sim_member_name(const struct sim_file *file, size_t part);
+
+/* Stop cleanly. Safe in a signal handler. */
+void sim_file_stop(struct sim_file *file);
+
+bool sim_file_has_prints(const struct sim_file *file);
+
+/* Show the prints, and empty the rings of rows that nobody is to see. */
+void sim_file_drain(struct sim_file *file);
+
+json_t *sim_file_report(struct sim_file *file);
+
+/* When its last part ended */
+u64 sim_file_end_ns(const struct sim_file *file);
+
+#endif
