@@ -47,6 +47,14 @@ static void keep_error(int *last, int err)
 		*last = err;
 }
 
+/* Resetting a head frees its members too, so a loop that resets must not stand on one. */
+static struct task *skip_members(struct task *task)
+{
+	while (task && task->part)
+		task = task->next;
+	return task;
+}
+
 /* It goes on after a failure, so as to free all that it can, and returns the last failure. */
 static int release_all(void)
 {
@@ -56,8 +64,8 @@ static int release_all(void)
 	for (struct task *task = tasks; task; task = task->next)
 		keep_error(&err, task_stop(task));
 	sync_tasks_and_cores();
-	for (struct task *task = tasks, *next; task; task = next) {
-		next = task->next;
+	for (struct task *task = skip_members(tasks), *next; task; task = next) {
+		next = skip_members(task->next);
 		keep_error(&err, task_reset(task));
 	}
 	for (unsigned int cpu = 0; cpu < HYPLET_MAX_CPUS; cpu++)

@@ -154,7 +154,7 @@ static int start_and_list(struct assignment *assignment, struct assignment **ret
 	int err;
 
 	hold_api_lock();
-	err = session_start(&assignment->session, 0, 0);
+	err = session_start(&assignment->session, &(struct hyplet_start){});
 	if (err)
 		return err;
 	err = listener_start(assignment);

@@ -66,7 +66,7 @@ static int read_params(sd_bus_message *call, const struct hyplet_variables *para
 HANDLER(set)
 {
 	static struct hyplet_status status;
-	struct hyplet_set staged = {};
+	struct hyplet_set_circuit staged = {};
 	int err = access_check(call);
 
 	if (!err)
@@ -75,7 +75,7 @@ HANDLER(set)
 	if (!err)
 		err = task_check_settable(data);
 	if (!err)
-		err = read_params(call, &status.params, &staged);
+		err = read_params(call, &status.params, &staged.parts[0]);
 	if (!err)
 		err = task_set(data, &staged);
 	return reply_done(call, error, err);

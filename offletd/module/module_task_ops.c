@@ -28,6 +28,14 @@ static int set_params(const struct task *task, const struct hyplet_set *set)
 	return module_request(HYPLET_SET, &request, NULL);
 }
 
+static int set_circuit(const struct task *head, const struct hyplet_set_circuit *set)
+{
+	struct hyplet_set_circuit request = *set;
+
+	request.id = head->id;
+	return module_request(HYPLET_SET_CIRCUIT, &request, NULL);
+}
+
 static int clear_stats(const struct task *task)
 {
 	return request_by_id(HYPLET_CLEAR_STATS, task);
@@ -86,6 +94,7 @@ const struct task_ops module_task_ops = {
 	.status = read_status,
 	.check_settable = check_settable,
 	.set = set_params,
+	.set_circuit = set_circuit,
 	.clear_stats = clear_stats,
 	.watch = watch,
 	.stop = stop,

@@ -2,6 +2,9 @@
 /*
  * What differs between a task in hyplet.ko and one in a thread of its own process. The functions of
  * tasks.c make the checks that are common to both, such as that the task runs, and then call these.
+ *
+ * Each part of a circuit is a task of its own here. status(), clear_stats() and watch() are called
+ * for any part and concern that part alone. The others get the head, and act on the whole circuit.
  */
 #ifndef OFFLETD_TASK_OPS_H
 #define OFFLETD_TASK_OPS_H
@@ -21,7 +24,8 @@ struct task_ops {
 	int (*check_settable)(void);
 
 	/* These are for a task that is live. watch() returns a descriptor that maps its rings. */
-	int (*set)(const struct task *task, const struct hyplet_set *set);
+	int (*set)(const struct task *task, const struct hyplet_set *set); /* of a lone task */
+	int (*set_circuit)(const struct task *head, const struct hyplet_set_circuit *set);
 	int (*clear_stats)(const struct task *task);
 	int (*watch)(const struct task *task);
 	int (*stop)(const struct task *task);

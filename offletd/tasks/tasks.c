@@ -24,6 +24,39 @@ struct task *task_find(const char *name)
 	return task;
 }
 
+/* A member's name is its head's, a colon and its own. No other name has a colon. */
+static bool is_member_of(const struct task *task, const struct task *head)
+{
+	size_t length = strlen(head->name);
+
+	return !strncmp(task->name, head->name, length) && task->name[length] == ':';
+}
+
+struct task *task_head(const struct task *task)
+{
+	for (struct task *head = tasks; task->part && head; head = head->next)
+		if (is_member_of(task, head))
+			return head;
+	return (struct task *)task;
+}
+
+int task_parts(const struct task *task, struct task *parts[HYPLET_MAX_PARTS])
+{
+	struct task *head = task_head(task);
+
+	for (unsigned int part = 0; part < HYPLET_MAX_PARTS; part++)
+		parts[part] = NULL;
+	parts[head->part] = head;
+	for (struct task *member = tasks; head->part_count > 1 && member; member = member->next)
+		if (is_member_of(member, head))
+			parts[member->part] = member;
+	for (unsigned int part = 0; part < head->part_count; part++)
+		if (!parts[part])
+			return fail(-ESRCH, "circuit %s is just being replaced; try again",
+				    head->name);
+	return (int)head->part_count;
+}
+
 bool task_is_live(const struct task *task)
 {
 	return task->state == HYPLET_STARTING || task->state == HYPLET_RUNNING;
@@ -57,7 +90,8 @@ static void task_remove(struct task *task)
 {
 	struct task **link = &tasks;
 
-	announce(task, TASK_REMOVED);
+	if (task->is_announced)
+		announce(task, TASK_REMOVED);
 	while (*link && *link != task)
 		link = &(*link)->next;
 	*link = task->next;
@@ -86,37 +120,94 @@ static struct task *find_or_add(const char *name)
 	return task;
 }
 
-/* Records what every kind of task has in its status, and announces it if it is news. */
+/* Records what every kind of task has in its status. Call announce_news() afterwards. */
 static void record_state(struct task *task, const struct task_ops *ops,
 			 const struct hyplet_status *status)
 {
-	bool is_new = !task->ops;
-	bool changed = task->state != status->state || task->id != status->id;
-
+	if (!task->ops || task->state != status->state || task->id != status->id)
+		task->has_news = true;
 	if (status->state == HYPLET_RUNNING || status->started_ns)
 		thread_free(take(task->displaced));
 	task->ops = ops;
 	task->id = status->id;
 	task->state = status->state;
 	task->pid = (pid_t)status->pid;
-	if (is_new)
-		announce(task, TASK_ADDED);
-	else if (changed)
-		announce(task, TASK_CHANGED);
 }
 
-struct task *task_update_thread(const struct hyplet_status *status, struct thread *thread)
+static void announce_if_news(struct task *task)
+{
+	bool was_announced = task->is_announced;
+
+	if (!task->has_news)
+		return;
+	task->has_news = false;
+	task->is_announced = true;
+	announce(task, was_announced ? TASK_CHANGED : TASK_ADDED);
+}
+
+/*
+ * This waits until all parts of a circuit are recorded, since announcing one makes its report.
+ * Members go first, so a client that hears of a head finds its members there.
+ */
+static void announce_news(void)
+{
+	for (struct task *task = tasks; task; task = task->next)
+		if (task->part)
+			announce_if_news(task);
+	for (struct task *task = tasks; task; task = task->next)
+		announce_if_news(task);
+}
+
+static bool is_among(const struct task *task, const struct hyplet_status *statuses, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!strcmp(task->name, statuses[i].config.name))
+			return true;
+	return false;
+}
+
+/* Removes those of @head's members that ran in threads, less any that are among @kept. */
+static void remove_thread_members(const struct task *head, const struct hyplet_status *kept,
+				  size_t kept_count)
+{
+	for (struct task *task = tasks, *next; task; task = next) {
+		next = task->next;
+		if (is_member_of(task, head) && !task_is_in_module(task) &&
+		    !is_among(task, kept, kept_count))
+			task_remove(task);
+	}
+}
+
+static struct task *update_thread_part(const struct hyplet_status *status, size_t part,
+				       size_t part_count)
 {
 	struct task *task = find_or_add(status->config.name);
 
 	if (!task)
 		return NULL;
-	if (task->thread != thread)
-		thread_free(task->thread);
-	task->thread = thread;
 	task->cpu = -1;
+	task->part = part;
+	task->part_count = part_count;
 	record_state(task, &thread_task_ops, status);
 	return task;
+}
+
+struct task *task_update_thread(const struct hyplet_status *parts, size_t part_count,
+				struct thread *thread)
+{
+	struct task *head = update_thread_part(&parts[0], 0, part_count);
+
+	if (!head)
+		return NULL;
+	if (head->thread != thread)
+		thread_free(head->thread);
+	head->thread = thread;
+	remove_thread_members(head, parts, part_count);
+	/* With no memory for a member, task_parts() fails but the circuit can still be stopped. */
+	for (size_t part = 1; part < part_count; part++)
+		update_thread_part(&parts[part], part, part_count);
+	announce_news();
+	return head;
 }
 
 /*
@@ -142,6 +233,8 @@ static void update_module_task(const struct hyplet_status *status)
 	if (task->thread)
 		displace_thread(task);
 	task->cpu = status->config.cpu;
+	task->part = status->config.circuit.part;
+	task->part_count = HYPLET_IN_CIRCUIT(&status->config) ? status->config.circuit.parts : 1;
 	record_state(task, &module_task_ops, status);
 }
 
@@ -161,6 +254,15 @@ static bool is_listed(const struct hyplet_info *info, __u32 id)
 	return false;
 }
 
+static void remove_members(const struct task *head)
+{
+	for (struct task *task = tasks, *next; task; task = next) {
+		next = task->next;
+		if (is_member_of(task, head))
+			task_remove(task);
+	}
+}
+
 /* The module's run has ended without starting, so the task is what it was before. */
 static void restore_displaced_thread(struct task *task)
 {
@@ -169,7 +271,16 @@ static void restore_displaced_thread(struct task *task)
 	if (module_request(HYPLET_FORGET, &task->id, NULL))
 		return;
 	task->displaced = NULL;
-	task_update_thread(&thread->last, thread);
+	remove_members(task);
+	task_update_thread(&thread->last, 1, thread);
+}
+
+/* The module has forgotten it, or a run in the module has taken the place of its head. */
+static bool is_gone(const struct task *task, const struct hyplet_info *info)
+{
+	if (task_is_in_module(task))
+		return !is_listed(info, task->id);
+	return task->part && !task_head(task)->thread;
 }
 
 void tasks_sync(const struct hyplet_info *info)
@@ -182,11 +293,13 @@ void tasks_sync(const struct hyplet_info *info)
 			update_module_task(&status);
 	for (struct task *task = tasks, *next; task; task = next) {
 		next = task->next;
-		if (task_is_in_module(task) && !is_listed(info, task->id))
+		if (is_gone(task, info))
 			task_remove(task);
-		else if (task->displaced && !task_is_live(task))
-			restore_displaced_thread(task);
 	}
+	announce_news();
+	for (struct task *task = tasks; task; task = task->next)
+		if (task->displaced && !task_is_live(task))
+			restore_displaced_thread(task);
 }
 
 int task_status(const struct task *task, struct hyplet_status *status)
@@ -194,7 +307,7 @@ int task_status(const struct task *task, struct hyplet_status *status)
 	return task->ops->status(task, status);
 }
 
-int task_report(const struct task *task, json_t **ret)
+static int report_part(const struct task *task, json_t **ret)
 {
 	static struct hyplet_status status;
 	int err = task_status(task, &status);
@@ -207,6 +320,11 @@ int task_report(const struct task *task, json_t **ret)
 	return 0;
 }
 
+int task_report(const struct task *task, json_t **ret)
+{
+	return report_part(task, ret);
+}
+
 static int not_running(const struct task *task)
 {
 	return fail(-ESRCH, "task %s is not running; start it first", task->name);
@@ -214,24 +332,29 @@ static int not_running(const struct task *task)
 
 int task_stop(struct task *task)
 {
-	if (!task_is_live(task))
+	const struct task *head = task_head(task);
+
+	if (!task_is_live(head))
 		return 0;
-	return task->ops->stop(task);
+	return head->ops->stop(head);
 }
 
 int task_reset(struct task *task)
 {
+	struct task *head = task_head(task);
 	int err = 0;
 
-	if (task_is_live(task))
+	if (task_is_live(head))
 		return fail(-EBUSY,
 			    "task %s is running, so there is no failure to clear; stop it first",
-			    task->name);
-	if (task->ops->forget)
-		err = task->ops->forget(task);
-	if (!err)
-		task_remove(task);
-	return err;
+			    head->name);
+	if (head->ops->forget)
+		err = head->ops->forget(head);
+	if (err)
+		return err;
+	remove_members(head);
+	task_remove(head);
+	return 0;
 }
 
 int task_check_settable(const struct task *task)
@@ -241,18 +364,28 @@ int task_check_settable(const struct task *task)
 	return task->ops->check_settable();
 }
 
-int task_set(struct task *task, const struct hyplet_set *set)
+int task_set(struct task *task, const struct hyplet_set_circuit *set)
 {
-	if (task->state != HYPLET_RUNNING)
-		return not_running(task);
-	return task->ops->set(task, set);
+	const struct task *head = task_head(task);
+
+	if (head->state != HYPLET_RUNNING)
+		return not_running(head);
+	if (head->part_count == 1)
+		return head->ops->set(head, &set->parts[0]);
+	return head->ops->set_circuit(head, set);
 }
 
 int task_clear_stats(struct task *task)
 {
+	int err;
+
 	if (!task_is_live(task))
 		return not_running(task);
-	return task->ops->clear_stats(task);
+	err = task->ops->clear_stats(task);
+	for (const struct task *member = tasks; !err && member; member = member->next)
+		if (is_member_of(member, task))
+			err = member->ops->clear_stats(member);
+	return err;
 }
 
 int task_watch(struct task *task)

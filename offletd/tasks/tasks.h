@@ -18,11 +18,15 @@ struct task {
 	char name[HYPLET_NAME_SIZE];
 	const struct task_ops *ops;
 	__u32 id; /* the module's number for it; 0 for a thread task */
-	struct thread *thread; /* NULL for a task in the module */
+	unsigned int part_count; /* of its circuit; 1 for a lone task */
+	unsigned int part; /* 0 for a lone task and for a circuit's head */
+	struct thread *thread; /* NULL in the module, and for a member: task_head() has it */
 	struct thread *displaced; /* an earlier run in a thread, until the module's run starts */
 	enum hyplet_state state;
 	int cpu; /* the held core that it runs on, or -1 */
 	pid_t pid;
+	bool is_announced; /* clients have been told that it exists */
+	bool has_news; /* they have yet to be told of its state */
 	uint64_t print_count; /* of all lines, including those that are no longer kept */
 	char *prints[KEPT_PRINTS]; /* line number n is at n % KEPT_PRINTS */
 };
@@ -43,15 +47,38 @@ bool task_is_in_module(const struct task *task);
 int task_check_name(const char *name); /* fails if a live task has it */
 bool cpu_has_tasks(unsigned int cpu);
 
-/* Adds or updates the task that @status describes, and gives it @thread. NULL if out of memory. */
-struct task *task_update_thread(const struct hyplet_status *status, struct thread *thread);
+/* A member's head, or else the task itself */
+struct task *task_head(const struct task *task);
+
+/*
+ * Fills @parts with those of @task's circuit, the head first, or with a lone task alone. Returns
+ * how many there are, or an error if one is missing.
+ */
+int task_parts(const struct task *task, struct task *parts[HYPLET_MAX_PARTS]);
+
+/*
+ * Adds or updates the task or circuit whose parts have the statuses @parts, and gives the first of
+ * them @thread. Members' names must be HEAD:MEMBER. An earlier run's other members are removed.
+ * Returns the first part, or NULL if out of memory.
+ */
+struct task *task_update_thread(const struct hyplet_status *parts, size_t part_count,
+				struct thread *thread);
 
 int task_status(const struct task *task, struct hyplet_status *status);
+
+/* A head's report is that of its whole circuit. */
 int task_report(const struct task *task, json_t **ret);
+
+/* Given any part of a circuit, these two act on all of it. */
 int task_stop(struct task *task);
 int task_reset(struct task *task); /* forgets a task that has ended, and frees @task */
+
 int task_check_settable(const struct task *task);
-int task_set(struct task *task, const struct hyplet_set *set);
+
+/* @set has an entry for each of task_parts(). */
+int task_set(struct task *task, const struct hyplet_set_circuit *set);
+
+/* Clearing a head's figures clears its members' too. */
 int task_clear_stats(struct task *task);
 
 /* Returns a descriptor that maps the task's rings, to read. */

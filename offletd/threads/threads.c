@@ -115,7 +115,7 @@ int thread_end(struct thread *thread)
 	else
 		thread_release_outputs(thread);
 	close_socket_and_memory(thread);
-	task_update_thread(&thread->last, thread);
+	task_update_thread(&thread->last, 1, thread);
 	return err;
 }
 
@@ -258,7 +258,7 @@ int thread_attach(sd_event *event, const struct thread_link *link)
 	thread->store_key = thread_store_add(&thread->link);
 	/* Until its socket closes it counts as running, whatever it has published. */
 	status.state = HYPLET_RUNNING;
-	if (task_update_thread(&status, thread)) {
+	if (task_update_thread(&status, 1, thread)) {
 		thread = NULL;
 		return 0;
 	}

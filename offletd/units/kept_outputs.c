@@ -9,8 +9,10 @@
 
 void kept_outputs_release(const struct task *task)
 {
-	if (task->state == HYPLET_STOPPED)
-		task->ops->release_outputs(task);
+	const struct task *head = task_head(task);
+
+	if (head->state == HYPLET_STOPPED)
+		head->ops->release_outputs(head);
 }
 
 /* A restart becomes a start once the old run has ended. */
@@ -44,9 +46,10 @@ static int on_list(sd_bus_message *list, void *data, sd_bus_error *error)
 	if (sd_bus_message_is_method_error(list, NULL))
 		return 0;
 	sync_tasks_and_cores();
+	/* A circuit's unit has the name of its head, so members are passed over. */
 	for (const struct task *task = tasks; task; task = task->next)
-		if (task->state == HYPLET_STOPPED && !is_about_to_start(task, list) &&
-		    ended_before(task, asked_ns))
+		if (!task->part && task->state == HYPLET_STOPPED &&
+		    !is_about_to_start(task, list) && ended_before(task, asked_ns))
 			kept_outputs_release(task);
 	/* The requests above opened the module, and this closes it again if it is idle. */
 	sync_tasks_and_cores();

@@ -33,6 +33,17 @@ int session_open(struct session *session, int fd)
 	return 0;
 }
 
+int session_open_member(struct session *session, const struct session *head, uint32_t part)
+{
+	int fd = ioctl(head->fd, HYPLET_OPEN_PART, &part);
+
+	if (fd < 0 && errno == EMFILE)
+		return fail(-EMFILE, "each member needs a descriptor: %m; raise `ulimit -n`");
+	if (fd < 0)
+		return fail(-errno, "can't open a member of the circuit: %m");
+	return session_open(session, fd);
+}
+
 /* Gives the hyplet a thread pointer, and a stack unless the program has chosen one. */
 static int add_scratch(struct session *session, struct hyplet_seal *seal, struct ranges *ranges)
 {
@@ -78,12 +89,10 @@ int session_seal(struct session *session, struct hyplet_seal *seal, struct range
 	return err;
 }
 
-int session_start(struct session *session, uint64_t duration_ns, uint64_t fail_over_ns)
+int session_start(struct session *session, struct hyplet_start *start)
 {
-	struct hyplet_start start = { .duration_ns = duration_ns, .fail_over_ns = fail_over_ns };
-
-	if (ioctl(session->fd, HYPLET_START, &start))
-		return fail_with_why("start the task", start.why);
+	if (ioctl(session->fd, HYPLET_START, start))
+		return fail_with_why("start the task", start->why);
 	return 0;
 }
 

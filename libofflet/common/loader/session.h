@@ -16,9 +16,14 @@ struct session {
 /* Takes over @fd, even if it fails. */
 int session_open(struct session *session, int fd);
 
+/* Opens a member of the circuit whose head is @head. Closing it would kill the circuit. */
+int session_open_member(struct session *session, const struct session *head, uint32_t part);
+
 /* @seal has the entry, the variables and perhaps a stack. This adds the rest, to @ranges too. */
 int session_seal(struct session *session, struct hyplet_seal *seal, struct ranges *ranges);
-int session_start(struct session *session, uint64_t duration_ns, uint64_t fail_over_ns);
+
+/* For a circuit, this is called on the head once every member is sealed. */
+int session_start(struct session *session, struct hyplet_start *start);
 
 /* Never blocks. Afterwards the descriptor polls readable only for later news. */
 int session_news(const struct session *session, struct hyplet_news *news);

@@ -3,7 +3,7 @@
 #include "log_sender.h"
 
 #define SEND_EVERY_NS 200000000
-#define MOST_QUEUED 4
+#define MOST_QUEUED (4 + HYPLET_MAX_MEMBERS) /* each member may send a batch at once */
 
 void log_sender_add(struct log_sender *sender, const char *line)
 {
@@ -23,10 +23,10 @@ static void send_batch(struct log_sender *sender)
 	char note[64];
 
 	/* Nothing else runs this connection, so move along what earlier batches left queued. */
-	while (sender->bus && sd_bus_process(sender->bus, NULL) > 0)
+	while (*sender->bus && sd_bus_process(*sender->bus, NULL) > 0)
 		;
-	if (bus_new_call(&sender->bus, sender->task, "AddPrints", &call) ||
-	    sd_bus_get_n_queued_write(sender->bus, &queued) < 0 || queued > MOST_QUEUED)
+	if (bus_new_call(sender->bus, sender->task, "AddPrints", &call) ||
+	    sd_bus_get_n_queued_write(*sender->bus, &queued) < 0 || queued > MOST_QUEUED)
 		return;
 	sd_bus_message_set_expect_reply(call, false);
 	sd_bus_message_set_auto_start(call, false);
@@ -40,7 +40,7 @@ static void send_batch(struct log_sender *sender)
 		sd_bus_message_append(call, "s", line ? line : "");
 	}
 	sd_bus_message_close_container(call);
-	sd_bus_send(sender->bus, call, NULL);
+	sd_bus_send(*sender->bus, call, NULL);
 }
 
 void log_sender_flush(struct log_sender *sender)
@@ -63,5 +63,4 @@ void log_sender_close(struct log_sender *sender)
 {
 	for (size_t i = 0; i < LOG_BATCH; i++)
 		free(sender->batch[i]);
-	sd_bus_close_unref(sender->bus);
 }

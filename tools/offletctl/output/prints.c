@@ -5,13 +5,16 @@
 #include "common/print/print.h"
 #include "log_sender.h"
 
-static void show_line(const char *line, struct log_sender *sender)
+static void show_line(const char *line, const char *label, struct log_sender *sender)
 {
 	struct text plain = text_plain(line);
 	/* The journal would take a leading <3> for the line's priority, so put one first. */
 	bool needs_priority = *line == '<' && getenv("JOURNAL_STREAM");
 
-	fprintf(stderr, "%s%s\n", needs_priority ? "<6>" : "", plain.s);
+	if (*label)
+		fprintf(stderr, "%s: %s\n", text_plain(label).s, plain.s);
+	else
+		fprintf(stderr, "%s%s\n", needs_priority ? "<6>" : "", plain.s);
 	if (sender)
 		log_sender_add(sender, plain.s);
 }
@@ -19,13 +22,8 @@ static void show_line(const char *line, struct log_sender *sender)
 /* A newline at the very end of @text doesn't start another line. */
 static void show_lines(char *text, const char *label, struct log_sender *sender)
 {
-	struct text line;
-
-	while (text && *text) {
-		snprintf(line.s, sizeof(line.s), "%s%s%s", label, *label ? ": " : "",
-			 strsep(&text, "\n"));
-		show_line(line.s, sender);
-	}
+	while (text && *text)
+		show_line(strsep(&text, "\n"), label, sender);
 }
 
 void prints_drain(struct hyplet_shared *shared, struct log_sender *sender)

@@ -10,7 +10,7 @@ struct log_sender;
 /* Writes the prints that wait in @shared to stderr. A @sender, if given, gets each line too. */
 void prints_drain(struct hyplet_shared *shared, struct log_sender *sender);
 
-/* Likewise, with "LABEL: " before each line unless @label is empty. */
+/* Likewise, with "LABEL: " before each line on stderr unless @label is empty. */
 void prints_drain_labelled(struct hyplet_shared *shared, const char *label,
 			   struct log_sender *sender);
 

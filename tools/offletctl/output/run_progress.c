@@ -21,23 +21,53 @@ static struct text terminal_line(const struct run_progress *progress, uint64_t s
 	return line;
 }
 
+/* What a circuit's parts add up to */
+struct totals {
+	uint64_t started_ns, cycles, missed, worst_lateness_ns;
+	bool all_run;
+};
+
 /*
- * Reading the status has a second use. It finds a fault's place in the source and passes that on,
- * so the daemon shows it even while the main thread is blocked in a write.
+ * Reading a status has a second use. It finds a fault's place in the source and passes that on, so
+ * the daemon shows it even while the main thread is blocked in a write. So every part is read.
  */
-static void publish_figures(struct run_progress *progress)
+static struct totals read_totals(const struct runner *runner)
 {
 	static struct hyplet_status status;
-	char figures[256];
+	struct totals totals = { .all_run = true };
 
-	if (progress->runner->status(&status) || status.state != HYPLET_RUNNING)
+	for (size_t part = 0; part < runner->part_count; part++) {
+		if (runner->status(part, &status) || status.state != HYPLET_RUNNING) {
+			totals.all_run = false;
+			continue;
+		}
+		if (part == 0)
+			totals.started_ns = status.started_ns;
+		totals.cycles += status.counters.cycles;
+		totals.missed += status.counters.missed;
+		if (status.lateness.max_ns > totals.worst_lateness_ns)
+			totals.worst_lateness_ns = status.lateness.max_ns;
+	}
+	return totals;
+}
+
+static void publish_figures(struct run_progress *progress)
+{
+	size_t member_count = progress->runner->part_count - 1;
+	struct totals totals = read_totals(progress->runner);
+	char members[32] = "", figures[256];
+
+	if (!totals.all_run)
 		return;
-	snprintf(figures, sizeof(figures), "%llu cycles, %llu missed, worst lateness %.32s",
-		 status.counters.cycles, status.counters.missed,
-		 text_duration((double)status.lateness.max_ns).s);
+	if (member_count)
+		snprintf(members, sizeof(members), "%zu member%s, ", member_count,
+			 member_count == 1 ? "" : "s");
+	snprintf(figures, sizeof(figures), "%s%ju cycles, %ju missed, worst lateness %.32s",
+		 members, (uintmax_t)totals.cycles, (uintmax_t)totals.missed,
+		 text_duration((double)totals.worst_lateness_ns).s);
 	sd_notifyf(false, "STATUS=%s", figures);
 	pthread_mutex_lock(&progress->lock);
-	progress->line = terminal_line(progress, status.started_ns, figures);
+	progress->line = terminal_line(progress, totals.started_ns, figures);
 	progress->is_fresh = true;
 	pthread_mutex_unlock(&progress->lock);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A task in the module: on a held core, or in an interrupt. */
+/* A task or a circuit in the module: on held cores, or in interrupts. */
 #include "common/bus/wait.h"
 #include "common/loader/session.h"
 #include "common/util/text.h"
@@ -11,27 +11,28 @@
 /* After a signal, the process waits only this long to see its core back in Linux. */
 #define SETTLE_PATIENCE_US (5 * USEC_PER_SEC)
 
-static struct session session = { .fd = -1 };
+/* One for each part. An order to the first goes for the whole circuit. */
+static struct session sessions[HYPLET_MAX_PARTS] = { { .fd = -1 } };
 static sd_bus **daemon_bus;
 
-static int module_news(struct hyplet_news *news)
+static int module_news(size_t part, struct hyplet_news *news)
 {
-	return session_news(&session, news);
+	return session_news(&sessions[part], news);
 }
 
-static int module_status(struct hyplet_status *status)
+static int module_status(size_t part, struct hyplet_status *status)
 {
-	return session_locate(&session, status);
+	return session_locate(&sessions[part], status);
 }
 
 static void module_stop(void)
 {
-	session_stop(&session);
+	session_stop(&sessions[0]);
 }
 
 static void module_keep_outputs(bool keep)
 {
-	session_keep_outputs(&session, keep);
+	session_keep_outputs(&sessions[0], keep);
 }
 
 /* The daemon answers Settle once it has given idle cores back to Linux. */
@@ -52,28 +53,18 @@ static int await_settling(void)
 }
 
 /* It leaves failure() as it was, since the caller may be about to report that. */
-static void return_core(void)
+static void return_cores(void)
 {
 	auto_free char *reason = strdup(failure());
 
-	session_stop(&session);
+	module_stop();
 	if (await_settling())
 		fputs("offletctl: the task has ended, but offletd is down or busy; its core stays held until offletd gets to it\n",
 		      stderr);
 	set_failure("%s", reason ? reason : "");
 }
 
-static int module_finish(struct hyplet_status *status)
-{
-	int err;
-
-	session_stop(&session);
-	err = session_locate(&session, status);
-	return_core();
-	return err;
-}
-
-static int seal(const struct loaded *hyplet)
+static int seal(struct session *session, const struct loaded *hyplet)
 {
 	struct hyplet_seal request = {
 		.entry = (uintptr_t)hyplet->function,
@@ -84,14 +75,14 @@ static int seal(const struct loaded *hyplet)
 	struct ranges ranges = {};
 	int err;
 
-	loaded_connect(hyplet, session.shared);
+	loaded_connect(hyplet, session->shared);
 	err = ranges_add_object(&ranges, (void *)hyplet->function, OBJECT_WHOLE);
 	if (err)
 		return err;
 	err = ranges_add_library(&ranges, hyplet->libm);
 	if (err)
 		return err;
-	return session_seal(&session, &request, &ranges);
+	return session_seal(session, &request, &ranges);
 }
 
 /* If a signal ends the wait, the connection closes, and that tells the daemon to undo its work. */
@@ -107,18 +98,38 @@ static int create(const struct taskfile *task)
 	return bus_take_descriptor(reply);
 }
 
-/* From session_open() on, a signal's handler stops the task, and the module won't start it. */
-static int start(int fd, const struct loaded *hyplet, const struct options *options)
+static int open_and_seal(const struct checked *checked, size_t part, const struct loaded *hyplet)
 {
-	int err = session_open(&session, fd);
+	int err = 0;
+
+	if (part > 0)
+		err = session_open_member(&sessions[part], &sessions[0], part);
+	if (!err && checked->files[part])
+		err = seal(&sessions[part], hyplet);
+	if (err && part > 0)
+		return fail(err, "%s: %s", checked->task->parts[part]->config.name, failure());
+	return err;
+}
+
+/* From session_open() on, a signal's handler stops the task, and the module won't start it. */
+static int start(int fd, const struct checked *checked, const struct loaded *hyplets,
+		 const struct options *options)
+{
+	struct hyplet_start request = {
+		.duration_ns = options->duration_ns,
+		.fail_over_ns = options->fail_over_ns,
+		.links = (uintptr_t)checked->links,
+		.link_count = checked->link_count,
+	};
+	int err = session_open(&sessions[0], fd);
 
 	if (interrupted)
 		return -ECANCELED;
-	if (!err && hyplet)
-		err = seal(hyplet);
+	for (size_t part = 0; !err && part < checked->task->part_count; part++)
+		err = open_and_seal(checked, part, &hyplets[part]);
 	if (err)
 		return err;
-	return session_start(&session, options->duration_ns, options->fail_over_ns);
+	return session_start(&sessions[0], &request);
 }
 
 /* A task that is stopped before its start refuses whichever step comes next. */
@@ -127,31 +138,33 @@ static bool was_stopped(int err)
 	return err == -EALREADY || err == -ESRCH;
 }
 
-int module_runner_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
-			const struct loaded *hyplet, const struct options *options)
+int module_runner_start(struct runner *runner, sd_bus **bus, const struct checked *checked,
+			const struct loaded *hyplets, const struct options *options)
 {
 	int fd, err;
 
 	daemon_bus = bus;
 	*runner = (struct runner){
-		.fd = -1,
+		.part_count = checked->task->part_count,
 		.poll_ms = POLL_MS,
 		.news = module_news,
 		.status = module_status,
 		.stop = module_stop,
-		.finish = module_finish,
+		.finish = return_cores,
 		.keep_outputs = module_keep_outputs,
 	};
-	fd = create(task);
+	fd = create(checked->task);
 	if (fd < 0)
 		return fd;
-	err = start(fd, hyplet, options);
+	err = start(fd, checked, hyplets, options);
 	if (err) {
-		return_core();
+		return_cores();
 		return was_stopped(err) ? -ECANCELED : err;
 	}
-	runner->fd = fd;
-	runner->counter_hz = session.shared->counter_hz;
-	runner->shared = session.shared;
+	for (size_t part = 0; part < runner->part_count; part++) {
+		runner->fds[part] = sessions[part].fd;
+		runner->shared[part] = sessions[part].shared;
+	}
+	runner->counter_hz = sessions[0].shared->counter_hz;
 	return 0;
 }

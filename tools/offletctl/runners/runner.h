@@ -1,29 +1,36 @@
 /* SPDX-License-Identifier: MIT */
-/* How `offletctl run` drives its one task, whether that is in the module or on a thread. */
+/*
+ * How `offletctl run` drives its task or circuit, whether that is in the module or on threads. The
+ * parts are numbered as in struct taskfile, so a lone task is part 0 of 1.
+ */
 #ifndef RUNNERS_RUNNER_H
 #define RUNNERS_RUNNER_H
 
 #include "common/bus/bus.h"
 #include "common/loader/loaded.h"
-#include "common/taskfile/taskfile.h"
 #include "options.h"
+#include "task/checked.h"
 
 struct runner {
-	int fd; /* polls readable when there is news; may be -1 */
+	size_t part_count;
+	struct hyplet_shared *shared[HYPLET_MAX_PARTS]; /* each part's rings */
+	int fds[HYPLET_MAX_PARTS]; /* each polls readable when its part has news; may be -1 */
 	int poll_ms; /* how often to ask anyway */
 	uint64_t counter_hz;
-	struct hyplet_shared *shared;
 
-	int (*news)(struct hyplet_news *news);
+	/* The run is over when part 0 no longer runs. */
+	int (*news)(size_t part, struct hyplet_news *news);
 
-	/* It may wait, and another thread may call it beside news(). */
-	int (*status)(struct hyplet_status *status);
+	/* It may wait, and another thread may call it beside news(). It also works after finish().
+	 */
+	int (*status)(size_t part, struct hyplet_status *status);
 
-	/* Safe in a signal handler, so that Ctrl-C works even while output is blocked. */
+	/* Stops every part. Safe in a signal handler, so Ctrl-C works even while output is blocked.
+	 */
 	void (*stop)(void);
 
-	/* After the task has ended: its last status, and the core back in Linux. */
-	int (*finish)(struct hyplet_status *status);
+	/* Returns once every part has ended, and the cores are back in Linux. */
+	void (*finish)(void);
 
 	/*
 	 * Whether a clean stop leaves the outputs claimed and safe, for the next run to take over.
@@ -33,12 +40,13 @@ struct runner {
 };
 
 /*
- * @hyplet is NULL if the task has none. *@bus must last as long as the task. They return
- * -ECANCELED if a signal or `offletctl stop` comes before the start.
+ * @hyplets has an entry for each part, which is loaded if the part has a file in @checked. *@bus
+ * must last as long as the task. They return -ECANCELED if a signal or `offletctl stop` comes
+ * before the start.
  */
-int module_runner_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
-			const struct loaded *hyplet, const struct options *options);
-int thread_runner_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
-			const struct loaded *hyplet, const struct options *options);
+int module_runner_start(struct runner *runner, sd_bus **bus, const struct checked *checked,
+			const struct loaded *hyplets, const struct options *options);
+int thread_runner_start(struct runner *runner, sd_bus **bus, const struct checked *checked,
+			const struct loaded *hyplets, const struct options *options);
 
 #endif

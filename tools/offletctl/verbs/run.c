@@ -19,6 +19,7 @@
 #include "task/final_report.h"
 #include "task/in_unit.h"
 #include "task/warnings.h"
+#include "uapi/ring.h"
 
 /* How soon to look again while prints wait to be sent to the daemon */
 #define PRINTS_WAIT_MS 100
@@ -35,9 +36,9 @@ struct run {
 	const struct taskfile *task;
 	struct runner runner;
 	struct machine machine;
-	struct hyplet_status status;
-	struct rows rows;
-	struct log_sender log;
+	struct rows rows; /* of the task, or of a circuit's head */
+	sd_bus *bus;
+	struct log_sender logs[HYPLET_MAX_PARTS];
 	struct run_progress progress;
 	uint64_t began_ns;
 	bool ready;
@@ -85,24 +86,82 @@ static void catch_signals(void)
 	bus_give_up_on(&interrupted);
 }
 
-static json_t *report_of(const struct run *run)
+/* The status of a part that was stopped before it started, and so has run no cycles */
+static int status_of_cancelled(size_t part, struct hyplet_status *status)
 {
-	return report_task(&run->status, run->task->runtime, &run->machine, run->runner.counter_hz);
+	*status = (struct hyplet_status){ .state = HYPLET_STOPPED,
+					  .config = the_run.task->parts[part]->config };
+	return 0;
+}
+
+static int make_report(const struct run *run,
+		       int (*read_status)(size_t part, struct hyplet_status *status), json_t **ret)
+{
+	static struct hyplet_status status;
+	auto_json json_t *parts = json_array();
+
+	for (size_t part = 0; part < run->task->part_count; part++) {
+		int err = read_status(part, &status);
+
+		if (err)
+			return err;
+		if (json_array_append_new(parts,
+					  report_task(&status, run->task->runtime, &run->machine,
+						      run->runner.counter_hz)))
+			return fail_memory();
+	}
+	*ret = json_incref(json_array_get(parts, 0));
+	return 0;
+}
+
+static void drain_prints(struct run *run)
+{
+	for (size_t part = 0; part < run->runner.part_count; part++) {
+		struct hyplet_shared *shared = run->runner.shared[part];
+		const char *label = "";
+
+		if (shared->prints.head == shared->prints.tail)
+			continue;
+		run_progress_wipe(&run->progress);
+		if (part > 0)
+			label = taskfile_short_name(run->task->parts[part]);
+		prints_drain_labelled(shared, label, &run->logs[part]);
+	}
+}
+
+/* Only `watch` shows a member's rows. They would count as lost if nobody made room for them. */
+static void skip_members_rows(const struct runner *runner)
+{
+	for (size_t part = 1; part < runner->part_count; part++) {
+		struct hyplet_ring *rows = &runner->shared[part]->rows;
+
+		ring_consume(rows, ring_head(rows));
+	}
 }
 
 static int drain(struct run *run)
 {
-	struct hyplet_shared *shared = run->runner.shared;
+	struct hyplet_shared *shared = run->runner.shared[0];
 	int err;
 
-	if (shared->prints.head != shared->prints.tail ||
-	    (run->rows.format != ROWS_NONE && shared->rows.head != run->rows.position))
+	skip_members_rows(&run->runner);
+	drain_prints(run);
+	if (run->rows.format != ROWS_NONE && shared->rows.head != run->rows.position)
 		run_progress_wipe(&run->progress);
-	prints_drain(shared, &run->log);
 	err = rows_drain(&run->rows, shared, RING_OWNER);
 	if (err)
 		return err;
 	return sink_flush(&run->rows.sink);
+}
+
+/* Returns whether any prints still wait to be sent. */
+static bool send_due_prints(struct run *run)
+{
+	bool some_wait = false;
+
+	for (size_t part = 0; part < run->runner.part_count; part++)
+		some_wait |= log_sender_send_if_due(&run->logs[part]);
+	return some_wait;
 }
 
 /* An interrupt may never come, and a slow task's first deadline may be an hour away. */
@@ -116,45 +175,92 @@ static bool is_ready(const struct hyplet_config *config, const struct hyplet_new
 	return news->started_ns;
 }
 
-/* Nothing here waits for the daemon, for systemd or for the module, since the rings would fill. */
-static int follow(struct run *run)
+/* Takes every part's news, and tells systemd when all are ready for the first time. */
+static int hear_news(struct run *run, bool *is_running)
 {
-	struct pollfd task = { .fd = run->runner.fd, .events = POLLIN };
-	struct hyplet_news news;
+	bool all_ready = true;
 
-	for (;;) {
-		int err = run->runner.news(&news), wait_ms = run->runner.poll_ms;
+	for (size_t part = 0; part < run->runner.part_count; part++) {
+		struct hyplet_news news;
+		int err = run->runner.news(part, &news);
 
 		if (err)
 			return err;
-		if (!run->ready && news.state == HYPLET_RUNNING &&
-		    is_ready(&run->task->config, &news)) {
-			run->ready = true;
-			run_progress_announce_ready(&run->progress);
-		}
+		if (part == 0)
+			*is_running = news.state == HYPLET_RUNNING;
+		if (news.state != HYPLET_RUNNING ||
+		    !is_ready(&run->task->parts[part]->config, &news))
+			all_ready = false;
+	}
+	if (all_ready && !run->ready) {
+		run->ready = true;
+		run_progress_announce_ready(&run->progress);
+	}
+	return 0;
+}
+
+static void await_news(const struct runner *runner, int wait_ms)
+{
+	struct pollfd parts[HYPLET_MAX_PARTS];
+
+	for (size_t part = 0; part < runner->part_count; part++)
+		parts[part] = (struct pollfd){ .fd = runner->fds[part], .events = POLLIN };
+	poll(parts, runner->part_count, wait_ms);
+}
+
+/* Nothing here waits for the daemon, for systemd or for the module, since the rings would fill. */
+static int follow(struct run *run)
+{
+	for (;;) {
+		bool is_running = false;
+		int wait_ms = run->runner.poll_ms;
+		int err = hear_news(run, &is_running);
+
+		if (err)
+			return err;
 		err = drain(run);
-		if (err || news.state != HYPLET_RUNNING)
+		if (err || !is_running)
 			return err;
 		run_progress_show(&run->progress);
-		if (log_sender_send_if_due(&run->log) && wait_ms > PRINTS_WAIT_MS)
+		if (send_due_prints(run) && wait_ms > PRINTS_WAIT_MS)
 			wait_ms = PRINTS_WAIT_MS;
-		poll(&task, 1, wait_ms);
+		await_news(&run->runner, wait_ms);
 	}
 }
 
 static int begin_and_follow(struct run *run)
 {
 	auto_json json_t *first = NULL;
-	int err = run->runner.status(&run->status);
+	int err = make_report(run, run->runner.status, &first);
 
 	if (err)
 		return err;
 	err = run_progress_begin(&run->progress, &run->runner, run->options->duration_ns);
 	if (err)
 		return err;
-	first = report_of(run);
 	rows_begin(&run->rows, first);
 	return follow(run);
+}
+
+static int end_rows(struct run *run)
+{
+	static struct hyplet_status status;
+	int err = drain(run);
+
+	if (!err)
+		err = run->runner.status(0, &status);
+	if (err)
+		return err;
+	return rows_end(&run->rows, status.ended_ns);
+}
+
+/* A status is read for its side effect: it tells the daemon the place of the part's fault. */
+static void locate_faults(const struct runner *runner)
+{
+	static struct hyplet_status status;
+
+	for (size_t part = 0; part < runner->part_count; part++)
+		runner->status(part, &status);
 }
 
 static int follow_to_end(struct run *run)
@@ -177,15 +283,17 @@ static int follow_to_end(struct run *run)
 
 	stop_task();
 	run_progress_wipe(&run->progress);
-	prints_drain(run->runner.shared, &run->log);
-	log_sender_flush(&run->log);
+	drain_prints(run);
+	for (size_t part = 0; part < run->runner.part_count; part++)
+		log_sender_flush(&run->logs[part]);
 	run_progress_end(&run->progress);
-	if (run->runner.finish(&run->status))
+	locate_faults(&run->runner);
+	run->runner.finish();
+	if (make_report(run, run->runner.status, &last))
 		return -EIO;
-	if (!err && (drain(run) || rows_end(&run->rows, run->status.ended_ns)))
+	if (!err && end_rows(run))
 		trouble = strdup(failure());
 
-	last = report_of(run);
 	report_stream = err == -EPIPE ? stderr : rows_report_stream(&run->rows);
 	err = final_report_show(last, report_stream, run->options);
 	sd_notifyf(false, "STATUS=%s", err ? fault_text(last).s : "Stopped");
@@ -198,10 +306,10 @@ static int follow_to_end(struct run *run)
 static int report_cancelled(struct run *run)
 {
 	auto_json json_t *report = NULL;
+	int err = make_report(run, status_of_cancelled, &report);
 
-	run->status =
-		(struct hyplet_status){ .state = HYPLET_STOPPED, .config = run->task->config };
-	report = report_of(run);
+	if (err)
+		return err;
 	if (run->options->json)
 		show_json(stdout, report, SHOW_INDENTED);
 	fprintf(stderr, "offletctl: task %s was stopped before it started\n",
@@ -224,7 +332,8 @@ static int exit_status_for_unit(const struct run *run)
 	return EXIT_STOPPED_BY_REQUEST;
 }
 
-static int start_and_follow(struct run *run, struct taskfile *task, const struct loaded *hyplet)
+static int start_and_follow(struct run *run, const struct checked *checked,
+			    const struct loaded *hyplets)
 {
 	int err = blocked_output_watch(&run->rows);
 
@@ -232,10 +341,10 @@ static int start_and_follow(struct run *run, struct taskfile *task, const struct
 		return err;
 	catch_signals();
 	run->began_ns = clock_ns(CLOCK_MONOTONIC_RAW);
-	if (task->runtime == RUNTIME_THREAD)
-		err = thread_runner_start(&run->runner, &run->log.bus, task, hyplet, run->options);
+	if (run->task->runtime == RUNTIME_THREAD)
+		err = thread_runner_start(&run->runner, &run->bus, checked, hyplets, run->options);
 	else
-		err = module_runner_start(&run->runner, &run->log.bus, task, hyplet, run->options);
+		err = module_runner_start(&run->runner, &run->bus, checked, hyplets, run->options);
 	if (err == -ECANCELED)
 		err = report_cancelled(run);
 	else if (!err)
@@ -254,9 +363,37 @@ static int start_and_follow(struct run *run, struct taskfile *task, const struct
 	return exit_status_for_unit(run);
 }
 
+/* The rows may not be written over the task file or any of its hyplets. */
+static int open_rows(struct run *run, const struct checked *checked)
+{
+	const char *inputs[HYPLET_MAX_PARTS + 2] = { checked->task->source->path };
+	size_t count = 1;
+
+	for (size_t part = 0; part < checked->task->part_count; part++)
+		if (checked->files[part])
+			inputs[count++] = checked->files[part]->path;
+	return rows_open(&run->rows, run->options, run->options->json, inputs);
+}
+
+static int prepare_parts(struct run *run, const struct checked *checked, struct loaded *hyplets)
+{
+	for (size_t part = 0; part < checked->task->part_count; part++) {
+		struct hyplet_config *config = &checked->task->parts[part]->config;
+		int err = 0;
+
+		taskfile_origin(checked->task->source, config->origin);
+		run->logs[part] = (struct log_sender){ .task = config->name, .bus = &run->bus };
+		if (checked->files[part])
+			err = hyplet_load(checked->files[part], &hyplets[part]);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
 static int check_and_run(struct run *run, struct checked *checked)
 {
-	static struct loaded hyplet;
+	static struct loaded hyplets[HYPLET_MAX_PARTS];
 	const struct options *options = run->options;
 	int err = checked_read_to_run(checked, options->words[0]);
 
@@ -264,9 +401,7 @@ static int check_and_run(struct run *run, struct checked *checked)
 		return err;
 	if (checked->task->runtime == RUNTIME_SIMULATE)
 		return simulate_checked(checked, options);
-	taskfile_origin(checked->task->source, checked->task->config.origin);
 	run->task = checked->task;
-	run->log.task = checked->task->config.name;
 	machine_read(&run->machine, "");
 	if (checked->task->runtime == RUNTIME_OFFLINE && !run->machine.can_hold)
 		return fail(
@@ -275,15 +410,12 @@ static int check_and_run(struct run *run, struct checked *checked)
 
 	warn_of_ignored_bias(checked->task);
 	source_show_warnings(checked->task->source, stderr);
-	err = rows_open(&run->rows, options, options->json,
-			(const char *[]){ checked->task->source->path,
-					  checked->files[0] ? checked->files[0]->path : NULL,
-					  NULL });
-	if (!err && checked->files[0])
-		err = hyplet_load(checked->files[0], &hyplet);
+	err = open_rows(run, checked);
+	if (!err)
+		err = prepare_parts(run, checked, hyplets);
 	if (err)
 		return err;
-	return start_and_follow(run, checked->task, checked->files[0] ? &hyplet : NULL);
+	return start_and_follow(run, checked, hyplets);
 }
 
 static struct text first_line(const char *text)
@@ -305,7 +437,9 @@ static int run_main(const struct options *options)
 	if (result < 0 && !the_run.ready)
 		sd_notifyf(false, "STATUS=%s", first_line(failure()).s);
 	rows_close(&the_run.rows);
-	log_sender_close(&the_run.log);
+	for (size_t part = 0; part < HYPLET_MAX_PARTS; part++)
+		log_sender_close(&the_run.logs[part]);
+	sd_bus_close_unref(the_run.bus);
 	return result;
 }
 

@@ -266,7 +266,7 @@ static void warn_once(void)
 			thread_daemon_absence());
 }
 
-static int thread_news(struct hyplet_news *news)
+static int thread_news(size_t part, struct hyplet_news *news)
 {
 	warn_once();
 	*news = (struct hyplet_news){
@@ -277,7 +277,7 @@ static int thread_news(struct hyplet_news *news)
 	return 0;
 }
 
-static int thread_status(struct hyplet_status *status)
+static int thread_status(size_t part, struct hyplet_status *status)
 {
 	thread_daemon_status(status);
 	return 0;
@@ -290,15 +290,11 @@ static void await_end(void)
 	pthread_join(supervisor, NULL);
 }
 
-static int thread_finish(struct hyplet_status *status)
+int thread_runner_start(struct runner *runner, sd_bus **bus, const struct checked *checked,
+			const struct loaded *hyplets, const struct options *options)
 {
-	await_end();
-	return thread_status(status);
-}
-
-int thread_runner_start(struct runner *runner, sd_bus **bus, struct taskfile *task,
-			const struct loaded *hyplet, const struct options *options)
-{
+	struct taskfile *task = checked->task;
+	const struct loaded *hyplet = checked->files[0] ? &hyplets[0] : NULL;
 	const struct hyplet_start limits = {
 		.duration_ns = options->duration_ns,
 		.fail_over_ns = options->fail_over_ns,
@@ -327,14 +323,15 @@ int thread_runner_start(struct runner *runner, sd_bus **bus, struct taskfile *ta
 		return err;
 	}
 	*runner = (struct runner){
-		.fd = -1,
+		.part_count = 1,
+		.fds = { -1 },
 		.poll_ms = POLL_MS,
 		.counter_hz = NSEC_PER_SEC,
-		.shared = &memory->shared,
+		.shared = { &memory->shared },
 		.news = thread_news,
 		.status = thread_status,
 		.stop = thread_stop,
-		.finish = thread_finish,
+		.finish = await_end,
 		.keep_outputs = thread_keep_outputs,
 	};
 	return 0;
