@@ -36,6 +36,9 @@ if get_option('programs')
   engine_ported_sources = files(
     'kmod/engine/debounce.c', 'kmod/engine/engine.c', 'kmod/engine/plan.c', 'kmod/engine/roster.c')
   engine_common_sources = offlet_sources + files(
+    'kmod/engine/admission.c', 'kmod/engine/admission_explain.c', 'kmod/engine/choice.c',
+    'kmod/engine/circuit.c', 'kmod/engine/circuit_setup.c', 'kmod/engine/interlock.c',
+    'kmod/engine/wires.c',
     'kmod/engine/job.c', 'kmod/engine/setup.c', 'kmod/engine/timebase.c',
     'kmod/engine/offlets/builtin.c')
   engine_sources = engine_ported_sources + engine_common_sources

@@ -137,6 +137,7 @@ struct task *task_create(const struct hyplet_config *config, char *why)
 	mutex_init(&task->order_lock);
 	mutex_init(&task->memory_lock);
 	init_waitqueue_head(&task->wait);
+	INIT_LIST_HEAD(&task->link);
 	INIT_LIST_HEAD(&task->running_link);
 	task->id = ++last_id;
 	task->config = *config;

@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
- * May these tasks share a core? The engine serves jobs in the order that they fall due and never
- * preempts one. So if one worst-case cycle of each fits in the shortest period, no job waits for
- * as long as its period, and none misses a deadline, whatever the phases.
+ * May these tasks share a core? There are two tests, and passing either is enough.
  *
- * Every call that hyp_next() asks for within a period is made, at the asking job's own cost: it
- * takes turns with its neighbours, so it may wait one round for the extra call and another for its
- * next cycle. It misses nothing if it asks for times before its deadlines, and two rounds fit in
- * its period. Otherwise a miss is possible, and is counted.
+ * By priority. A task's *response* is the longest that can pass from its deadline to the end of its
+ * cycle, whatever the phases: its own cost, that of each task of its own rank, and that of every
+ * cycle of a faster task that can fall due meanwhile. If each response fits in its period, nothing
+ * misses. choice.h has the rules that the engine keeps in order to make that true.
+ *
+ * In turns. If one cycle of each task fits in the shortest period, the engine can serve them in the
+ * order that they fall due, with no interruptions to pay for. A task that calls hyp_next() may then
+ * wait one round for the extra call and another for its next cycle. So it misses nothing if it asks
+ * for times before its deadlines, and two rounds fit in its period.
  *
  * A call's grace is not allowed for. It is for rare stalls, which make neighbours late in any case.
  */
@@ -16,37 +19,73 @@
 
 #include "setup.h"
 
-/* For the engine's chores, which may fall in any period */
+/* For the engine's chores, which may fall in any period of tasks that take turns */
 #define ADMISSION_RESERVE_NS 1000
 
-struct admission {
-	unsigned int tasks;
-	bool free_running;
-	u64 cost_ns;
-	u64 shortest_ns; /* 0 if no task has a period */
+enum admission_verdict {
+	ADMITTED_BY_PRIORITY,
+	ADMITTED_IN_TURNS, /* as a task alone is, which can delay nobody else */
+	REFUSED_TOO_MANY,
+	REFUSED_FREE_RUNNING,
+	REFUSED_TOO_SLOW,
 };
 
-static inline void admission_add(struct admission *sum, const struct hyplet_config *config,
-				 const struct offlet_ops *ops)
-{
-	sum->tasks++;
-	sum->free_running |= config->trigger == HYPLET_ON_FREE_RUN;
-	sum->cost_ns += job_cost_ns(config, ops);
-	if (config->trigger == HYPLET_ON_PERIOD) {
-		u64 period_ns = config->period_ns / config->period_divisor;
+struct admission_task {
+	const struct hyplet_config *config;
+	u64 cost_ns; /* of a whole cycle */
+	u64 step_ns; /* the part of it that can't be interrupted */
+	u64 period_ns; /* 0 if it has none */
+	u64 rank; /* see job_rank() */
+	bool polls;
+	bool may_ask; /* for extra calls, with hyp_next() */
+	u64 response_ns; /* once the set is admitted */
+};
 
-		if (!sum->shortest_ns || period_ns < sum->shortest_ns)
-			sum->shortest_ns = period_ns;
-	}
+/* Start from zeros, add each task of one core, and then decide. */
+struct admission {
+	unsigned int count;
+	bool has_too_many;
+	struct admission_task tasks[HYPLET_CORE_TASKS]; /* in the order that they were added */
+
+	enum admission_verdict verdict;
+	u64 switch_ns; /* what a slower task may lose at an interruption, beyond the faster's cost
+			*/
+	unsigned int victim; /* after a refusal: the task that might miss a deadline */
+	unsigned int culprit; /* and the one that takes the most of its time, which may be itself */
+};
+
+/* @config must last as long as @set is used. */
+void admission_add(struct admission *set, const struct hyplet_config *config,
+		   const struct offlet_ops *ops);
+
+/* Returns whether the tasks fit. */
+bool admission_decide(struct admission *set);
+
+/*
+ * Each job of an admitted set needs this, in ticks, as its `patience`. Write it for all of a core's
+ * jobs before attaching a new one.
+ */
+static inline u64 admission_patience_ns(const struct admission *set, unsigned int task)
+{
+	return set->verdict == ADMITTED_BY_PRIORITY ? set->tasks[task].response_ns : 0;
 }
 
-/* A task alone can delay nobody else, so it always fits. */
-static inline bool admission_fits(const struct admission *sum)
-{
-	if (sum->tasks <= 1)
-		return true;
-	return sum->tasks <= HYPLET_CORE_TASKS && !sum->free_running &&
-	       (!sum->shortest_ns || sum->cost_ns + ADMISSION_RESERVE_NS <= sum->shortest_ns);
-}
+/* What the task @other can take out of the first @window_ns after a deadline of @task */
+struct admission_term {
+	u64 calls;
+	u64 switches;
+};
+
+struct admission_term admission_term(const struct admission *set, unsigned int task,
+				     unsigned int other, u64 window_ns);
+
+/* How long the task's response may be: its period, as a rule */
+u64 admission_limit_ns(const struct admission *set, unsigned int task);
+
+/* The sum of all that can come in that window, with the engine's own work */
+u64 admission_demand_ns(const struct admission *set, unsigned int task, u64 window_ns);
+
+/* After a refusal: put "cause; remedy", with the arithmetic, in @why of HYPLET_WHY_SIZE bytes. */
+void admission_explain(const struct admission *set, char *why);
 
 #endif

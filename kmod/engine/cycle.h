@@ -10,7 +10,7 @@
 /* What a cycle was an answer to. That decides what it can be late for. */
 enum cycle_kind {
 	CYCLE_AT_DEADLINE, /* it was due at job->due, and began at job->start */
-	CYCLE_AFTER_WAIT, /* likewise, but its deadline was counted when its offlet began to wait */
+	CYCLE_AFTER_WAIT, /* likewise, but its deadline was counted when it was left unfinished */
 	CYCLE_ON_EVENT, /* a poll saw an event at job->ready_at, and the call began at job->start */
 	CYCLE_ON_REQUEST, /* a hypRPC client asked for it, so it is never late */
 };

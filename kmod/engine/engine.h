@@ -11,8 +11,10 @@
  *   port_warm(engine, job)             one short step of warming; return whether it was the last
  *   port_prepare(engine, job, start)   do all that can be done before a call
  *   port_call(engine, &job, start, ns) call the hyplet; return a struct port_outcome
+ *   port_was_interrupted(outcome)      the call didn't return, because job->interrupt_at came
+ *   port_resume(engine, job)           go on with that call, until the new job->interrupt_at
  *   port_explain(job, why, pc, fault)  say why a call didn't return
- *   port_unload(engine, job)           forget the job's memory
+ *   port_unload(engine, job)           forget the job's memory, and any interrupted call
  *
  * port_types.h gives struct port_call, which holds a hyplet's entry and memory; struct
  * port_outcome; and PORT_MAX_JOBS, the most jobs that one engine may have.
@@ -24,14 +26,21 @@
 
 struct engine {
 	unsigned int count;
-	unsigned int jobs_in_slack; /* those that are warming, waiting or ready */
-	struct job *jobs[PORT_MAX_JOBS]; /* shortest period first, which breaks ties */
+	unsigned int jobs_in_slack; /* those that are warming or waiting */
+	bool is_shared; /* a job that is alone, and in no circuit, takes a shorter way */
+	bool takes_turns; /* some job has no patience, so none is interrupted */
+	bool may_hold_back; /* see choice_ration_extra_calls() */
+	bool has_pollers;
+	bool has_quit;
+	unsigned int next_poll; /* where the last round of polls ran out of time */
 	struct job *running; /* whose offlet to blame for a fault in kernel mode */
 
 	/* Every time from here on is in ticks. */
 	u64 chores_at; /* when to next take in jobs, read their mail and see that Linux lives */
 	u64 polled_at;
+	u64 none_overdue_until;
 	u64 shortest; /* of the jobs' periods */
+	u64 chores_cost;
 	u64 longest_poll; /* no poll starts this close to a deadline */
 	u64 nap_margin; /* how long before a deadline a nap ends */
 	struct timebase base;
@@ -45,7 +54,11 @@ struct engine {
 	u64 most_margin;
 	u64 least_wait; /* from a call to the one that it asks for */
 	u64 pulse_wait; /* the longest that a clean stop waits for a pulse to end */
+	u64 lead; /* how long before a deadline a slower hyplet is interrupted, at the least */
+	bool is_timeless; /* no step takes any time, so none needs room */
 	bool quit_when_idle;
+
+	struct job *jobs[PORT_MAX_JOBS]; /* by rank, and then in the order that breaks ties */
 
 	u64 progress own_cache_line; /* rounds of chores so far, by which Linux sees that we live */
 	u64 attached; /* how many of the arrivals have been taken in */
@@ -56,6 +69,16 @@ struct engine {
 };
 
 void engine_init(struct engine *engine, const struct timebase *base);
+
+/* The job's turn has changed, or it has been interrupted: it has been waiting from @since. */
+static __always_inline void engine_note_wait(struct engine *engine, const struct job *job,
+					     u64 since)
+{
+	u64 overdue_at = since + READ_ONCE(job->patience);
+
+	if (overdue_at < engine->none_overdue_until)
+		engine->none_overdue_until = overdue_at;
+}
 
 /* Returns only with quit_when_idle set, once every job has ended. */
 void engine_run(struct engine *engine);

@@ -42,13 +42,17 @@ static bool period_has_fraction(const struct job *job)
 	return (u64)job->period != 0;
 }
 
-void job_begin(struct job *job, u64 start)
+static void find_first_deadline(struct job *job, u64 start)
 {
 	if (job->period && start)
 		job_skip(job, start - 1);
 	else if (!job->period)
 		job->deadline = (u128)start << 64;
-	start = job_deadline(job);
+	job->last_ns = clock_time_ns(&job->clock, job_deadline(job));
+}
+
+static void find_end(struct job *job, u64 start)
+{
 	if (job->duration && start + job->duration < job->end) {
 		job->finish_at = start + job->duration;
 		job->end = job->finish_at;
@@ -60,8 +64,23 @@ void job_begin(struct job *job, u64 start)
 		if (period_has_fraction(job) && job->duration > 1)
 			job->end--;
 	}
-	job->last_ns = clock_time_ns(&job->clock, start);
+}
+
+void job_begin(struct job *job, u64 start)
+{
+	find_first_deadline(job, start);
+	find_end(job, job_deadline(job));
 	WRITE_ONCE(job->started_ns, job->last_ns);
+}
+
+void job_begin_together(struct job *job, u64 start)
+{
+	if (job->is_idle)
+		job->deadline = (u128)JOB_NEVER << 64;
+	else
+		find_first_deadline(job, start);
+	find_end(job, start);
+	WRITE_ONCE(job->started_ns, clock_time_ns(&job->clock, start));
 }
 
 void job_wake(struct job *job)

@@ -11,6 +11,9 @@
 /* A time that the counter never reaches, with room above it so that sums don't wrap */
 #define JOB_NEVER (1ULL << 62)
 
+/* The rank of a job with no period */
+#define JOB_RANK_LAST (~0ULL)
+
 /* Which of io.args tells a hyplet that this is the call that it asked for with hyp_next() */
 #define JOB_ARG_IS_EXTRA_CALL 2
 
@@ -21,6 +24,7 @@ enum job_phase {
 	JOB_TIMED, /* runs at `due` */
 	JOB_WAITING, /* its offlet is polled in the slack */
 	JOB_READY, /* its offlet is done, and its hyplet waits for room */
+	JOB_INTERRUPTED, /* its hyplet's call has made way for something more urgent */
 	JOB_ENDED, /* the engine has let go of it */
 };
 
@@ -46,6 +50,8 @@ struct job_mail {
 	struct hyplet_set set; /* for JOB_SET */
 };
 
+struct part;
+
 /* A time is in ticks of the counter, unless its name ends in _ns. */
 struct job {
 	/* What each cycle uses comes first, where one instruction can load two fields. */
@@ -57,7 +63,8 @@ struct job {
 	u64 start_ns;
 	u64 last_ns; /* the start of the cycle before */
 	u64 lateness_mask; /* all ones, or 0 for a job with no grid to be late for */
-	u64 undisturbed_until; /* see is_alone_and_fast() */
+	u64 undisturbed_until; /* see next_alone() */
+	u64 interrupt_at; /* when the engine wants the core back from its hyplet, or JOB_NEVER */
 	const struct offlet_ops *ops;
 	struct hyplet_shared *shared;
 	struct hyplet_stats *stats;
@@ -65,17 +72,36 @@ struct job {
 	bool has_hyplet;
 	bool failed;
 	u32 step; /* enum job_step */
-	u64 yield_until; /* when its last extra call ended; see job_turn() */
+	u32 phase; /* enum job_phase */
+
+	/* For sharing a core; see choice.h */
+	u32 later_peers; /* how many jobs of its rank follow it in the engine's list */
+	u64 yield_until; /* see job_turn() */
+	u64 rank; /* the lowest goes first */
+	u64 guard; /* the room that one of its steps needs before a faster job's deadline */
+	u64 patience; /* see admission_patience_ns(); its owner may change it at any time */
+	u64 interrupted_at;
+	struct part *part; /* NULL if it is in no circuit */
+	bool may_ask; /* for extra calls */
+	bool has_put_off_mail; /* which came in the middle of a call */
+
 	struct offlet_io io;
 	struct port_call call;
+
+	u64 own_rank; /* by its period alone */
+	u32 program; /* see struct hyplet_config */
+	u64 arrival; /* orders jobs of one rank; a circuit's parts share it */
+	u64 due_of_call; /* while it is interrupted, since `due` is then 0 */
+	u64 held_back_until; /* see choice_ration_extra_calls() */
+	int extra_allowance;
 
 	bool on_demand; /* an interrupt or a request runs it, and not an engine's deadline */
 	bool is_server; /* of hypRPC: a failed call fails that request, and the job runs on */
 	bool pins_broken; /* a driver faulted on this core, so it can't be asked again */
-	u32 phase; /* enum job_phase */
+	bool is_idle; /* a circuit's head with nothing to record, which has no deadlines */
 	u64 duration; /* 0: until it is stopped */
 	u64 budget;
-	u64 cost; /* the worst case of a whole cycle */
+	u64 step_cost; /* the worst case of a cycle, less its hyplet */
 	u64 poll_cost;
 	u64 fail_over_ns; /* a cycle that is later than this fails the job; 0: none does */
 	u64 ready_at; /* when its offlet stopped waiting */
@@ -101,6 +127,7 @@ struct job {
 	struct hyplet_counters counters; /* but `cycles` is io.cycle */
 	struct hyplet_fault fault;
 	bool has_row;
+	bool offlet_waits; /* from run_cycle() to leave_unfinished() */
 	u64 answered; /* how many of its mail's orders have been carried out */
 
 	struct job_mail mail own_cache_line;
@@ -121,6 +148,9 @@ void job_catch_up(struct job *job, u64 start);
 
 /* Start at the grid's first deadline from @start on, or with no grid at @start itself. */
 void job_begin(struct job *job, u64 start);
+
+/* The same for a part of a circuit, whose duration counts from @start, as all the others' do. */
+void job_begin_together(struct job *job, u64 start);
 
 /* Wake the task's process, as hyp_wake() does. */
 void job_wake(struct job *job);
@@ -143,6 +173,12 @@ void job_make_safe(struct job *job);
 /* Change the hyplet's parameters, between two of its calls. */
 void job_set(struct job *job, const struct hyplet_set *set, u64 now_ns);
 
+/* A job of a lower rank goes first. */
+static inline u64 job_rank(u64 period_ns)
+{
+	return period_ns ? period_ns : JOB_RANK_LAST;
+}
+
 static __always_inline u64 job_deadline(const struct job *job)
 {
 	return (u64)(job->deadline >> 64);
@@ -157,14 +193,14 @@ static __always_inline struct job *job_of(struct offlet_io *io)
 static inline void job_post(struct job *job, enum job_order order)
 {
 	job->mail.order = order;
-	/* Pairs with the acquire in read_mail(): the order is whole before it is seen. */
+	/* Pairs with the acquire in take_order(): the order is whole before it is seen. */
 	smp_store_release(&job->mail.posted, job->mail.posted + 1);
 }
 
 /* A job that has ended answers no more orders. */
 static inline bool job_has_answered(const struct job *job)
 {
-	/* Pairs with the release in read_mail(): the order's effects are seen. */
+	/* Pairs with the release in take_order(): the order's effects are seen. */
 	return smp_load_acquire(&job->answered) == job->mail.posted;
 }
 

@@ -2,64 +2,185 @@
 /* Jobs join, change and leave, always between two cycles. */
 #include "roster.h"
 
+#include "circuit.h"
+#include "costs.h"
 #include "plan.h"
 #include "port.h"
+
+/* A circuit starts this many times spin_below ahead, so that every part hears of it in time. */
+#define START_NOTICE 5
 
 void engine_init(struct engine *engine, const struct timebase *base)
 {
 	engine->base = *base;
 	engine->shortest = JOB_NEVER;
-	engine->chores_every = timebase_ticks(base, 1000000);
+	engine->chores_every = timebase_ticks(base, CHORES_EVERY_NS);
 	engine->poll_guard = timebase_ticks(base, 1000);
-	engine->max_poll_gap = timebase_ticks(base, 100000);
+	engine->max_poll_gap = timebase_ticks(base, MAX_POLL_GAP_NS);
 	engine->spin_below = timebase_ticks(base, 200000);
 	engine->least_margin = timebase_ticks(base, 50000);
 	engine->most_margin = timebase_ticks(base, 20000000);
 	engine->nap_margin = timebase_ticks(base, 1000000);
 	engine->pulse_wait = timebase_ticks(base, HYPLET_PULSE_WAIT_NS);
+	engine->lead = timebase_ticks(base, LEAD_NS(0));
 }
 
 static bool is_served_in_slack(enum job_phase phase)
 {
-	return phase == JOB_WARMING || phase == JOB_WAITING || phase == JOB_READY;
+	return phase == JOB_WARMING || phase == JOB_WAITING;
 }
 
 void roster_move(struct engine *engine, struct job *job, enum job_phase phase)
 {
+	/* The first job to wait has not been kept waiting yet. */
+	if (engine->is_shared && !engine->jobs_in_slack && is_served_in_slack(phase))
+		engine->polled_at = port_now(engine);
 	engine->jobs_in_slack += is_served_in_slack(phase) - is_served_in_slack(job->phase);
-	job->due = phase == JOB_TIMED ? job_deadline(job) : JOB_NEVER;
+	if (phase == JOB_TIMED)
+		job->due = job_deadline(job);
+	else if (phase == JOB_READY)
+		job->due = job->ready_at;
+	else
+		job->due = JOB_NEVER;
+	engine_note_wait(engine, job, job->due);
 	/* Pairs with the acquire in job_has_ended(). */
 	smp_store_release(&job->phase, phase);
+}
+
+/* A job that is left alone in the middle of a call must finish it as it began. */
+static bool needs_sharing(const struct engine *engine)
+{
+	const struct job *job = engine->jobs[0];
+
+	if (engine->count != 1)
+		return engine->count > 1;
+	return job->part || job->phase == JOB_READY || job->phase == JOB_INTERRUPTED;
+}
+
+static void set_guards(struct engine *engine)
+{
+	u64 lead = engine->lead + timebase_ticks(&engine->base, CHOICE_COST_NS(engine->count));
+
+	engine->chores_cost = lead + timebase_ticks(&engine->base, CHORES_COST_NS(engine->count));
+	for (unsigned int i = 0; i < engine->count; i++) {
+		struct job *job = engine->jobs[i];
+
+		job->guard = lead + job->step_cost;
+		if (job->poll_cost && lead + job->poll_cost > engine->longest_poll)
+			engine->longest_poll = lead + job->poll_cost;
+	}
+	if (engine->longest_poll < lead + engine->poll_guard)
+		engine->longest_poll = lead + engine->poll_guard;
 }
 
 /* Call this when the set of jobs has changed. */
 static void recompute_limits(struct engine *engine)
 {
-	engine->shortest = JOB_NEVER;
-	engine->longest_poll = engine->poll_guard;
-	for (unsigned int i = engine->count; i--;) {
-		const struct job *job = engine->jobs[i];
+	const struct job *next = NULL;
 
-		if (job->period)
+	engine->shortest = JOB_NEVER;
+	engine->takes_turns = false;
+	engine->has_pollers = false;
+	for (unsigned int i = engine->count; i--; next = engine->jobs[i]) {
+		struct job *job = engine->jobs[i];
+
+		job->later_peers = next && next->rank == job->rank ? next->later_peers + 1 : 0;
+		if (job->period && (u64)(job->period >> 64) < engine->shortest)
 			engine->shortest = (u64)(job->period >> 64);
-		if (job->poll_cost > engine->longest_poll)
-			engine->longest_poll = job->poll_cost;
+		if (!READ_ONCE(job->patience))
+			engine->takes_turns = true;
+		if (job->ops->poll)
+			engine->has_pollers = true;
 	}
+	engine->longest_poll = 0;
+	if (!engine->is_timeless)
+		set_guards(engine);
+	/* Only the chores make it false again. */
+	if (needs_sharing(engine))
+		engine->is_shared = true;
 	/* Do the chores at once, since they are what lets an idle engine quit. */
 	if (!engine->count)
 		engine->chores_at = 0;
 }
 
-/* The list is kept sorted by period. */
+static bool in_same_circuit(const struct job *one, const struct job *other)
+{
+	return one->part && other->part && one->part->circuit == other->part->circuit;
+}
+
+static bool goes_before(const struct job *one, const struct job *other)
+{
+	if (one->rank != other->rank)
+		return one->rank < other->rank;
+	if (in_same_circuit(one, other))
+		return one->part->run_order < other->part->run_order;
+	return one->arrival < other->arrival;
+}
+
+/* The list is all but sorted already. */
+static void sort_jobs(struct engine *engine)
+{
+	for (unsigned int sorted = 1; sorted < engine->count; sorted++) {
+		struct job *job = engine->jobs[sorted];
+		unsigned int i = sorted;
+
+		for (; i && goes_before(job, engine->jobs[i - 1]); i--)
+			engine->jobs[i] = engine->jobs[i - 1];
+		engine->jobs[i] = job;
+	}
+}
+
+/* Hyplets of one program share memory, so they share a rank: that of the fastest. */
+static void rank_program(struct engine *engine, u32 program)
+{
+	u64 rank = JOB_RANK_LAST;
+
+	if (!program)
+		return;
+	for (unsigned int i = 0; i < engine->count; i++)
+		if (engine->jobs[i]->program == program && engine->jobs[i]->own_rank < rank)
+			rank = engine->jobs[i]->own_rank;
+	for (unsigned int i = 0; i < engine->count; i++)
+		if (engine->jobs[i]->program == program)
+			engine->jobs[i]->rank = rank;
+	sort_jobs(engine);
+}
+
 static void attach(struct engine *engine, struct job *job)
 {
-	unsigned int i = engine->count++;
-
-	for (; i && engine->jobs[i - 1]->period > job->period; i--)
-		engine->jobs[i] = engine->jobs[i - 1];
-	engine->jobs[i] = job;
+	job->rank = job->own_rank;
+	job->arrival = engine->attached;
+	for (unsigned int i = 0; i < engine->count; i++)
+		if (in_same_circuit(job, engine->jobs[i]))
+			job->arrival = engine->jobs[i]->arrival;
+	engine->jobs[engine->count++] = job;
+	rank_program(engine, job->program);
+	sort_jobs(engine);
 	recompute_limits(engine);
 	roster_move(engine, job, JOB_WARMING);
+}
+
+static void begin_part(struct engine *engine, struct job *job)
+{
+	job_begin_together(job, job->part->circuit->start);
+	roster_move(engine, job, job->on_demand ? JOB_WAITING : JOB_TIMED);
+	if (!job->on_demand && job->due >= job->end) {
+		job->step = JOB_FINISH;
+		job->due = job->finish_at;
+	}
+}
+
+static void warm_part(struct engine *engine, struct job *job, u64 now)
+{
+	if (!circuit_agree_start(job->part, now + START_NOTICE * engine->spin_below))
+		return;
+	begin_part(engine, job);
+	if (job->part->circuit->start > now)
+		return;
+	/* The start has come, so the others can't wait for their own turns to hear of it. */
+	for (unsigned int i = 0; i < engine->count; i++)
+		if (engine->jobs[i]->phase == JOB_WARMING && in_same_circuit(job, engine->jobs[i]))
+			begin_part(engine, engine->jobs[i]);
 }
 
 /* Once it is warm, a job starts at the grid's next deadline that leaves time to prepare. */
@@ -67,18 +188,43 @@ void roster_warm(struct engine *engine, struct job *job)
 {
 	if (job->has_hyplet && !port_warm(engine, job))
 		return;
+	if (job->part) {
+		warm_part(engine, job, port_now(engine));
+		return;
+	}
 	job_begin(job, port_now(engine) + engine->spin_below);
 	roster_move(engine, job, job->on_demand ? JOB_WAITING : JOB_TIMED);
+}
+
+static void make_safe(struct engine *engine, struct job *job)
+{
+	engine->running = job;
+	if (!job->pins_broken)
+		job_make_safe(job);
+	engine->running = NULL;
+}
+
+/* Their pins come first. The jobs themselves end at their next steps, or in the chores. */
+static void fail_circuit_of(struct engine *engine, const struct job *culprit)
+{
+	circuit_fail(culprit->part->circuit);
+	for (unsigned int i = 0; i < engine->count; i++)
+		if (engine->jobs[i] != culprit && in_same_circuit(culprit, engine->jobs[i]))
+			make_safe(engine, engine->jobs[i]);
+	if (engine->chores_at > port_now(engine))
+		engine->chores_at = port_now(engine);
 }
 
 void roster_end(struct engine *engine, struct job *job)
 {
 	unsigned int kept = 0;
 
-	engine->running = job;
-	if (!job->pins_broken)
-		job_make_safe(job);
-	engine->running = NULL;
+	make_safe(engine, job);
+	if (job->part) {
+		job->part->has_ended = true;
+		if (job->failed && job->fault.reason != HYPLET_CIRCUIT_FAILED)
+			fail_circuit_of(engine, job);
+	}
 	if (job->has_hyplet)
 		port_unload(engine, job);
 
@@ -86,6 +232,7 @@ void roster_end(struct engine *engine, struct job *job)
 		if (engine->jobs[i] != job)
 			engine->jobs[kept++] = engine->jobs[i];
 	engine->count = kept;
+	rank_program(engine, job->program);
 	recompute_limits(engine);
 	job->ended_at = port_now(engine);
 	roster_move(engine, job, JOB_ENDED);
@@ -117,23 +264,57 @@ static void take_arrival(struct engine *engine)
 		attach(engine, engine->arrivals[engine->attached++ % PORT_MAX_JOBS]);
 }
 
-static void read_mail(struct engine *engine, struct job *job, u64 now)
+void roster_follow_circuit(struct engine *engine, struct job *job, u64 now)
+{
+	struct hyplet_fault fault = {
+		.reason = HYPLET_CIRCUIT_FAILED,
+		.time_ns = clock_time_ns(&job->clock, now),
+	};
+
+	engine_fail(engine, job, &fault);
+}
+
+static void take_order(struct job *job, u64 now)
 {
 	struct job_mail *mail = &job->mail;
 	/* Pairs with the release in job_post(). */
 	u64 posted = smp_load_acquire(&mail->posted);
 
-	if (posted != job->answered) {
-		if (mail->order == JOB_SET)
-			job_set(job, &mail->set, clock_time_ns(&engine->base.clock, now));
-		else
-			WRITE_ONCE(job->stats, mail->stats);
-		/* Pairs with the acquire in job_has_answered(). */
-		smp_store_release(&job->answered, posted);
+	if (posted == job->answered)
+		return;
+	if (mail->order == JOB_SET)
+		job_set(job, &mail->set, clock_time_ns(&job->clock, now));
+	else
+		WRITE_ONCE(job->stats, mail->stats);
+	/* Pairs with the acquire in job_has_answered(). */
+	smp_store_release(&job->answered, posted);
+}
+
+void roster_read_mail(struct engine *engine, struct job *job, u64 now)
+{
+	struct part *part = job->part;
+
+	if (part && READ_ONCE(part->circuit->has_failed)) {
+		roster_follow_circuit(engine, job, now);
+		return;
 	}
-	if (READ_ONCE(mail->stop_at_once))
+	if (part && part->has_foreign_conditions) {
+		engine->running = job;
+		interlock_hold_if_told(part);
+	}
+	if (part && part->is_head)
+		circuit_begin_set(part->circuit, now + engine->max_poll_gap);
+
+	/* Parameters change between two calls, and a clean stop lets a call finish. */
+	job->has_put_off_mail = job->phase == JOB_INTERRUPTED;
+	if (!job->has_put_off_mail) {
+		take_order(job, now);
+		if (part && READ_ONCE(part->circuit->sets_begun) != part->sets_done)
+			circuit_take_set(part, job->due, clock_time_ns(&job->clock, now));
+	}
+	if (READ_ONCE(job->mail.stop_at_once))
 		roster_end(engine, job);
-	else if (READ_ONCE(mail->stop_cleanly) && !job->stopping)
+	else if (READ_ONCE(job->mail.stop_cleanly) && !job->stopping && !job->has_put_off_mail)
 		plan_stop(engine, job, now);
 }
 
@@ -149,7 +330,11 @@ bool roster_chores(struct engine *engine, u64 now)
 		fail_all(engine, trouble, now);
 	/* Backwards, since a job that ends is taken out of the list. */
 	for (unsigned int i = engine->count; i--;)
-		read_mail(engine, engine->jobs[i], now);
+		roster_read_mail(engine, engine->jobs[i], now);
+	engine->running = NULL;
+	engine->is_shared = needs_sharing(engine);
+	if (engine->count == 1)
+		engine->jobs[0]->interrupt_at = JOB_NEVER;
 	engine->chores_at = now + engine->chores_every;
 	return engine->count || !engine->quit_when_idle;
 }

@@ -14,6 +14,12 @@ void roster_warm(struct engine *engine, struct job *job);
 /* Make a job's outputs safe, and let go of it. Its owner may free it from then on. */
 void roster_end(struct engine *engine, struct job *job);
 
+/* End a job because another part of its circuit has failed. */
+void roster_follow_circuit(struct engine *engine, struct job *job, u64 now);
+
+/* Act on what Linux and the job's circuit have asked of it. This may end it. */
+void roster_read_mail(struct engine *engine, struct job *job, u64 now);
+
 /* Take in a new job, ask the port whether all is well, and read mail. Returns false to quit. */
 bool roster_chores(struct engine *engine, u64 now);
 

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "setup.h"
 
+#include "circuit.h"
+#include "costs.h"
 #include "offlets/builtin.h"
 #include "uapi/histogram.h"
-
-/* What the engine itself may take for one cycle, with cold caches on a slow core */
-#define CYCLE_COST_NS 500
 
 const struct offlet_ops *offlet_builtin(const char *name)
 {
 	const struct offlet_descriptor *offlet = offlet_descriptor_find(name);
 
+	if (!strcmp(name, offlet_record.name))
+		return &offlet_record;
 	return offlet ? &offlet->ops : NULL;
 }
 
@@ -26,13 +27,54 @@ static u64 offlet_cost_ns(const struct hyplet_config *config, const struct offle
 	return cost;
 }
 
+u64 job_step_cost_ns(const struct hyplet_config *config, const struct offlet_ops *ops)
+{
+	u64 links = (u64)config->circuit.reads + config->circuit.feeds;
+
+	return CYCLE_COST_NS + offlet_cost_ns(config, ops) + links * LINK_COST_NS;
+}
+
 u64 job_cost_ns(const struct hyplet_config *config, const struct offlet_ops *ops)
 {
-	u64 cost = CYCLE_COST_NS + offlet_cost_ns(config, ops);
+	u64 cost = job_step_cost_ns(config, ops);
 
 	if (config->flags & HYPLET_TASK_HAS_HYPLET)
 		cost += config->budget_ns;
 	return cost;
+}
+
+u64 job_period_ns(const struct hyplet_config *config)
+{
+	if (config->trigger != HYPLET_ON_PERIOD)
+		return 0;
+	return config->period_ns / config->period_divisor;
+}
+
+bool job_may_ask(const struct hyplet_config *config, const struct offlet_ops *ops)
+{
+	return config->trigger == HYPLET_ON_PERIOD && ops->repeats &&
+	       config->flags & HYPLET_TASK_HAS_HYPLET && !(config->flags & HYPLET_TASK_NEVER_ASKS);
+}
+
+static u32 known_type(u32 type)
+{
+	return type < HYPLET_TYPES ? type : HYPLET_LONG;
+}
+
+bool job_has_column(const struct job *job, u32 column, u32 *type)
+{
+	const struct offlet_column *columns = job->ops->columns;
+
+	*type = HYPLET_LONG;
+	if (!columns)
+		return column < job->io.input_count;
+	for (u32 i = 0; i < OFFLET_MAX_COLUMNS && columns[i].name; i++) {
+		if (i == column) {
+			*type = known_type(columns[i].type);
+			return true;
+		}
+	}
+	return false;
 }
 
 static void add_column(struct hyplet_variables *columns, const char *name, u32 type)
@@ -40,7 +82,7 @@ static void add_column(struct hyplet_variables *columns, const char *name, u32 t
 	struct hyplet_variable *column = &columns->at[columns->count++];
 
 	memcpy(column->name, name, strnlen(name, sizeof(column->name) - 1));
-	column->type = type < HYPLET_TYPES ? type : HYPLET_LONG;
+	column->type = known_type(type);
 }
 
 void job_columns(const struct hyplet_config *config, const struct offlet_ops *ops,
@@ -78,10 +120,14 @@ static void init_timing(struct job *job, const struct job_parts *parts)
 	job->clock = base->clock;
 	job->due = JOB_NEVER;
 	job->end = JOB_NEVER;
+	job->finish_at = JOB_NEVER;
+	job->interrupt_at = JOB_NEVER;
+	job->own_rank = job_rank(job_period_ns(config));
 	job->budget = timebase_ticks(base, config->budget_ns);
-	job->cost = timebase_ticks(base, job_cost_ns(config, parts->ops));
+	job->step_cost = timebase_ticks(base, job_step_cost_ns(config, parts->ops));
+	/* The last poll of a cycle may end it, which is part of the step's cost too. */
 	if (parts->ops->poll)
-		job->poll_cost = timebase_ticks(base, offlet_cost_ns(config, parts->ops));
+		job->poll_cost = job->step_cost;
 	if (HYPLET_IS_PERIODIC(config->trigger)) {
 		job->period = timebase_exact_ticks(base, config->period_ns, config->period_divisor);
 		job->shared->period_ns = config->period_ns;
@@ -122,10 +168,13 @@ int job_init(struct job *job, struct job_snapshot *snapshot, const struct job_pa
 	job->has_hyplet = config->flags & HYPLET_TASK_HAS_HYPLET;
 	job->on_demand = HYPLET_IS_ON_DEMAND(config->trigger);
 	job->is_server = HYPLET_IS_RPC(config->trigger);
+	job->is_idle = HYPLET_IS_IDLE_HEAD(config);
+	job->may_ask = job_may_ask(config, ops);
+	job->program = config->program;
 	init_timing(job, parts);
 	init_pins(job, config);
 
-	io->wants_rows = !job->has_hyplet;
+	io->wants_rows = !job->has_hyplet || HYPLET_IS_MEMBER(config);
 	if (ops->finish)
 		io->any_result = 1;
 	memcpy(io->settings, config->settings, sizeof(io->settings));
@@ -186,6 +235,8 @@ void job_report(const struct job *job, const struct job_snapshot *snapshot,
 	smp_rmb();
 	status->fault = job->fault;
 	status->lateness = *stats;
+	if (job->part)
+		status->held_safe = interlock_holding(job->part);
 	if (job->has_hyplet)
 		return;
 	for (u32 i = 0; i < job->columns; i++) {

@@ -24,9 +24,21 @@ struct job_snapshot {
 /* The longest that one cycle of such a task can keep its core. */
 u64 job_cost_ns(const struct hyplet_config *config, const struct offlet_ops *ops);
 
+/* The part of that which is not its hyplet's, and can't be interrupted. */
+u64 job_step_cost_ns(const struct hyplet_config *config, const struct offlet_ops *ops);
+
+/* 0 if no engine's deadline runs the task. */
+u64 job_period_ns(const struct hyplet_config *config);
+
+/* Whether the task might get extra calls, by asking for them with hyp_next(). */
+bool job_may_ask(const struct hyplet_config *config, const struct offlet_ops *ops);
+
 /* The names and types of the columns that an offlet's rows have when the task has no hyplet. */
 void job_columns(const struct hyplet_config *config, const struct offlet_ops *ops,
 		 struct hyplet_variables *columns);
+
+/* Whether the job's offlet has such a column, even beside a hyplet, and if so of which @type. */
+bool job_has_column(const struct job *job, u32 column, u32 *type);
 
 /* What a job is made from. The caller owns all of it; `ops`, `shared` and `stats` must last. */
 struct job_parts {

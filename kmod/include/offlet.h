@@ -38,7 +38,7 @@ struct offlet_pin {
  * @state: The offlet's own; zero at first.
  * @input_count: How many of @inputs are wired.
  * @output_count: How many of @outputs are wired.
- * @wants_rows: The task has no hyplet, so @row is worth filling.
+ * @wants_rows: The task has no hyplet, or is in a circuit, so @row is worth filling.
  * @inputs: In the order of their names in the task file.
  * @outputs: Likewise.
  * @settings: The task file's `settings`.

@@ -37,7 +37,7 @@ static __always_inline void port_polled(struct engine *engine, u64 until)
 {
 }
 
-static __always_inline void port_prepare(struct engine *engine, struct job *job, u64 start)
+static __always_inline void load_memory_of(struct engine *engine, struct job *job)
 {
 	struct arch_core *core = &nanovisor_of(engine)->arch;
 
@@ -45,7 +45,12 @@ static __always_inline void port_prepare(struct engine *engine, struct job *job,
 		core->loaded = &job->call.frame;
 		arch_load_memory(&job->call.frame);
 	}
-	arch_prepare_call(&job->call.frame, start);
+}
+
+static __always_inline void port_prepare(struct engine *engine, struct job *job, u64 start)
+{
+	load_memory_of(engine, job);
+	arch_prepare_call(&job->call.frame, start, job->interrupt_at);
 }
 
 static __always_inline struct port_outcome port_call(struct engine *engine, struct job **job,
@@ -57,6 +62,17 @@ static __always_inline struct port_outcome port_call(struct engine *engine, stru
 	outcome = arch_call(&(*job)->call.frame, (long)now_ns, (*job)->io.args);
 	*job = container_of(outcome.frame, struct job, call.frame);
 	return outcome;
+}
+
+static __always_inline bool port_was_interrupted(struct port_outcome outcome)
+{
+	return arch_was_interrupted(outcome);
+}
+
+static __always_inline struct port_outcome port_resume(struct engine *engine, struct job *job)
+{
+	load_memory_of(engine, job);
+	return arch_resume(&job->call.frame, job->interrupt_at);
 }
 
 static __always_inline void port_explain(struct job *job, u64 syndrome, u64 pc,

@@ -7,6 +7,19 @@
 
 #define PORT_MAX_JOBS HYPLET_CORE_TASKS
 
+/* See engine/numbers.h */
+#define PORT_MAKES_DOUBLES
+
+static __always_inline u64 double_from_long(s64 value)
+{
+	return arch_double_from_long(value);
+}
+
+static __always_inline u64 double_from_thousandths(s64 value)
+{
+	return arch_double_from_ratio(value, 1000);
+}
+
 /* About what a small core's share of the second-level cache holds */
 #define WARM_PAGES (SZ_256K / PAGE_SIZE)
 

@@ -265,6 +265,7 @@ struct hyplet_status {
 	__u64 ended_ns;
 	__u64 lost;
 	__u64 digest; /* as in struct hyplet_seal */
+	__u64 held_safe; /* a bit for each condition of its safe_if that holds */
 	struct hyplet_counters counters;
 	struct hyplet_fault fault;
 	struct hyplet_place place;

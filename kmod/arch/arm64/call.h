@@ -17,15 +17,30 @@
 #define ARCH_STUB_PAGE PAGE_SIZE
 #define ARCH_STUB_ADDRESS (ARCH_STUB_PAGE + 0xaa4)
 
+/* All that an interrupted hyplet needs in order to go on. SVE and SME trap, so they have no state.
+ */
+struct arch_registers {
+	u64 x[31];
+	u64 sp;
+	u64 pc;
+	u64 pstate;
+	u64 fpsr;
+	u64 fpcr;
+	u128 vectors[32];
+};
+
 /* All that is needed to call one hyplet. entry.S reads the first group. Times are in ticks. */
 struct arch_frame {
 	u64 stack_top;
 	u64 return_address;
 	u64 zeros[2]; /* loaded into the registers that the hyplet mustn't see */
-	u64 start;
+	u64 start; /* of the call, moved on by any time for which it was interrupted */
 	u64 budget;
 	u64 grace;
 	u64 expiries; /* of the timer in this call, since the budget ran out */
+	u64 interrupt_at;
+	u64 grace_ends; /* once there has been an expiry; it is moved on as `start` is */
+	u64 paused_at;
 	u64 task; /* `current`, which is put back in SP_EL0 after the call */
 	u64 *over_budget; /* a counter */
 	u64 slice; /* for emulators: after the grace, so many more slices of this length */
@@ -38,6 +53,8 @@ struct arch_frame {
 	u64 thread_pointer;
 	u64 shared_address;
 	u64 stack_bottom;
+
+	struct arch_registers saved; /* entry.S has this too */
 };
 
 static_assert(offsetof(struct arch_frame, stack_top) == FRAME_STACK);
@@ -45,12 +62,19 @@ static_assert(offsetof(struct arch_frame, zeros) == FRAME_ZEROS);
 static_assert(offsetof(struct arch_frame, start) == FRAME_START);
 static_assert(offsetof(struct arch_frame, grace) == FRAME_GRACE);
 static_assert(offsetof(struct arch_frame, expiries) == FRAME_EXPIRIES);
+static_assert(offsetof(struct arch_frame, interrupt_at) == FRAME_INTERRUPT_AT);
+static_assert(offsetof(struct arch_frame, grace_ends) == FRAME_GRACE_ENDS);
+static_assert(offsetof(struct arch_frame, paused_at) == FRAME_PAUSED_AT);
 static_assert(offsetof(struct arch_frame, task) == FRAME_TASK);
 static_assert(offsetof(struct arch_frame, over_budget) == FRAME_OVER_BUDGET);
 static_assert(offsetof(struct arch_frame, slice) == FRAME_SLICE);
 static_assert(offsetof(struct arch_frame, slices) == FRAME_SLICES);
 static_assert(offsetof(struct arch_frame, lab_stall) == FRAME_LAB_STALL);
 static_assert(offsetof(struct arch_frame, lab_bounces) == FRAME_LAB_BOUNCES);
+static_assert(offsetof(struct arch_frame, saved) == FRAME_SAVED);
+static_assert(offsetof(struct arch_registers, pc) == SAVED_PC);
+static_assert(offsetof(struct arch_registers, fpsr) == SAVED_FPSR);
+static_assert(offsetof(struct arch_registers, vectors) == SAVED_VECTORS);
 
 struct port_outcome {
 	bool returned;
@@ -105,19 +129,42 @@ static __always_inline void arch_load_memory(const struct arch_frame *frame)
 }
 
 /* On a held core. The eret in hyplet_enter makes all of this take effect. */
-static __always_inline void arch_prepare_call(struct arch_frame *frame, u64 start)
+static __always_inline void arch_prepare_call(struct arch_frame *frame, u64 start, u64 interrupt_at)
 {
+	u64 budget_ends = start + frame->budget;
+
 	write_sysreg(frame->entry, elr_el1);
 	write_sysreg(PSR_MODE_EL0t | PSR_D_BIT | PSR_A_BIT | PSR_F_BIT, spsr_el1);
 	asm volatile("msr " __stringify(REG_FPCR) ", xzr");
-	arch_timer_set(start + frame->budget);
+	arch_timer_set(budget_ends < interrupt_at ? budget_ends : interrupt_at);
 	frame->expiries = 0;
+	frame->interrupt_at = interrupt_at;
+}
+
+/* Besides the four registers that entry.S answers in */
+#define HYPLET_CLOBBERS                                                                      \
+	"x3", "x4", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15", "x16", \
+		"x17", "x18", "x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27", \
+		"x28", "x30", "cc", "memory"
+
+static __always_inline struct port_outcome arch_outcome(long result, u64 syndrome, u64 pc,
+							struct arch_frame *frame)
+{
+	const u64 svc = (u64)ESR_ELx_EC_SVC64 << ESR_ELx_EC_SHIFT | ESR_ELx_IL;
+
+	return (struct port_outcome){
+		/* Only the stub's own system call is a return. Any other is a fault. */
+		.returned = syndrome == svc && pc == ARCH_STUB_ADDRESS + 4,
+		.result = result,
+		.syndrome = syndrome,
+		.pc = pc,
+		.frame = frame,
+	};
 }
 
 static __always_inline struct port_outcome arch_call(struct arch_frame *frame, long first,
 						     const long *args)
 {
-	const u64 svc = (u64)ESR_ELx_EC_SVC64 << ESR_ELx_EC_SHIFT | ESR_ELx_IL;
 	register long x0 asm("x0") = first;
 	register u64 x1 asm("x1") = (u64)args;
 	register u64 x2 asm("x2");
@@ -126,17 +173,54 @@ static __always_inline struct port_outcome arch_call(struct arch_frame *frame, l
 	asm volatile("bl hyplet_enter"
 		     : "+r"(x0), "+r"(x1), "=r"(x2), "+r"(x5)
 		     :
-		     : "x3", "x4", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15",
-		       "x16", "x17", "x18", "x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26",
-		       "x27", "x28", "x30", "cc", "memory");
-	return (struct port_outcome){
-		/* Only the stub's own system call is a return. Any other is a fault. */
-		.returned = x1 == svc && x2 == ARCH_STUB_ADDRESS + 4,
-		.result = x0,
-		.syndrome = x1,
-		.pc = x2,
-		.frame = x5,
-	};
+		     : HYPLET_CLOBBERS);
+	return arch_outcome(x0, x1, x2, x5);
+}
+
+static __always_inline bool arch_was_interrupted(struct port_outcome outcome)
+{
+	return outcome.syndrome == SYNDROME_INTERRUPTED;
+}
+
+/* On a held core, with the hyplet's memory loaded */
+static __always_inline struct port_outcome arch_resume(struct arch_frame *frame, u64 interrupt_at)
+{
+	register long x0 asm("x0");
+	register u64 x1 asm("x1");
+	register u64 x2 asm("x2");
+	register struct arch_frame *x5 asm("x5") = frame;
+
+	frame->interrupt_at = interrupt_at;
+	asm volatile("bl hyplet_resume"
+		     : "=r"(x0), "=r"(x1), "=r"(x2), "+r"(x5)
+		     :
+		     : HYPLET_CLOBBERS);
+	return arch_outcome(x0, x1, x2, x5);
+}
+
+/*
+ * Only for a held core, between calls, when the floating-point registers are nobody's. The control
+ * word is cleared first, since the last hyplet may have chosen another rounding, or traps.
+ */
+#define WITH_FLOATING_POINT ".arch_extension fp\n\tmsr " __stringify(REG_FPCR) ", xzr\n\t"
+
+static __always_inline u64 arch_double_from_long(s64 value)
+{
+	u64 bits;
+
+	asm volatile(WITH_FLOATING_POINT "scvtf d0, %1\n\tfmov %0, d0" : "=r"(bits) : "r"(value));
+	return bits;
+}
+
+static __always_inline u64 arch_double_from_ratio(s64 value, s64 divisor)
+{
+	u64 bits;
+
+	asm volatile(WITH_FLOATING_POINT
+		     "scvtf d0, %1\n\tscvtf d1, %2\n\tfdiv d0, d0, d1\n\tfmov %0, d0"
+		     : "=r"(bits)
+		     : "r"(value), "r"(divisor));
+	return bits;
 }
 
 /* Must follow the call at once, on the same core. */

@@ -22,6 +22,38 @@ alternative_else_nop_endif
 	isb
 	.endm
 
+	.arch_extension	fp
+	.arch_extension	simd
+
+/* Store or load x4 to x29, with \base = struct arch_registers. */
+	.macro	move_registers, op, base
+	\op	x4, x5, [\base, #8 * 4]
+	\op	x6, x7, [\base, #8 * 6]
+	\op	x8, x9, [\base, #8 * 8]
+	\op	x10, x11, [\base, #8 * 10]
+	\op	x12, x13, [\base, #8 * 12]
+	\op	x14, x15, [\base, #8 * 14]
+	\op	x16, x17, [\base, #8 * 16]
+	\op	x18, x19, [\base, #8 * 18]
+	\op	x20, x21, [\base, #8 * 20]
+	\op	x22, x23, [\base, #8 * 22]
+	\op	x24, x25, [\base, #8 * 24]
+	\op	x26, x27, [\base, #8 * 26]
+	\op	x28, x29, [\base, #8 * 28]
+	.endm
+
+/* Store or load every vector register, moving \at along. */
+	.macro	move_vectors, op, at
+	\op	{v0.2d - v3.2d}, [\at], #64
+	\op	{v4.2d - v7.2d}, [\at], #64
+	\op	{v8.2d - v11.2d}, [\at], #64
+	\op	{v12.2d - v15.2d}, [\at], #64
+	\op	{v16.2d - v19.2d}, [\at], #64
+	\op	{v20.2d - v23.2d}, [\at], #64
+	\op	{v24.2d - v27.2d}, [\at], #64
+	\op	{v28.2d - v31.2d}, [\at], #64
+	.endm
+
 	.text
 /*
  * In:       x0 = the first argument, x1 = the next four, x5 = struct arch_frame
@@ -45,6 +77,50 @@ SYM_CODE_START(hyplet_enter)
 	to_hyplet
 SYM_CODE_END(hyplet_enter)
 
+/*
+ * Go on with a call that was interrupted.
+ * In:       x5 = struct arch_frame
+ * Out:      as hyplet_enter, and it clobbers the same
+ * Requires: the hyplet's page table is loaded; interrupts masked
+ */
+SYM_CODE_START(hyplet_resume)
+	stp	x5, x30, [sp, #-32]!
+	str	x29, [sp, #16]
+	mov	x0, x5
+	add	x1, x0, #FRAME_SAVED
+	add	x2, x1, #SAVED_VECTORS
+	move_vectors ld1, x2
+	ldp	x2, x3, [x1, #SAVED_FPSR]
+	msr	fpsr, x2
+	msr	fpcr, x3
+	ldp	x2, x3, [x1, #SAVED_PC]
+	msr	elr_el1, x2
+	msr	spsr_el1, x3
+	ldp	x30, x2, [x1, #8 * 30]
+	msr	sp_el0, x2
+	/* The first four wait on the stack, as they do in timer_interrupt. */
+	ldp	x2, x3, [x1]
+	stp	x2, x3, [sp, #-32]!
+	ldp	x2, x3, [x1, #8 * 2]
+	stp	x2, x3, [sp, #16]
+	move_registers ldp, x1
+
+	/* The pause counts against neither the budget nor the grace. */
+	isb
+	mrs	x1, cntvct_el0
+	ldp	x2, x3, [x0, #FRAME_GRACE_ENDS]
+	sub	x1, x1, x3
+	add	x2, x2, x1
+	str	x2, [x0, #FRAME_GRACE_ENDS]
+	ldr	x3, [x0, #FRAME_EXPIRIES]
+	cbnz	x3, .Lset_timer
+	ldp	x2, x3, [x0, #FRAME_START]
+	add	x2, x2, x1
+	str	x2, [x0, #FRAME_START]
+	add	x2, x2, x3
+	b	.Lset_timer
+SYM_CODE_END(hyplet_resume)
+
 	.macro	back_to_caller
 	mrs	x2, elr_el1
 	ldr	x29, [sp, #16]
@@ -66,7 +142,7 @@ SYM_CODE_START(hyplet_vectors)
 	back_to_caller
 
 	.balign	0x80				// IRQ
-	b	budget_interrupt
+	b	timer_interrupt
 
 	.rept	6				// FIQ, SError and AArch32, none of which is let in
 	.balign	0x80
@@ -113,10 +189,10 @@ alternative_endif
 	.endm
 
 /*
- * The timer has interrupted a hyplet. Set it again and carry on, or cut the call off. The interrupt
- * is never acknowledged; moving the timer withdraws it.
+ * The timer has interrupted a hyplet. Set it again and carry on, put the call aside for the engine,
+ * or cut it off. The interrupt is never acknowledged; moving the timer withdraws it.
  */
-budget_interrupt:
+timer_interrupt:
 	stp	x0, x1, [sp, #-32]!
 	stp	x2, x3, [sp, #16]
 	ldr	x0, [sp, #32]
@@ -128,18 +204,17 @@ budget_interrupt:
 	cmp	x1, x2
 	b.lo	.Lcarry_on
 
+	ldr	x3, [x0, #FRAME_EXPIRIES]
+	cbnz	x3, .Lin_grace
 	/* The timer was set before the deadline, so a call that began late still has time. */
 	ldp	x2, x3, [x0, #FRAME_START]
 	add	x2, x2, x3
 	cmp	x1, x2
-	b.lo	.Lset_timer
-
-	ldr	x3, [x0, #FRAME_EXPIRIES]
-	add	x2, x3, #1
-	str	x2, [x0, #FRAME_EXPIRIES]
-	cbnz	x3, .Lnext_slice
+	b.lo	.Lhas_time
 
 	/* Over its budget. The grace counts from now, so a stall until now has used none of it. */
+	mov	x3, #1
+	str	x3, [x0, #FRAME_EXPIRIES]
 	lab_stall
 	ldr	x2, [x0, #FRAME_OVER_BUDGET]
 	ldr	x3, [x2]
@@ -149,14 +224,27 @@ budget_interrupt:
 	cbnz	x2, .Lallow_more
 	b	.Lcut_off
 
-.Lnext_slice:
+.Lin_grace:
+	ldr	x2, [x0, #FRAME_GRACE_ENDS]
+	cmp	x1, x2
+	b.lo	.Lhas_time
+	add	x2, x3, #1
+	str	x2, [x0, #FRAME_EXPIRIES]
 	ldr	x2, [x0, #FRAME_SLICES]
 	cmp	x3, x2
 	b.hi	.Lcut_off
 	ldr	x2, [x0, #FRAME_SLICE]
 .Lallow_more:
 	add	x2, x1, x2
-.Lset_timer:
+	str	x2, [x0, #FRAME_GRACE_ENDS]
+.Lhas_time:					// until x2
+	ldr	x3, [x0, #FRAME_INTERRUPT_AT]
+	cmp	x1, x3
+	b.hs	.Lput_aside
+.Lset_timer:					// for x2, or for an interruption that comes sooner
+	ldr	x3, [x0, #FRAME_INTERRUPT_AT]
+	cmp	x2, x3
+	csel	x2, x2, x3, lo
 alternative_if ARM64_HAS_VIRT_HOST_EXTN
 	msr	REG_CNTV_CVAL_EL02, x2
 alternative_else
@@ -171,6 +259,27 @@ alternative_endif
 .Lcut_off:
 	add	sp, sp, #32
 	mov	x1, #SYNDROME_BUDGET
+	back_to_caller
+
+.Lput_aside:
+	str	x1, [x0, #FRAME_PAUSED_AT]
+	add	x1, x0, #FRAME_SAVED
+	move_registers stp, x1
+	ldp	x4, x5, [sp, #16]
+	ldp	x2, x3, [sp], #32
+	stp	x2, x3, [x1]
+	stp	x4, x5, [x1, #8 * 2]
+	mrs	x2, sp_el0
+	stp	x30, x2, [x1, #8 * 30]
+	mrs	x2, elr_el1
+	mrs	x3, spsr_el1
+	stp	x2, x3, [x1, #SAVED_PC]
+	mrs	x2, fpsr
+	mrs	x3, fpcr
+	stp	x2, x3, [x1, #SAVED_FPSR]
+	add	x2, x1, #SAVED_VECTORS
+	move_vectors st1, x2
+	mov	x1, #SYNDROME_INTERRUPTED
 	back_to_caller
 
 /* An offlet or a GPIO driver has faulted. Drop its stack and go on without it. */

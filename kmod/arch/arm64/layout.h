@@ -9,12 +9,21 @@
 #define FRAME_START 32
 #define FRAME_GRACE 48
 #define FRAME_EXPIRIES 56
-#define FRAME_TASK 64
-#define FRAME_OVER_BUDGET 72
-#define FRAME_SLICE 80
-#define FRAME_SLICES 88
-#define FRAME_LAB_STALL 96
-#define FRAME_LAB_BOUNCES 104
+#define FRAME_INTERRUPT_AT 64
+#define FRAME_GRACE_ENDS 72
+#define FRAME_PAUSED_AT 80
+#define FRAME_TASK 88
+#define FRAME_OVER_BUDGET 96
+#define FRAME_SLICE 104
+#define FRAME_SLICES 112
+#define FRAME_LAB_STALL 120
+#define FRAME_LAB_BOUNCES 128
+#define FRAME_SAVED 176
+
+/* struct arch_registers, whose x0 comes first */
+#define SAVED_PC 256
+#define SAVED_FPSR 272
+#define SAVED_VECTORS 288
 
 /* The boot page: EL2 vectors, code, a struct boot_record, and one word that the core writes */
 #define BOOT_CODE 0x800
@@ -52,7 +61,9 @@
 #define REG_CNTV_CTL_EL02 S3_5_C14_C3_1
 #define REG_CNTV_CVAL_EL02 S3_5_C14_C3_2
 
-/* What hyplet_enter reports in place of a syndrome when the budget has run out */
+/* What hyplet_enter reports in place of a syndrome, when the timer has ended or interrupted a call
+ */
 #define SYNDROME_BUDGET 0
+#define SYNDROME_INTERRUPTED 1
 
 #endif

@@ -18,7 +18,8 @@
  * hyplet's entries too. So this keeps clear of the lowest numbers, which go to the long-lived
  * processes that start at boot, and still leaves room for every task within 8 bits.
  */
-#define FIRST_ASID 0xe0ULL
+#define FIRST_ASID 0xc0ULL
+static_assert(FIRST_ASID + HYPLET_CORE_TASKS <= 256, "some cores have ASIDs of only 8 bits");
 
 static u64 *add_table(struct arch_space *space)
 {

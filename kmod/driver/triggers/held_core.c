@@ -2,6 +2,7 @@
 #include "held_core.h"
 
 #include "all.h"
+#include "driver/raw_clock.h"
 #include "engine/admission.h"
 #include "support/support.h"
 
@@ -10,58 +11,62 @@ static bool shares_core(const struct task *other, const struct task *task)
 	return task_is_live(other) && other->config.cpu == task->config.cpu;
 }
 
-static int add_cost(char *why, int used, const struct task *task)
-{
-	return used + scnprintf(why + used, HYPLET_WHY_SIZE - used, "%.24s %llu ns + ",
-				task->config.name, job_cost_ns(&task->config, task->job.ops));
-}
+/* Too large for the stack; hyplet_lock guards it. */
+static struct admission core_set;
 
-/* Refuse a task with the whole sum, so that its author can see which budget to lower. */
-static int refuse_with_sum(const struct task *task, const struct admission *sum, char *why)
+/* Judge the live tasks on @task's core, in the order of the list, and @task last if it is new. */
+static bool judge_core_of(const struct task *task)
 {
-	int used = scnprintf(why, HYPLET_WHY_SIZE,
-			     "the worst case doesn't fit on CPU %d: ", task->config.cpu);
 	const struct task *other;
 
+	memset(&core_set, 0, sizeof(core_set));
 	list_for_each_entry(other, &tasks, link)
 		if (shares_core(other, task))
-			used = add_cost(why, used, other);
-	used = add_cost(why, used, task);
-	scnprintf(
-		why + used, HYPLET_WHY_SIZE - used,
-		"reserve %u ns = %llu ns, over the shortest period of %llu ns; lower a budget, or use another cpu",
-		ADMISSION_RESERVE_NS, sum->cost_ns + ADMISSION_RESERVE_NS, sum->shortest_ns);
-	return -ENOSPC;
+			admission_add(&core_set, &other->config, other->job.ops);
+	if (list_empty(&task->link))
+		admission_add(&core_set, &task->config, task->job.ops);
+	return admission_decide(&core_set);
+}
+
+static int check_interrupt_is_free(const struct task *task, char *why)
+{
+	const struct task *other;
+
+	if (task->config.trigger != HYPLET_ON_ROUTED_IRQ)
+		return 0;
+	list_for_each_entry(other, &tasks, link)
+		if (shares_core(other, task) && other->config.trigger == HYPLET_ON_ROUTED_IRQ)
+			return refuse(why, -EBUSY,
+				      "CPU %d already takes task %s's interrupt; use another cpu",
+				      task->config.cpu, other->config.name);
+	return 0;
 }
 
 int held_admit(struct task *task, char *why)
 {
-	struct admission sum = {};
-	const struct task *other;
-	int cpu = task->config.cpu;
+	int err = check_interrupt_is_free(task, why);
 
-	list_for_each_entry(other, &tasks, link) {
-		if (!shares_core(other, task))
-			continue;
-		if (other->config.trigger == HYPLET_ON_ROUTED_IRQ &&
-		    task->config.trigger == HYPLET_ON_ROUTED_IRQ)
-			return refuse(why, -EBUSY,
-				      "CPU %d already takes task %s's interrupt; use another cpu",
-				      cpu, other->config.name);
-		admission_add(&sum, &other->config, other->job.ops);
-	}
-	admission_add(&sum, &task->config, task->job.ops);
-
-	if (admission_fits(&sum))
+	if (err)
+		return err;
+	if (judge_core_of(task))
 		return 0;
-	if (sum.tasks > HYPLET_CORE_TASKS)
-		return refuse(why, -ENOSPC, "CPU %d already has %u tasks; use another cpu", cpu,
-			      HYPLET_CORE_TASKS);
-	if (sum.free_running)
-		return refuse(why, -ENOSPC,
-			      "a free-running task (rate: max) can't share CPU %d; use another cpu",
-			      cpu);
-	return refuse_with_sum(task, &sum, why);
+	admission_explain(&core_set, why);
+	return -ENOSPC;
+}
+
+/* A newcomer lengthens its neighbours' responses, and may leave them no choice but to take turns.
+ */
+static void hand_out_patience(const struct task *task)
+{
+	unsigned int index = 0;
+	struct task *other;
+
+	judge_core_of(task);
+	list_for_each_entry(other, &tasks, link)
+		if (shares_core(other, task))
+			WRITE_ONCE(other->job.patience,
+				   timebase_ticks(&timebase,
+						  admission_patience_ns(&core_set, index++)));
 }
 
 int held_start(struct task *task, char *why)
@@ -74,6 +79,7 @@ int held_start(struct task *task, char *why)
 	task->slot = ffz(core->slots);
 	__set_bit(task->slot, &core->slots);
 	arch_frame_bind(&task->job.call.frame, &core->nanovisor->arch, task->slot);
+	hand_out_patience(task);
 	engine_attach(&core->nanovisor->engine, &task->job);
 	return 0;
 }

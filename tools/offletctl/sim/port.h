@@ -37,6 +37,17 @@ static inline enum hyplet_reason port_alive(struct engine *engine, u64 now)
 	return HYPLET_OK;
 }
 
+/* These jobs take turns, so no call is interrupted. */
+static inline bool port_was_interrupted(struct port_outcome outcome)
+{
+	return false;
+}
+
+static inline struct port_outcome port_resume(struct engine *engine, struct job *job)
+{
+	__builtin_trap();
+}
+
 static inline bool port_warm(struct engine *engine, struct job *job)
 {
 	return true;

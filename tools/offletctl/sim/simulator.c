@@ -51,6 +51,7 @@ static void init_side(struct side *side)
 	engine->chores_every = LONGEST_CHORES_GAP_NS;
 
 	/* Nothing takes time here, so there is nothing to be early for. */
+	engine->is_timeless = true;
 	engine->poll_guard = 0;
 	engine->spin_below = 0;
 	engine->nap_margin = 0;
@@ -78,9 +79,6 @@ int simulator_add(struct local_task *task, enum sim_role role)
 		sim.hyplet_count++;
 	if (side->engine.chores_every > CHORES_EVERY_CYCLES * period_ns)
 		side->engine.chores_every = CHORES_EVERY_CYCLES * period_ns;
-	/* No step has to wait for a gap between the deadlines of others. */
-	task->job.cost = 0;
-	task->job.poll_cost = 0;
 	debounce_install(&task->job, &task->config, &side->engine.base);
 	engine_attach(&side->engine, &task->job);
 	return 0;

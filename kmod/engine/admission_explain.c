@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* Why a set of tasks was refused. The module and `offletctl check` say it in the same words. */
+#include "admission.h"
+
+#ifdef __KERNEL__
+#include <linux/kernel.h>
+#else
+#include <stdarg.h>
+#include <stdio.h>
+#endif
+
+/* With more terms than this, the remedy might not fit in the message. */
+#define MOST_TERMS 10
+
+__attribute__((__format__(printf, 2, 3))) static void append(char *why, const char *format, ...)
+{
+	size_t used = strlen(why);
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(why + used, HYPLET_WHY_SIZE - used, format, args);
+	va_end(args);
+}
+
+static void append_core(char *why, const struct admission *set)
+{
+	int cpu = set->tasks[0].config->cpu;
+
+	if (cpu >= 0)
+		append(why, "CPU %d", cpu);
+	else
+		append(why, "one core");
+}
+
+static void append_term(char *why, const struct admission_task *task, u64 calls)
+{
+	append(why, "%.40s ", task->config->name);
+	if (calls > 1)
+		append(why, "%llu x ", calls);
+	append(why, "%llu ns + ", task->cost_ns);
+}
+
+/* The whole sum, so that an author can see which budget to lower */
+static void append_sum(char *why, const struct admission *set, u64 window_ns)
+{
+	u64 demand_ns = admission_demand_ns(set, set->victim, window_ns);
+	u64 tasks_ns = 0, unlisted_ns = 0;
+	unsigned int terms = 0;
+
+	for (unsigned int i = 0; i < set->count; i++) {
+		const struct admission_task *task = &set->tasks[i];
+		u64 calls = admission_term(set, set->victim, i, window_ns).calls;
+
+		tasks_ns += calls * task->cost_ns;
+		if (calls && (terms++ < MOST_TERMS || i == set->culprit))
+			append_term(why, task, calls);
+		else
+			unlisted_ns += calls * task->cost_ns;
+	}
+	if (unlisted_ns)
+		append(why, "other tasks %llu ns + ", unlisted_ns);
+	append(why, "switching and chores %llu ns = %llu ns", demand_ns - tasks_ns, demand_ns);
+}
+
+static void explain_too_slow(char *why, const struct admission *set)
+{
+	const struct admission_task *victim = &set->tasks[set->victim];
+	const struct admission_task *culprit = &set->tasks[set->culprit];
+	u64 window_ns = admission_limit_ns(set, set->victim);
+
+	append(why, "the worst case doesn't fit on ");
+	append_core(why, set);
+	append(why, ": ");
+	append_sum(why, set, window_ns);
+	if (victim->period_ns == window_ns)
+		append(why, ", against %s's period of %llu ns; ", victim->config->name, window_ns);
+	else
+		append(why, ", against the %llu ns that %s may wait; ", window_ns,
+		       victim->config->name);
+	append(why, "%s takes the most, so lower its %s, or use another cpu", culprit->config->name,
+	       culprit->cost_ns > culprit->step_ns ? "budget" : "rate");
+}
+
+void admission_explain(const struct admission *set, char *why)
+{
+	*why = '\0';
+	if (set->verdict == REFUSED_TOO_SLOW) {
+		explain_too_slow(why, set);
+		return;
+	}
+	if (set->verdict == REFUSED_TOO_MANY) {
+		append_core(why, set);
+		append(why, " already has %u tasks", HYPLET_CORE_TASKS);
+	} else {
+		append(why, "a free-running task (rate: max) can't share ");
+		append_core(why, set);
+	}
+	append(why, "; use another cpu");
+}

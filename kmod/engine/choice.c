@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The rarer rules of choice.h */
+#include "choice.h"
+
+static u64 first_faster_turn(const struct engine *engine, const struct job *job)
+{
+	u64 first = JOB_NEVER;
+
+	for (unsigned int i = 0; engine->jobs[i]->rank < job->rank; i++)
+		if (job_turn(engine->jobs[i]) < first)
+			first = job_turn(engine->jobs[i]);
+	return first;
+}
+
+/* Jobs of one rank may share memory, so none begins a call while another's is unfinished. */
+static struct job *unfinished_peer_or_self(const struct engine *engine, struct job *job)
+{
+	for (unsigned int i = 0; i < engine->count; i++)
+		if (engine->jobs[i]->rank == job->rank && engine->jobs[i]->phase == JOB_INTERRUPTED)
+			return engine->jobs[i];
+	return job;
+}
+
+struct choice choose_overdue(struct engine *engine, u64 now, struct choice so_far)
+{
+	struct job *chosen = NULL;
+	u64 oldest = JOB_NEVER;
+
+	engine->none_overdue_until = JOB_NEVER;
+	for (unsigned int i = 0; i < engine->count; i++) {
+		struct job *job = engine->jobs[i];
+		u64 since = later_of(job_turn(job), job->interrupted_at);
+		u64 overdue_at = since + READ_ONCE(job->patience);
+
+		/* The fastest jobs can't starve. They matter only beside one that is overdue. */
+		if (job->rank != engine->jobs[0]->rank && overdue_at < engine->none_overdue_until)
+			engine->none_overdue_until = overdue_at;
+		if (overdue_at <= now && since < oldest) {
+			oldest = since;
+			chosen = job;
+		}
+	}
+	if (!chosen || now < engine->none_overdue_until)
+		return so_far;
+	chosen = unfinished_peer_or_self(engine, chosen);
+	return (struct choice){
+		.job = chosen,
+		.turn = job_turn(chosen),
+		.faster_turn = first_faster_turn(engine, chosen),
+		.is_overdue = true,
+	};
+}
+
+/*
+ * Admission allows for one extra call after each cycle. Any further one is *held back*: its turn is
+ * put off to the next deadline, when it uses up that period's allowance. Until then it is made only
+ * if the core would otherwise stand idle. So no hyplet can starve a slower one by asking for more.
+ */
+void choice_ration_extra_calls(struct engine *engine, struct job *job, enum job_step step)
+{
+	if (step == JOB_CYCLE && job->extra_allowance < 1)
+		job->extra_allowance++;
+	if (step == JOB_EXTRA_CALL && job->start >= job->held_back_until &&
+	    job->extra_allowance >= 0)
+		job->extra_allowance--;
+
+	job->held_back_until = 0;
+	if (job->step != JOB_EXTRA_CALL || job->extra_allowance > 0 || engine->takes_turns)
+		return;
+	job->held_back_until = job_deadline(job);
+	if (job->extra_allowance < 0)
+		job->held_back_until += (u64)(job->period >> 64);
+	job->yield_until = later_of(job->yield_until, job->held_back_until);
+	engine->may_hold_back = true;
+}
+
+struct choice choose_held_back(struct engine *engine, u64 now, struct choice so_far)
+{
+	engine->may_hold_back = false;
+	for (unsigned int i = 0; i < engine->count; i++) {
+		struct job *job = engine->jobs[i];
+		u64 start = later_of(job->due, now), faster_turn;
+
+		if (job->held_back_until <= start)
+			continue;
+		engine->may_hold_back = true;
+		if (job->due >= so_far.turn)
+			continue;
+		faster_turn = first_faster_turn(engine, job);
+		if (has_room(job, start, faster_turn))
+			so_far = (struct choice){ job, job->due, faster_turn };
+	}
+	return so_far;
+}

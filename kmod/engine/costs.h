@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * What the engine's own work may take, with cold caches on a slow core. Admission adds these up,
+ * and the engine keeps its distance from deadlines by the same figures.
+ */
+#ifndef ENGINE_COSTS_H
+#define ENGINE_COSTS_H
+
+#define CYCLE_COST_NS 500
+
+/* For each link of a circuit, once in its source's cycle and once in its reader's */
+#define LINK_COST_NS 50
+
+/* One look through a core's jobs, to choose the next */
+#define CHOICE_COST_NS(jobs) (25ULL * (jobs))
+
+/* From the timer's interrupt in one hyplet until the core spins for another's deadline */
+#define LEAD_NS(jobs) (1000 + CHOICE_COST_NS(jobs))
+#define RESUME_COST_NS 500
+
+#define CHORES_EVERY_NS 1000000
+#define CHORES_COST_NS(jobs) (1000 + 50ULL * (jobs))
+
+/* Offlets that wait are polled at least this often, even if a hyplet has to be interrupted. */
+#define MAX_POLL_GAP_NS 100000
+
+#endif

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* Doubles for an engine that is compiled with no floating point, and so handles only their bits. */
+#ifndef ENGINE_NUMBERS_H
+#define ENGINE_NUMBERS_H
+
+#include "include/freestanding.h"
+#include "port_types.h"
+
+#define DOUBLE_SIGN (1ULL << 63)
+#define DOUBLE_INFINITY (0x7ffULL << 52)
+#define KEY_GREATEST ((s64)(DOUBLE_SIGN - 1))
+
+/* An integer that sorts as the double does. Both zeros give 0, and NaNs lie past the infinities. */
+static __always_inline s64 double_key(u64 bits)
+{
+	s64 magnitude = (s64)(bits & ~DOUBLE_SIGN);
+
+	return bits & DOUBLE_SIGN ? -magnitude : magnitude;
+}
+
+static __always_inline bool double_is_finite(u64 bits)
+{
+	return (bits & ~DOUBLE_SIGN) < DOUBLE_INFINITY;
+}
+
+static __always_inline bool double_is_nan(u64 bits)
+{
+	return (bits & ~DOUBLE_SIGN) > DOUBLE_INFINITY;
+}
+
+/* A port whose compiler has no floating point brings its own two. */
+#ifndef PORT_MAKES_DOUBLES
+static __always_inline u64 double_bits(double number)
+{
+	u64 bits;
+
+	memcpy(&bits, &number, sizeof(bits));
+	return bits;
+}
+
+static __always_inline u64 double_from_long(s64 value)
+{
+	return double_bits((double)value);
+}
+
+static __always_inline u64 double_from_thousandths(s64 value)
+{
+	return double_bits((double)value / 1000);
+}
+#endif
+
+#endif

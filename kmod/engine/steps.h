@@ -1,0 +1,304 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/*
+ * The steps that a job takes, for engine.c alone to include. Between port_spin() and port_call()
+ * every instruction is jitter: do things before the first or after the second.
+ */
+#ifndef ENGINE_STEPS_H
+#define ENGINE_STEPS_H
+
+#include "cycle.h"
+#include "plan.h"
+#include "port.h"
+#include "roster.h"
+
+static noinline void call_failed(struct engine *engine, struct job *job, u64 syndrome, u64 pc)
+{
+	struct hyplet_fault fault = { .time_ns = clock_time_ns(&job->clock, port_now(engine)) };
+
+	port_explain(job, syndrome, pc, &fault);
+	job_blame(job, &fault);
+	WRITE_ONCE(job->shared->next_ns, 0);
+	if (job->ops->abandon)
+		job->ops->abandon(&job->io, fault.reason == HYPLET_RUNAWAY ? -ETIME : -EFAULT);
+	else
+		job->failed = true;
+}
+
+/* Linux may have made a failed task's outputs safe during the call. The result must not undo it. */
+static __always_inline void act_on_result(struct job *job, long result)
+{
+	if (unlikely(READ_ONCE(job->mail.stop_at_once)) && job->io.output_count)
+		job_make_safe(job);
+	else
+		job->ops->finish(&job->io, result);
+}
+
+/* An offlet may ask to be spared a result that it has seen before. One branch tests for that. */
+static __always_inline bool needs_finish(const struct offlet_io *io, long result)
+{
+	return ((result ^ io->same_result) | io->any_result) != 0;
+}
+
+/* Returns the job, or NULL if its call was interrupted and must be put aside. */
+static __always_inline struct job *act_on_outcome(struct engine *engine, struct job *job,
+						  struct port_outcome outcome)
+{
+	if (unlikely(!outcome.returned)) {
+		if (port_was_interrupted(outcome))
+			return NULL;
+		call_failed(engine, job, outcome.syndrome, outcome.pc);
+	} else if (unlikely(needs_finish(&job->io, outcome.result)) && job->ops->finish) {
+		act_on_result(job, outcome.result);
+	}
+	return job;
+}
+
+/* An interrupted job is due at 0, which puts it first among those of its rank. Returns the time. */
+static __always_inline u64 put_call_aside(struct engine *engine, struct job *job)
+{
+	job->phase = JOB_INTERRUPTED;
+	job->due_of_call = job->due;
+	job->due = 0;
+	job->yield_until = 0;
+	job->interrupted_at = port_now(engine);
+	engine_note_wait(engine, job, job->interrupted_at);
+	return job->interrupted_at;
+}
+
+/*
+ * Call the hyplet and act on its outcome. Callers must go on with the pointer that this returns,
+ * although it is the same job. A hyplet may overwrite every register, so the compiler would keep
+ * the old pointer on the stack and load it at each use. The port hands the job back in a register.
+ */
+static __always_inline struct job *call_hyplet(struct engine *engine, struct job *job,
+					       struct hyplet_shared *shared, u64 start, u64 now_ns)
+{
+	struct port_outcome outcome;
+
+	WRITE_ONCE(shared->now_ns, now_ns);
+	outcome = port_call(engine, &job, start, now_ns);
+	return act_on_outcome(engine, job, outcome);
+}
+
+/* A cycle is over at @now. Returns true if the job's next step is simply its next deadline. */
+static __always_inline bool plan_next_step(struct engine *engine, struct job *job, u64 now)
+{
+	u64 next_ns = READ_ONCE(job->shared->next_ns);
+
+	job->due = job_deadline(job);
+	/* One branch for both rare cases: the hyplet has called hyp_next(), or it has failed. */
+	if (likely(!(next_ns | job->failed) && job->due < job->end))
+		return true;
+	plan_unusual_step(engine, job, next_ns, now);
+	return false;
+}
+
+/*
+ * Run one cycle, from before its deadline to the hyplet's return. Returns the job, or NULL if its
+ * offlet has begun to wait or its hyplet was interrupted. Each of the three branches spins by
+ * itself, so that the choice among them is made before the deadline and not after it.
+ */
+static __always_inline struct job *run_cycle(struct engine *engine, struct job *job)
+{
+	const struct offlet_ops *ops = job->ops;
+	struct hyplet_shared *shared = job->shared;
+	const struct hyplet_clock clock = job->clock;
+	const struct offlet_pin *edge;
+	unsigned int answer = 0;
+	u64 due = job->due, start, now_ns;
+
+	if (ops->prepare)
+		ops->prepare(&job->io);
+	if (likely(job->has_hyplet))
+		port_prepare(engine, job, due);
+	edge = job->io.edge;
+
+	if (edge) {
+		/* An output moves first. All that it needs is in registers before the spin. */
+		const struct offlet_pin pin = *edge;
+		int level = job->io.edge_level;
+
+		start = port_spin(engine, due);
+		pin.set(pin.chip, pin.offset, level);
+	} else if (!ops->begin && job->has_hyplet) {
+		/* There is no I/O to do, so the hyplet comes first. */
+		job->start = start = port_spin(engine, due);
+		job->start_ns = now_ns = clock_time_ns(&clock, start);
+		return call_hyplet(engine, job, shared, start, now_ns);
+	} else {
+		start = port_spin(engine, due);
+	}
+	job->start = start;
+	job->start_ns = now_ns = clock_time_ns(&clock, start);
+	if (likely(ops->begin))
+		answer = ops->begin(&job->io, now_ns);
+	if (unlikely(answer)) {
+		job->offlet_waits = answer & OFFLET_WAIT;
+		if (job->offlet_waits)
+			return NULL;
+		job->has_row = true;
+	}
+	if (likely(job->has_hyplet))
+		return call_hyplet(engine, job, shared, port_now(engine), now_ns);
+	if (answer)
+		job_emit(job, now_ns);
+	return job;
+}
+
+/* Lateness is counted now, since it is that of the start. The cycle ends in end_late_cycle(). */
+static noinline u64 leave_unfinished(struct engine *engine, struct job *job)
+{
+	count_deadline(job);
+	if (job->failed) {
+		roster_end(engine, job);
+	} else if (job->offlet_waits) {
+		job->offlet_waits = false;
+		roster_move(engine, job, JOB_WAITING);
+	} else {
+		return put_call_aside(engine, job);
+	}
+	return port_now(engine);
+}
+
+/* Serves one deadline, or a run of them if nothing else can need the core. Returns the time. */
+static __always_inline u64 serve_deadlines(struct engine *engine, struct job *job)
+{
+	for (;;) {
+		u64 now;
+
+		job = run_cycle(engine, job);
+		if (unlikely(!job))
+			return leave_unfinished(engine, engine->running);
+		now = cycle_done(engine, job, CYCLE_AT_DEADLINE);
+		if (!plan_next_step(engine, job, now) || now >= job->undisturbed_until)
+			return now;
+	}
+}
+
+static void count_extra_call(struct job *job, u64 start, u64 start_ns)
+{
+	u64 late_ns = clock_span_ns(&job->clock, start - job->due);
+
+	job->counters.extra_calls++;
+	/* The last period's work has run into this one. */
+	if (job->period && start > job_deadline(job) && !job->stopping)
+		job->counters.overruns++;
+	if (late_ns > job->stats->max_extra_lateness_ns)
+		job->stats->max_extra_lateness_ns = late_ns;
+	job_check_lateness(job, late_ns, start_ns);
+}
+
+static u64 end_extra_call(struct engine *engine, struct job *job)
+{
+	u64 now;
+
+	job->io.args[JOB_ARG_IS_EXTRA_CALL] = false;
+	count_extra_call(job, job->start, job->start_ns);
+	now = port_now(engine);
+	job->yield_until = now;
+	plan_unusual_step(engine, job, READ_ONCE(job->shared->next_ns), now);
+	return now;
+}
+
+/* Make the call that hyp_next() asked for. Returns the time. */
+static noinline u64 serve_extra_call(struct engine *engine, struct job *job)
+{
+	u64 start, start_ns;
+
+	job->asked_at = 0;
+	port_prepare(engine, job, job->due);
+	job->start = start = port_spin(engine, job->due);
+	job->start_ns = start_ns = clock_time_ns(&job->clock, start);
+	if (job->ops->begin)
+		job->ops->begin(&job->io, start_ns);
+	job->io.args[JOB_ARG_IS_EXTRA_CALL] = true;
+	job = call_hyplet(engine, job, job->shared, port_now(engine), start_ns);
+	if (unlikely(!job))
+		return put_call_aside(engine, engine->running);
+	return end_extra_call(engine, job);
+}
+
+/* The job's duration is up, or the pulse that its stop was waiting for has ended. */
+static noinline u64 serve_finish(struct engine *engine, struct job *job)
+{
+	u64 now = port_spin(engine, job->due);
+
+	if (job->stopping)
+		roster_end(engine, job);
+	else
+		plan_stop(engine, job, now);
+	return port_now(engine);
+}
+
+/* A job with no deadlines has served an interrupt or a request. It goes back to waiting. */
+static void end_cycle_on_demand(struct engine *engine, struct job *job)
+{
+	if (unlikely(READ_ONCE(job->shared->next_ns)) && !job->failed) {
+		job_refuse_next(job, 0);
+		job->failed = !job->is_server;
+	}
+	if (job->is_server)
+		cycle_done(engine, job, CYCLE_ON_REQUEST);
+	else
+		cycle_done(engine, job, CYCLE_ON_EVENT);
+	if (job->failed)
+		roster_end(engine, job);
+	else if (job->phase != JOB_WAITING)
+		roster_move(engine, job, JOB_WAITING);
+}
+
+/* End a cycle that didn't run straight through from its deadline. */
+static void end_late_cycle(struct engine *engine, struct job *job)
+{
+	u64 now;
+
+	if (job->on_demand) {
+		end_cycle_on_demand(engine, job);
+		return;
+	}
+	now = cycle_done(engine, job, CYCLE_AFTER_WAIT);
+	roster_move(engine, job, JOB_TIMED);
+	plan_next_step(engine, job, now);
+}
+
+/* The offlet has what it was waiting for. Call the hyplet, if there is one, and end the cycle. */
+static void serve_ready_job(struct engine *engine, struct job *job, u64 start)
+{
+	u64 ready_ns = clock_time_ns(&job->clock, job->ready_at);
+
+	if (job->on_demand) {
+		job->start = start;
+		job->start_ns = ready_ns;
+	}
+	if (job->has_hyplet) {
+		port_prepare(engine, job, start);
+		job = call_hyplet(engine, job, job->shared, start, ready_ns);
+	}
+	if (unlikely(!job))
+		put_call_aside(engine, engine->running);
+	else
+		end_late_cycle(engine, job);
+}
+
+static noinline u64 end_resumed_call(struct engine *engine, struct job *job)
+{
+	job->due = job->due_of_call;
+	if (job->step == JOB_EXTRA_CALL) {
+		job->phase = JOB_TIMED;
+		return end_extra_call(engine, job);
+	}
+	end_late_cycle(engine, job);
+	return port_now(engine);
+}
+
+/* Returns the time. */
+static __always_inline u64 resume_call(struct engine *engine, struct job *job)
+{
+	job = act_on_outcome(engine, job, port_resume(engine, job));
+	if (job)
+		return end_resumed_call(engine, job);
+	/* It is aside already, and waits afresh. */
+	return engine->running->interrupted_at = port_now(engine);
+}
+
+#endif
