@@ -28,7 +28,7 @@ parts = {
     ['bus', 'machine'], []],
   'report': [
     files('common/report/counters.c', 'common/report/lateness.c', 'common/report/reasons.c',
-      'common/report/report.c', 'common/report/saved.c'),
+      'common/report/circuit_report.c', 'common/report/report.c', 'common/report/saved.c'),
     ['task', 'machine'], ['jansson']],
   'hypfile': [
     files('common/hypfile/allowed.c', 'common/hypfile/analyser.c', 'common/hypfile/complaints.c',

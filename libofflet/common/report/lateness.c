@@ -60,3 +60,44 @@ json_t *report_lateness(const struct hyplet_stats *stats)
 			 "max_at_ns", (json_int_t)stats->max_at_ns, "sum",
 			 (json_int_t)stats->sum_ns, "histogram", histogram);
 }
+
+/* Undoes report_lateness(), and adds the result to @stats. */
+static void add_lateness(struct hyplet_stats *stats, const json_t *lateness)
+{
+	u64 count = report_integer(lateness, "samples"), max_ns = report_integer(lateness, "max");
+	long double mean = report_number(lateness, "mean");
+	long double stddev = report_number(lateness, "stddev");
+	u128 squares = (u128)stats->squares_high << 64 | stats->squares_low;
+	const json_t *bucket;
+	size_t index;
+
+	if (!count)
+		return;
+	if (!stats->count || max_ns > stats->max_ns) {
+		stats->max_ns = max_ns;
+		stats->max_at_ns = report_integer(lateness, "max_at_ns");
+	}
+	stats->min_ns = MIN(stats->min_ns, (u64)report_integer(lateness, "min"));
+	stats->count += count;
+	stats->sum_ns += report_integer(lateness, "sum");
+
+	/* The limit keeps the conversion defined, whatever a thread task's process has claimed. */
+	squares += (u128)fminl(roundl((stddev * stddev + mean * mean) * count), 0x1p127L);
+	stats->squares_low = (u64)squares;
+	stats->squares_high = (u64)(squares >> 64);
+	json_array_foreach(report_get(lateness, "histogram"), index, bucket)
+		stats->buckets[stats_bucket(report_integer(bucket, "from_ns"))] +=
+			report_integer(bucket, "count");
+}
+
+json_t *report_joint_lateness(const json_t *reports)
+{
+	struct hyplet_stats stats;
+	const json_t *report;
+	size_t index;
+
+	stats_clear(&stats);
+	json_array_foreach(reports, index, report)
+		add_lateness(&stats, report_get(report, "lateness_ns"));
+	return report_lateness(&stats);
+}

@@ -138,9 +138,30 @@ static void add_variables(json_t *report, const char *key, const char *types_key
 	json_object_set_new(report, types_key, types);
 }
 
+/* Only the parameters that have a range or a wire are listed. */
+static void add_ranges_and_wires(json_t *report, const struct hyplet_variables *params)
+{
+	json_t *ranges = json_object(), *wires = json_object();
+
+	for (size_t i = 0; i < params->count && i < HYPLET_MAX_VARIABLES; i++) {
+		const struct hyplet_variable *at = &params->at[i];
+		auto_json json_t *name = TEXT_OF(at->name);
+
+		if (at->has_range)
+			json_object_set_new(ranges, json_string_value(name),
+					    json_pack("{so so}", "least",
+						      report_value(at->type, at->least), "most",
+						      report_value(at->type, at->most)));
+		if (*at->wired_to)
+			json_object_set_new(wires, json_string_value(name), TEXT_OF(at->wired_to));
+	}
+	json_object_set_new(report, "param_ranges", ranges);
+	json_object_set_new(report, "wires", wires);
+}
+
 static json_t *period_of(const struct hyplet_config *config)
 {
-	if (!config->period_ns || !config->period_divisor)
+	if (!config->period_ns || !config->period_divisor || HYPLET_IS_IDLE_HEAD(config))
 		return json_null();
 	return json_real((double)config->period_ns / (double)config->period_divisor);
 }
@@ -197,6 +218,8 @@ json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
 	json_object_set_new(report, "fault", fault_of(status, runtime));
 	add_variables(report, "values", "value_types", &status->values);
 	add_variables(report, "params", "param_types", &status->params);
+	add_ranges_and_wires(report, &status->params);
+	json_object_set_new(report, "held_safe", json_boolean(false));
 	add_definition(report, config);
 	json_object_set_new(report, "hyplet_digest",
 			    status->digest ? hexadecimal(status->digest) : json_null());

@@ -26,8 +26,19 @@ json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
  * not take over @parts.
  */
 json_t *report_circuit(const json_t *parts);
+bool report_is_circuit(const json_t *report);
+
+/* "wheel", from the report of rover:wheel */
+const char *report_member_name(const json_t *member);
+
+/* A new array like @reports, but with each circuit's members in place of the circuit */
+json_t *report_list_tasks(const json_t *reports);
 
 json_t *report_lateness(const struct hyplet_stats *stats);
+
+/* The lateness of all the cycles of an array of reports, as if they were one task's */
+json_t *report_joint_lateness(const json_t *reports);
+
 json_t *report_value(uint32_t type, uint64_t bits);
 
 /* Fails unless @report, which was read from the file @path, can be shown without misreading it. */

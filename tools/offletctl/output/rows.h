@@ -16,9 +16,9 @@ struct rows {
 	clockid_t clock;
 	int64_t offset_ns;
 	size_t count;
-	char names[HYPLET_MAX_VARIABLES][HYPLET_WORD_SIZE];
+	char names[HYPLET_MAX_VARIABLES][HYPLET_NAME_SIZE];
 	/* Each name as a JSON key, with the comma before it and the colon after. */
-	char json_keys[HYPLET_MAX_VARIABLES][8 * HYPLET_WORD_SIZE];
+	char json_keys[HYPLET_MAX_VARIABLES][8 * HYPLET_NAME_SIZE];
 	uint32_t types[HYPLET_MAX_VARIABLES];
 	struct vcd_writer vcd;
 	bool are_levels; /* a poller's inputs, rather than numbers */

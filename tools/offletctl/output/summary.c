@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
-/* One task's report, as text. */
+/* One task's or one circuit's report, as text. */
 #include <math.h>
 #include <sys/param.h>
 
 #include "common/report/counters.h"
 #include "decades.h"
+#include "members.h"
 #include "terminal.h"
 
 #define BAR_WIDTH 40
@@ -15,18 +16,83 @@ static struct text duration_at(const json_t *report, const char *path)
 	return text_duration(report_number(report, path));
 }
 
-static void show_variables(FILE *stream, const char *label, const json_t *variables)
+/* A parameter is followed by the source of its wire, if @wires has one for it. */
+static void show_variables(FILE *stream, const char *label, const json_t *variables,
+			   const json_t *wires)
 {
 	const char *name, *before = label;
 	json_t *value;
 
 	json_object_foreach((json_t *)variables, name, value) {
+		const json_t *source = json_object_get(wires, name);
+
 		fprintf(stream, "%s%s=%s", before, text_plain(name).s,
 			json_is_null(value) ? "-" : value_text(value).s);
+		if (source)
+			fprintf(stream, " (%s)", value_text(source).s);
 		before = "  ";
 	}
 	if (before != label)
 		fputc('\n', stream);
+}
+
+static void show_values_and_params(FILE *stream, const json_t *report)
+{
+	show_variables(stream, "  values    ", report_get(report, "values"), NULL);
+	show_variables(stream, "  params    ", report_get(report, "params"),
+		       report_get(report, "wires"));
+}
+
+/* A line for each member that has anything at @key. Only the first line has the label. */
+static void show_members_variables(FILE *stream, const json_t *circuit, const char *key)
+{
+	const json_t *members = report_get(circuit, "tasks"), *member;
+	bool are_params = !strcmp(key, "params");
+	const char *label = key;
+	size_t index, width = 0;
+
+	json_array_foreach(members, index, member)
+		width = MAX(width, strlen(text_plain(report_member_name(member)).s));
+	json_array_foreach(members, index, member) {
+		if (!json_object_size(report_get(member, key)))
+			continue;
+		fprintf(stream, "  %-*s %-*s", LABEL_WIDTH, label, (int)width,
+			text_plain(report_member_name(member)).s);
+		show_variables(stream, "  ", report_get(member, key),
+			       are_params ? report_get(member, "wires") : NULL);
+		label = "";
+	}
+}
+
+static void show_held_safe(FILE *stream, const json_t *report)
+{
+	struct text held = {};
+	const json_t *member;
+	size_t index;
+
+	if (!json_is_true(report_get(report, "held_safe")))
+		return;
+	json_array_foreach(report_get(report, "tasks"), index, member)
+		if (json_is_true(report_get(member, "held_safe")))
+			text_list_add(&held, report_member_name(member));
+	fprintf(stream, "  held      %ssafe_if holds the outputs%s%s at their safe levels%s\n",
+		colour(stream, YELLOW), *held.s ? " of " : "", text_plain(held.s).s,
+		colour(stream, PLAIN));
+}
+
+static void show_circuit(FILE *stream, const json_t *circuit)
+{
+	const json_t *record = report_get(circuit, "record");
+
+	if (json_is_object(record))
+		fprintf(stream, "  record    every %s  cycles %lld  missed %lld  lost %lld\n",
+			duration_at(circuit, "period_ns").s, report_integer(record, "cycles"),
+			report_integer(record, "missed"), report_integer(record, "lost"));
+	fputc('\n', stream);
+	show_members(stream, circuit);
+	fputc('\n', stream);
+	show_members_variables(stream, circuit, "values");
+	show_members_variables(stream, circuit, "params");
 }
 
 /* The bars are logarithmic, because the rare cycles in the tail are the ones that matter. */
@@ -72,6 +138,14 @@ static void show_histogram(FILE *stream, const json_t *report)
 		show_bar(stream, step, counts[step], bar_width(counts[step], most));
 }
 
+static void show_core_and_period(FILE *stream, const json_t *report)
+{
+	if (json_is_integer(report_get(report, "cpu")))
+		fprintf(stream, " on CPU %lld", report_integer(report, "cpu"));
+	if (report_number(report, "period_ns") > 0)
+		fprintf(stream, ", every %s", duration_at(report, "period_ns").s);
+}
+
 static void show_heading(FILE *stream, const json_t *report)
 {
 	const char *state = report_string(report, "state");
@@ -81,10 +155,11 @@ static void show_heading(FILE *stream, const json_t *report)
 		colour(stream, strcmp(state, "failed") ? GREEN : RED), text_plain(state).s,
 		colour(stream, PLAIN), duration_at(report, "elapsed_ns").s,
 		text_plain(report_string(report, "runtime")).s);
-	if (json_is_integer(report_get(report, "cpu")))
-		fprintf(stream, " on CPU %lld", report_integer(report, "cpu"));
-	if (report_number(report, "period_ns") > 0)
-		fprintf(stream, ", every %s", duration_at(report, "period_ns").s);
+	/* Each member has a core and a period of its own. */
+	if (report_is_circuit(report))
+		fprintf(stream, ", a circuit of %zu", json_array_size(report_get(report, "tasks")));
+	else
+		show_core_and_period(stream, report);
 	fputs(json_is_true(report_get(report, "injected")) ? ", injected\n" : "\n", stream);
 	if (*report_string(report, "description"))
 		fprintf(stream, "  about     %s\n",
@@ -128,8 +203,11 @@ void show_report(FILE *stream, const json_t *report, enum report_detail detail)
 	if (json_is_object(report_get(report, "fault")))
 		fprintf(stream, "  fault     %s%s%s\n", colour(stream, RED), fault_text(report).s,
 			colour(stream, PLAIN));
-	show_variables(stream, "  values    ", report_get(report, "values"));
-	show_variables(stream, "  params    ", report_get(report, "params"));
+	show_held_safe(stream, report);
+	if (report_is_circuit(report))
+		show_circuit(stream, report);
+	else
+		show_values_and_params(stream, report);
 	/* A simulated clock says nothing about timing, so its lateness is left out. */
 	if (!report_integer(lateness, "samples") ||
 	    !strcmp(report_string(report, "runtime"), "simulate"))

@@ -88,8 +88,11 @@ struct text value_text(const json_t *value)
 struct text fault_text(const json_t *report)
 {
 	const json_t *fault = report_get(report, "fault");
-	char symbol[160] = "", place[320] = "", pc[64] = "", text[1024];
+	const char *task = report_string(fault, "task");
+	char culprit[80] = "", symbol[160] = "", place[320] = "", pc[64] = "", text[1024];
 
+	if (*task && strcmp(task, report_string(report, "name")) != 0)
+		snprintf(culprit, sizeof(culprit), "%s: ", task);
 	if (*report_string(fault, "symbol"))
 		snprintf(symbol, sizeof(symbol), " in %s()", report_string(fault, "symbol"));
 	if (*report_string(fault, "file"))
@@ -97,9 +100,24 @@ struct text fault_text(const json_t *report)
 			 report_integer(fault, "line"));
 	if (strcmp(report_string(fault, "pc"), "0x0") != 0)
 		snprintf(pc, sizeof(pc), ", pc %s", report_string(fault, "pc"));
-	snprintf(text, sizeof(text), "%s%s%s%s: %s", report_string(fault, "reason"), symbol, place,
-		 pc, report_string(fault, "detail"));
+	snprintf(text, sizeof(text), "%s%s%s%s%s: %s", culprit, report_string(fault, "reason"),
+		 symbol, place, pc, report_string(fault, "detail"));
 	return text_plain(text);
+}
+
+struct text cpu_text(const json_t *report)
+{
+	const json_t *cpu = report_get(report, "cpu");
+
+	if (json_is_null(cpu))
+		return (struct text){ "any" };
+	return value_text(cpu);
+}
+
+bool report_is_trouble(const json_t *report)
+{
+	return !strcmp(report_string(report, "state"), "failed") ||
+	       !strcmp(report_string(report, "state"), "stranded");
 }
 
 struct text origin_text(const json_t *report)
@@ -141,4 +159,35 @@ void table_cell(struct libscols_line *line, size_t column, const char *format, .
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
 	scols_line_set_data(line, column, text_plain(text).s);
+}
+
+void table_add_number_column(struct libscols_table *table, const char *heading, bool is_shown)
+{
+	scols_table_new_column(table, heading, 0, is_shown ? SCOLS_FL_RIGHT : SCOLS_FL_HIDDEN);
+}
+
+void table_state_cell(struct libscols_line *line, size_t column, const json_t *report)
+{
+	const char *state = report_string(report, "state"), *ink = "green";
+
+	if (report_is_trouble(report))
+		ink = "red";
+	/* A circuit runs on while some of its members are held safe, and their lines say which. */
+	if (!strcmp(state, "running") && json_is_true(report_get(report, "held_safe")) &&
+	    !report_is_circuit(report)) {
+		state = "held-safe";
+		ink = "brown";
+	}
+	table_cell(line, column, "%s", state);
+	scols_cell_set_color(scols_line_get_cell(line, column), ink);
+}
+
+void table_counter_cell(struct libscols_line *line, size_t column, const json_t *report,
+			const struct counter *counter)
+{
+	json_int_t count = report_integer(report, counter->name);
+
+	table_cell(line, column, "%lld", count);
+	if (count && counter->is_trouble)
+		scols_cell_set_color(scols_line_get_cell(line, column), "brown");
 }

@@ -5,6 +5,7 @@
 
 #include <libsmartcols.h>
 
+#include "common/report/counters.h"
 #include "common/report/report.h"
 #include "common/util/text.h"
 
@@ -26,8 +27,17 @@ void show_json(FILE *stream, const json_t *json, enum json_layout layout);
 /* A number or a word as a cell shows it; null is "". */
 struct text value_text(const json_t *value);
 
-/* "runaway in step() at spin.c:12, pc 0x...: the hyplet outlasted its budget" */
+/*
+ * "runaway in step() at spin.c:12, pc 0x...: the hyplet outlasted its budget". A circuit's starts
+ * with the member that is to blame.
+ */
 struct text fault_text(const json_t *report);
+
+/* A number, or "any" for a task on the online cores */
+struct text cpu_text(const json_t *report);
+
+/* Whether a task has failed, or a core is stranded */
+bool report_is_trouble(const json_t *report);
 
 /* Where it was measured: board, kernel, counter, and whether it was emulated. */
 struct text origin_text(const json_t *report);
@@ -40,6 +50,10 @@ void show_report(FILE *stream, const json_t *report, enum report_detail detail);
 struct libscols_table *table_new(const char *const *headings);
 printf_like(3, 4) void table_cell(struct libscols_line *line, size_t column, const char *format,
 				  ...);
+void table_add_number_column(struct libscols_table *table, const char *heading, bool is_shown);
+void table_state_cell(struct libscols_line *line, size_t column, const json_t *report);
+void table_counter_cell(struct libscols_line *line, size_t column, const json_t *report,
+			const struct counter *counter);
 DEFINE_CLEANUP(struct libscols_table *, scols_unref_table)
 #define auto_table cleanup(scols_unref_table_p)
 

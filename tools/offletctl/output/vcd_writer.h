@@ -18,7 +18,7 @@
 enum vcd_kind { VCD_LEVEL, VCD_BYTE, VCD_LONG, VCD_REAL };
 
 struct vcd_signal {
-	char name[5 * HYPLET_WORD_SIZE]; /* room for escapes, and to tell equal names apart */
+	char name[5 * HYPLET_NAME_SIZE]; /* room for escapes, and to tell equal names apart */
 	enum vcd_kind kind;
 	int64_t integer;
 	double real;

@@ -11,6 +11,6 @@ int final_report_show(const json_t *report, FILE *stream, const struct options *
 		show_report(stream, report, REPORT_WITH_HISTOGRAM);
 	if (strcmp(report_string(report, "state"), "failed") != 0)
 		return 0;
-	return fail(-EIO, "task %s failed: %s", report_string(report, "name"),
-		    fault_text(report).s);
+	return fail(-EIO, "%s %s failed: %s", report_is_circuit(report) ? "circuit" : "task",
+		    report_string(report, "name"), fault_text(report).s);
 }

@@ -6,24 +6,6 @@
 #include "options.h"
 #include "output/terminal.h"
 
-static bool is_trouble(const json_t *report)
-{
-	return !strcmp(report_string(report, "state"), "failed") ||
-	       !strcmp(report_string(report, "state"), "stranded");
-}
-
-static void state_cell(struct libscols_line *line, size_t column, const json_t *report)
-{
-	table_cell(line, column, "%s", report_string(report, "state"));
-	scols_cell_set_color(scols_line_get_cell(line, column),
-			     is_trouble(report) ? "red" : "green");
-}
-
-static void add_number_column(struct libscols_table *table, const char *heading, bool is_shown)
-{
-	scols_table_new_column(table, heading, 0, is_shown ? SCOLS_FL_RIGHT : SCOLS_FL_HIDDEN);
-}
-
 /* add_task_line() fills the columns in the same order. */
 static struct libscols_table *new_task_table(const json_t *tasks)
 {
@@ -35,42 +17,43 @@ static struct libscols_table *new_task_table(const json_t *tasks)
 
 	for (size_t i = 0; i < report_counter_count; i++)
 		if (report_counters[i].heading)
-			add_number_column(table, report_counters[i].heading, true);
-	add_number_column(table, "WORST", true);
+			table_add_number_column(table, report_counters[i].heading, true);
+	table_add_number_column(table, "WORST", true);
 
 	/* The table is wide, and few tasks call hyp_next(). */
 	json_array_foreach(tasks, index, task)
 		has_extra_calls |= report_integer(task, "extra_calls") != 0;
-	add_number_column(table, "EXTRA", has_extra_calls);
-	add_number_column(table, "WORST-EXTRA", has_extra_calls);
+	table_add_number_column(table, "EXTRA", has_extra_calls);
+	table_add_number_column(table, "WORST-EXTRA", has_extra_calls);
 	return table;
 }
 
-static void add_task_line(struct libscols_table *table, const json_t *task)
+static void add_task_line(struct libscols_table *table, const json_t *task, const char *indent)
 {
 	struct libscols_line *line = scols_table_new_line(table, NULL);
-	const json_t *cpu = report_get(task, "cpu");
 	size_t column = 0;
 
-	table_cell(line, column++, "%s", report_string(task, "name"));
-	state_cell(line, column++, task);
+	table_cell(line, column++, "%s%s", indent, report_string(task, "name"));
+	table_state_cell(line, column++, task);
 	table_cell(line, column++, "%s", report_string(task, "runtime"));
-	table_cell(line, column++, "%s", json_is_null(cpu) ? "any" : value_text(cpu).s);
-	for (size_t i = 0; i < report_counter_count; i++) {
-		const struct counter *counter = &report_counters[i];
-		json_int_t count = report_integer(task, counter->name);
-
-		if (!counter->heading)
-			continue;
-		table_cell(line, column, "%lld", count);
-		if (count && counter->is_trouble)
-			scols_cell_set_color(scols_line_get_cell(line, column), "brown");
-		column++;
-	}
+	table_cell(line, column++, "%s", cpu_text(task).s);
+	for (size_t i = 0; i < report_counter_count; i++)
+		if (report_counters[i].heading)
+			table_counter_cell(line, column++, task, &report_counters[i]);
 	table_cell(line, column++, "%s", text_duration(report_number(task, "lateness_ns.max")).s);
 	table_cell(line, column++, "%lld", report_integer(task, "extra_calls"));
 	table_cell(line, column, "%s",
 		   text_duration(report_number(task, "max_extra_lateness_ns")).s);
+}
+
+static void add_task_and_members(struct libscols_table *table, const json_t *task)
+{
+	const json_t *member;
+	size_t index;
+
+	add_task_line(table, task, "");
+	json_array_foreach(report_get(task, "tasks"), index, member)
+		add_task_line(table, member, "  ");
 }
 
 static void show_tasks(const json_t *tasks)
@@ -80,13 +63,13 @@ static void show_tasks(const json_t *tasks)
 	size_t index;
 
 	json_array_foreach(tasks, index, task)
-		add_task_line(table, task);
+		add_task_and_members(table, task);
 	if (json_array_size(tasks))
 		scols_print_table(table);
 	else
 		puts("No task is running.");
 	json_array_foreach(tasks, index, task)
-		if (is_trouble(task))
+		if (report_is_trouble(task))
 			printf("%s: %s%s%s\n", text_plain(report_string(task, "name")).s,
 			       colour(stdout, RED), fault_text(task).s, colour(stdout, PLAIN));
 }
@@ -109,7 +92,7 @@ static void show_cores(const json_t *cores)
 		if (*report_string(core, "cause"))
 			text_list_add(&note, report_string(core, "cause"));
 		table_cell(line, 0, "%lld", report_integer(core, "cpu"));
-		state_cell(line, 1, core);
+		table_state_cell(line, 1, core);
 		table_cell(line, 2, "%zu", json_array_size(report_get(core, "tasks")));
 		table_cell(line, 3, "%s", note.s);
 	}
@@ -129,9 +112,9 @@ static bool show_all(json_t *status, const struct options *options)
 	size_t index;
 
 	json_array_foreach(tasks, index, item)
-		trouble |= is_trouble(item);
+		trouble |= report_is_trouble(item);
 	json_array_foreach(cores, index, item)
-		trouble |= is_trouble(item);
+		trouble |= report_is_trouble(item);
 	if (options->json) {
 		show_json(stdout, status, SHOW_INDENTED);
 		return trouble;
@@ -151,7 +134,7 @@ static bool show_one(const json_t *report, const struct options *options)
 		show_json(stdout, report, SHOW_INDENTED);
 	else
 		show_report(stdout, report, REPORT_BRIEF);
-	return is_trouble(report);
+	return report_is_trouble(report);
 }
 
 static int status_main(const struct options *options)
@@ -178,6 +161,6 @@ const struct verb verb_status = {
 	.arguments = "[TASK]",
 	.most_words = 1,
 	.options = { OPTION_ALL, OPTION_JSON },
-	.examples = { "", "spindle --json" },
+	.examples = { "", "spindle --json", "rover", "rover:wheel" },
 	.run = status_main,
 };
