@@ -12,7 +12,7 @@ and as a member of a circuit, where any parameter may be wired to a value.
 
 Below, a number in brackets is a parameter's default; with none, it is 0. Counts
 and times in nanoseconds are longs, of 64 bits. Each hyplet declares a budget:
-5us for lowpass, and 1.5us or 2us for the others.
+5us for lowpass, and 2us for the others.
 
 # DEVICES
 
@@ -29,6 +29,17 @@ applies from the next window.
 The speed is timed from edge to edge, over the window or the last four edges,
 whichever is longer. It needs two edges, and falls to 0 once the next edge
 is twice as long in coming as the speed implies.
+
+The optional input z is the index. Its rise makes position 0, and leaves the speed
+alone. An index that is wider than one count rises at another place in each
+direction. index_mode says which rises count:
+
+[[ 0
+:[ None
+|  1
+:  The first, which is printed. This is the default. To home again, give 0 for one window or more, and then 1
+|  2
+:  All, so that position is the angle within a turn
 
 ## nec
 
@@ -69,8 +80,9 @@ together with out. Give dir "safe: hold", so that a stop doesn't either.
 
 ## stepper
 
-Input limit; outputs pulse, dir. Parameters: target, speed (steps a second;
-0 pauses), pulse_ns, limit_end and clearance. Changes apply at the next call.
+Outputs pulse and dir, and the optional input limit. Parameters: target, speed
+(1000 steps a second; 0 pauses), acceleration, pulse_ns (5us), limit_end and
+clearance. Changes apply at the next call, or during a ramp after the next step.
 A late edge shortens a pulse, so keep pulse_ns well above the least that the
 driver needs.
 
@@ -80,6 +92,14 @@ slowed the move. clipped is 1 while the speed is held to one step in twice
 pulse_ns, while pulse_ns is 0, or while a parameter makes no sense, which
 pauses the motor. There is a row at the target, and when blocked or clipped
 changes.
+
+acceleration is in steps a second, each second, up to 1e12. With 0 the motor starts
+and stops at full speed. Otherwise it ramps up, and down to end on the exact
+count; its first and last steps are at a speed of at most √acceleration. A lower
+speed, a pause and a new target are all reached by braking. So a target inside
+the braking distance is passed, and then returned to. The limit, a *safe_if* and
+the end of the task stop the pulses at once, so a fast motor may slip. Under a
+*safe_if*, position also goes on counting steps that are not made.
 
 While the limit is active it bars the direction of the step that ran into it,
 so one input can serve a switch at each end. If it closes again within 10ms,

@@ -11,7 +11,7 @@
  */
 #define NO_VALUE (-1)
 
-HYP_BUDGET(1500);
+HYP_BUDGET(2000);
 /* Doubles, so that any value can be wired to them */
 HYP_PARAM(double, trip, 0); /* anything but 0 trips, even a NaN */
 HYP_PARAM(double, reset, NO_VALUE);

@@ -5,7 +5,7 @@
 
 #include "show.h"
 
-HYP_BUDGET(1500);
+HYP_BUDGET(2000);
 HYP_PARAM(double, a, 0);
 HYP_PARAM(double, b, 0);
 HYP_PARAM(double, gain_a, 1);

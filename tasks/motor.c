@@ -4,7 +4,7 @@
 #include <offlet/hyplet.h>
 #include <stdbool.h>
 
-HYP_BUDGET(1500);
+HYP_BUDGET(2000);
 HYP_OUTPUT(out);
 HYP_OUTPUT(dir); /* active for a negative duty */
 HYP_PARAM(double, duty, 0);

@@ -6,6 +6,7 @@
 #include <offlet/hyplet.h>
 #include <stdbool.h>
 
+HYP_BUDGET(2000);
 HYP_INPUT(ir); /* active during a burst */
 HYP_VALUE(long, address); /* 16 bits, low byte first, if the second byte isn't the first inverted */
 HYP_VALUE(long, command);

@@ -2,6 +2,7 @@
 /* Measure pulses: a row as each one ends. One that began before the task did is left out. */
 #include <offlet/hyplet.h>
 
+HYP_BUDGET(2000);
 HYP_INPUT(signal);
 HYP_PARAM(long, timeout_ns, 0); /* with no edge for this long, pulses have stopped; 0: automatic */
 HYP_VALUE(long, width_ns);

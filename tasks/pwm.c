@@ -3,6 +3,7 @@
 #include <offlet/hyplet.h>
 #include <stdbool.h>
 
+HYP_BUDGET(2000);
 HYP_OUTPUT(out);
 HYP_PARAM(long, width_ns, 0); /* 0 is off, and a period or more is fully on */
 HYP_PARAM(long, timeout_ns, 0); /* if not 0: off unless `set` has run within this time */

@@ -10,9 +10,16 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
+/* At which rises of z the position is made 0 */
+enum index_mode { INDEX_NEVER, INDEX_ONCE, INDEX_ALWAYS };
+
+HYP_BUDGET(2000);
 HYP_INPUT(a);
 HYP_INPUT(b);
+HYP_OPTIONAL_INPUT(z); /* the index, which is active at one place in each turn */
 HYP_PARAM(long, window_ns, 10000000); /* how often the speed is measured */
+HYP_PARAM(long, index_mode, INDEX_ONCE);
+HYP_RANGE(index_mode, INDEX_NEVER, INDEX_ALWAYS);
 HYP_VALUE(long, position);
 HYP_VALUE(long, illegal); /* polls in which both inputs had changed, so that a step was lost */
 HYP_VALUE(long, speed); /* counts a second */
@@ -22,7 +29,11 @@ HYP_VALUE(long, speed); /* counts a second */
 /* An encoder's four kinds of edge are unevenly spaced, which a whole cycle of them evens out. */
 #define CYCLE_EDGES 4
 
-/* Edge n lies between the positions n - 1 and n, from whichever side it is crossed. */
+/* The position as if there were no index. The speed comes from this, so an index leaves it alone.
+ */
+static long travel;
+
+/* Edge n lies between the travels n - 1 and n, from whichever side it is crossed. */
 struct edge {
 	long number;
 	long at_ns;
@@ -70,8 +81,9 @@ static void add_edge(struct edge next)
 
 static void count(long now_ns, bool is_up)
 {
-	long number = position + is_up;
+	long number = travel + is_up;
 
+	travel += is_up ? 1 : -1;
 	position += is_up ? 1 : -1;
 	if (!run_length || number != run[0].number)
 		add_edge((struct edge){ number, now_ns });
@@ -118,9 +130,9 @@ static void plan_window(long now_ns)
 /* A row for each window in which something happened. One for each edge would flood the ring. */
 static void end_window(long now_ns)
 {
-	static long shown_position, shown_illegal;
+	static long shown_position, shown_travel, shown_illegal;
 	long shown_speed = speed;
-	bool has_turned = (position - shown_position) * speed < 0;
+	bool has_turned = (travel - shown_travel) * speed < 0;
 
 	if (window_has_edge)
 		speed = measure_speed(now_ns);
@@ -130,8 +142,24 @@ static void end_window(long now_ns)
 	if (position != shown_position || illegal != shown_illegal || speed != shown_speed)
 		hyp_emit();
 	shown_position = position;
+	shown_travel = travel;
 	shown_illegal = illegal;
 	plan_window(now_ns);
+}
+
+static void watch_index(bool has_risen)
+{
+	static bool has_homed;
+
+	if (index_mode != INDEX_ONCE)
+		has_homed = false;
+	if (!has_risen || index_mode == INDEX_NEVER || has_homed)
+		return;
+	position = 0;
+	if (index_mode == INDEX_ONCE) {
+		has_homed = true;
+		hyp_print_integers("found the index");
+	}
 }
 
 /* Out of line, so that an idle poll saves no registers for it. */
@@ -145,6 +173,8 @@ static __attribute__((noinline)) void count_and_measure(long now_ns, long inputs
 		illegal++;
 	else if (moved)
 		count(now_ns, differ == (moved == a));
+	if (z)
+		watch_index(inputs & changed & z);
 	if (now_ns >= window_end_ns)
 		end_window(now_ns);
 }

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: MIT
 /*
- * Step a motor's driver to a target at a steady speed. The task's rate only sets how soon a new
- * target or speed is noticed: each edge is placed by hyp_next().
+ * Step a motor's driver to a target, at a steady speed or with ramps. The task's rate only sets how
+ * soon a new target or speed is noticed: each edge is placed by hyp_next().
  */
 #include <offlet/hyplet.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
-HYP_INPUT(limit); /* while active, no step is made towards the end that it guards */
+#include "stepper_ramp.h"
+
+HYP_BUDGET(2000);
+HYP_OPTIONAL_INPUT(limit); /* while active, no step is made towards the end that it guards */
 HYP_OUTPUT(pulse);
 HYP_OUTPUT(dir); /* active towards higher positions */
 HYP_PARAM(long, target, 0);
@@ -15,19 +18,20 @@ HYP_PARAM(long, speed, 1000); /* steps a second; 0 pauses */
 HYP_PARAM(long, pulse_ns, 5000); /* also the least gap after a pulse, and how long `dir` settles */
 HYP_PARAM(long, limit_end, 0); /* 1 or -1 if the switch is known to be at the top or the bottom */
 HYP_PARAM(long, clearance, 16); /* the steps from a switch's edge within which it may chatter */
+HYP_PARAM(long, acceleration, 0); /* steps a second, each second; 0 starts and stops at once */
+HYP_RANGE(acceleration, 0, MOST_ACCELERATION);
 HYP_VALUE(long, position); /* of the pulses that have ended */
 HYP_VALUE(long, blocked);
 HYP_VALUE(long, clipped); /* 1 while the parameters can't be obeyed as they are */
 HYP_VALUE(long, late_steps); /* so late that the time was not made up */
 
-#define SECOND_NS 1000000000L
 #define LONGEST_PULSE_NS (3600 * SECOND_NS)
 #define BOUNCE_NS 10000000L /* no machine goes from one end to the other this quickly */
 
 enum { DOWN = -1, NEITHER = 0, UP = 1, EITHER = 2 };
 
 /* The parameters, as far as they can be obeyed. An interval of 0 pauses. */
-static long width_ns, interval_ns;
+static long width_ns, interval_ns, top_speed;
 
 static long outputs;
 static long heading; /* what `dir` says */
@@ -36,8 +40,19 @@ static long ready_ns; /* no output may change before this */
 static long slot_ns; /* the latest pulse's place on the grid of steps */
 static bool is_on_grid; /* the next step follows it with no pause, turn or new speed */
 
+/* The motion at the latest pulse, and at the next if that has been planned */
+static struct pace pace, planned;
+
 /* Where the switch was last seen closed, and which end it was taken for */
 static long closed_end, closed_ns, closed_position;
+
+/* The next step, if there is one, begins a new move. */
+static void stand_still(void)
+{
+	is_on_grid = false;
+	pace = (struct pace){};
+	planned = (struct pace){};
+}
 
 /* Parameters */
 
@@ -84,21 +99,28 @@ static bool adopt_parameters(void)
 
 static void notice_parameters(void)
 {
-	static long seen_speed, seen_pulse_ns, seen_limit_end, seen_clearance;
+	static long seen_speed, seen_pulse_ns, seen_limit_end, seen_clearance, seen_acceleration;
 	static bool has_looked;
 	long was_clipped = clipped;
 
 	if (has_looked && speed == seen_speed && pulse_ns == seen_pulse_ns &&
-	    limit_end == seen_limit_end && clearance == seen_clearance)
+	    limit_end == seen_limit_end && clearance == seen_clearance &&
+	    acceleration == seen_acceleration)
 		return;
 	has_looked = true;
 	seen_speed = speed;
 	seen_pulse_ns = pulse_ns;
 	seen_limit_end = limit_end;
 	seen_clearance = clearance;
+	seen_acceleration = acceleration;
 
-	is_on_grid = false;
 	clipped = !adopt_parameters();
+	top_speed = 0;
+	if (interval_ns)
+		top_speed = least_of(speed, most_of(SECOND_NS / interval_ns, 1));
+	/* In a ramp the next step keeps its time, and the new numbers apply from there on. */
+	if (!is_rolling(pace, acceleration) && !is_rolling(planned, acceleration))
+		stand_still();
 	if (clipped != was_clipped)
 		hyp_emit();
 }
@@ -169,19 +191,46 @@ static long change_outputs(long now_ns, long active)
 static long end_pulse(long now_ns)
 {
 	position += last_move;
-	if (position == target)
+	if (position == target && !is_rolling(pace, acceleration))
 		hyp_emit();
 	return change_outputs(now_ns, outputs & ~pulse);
 }
 
+static long way_to_target(void)
+{
+	return (target > position) - (target < position);
+}
+
+/* How many steps are wanted after the next. Unsigned, since the two may be over LONG_MAX apart. */
+static unsigned long steps_after_next(void)
+{
+	if (way_to_target() != heading)
+		return 0;
+	return ((unsigned long)target - (unsigned long)position) * heading - 1;
+}
+
+static struct pace plan_step(void)
+{
+	/* Even a steady move has a pace, for an acceleration that is given in the middle of it. */
+	if (!acceleration)
+		return (struct pace){ top_speed * top_speed, top_speed << SPEED_BITS, interval_ns };
+	if (!pace.square)
+		return first_pace(top_speed, acceleration, heading != last_move);
+	return next_pace(pace, top_speed, steps_after_next(), acceleration);
+}
+
 static long begin_pulse_when_due(long now_ns)
 {
-	/* From the speed as it is now, so that a new one doesn't wait out the old interval. */
-	long due_ns = last_move ? slot_ns + interval_ns : now_ns;
+	long due_ns;
+
+	/* A new speed drops a steady or slow plan, so that it doesn't wait out the old interval. */
+	if (!planned.square)
+		planned = plan_step();
+	due_ns = last_move ? slot_ns + planned.interval_ns : now_ns;
 
 	if (now_ns < due_ns)
 		return wait_until(due_ns);
-	if (is_on_grid && now_ns - due_ns < interval_ns / 2) {
+	if (is_on_grid && now_ns - due_ns < planned.interval_ns / 2) {
 		slot_ns = due_ns;
 	} else {
 		late_steps += is_on_grid;
@@ -189,13 +238,16 @@ static long begin_pulse_when_due(long now_ns)
 	}
 	is_on_grid = true;
 	last_move = heading;
+	pace = planned;
+	planned = (struct pace){};
 	return change_outputs(now_ns, outputs | pulse);
 }
 
 long step(long now_ns, long inputs, long changed, long unused)
 {
-	long wanted = (target > position) - (target < position);
 	bool is_closed = inputs & limit;
+	bool must_go_on;
+	long wanted;
 
 	notice_parameters();
 	watch_limit(now_ns, is_closed);
@@ -204,14 +256,17 @@ long step(long now_ns, long inputs, long changed, long unused)
 	if (outputs & pulse)
 		return end_pulse(now_ns);
 
+	/* Only the limit stops a motor that is too fast to stop. */
+	must_go_on = is_rolling(pace, acceleration);
+	wanted = must_go_on ? heading : way_to_target();
 	show_blocked(wanted && is_closed && (closed_end == wanted || closed_end == EITHER));
-	if (!wanted || blocked || !interval_ns) {
-		is_on_grid = false;
+	if (!wanted || blocked || (!interval_ns && !must_go_on)) {
+		stand_still();
 		return outputs;
 	}
 	if (heading != wanted) {
 		heading = wanted;
-		is_on_grid = false;
+		stand_still();
 		return change_outputs(now_ns, heading == UP ? dir : 0);
 	}
 	return begin_pulse_when_due(now_ns);

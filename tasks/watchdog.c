@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <offlet/hyplet.h>
 
-HYP_BUDGET(1500);
+HYP_BUDGET(2000);
 HYP_PARAM(long, timeout_ns, 500000000);
 HYP_RANGE(timeout_ns, 1, LONG_MAX);
 HYP_VALUE(long, expired);
