@@ -23,6 +23,7 @@ executable('released', 'programs/released.c', kwargs: program)
 shared_module('all_services', 'hyplets/all_services.c', kwargs: hyplet)
 
 static_library('control_layout', 'programs/control_layout.c', include_directories: includes)
+static_library('hyplet_host', 'programs/hyplet_host.c', include_directories: includes)
 if not meson.is_cross_build()
   shared_module('count', 'bench/count.c', name_prefix: '')
 endif
