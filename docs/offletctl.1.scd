@@ -33,25 +33,53 @@ task is expected, so will its file's name less the ending.
 	an output that takes nothing for 2s is given up, and the exit status is 1.
 
 *simulate* _file_
-	Run a task on a simulated clock, from time 0, with inputs from the VCD file
-	*--input*. "rate: max" polls at 1MHz. *--pins* _file_ records the outputs as
-	VCD. No row or print is lost, but a call that makes over a million is a runaway.
-	A long run shows its progress on a terminal.
+	Run a task or a circuit on a simulated clock, from time 0, with inputs from the
+	VCD file *--input*, from a *--plant*, or from both. Calls take no time, so
+	nothing is late and there is no admission. "rate: max" polls at 1MHz. An
+	interrupt can't be simulated. *--pins* _file_ records the outputs as VCD, each
+	under its key, or _member_._key_ in a circuit. No row or print is lost, but a
+	call that makes over a million is a runaway. A long run shows its progress on a
+	terminal.
+
+	A circuit's rows are those of its *record*, and each print follows its member's
+	name. All members share one core. Of those that fall due together, the fastest
+	runs first.
 
 	With *--for* it lasts that long, and the capture's last levels hold. Otherwise it
 	ends with the capture, once a cycle has seen the last edge and any debounce has
 	passed. If the file ends on an edge, a hyplet gets 3ms more and a sensor's offlet
 	200us, to see the quiet after it. A reading that is not done by then has no row.
-	A pulse in progress finishes, as at any clean stop.
+	A pulse in progress finishes, as at any clean stop. A circuit runs until all of
+	that is true of each member that reads the capture, and doesn't wait for slower
+	members further down the wires.
 
 	The values at the capture's first time hold from time 0. A signal that has none
 	there is low, or high with a pull-up, until its first. If that leaves an input's
 	starting level in doubt, a warning says so.
 
 	*--set* _time_:_key_=_value_, as in 500ms:target=200, changes a parameter at
-	that time, before a call that is due then. Give it as often as needed, in any
-	order. One that is too late for the run is an error. hyp_last_set_ns() gives
-	its time, or 1 for time 0.
+	that time, before a call that is due then. In a circuit the key is
+	_member_._parameter_, as in 500ms:loop.command=200. Give it as often as needed,
+	in any order; changes with the same time are made at once. A wired parameter, a
+	value out of range and a time that is too late for the run are errors.
+	hyp_last_set_ns() gives its time, or 1 for time 0, in every member.
+
+	*--plant* _file_ runs a second task file, a task or a circuit, as the world. Its
+	outputs drive the lines of the same name, and its inputs read the task's
+	outputs. Lines carry electrical levels, so each end applies its own *active* and
+	*debounce*. At each instant the plant runs first. So the task sees what the plant
+	has just set, and the plant sees the task's outputs at its next call. Give it a
+	period shorter than the shortest pulse that it must see, such as a sonar's 10us
+	trigger. It runs for as long as the task does. Its prints follow "plant:", and
+	its rows are dropped. If it fails, the run ends there with an error that names it.
+	*--set* 2s:plant:_key_=_value_ changes one of its parameters, say to press a
+	button, and doesn't count as a set of the task.
+
+	It is an error if the plant drives one of the task's outputs, or an input that
+	the capture has too. So is an input that neither drives, unless it has a pull-up
+	or a pull-down: then it rests at that level, with a warning. A plant's input that
+	is no output's line reads the capture if that has the signal, and is otherwise
+	low, or high with a pull-up. A plant's output that nothing reads is ignored.
 
 *start*, *restart* _task_
 	Drive offlet@_task_.service, and wait until it is ready; see *offletd*(8).

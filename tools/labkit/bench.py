@@ -3,7 +3,7 @@
 
 import json
 
-from . import bench_clock, bench_counts, build
+from . import bench_clock, bench_counts, bench_simulation, build
 from .bench_rows import markdown
 from .paths import BUILD, SOURCE
 from .steps import step
@@ -16,6 +16,7 @@ def run(as_json: bool, only: str | None, plot: bool) -> int:
     saved.mkdir(parents=True, exist_ok=True)
     rows = bench_counts.rows() if only != "clock" else []
     rows += bench_clock.rows(saved) if only != "counts" else []
+    rows += bench_simulation.rows() if only != "counts" else []
     print(json.dumps(rows, indent=2) if as_json else markdown(rows))
     if plot:
         build.for_pc()

@@ -24,7 +24,7 @@ static void declare_outputs(struct pin_recorder *recorder, struct sim_file *task
 	part->first_signal = recorder->vcd.count;
 	for (__u32 i = 0; i < config->output_count; i++) {
 		if (sim_file_is_circuit(task))
-			snprintf(name, sizeof(name), "%s.%s", sim_member_name(task, index),
+			snprintf(name, sizeof(name), "%s.%s", taskfile_short_name(part->declared),
 				 config->outputs[i].name);
 		else
 			COPY_TEXT(name, config->outputs[i].name);

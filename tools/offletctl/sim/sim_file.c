@@ -4,9 +4,9 @@
 #include <sys/mman.h>
 
 #include "common/machine/machine.h"
+#include "local/local_circuit.h"
 #include "output/prints.h"
 #include "simulator.h"
-#include "uapi/ring.h"
 
 /* These are aligned as the cache's lines want, and take no memory until they are written. */
 static void *zeroed_pages(size_t size)
@@ -14,13 +14,6 @@ static void *zeroed_pages(size_t size)
 	void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	return pages == MAP_FAILED ? NULL : pages;
-}
-
-const char *sim_member_name(const struct sim_file *file, size_t part)
-{
-	struct taskfile *const *parts = file->checked->task->parts;
-
-	return parts[part]->config.name + strlen(parts[0]->config.name) + strlen(":");
 }
 
 static int check_trigger(const struct sim_file *file, size_t part)
@@ -41,7 +34,7 @@ static int check_trigger(const struct sim_file *file, size_t part)
 static void make_label(struct sim_file *file, size_t index)
 {
 	struct sim_part *part = file->parts[index];
-	const char *member = index ? sim_member_name(file, index) : "";
+	const char *member = index ? taskfile_short_name(part->declared) : "";
 
 	if (file->is_plant)
 		snprintf(part->label, sizeof(part->label), "plant%s%s", index ? ":" : "", member);
@@ -108,11 +101,16 @@ void sim_file_close(struct sim_file *file)
 
 int sim_file_add(struct sim_file *file)
 {
-	int err = 0;
+	struct local_task *tasks[HYPLET_MAX_PARTS];
+	int err;
 
+	if (!file->part_count)
+		return 0;
+	for (size_t i = 0; i < file->part_count; i++)
+		tasks[i] = &file->parts[i]->task;
+	err = local_circuit_make(file->checked, tasks, &file->circuit);
 	for (size_t i = 0; !err && i < file->part_count; i++)
-		err = simulator_add(&file->parts[i]->task,
-				    file->is_plant ? SIM_PLANT : SIM_SUBJECT);
+		err = simulator_add(tasks[i], file->is_plant ? SIM_PLANT : SIM_SUBJECT);
 	return err;
 }
 
@@ -143,9 +141,12 @@ void sim_file_drain(struct sim_file *file)
 
 		if (has_prints(part))
 			prints_drain_labelled(part->shared, part->label, NULL);
-		/* The simulation's own rows are those of the lone task, or of the head. */
+		/*
+		 * The simulation's own rows are those of the lone task, or of the head. Any other
+		 * ring goes back to its start, so that most of its pages are never touched.
+		 */
 		if (i || file->is_plant)
-			ring_consume(rows, rows->head);
+			rows->head = rows->tail = 0;
 	}
 }
 
@@ -159,10 +160,16 @@ static json_t *report_part(struct sim_part *part, const struct machine *machine)
 
 json_t *sim_file_report(struct sim_file *file)
 {
+	auto_json json_t *parts = NULL;
 	struct machine machine;
 
 	machine_read(&machine, "");
-	return report_part(file->parts[0], &machine);
+	if (!sim_file_is_circuit(file))
+		return report_part(file->parts[0], &machine);
+	parts = json_array();
+	for (size_t i = 0; i < file->part_count; i++)
+		json_array_append_new(parts, report_part(file->parts[i], &machine));
+	return report_circuit(parts);
 }
 
 u64 sim_file_end_ns(const struct sim_file *file)

@@ -44,9 +44,6 @@ static inline bool sim_file_is_circuit(const struct sim_file *file)
 	return file->part_count > 1;
 }
 
-/* A member's name in its file, as "wheel" is for rover:wheel */
-const char *sim_member_name(const struct sim_file *file, size_t part);
-
 /* Stop cleanly. Safe in a signal handler. */
 void sim_file_stop(struct sim_file *file);
 

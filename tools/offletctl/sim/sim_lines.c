@@ -141,13 +141,10 @@ static void connect_task_input(const struct bench *bench, struct sim_part *part,
 {
 	const struct task_line *line = input_line(part, index);
 	const char *name = line->pin->chip;
-	struct output own = find_output(bench->task, name);
 	struct output plant = find_output(bench->plant, name);
 	bool is_captured = replay_has_line(bench->replay, name);
 
-	if (own.part)
-		read_from_output(part, index, own);
-	else if (plant.part && is_captured)
+	if (plant.part && is_captured)
 		source_error(
 			plant.part->declared->source, output_line(plant.part, plant.index)->at,
 			"line %s is driven by both the plant and %s; take it out of one of them",
@@ -172,8 +169,6 @@ static void connect_plant_input(const struct bench *bench, struct sim_part *part
 	const struct task_line *line = input_line(part, index);
 	struct output output = find_output(bench->task, line->pin->chip);
 
-	if (!output.part)
-		output = find_output(bench->plant, line->pin->chip);
 	if (output.part)
 		read_from_output(part, index, output);
 	else if (replay_has_line(bench->replay, line->pin->chip))

@@ -51,7 +51,7 @@ static int find_member(const struct sim_file *file, char **name)
 	if (dot)
 		*dot = '\0';
 	for (size_t part = 1; part < file->part_count; part++) {
-		const char *member = sim_member_name(file, part);
+		const char *member = taskfile_short_name(file->parts[part]->declared);
 
 		if (dot && !strcmp(member, *name)) {
 			*name = dot + 1;
