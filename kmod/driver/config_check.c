@@ -126,7 +126,7 @@ static bool interrupt_is_valid(struct hyplet_interrupt *interrupt)
 	       interrupt->min_gap_ns <= HYPLET_MAX_PERIOD_NS;
 }
 
-int config_check(struct hyplet_config *config, char *why)
+static int config_check(struct hyplet_config *config, char *why)
 {
 	terminate(config->name);
 	terminate(config->description);
@@ -148,6 +148,54 @@ int config_check(struct hyplet_config *config, char *why)
 	return 0;
 }
 
+static bool is_alone(const struct hyplet_config *config)
+{
+	return !memchr_inv(&config->circuit, 0, sizeof(config->circuit)) &&
+	       strcmp(config->offlet, HYPLET_HEAD_OFFLET) != 0;
+}
+
+static bool is_head(const struct hyplet_config *config)
+{
+	return config->trigger == HYPLET_ON_PERIOD && !strcmp(config->offlet, HYPLET_HEAD_OFFLET) &&
+	       !(config->flags & HYPLET_TASK_HAS_HYPLET) && !config->input_count &&
+	       !config->output_count;
+}
+
+static bool is_member(const struct hyplet_config *config)
+{
+	return !HYPLET_IS_RPC(config->trigger) && strcmp(config->offlet, HYPLET_HEAD_OFFLET) != 0;
+}
+
+static bool part_is_valid(const struct hyplet_config *configs, unsigned int part,
+			  unsigned int parts)
+{
+	const struct hyplet_config *config = &configs[part];
+	const struct hyplet_membership *circuit = &config->circuit;
+
+	if (circuit->parts != parts || circuit->part != part || circuit->reads > HYPLET_MAX_LINKS ||
+	    circuit->feeds > HYPLET_MAX_LINKS)
+		return false;
+	if (config->flags & HYPLET_TASK_EMBEDDED || config->program)
+		return false;
+	for (unsigned int other = 0; other < part; other++)
+		if (!strcmp(configs[other].name, config->name))
+			return false;
+	return part ? is_member(config) : is_head(config);
+}
+
+int configs_check(struct hyplet_config *configs, unsigned int parts, char *why)
+{
+	for (unsigned int part = 0; part < parts; part++) {
+		int err = config_check(&configs[part], why);
+
+		if (err)
+			return err;
+		if (parts == 1 ? !is_alone(configs) : !part_is_valid(configs, part, parts))
+			return refuse(why, -EINVAL, "the task's place in its circuit is not valid");
+	}
+	return 0;
+}
+
 int variables_check(struct hyplet_variables *variables)
 {
 	if (variables->count > HYPLET_MAX_VARIABLES)
@@ -155,6 +203,7 @@ int variables_check(struct hyplet_variables *variables)
 	for (u64 i = 0; i < variables->count; i++) {
 		terminate(variables->at[i].name);
 		variables->at[i].is_null = false;
+		memset(variables->at[i].wired_to, 0, sizeof(variables->at[i].wired_to));
 		if (variables->at[i].type > HYPLET_DOUBLE)
 			return -EINVAL;
 	}

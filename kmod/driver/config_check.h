@@ -8,7 +8,7 @@
 
 #include "uapi/abi.h"
 
-int config_check(struct hyplet_config *config, char *why);
+int configs_check(struct hyplet_config *configs, unsigned int parts, char *why);
 int variables_check(struct hyplet_variables *variables);
 int columns_check(const struct hyplet_variables *columns, const char *offlet, char *why);
 

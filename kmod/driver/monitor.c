@@ -34,8 +34,8 @@ static bool is_over(const struct task *task)
 	return !task->core && arch_counter() >= task->job.end;
 }
 
-/* End a live task that is over or can't go on. Otherwise pass on its news. */
-static void check_task(struct task *task)
+/* Halt a live task that is over or can't go on, and return true. Otherwise pass on its news. */
+static bool check_task(struct task *task)
 {
 	enum hyplet_reason reason = owner_check(&task->owner);
 	bool running = task->state == HYPLET_RUNNING;
@@ -44,14 +44,28 @@ static void check_task(struct task *task)
 		reason = HYPLET_CORE_LOST;
 	if (reason || (running && is_over(task))) {
 		task_halt(task, reason);
-		task_end_if_quick(task);
-	} else if (running) {
+		return true;
+	}
+	if (running) {
 		u64 sum = sum_of_news(task);
 
 		if (sum != task->last_sum_of_news)
 			task_wake_readers(task);
 		WRITE_ONCE(task->last_sum_of_news, sum);
 	}
+	return false;
+}
+
+static void check_parts(struct task *head)
+{
+	bool is_halted = false;
+	struct task *part;
+
+	for_each_part(part, head)
+		if (check_task(part))
+			is_halted = true;
+	if (is_halted)
+		task_end_if_quick(head);
 }
 
 static void monitor_work(struct work_struct *work)
@@ -63,9 +77,9 @@ static void monitor_work(struct work_struct *work)
 	mutex_lock(&hyplet_lock);
 	WRITE_ONCE(checked_at, READ_ONCE(linux_heartbeat));
 	tick_is_needed = cores_check();
-	list_for_each_entry_safe(task, next, &tasks, link)
+	list_for_each_entry_safe(task, next, &heads, head_link)
 		if (task_is_live(task))
-			check_task(task);
+			check_parts(task);
 	list_for_each_entry(task, &tasks, link) {
 		if (task->state == HYPLET_RUNNING)
 			tick_is_needed = true;

@@ -46,19 +46,32 @@ int offlet_register(const struct offlet_ops *ops, int cpu)
 }
 EXPORT_SYMBOL_GPL(offlet_register);
 
+static struct task *part_that_uses(struct task *head, const struct offer *offer)
+{
+	struct task *part;
+
+	for_each_part(part, head)
+		if (part->outside_offlet == offer->ops &&
+		    (offer->cpu == OFFLET_ANY_CPU || offer->cpu == part->config.cpu))
+			return part;
+	return NULL;
+}
+
 void offlet_unregister(const struct offlet_ops *ops, int cpu)
 {
 	struct offer *offer;
-	struct task *task, *next;
+	struct task *head, *next;
 
 	guard(mutex)(&hyplet_lock);
 	offer = find_offer(ops->name, cpu);
 	if (!offer || offer->ops != ops)
 		return;
-	list_for_each_entry_safe(task, next, &tasks, link)
-		if (task->outside_offlet == ops &&
-		    (offer->cpu == OFFLET_ANY_CPU || offer->cpu == task->config.cpu))
-			task_end(task, HYPLET_DEVICE_GONE);
+	list_for_each_entry_safe(head, next, &heads, head_link) {
+		struct task *part = part_that_uses(head, offer);
+
+		if (part)
+			task_end(part, HYPLET_DEVICE_GONE);
+	}
 	list_del(&offer->link);
 	memory_free(offer);
 }

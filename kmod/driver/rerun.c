@@ -18,7 +18,7 @@ int rerun_check(const struct task *earlier, const struct hyplet_config *config, 
 			      name);
 	if (earlier->abandoned)
 		return refuse(why, -EBUSY, "task %s was lost with its core; reboot", name);
-	if (earlier->state == HYPLET_FAILED && lines_hold_outputs(&earlier->lines) &&
+	if (earlier->state == HYPLET_FAILED && task_holds_outputs(earlier) &&
 	    !is_same_task(&earlier->config, config))
 		return refuse(
 			why, -EBUSY,
@@ -27,14 +27,8 @@ int rerun_check(const struct task *earlier, const struct hyplet_config *config, 
 	return 0;
 }
 
-/* Counts and the last fault carry over, unless the earlier run was only a namesake. */
-void rerun_begin(struct task *task, struct task *earlier)
+static void carry_over(struct task *task, const struct task *earlier)
 {
-	task->earlier = earlier;
-	earlier->hidden = true;
-	if (!is_same_task(&earlier->config, &task->config))
-		return;
-
 	task->job.counters.runaways = earlier->job.counters.runaways;
 	task->job.counters.faults = earlier->job.counters.faults;
 	task->shared->mishaps = job_mishaps(&task->job);
@@ -45,19 +39,44 @@ void rerun_begin(struct task *task, struct task *earlier)
 	}
 }
 
-/* Any output that the new run has no use for is released now. */
-void rerun_commit(struct task *task)
+/* Counts and the last fault carry over by name, unless the earlier run was only a namesake. */
+void rerun_begin(struct task *head, struct task *earlier)
 {
-	if (!task->earlier)
-		return;
-	lines_own_borrowed(&task->lines);
-	task_forget(task->earlier);
-	task->earlier = NULL;
+	struct task *part, *old;
+
+	head->earlier = earlier;
+	for_each_part(old, earlier) {
+		old->hidden = true;
+		if (!is_same_task(&earlier->config, &head->config))
+			continue;
+		for_each_part(part, head)
+			if (!strcmp(part->config.name, old->config.name))
+				carry_over(part, old);
+	}
 }
 
-void rerun_undo(struct task *task)
+/* Any output that the new run has no use for is released now. */
+void rerun_commit(struct task *head)
 {
-	lines_return_borrowed(&task->lines);
-	task->earlier->hidden = false;
-	task->earlier = NULL;
+	struct task *part;
+
+	if (!head->earlier)
+		return;
+	for_each_part(part, head)
+		lines_own_borrowed(&part->lines);
+	task_forget(head->earlier);
+	head->earlier = NULL;
+}
+
+void rerun_undo(struct task *head)
+{
+	struct task *part;
+
+	if (!head->earlier)
+		return;
+	for_each_part(part, head)
+		lines_return_borrowed(&part->lines);
+	for_each_part(part, head->earlier)
+		part->hidden = false;
+	head->earlier = NULL;
 }

@@ -27,7 +27,7 @@ struct task *running_get(const char *name)
 		if (!strcmp(task->config.name, name))
 			found = task;
 	if (found)
-		kref_get(&found->refs);
+		task_get(found);
 	raw_spin_unlock_irq(&running_lock);
 	return found;
 }

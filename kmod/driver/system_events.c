@@ -70,7 +70,7 @@ static int on_reboot(struct notifier_block *block, unsigned long event, void *un
 	/* All are halted first, so that no task's outputs wait for another's core. */
 	list_for_each_entry(task, &tasks, link)
 		task_halt(task, HYPLET_LINUX_GONE);
-	list_for_each_entry_safe(task, next, &tasks, link)
+	list_for_each_entry_safe(task, next, &heads, head_link)
 		task_end(task, HYPLET_LINUX_GONE);
 	for_each_core(core, cpu)
 		core_stop(core, why);
@@ -87,6 +87,16 @@ static int on_panic(struct notifier_block *block, unsigned long event, void *unu
 	return NOTIFY_OK;
 }
 
+static struct task *part_on_device(struct task *head, const struct device *device)
+{
+	struct task *part;
+
+	for_each_part(part, head)
+		if (lines_depend_on(&part->lines, device))
+			return part;
+	return NULL;
+}
+
 /* A request for a line keeps its driver's module loaded, but doesn't stop an unbind. */
 static int on_device(struct notifier_block *block, unsigned long event, void *device)
 {
@@ -98,9 +108,12 @@ static int on_device(struct notifier_block *block, unsigned long event, void *de
 	list_for_each_entry(task, &tasks, link)
 		if (lines_depend_on(&task->lines, device))
 			task_halt(task, HYPLET_DEVICE_GONE);
-	list_for_each_entry_safe(task, next, &tasks, link)
-		if (lines_depend_on(&task->lines, device))
-			task_end(task, HYPLET_DEVICE_GONE);
+	list_for_each_entry_safe(task, next, &heads, head_link) {
+		struct task *part = part_on_device(task, device);
+
+		if (part)
+			task_end(part, HYPLET_DEVICE_GONE);
+	}
 	/* Last, since a run that never started has now returned the lines that it borrowed. */
 	list_for_each_entry(task, &tasks, link)
 		if (lines_depend_on(&task->lines, device))

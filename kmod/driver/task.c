@@ -7,6 +7,7 @@
 #include "support/support.h"
 
 LIST_HEAD(tasks);
+LIST_HEAD(heads);
 
 struct task *task_find(u32 id)
 {
@@ -54,16 +55,27 @@ void task_wake_readers(struct task *task)
 
 static void task_free(struct kref *refs)
 {
-	struct task *task = container_of(refs, struct task, refs);
+	struct task *head = container_of(refs, struct task, refs);
 
-	memory_free(task->trigger_data);
-	memory_free(task->job.stats);
-	memory_free(task);
+	memory_free(head->circuit);
+	/* Backwards, so that the head goes last. */
+	for (unsigned int i = head->part_count; i--;) {
+		struct task *part = head->parts[i];
+
+		memory_free(part->trigger_data);
+		memory_free(part->job.stats);
+		memory_free(part);
+	}
+}
+
+void task_get(struct task *task)
+{
+	kref_get(&task->head->refs);
 }
 
 void task_put(struct task *task)
 {
-	kref_put(&task->refs, task_free);
+	kref_put(&task->head->refs, task_free);
 }
 
 void task_release_resources(struct task *task)
@@ -82,12 +94,27 @@ void task_release_resources(struct task *task)
 	mutex_unlock(&task->memory_lock);
 }
 
+bool task_holds_outputs(const struct task *task)
+{
+	const struct task *part;
+
+	for_each_part(part, task)
+		if (lines_hold_outputs(&part->lines))
+			return true;
+	return false;
+}
+
 int task_forget(struct task *task)
 {
+	struct task *part;
+
 	if (task_is_live(task) || task->abandoned)
 		return -EBUSY;
-	lines_release(&task->lines);
-	list_del(&task->link);
+	for_each_part(part, task) {
+		lines_release(&part->lines);
+		list_del(&part->link);
+	}
+	list_del(&task->head->head_link);
 	task_put(task);
 	notify_state_change();
 	return 0;
@@ -95,6 +122,6 @@ int task_forget(struct task *task)
 
 void tasks_forget_all(void)
 {
-	while (!list_empty(&tasks))
-		task_forget(list_first_entry(&tasks, struct task, link));
+	while (!list_empty(&heads))
+		task_forget(list_first_entry(&heads, struct task, head_link));
 }

@@ -21,12 +21,23 @@
 struct task {
 	struct job job;
 	struct list_head link own_cache_line;
+
+	/* The parts of a circuit start, end and are freed together. A lone task is its own head. */
+	struct task *head;
+	/* This group is only a head's. */
+	struct list_head head_link;
 	struct kref refs;
+	unsigned int part_count;
+	struct task *parts[HYPLET_MAX_PARTS];
+	struct circuit *circuit; /* from its start */
+	bool keep_outputs; /* see struct hyplet_keep */
+	struct task *earlier; /* the head that it stands in for until it starts, which is hidden */
+
 	u32 id;
 	enum hyplet_state state;
 	pid_t pid;
 	bool injected; /* it runs on after its process has exited */
-	bool keep_outputs; /* see struct hyplet_keep */
+	bool hidden;
 	bool abandoned; /* a stranded core may still touch all of it */
 	bool claimed_online; /* online_claim() has counted it */
 	u64 ended_ns;
@@ -34,10 +45,6 @@ struct task {
 	u64 halted_ns;
 	u64 digest; /* of its hyplet's file */
 	u64 place_time_ns; /* of the fault that `place` is for */
-
-	/* Until it starts, a new run stands in for the earlier one of its name, which is hidden. */
-	struct task *earlier;
-	bool hidden;
 
 	const struct trigger *trigger;
 	void *trigger_data;
@@ -65,6 +72,15 @@ struct task {
 /* Every task, live or ended, oldest first */
 extern struct list_head tasks;
 
+/* The heads among them. A loop that may end tasks goes through these, since parts go together. */
+extern struct list_head heads;
+
+/* Every part of @any's circuit, from the head on; or just @any. It needs no lock. */
+#define for_each_part(part, any)                                                                \
+	for (struct task *const *part##_at = (any)->head->parts;                                \
+	     part##_at < (any)->head->parts + (any)->head->part_count && ((part) = *part##_at); \
+	     part##_at++)
+
 /* These two work with or without the lock. */
 static inline bool task_is_live(const struct task *task)
 {
@@ -90,11 +106,16 @@ void task_wake_readers(struct task *task);
 /* Free everything but the lines and the record. Mappings of the rings keep their pages. */
 void task_release_resources(struct task *task);
 
+/* The next four act on all parts of a circuit. */
+bool task_holds_outputs(const struct task *task);
+
 /* Release the lines of a task that has ended, and take it off the list. -EBUSY if it is live. */
 int task_forget(struct task *task);
-void tasks_forget_all(void);
 
-/* With or without the lock: drop a reference. The last one frees the record. */
+/* With or without the lock: take or drop a reference. The last one frees the record. */
+void task_get(struct task *task);
 void task_put(struct task *task);
+
+void tasks_forget_all(void);
 
 #endif

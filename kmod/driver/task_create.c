@@ -9,9 +9,7 @@
 #include "raw_clock.h"
 #include "registry.h"
 #include "rerun.h"
-#include "running.h"
 #include "support/support.h"
-#include "task_end.h"
 
 /* Of tasks that ended cleanly; one that failed stays until it is reset. */
 #define KEPT_RECORDS 32
@@ -23,28 +21,33 @@ static const struct trigger *const triggers[HYPLET_TRIGGERS] = {
 	[HYPLET_ON_LINUX_IRQ] = &trigger_linux_irq, [HYPLET_ON_CALL] = &trigger_call,
 };
 
-/* Make room for the record of a new run, which takes the place of @earlier if there is one. */
-static int make_room(const struct task *earlier, char *why)
+/* Make room for the records of a new run, which takes the place of @earlier if there is one. */
+static int make_room(const struct task *earlier, unsigned int parts, char *why)
 {
-	struct task *task, *oldest = NULL;
-	unsigned int all = 0, stopped = 0;
+	for (;;) {
+		struct task *head, *oldest = NULL;
+		unsigned int all = 0, stopped = 0;
+		int err;
 
-	list_for_each_entry(task, &tasks, link) {
-		if (task == earlier || task->hidden)
-			continue;
-		all++;
-		if (task->state != HYPLET_STOPPED || lines_hold_outputs(&task->lines))
-			continue;
-		stopped++;
+		list_for_each_entry(head, &heads, head_link) {
+			if (head == earlier || head->hidden)
+				continue;
+			all += head->part_count;
+			if (head->state != HYPLET_STOPPED || task_holds_outputs(head))
+				continue;
+			stopped++;
+			if (!oldest)
+				oldest = head;
+		}
+		if (stopped < KEPT_RECORDS && all + parts <= HYPLET_MAX_TASKS)
+			return 0;
 		if (!oldest)
-			oldest = task;
+			return refuse(why, -ENOSPC,
+				      "there are %u tasks already; reset some failed ones", all);
+		err = task_forget(oldest);
+		if (err)
+			return err;
 	}
-	if (stopped >= KEPT_RECORDS || (oldest && all >= HYPLET_MAX_TASKS))
-		return task_forget(oldest);
-	if (all >= HYPLET_MAX_TASKS)
-		return refuse(why, -ENOSPC, "there are %u tasks already; reset some failed ones",
-			      all);
-	return 0;
 }
 
 /*
@@ -95,10 +98,22 @@ static int set_up_job(struct task *task, char *why)
 	return columns_check(&task->snapshot.values, config->offlet, why);
 }
 
+static void list_lines(struct lines_list *list, struct task *head)
+{
+	struct task *part;
+
+	list->count = 0;
+	if (!head)
+		return;
+	for_each_part(part, head)
+		list->at[list->count++] = &part->lines;
+}
+
 static int claim_resources(struct task *task, struct task *earlier, char *why)
 {
 	const struct hyplet_config *config = &task->config;
 	struct job *job = &task->job;
+	struct line_holders holders;
 	int err;
 
 	if (task->trigger->claim) {
@@ -106,7 +121,12 @@ static int claim_resources(struct task *task, struct task *earlier, char *why)
 		if (err)
 			return err;
 	}
-	err = lines_claim(&task->lines, config, &job->io, earlier ? &earlier->lines : NULL, why);
+	list_lines(&holders.earlier, earlier);
+	list_lines(&holders.siblings, HYPLET_IN_CIRCUIT(config) ? task->head : NULL);
+	err = lines_claim(&task->lines, config, &job->io, &holders, why);
+	/* A circuit's lines stay as they are until every member is known to be able to start. */
+	if (!err && !HYPLET_IN_CIRCUIT(config))
+		err = lines_configure(&task->lines, REQUESTED_LINES, config->name, why);
 	if (err)
 		return err;
 	if (config->flags & HYPLET_TASK_ANY_DRIVER)
@@ -115,84 +135,99 @@ static int claim_resources(struct task *task, struct task *earlier, char *why)
 	return 0;
 }
 
-struct task *task_create(const struct hyplet_config *config, char *why)
+/* With @head NULL, the new task is a head. It is on the lists, so that admission counts it. */
+static struct task *add_part(struct task *head, const struct hyplet_config *config)
 {
 	static u32 last_id;
-	struct task *task, *earlier = task_find_named(config->name);
-	int err;
+	struct task *task = memory_alloc(sizeof(*task));
 
-	if (earlier) {
-		err = rerun_check(earlier, config, why);
-		if (err)
-			return ERR_PTR(err);
-	}
-	err = make_room(earlier, why);
-	if (err)
-		return ERR_PTR(err);
-	task = memory_alloc(sizeof(*task));
 	if (!task)
-		return ERR_PTR(-ENOMEM);
-	kref_init(&task->refs);
+		return NULL;
+	if (!head) {
+		head = task;
+		kref_init(&head->refs);
+		list_add_tail(&head->head_link, &heads);
+	}
+	head->parts[head->part_count++] = task;
+	task->head = head;
 	atomic_set(&task->halt, TASK_NOT_HALTED);
 	mutex_init(&task->order_lock);
 	mutex_init(&task->memory_lock);
 	init_waitqueue_head(&task->wait);
-	INIT_LIST_HEAD(&task->link);
 	INIT_LIST_HEAD(&task->running_link);
 	task->id = ++last_id;
 	task->config = *config;
 	task->trigger = triggers[config->trigger];
-
-	err = set_up_job(task, why);
-	if (!err)
-		err = claim_resources(task, earlier, why);
-	if (err) {
-		task_release_resources(task);
-		task_put(task);
-		return ERR_PTR(err);
-	}
-	if (earlier)
-		rerun_begin(task, earlier);
-	__module_get(THIS_MODULE);
 	list_add_tail(&task->link, &tasks);
-	notify_state_change();
 	return task;
 }
 
-/* The outputs of a dead process's task wait for no lock, so this doesn't wait for the monitor. */
-static void owner_exited(struct owner *owner)
+static void discard(struct task *head)
 {
-	task_halt(container_of(owner, struct task, owner), HYPLET_PROCESS_GONE);
+	struct task *part;
+
+	for_each_part(part, head) {
+		lines_return_borrowed(&part->lines);
+		task_release_resources(part);
+		part->state = HYPLET_STOPPED;
+	}
+	task_forget(head);
 }
 
-int task_bind_to_caller(struct task *task)
+static int check_names(const struct task_request *request, const struct task *earlier, char *why)
 {
-	return owner_bind(&task->owner, owner_exited);
+	for (unsigned int i = 0; i < request->part_count; i++) {
+		const struct task *namesake = task_find_named(request->configs[i].name);
+
+		if (namesake && namesake->head != earlier)
+			return refuse(why, -EEXIST, "there is a task named %s already; reset it",
+				      namesake->config.name);
+	}
+	if (earlier)
+		return rerun_check(earlier, &request->configs[0], why);
+	return 0;
 }
 
-int task_start(struct task *task, struct hyplet_start *start)
+static int make_parts(struct task *head, struct task *earlier, struct task_request *request,
+		      char *why)
 {
+	int err = set_up_job(head, why);
+
+	for (unsigned int i = 1; !err && i < request->part_count; i++) {
+		struct task *member = add_part(head, &request->configs[i]);
+
+		request->culprit = i;
+		err = member ? set_up_job(member, why) : -ENOMEM;
+	}
+	/* The head comes last, so that a refusal is about a member if it can be. */
+	for (unsigned int i = 1; !err && i <= request->part_count; i++) {
+		request->culprit = i % request->part_count;
+		err = claim_resources(head->parts[request->culprit], earlier, why);
+	}
+	return err;
+}
+
+struct task *task_create(struct task_request *request, char *why)
+{
+	struct task *head, *earlier = task_find_named(request->configs[0].name);
 	int err;
 
-	if (task->state != HYPLET_STARTING || task_is_halted(task))
-		return refuse(start->why, -EALREADY,
-			      "the task has been started or stopped already");
-	if (task->job.has_hyplet && !task->image)
-		return refuse(start->why, -ENOEXEC, "the task's hyplet has not been sealed");
-	err = task_bind_to_caller(task);
+	err = check_names(request, earlier, why);
+	if (!err)
+		err = make_room(earlier, request->part_count, why);
 	if (err)
-		return err;
-	job_limit(&task->job, start, &timebase);
-	err = lines_configure_borrowed(&task->lines, task->config.name, start->why);
-	if (err)
-		return err;
-	err = task->trigger->start(task, start->why);
-	if (err)
-		return err;
-	rerun_commit(task);
-	task->pid = task_tgid_nr(current);
-	WRITE_ONCE(task->state, HYPLET_RUNNING);
-	running_add(task);
+		return ERR_PTR(err);
+	head = add_part(NULL, &request->configs[0]);
+	if (!head)
+		return ERR_PTR(-ENOMEM);
+	err = make_parts(head, earlier, request, why);
+	if (err) {
+		discard(head);
+		return ERR_PTR(err);
+	}
+	if (earlier)
+		rerun_begin(head, earlier);
+	__module_get(THIS_MODULE);
 	notify_state_change();
-	return 0;
+	return head;
 }

@@ -13,7 +13,7 @@
 /* A core reads its mail every millisecond or two, unless it is in a long call. */
 #define MAIL_WAIT_NS (5 * NSEC_PER_MSEC)
 
-void task_halt(struct task *task, enum hyplet_reason reason)
+static void halt_part(struct task *task, enum hyplet_reason reason)
 {
 	struct job *job = &task->job;
 
@@ -27,6 +27,37 @@ void task_halt(struct task *task, enum hyplet_reason reason)
 		WRITE_ONCE(job->mail.stop_cleanly, true);
 	else
 		WRITE_ONCE(job->mail.stop_at_once, true);
+}
+
+static bool any_part_failed(const struct task *task)
+{
+	const struct task *part;
+
+	for_each_part(part, task)
+		if (job_has_ended(&part->job) && part->job.failed)
+			return true;
+	return false;
+}
+
+/* What the other parts of a circuit end for, when one ends for @reason */
+static enum hyplet_reason reason_for_others(const struct task *task, enum hyplet_reason reason)
+{
+	if (reason == HYPLET_PROCESS_GONE || reason == HYPLET_LINUX_GONE)
+		return reason;
+	if (reason == HYPLET_OK && !any_part_failed(task))
+		return HYPLET_OK;
+	return HYPLET_CIRCUIT_FAILED;
+}
+
+void task_halt(struct task *task, enum hyplet_reason reason)
+{
+	enum hyplet_reason others_reason = reason_for_others(task, reason);
+	struct task *part;
+
+	halt_part(task, reason);
+	for_each_part(part, task)
+		if (part != task)
+			halt_part(part, others_reason);
 }
 
 /* A long call keeps a core from its mail. The pins don't wait for that: Linux sets them itself. */
@@ -49,8 +80,12 @@ void task_make_safe_if_overdue(struct task *task)
 /* After task_halt(): end the task, unless it must wait for its core. Returns whether it did. */
 bool task_end_if_quick(struct task *task)
 {
-	if (task->core && task->core->state == HYPLET_CORE_HELD && !job_has_ended(&task->job))
-		return false;
+	const struct task *part;
+
+	for_each_part(part, task)
+		if (part->core && part->core->state == HYPLET_CORE_HELD &&
+		    !job_has_ended(&part->job))
+			return false;
 	task_end(task, HYPLET_OK);
 	return true;
 }
@@ -76,39 +111,79 @@ static bool is_failure(const struct task *task, enum hyplet_reason reason)
 	return reason != HYPLET_OK;
 }
 
-static void record_end(struct task *task, enum hyplet_reason reason)
+static void blame(struct job *job, enum hyplet_reason reason)
 {
-	struct job *job = &task->job;
+	struct hyplet_fault fault = { .reason = reason, .time_ns = ktime_get_raw_ns() };
 
-	job_take_snapshot(job, &task->snapshot);
-	if (!job->failed && is_failure(task, reason)) {
-		struct hyplet_fault fault = { .reason = reason, .time_ns = ktime_get_raw_ns() };
+	job_blame(job, &fault);
+	job->failed = true;
+}
 
-		job_blame(job, &fault);
-		job->failed = true;
+/* Returns once its job can't run again, or is known to be out of reach. */
+static void stop_part(struct task *task)
+{
+	enum hyplet_reason reason = atomic_read(&task->halt);
+
+	if (task->state == HYPLET_RUNNING) {
+		if (task->trigger->stop(task)) {
+			task->head->abandoned = true;
+			reason = HYPLET_CORE_LOST;
+		}
+		job_make_safe(&task->job);
+		running_remove(task);
 	}
-	task->ended_ns = ktime_get_raw_ns();
-	WRITE_ONCE(task->state, job->failed ? HYPLET_FAILED : HYPLET_STOPPED);
-	owner_unbind(&task->owner);
-	task_wake_readers(task);
+	if (!task->job.failed && is_failure(task, reason))
+		blame(&task->job, reason);
+}
+
+static void record_end(struct task *head)
+{
+	bool failed = false;
+	struct task *part;
+
+	for_each_part(part, head)
+		failed |= part->job.failed;
+	for_each_part(part, head) {
+		if (failed && !part->job.failed)
+			blame(&part->job, HYPLET_CIRCUIT_FAILED);
+		job_take_snapshot(&part->job, &part->snapshot);
+		part->abandoned = head->abandoned;
+		part->ended_ns = ktime_get_raw_ns();
+		WRITE_ONCE(part->state, failed ? HYPLET_FAILED : HYPLET_STOPPED);
+		owner_unbind(&part->owner);
+		task_wake_readers(part);
+	}
 	notify_state_change();
 }
 
-static void dispose_of_lines(struct task *task)
+static bool leaves_no_record(const struct task *head, bool has_started)
 {
+	const struct task *earlier = head->earlier;
+
+	/* Such a circuit has driven no output, so it has none to hold. */
+	if (HYPLET_IN_CIRCUIT(&head->config) && !has_started)
+		return true;
 	/* A run that never started changes nothing about the outputs that an earlier one holds. */
-	if (task->earlier &&
-	    (task->earlier->state == HYPLET_FAILED || task->earlier->keep_outputs)) {
-		rerun_undo(task);
-		task_forget(task);
+	return earlier && (earlier->state == HYPLET_FAILED || earlier->keep_outputs);
+}
+
+static void dispose_of_lines(struct task *head, bool has_started)
+{
+	struct task *part;
+
+	if (leaves_no_record(head, has_started)) {
+		rerun_undo(head);
+		task_forget(head);
 		return;
 	}
-	rerun_commit(task);
+	rerun_commit(head);
 	/* A board may let a released line float, so after a failure the outputs stay driven. */
-	if (task->state == HYPLET_FAILED || task->keep_outputs)
-		lines_keep_only_outputs(&task->lines);
-	else
-		lines_release(&task->lines);
+	for_each_part(part, head) {
+		if (head->state == HYPLET_FAILED || head->keep_outputs)
+			lines_keep_only_outputs(&part->lines);
+		else
+			lines_release(&part->lines);
+	}
 }
 
 /*
@@ -119,30 +194,31 @@ static void dispose_of_lines(struct task *task)
  */
 void task_end(struct task *task, enum hyplet_reason reason)
 {
+	struct task *head = task->head, *part;
+	bool has_started = head->state == HYPLET_RUNNING;
+
 	if (!task_is_live(task))
 		return;
 	task_halt(task, reason);
-	reason = atomic_read(&task->halt);
-	if (task->state == HYPLET_RUNNING) {
-		if (task->trigger->stop(task)) {
-			task->abandoned = true;
-			reason = HYPLET_CORE_LOST;
-		}
-		job_make_safe(&task->job);
-		running_remove(task);
-	}
-	record_end(task, reason);
-	if (task->abandoned)
+	for_each_part(part, head)
+		stop_part(part);
+	record_end(head);
+	if (head->abandoned)
 		return;
 
-	task_release_resources(task);
-	dispose_of_lines(task);
+	for_each_part(part, head)
+		task_release_resources(part);
+	dispose_of_lines(head, has_started);
 	module_put(THIS_MODULE);
 }
 
 void task_keep_outputs(struct task *task, bool keep)
 {
-	task->keep_outputs = keep;
-	if (!keep && task->state == HYPLET_STOPPED)
-		lines_release(&task->lines);
+	struct task *part;
+
+	task->head->keep_outputs = keep;
+	if (keep || task->state != HYPLET_STOPPED)
+		return;
+	for_each_part(part, task)
+		lines_release(&part->lines);
 }

@@ -2,7 +2,7 @@
 /*
  * Ending a task, in two steps. task_halt() reaches the pins, and needs no lock that anything slow
  * could be holding. task_end() does the rest, once the job can't run again. Ending a task may take
- * it, or its earlier run, off the list.
+ * it, or its earlier run, off the list. What is done to one part of a circuit is done to all.
  */
 #ifndef DRIVER_TASK_END_H
 #define DRIVER_TASK_END_H

@@ -5,6 +5,7 @@
 
 #include "uapi/histogram.h"
 #include "driver/triggers/online_guard.h"
+#include "engine/circuit.h"
 #include "support/support.h"
 
 /*
@@ -22,13 +23,25 @@ static int await_answer(struct task *task)
 	return job_has_ended(job) ? -ESRCH : -ETIMEDOUT;
 }
 
+static bool set_is_valid(const struct task *task, const struct hyplet_set *set)
+{
+	const struct hyplet_variables *params = &task->snapshot.params;
+
+	if ((u64)set->mask >> params->count)
+		return false;
+	for (u64 i = 0; i < params->count; i++)
+		if (set->mask >> i & 1 && *params->at[i].wired_to)
+			return false;
+	return true;
+}
+
 int task_set(struct task *task, const struct hyplet_set *set)
 {
 	guard(mutex)(&task->order_lock);
 	scoped_guard(mutex, &hyplet_lock) {
 		if (task->state != HYPLET_RUNNING || job_has_ended(&task->job))
 			return -ESRCH;
-		if ((u64)set->mask >> task->snapshot.params.count)
+		if (HYPLET_IN_CIRCUIT(&task->config) || !set_is_valid(task, set))
 			return -EINVAL;
 		if (!task->core) {
 			guard(online)();
@@ -39,6 +52,56 @@ int task_set(struct task *task, const struct hyplet_set *set)
 		job_post(&task->job, JOB_SET);
 	}
 	return await_answer(task);
+}
+
+/* Once any part is on its way out, the circuit may never answer. */
+static bool circuit_is_running(const struct task *head)
+{
+	const struct task *part;
+
+	for_each_part(part, head)
+		if (READ_ONCE(part->state) != HYPLET_RUNNING || job_has_ended(&part->job))
+			return false;
+	return true;
+}
+
+static int post_to_circuit(struct task *head, const struct hyplet_set *sets)
+{
+	struct circuit *circuit = head->circuit;
+
+	if (!circuit_is_running(head))
+		return -ESRCH;
+	for (unsigned int i = 0; i < head->part_count; i++)
+		if (!set_is_valid(head->parts[i], &sets[i]))
+			return -EINVAL;
+	/* Members on the online cores have no engine to take it for them. */
+	for (unsigned int i = 0; i < head->part_count; i++) {
+		if (head->parts[i]->core)
+			continue;
+		scoped_guard(online)
+			job_set(&head->parts[i]->job, &sets[i], ktime_get_raw_ns());
+		circuit->parts[i].sets_done = circuit->sets_posted + 1;
+	}
+	circuit_post_set(circuit, sets);
+	return 0;
+}
+
+int task_set_circuit(struct task *task, const struct hyplet_set_circuit *set)
+{
+	struct task *head = task->head;
+	int err;
+
+	if (!HYPLET_IN_CIRCUIT(&head->config))
+		return -EINVAL;
+	guard(mutex)(&head->order_lock);
+	mutex_lock(&hyplet_lock);
+	err = post_to_circuit(head, set->parts);
+	mutex_unlock(&hyplet_lock);
+	if (err)
+		return err;
+	while (!circuit_has_set(head->circuit) && circuit_is_running(head))
+		usleep_range(CORE_POLL_US, 2 * CORE_POLL_US);
+	return circuit_has_set(head->circuit) ? 0 : -ESRCH;
 }
 
 /* Returns with the job using @fresh, or else -ESRCH if it never will. */

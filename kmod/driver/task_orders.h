@@ -6,6 +6,7 @@
 #include "task.h"
 
 int task_set(struct task *task, const struct hyplet_set *set);
+int task_set_circuit(struct task *task, const struct hyplet_set_circuit *set);
 int task_clear_stats(struct task *task);
 
 #endif

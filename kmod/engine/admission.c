@@ -117,7 +117,7 @@ struct admission_term admission_term(const struct admission *set, unsigned int t
 	if (rival->may_ask || (rival->polls && rival->cost_ns > rival->step_ns))
 		cycles++;
 	term.calls = cycles;
-	if (!follows_another(set, other))
+	if (!rival->follows_another)
 		term.switches = cycles;
 	if (rival->may_ask) {
 		term.calls += cycles;
@@ -214,6 +214,8 @@ static bool fits_by_priority(struct admission *set)
 	bool fits = true;
 
 	set->switch_ns = switch_cost_ns(set);
+	for (unsigned int i = 0; i < set->count; i++)
+		set->tasks[i].follows_another = follows_another(set, i);
 	for (unsigned int i = 0; i < set->count; i++) {
 		if (is_idle(&set->tasks[i])) {
 			set->tasks[i].response_ns = LONGEST_RESPONSE_NS;

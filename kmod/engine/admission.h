@@ -38,6 +38,7 @@ struct admission_task {
 	u64 rank; /* see job_rank() */
 	bool polls;
 	bool may_ask; /* for extra calls, with hyp_next() */
+	bool follows_another; /* that falls due with it, and so pays for the interruption */
 	u64 response_ns; /* once the set is admitted */
 };
 

@@ -21,7 +21,7 @@ bool circuit_agree_start(struct part *part, u64 soon)
 	if (!part->is_on_heads_core || !all_are_warm(circuit))
 		return false;
 	circuit->start = soon;
-	/* Pairs with the acquire above, on another core. */
+	/* Pairs with the acquires above and in prepare_member(), on other cores. */
 	smp_store_release(&circuit->has_start, true);
 	return true;
 }

@@ -127,7 +127,7 @@ struct hyplet_membership {
 #define HYPLET_IS_MEMBER(config) ((config)->circuit.part != 0)
 
 /* A head's offlet. With nothing to record, a head has the longest period and runs no cycle. */
-#define HYPLET_HEAD_OFFLET "record"
+#define HYPLET_HEAD_OFFLET "(record)" /* in brackets, since a module may offer a "record" */
 #define HYPLET_IS_IDLE_HEAD(config) (HYPLET_IS_HEAD(config) && !(config)->circuit.reads)
 
 struct hyplet_config {

@@ -32,24 +32,52 @@ static int describe_module(struct hyplet_info *info)
 	return 0;
 }
 
-/* Returns the new task's descriptor. */
-static int create_task(struct hyplet_create *request)
+/* Returns the head's descriptor. */
+static int create_parts(struct hyplet_config *configs, unsigned int parts, u32 *culprit, char *why)
 {
-	struct task *task;
+	struct task_request request = { .configs = configs, .part_count = parts };
+	struct task *head;
 	int err, fd;
 
-	err = system_events_check(request->why);
+	err = system_events_check(why);
 	if (err)
 		return err;
-	err = config_check(&request->config, request->why);
+	err = configs_check(configs, parts, why);
 	if (err)
 		return err;
-	task = task_create(&request->config, request->why);
-	if (IS_ERR(task))
-		return PTR_ERR(task);
-	fd = task_open_descriptor(task);
+	head = task_create(&request, why);
+	*culprit = request.culprit;
+	if (IS_ERR(head))
+		return PTR_ERR(head);
+	fd = task_open_descriptor(head);
 	if (fd < 0)
-		task_end(task, HYPLET_OK);
+		task_end(head, HYPLET_OK);
+	return fd;
+}
+
+static int create_task(struct hyplet_create *request)
+{
+	u32 culprit;
+
+	return create_parts(&request->config, 1, &culprit, request->why);
+}
+
+/* It takes the lock itself, since copying from the caller may block. */
+static int create_circuit(struct hyplet_create_circuit *request)
+{
+	struct hyplet_config *configs;
+	int fd;
+
+	request->culprit = 0;
+	if (request->parts < 2 || request->parts > HYPLET_MAX_PARTS)
+		return -EINVAL;
+	configs = request_copy_array(request->configs, request->parts, sizeof(*configs));
+	if (IS_ERR(configs))
+		return PTR_ERR(configs);
+	mutex_lock(&hyplet_lock);
+	fd = create_parts(configs, request->parts, &request->culprit, request->why);
+	mutex_unlock(&hyplet_lock);
+	memory_free(configs);
 	return fd;
 }
 
@@ -92,7 +120,7 @@ static int core_request(unsigned int command, struct hyplet_core *request)
 }
 
 /* The id comes first in each of these requests. */
-static int task_request(unsigned int command, void *argument)
+static int quick_task_request(unsigned int command, void *argument)
 {
 	struct task *task = task_find(*(u32 *)argument);
 
@@ -111,7 +139,7 @@ static int task_request(unsigned int command, void *argument)
 	}
 }
 
-/* As task_request(), but these wait for the task's core, so they run without the lock. */
+/* As quick_task_request(), but these wait for the task's core, so they run without the lock. */
 static int slow_task_request(unsigned int command, void *argument)
 {
 	struct task *task;
@@ -121,10 +149,12 @@ static int slow_task_request(unsigned int command, void *argument)
 		task = task_find(*(u32 *)argument);
 		if (!task)
 			return -ESRCH;
-		kref_get(&task->refs);
+		task_get(task);
 	}
 	if (command == HYPLET_SET)
 		err = task_set(task, argument);
+	else if (command == HYPLET_SET_CIRCUIT)
+		err = task_set_circuit(task, argument);
 	else if (command == HYPLET_CLEAR_STATS)
 		err = task_clear_stats(task);
 	else
@@ -139,7 +169,10 @@ static long control_request(struct file *file, unsigned int command, void *argum
 
 	if (command == HYPLET_STATUS)
 		return request_status(NULL, argument);
-	if (command == HYPLET_SET || command == HYPLET_CLEAR_STATS || command == HYPLET_STOP)
+	if (command == HYPLET_CREATE_CIRCUIT)
+		return create_circuit(argument);
+	if (command == HYPLET_SET || command == HYPLET_SET_CIRCUIT ||
+	    command == HYPLET_CLEAR_STATS || command == HYPLET_STOP)
 		return slow_task_request(command, argument);
 
 	guard(mutex)(&hyplet_lock);
@@ -162,7 +195,7 @@ static long control_request(struct file *file, unsigned int command, void *argum
 	case HYPLET_FORGET:
 	case HYPLET_WATCH:
 	case HYPLET_KEEP_OUTPUTS:
-		return task_request(command, argument);
+		return quick_task_request(command, argument);
 	default:
 		return -ENOTTY;
 	}

@@ -23,10 +23,24 @@ long request_serve(struct file *file, unsigned int command, unsigned long argume
 		result = handler(file, command, copy);
 	/* A new descriptor is the caller's whatever happens next, so report it. */
 	if (_IOC_DIR(command) & _IOC_READ && result != -ENOTTY && copy_to_user(user, copy, size) &&
-	    command != HYPLET_CREATE)
+	    command != HYPLET_CREATE && command != HYPLET_CREATE_CIRCUIT)
 		result = -EFAULT;
 	memory_free(copy);
 	return result;
+}
+
+void *request_copy_array(u64 address, size_t count, size_t size)
+{
+	/* The extra byte gives an empty array some memory too. */
+	void *copy = memory_alloc(count * size + 1);
+
+	if (!copy)
+		return ERR_PTR(-ENOMEM);
+	if (copy_from_user(copy, u64_to_user_ptr(address), count * size)) {
+		memory_free(copy);
+		return ERR_PTR(-EFAULT);
+	}
+	return copy;
 }
 
 int request_status(struct task *task, const struct hyplet_query *query)

@@ -20,4 +20,7 @@ int request_status(struct task *task, const struct hyplet_query *query);
 __poll_t news_poll(struct file *file, poll_table *table, wait_queue_head_t *wait,
 		   const atomic_t *news, const int *seen);
 
+/* Copy an array that a request points at, whose @count has been checked. It gives an ERR_PTR(). */
+void *request_copy_array(u64 address, size_t count, size_t size);
+
 #endif

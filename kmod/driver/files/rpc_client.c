@@ -117,7 +117,7 @@ int rpc_client_open(struct task *task)
 	client = memory_alloc(sizeof(*client));
 	if (!client)
 		return -ENOMEM;
-	kref_get(&task->refs);
+	task_get(task);
 	client->task = task;
 	client->mailbox = NO_MAILBOX;
 	fd = add_descriptor(client);

@@ -43,7 +43,7 @@ static struct task *get_live_task(const char *name)
 	task = task_find_named(name);
 	if (!task || !task_is_live(task))
 		return NULL;
-	kref_get(&task->refs);
+	task_get(task);
 	return task;
 }
 

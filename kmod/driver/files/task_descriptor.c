@@ -9,8 +9,8 @@
 
 #include "driver/notify.h"
 #include "driver/seal.h"
-#include "driver/task_create.h"
 #include "driver/task_end.h"
+#include "driver/task_start.h"
 #include "request.h"
 #include "rpc_client.h"
 #include "support/support.h"
@@ -44,6 +44,31 @@ static int seal_hyplet(struct task *task, struct hyplet_seal *request)
 	return err;
 }
 
+static int start_task(struct task *task, struct hyplet_start *request)
+{
+	struct hyplet_link *links = NULL;
+	int err;
+
+	if (request->link_count > (HYPLET_IN_CIRCUIT(&task->config) ? HYPLET_MAX_LINKS : 0))
+		return -EINVAL;
+	if (request->link_count)
+		links = request_copy_array(request->links, request->link_count, sizeof(*links));
+	if (IS_ERR(links))
+		return PTR_ERR(links);
+	mutex_lock(&hyplet_lock);
+	err = task_start(task, request, links);
+	mutex_unlock(&hyplet_lock);
+	memory_free(links);
+	return err;
+}
+
+static int open_member(struct task *head, u32 part)
+{
+	if (!HYPLET_IS_HEAD(&head->config) || !part || part >= head->part_count)
+		return -EINVAL;
+	return task_open_descriptor(head->parts[part]);
+}
+
 /* Only the task's process can turn a fault's pc into a file and a line, so it tells us. */
 static int record_fault_place(struct task *task, struct hyplet_place *place)
 {
@@ -60,6 +85,8 @@ static int outlive_process(struct task *task)
 {
 	if (task->state != HYPLET_RUNNING)
 		return -ESRCH;
+	if (HYPLET_IN_CIRCUIT(&task->config))
+		return -EINVAL;
 	owner_unbind(&task->owner);
 	task->injected = true;
 	notify_state_change();
@@ -77,6 +104,8 @@ static long handle_request(struct file *file, unsigned int command, void *argume
 		return -ENOTTY;
 	if (command == HYPLET_SEAL)
 		return seal_hyplet(task, argument);
+	if (command == HYPLET_START)
+		return start_task(task, argument);
 	if (command == HYPLET_STOP) {
 		task_stop(task, HYPLET_OK);
 		return 0;
@@ -84,8 +113,8 @@ static long handle_request(struct file *file, unsigned int command, void *argume
 
 	guard(mutex)(&hyplet_lock);
 	switch (command) {
-	case HYPLET_START:
-		return task_start(task, argument);
+	case HYPLET_OPEN_PART:
+		return open_member(task, *(u32 *)argument);
 	case HYPLET_KEEP_OUTPUTS:
 		task_keep_outputs(task, ((struct hyplet_keep *)argument)->keep);
 		return 0;
@@ -180,7 +209,7 @@ static int open_handle(struct task *task, int access_mode)
 		return -ENOMEM;
 	handle->task = task;
 	handle->watcher = access_mode == O_RDONLY;
-	kref_get(&task->refs);
+	task_get(task);
 	fd = anon_inode_getfd("hyplet-task", &handle_operations, handle, access_mode | O_CLOEXEC);
 	if (fd < 0) {
 		task_put(task);

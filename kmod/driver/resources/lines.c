@@ -52,22 +52,28 @@ static void release_line(struct line *line)
 	module_put(THIS_MODULE);
 }
 
-static struct line *find_output(struct lines *lines, const struct hyplet_pin *pin)
+/* Finds @pin among the outputs of @list, or else among its other lines. */
+static struct line *find_line(const struct lines_list *list, const struct hyplet_pin *pin,
+			      bool is_output)
 {
 	struct line *line;
 
-	if (!lines)
-		return NULL;
-	for_each_line(line, lines)
-		if (line->desc && line->role == LINE_OUTPUT && line->pin->offset == pin->offset &&
-		    !strcmp(line->pin->chip, pin->chip))
-			return line;
+	for (unsigned int i = 0; i < list->count; i++)
+		for_each_line(line, list->at[i])
+			if (line->desc && (line->role == LINE_OUTPUT) == is_output &&
+			    line->pin->offset == pin->offset && !strcmp(line->pin->chip, pin->chip))
+				return line;
 	return NULL;
+}
+
+static struct gpio_desc *desc_of(const struct line *line)
+{
+	return line->shared ? line->shared : line->desc;
 }
 
 static int connect_pin(struct offlet_pin *to, const struct line *line, char *why)
 {
-	struct gpio_chip *chip = gpiod_to_chip(line->desc);
+	struct gpio_chip *chip = gpiod_to_chip(desc_of(line));
 
 	to->chip = chip;
 	to->offset = line->pin->offset;
@@ -90,15 +96,20 @@ static int connect_pin(struct offlet_pin *to, const struct line *line, char *why
  * This only requests or borrows the line. No line changes until all of them are known to be free.
  */
 static int claim_line(struct lines *lines, enum line_role role, const struct hyplet_pin *pin,
-		      struct offlet_pin *to, struct lines *earlier, char *why)
+		      struct offlet_pin *to, const struct line_holders *holders, char *why)
 {
 	struct line *line = &lines->at[lines->count++];
-	struct line *kept = find_output(earlier, pin);
+	struct line *kept = find_line(&holders->earlier, pin, true);
+	const struct line *read = find_line(&holders->siblings, pin, false);
 	struct gpio_desc *desc;
 
 	line->pin = pin;
 	line->role = role;
-	if (kept) {
+	if (read && role != LINE_OUTPUT) {
+		line->shared = read->desc;
+		return connect_pin(to, line, why);
+	}
+	if (kept && role != LINE_INTERRUPT) {
 		swap(line->desc, kept->desc);
 		line->lender = kept;
 		return connect_pin(to, line, why);
@@ -177,67 +188,58 @@ static int configure_line(struct line *line, const char *task, char *why)
 	return 0;
 }
 
-static int claim_all(struct lines *lines, const struct hyplet_config *config, struct offlet_io *io,
-		     struct lines *earlier, char *why)
+int lines_claim(struct lines *lines, const struct hyplet_config *config, struct offlet_io *io,
+		const struct line_holders *holders, char *why)
 {
 	struct offlet_pin unused;
 	int err;
 
 	for (u32 i = 0; i < config->input_count; i++) {
-		err = claim_line(lines, LINE_INPUT, &config->inputs[i], &io->inputs[i], earlier,
+		err = claim_line(lines, LINE_INPUT, &config->inputs[i], &io->inputs[i], holders,
 				 why);
 		if (err)
 			return err;
 	}
 	for (u32 i = 0; i < config->output_count; i++) {
-		err = claim_line(lines, LINE_OUTPUT, &config->outputs[i], &io->outputs[i], earlier,
+		err = claim_line(lines, LINE_OUTPUT, &config->outputs[i], &io->outputs[i], holders,
 				 why);
 		if (err)
 			return err;
 	}
 	if (config->trigger == HYPLET_ON_EDGE)
-		return claim_line(lines, LINE_INTERRUPT, &config->interrupt.line, &unused, NULL,
+		return claim_line(lines, LINE_INTERRUPT, &config->interrupt.line, &unused, holders,
 				  why);
 	return 0;
 }
 
-enum which_lines { REQUESTED_LINES, BORROWED_LINES };
+static bool is_among(const struct line *line, enum which_lines which)
+{
+	switch (which) {
+	case REQUESTED_LINES:
+		return !line->lender;
+	case BORROWED_LINES:
+		return line->lender;
+	case INPUT_LINES:
+		return line->role != LINE_OUTPUT;
+	default:
+		return line->role == LINE_OUTPUT;
+	}
+}
 
-static int configure_lines(struct lines *lines, enum which_lines which, const char *task, char *why)
+int lines_configure(struct lines *lines, enum which_lines which, const char *task, char *why)
 {
 	struct line *line;
 
 	for_each_line(line, lines) {
-		enum which_lines kind = line->lender ? BORROWED_LINES : REQUESTED_LINES;
 		int err;
 
-		if (!line->desc || kind != which)
+		if (!line->desc || !is_among(line, which))
 			continue;
 		err = configure_line(line, task, why);
 		if (err)
 			return err;
 	}
 	return 0;
-}
-
-int lines_claim(struct lines *lines, const struct hyplet_config *config, struct offlet_io *io,
-		struct lines *earlier, char *why)
-{
-	int err;
-
-	err = claim_all(lines, config, io, earlier, why);
-	if (!err)
-		err = configure_lines(lines, REQUESTED_LINES, config->name, why);
-	if (err) {
-		lines_return_borrowed(lines);
-		lines_release(lines);
-	}
-	return err;
-}
-
-int lines_configure_borrowed(struct lines *lines, const char *task, char *why)
-{
-	return configure_lines(lines, BORROWED_LINES, task, why);
 }
 
 void lines_own_borrowed(struct lines *lines)
@@ -272,7 +274,7 @@ struct gpio_desc *lines_interrupt(const struct lines *lines)
 
 	for_each_line(line, lines)
 		if (line->role == LINE_INTERRUPT)
-			return line->desc;
+			return desc_of(line);
 	return NULL;
 }
 

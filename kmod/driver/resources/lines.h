@@ -12,6 +12,8 @@ enum line_role { LINE_INPUT, LINE_OUTPUT, LINE_INTERRUPT };
 
 struct line {
 	struct gpio_desc *desc; /* NULL once it is released, and while it is lent */
+	struct gpio_desc
+		*shared; /* in place of `desc`: an input that another member has requested */
 	const struct hyplet_pin *pin;
 	enum line_role role;
 	struct line *lender; /* the earlier run's output that `desc` is borrowed from */
@@ -28,16 +30,29 @@ struct lines {
 /* @consumer is the device in whose name lines are requested. */
 void lines_init(struct device *consumer);
 
+/* The lines of each part of a circuit, or of one task */
+struct lines_list {
+	unsigned int count;
+	struct lines *at[HYPLET_MAX_PARTS];
+};
+
+/* Where a line may come from, if it is not free */
+struct line_holders {
+	struct lines_list earlier; /* a run whose outputs are borrowed, with no gap */
+	struct lines_list siblings; /* members whose inputs are shared */
+};
+
 /*
- * Request a task's lines, set its outputs safe and point @io at their drivers. Outputs that
- * @earlier holds are borrowed, with no gap, and left as they are. On failure nothing is held and
- * @earlier is whole.
+ * Request a task's lines, and point @io at their drivers. No line changes. After a failure, return
+ * the borrowed lines and release the rest.
  */
 int lines_claim(struct lines *lines, const struct hyplet_config *config, struct offlet_io *io,
-		struct lines *earlier, char *why);
+		const struct line_holders *holders, char *why);
 
-/* At the start: set borrowed lines up as the others are. They can still be returned. */
-int lines_configure_borrowed(struct lines *lines, const char *task, char *why);
+enum which_lines { REQUESTED_LINES, BORROWED_LINES, INPUT_LINES, OUTPUT_LINES };
+
+/* Give lines their directions, and set outputs safe. Borrowed lines can still be returned. */
+int lines_configure(struct lines *lines, enum which_lines which, const char *task, char *why);
 
 /* A loan ends in one of these. Returned lines are as they were when they were borrowed. */
 void lines_own_borrowed(struct lines *lines);

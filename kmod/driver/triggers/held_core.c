@@ -14,7 +14,7 @@ static bool shares_core(const struct task *other, const struct task *task)
 /* Too large for the stack; hyplet_lock guards it. */
 static struct admission core_set;
 
-/* Judge the live tasks on @task's core, in the order of the list, and @task last if it is new. */
+/* Judge the live tasks on @task's core, itself among them, in the order of the list. */
 static bool judge_core_of(const struct task *task)
 {
 	const struct task *other;
@@ -23,8 +23,6 @@ static bool judge_core_of(const struct task *task)
 	list_for_each_entry(other, &tasks, link)
 		if (shares_core(other, task))
 			admission_add(&core_set, &other->config, other->job.ops);
-	if (list_empty(&task->link))
-		admission_add(&core_set, &task->config, task->job.ops);
 	return admission_decide(&core_set);
 }
 
@@ -35,7 +33,8 @@ static int check_interrupt_is_free(const struct task *task, char *why)
 	if (task->config.trigger != HYPLET_ON_ROUTED_IRQ)
 		return 0;
 	list_for_each_entry(other, &tasks, link)
-		if (shares_core(other, task) && other->config.trigger == HYPLET_ON_ROUTED_IRQ)
+		if (other != task && shares_core(other, task) &&
+		    other->config.trigger == HYPLET_ON_ROUTED_IRQ)
 			return refuse(why, -EBUSY,
 				      "CPU %d already takes task %s's interrupt; use another cpu",
 				      task->config.cpu, other->config.name);

@@ -5,6 +5,7 @@
 
 #include "driver/notify.h"
 #include "driver/raw_clock.h"
+#include "engine/circuit.h"
 #include "engine/cycle.h"
 #include "online_guard.h"
 #include "support/support.h"
@@ -52,8 +53,33 @@ static noinline void finish_cycle(struct task *task, int err, long result)
 		online_finish(job);
 		return;
 	}
+	if (job->part)
+		part_after_call(job->part);
 	plan_next_call(task->trigger_data, job, now);
 	online_prepare(job);
+}
+
+/* Returns whether a circuit's member may be called: the others have started, and none has failed.
+ */
+static noinline bool prepare_member(struct job *job, u64 now)
+{
+	const struct circuit *circuit = job->part->circuit;
+
+	if (READ_ONCE(circuit->has_failed)) {
+		online_finish(job);
+		return false;
+	}
+	/* Pairs with the release in circuit_agree_start(). */
+	if (!smp_load_acquire(&circuit->has_start) || now < circuit->start) {
+		if (job->period) {
+			job_skip(job, now);
+			WRITE_ONCE(job->due, job_deadline(job));
+		}
+		return false;
+	}
+	wires_import(job->part);
+	part_before_call(job->part);
+	return true;
 }
 
 /* Returns whether the task's process has news. */
@@ -64,12 +90,14 @@ static __always_inline bool run_isr_cycle(struct task *task, u64 now)
 	long result = 0;
 	int err;
 
+	if (unlikely(job->part) && !prepare_member(job, now))
+		return false;
 	job->start = now;
 	job->start_ns = now_ns;
 	if (job->io.edge)
 		job->io.edge->set(job->io.edge->chip, job->io.edge->offset, job->io.edge_level);
-	if (job->ops->begin)
-		job->ops->begin(&job->io, now_ns);
+	if (job->ops->begin && job->ops->begin(&job->io, now_ns))
+		job->has_row = true;
 	/* The budget is the hyplet's alone, so it starts after the pins. */
 	err = online_call(task, arch_counter(), now_ns, job->io.args, &result);
 	finish_cycle(task, err, result);

@@ -7,6 +7,7 @@
 
 #include <linux/cpu.h>
 
+#include "engine/circuit.h"
 #include "support/support.h"
 
 #define GUARD_NS NSEC_PER_MSEC
@@ -162,6 +163,8 @@ void online_finish(struct job *job)
 	u64 now = arch_counter();
 
 	job_make_safe(job);
+	if (job->part && job->failed)
+		circuit_fail(job->part->circuit);
 	if (job->period && !job->failed)
 		job->counters.missed += job_skip_to_end(job, now);
 	/* Pairs with the acquire in job_has_ended(). */

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "task_start.h"
+
+#include "engine/circuit_setup.h"
+#include "notify.h"
+#include "raw_clock.h"
+#include "rerun.h"
+#include "running.h"
+#include "support/support.h"
+#include "task_end.h"
+
+/* The outputs of a dead process's task wait for no lock, so this doesn't wait for the monitor. */
+static void owner_exited(struct owner *owner)
+{
+	task_halt(container_of(owner, struct task, owner), HYPLET_PROCESS_GONE);
+}
+
+int task_bind_to_caller(struct task *task)
+{
+	return owner_bind(&task->owner, owner_exited);
+}
+
+static int make_ready(struct task *task, struct hyplet_start *start)
+{
+	if (task->state != HYPLET_STARTING || task_is_halted(task))
+		return refuse(start->why, -EALREADY,
+			      "the task has been started or stopped already");
+	if (task->job.has_hyplet && !task->image)
+		return refuse(start->why, -ENOEXEC, "the task's hyplet has not been sealed");
+	job_limit(&task->job, start, &timebase);
+	/* It begins before the others have agreed on a start, so it leaves the end to them. */
+	if (HYPLET_IS_MEMBER(&task->config) && HYPLET_IS_ONLINE(task->config.trigger))
+		task->job.duration = 0;
+	return task_bind_to_caller(task);
+}
+
+static int run(struct task *task, char *why)
+{
+	int err = task->trigger->start(task, why);
+
+	if (err)
+		return err;
+	task->pid = task_tgid_nr(current);
+	WRITE_ONCE(task->state, HYPLET_RUNNING);
+	running_add(task);
+	return 0;
+}
+
+static int start_alone(struct task *task, char *why)
+{
+	int err = lines_configure(&task->lines, BORROWED_LINES, task->config.name, why);
+
+	if (err)
+		return err;
+	return run(task, why);
+}
+
+static int link_parts(struct task *head, struct hyplet_start *start,
+		      const struct hyplet_link *links)
+{
+	struct circuit_part parts[HYPLET_MAX_PARTS];
+
+	for (unsigned int i = 0; i < head->part_count; i++) {
+		struct task *part = head->parts[i];
+
+		parts[i] = (struct circuit_part){ &part->job, &part->config, &part->snapshot };
+	}
+	head->circuit = memory_alloc(circuit_size(head->part_count));
+	if (!head->circuit)
+		return -ENOMEM;
+	if (circuit_init(head->circuit, parts, head->part_count, links, start->link_count))
+		return refuse(start->why, -EINVAL, "the circuit's links don't suit its members");
+	return 0;
+}
+
+static int configure_all(struct task *head, enum which_lines which, char *why)
+{
+	struct task *part;
+
+	for_each_part(part, head) {
+		int err = lines_configure(&part->lines, which, part->config.name, why);
+
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+/* No member takes a step until the head runs. So the outputs can wait for all that might fail. */
+static int start_circuit(struct task *head, struct hyplet_start *start,
+			 const struct hyplet_link *links)
+{
+	int err;
+
+	if (!core_find_held(head->config.cpu, start->why))
+		return -ENODEV;
+	err = link_parts(head, start, links);
+	if (!err)
+		err = configure_all(head, INPUT_LINES, start->why);
+	for (unsigned int i = 1; !err && i < head->part_count; i++)
+		err = run(head->parts[i], start->why);
+	if (!err)
+		err = configure_all(head, OUTPUT_LINES, start->why);
+	if (!err)
+		err = run(head, start->why);
+	return err;
+}
+
+int task_start(struct task *head, struct hyplet_start *start, const struct hyplet_link *links)
+{
+	struct task *part;
+	int err;
+
+	if (head != head->head)
+		return refuse(start->why, -EINVAL, "a member starts only with its circuit");
+	for_each_part(part, head) {
+		err = make_ready(part, start);
+		if (err)
+			return err;
+	}
+	if (HYPLET_IN_CIRCUIT(&head->config)) {
+		err = start_circuit(head, start, links);
+		if (err)
+			task_end(head, HYPLET_OK);
+	} else {
+		err = start_alone(head, start->why);
+	}
+	if (err)
+		return err;
+	rerun_commit(head);
+	notify_state_change();
+	return 0;
+}
