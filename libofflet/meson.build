@@ -6,8 +6,8 @@ includes = [include_directories('.', '../kmod'), public_include]
 # Each part is a static library, and depends only on those above it.
 parts = {
   'util': [
-    files('common/util/params.c', 'common/util/quantities.c', 'common/util/remedy.c',
-      'common/util/text.c', 'common/util/util.c'),
+    files('common/util/member_key.c', 'common/util/params.c', 'common/util/quantities.c',
+      'common/util/remedy.c', 'common/util/text.c', 'common/util/util.c'),
     [], []],
   'print': [files('common/print/print.c'), [], []],
   'task': [files('common/task/runtime.c', 'common/task/task_name.c'), ['util'], []],

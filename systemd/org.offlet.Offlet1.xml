@@ -53,6 +53,7 @@
    <arg type="s" name="origin" direction="in"/>
    <arg type="s" name="path" direction="in"/>
    <arg type="s" name="text" direction="in"/>
+   <arg type="a(tb)" name="hyplets" direction="in"/>
    <arg type="h" name="task" direction="out"/>
   </method>
   <method name="CreateEmbeddedTask">
@@ -97,6 +98,9 @@
    <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
   </property>
   <property name="Injected" type="b" access="read">
+   <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
+  </property>
+  <property name="Members" type="ao" access="read">
    <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
   </property>
   <property name="Cycles" type="t" access="read">

@@ -21,7 +21,29 @@ static int read_thread_cores(struct thread_cores *cores)
 	return err;
 }
 
-int core_check(unsigned int cpu)
+/* The same, but as if the cores of @plan had been taken from Linux already. */
+static int read_cores_after(struct thread_cores *cores, const struct core_plan *plan)
+{
+	int err = read_thread_cores(cores);
+
+	for (size_t i = 0; !err && i < plan->count; i++) {
+		if (cores->cpus.kind[plan->cpus[i]] != CPU_ONLINE)
+			continue;
+		cores->cpus.kind[plan->cpus[i]] = CPU_OFFLINE;
+		cores->cpus.online--;
+	}
+	return err;
+}
+
+static bool is_planned(const struct core_plan *plan, unsigned int cpu)
+{
+	for (size_t i = 0; i < plan->count; i++)
+		if (plan->cpus[i] == cpu)
+			return true;
+	return false;
+}
+
+static int check_after(const struct core_plan *plan, unsigned int cpu)
 {
 	static struct thread_cores threads;
 	struct hyplet_core core = { .cpu = cpu };
@@ -32,7 +54,7 @@ int core_check(unsigned int cpu)
 			    core.why);
 	if (cpu < HYPLET_MAX_CPUS && core_states[cpu] == HYPLET_CORE_HELD)
 		return 0;
-	err = read_thread_cores(&threads);
+	err = read_cores_after(&threads, plan);
 	if (!err)
 		err = cpus_check(&threads.cpus, &machine, cpu);
 	if (!err && *threads.task[cpu])
@@ -40,6 +62,21 @@ int core_check(unsigned int cpu)
 			    "CPU %u has the thread task %s; use another cpu, or stop that task",
 			    cpu, threads.task[cpu]);
 	return err;
+}
+
+int core_check(unsigned int cpu)
+{
+	return check_after(&(struct core_plan){}, cpu);
+}
+
+int core_plan_add(struct core_plan *plan, unsigned int cpu)
+{
+	int err = check_after(plan, cpu);
+
+	if (err)
+		return err;
+	plan->cpus[plan->count++] = cpu;
+	return 0;
 }
 
 static bool suits_auto(const struct thread_cores *threads, unsigned int cpu)
@@ -54,20 +91,21 @@ static bool suits_auto(const struct thread_cores *threads, unsigned int cpu)
  * A held core with no task comes first, and then one that was reserved at boot, since Linux misses
  * neither. One that someone else unplugged comes last. Among equals the highest number wins.
  */
-int core_choose(void)
+int core_choose(const struct core_plan *plan)
 {
 	static const enum cpu_kind preferred[] = { CPU_RESERVED, CPU_ONLINE, CPU_OFFLINE };
 	static struct thread_cores threads;
 	const struct cpus *cpus = &threads.cpus;
 	struct text held = {};
-	int err = read_thread_cores(&threads);
+	int err = read_cores_after(&threads, plan);
 
 	if (err)
 		return err;
 	for (unsigned int cpu = cpus->count; cpu--;) {
 		char number[16];
 
-		if (core_states[cpu] == HYPLET_CORE_HELD && !cpu_has_tasks(cpu))
+		if (core_states[cpu] == HYPLET_CORE_HELD && !cpu_has_tasks(cpu) &&
+		    !is_planned(plan, cpu))
 			return (int)cpu;
 		snprintf(number, sizeof(number), "%u", cpu);
 		if (core_states[cpu] == HYPLET_CORE_HELD)
@@ -75,7 +113,8 @@ int core_choose(void)
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(preferred); i++)
 		for (unsigned int cpu = cpus->count; cpu--;)
-			if (cpus->kind[cpu] == preferred[i] && suits_auto(&threads, cpu))
+			if (cpus->kind[cpu] == preferred[i] && !is_planned(plan, cpu) &&
+			    suits_auto(&threads, cpu))
 				return (int)cpu;
 
 	/* None is free, so find the most useful reason to give. */

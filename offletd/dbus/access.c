@@ -85,3 +85,14 @@ int access_check_and_sync(sd_bus_message *call)
 {
 	return sync_after(access_check(call));
 }
+
+uint32_t access_caller_pid(sd_bus_message *call)
+{
+	sd_bus_creds *creds cleanup(sd_bus_creds_unrefp) = NULL;
+	pid_t pid;
+
+	if (sd_bus_query_sender_creds(call, SD_BUS_CREDS_PID, &creds) < 0 ||
+	    sd_bus_creds_get_pid(creds, &pid) < 0)
+		return UINT32_MAX;
+	return pid;
+}

@@ -31,6 +31,9 @@ static void put_status(FILE *stream, bool all)
 	for (const struct task *task = tasks; task; task = task->next) {
 		json_t *report;
 
+		/* A member's report is inside that of its circuit. */
+		if (task->part)
+			continue;
 		if ((all || task->state != HYPLET_STOPPED) && !task_report(task, &report))
 			put_report(stream, report, &separator);
 	}
@@ -69,7 +72,7 @@ HANDLER(get_task)
 
 	if (err < 0)
 		return err;
-	task = service_find_task(name);
+	task = task_find_meant(name);
 	if (!task)
 		return reply_done(call, error,
 				  fail(-ESRCH,
@@ -96,6 +99,23 @@ HANDLER(create_task)
 	return reply_descriptor(call, error, sync_after(create_from_file(&source)));
 }
 
+static int read_hyplet_facts(sd_bus_message *call, struct task_source *source)
+{
+	uint64_t budget_ns;
+	int never_asks;
+
+	sd_bus_message_enter_container(call, 'a', "(tb)");
+	while (sd_bus_message_read(call, "(tb)", &budget_ns, &never_asks) > 0) {
+		if (source->fact_count == HYPLET_MAX_PARTS)
+			return fail(-EINVAL,
+				    "the call describes over %d hyplets; send one for each part",
+				    HYPLET_MAX_PARTS);
+		source->facts[source->fact_count++] =
+			(struct hyplet_facts){ .budget_ns = budget_ns, .never_asks = never_asks };
+	}
+	return 0;
+}
+
 HANDLER(create_named_task)
 {
 	struct handover *handover cleanup(handover_free_p) = NULL;
@@ -107,6 +127,8 @@ HANDLER(create_named_task)
 	if (err < 0)
 		return err;
 	err = upgrade_check_offletctl(abi);
+	if (!err)
+		err = read_hyplet_facts(call, &source);
 	if (!err)
 		err = access_check_and_sync(call);
 	if (!err)
@@ -138,7 +160,8 @@ HANDLER(create_embedded_task)
 		err = sync_after(upgrade_prepare(abi));
 	if (err)
 		return reply_done(call, error, err);
-	return reply_descriptor(call, error, sync_after(create_embedded(&config)));
+	return reply_descriptor(call, error,
+				sync_after(create_embedded(&config, access_caller_pid(call))));
 }
 
 HANDLER(sync_now)
@@ -146,12 +169,22 @@ HANDLER(sync_now)
 	return reply_done(call, error, access_check_and_sync(call));
 }
 
-/* Reads the argument that names a task, and checks that the caller may give orders. */
-static int read_task_word(sd_bus_message *call, const char **word)
+/*
+ * Reads the argument that names a task, and checks that the caller may give orders. An order for a
+ * member goes to its circuit.
+ */
+static int read_task_word(sd_bus_message *call, struct text *word)
 {
-	if (sd_bus_message_read(call, "s", word) <= 0)
+	const char *typed;
+	int err;
+
+	if (sd_bus_message_read(call, "s", &typed) <= 0)
 		return fail(-EINVAL, "give a task's name");
-	return access_check(call);
+	err = access_check(call);
+	if (err)
+		return err;
+	*word = task_word_for_whole(typed);
+	return 0;
 }
 
 /* Passes the call on to units.c, which replies once systemd has. */
@@ -168,12 +201,12 @@ static int order_unit(sd_bus_message *call, sd_bus_error *error, enum unit_verb 
 
 static int start_or_restart(sd_bus_message *call, sd_bus_error *error, enum unit_verb verb)
 {
-	const char *word;
+	struct text word;
 	int err = read_task_word(call, &word);
 
 	if (err)
 		return reply_done(call, error, err);
-	return order_unit(call, error, verb, word);
+	return order_unit(call, error, verb, word.s);
 }
 
 HANDLER(start_task)
@@ -188,19 +221,19 @@ HANDLER(restart_task)
 
 HANDLER(stop_task)
 {
-	const char *word;
+	struct text word;
 	int err = read_task_word(call, &word);
 
 	if (!err)
-		err = stop_outputs_first(word);
+		err = stop_outputs_first(word.s);
 	if (err)
 		return reply_done(call, error, err);
-	return order_unit(call, error, UNIT_STOP, word);
+	return order_unit(call, error, UNIT_STOP, word.s);
 }
 
 HANDLER(reset_task)
 {
-	const char *word;
+	struct text word;
 	int err = sync_after(read_task_word(call, &word));
 	char path[PATH_MAX];
 	struct task *task;
@@ -209,14 +242,14 @@ HANDLER(reset_task)
 		return reply_done(call, error, err);
 
 	/* A unit can fail before it makes its task, so an installed file is enough to go on. */
-	task = service_find_task(word);
+	task = task_find_meant(word.s);
 	if (task)
 		err = task_reset(task);
 	else
-		err = taskfile_find(word, path);
+		err = taskfile_find(word.s, path);
 	if (err)
 		return reply_done(call, error, err);
-	return order_unit(call, error, UNIT_RESET, word);
+	return order_unit(call, error, UNIT_RESET, word.s);
 }
 
 HANDLER(hold_core)
@@ -279,7 +312,8 @@ const sd_bus_vtable manager_vtable[] = {
 	SD_BUS_METHOD_WITH_ARGS("CreateTask", SD_BUS_ARGS("s", path, "s", text),
 				SD_BUS_RESULT("h", task), create_task, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("CreateNamedTask",
-				SD_BUS_ARGS("u", abi, "s", name, "s", origin, "s", path, "s", text),
+				SD_BUS_ARGS("u", abi, "s", name, "s", origin, "s", path, "s", text,
+					    "a(tb)", hyplets),
 				SD_BUS_RESULT("h", task), create_named_task, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("CreateEmbeddedTask", SD_BUS_ARGS("u", abi, "ay", config),
 				SD_BUS_RESULT("h", task), create_embedded_task, ANY_CALLER),

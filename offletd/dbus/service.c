@@ -2,7 +2,6 @@
 /* The connection to the system bus, the tree of objects on it, and the signals of their changes. */
 #include "service.h"
 
-#include "common/taskfile/taskfile.h"
 #include "handover.h"
 #include "units/kept_outputs.h"
 
@@ -19,14 +18,6 @@ static struct text core_path(unsigned int cpu)
 	return path;
 }
 
-struct task *service_find_task(const char *word)
-{
-	char name[HYPLET_NAME_SIZE];
-
-	taskfile_meant_name(word, name);
-	return task_find(name);
-}
-
 static int find_task(sd_bus *from, const char *path, const char *interface, void *data,
 		     void **found, sd_bus_error *error)
 {
@@ -34,7 +25,7 @@ static int find_task(sd_bus *from, const char *path, const char *interface, void
 
 	if (sd_bus_path_decode(path, BUS_TASKS, &name) <= 0)
 		return 0;
-	*found = service_find_task(name);
+	*found = task_find_meant(name);
 	return *found != NULL;
 }
 

@@ -4,6 +4,7 @@
 #define OFFLETD_SERVICE_H
 
 #include "cores/cores.h"
+#include "tasks/task_words.h"
 #include "tasks/tasks.h"
 
 /* Connects, and connects again whenever the bus restarts. */
@@ -12,14 +13,14 @@ void service_stop(void);
 void service_announce_task(struct task *task, enum task_event event);
 void service_announce_core(unsigned int cpu, enum hyplet_core_state before);
 
-/* The task that a user means by @word, or NULL; see taskfile_meant_name(). */
-struct task *service_find_task(const char *word);
-
 /* access.c: 0 if the caller is root or in the group. */
 int access_check(sd_bus_message *call);
 
 /* The same, and then sync_tasks_and_cores(), so that the method sees the module as it is now. */
 int access_check_and_sync(sd_bus_message *call);
+
+/* The pid of the process that made @call, or UINT32_MAX if the bus can't tell */
+uint32_t access_caller_pid(sd_bus_message *call);
 
 /* Drops the remembered answers, which hold for only one run of the bus. */
 void access_forget(void);

@@ -4,7 +4,7 @@
 
 #include "service.h"
 #include "common/report/counters.h"
-#include "common/util/params.h"
+#include "tasks/staged_set.h"
 
 HANDLER(report)
 {
@@ -41,9 +41,7 @@ static int read_variant(sd_bus_message *call, struct text *text)
 	return 0;
 }
 
-/* Reads the call's names and values into @staged, checking each against the task's @params. */
-static int read_params(sd_bus_message *call, const struct hyplet_variables *params,
-		       struct hyplet_set *staged)
+static int read_params(sd_bus_message *call, struct staged_set *staged)
 {
 	const char *name;
 
@@ -55,7 +53,7 @@ static int read_params(sd_bus_message *call, const struct hyplet_variables *para
 
 		if (err)
 			return err;
-		err = params_stage(staged, params, name, value.s);
+		err = staged_set_add(staged, name, value.s);
 		if (err)
 			return err;
 		sd_bus_message_exit_container(call);
@@ -65,19 +63,15 @@ static int read_params(sd_bus_message *call, const struct hyplet_variables *para
 
 HANDLER(set)
 {
-	static struct hyplet_status status;
-	struct hyplet_set_circuit staged = {};
+	static struct staged_set staged;
 	int err = access_check(call);
 
 	if (!err)
-		err = task_status(data, &status);
-	/* A module of an unknown version shows no parameters, so the names would get the blame. */
+		err = staged_set_begin(&staged, data);
 	if (!err)
-		err = task_check_settable(data);
+		err = read_params(call, &staged);
 	if (!err)
-		err = read_params(call, &status.params, &staged.parts[0]);
-	if (!err)
-		err = task_set(data, &staged);
+		err = staged_set_apply(&staged);
 	return reply_done(call, error, err);
 }
 
@@ -150,19 +144,35 @@ HANDLER(prints_from)
 	return send_with_prints(reply, task, first);
 }
 
+static void keep_and_signal(sd_bus *bus, struct task *task, const char *line)
+{
+	const char *kept = task_add_print(task, line);
+
+	sd_bus_emit_signal(bus, bus_task_path(task->name).s, BUS_TASK, "Printed", "ts",
+			   task->print_count - 1, kept ? kept : "");
+}
+
+/* A circuit's log has all its members' lines, each after its member's name. */
+static void add_print(sd_bus *bus, struct task *task, const char *line)
+{
+	struct task *head = task_head(task);
+	struct text labelled;
+
+	keep_and_signal(bus, task, line);
+	if (head == task)
+		return;
+	snprintf(labelled.s, sizeof(labelled.s), "%s: %s", task_short_name(task), line);
+	keep_and_signal(bus, head, labelled.s);
+}
+
 HANDLER(add_prints)
 {
-	struct task *task = data;
 	int err = access_check(call);
 	const char *line;
 
 	sd_bus_message_enter_container(call, 'a', "s");
-	for (int i = 0; !err && i < KEPT_PRINTS && sd_bus_message_read(call, "s", &line) > 0; i++) {
-		line = task_add_print(task, line);
-		sd_bus_emit_signal(sd_bus_message_get_bus(call), bus_task_path(task->name).s,
-				   BUS_TASK, "Printed", "ts", task->print_count - 1,
-				   line ? line : "");
-	}
+	for (int i = 0; !err && i < KEPT_PRINTS && sd_bus_message_read(call, "s", &line) > 0; i++)
+		add_print(sd_bus_message_get_bus(call), data, line);
 	return reply_done(call, error, err);
 }
 
@@ -189,6 +199,21 @@ static int get_property(sd_bus *bus, const char *path, const char *interface, co
 	return append_property(reply, task_vtable(), property, cached);
 }
 
+/* The objects of a circuit's members, in the order of its file. Any other task has none. */
+static int get_members(sd_bus *bus, const char *path, const char *interface, const char *property,
+		       sd_bus_message *reply, void *data, sd_bus_error *error)
+{
+	struct task *parts[HYPLET_MAX_PARTS];
+	int count = task_is_head(data) ? task_parts(data, parts) : 0;
+	int err = sd_bus_message_open_container(reply, 'a', "o");
+
+	for (int part = 1; err >= 0 && part < count; part++)
+		err = sd_bus_message_append(reply, "o", bus_task_path(parts[part]->name).s);
+	if (err < 0)
+		return err;
+	return sd_bus_message_close_container(reply);
+}
+
 /* A property that has the value of the report's key of the same name. */
 #define MIRROR(name, type) SD_BUS_PROPERTY(name, type, get_property, 0, 0)
 
@@ -201,6 +226,7 @@ static const sd_bus_vtable before_counters[] = {
 	MIRROR("Cpu", "i"),
 	MIRROR("Started", "s"),
 	MIRROR("Injected", "b"),
+	SD_BUS_PROPERTY("Members", "ao", get_members, 0, 0),
 };
 
 static const sd_bus_vtable after_counters[] = {

@@ -52,7 +52,7 @@ static int stop(const struct task *task)
 }
 
 /* The module doesn't say whether a task that has ended keeps its outputs, but gpiolib does. */
-static bool holds_outputs(const struct task *task, const struct hyplet_config *config)
+static bool part_holds_outputs(const struct hyplet_config *config)
 {
 	for (size_t i = 0; i < config->output_count && i < HYPLET_MAX_PINS; i++) {
 		struct gpio_line line;
@@ -66,6 +66,18 @@ static bool holds_outputs(const struct task *task, const struct hyplet_config *c
 			return true;
 	}
 	return false;
+}
+
+static bool holds_outputs(const struct task *task, const struct hyplet_config *config)
+{
+	static struct hyplet_status status;
+	struct task *parts[HYPLET_MAX_PARTS];
+	int count = task_parts(task, parts);
+
+	for (int part = 1; part < count; part++)
+		if (!read_status(parts[part], &status) && part_holds_outputs(&status.config))
+			return true;
+	return part_holds_outputs(config);
 }
 
 /* An older module refuses this request, but such a module keeps no outputs after a stop either. */

@@ -50,7 +50,7 @@ static struct text name_module_tasks(bool (*is_wanted)(const struct task *task))
 	struct text names = {};
 
 	for (const struct task *task = tasks; task; task = task->next)
-		if (task_is_in_module(task) && is_wanted(task))
+		if (task_is_in_module(task) && !task->part && is_wanted(task))
 			text_list_add(&names, task->name);
 	return names;
 }

@@ -3,17 +3,32 @@
 #ifndef OFFLETD_CREATE_H
 #define OFFLETD_CREATE_H
 
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
 #include "uapi/abi.h"
+
+/* What only a hyplet's file can tell. The daemon never reads one, so the client does. */
+struct hyplet_facts {
+	uint64_t budget_ns; /* that it declares, or 0 */
+	bool never_asks; /* it has no call of hyp_next() */
+};
 
 /* A task file as a client has read it. The daemon can't see the client's files. */
 struct task_source {
 	const char *name, *origin; /* as in struct hyplet_config */
 	const char *path; /* for messages */
 	const char *text;
+	size_t fact_count; /* the number of parts, or 0 if the client doesn't tell */
+	struct hyplet_facts facts[HYPLET_MAX_PARTS];
 };
 
-/* Each returns the task's descriptor. Call sync_tasks_and_cores() after it, even if it fails. */
+/*
+ * Each returns the descriptor of the task, or of a circuit's head. Call sync_tasks_and_cores()
+ * after it, even if it fails. @program is the pid of the program that embeds the task.
+ */
 int create_from_file(const struct task_source *source);
-int create_embedded(const struct hyplet_config *wanted);
+int create_embedded(const struct hyplet_config *wanted, uint32_t program);
 
 #endif

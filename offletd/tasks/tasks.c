@@ -32,6 +32,18 @@ static bool is_member_of(const struct task *task, const struct task *head)
 	return !strncmp(task->name, head->name, length) && task->name[length] == ':';
 }
 
+bool task_is_head(const struct task *task)
+{
+	return task->part_count > 1 && task->part == 0;
+}
+
+const char *task_short_name(const struct task *task)
+{
+	const char *colon = strchr(task->name, ':');
+
+	return colon ? colon + 1 : task->name;
+}
+
 struct task *task_head(const struct task *task)
 {
 	for (struct task *head = tasks; task->part && head; head = head->next)
@@ -322,7 +334,29 @@ static int report_part(const struct task *task, json_t **ret)
 
 int task_report(const struct task *task, json_t **ret)
 {
-	return report_part(task, ret);
+	struct task *parts[HYPLET_MAX_PARTS];
+	auto_json json_t *reports = NULL;
+	int count;
+
+	if (!task_is_head(task))
+		return report_part(task, ret);
+	count = task_parts(task, parts);
+	if (count < 0)
+		return count;
+	reports = json_array();
+	for (int part = 0; part < count; part++) {
+		json_t *report;
+		int err = report_part(parts[part], &report);
+
+		if (err)
+			return err;
+		if (json_array_append_new(reports, report))
+			return fail_memory();
+	}
+	*ret = report_circuit(reports);
+	if (!*ret)
+		return fail_memory();
+	return 0;
 }
 
 static int not_running(const struct task *task)

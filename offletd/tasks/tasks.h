@@ -47,6 +47,12 @@ bool task_is_in_module(const struct task *task);
 int task_check_name(const char *name); /* fails if a live task has it */
 bool cpu_has_tasks(unsigned int cpu);
 
+/* Whether it stands for a whole circuit */
+bool task_is_head(const struct task *task);
+
+/* A member's name within its circuit, such as "wheel"; any other task's whole name */
+const char *task_short_name(const struct task *task);
+
 /* A member's head, or else the task itself */
 struct task *task_head(const struct task *task);
 

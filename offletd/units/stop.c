@@ -4,7 +4,7 @@
 
 #include "kept_outputs.h"
 #include "module/module.h"
-#include "dbus/service.h"
+#include "tasks/task_words.h"
 
 /* sync_tasks_and_cores() won't do here, as it may spend seconds giving back another task's core. */
 static void refresh_tasks(void)
@@ -20,7 +20,7 @@ int stop_outputs_first(const char *word)
 	struct task *task;
 
 	refresh_tasks();
-	task = service_find_task(word);
+	task = task_find_meant(word);
 	if (!task)
 		return 0;
 	/* It may have stopped already, for a restart that is now called off. */

@@ -25,7 +25,7 @@ struct step {
 struct order {
 	sd_bus_message *call;
 	enum unit_verb verb;
-	const char *word; /* the task as the caller named it; this points into `call` */
+	struct text word; /* the task as the caller named it */
 	char path[PATH_MAX]; /* of the installed task file, or "" */
 	struct step *steps;
 	struct text job; /* the object path of systemd's last job, or NO_JOB */
@@ -63,15 +63,15 @@ static void add_step(struct order *order, enum action action, const char *unit)
 /* Stops the task once more, since its process may have made it while systemd was being told. */
 static int finish_stop(struct order *order)
 {
-	int err = stop_outputs_first(order->word);
+	int err = stop_outputs_first(order->word.s);
 
 	if (err)
 		return err;
 	sync_tasks_and_cores();
-	if (service_find_task(order->word) || strcmp(order->job.s, NO_JOB) != 0)
+	if (task_find_meant(order->word.s) || strcmp(order->job.s, NO_JOB) != 0)
 		return 0;
 	/* With no task and no job, the name is a mistake unless it is that of an installed file. */
-	return taskfile_find(order->word, order->path);
+	return taskfile_find(order->word.s, order->path);
 }
 
 static void finish(struct order *order, int err)
@@ -243,7 +243,7 @@ static int on_list(sd_bus_message *list, void *data, sd_bus_error *error)
 		finish(order, err);
 		return 0;
 	}
-	taskfile_meant_name(order->word, task);
+	taskfile_meant_name(order->word.s, task);
 	unit_list_rewind(list);
 	if (order->verb == UNIT_STOP)
 		plan_stop(order, list, task);
@@ -269,9 +269,9 @@ int unit_order(sd_bus_message *call, enum unit_verb verb, const char *word)
 	order = malloc(sizeof(*order));
 	if (!order)
 		return fail_memory();
-	*order = (struct order){
-		.call = sd_bus_message_ref(call), .verb = verb, .word = word, .job = { NO_JOB }
-	};
+	*order =
+		(struct order){ .call = sd_bus_message_ref(call), .verb = verb, .job = { NO_JOB } };
+	COPY_TEXT(order->word.s, word);
 	if (!err)
 		COPY_TEXT(order->path, path);
 

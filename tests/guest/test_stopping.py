@@ -43,7 +43,7 @@ CLIENT = f"""
 import dbus, os, sys
 root = dbus.SystemBus().get_object("org.offlet.Offlet1", "/org/offlet/Offlet1")
 manager = dbus.Interface(root, "org.offlet.Offlet1.Manager")
-os.close(manager.CreateNamedTask({HYPLET_ABI}, "left", "", "left.yaml", open("left.yaml").read()).take())
+os.close(manager.CreateNamedTask({HYPLET_ABI}, "left", "", "left.yaml", open("left.yaml").read(), []).take())
 os.system(sys.argv[1])
 """
 

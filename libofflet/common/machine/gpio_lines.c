@@ -113,12 +113,21 @@ int gpio_line_find(const char *name, struct gpio_line *line)
 	return 0;
 }
 
-int gpio_line_check_free(const struct gpio_line *line, const char *name, const char *task)
+/* All parts of a circuit count as one task, since a rerun takes over the lines of any of them. */
+static bool is_tasks_own(const struct gpio_line *line, const char *task)
 {
 	char own[HYPLET_WORD_SIZE]; /* Linux shows no more of a consumer's name */
+	size_t length;
 
 	snprintf(own, sizeof(own), OWN_CONSUMER "%.24s", task);
-	if (!line->used || !strcmp(line->consumer, own))
+	length = strlen(OWN_CONSUMER) + strcspn(own + strlen(OWN_CONSUMER), ":");
+	return !strncmp(line->consumer, own, length) &&
+	       (!line->consumer[length] || line->consumer[length] == ':');
+}
+
+int gpio_line_check_free(const struct gpio_line *line, const char *name, const char *task)
+{
+	if (!line->used || is_tasks_own(line, task))
 		return 0;
 	if (!strncmp(line->consumer, OWN_CONSUMER, strlen(OWN_CONSUMER)))
 		return fail(

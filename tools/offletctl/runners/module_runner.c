@@ -85,14 +85,39 @@ static int seal(struct session *session, const struct loaded *hyplet)
 	return session_seal(session, &request, &ranges);
 }
 
-/* If a signal ends the wait, the connection closes, and that tells the daemon to undo its work. */
-static int create(const struct taskfile *task)
+/* The daemon never reads a hyplet, so it is told what each part's declares. */
+static int append_hyplet_facts(sd_bus_message *call, const struct checked *checked)
 {
-	auto_message sd_bus_message *reply = NULL;
-	int err = bus_call(daemon_bus, NULL, "CreateNamedTask", &reply, "ussss", HYPLET_ABI,
-			   task->config.name, task->config.origin, text_plain(task->source->path).s,
-			   task->source->text);
+	int err = sd_bus_message_open_container(call, 'a', "(tb)");
 
+	for (size_t part = 0; err >= 0 && part < checked->task->part_count; part++) {
+		const struct hypfile *file = checked->files[part];
+		uint64_t budget_ns = file ? file->budget_ns : 0;
+
+		err = sd_bus_message_append(call, "(tb)", budget_ns, file && file->never_asks);
+	}
+	if (err < 0)
+		return err;
+	return sd_bus_message_close_container(call);
+}
+
+/* If a signal ends the wait, the connection closes, and that tells the daemon to undo its work. */
+static int create(const struct checked *checked)
+{
+	auto_message sd_bus_message *call = NULL, *reply = NULL;
+	const struct taskfile *task = checked->task;
+	int err = bus_new_call(daemon_bus, NULL, "CreateNamedTask", &call);
+
+	if (err)
+		return err;
+	err = sd_bus_message_append(call, "ussss", HYPLET_ABI, task->config.name,
+				    task->config.origin, text_plain(task->source->path).s,
+				    task->source->text);
+	if (err >= 0)
+		err = append_hyplet_facts(call, checked);
+	if (err < 0)
+		return fail(err, "can't send the task to offletd: %s", strerror(-err));
+	err = bus_send(*daemon_bus, call, &reply);
 	if (err)
 		return err;
 	return bus_take_descriptor(reply);
@@ -153,7 +178,7 @@ int module_runner_start(struct runner *runner, sd_bus **bus, const struct checke
 		.finish = return_cores,
 		.keep_outputs = module_keep_outputs,
 	};
-	fd = create(checked->task);
+	fd = create(checked);
 	if (fd < 0)
 		return fd;
 	err = start(fd, checked, hyplets, options);

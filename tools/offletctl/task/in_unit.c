@@ -121,7 +121,10 @@ int checked_read_to_run(struct checked *checked, const char *word)
 	if (err)
 		return err;
 	err = checked_read(checked, word, READ_TO_RUN);
-	if (err && checked->task && !checked->files[0])
-		explain_hyplet(checked->task);
+	if (!err || !checked->task)
+		return err;
+	for (size_t part = 0; part < checked->task->part_count; part++)
+		if (!checked->files[part])
+			explain_hyplet(checked->task->parts[part]);
 	return err;
 }

@@ -110,7 +110,10 @@ static int make_report(const struct run *run,
 						      run->runner.counter_hz)))
 			return fail_memory();
 	}
-	*ret = json_incref(json_array_get(parts, 0));
+	if (run->task->part_count > 1)
+		*ret = report_circuit(parts);
+	else
+		*ret = json_incref(json_array_get(parts, 0));
 	return 0;
 }
 
