@@ -17,12 +17,15 @@ struct port_call {
 	enum asks asks;
 	u64 owed_ns; /* the time of a call that it has asked for and must get, or 0 */
 	u64 crash_at;
+	u64 now_ns; /* of the call in progress */
+	u64 ticks_left;
 };
 
 struct port_outcome {
 	bool returned;
 	long result;
 	u64 syndrome, pc;
+	bool was_interrupted;
 };
 
 #endif

@@ -16,16 +16,35 @@ static struct engine engine;
 static struct hyplet_shared shared[HYPLET_CORE_TASKS];
 static struct hyplet_stats stats[HYPLET_CORE_TASKS];
 static struct job jobs[HYPLET_CORE_TASKS];
+static struct hyplet_config configs[HYPLET_CORE_TASKS];
+static struct admission admitted;
 static unsigned int count, attached;
 static u64 stall_at, stall_ticks, calls_owed;
+
+static bool admit(unsigned int first_jobs)
+{
+	memset(&admitted, 0, sizeof(admitted));
+	for (unsigned int i = 0; i < first_jobs; i++)
+		admission_add(&admitted, &configs[i], jobs[i].ops);
+	return admission_decide(&admitted);
+}
+
+static void hand_out_patience(unsigned int first_jobs)
+{
+	assert_true(admit(first_jobs));
+	for (unsigned int i = 0; i < first_jobs; i++)
+		jobs[i].patience = timebase_ticks(&base, admission_patience_ns(&admitted, i));
+}
 
 /* Jobs join one by one, while the others run. One that pulses is stopped after its first cycle. */
 enum hyplet_reason port_alive(struct engine *own, u64 now)
 {
-	if (attached < count)
+	if (attached < count) {
+		hand_out_patience(attached + 1);
 		engine_attach(&engine, &jobs[attached++]);
-	else
+	} else {
 		engine.quit_when_idle = true;
+	}
 	if (jobs[0].io.cycle) {
 		jobs[0].mail.stop_cleanly = jobs[0].call.asks == PULSES_AND_IS_STOPPED;
 		jobs[0].mail.stop_at_once = jobs[0].call.asks == PULSES_AND_IS_KILLED;
@@ -38,13 +57,16 @@ static void ask_for_more(struct job *job, u64 now_ns, bool is_extra)
 {
 	u64 period_ns = clock_span_ns(&job->clock, (u64)(job->period >> 64));
 	u64 at_ns = now_ns + pick(0, pick(0, 2) ? 50000 : 2 * period_ns);
-	u128 deadline = is_extra ? job->deadline : job->deadline + job->period;
+	/* A cycle that has been interrupted has moved along its grid already. */
+	bool has_moved_on = is_extra || job->phase == JOB_INTERRUPTED;
+	u128 deadline = has_moved_on ? job->deadline : job->deadline + job->period;
+	u64 due = job->phase == JOB_INTERRUPTED ? job->due_of_call : job->due;
 	u64 deadline_ns = clock_time_ns(&job->clock, (u64)(deadline >> 64));
 	u64 promised_until_ns = now_ns + period_ns;
 
 	/* A call's own lateness doesn't count against it. */
 	if (is_extra)
-		promised_until_ns = deadline_ns + clock_span_ns(&job->clock, job->start - job->due);
+		promised_until_ns = deadline_ns + clock_span_ns(&job->clock, job->start - due);
 	if (job->call.asks == ASKS_BEFORE_ITS_DEADLINE && at_ns + TICK_NS >= deadline_ns)
 		return;
 	job->shared->next_ns = at_ns;
@@ -64,7 +86,23 @@ struct port_outcome port_call(struct engine *own, struct job **caller, u64 start
 		job->call.owed_ns = 0;
 		calls_owed++;
 	}
-	ticks += job->budget + (job->io.cycle == stall_at ? stall_ticks : 0);
+	job->call.now_ns = now_ns;
+	job->call.ticks_left = job->budget + (job->io.cycle == stall_at ? stall_ticks : 0);
+	return port_resume(own, job);
+}
+
+struct port_outcome port_resume(struct engine *own, struct job *job)
+{
+	bool is_extra = job->io.args[JOB_ARG_IS_EXTRA_CALL];
+	u64 now_ns = job->call.now_ns;
+	u64 room = job->interrupt_at > ticks ? job->interrupt_at - ticks : 0;
+
+	if (job->call.ticks_left > room) {
+		job->call.ticks_left -= room;
+		ticks += room;
+		return (struct port_outcome){ .was_interrupted = true };
+	}
+	ticks += job->call.ticks_left;
 	if (job->io.cycle == job->call.crash_at)
 		return (struct port_outcome){ false };
 	if (job->call.asks >= PULSES_AND_IS_STOPPED) {
@@ -116,6 +154,7 @@ static struct job *add(struct hyplet_config config, const struct offlet_ops *ops
 	struct job_snapshot snapshot = {};
 	struct job *job = &jobs[count];
 
+	configs[count] = config;
 	assert_int_equal(job_init(job, &snapshot, &parts), 0);
 	job_limit(job, &(struct hyplet_start){ duration_ns }, &base);
 	count++;
@@ -124,34 +163,31 @@ static struct job *add(struct hyplet_config config, const struct offlet_ops *ops
 }
 
 /* admission.h promises a job that asks for extra calls less than it does the others. */
-static bool must_not_miss(const struct job *job, const struct admission *sum)
+static bool must_not_miss(const struct job *job)
 {
 	u64 period_ns = clock_span_ns(&job->clock, (u64)(job->period >> 64));
 
 	if (job->call.asks == ASKS_BEFORE_ITS_DEADLINE)
-		return 2 * (sum->cost_ns + ADMISSION_RESERVE_NS) <= period_ns;
+		return 2 * admitted.tasks[job - jobs].response_ns <= period_ns;
 	return job->call.asks == ASKS_NOTHING;
 }
 
 static void an_admitted_set_gets_every_call(void **state)
 {
 	for (int round = 0; round < 300; round++) {
-		struct admission sum = {};
-
 		reset(round % 2 ? 54000000 : 62500000);
-		for (int tries = 0; tries < 60; tries++) {
+		for (int tries = 0; tries < 60 && count < 16; tries++) {
 			bool waits = !pick(0, 5);
 			const struct offlet_ops *ops = waits ? &slow : offlet_builtin("timer");
 			struct hyplet_config config =
 				periodic(waits ? pick(3 * MS, 9 * MS) : pick(20000, 800000), 1,
 					 pick(100, 30000));
-			struct admission with = sum;
 			struct job *job;
 
-			admission_add(&with, &config, ops);
-			if (!admission_fits(&with) || config.budget_ns > config.period_ns / 2)
+			admit(count);
+			admission_add(&admitted, &config, ops);
+			if (!admission_decide(&admitted) || config.budget_ns > config.period_ns / 2)
 				continue;
-			sum = with;
 			job = add(config, ops, 40 * MS);
 			job->call.asks = waits || pick(0, 2) ? ASKS_NOTHING : pick(1, 3);
 			job->call.crash_at = pick(0, 4) ? ~0ULL : pick(1, 50);
@@ -160,7 +196,7 @@ static void an_admitted_set_gets_every_call(void **state)
 		for (unsigned int i = 0; i < count; i++) {
 			assert_true(job_has_ended(&jobs[i]) && jobs[i].io.cycle);
 			assert_int_equal(jobs[i].call.owed_ns, 0);
-			if (must_not_miss(&jobs[i], &sum))
+			if (must_not_miss(&jobs[i]))
 				assert_int_equal(jobs[i].counters.missed, 0);
 		}
 	}
