@@ -13,12 +13,21 @@ check, simulate, status, stats and doctor; the rest are for root and the group
 offlet. Where a file is expected, an installed task's name will also do. Where a
 task is expected, so will its file's name less the ending.
 
+A circuit, such as rover, is a task to every verb, and each of its members is a
+task too, such as rover:wheel. See CIRCUITS for what differs.
+
 # VERBS
 
 *check* _file_...
 	Validate task files and analyse their hyplets, without root, daemon or
 	hardware. An arm64 hyplet can be checked on any machine. *--lines* also
 	looks for the lines on this one.
+
+	The files are also admitted as a set, as if all ran at once. Tasks that name the
+	same *cpu* share that core, and a file that leaves it at auto gets its own. A
+	refusal shows the sum, and is an error in the culprit's file. A line that
+	two files use gets a warning. For a circuit, check lists the members in the
+	order that they run; see *offlet-circuit*(5).
 
 	Warnings go to stderr, or under "warnings" with --json, and leave the exit
 	status 0. One is for names such as d0 to d11: bits follow the names'
@@ -140,6 +149,49 @@ task is expected, so will its file's name less the ending.
 	thread, each for *--for*. *--cpu* picks the core, and *--load* _command_
 	replaces the built-in load.
 
+# CIRCUITS
+
+*status*
+	The list of all tasks has a line for the circuit, with the members' sums, and
+	one for each member. A member's state there is held-safe while its safe_if holds,
+	which is no trouble for the exit status. *status rover* shows each member's
+	counts, values and parameters, and the source of each wire.
+
+*set*
+	*set rover loop.command=500 ramp.speed=20* changes parameters of several members
+	at once, and *set rover:loop command=500* those of one. If any key is unknown or
+	wired, or any value is outside its HYP_RANGE, nothing changes. Either form is a
+	set of the whole circuit for hyp_last_set_ns(), and so feeds a watchdog.
+
+*reload*
+	Applies all members' parameters as one set. The members may be in a new order,
+	but new wires, conditions or a new record need a restart.
+
+*start*, *restart*, *reload*, *reset*
+	These take only the whole circuit, and refuse a member's name.
+
+*stop*
+	Members stop only together, so *stop rover:wheel* stops all of rover. For a
+	circuit in threads, a member's name can add up to 1s if the daemon hangs.
+
+*logs*
+	A circuit's log has the last 256 prints of all members, each after its member's
+	name. Each member also keeps its own 256.
+
+*watch*
+	A circuit's rows are those of its *record*, in columns such as wheel.speed. With
+	no record it is an error. A member has the rows that it would have alone.
+
+*stats*
+	In text, a circuit has a table of its members and one histogram of all their
+	cycles. *--reset* covers all members, or the one that is named. The cyclictest,
+	histogram, svg and prometheus formats show each member as a task, and leave out
+	the sums. prometheus adds offlet_task_held_safe for each member, and
+	offlet_circuit_running and offlet_record_gaps_total for the circuit.
+
+The file _a:b.yaml_ makes the task a_b. The word a:b means that task, unless a
+circuit a has a member b.
+
 # ROWS
 
 run, simulate and watch write rows to stdout or *--output* _file_, in the
@@ -184,7 +236,8 @@ runaways, faults, fault
 	Kept across restarts. fault is null, or has reason, detail, time, time_ns, pc,
 	address, symbol, file and line. The reason is runaway, memory, instruction,
 	syscall, offlet, unmapped or unsupported; or, without counting as a fault, late,
-	killed, device, core or linux.
+	killed, device, core, linux, or circuit for a member that ended because another
+	failed.
 
 lost, throttled, max_gap_ns
 	Rows and prints that a full ring dropped; interrupts that came too soon; the
@@ -193,6 +246,10 @@ lost, throttled, max_gap_ns
 values, params, value_types, param_types
 	The hyplet's values, or else the offlet's last row. A value that is missing or
 	not finite is null.
+
+param_ranges, wires, held_safe
+	least and most, for each parameter with a HYP_RANGE; the _member_._value_ of each
+	that is wired; and whether a condition of safe_if holds.
 
 offlet, hyplet, trigger, period_ns, budget_ns, grace_ns, injected, fingerprint
 	What the task is.
@@ -212,6 +269,21 @@ lateness_ns
 	have passed count as missed, and the grid never drifts. Percentiles are exact
 	below 256ns, and above that at most 0.8% too high.
 
+A circuit's report has the same keys, so a client may take it for one task's. Its
+counts and lateness_ns are over all members, and held_safe is true if any member's
+is. Its params and wires have the keys _member_._parameter_. Its values and
+period_ns are those of its record. It also has:
+
+tasks
+	The members' reports, named rover:wheel and so on, in the order of the file. In
+	bare *status --json* they appear only here.
+
+record
+	cycles, missed and lost, for the record's own rows; or null with no record.
+
+fault.task
+	The member that failed first, or the circuit if no member is to blame.
+
 # SIGNALS
 
 SIGINT, SIGTERM and SIGHUP end every verb. run and simulate first stop their task
@@ -226,4 +298,4 @@ off.
 
 # SEE ALSO
 
-*offlet-task*(5), *offletd*(8)
+*offlet-task*(5), *offlet-circuit*(5), *offletd*(8)

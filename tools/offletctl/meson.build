@@ -25,7 +25,7 @@ sim = static_library('sim',
 
 executable('offletctl',
   'interrupts.c', 'main.c', 'options.c',
-  'client/fetch.c', 'client/set_call.c', 'client/unit_job.c',
+  'client/fetch.c', 'client/set_call.c', 'client/unit_job.c', 'client/whole_circuit.c',
   'output/blocked.c', 'output/cyclictest.c', 'output/decades.c', 'output/log_sender.c',
   'output/prints.c', 'output/progress.c', 'output/prometheus.c', 'output/rows.c',
   'output/run_progress.c', 'output/sink.c', 'output/summary.c', 'output/svg.c', 'output/terminal.c',

@@ -10,9 +10,46 @@ _offletctl_tasks() {
 	[[ -e /proc/offlet/tasks ]] && sed '1d; s/ .*//' /proc/offlet/tasks
 }
 
+# $1 is offletctl, and $2 a task. A daemon that hangs must not hang the shell.
+_offletctl_report() {
+	timeout 2 "$1" status --json -- "$2" 2>/dev/null
+}
+
+_offletctl_members() {
+	_offletctl_report "$@" | sed -n 's/^      "name": ".*:\(.*\)",$/\1/p'
+}
+
+# The parameters that can be set, which are those with no wire. A circuit's are MEMBER.NAME.
+_offletctl_params() {
+	_offletctl_report "$@" | awk -F '"' '
+		/^  "/ { section = $2 }
+		/^    "/ && section == "params" { names[$2] }
+		/^    "/ && section == "wires" { delete names[$2] }
+		END { for (name in names) print name "=" }' | sort
+}
+
+# compgen expands its words, so only plain ones may reach it.
+_offletctl_plain() {
+	LC_ALL=C grep -x $'[A-Za-z0-9_.=\x80-\xff-]*'
+}
+
+# Bash breaks rover:wheel into three words. This fills `words`, up to the cursor, with it as one.
+_offletctl_join_words() {
+	local i
+	words=("${COMP_WORDS[0]}")
+	for ((i = 1; i <= COMP_CWORD; i++)); do
+		if [[ ${COMP_WORDS[i]} == : || ${COMP_WORDS[i - 1]} == : ]]; then
+			words[-1]+=${COMP_WORDS[i]}
+		else
+			words+=("${COMP_WORDS[i]}")
+		fi
+	done
+}
+
 _offletctl() {
-	local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]}
-	local verb=${COMP_WORDS[1]} choices=''
+	local words
+	_offletctl_join_words
+	local word=${words[-1]} before=${words[-2]} verb=${words[1]} choices='' prefix=''
 
 	if ((COMP_CWORD == 1)); then
 		choices=$("$1" --help | sed -n 's/^  \([a-z]*\) .*/\1/p')
@@ -28,10 +65,18 @@ _offletctl() {
 		compopt +o default 2>/dev/null # a time follows, not a file
 	elif [[ $before == core ]]; then
 		choices='hold release'
+	elif [[ $verb == set ]] && ((${#words[@]} > 3)); then
+		compopt +o default -o nospace 2>/dev/null # a number follows the equals sign
+		[[ $word == *=* || $before == = ]] || choices=$(_offletctl_params "$1" "${words[2]}" | _offletctl_plain)
+	elif [[ $word == *:* && $before != --output && $verb =~ ^(status|stats|set|watch|logs|stop)$ ]]; then
+		choices=$(_offletctl_members "$1" "${word%:*}" | _offletctl_plain)
+		# Bash replaces only what follows the colon, unless the user has made it no word break.
+		[[ ${COMP_WORDBREAKS-:} == *:* ]] || prefix=${word%:*}:
+		word=${word##*:}
 	elif [[ $before != --output && ! $verb =~ ^(check|run|simulate|doctor|bench|core)$ ]]; then
-		choices=$(_offletctl_tasks | LC_ALL=C grep -x $'[A-Za-z0-9_.\x80-\xff-]*')
+		choices=$(_offletctl_tasks | _offletctl_plain)
 	fi
-	mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+	mapfile -t COMPREPLY < <(compgen -P "$prefix" -W "$choices" -- "$word")
 }
 
 complete -o default -F _offletctl offletctl

@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "wait.h"
 
-/* Unplugging a core can take long on a busy machine. */
-#define DEFAULT_TIMEOUT_US (90 * USEC_PER_SEC)
-
 /* A signal that comes just before a wait, or goes to another thread, doesn't end that wait. */
 #define LOOK_EVERY_US 100000
 
 static _Thread_local const volatile sig_atomic_t *give_up;
-static _Thread_local uint64_t call_timeout_us = DEFAULT_TIMEOUT_US;
+static _Thread_local uint64_t call_timeout_us = BUS_DEFAULT_TIMEOUT_US;
 
 void bus_give_up_on(const volatile sig_atomic_t *flag)
 {

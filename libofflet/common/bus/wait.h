@@ -12,6 +12,9 @@
 
 #define USEC_PER_SEC 1000000ULL
 
+/* Unplugging a core can take long on a busy machine. */
+#define BUS_DEFAULT_TIMEOUT_US (90 * USEC_PER_SEC)
+
 /* For all later calls of this thread: fail with -ECANCELED once *@flag is set. It may be NULL. */
 void bus_give_up_on(const volatile sig_atomic_t *flag);
 

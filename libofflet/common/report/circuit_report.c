@@ -168,6 +168,23 @@ bool report_is_circuit(const json_t *report)
 	return report_get(report, "tasks") && report_get(report, "name");
 }
 
+/* No other task has a colon in its name. */
+bool report_is_member(const json_t *report)
+{
+	return strchr(report_string(report, "name"), ':');
+}
+
+const json_t *report_find_member(const json_t *circuit, const char *name)
+{
+	const json_t *member;
+	size_t index;
+
+	json_array_foreach(report_get(circuit, "tasks"), index, member)
+		if (!strcmp(report_member_name(member), name))
+			return member;
+	return NULL;
+}
+
 const char *report_member_name(const json_t *member)
 {
 	const char *name = report_string(member, "name");

@@ -219,7 +219,7 @@ json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
 	add_variables(report, "values", "value_types", &status->values);
 	add_variables(report, "params", "param_types", &status->params);
 	add_ranges_and_wires(report, &status->params);
-	json_object_set_new(report, "held_safe", json_boolean(false));
+	json_object_set_new(report, "held_safe", json_boolean(status->held_safe));
 	add_definition(report, config);
 	json_object_set_new(report, "hyplet_digest",
 			    status->digest ? hexadecimal(status->digest) : json_null());

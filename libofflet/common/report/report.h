@@ -27,6 +27,10 @@ json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
  */
 json_t *report_circuit(const json_t *parts);
 bool report_is_circuit(const json_t *report);
+bool report_is_member(const json_t *report);
+
+/* The report of the member with the short @name, such as "wheel", or NULL */
+const json_t *report_find_member(const json_t *circuit, const char *name);
 
 /* "wheel", from the report of rover:wheel */
 const char *report_member_name(const json_t *member);

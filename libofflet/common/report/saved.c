@@ -3,6 +3,7 @@
  * The check of a report that comes from a file. Jansson reads a value of the wrong type as 0, so a
  * count that another tool has rewritten as 5.0 or "5" would be shown as 0 with no warning.
  */
+#include "common/util/text.h"
 #include "counters.h"
 #include "report.h"
 
@@ -34,10 +35,11 @@ static int check_buckets(const json_t *histogram, const char *path)
 	return 0;
 }
 
-int report_check_saved(const json_t *report, const char *path)
+static int check_task(const json_t *report, const char *path)
 {
-	static const char *const other_integers[] = { "counter_hz", "lateness_ns.samples",
-						      "lateness_ns.max" };
+	static const char *const other_integers[] = { "counter_hz",	 "lateness_ns.samples",
+						      "lateness_ns.max", "record.cycles",
+						      "record.missed",	 "record.lost" };
 	const json_t *histogram = report_get(report, "lateness_ns.histogram");
 	int err;
 
@@ -57,4 +59,41 @@ int report_check_saved(const json_t *report, const char *path)
 			return err;
 	}
 	return check_buckets(histogram, path);
+}
+
+static int check_members(const json_t *members, const char *path)
+{
+	const json_t *member;
+	size_t index;
+
+	if (!json_array_size(members))
+		return fail(
+			-EINVAL,
+			"in %s, a circuit's 'tasks' is not a list of its members; give the report as offletctl saved it",
+			path);
+	json_array_foreach(members, index, member) {
+		struct text place;
+		int err;
+
+		snprintf(place.s, sizeof(place.s), "member %zu of the circuit in %s", index + 1,
+			 path);
+		if (!*report_string(member, "name") || report_is_circuit(member))
+			return fail(
+				-EINVAL,
+				"%s is not one task with a name; give the report as offletctl saved it",
+				place.s);
+		err = check_task(member, place.s);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+int report_check_saved(const json_t *report, const char *path)
+{
+	int err = check_task(report, path);
+
+	if (err || !report_is_circuit(report))
+		return err;
+	return check_members(report_get(report, "tasks"), path);
 }

@@ -184,6 +184,22 @@ void taskfile_meant_name(const char *word, char name[HYPLET_NAME_SIZE])
 		task_name_from_stem(unescape(word).s, name);
 }
 
+bool taskfile_meant_member(const char *word, struct meant_member *meant)
+{
+	const char *colon = strrchr(word, ':');
+	struct text name;
+
+	if (!colon || colon == word)
+		return false;
+	snprintf(meant->circuit_word, sizeof(meant->circuit_word), "%.*s", (int)(colon - word),
+		 word);
+	taskfile_meant_name(meant->circuit_word, meant->circuit);
+	snprintf(name.s, sizeof(name.s), "%s%s", meant->circuit, colon);
+	COPY_TEXT(meant->name, name.s);
+	meant->short_name = colon + 1;
+	return true;
+}
+
 /*
  * A path that is too long, or not safe to show, is cut and gets a hash of the whole. A file that
  * came through a pipe has no real path, so it gets a hash of its text.

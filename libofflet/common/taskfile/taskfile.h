@@ -131,6 +131,20 @@ void taskfile_instance(const char *path, char instance[TASK_INSTANCE_SIZE]);
 /* A user's @word for a task is its name, its file's less the ending, or either with escapes. */
 void taskfile_meant_name(const char *word, char name[HYPLET_NAME_SIZE]);
 
+/* What a word of the form CIRCUIT:MEMBER means */
+struct meant_member {
+	char circuit_word[NAME_MAX + 1]; /* what was typed before the colon */
+	char circuit[HYPLET_NAME_SIZE];
+	char name[HYPLET_NAME_SIZE]; /* such as rover:wheel */
+	const char *short_name; /* such as wheel; it points into the word */
+};
+
+/*
+ * Returns whether @word has that form. It may still mean a lone task, since the file "a:b.yaml"
+ * makes the task a_b, and taskfile_meant_name() gives that name.
+ */
+bool taskfile_meant_member(const char *word, struct meant_member *meant);
+
 /* Both find the file of the installed task that @word means. The first says why there is none. */
 int taskfile_find(const char *word, char path[PATH_MAX]);
 bool taskfile_installed(const char *word, char path[PATH_MAX]);

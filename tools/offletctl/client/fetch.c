@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "fetch.h"
 
+#include "common/taskfile/taskfile.h"
+
 static int read_json(sd_bus_message *reply, json_t **ret)
 {
 	json_t *json = NULL;
@@ -16,7 +18,7 @@ static int read_json(sd_bus_message *reply, json_t **ret)
 	return 0;
 }
 
-int fetch_report(sd_bus **bus, const char *task, json_t **ret)
+static int call_report(sd_bus **bus, const char *task, json_t **ret)
 {
 	auto_message sd_bus_message *reply = NULL;
 	int err = bus_call(bus, task, "Report", &reply, "");
@@ -24,6 +26,42 @@ int fetch_report(sd_bus **bus, const char *task, json_t **ret)
 	if (err)
 		return err;
 	return read_json(reply, ret);
+}
+
+int fetch_report(sd_bus **bus, const char *task, json_t **ret)
+{
+	return explain_unknown_member(bus, task, call_report(bus, task, ret));
+}
+
+static int fail_unknown_member(const json_t *circuit, const char *typed)
+{
+	const char *name = report_string(circuit, "name");
+	struct suggestion nearest = { .typed = typed };
+	const json_t *member;
+	size_t index;
+
+	json_array_foreach(report_get(circuit, "tasks"), index, member)
+		suggest(&nearest, report_member_name(member));
+	if (nearest.best)
+		return fail(-ESRCH, "circuit %s has no member '%s'; did you mean %s:%s?", name,
+			    typed, name, nearest.best);
+	return fail(-ESRCH, "circuit %s has no member '%s'; `offletctl status %s` lists them", name,
+		    typed, name);
+}
+
+int explain_unknown_member(sd_bus **bus, const char *word, int err)
+{
+	auto_json json_t *circuit = NULL;
+	struct meant_member meant;
+	struct text first_failure;
+
+	if (err != -ESRCH || !taskfile_meant_member(word, &meant))
+		return err;
+	COPY_TEXT(first_failure.s, failure());
+	if (call_report(bus, meant.circuit, &circuit) || !report_is_circuit(circuit) ||
+	    report_find_member(circuit, meant.short_name))
+		return fail(err, "%s", first_failure.s);
+	return fail_unknown_member(circuit, meant.short_name);
 }
 
 int fetch_status(sd_bus **bus, bool all, json_t **ret)

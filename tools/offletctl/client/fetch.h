@@ -8,6 +8,12 @@
 
 int fetch_report(sd_bus **bus, const char *task, json_t **ret);
 
+/*
+ * Passes on @err, from a call about the task @word. If @word is a member that its circuit doesn't
+ * have, the failure is replaced by one that suggests another.
+ */
+int explain_unknown_member(sd_bus **bus, const char *word, int err);
+
 /* The held cores and the tasks. With @all, those that have stopped cleanly are included. */
 int fetch_status(sd_bus **bus, bool all, json_t **ret);
 

@@ -5,9 +5,12 @@
 
 #include "common/report/report.h"
 
+/* These show each report as one task, so give them a circuit's members: see report_list_tasks(). */
 void export_cyclictest_json(FILE *stream, const json_t *reports, unsigned int buckets);
 void export_cyclictest_histogram(FILE *stream, const json_t *reports, unsigned int buckets);
-void export_prometheus(FILE *stream, const json_t *reports);
 void export_svg(FILE *stream, const json_t *reports);
+
+/* This takes circuits whole, as they have metrics of their own. */
+void export_prometheus(FILE *stream, const json_t *reports);
 
 #endif

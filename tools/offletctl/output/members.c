@@ -32,6 +32,7 @@ static struct libscols_table *new_member_table(const json_t *circuit)
 		if (has_column(&report_counters[i], circuit))
 			table_add_number_column(table, report_counters[i].heading, true);
 	/* A simulated clock says nothing about timing. */
+	table_add_number_column(table, "P99", !is_simulated);
 	table_add_number_column(table, "WORST", !is_simulated);
 	return table;
 }
@@ -59,6 +60,7 @@ static void add_member_line(struct libscols_table *table, const json_t *circuit,
 	for (size_t i = 0; i < report_counter_count; i++)
 		if (has_column(&report_counters[i], circuit))
 			table_counter_cell(line, column++, member, &report_counters[i]);
+	table_cell(line, column++, "%s", text_duration(report_number(member, "lateness_ns.p99")).s);
 	table_cell(line, column, "%s", text_duration(report_number(member, "lateness_ns.max")).s);
 }
 

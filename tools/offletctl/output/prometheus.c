@@ -81,10 +81,20 @@ static void put_info(FILE *stream, const struct series *series)
 		json_is_true(report_get(series->report, "emulated")) ? "true" : "false");
 }
 
+static void put_flag(FILE *stream, const char *metric, const struct series *series, bool is_set)
+{
+	start_sample(stream, metric, "", series);
+	fprintf(stream, "} %d\n", is_set);
+}
+
+static bool is_running(const json_t *report)
+{
+	return !strcmp(report_string(report, "state"), "running");
+}
+
 static void put_running(FILE *stream, const struct series *series)
 {
-	start_sample(stream, "task_running", "", series);
-	fprintf(stream, "} %d\n", !strcmp(report_string(series->report, "state"), "running"));
+	put_flag(stream, "task_running", series, is_running(series->report));
 }
 
 static void put_seconds(FILE *stream, const char *metric, const struct series *series,
@@ -136,7 +146,7 @@ static void put_counter(FILE *stream, const json_t *reports, const struct counte
 	}
 }
 
-void export_prometheus(FILE *stream, const json_t *reports)
+static void put_tasks(FILE *stream, const json_t *reports)
 {
 	put_heading(stream, "task_info", "gauge", "Where the task runs");
 	put_samples(stream, reports, put_info);
@@ -156,4 +166,59 @@ void export_prometheus(FILE *stream, const json_t *reports)
 	put_heading(stream, "lateness_seconds", "histogram",
 		    "From a deadline to its cycle's start");
 	put_samples(stream, reports, put_histogram);
+}
+
+static void put_circuit_running(FILE *stream, const struct series *series)
+{
+	put_flag(stream, "circuit_running", series, is_running(series->report));
+}
+
+static void put_held_safe(FILE *stream, const struct series *series)
+{
+	put_flag(stream, "task_held_safe", series,
+		 json_is_true(report_get(series->report, "held_safe")));
+}
+
+static void put_record_gaps(FILE *stream, const struct series *series)
+{
+	const json_t *record = report_get(series->report, "record");
+
+	if (!json_is_object(record))
+		return;
+	start_sample(stream, "record_gaps_total", "", series);
+	fprintf(stream, "} %lld\n",
+		report_integer(record, "missed") + report_integer(record, "lost"));
+}
+
+static json_t *only(const json_t *reports, bool (*is_wanted)(const json_t *report))
+{
+	json_t *wanted = json_array(), *report;
+	size_t index;
+
+	json_array_foreach(reports, index, report)
+		if (is_wanted(report))
+			json_array_append(wanted, report);
+	return wanted;
+}
+
+/* A circuit's sums get no series, since a query that adds up all tasks would count them twice. */
+void export_prometheus(FILE *stream, const json_t *reports)
+{
+	auto_json json_t *tasks = report_list_tasks(reports);
+	auto_json json_t *members = only(tasks, report_is_member);
+	auto_json json_t *circuits = only(reports, report_is_circuit);
+
+	put_tasks(stream, tasks);
+	if (json_array_size(members)) {
+		put_heading(stream, "task_held_safe", "gauge",
+			    "Whether the member's safe_if holds");
+		put_samples(stream, members, put_held_safe);
+	}
+	if (json_array_size(circuits)) {
+		put_heading(stream, "circuit_running", "gauge", "Whether the circuit is running");
+		put_samples(stream, circuits, put_circuit_running);
+		put_heading(stream, "record_gaps_total", "counter",
+			    "Rows of the circuit's record that were missed or lost");
+		put_samples(stream, circuits, put_record_gaps);
+	}
 }

@@ -23,6 +23,9 @@
 static const char *const colours[] = { "#0072b2", "#d55e00", "#009e73", "#cc79a7",
 				       "#e69f00", "#56b4e9", "#000000" };
 
+/* A circuit can have more members than there are colours, so each round of them has its dashes. */
+static const char *const dashes[] = { "none", "8 3", "2 2", "8 2 2 2", "4 5" };
+
 struct axes {
 	int decades_across, decades_up;
 };
@@ -96,18 +99,19 @@ static void put_report(FILE *stream, const struct axes *axes, const json_t *repo
 {
 	const json_t *lateness = report_get(report, "lateness_ns");
 	const char *ink = colours[index % ARRAY_SIZE(colours)];
+	const char *dash = dashes[index / ARRAY_SIZE(colours) % ARRAY_SIZE(dashes)];
 	double bins[BINS], y = LEGEND_TOP + (double)index * LEGEND_ROW;
 	char line[4608];
 
 	fill_bins(report, bins);
 	fprintf(stream,
-		"<path fill=\"%s\" fill-opacity=\"0.12\" stroke=\"%s\" stroke-width=\"1.6\" d=\"M%d %d",
-		ink, ink, LEFT, BOTTOM);
+		"<path fill=\"%s\" fill-opacity=\"0.12\" stroke=\"%s\" stroke-width=\"1.6\" stroke-dasharray=\"%s\" d=\"M%d %d",
+		ink, ink, dash, LEFT, BOTTOM);
 	for (int bin = 0; bin <= bin_of(report_number(lateness, "max")); bin++)
 		fprintf(stream, "V%.1fH%.1f", y_of(axes, bins[bin]), x_of(axes, bin + 1));
 	fprintf(stream,
-		"V%d\"/>\n<rect x=\"%d\" y=\"%.1f\" width=\"22\" height=\"10\" fill=\"%s\"/>\n",
-		BOTTOM, LEFT, y - 10, ink);
+		"V%d\"/>\n<path d=\"M%d %.1fh22\" stroke=\"%s\" stroke-width=\"10\" stroke-dasharray=\"%s\"/>\n",
+		BOTTOM, LEFT, y - 5, ink, dash);
 
 	snprintf(line, sizeof(line), "%s (%s): p50 %s, p99 %s, max %s; %lld samples, %lld missed",
 		 report_string(report, "name"), report_string(report, "runtime"),

@@ -118,8 +118,10 @@ static int logs_main(const struct options *options)
 	};
 	int err = show_new_lines(&reading);
 
-	if (err || !options->follow)
-		return err;
+	if (err)
+		return explain_unknown_member(&reading.bus, reading.task, err);
+	if (!options->follow)
+		return 0;
 	return follow(&reading);
 }
 
@@ -130,6 +132,6 @@ const struct verb verb_logs = {
 	.least_words = 1,
 	.most_words = 1,
 	.options = { OPTION_FOLLOW, OPTION_JSON },
-	.examples = { "spindle --follow" },
+	.examples = { "spindle --follow", "rover", "rover:loop" },
 	.run = logs_main,
 };

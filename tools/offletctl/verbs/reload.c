@@ -2,6 +2,7 @@
 /* offletctl reload, which is also the ExecReload= of offlet@NAME.service */
 #include "client/fetch.h"
 #include "client/set_call.h"
+#include "client/whole_circuit.h"
 #include "common/bus/bus.h"
 #include "common/loader/loaded.h"
 #include "options.h"
@@ -9,11 +10,34 @@
 #include "task/checked.h"
 #include "task/in_unit.h"
 
+/* The file may have had its members in another order when the circuit started. */
+static const json_t *report_of_part(const json_t *report, const struct taskfile *part)
+{
+	if (HYPLET_IS_MEMBER(&part->config))
+		return report_find_member(report, taskfile_short_name(part));
+	return report;
+}
+
+static int check_hyplets(const struct checked *checked, const json_t *report)
+{
+	for (size_t part = 0; part < checked->task->part_count; part++) {
+		const struct hypfile *file = checked->files[part];
+		const json_t *running = report_of_part(report, checked->task->parts[part]);
+
+		if (file && hyplet_digest(file) !=
+				    strtoull(report_string(running, "hyplet_digest"), NULL, 16))
+			return fail(
+				-EINVAL,
+				"the hyplet %s has been rebuilt or replaced since the task started, so nothing was applied; restart the task to run the new code",
+				file->path);
+	}
+	return 0;
+}
+
 /* The running task has to be the file's in all but its parameters. */
 static int check_reloadable(const struct checked *checked, const json_t *report)
 {
 	const char *name = checked->task->config.name;
-	uint64_t running_digest = strtoull(report_string(report, "hyplet_digest"), NULL, 16);
 
 	if (!report_is_live(report))
 		return fail(-ESRCH, "task %s is not running; start it first", name);
@@ -38,23 +62,44 @@ static int check_reloadable(const struct checked *checked, const json_t *report)
 			-EINVAL,
 			"%s has changed in more than its parameters, so nothing was applied; restart the task",
 			checked->task->source->path);
-	if (checked->files[0] && hyplet_digest(checked->files[0]) != running_digest)
-		return fail(
-			-EINVAL,
-			"the hyplet %s has been rebuilt or replaced since the task started, so nothing was applied; restart the task to run the new code",
-			checked->files[0]->path);
-	return 0;
+	return check_hyplets(checked, report);
 }
 
 /* A parameter that the file no longer gives goes back to the hyplet's own value. */
+static void add_params(sd_bus_message *call, const struct taskfile *part,
+		       const struct hypfile *file)
+{
+	for (size_t i = 0; i < file->count; i++) {
+		const struct declared *declared = &file->declared[i];
+		auto_json json_t *value = report_value(
+			declared->is.is_double ? HYPLET_DOUBLE : HYPLET_LONG, declared->bits);
+		struct text key;
+
+		if (declared->is.kind != HYP_KIND_PARAM || declared->is_wired ||
+		    json_is_null(value))
+			continue;
+		if (HYPLET_IS_MEMBER(&part->config))
+			snprintf(key.s, sizeof(key.s), "%s.%s", taskfile_short_name(part),
+				 declared->is.name);
+		else
+			COPY_TEXT(key.s, declared->is.name);
+		set_call_add(call, key.s, value_text(value).s);
+	}
+}
+
+/* All of a circuit's parameters go in one call, so no cycle sees only some of them. */
 static int reload_main(const struct options *options)
 {
 	auto_checked struct checked checked = {};
 	auto_bus sd_bus *bus = NULL;
 	auto_message sd_bus_message *call = NULL;
 	auto_json json_t *report = NULL;
-	int err = checked_read_to_run(&checked, options->words[0]);
+	int err = 0;
 
+	if (!path_exists("%s", options->words[0]))
+		err = whole_circuit_check("reload", options->words[0]);
+	if (!err)
+		err = checked_read_to_run(&checked, options->words[0]);
 	if (!err)
 		err = fetch_report(&bus, checked.task->config.name, &report);
 	if (!err)
@@ -63,14 +108,9 @@ static int reload_main(const struct options *options)
 		err = set_call_open(&bus, checked.task->config.name, &call);
 	if (err)
 		return err;
-	for (size_t i = 0; checked.files[0] && i < checked.files[0]->count; i++) {
-		const struct declared *declared = &checked.files[0]->declared[i];
-		auto_json json_t *value = report_value(
-			declared->is.is_double ? HYPLET_DOUBLE : HYPLET_LONG, declared->bits);
-
-		if (declared->is.kind == HYP_KIND_PARAM && !json_is_null(value))
-			set_call_add(call, declared->is.name, value_text(value).s);
-	}
+	for (size_t part = 0; part < checked.task->part_count; part++)
+		if (checked.files[part])
+			add_params(call, checked.task->parts[part], checked.files[part]);
 	return set_call_send(bus, call);
 }
 
@@ -80,6 +120,6 @@ const struct verb verb_reload = {
 	.arguments = "FILE|TASK",
 	.least_words = 1,
 	.most_words = 1,
-	.examples = { "spindle" },
+	.examples = { "spindle", "rover.yaml" },
 	.run = reload_main,
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* offletctl reset */
+#include "client/whole_circuit.h"
 #include "common/bus/bus.h"
 #include "common/util/text.h"
 #include "options.h"
@@ -7,7 +8,10 @@
 static int reset_main(const struct options *options)
 {
 	auto_bus sd_bus *bus = NULL;
+	int err = whole_circuit_check("reset", options->words[0]);
 
+	if (err)
+		return err;
 	return bus_call(&bus, NULL, "ResetTask", NULL, "s", text_plain(options->words[0]).s);
 }
 

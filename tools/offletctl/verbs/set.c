@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* offletctl set */
+#include "client/fetch.h"
 #include "client/set_call.h"
 #include "common/bus/bus.h"
 #include "common/util/text.h"
@@ -23,7 +24,7 @@ static int set_main(const struct options *options)
 		*value++ = '\0';
 		set_call_add(call, name.s, value);
 	}
-	return set_call_send(bus, call);
+	return explain_unknown_member(&bus, options->words[0], set_call_send(bus, call));
 }
 
 const struct verb verb_set = {
@@ -32,6 +33,7 @@ const struct verb verb_set = {
 	.arguments = "TASK KEY=VALUE...",
 	.least_words = 2,
 	.most_words = VERB_ANY_NUMBER_OF_WORDS,
-	.examples = { "stepper target=800 speed=500" },
+	.examples = { "stepper target=800 speed=500", "rover loop.command=500 loop.p=0.001",
+		      "rover:loop p=0.002" },
 	.run = set_main,
 };

@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: MIT
 /* offletctl start */
 #include "client/unit_job.h"
+#include "client/whole_circuit.h"
 #include "options.h"
 
 static int start_main(const struct options *options)
 {
+	int err = whole_circuit_check("start", options->words[0]);
+
+	if (err)
+		return err;
 	return unit_job_run("StartTask", options->words[0]);
 }
 

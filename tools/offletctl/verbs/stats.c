@@ -33,7 +33,7 @@ static int add_saved(json_t *reports, const char *path)
 	if (!saved)
 		return fail(-EINVAL, "can't read %s: %s; give a report that was saved with --json",
 			    path, error.text);
-	if (json_is_array(report_get(saved, "tasks")))
+	if (!report_is_circuit(saved) && json_is_array(report_get(saved, "tasks")))
 		list = json_incref(report_get(saved, "tasks"));
 	else
 		list = json_pack("[O]", saved);
@@ -107,6 +107,7 @@ static void show(FILE *stream, enum stats_format format, json_t *reports,
 		 const struct options *options)
 {
 	unsigned int buckets = options->buckets ? options->buckets : DEFAULT_BUCKETS;
+	auto_json json_t *tasks = report_list_tasks(reports);
 
 	switch (format) {
 	case TEXT:
@@ -116,16 +117,16 @@ static void show(FILE *stream, enum stats_format format, json_t *reports,
 		show_as_json(stream, reports, options);
 		break;
 	case CYCLICTEST:
-		export_cyclictest_json(stream, reports, buckets);
+		export_cyclictest_json(stream, tasks, buckets);
 		break;
 	case HISTOGRAM:
-		export_cyclictest_histogram(stream, reports, buckets);
+		export_cyclictest_histogram(stream, tasks, buckets);
 		break;
 	case PROMETHEUS:
 		export_prometheus(stream, reports);
 		break;
 	case SVG:
-		export_svg(stream, reports);
+		export_svg(stream, tasks);
 		break;
 	}
 }
@@ -261,6 +262,6 @@ const struct verb verb_stats = {
 	.options = { OPTION_STATS_FORMAT, OPTION_OUTPUT, OPTION_BUCKETS, OPTION_FOLLOW,
 		     OPTION_RESET, OPTION_JSON },
 	.examples = { "spindle --follow", "--format prometheus --output offlet.prom",
-		      "idle.json loaded.json --output jitter.svg" },
+		      "idle.json loaded.json --output jitter.svg", "rover:wheel --reset" },
 	.run = stats_main,
 };

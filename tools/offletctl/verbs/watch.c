@@ -72,6 +72,18 @@ static int fetch_started(sd_bus **bus, const char *task, json_t **report)
 	}
 }
 
+static int check_has_rows(const json_t *report)
+{
+	const json_t *first_member = json_array_get(report_get(report, "tasks"), 0);
+
+	if (!report_is_circuit(report) || json_is_object(report_get(report, "record")))
+		return 0;
+	return fail(
+		-EINVAL,
+		"circuit %s records nothing; add `record: {rate: 100Hz, values: [MEMBER.VALUE]}` to its file, or watch a member such as %s",
+		report_string(report, "name"), report_string(first_member, "name"));
+}
+
 static int map_rings(sd_bus **bus, const char *task, struct hyplet_shared **ret)
 {
 	auto_message sd_bus_message *reply = NULL;
@@ -116,6 +128,9 @@ static int watch_main(const struct options *options)
 	err = fetch_started(&bus, task, &report);
 	if (err)
 		return err;
+	err = check_has_rows(report);
+	if (err)
+		return err;
 	err = map_rings(&bus, task, &shared);
 	if (err)
 		return err;
@@ -131,7 +146,8 @@ const struct verb verb_watch = {
 	.least_words = 1,
 	.most_words = 1,
 	.options = { OPTION_FOR, OPTION_ROWS_FORMAT, OPTION_OUTPUT, OPTION_CLOCK, OPTION_JSON },
-	.examples = { "ultrasonic", "poller --for 10s --output capture.vcd",
+	.examples = { "rover:wheel", "rover --output record.csv",
+		      "poller --for 10s --output capture.vcd",
 		      "nec --format jsonl --clock realtime" },
 	.run = watch_main,
 };
