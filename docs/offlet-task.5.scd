@@ -10,7 +10,8 @@ One YAML file is one task, named after the file. In the name, any ASCII characte
 but letters, digits, dots, hyphens and underscores becomes an underscore, and 63
 bytes are kept. A name with other characters, such as Cyrillic, keeps those; if
 it needs an underscore or is over 46 bytes, it ends in a hash of the file's name.
-Installed tasks live in _/etc/offlet/tasks/_; a file alone starts nothing.
+Installed tasks live in _/etc/offlet/tasks/_; a file alone starts nothing. A file
+may instead hold several tasks that feed each other: see *offlet-circuit*(5).
 
 ```
 rate: 20kHz
@@ -41,8 +42,10 @@ may be hexadecimal (0x1c), and may not start with a zero.
 	every task. Default 0.
 
 *budget*
-	The longest that one call of the hyplet may take. Default: half the period,
-	or 100us with no period. At most 1s, or 100ms on an online core.
+	The longest that one call of the hyplet may take. Time that it spends
+	interrupted doesn't count. Default: the hyplet's HYP_BUDGET, cut to the period;
+	or else half the period, or 100us with no period. At most 1s, or 100ms on an
+	online core.
 
 *grace*
 	A call that passes its budget is counted in over_budget. It is cut off as a
@@ -51,15 +54,8 @@ may be hexadecimal (0x1c), and may not start with a zero.
 	is strict. It has the same limit as *budget*.
 
 *cpu*
-	A core's number, or auto (the default) for a core of its own. Up to 16
-	tasks that name one core share it. They are admitted if one worst-case
-	cycle of each, plus 1us, fits in the shortest of their periods. A cycle
-	counts as its budget, 500ns, and 100ns to 1.5us for each line, by driver.
-	Grace is not counted, so a call over its budget may make neighbours miss.
-
-	Tasks take turns, so an edge that pwm or stepper places may wait for one
-	call of each neighbour; max_extra_lateness_ns shows the worst wait. Keep
-	neighbours' calls short, or move them away with *phase*.
+	A core's number, or auto (the default) for a core of its own. Up to 48
+	tasks that name one core share it; see SHARING A CORE.
 
 *runtime*
 	offline (the default) runs on a held core. thread runs on a pinned
@@ -67,7 +63,7 @@ may be hexadecimal (0x1c), and may not start with a zero.
 	simulate runs on a simulated clock. Neither of those two can enforce a
 	budget exactly: they stop a call 100ms of CPU time after its grace.
 
-	A thread task shares its *cpu* with no other task, and that core can't be
+	A thread task shares its *cpu* with no other file's tasks, and that core can't be
 	held meanwhile. auto takes an isolated core if one is free, or else the last
 	free one. Beside a thread task, auto refuses to take Linux's last other core.
 	The task fails if its core is unplugged, or if a line can't be read or set.
@@ -89,7 +85,48 @@ may be hexadecimal (0x1c), and may not start with a zero.
 	that such a driver fails then fails the task.
 
 *offlet*, *hyplet*
-	See below. A bare word stands for the offlet's type, or the hyplet's file.
+	See below. A bare word stands for the offlet's type, or the hyplet's file. A
+	task needs at least one of them. With no offlet it has a timer.
+
+*tasks*, *record*, *safe_if*
+	Only for circuits; see *offlet-circuit*(5).
+
+# SHARING A CORE
+
+A task with a shorter period goes first, and interrupts the hyplet of one with a
+longer period early enough to meet its own deadline. Tasks with equal periods take
+turns, and so do the hyplets of one embedding program. Tasks with no period come
+last. One with "rate: max" shares with none.
+
+A cycle costs its budget, 500ns, 100ns to 1.5us for each line, by driver, and 50ns
+for each of a circuit's wires, conditions and recorded values that it reads or
+feeds. Grace is not counted, so a call over its budget may make neighbours miss.
+The tasks of a core are admitted if they pass either of two tests.
+
+By priority
+	Each task's worst response must fit in its period. That is the sum of its own
+	cost, that of each task with the same period, that of each cycle of a faster
+	task that can fall due meanwhile, and the engine's switching and chores.
+
+	A hyplet that may call hyp_next() counts as two calls a period. The first
+	extra call after each cycle has its task's priority, and further ones wait for
+	slower tasks' cycles. Any hyplet that was built with release 0.1.0 may, as far
+	as offlet can tell; building it again lifts that.
+
+In turns
+	One cycle of each, plus 1us, must fit in the shortest period. Tasks that pass
+	only this test are served in the order that they fall due, and none is
+	interrupted.
+
+Among tasks that take turns, an edge that pwm or stepper places may wait for one
+call of each neighbour; max_extra_lateness_ns shows the worst wait. Keep
+neighbours' calls short, or move them away with *phase*.
+
+*offletctl check a.yaml b.yaml* admits together the tasks that name one *cpu*, with
+no board. It counts 100ns for each line, or with *--lines* what this machine's
+drivers cost. It can't count the cost of another module's offlet. Of two files
+with one name, it counts the first. It warns of a line that two files use, unless
+both are lone tasks with "cpu: auto".
 
 # LINES
 
@@ -209,7 +246,8 @@ Any other type must be offered by a loaded module. It may take *inputs* and
 	Default: step.
 
 *params*
-	A map from its HYP_PARAM names to numbers.
+	A map from its HYP_PARAM names to numbers, each within its HYP_RANGE if it
+	has one. In a circuit, MEMBER.VALUE may stand for a number.
 
 ## Stock hyplets
 
@@ -243,4 +281,4 @@ core, where it can't use floating point; the task may have a timer or a poller.
 
 # SEE ALSO
 
-*offletctl*(1), *offlet-hyplets*(7), *offletd*(8)
+*offletctl*(1), *offlet-circuit*(5), *offlet-hyplets*(7), *offletd*(8)

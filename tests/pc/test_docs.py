@@ -94,7 +94,10 @@ def test_every_key_is_in_the_man_page():
     schema = json.loads(fresh_schema())
     paths = {*schema_keys(schema), *schema_keys(schema["$defs"]["line"], ("any line",))}
     assert {("offlet", "ultrasonic", "range"), ("any line", "bias")} <= paths
-    missing = sorted(".".join(path) for path in paths if not is_in_the_manual(path))
+    circuit_page = source("docs/offlet-circuit.5.scd").read_text()
+    of_record = {path for path in paths if path[:-1] == ("record",)}
+    assert of_record and all(f"*{key}*" in circuit_page for _, key in of_record)
+    missing = sorted(".".join(path) for path in paths - of_record if not is_in_the_manual(path))
     assert missing == [], (
         f"docs/offlet-task.5.scd lacks {', '.join(missing)}; name each key as *key*, in the section"
         " of the map that holds it; an offlet's section is '## TYPE'"

@@ -199,4 +199,6 @@ def test_control_characters_never_reach_the_terminal():
 
 
 def test_the_ready_tasks_are_valid():
-    assert pc(f"offletctl check {source('tasks')}/*.yaml").out.count(": ok") == 9
+    result = pc(f"offletctl check {source('tasks')}/*.yaml")
+    assert result.out.count(": ok") == len(list(source("tasks").glob("*.yaml"))) > 0
+    assert result.err == ""

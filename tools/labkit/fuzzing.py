@@ -9,7 +9,13 @@ from . import build
 from .paths import BUILD, KIT, SOURCE
 from .steps import step
 
-TARGETS = {"taskfile": "tasks/*.yaml", "capture": "examples/*.vcd", "hypfile": "", "print": ""}
+# Each target, and its seeds among the sources
+TARGETS: dict[str, list[str]] = {
+    "taskfile": ["tasks/*.yaml", "examples/*.yaml", "tests/fuzz/*.yaml"],
+    "capture": ["examples/*.vcd"],
+    "hypfile": [],
+    "print": [],
+}
 
 
 @functools.cache
@@ -26,10 +32,10 @@ def fuzz(target: str, *options: str) -> str:
     corpus = BUILD / "corpus" / target
     shutil.rmtree(corpus, ignore_errors=True)
     corpus.mkdir(parents=True)
-    seeds = SOURCE.glob(TARGETS[target]) if TARGETS[target] else []
+    seeds = [seed for pattern in TARGETS[target] for seed in SOURCE.glob(pattern)]
     if target == "hypfile":
         build.for_guest()
-        seeds = [build.CROSS / "tasks/pwm.so"]
+        seeds = [build.CROSS / "tasks/pwm.so", build.CROSS / "tasks/pid.so"]
     for seed in seeds:
         shutil.copy(seed, corpus)
     program = sanitized_build() / f"tests/fuzz_{target}"

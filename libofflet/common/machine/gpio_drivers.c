@@ -9,7 +9,7 @@
 #include "machine.h"
 
 /* What one access to a line is reckoned to cost */
-#define ON_CHIP_NS 100
+#define ON_CHIP_NS GPIO_LEAST_COST_NS
 #define SHARED_LOCK_NS 500
 #define OVER_PCIE_NS 1500
 

@@ -44,6 +44,9 @@ bool cpu_list_has(const char *list, unsigned int cpu);
 /* What a driver does when asked for a pull-up or pull-down. Linux reports success either way. */
 enum gpio_bias { GPIO_BIAS_UNKNOWN, GPIO_BIAS_APPLIED, GPIO_BIAS_IGNORED };
 
+/* What one access to a line costs with the cheapest of the known drivers */
+#define GPIO_LEAST_COST_NS 100
+
 struct gpio_driver {
 	char name[64];
 	bool safe; /* its get and set can be called from a held core */

@@ -311,7 +311,7 @@ static int run_and_report(const struct options *options)
 int simulate_checked(const struct checked *checked, const struct options *options)
 {
 	auto_checked struct checked plant = {};
-	int err = options->plant ? checked_read(&plant, options->plant, READ_TO_RUN) : 0;
+	int err = options->plant ? checked_read(&plant, options->plant, READ_TO_SIMULATE) : 0;
 
 	if (!err)
 		err = prepare(checked, &plant, options);

@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include "admit_files.h"
 #include "resolve_links.h"
 #include "task_hyplet.h"
 
@@ -41,12 +42,18 @@ int checked_read(struct checked *checked, const char *word, enum read_purpose pu
 	for (size_t i = 0; i < checked->task->part_count; i++) {
 		struct taskfile *part = checked->task->parts[i];
 
-		checked->files[i] = task_hyplet_open(part, purpose == READ_TO_RUN);
+		checked->files[i] = task_hyplet_open(part, purpose != READ_TO_CHECK);
 		check_input_columns(part);
 	}
 	err = resolve_links(checked);
 	if (err)
 		return err;
+	if (purpose != READ_TO_SIMULATE && !checked->task->source->error_count &&
+	    HYPLET_IN_CIRCUIT(&checked->task->config)) {
+		err = admit_files(&checked, 1);
+		if (err)
+			return err;
+	}
 	return source_verdict(checked->task->source);
 }
 

@@ -13,10 +13,16 @@ struct checked {
 	/* A circuit's wires, conditions and recorded values, as the engine takes them */
 	size_t link_count;
 	struct hyplet_link *links;
+
+	/* Each part's longest time from a deadline to its cycle's end; 0 if none was worked out */
+	uint64_t response_ns[HYPLET_MAX_PARTS];
 };
 
-/* A hyplet for arm64 passes a check on any machine, but it runs only on arm64. */
-enum read_purpose { READ_TO_CHECK, READ_TO_RUN };
+enum read_purpose {
+	READ_TO_CHECK, /* a hyplet for arm64 passes on any machine */
+	READ_TO_RUN,
+	READ_TO_SIMULATE, /* calls take no simulated time, so any circuit fits on its core */
+};
 
 /* @word is a file's path or an installed task's name. Even on failure there may be a `task`. */
 int checked_read(struct checked *checked, const char *word, enum read_purpose purpose);

@@ -68,9 +68,8 @@ static void double_range(enum task_comparison comparison, double number, struct 
 		least = most = number;
 		break;
 	}
-	/* The engine has no floating point. To it the two zeros differ, so a range gets both. */
-	link->least = double_to_bits(least == 0 ? -0.0 : least);
-	link->most = double_to_bits(most == 0 ? 0.0 : most);
+	link->least = double_to_bits(least);
+	link->most = double_to_bits(most);
 }
 
 int condition_range(const struct task_link *written, enum hyplet_type type,

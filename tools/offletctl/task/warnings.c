@@ -45,8 +45,10 @@ static void check_bit_order(struct taskfile *task, const struct hyplet_pin *pins
 
 void warn_of_bit_order(struct taskfile *task)
 {
-	check_bit_order(task, task->config.inputs);
-	check_bit_order(task, task->config.outputs);
+	for (size_t i = 0; i < task->part_count; i++) {
+		check_bit_order(task->parts[i], task->parts[i]->config.inputs);
+		check_bit_order(task->parts[i], task->parts[i]->config.outputs);
+	}
 }
 
 /* A user who may not open /dev/gpiochip* can't tell a line's chip, but can see the drivers. */
@@ -96,10 +98,47 @@ static void check_bias(struct taskfile *task, const struct task_line *declared)
 			declared->pin->chip, driver.name);
 }
 
-void warn_of_ignored_bias(struct taskfile *task)
+static void check_biases(struct taskfile *task)
 {
 	for (const struct task_line *declared = task->lines;
 	     declared < task->lines + task->line_count; declared++)
 		if (declared->pin->bias != HYPLET_BIAS_AS_IS)
 			check_bias(task, declared);
+}
+
+void warn_of_ignored_bias(struct taskfile *task)
+{
+	for (size_t i = 0; i < task->part_count; i++)
+		check_biases(task->parts[i]);
+}
+
+static bool names_line(const struct taskfile *head, const char *name)
+{
+	for (size_t i = 0; i < head->part_count; i++)
+		for (size_t n = 0; n < head->parts[i]->line_count; n++)
+			if (!strcmp(head->parts[i]->lines[n].name, name))
+				return true;
+	return false;
+}
+
+static bool is_lone_and_auto(const struct taskfile *task)
+{
+	return task->part_count == 1 && task->config.cpu == TASKFILE_AUTO_CPU;
+}
+
+void warn_of_lines_in_both(struct taskfile *task, const struct taskfile *earlier)
+{
+	if (task->runtime == RUNTIME_SIMULATE || earlier->runtime == RUNTIME_SIMULATE ||
+	    (is_lone_and_auto(task) && is_lone_and_auto(earlier)))
+		return;
+	for (size_t i = 0; i < task->part_count; i++) {
+		const struct taskfile *part = task->parts[i];
+
+		for (size_t n = 0; n < part->line_count; n++)
+			if (names_line(earlier, part->lines[n].name))
+				source_warning(
+					task->source, part->lines[n].at,
+					"%s uses line %s too, so the two can't run at once; use another line, or make them one circuit",
+					earlier->source->path, part->lines[n].name);
+	}
 }

@@ -7,7 +7,7 @@
 static int simulate_main(const struct options *options)
 {
 	auto_checked struct checked checked = {};
-	int err = checked_read(&checked, options->words[0], READ_TO_RUN);
+	int err = checked_read(&checked, options->words[0], READ_TO_SIMULATE);
 
 	if (err)
 		return err;

@@ -1,0 +1,171 @@
+offlet-circuit(5)
+
+# NAME
+
+offlet-circuit - a task file whose tasks feed each other
+
+# DESCRIPTION
+
+A task file with *tasks* is a _circuit_. Each _member_ takes the keys of
+*offlet-task*(5), and may read the values of the others.
+
+```
+description: One wheel that keeps its speed, and stops short of walls
+tasks:
+  front:
+    period: 60ms
+    offlet: {type: ultrasonic, trigger: GPIO23, echo: GPIO24}
+  wheel:
+    rate: 50kHz
+    offlet: {type: poller, inputs: {a: GPIO5, b: GPIO6}}
+    hyplet: quadrature
+  loop:
+    rate: 1kHz
+    hyplet:
+      file: pid
+      params: {command: 0, feedback: wheel.speed, p: 0.0005, i: 0.01, limit: 1}
+  drive:
+    rate: 20kHz
+    offlet: {type: poller, outputs: {out: GPIO18, dir: GPIO27}}
+    hyplet: {file: motor, params: {duty: loop.out}}
+    safe_if: [front.distance_mm < 300]
+record: {rate: 100Hz, values: [wheel.speed, loop.out]}
+```
+
+The circuit is named after its file. If that is _rover.yaml_, commands know a
+member as rover:wheel, and *offletctl set rover loop.command=500 loop.p=0.001*
+changes several parameters at once.
+
+All members are checked, admitted and sealed before any starts. They start
+together, in one process and one unit. If one fails, every output goes to its
+safe level, and the report names that member.
+
+# THE CIRCUIT
+
+*tasks*
+	A map from names to 1 to 32 members. A name has letters, digits,
+	underscores, and hyphens after its first character. CIRCUIT:MEMBER may have
+	up to 63 bytes, and so may MEMBER.VALUE.
+
+*record*
+	The circuit's rows. *values* lists up to 32 different MEMBER.VALUE, which are
+	also the columns' names. *rate* or *period* says how often there is a row. It
+	comes after the members that fall due with it. Without *record*, a circuit
+	has no rows of its own.
+
+*cpu*
+	The default for members, and the core that makes the rows. All members that
+	are left at auto share one core.
+
+*runtime*
+	The default for members, which must all have the same one.
+
+*description*
+	Up to 255 bytes, for status. Each member may have its own too.
+
+A member may have an *interrupt* in place of a rate, but at least one must run on
+a held core.
+
+Several members may read one line, each with its own *active* and *debounce*. A
+*bias* that one gives holds for all, and two different ones are refused. An output
+belongs to one member, and no other may read it.
+
+Alike members can share keys through YAML's anchors. A merge replaces a whole
+key, so this one repeats *type*:
+
+```
+tasks:
+  left: &wheel
+    rate: 20kHz
+    offlet: {type: poller, inputs: {a: GPIO5, b: GPIO6}}
+    hyplet: quadrature
+  right:
+    <<: *wheel
+    offlet: {type: poller, inputs: {a: GPIO16, b: GPIO19}}
+```
+
+# VALUES
+
+MEMBER.VALUE names one of the HYP_VALUEs of the member's hyplet, or else a column
+of its offlet. Letter case matters only to tell two values apart.
+
+[[ *Offlet*
+:[ *Columns*
+|  poller
+:  Each input by its name: 1 while it is active, or else 0
+|  ultrasonic
+:  status, echo_ns, distance_mm
+|  infrared
+:  status, delay_ns
+
+distance_mm is a double, and the others are longs. A status is 0 for ok, 1 for
+no_echo, 2 for out_of_range, 3 for stuck_high and 4 for timeout. Unless it is 0,
+the sensor's other columns are _missing_. The columns of another module's offlet
+can't be read.
+
+# WIRES
+
+A parameter that has MEMBER.VALUE in place of a number is a _wire_. It gets that
+value before each call. Any hyplet can be wired, without being built again.
+
+- A long may feed a double. A double may not feed a long.
+- All of a source's values come from one finished call, also across cores.
+- Until the value exists, and while it is missing, the parameter stays as it was.
+- A value outside the parameter's HYP_RANGE is clamped. A NaN gives such a
+  parameter its initial value, and passes into one that has no range.
+- *offletctl set* refuses a wired parameter. *offletctl reload* applies new
+  numbers, but a change of wires needs a restart.
+- Wires stay within one file.
+
+# SAFE_IF
+
+A member that has outputs may have *safe_if*: one condition, or a list of up to 16.
+While any holds, its outputs are at their *safe* levels. Its hyplet runs on.
+
+```
+safe_if:
+  - estop.tripped
+  - front.distance_mm < 300
+```
+
+A condition is MEMBER.VALUE with <, <=, >, >=, == or != and a number that has no
+unit. A value alone holds while it is not zero. A long, and distance_mm, are
+compared with the number exactly as it is written, so "count > 299.5" holds from
+300 on. A hyplet's double is compared with the nearest double.
+
+A condition also holds while its value doesn't exist yet, is missing, or isn't
+finite. But a sonar's out_of_range is farther than any distance.
+
+# ORDER
+
+Shorter periods go first. Members with one period, phase and core fall due
+together, and run sources first, by their wires and conditions. So a value passes
+through all of them in one cycle. Any other reader gets what its source's last
+finished cycle left. The order of the file's keys never matters.
+
+In a loop, one member has to go first, and reads values that are a cycle old. It
+is the one that delays the fewest conditions; then one that has input lines; then
+the one that delays the fewest wires; then the first by name.
+
+# CHECKING
+
+*offletctl check* admits the members of each core as *offlet-task*(5) describes
+under SHARING A CORE, except with "runtime: simulate". A refusal shows the sum,
+and points at the budget or the rate of the member that takes the most.
+
+For a valid circuit it lists the members in their order, each with its worst
+response: the longest that can pass from its deadline to the end of its cycle.
+That is a bound from the budgets, and not a measurement. It then says where each
+loop takes its delay. With --json the file's entry has "circuit", which holds:
+
+*members*
+	In their order. Each has name, cpu (a number, "auto" or "online"), period_ns,
+	budget_ns and response_ns. One that doesn't apply is null.
+
+*delays*
+	Each has reader, param (null for a condition), source, value, and the line
+	and column of the wire or condition.
+
+# SEE ALSO
+
+*offlet-task*(5), *offlet-hyplets*(7), *offletctl*(1)
