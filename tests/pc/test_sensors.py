@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: MIT
 """Noisy, slow and foreign signals give no wrong reading as good."""
 
+import re
 from itertools import accumulate
 
 import pytest
+from harness import pc
 from test_simulate import capture, nec, poller, pulses, ready, simulate
 
 
@@ -83,6 +85,33 @@ def test_a_debounced_light_gate_skips_a_flash_and_adds_no_delay():
         ("ok", "2122000"),
         ("timeout", ""),
     ]
+
+
+NOTES_THE_TIME = """#include <offlet/hyplet.h>
+long step(long now_ns, long status, long reading, long unused)
+{
+    hyp_print("called at %ld", hyp_gettime());
+    return 0;
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("task", "line", "spans_us", "end_us"),
+    [
+        ("ultrasonic", "GPIO24", [], 10 + 20000),
+        ("ultrasonic", "GPIO24", [(500, 6324)], 6324 + 115),
+        ("ultrasonic", "GPIO24", [(500, 58000)], 500 + 50000),
+        ("infrared", "GPIO21", [], 5000),
+    ],
+    ids=["no echo", "an echo", "stuck", "no light"],
+)
+def test_the_simulator_skips_no_poll_that_ends_a_reading(task, line, spans_us, end_us):
+    pc("hyplet-cc -o notes.so -x c - -x none", input=NOTES_THE_TIME.encode())
+    text = f"{ready(task)}hyplet: ./notes.so\n"
+    result = simulate(text, highs(line, spans_us, 59000), "--for 1ms")
+    called_ns = int(re.search(r"called at (\d+)", result.err)[1])
+    assert 0 <= called_ns - 1000 * end_us <= 2000
 
 
 # The encoder

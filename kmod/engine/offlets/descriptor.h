@@ -111,6 +111,9 @@ struct offlet_draft {
  *	those indexes across an upgrade, so a released setting never moves.
  * @complete: Optional. Apply the rules and defaults that involve several keys. Only the task-file
  *	reader calls it, so check in ops.setup() whatever the kernel must not take on trust.
+ * @quiet_until_ns: Optional, and only the simulator calls it. ops.poll() has just returned
+ *	OFFLET_WAIT at the given time. Return the earliest time at which it may do anything more if
+ *	no input changes. Without this, the simulator polls every microsecond, which is slow.
  */
 struct offlet_descriptor {
 	struct offlet_ops ops;
@@ -118,6 +121,7 @@ struct offlet_descriptor {
 	struct offlet_line lines[OFFLET_MAX_LINE_KEYS];
 	struct offlet_setting settings[HYPLET_MAX_SETTINGS];
 	void (*complete)(struct offlet_draft *draft);
+	u64 (*quiet_until_ns)(const struct offlet_io *io, u64 now_ns);
 };
 
 /* The number of entries in @offlet's `lines` */

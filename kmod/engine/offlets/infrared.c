@@ -64,6 +64,18 @@ static unsigned int infrared_poll(struct offlet_io *io, u64 now_ns)
 	return poll_receiver(io, now_ns);
 }
 
+/* The time-outs of poll_receiver(), once that has had its first look */
+static u64 infrared_quiet_until_ns(const struct offlet_io *io, u64 now_ns)
+{
+	const u64 *state = io->state;
+
+	if (state[LIT_AT_NS] == now_ns)
+		return now_ns;
+	if (state[IS_SEEN])
+		return state[LIT_AT_NS] + state[DELAY_NS] + io->settings[DEBOUNCE_NS];
+	return state[LIT_AT_NS] + io->settings[TIMEOUT_NS];
+}
+
 static void infrared_complete(struct offlet_draft *draft)
 {
 	u64 period_ns = draft->period_ns ? draft->period_ns : ASSUMED_PERIOD_NS;
@@ -134,4 +146,5 @@ const struct offlet_descriptor offlet_infrared = {
 		},
 	},
 	.complete = infrared_complete,
+	.quiet_until_ns = infrared_quiet_until_ns,
 };

@@ -186,6 +186,23 @@ static unsigned int ultrasonic_poll(struct offlet_io *io, u64 now_ns)
 	}
 }
 
+/* The time-outs of ultrasonic_poll() */
+static u64 ultrasonic_quiet_until_ns(const struct offlet_io *io, u64 now_ns)
+{
+	const u64 *state = io->state;
+
+	if (state[STEP] == TRIGGERING)
+		return state[TRIGGER_EDGE_NS] + io->settings[TRIGGER_NS];
+	if (state[STEP] == IN_PIECE)
+		return state[PIECE_START_NS] + state[STUCK_NS] + 1;
+	/* It has only just begun to listen, and has yet to look at the echo's line. */
+	if (state[TRIGGER_EDGE_NS] == now_ns)
+		return now_ns;
+	if (state[IS_ECHO])
+		return state[END_NS] + NEAREST_NS;
+	return state[TRIGGER_EDGE_NS] + NO_ECHO_NS + 1;
+}
+
 /* A ping must have died away before the next. */
 static void check_period(struct offlet_draft *draft)
 {
@@ -277,4 +294,5 @@ const struct offlet_descriptor offlet_ultrasonic = {
 		},
 	},
 	.complete = ultrasonic_complete,
+	.quiet_until_ns = ultrasonic_quiet_until_ns,
 };

@@ -82,9 +82,17 @@ static u64 advance(u64 ns)
 
 static u64 next_change_ns(void)
 {
-	if (!simulation.replay.file || simulation.replay.capture.ended || simulation.is_ending)
+	const struct capture *capture = &simulation.replay.capture;
+
+	if (!simulation.replay.file)
 		return JOB_NEVER;
-	return simulation.replay.capture.next_ns;
+	if (!capture->ended)
+		return capture->next_ns;
+	/* The run ends as soon as a waiting offlet has seen enough of the quiet, so each look
+	 * counts. */
+	if (!simulation.duration_ns)
+		return simulator_now_ns() + SIM_POLL_EVERY_NS;
+	return JOB_NEVER;
 }
 
 static void drain(void)

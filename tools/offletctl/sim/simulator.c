@@ -3,11 +3,9 @@
 
 #include <setjmp.h>
 
+#include "engine/offlets/builtin.h"
 #include "engine/roster.h"
 #include "sim_call.h"
-
-/* How finely a waiting offlet sees its own time-outs. It sees its inputs' edges exactly. */
-#define POLL_EVERY_NS 1000
 
 /* Without this, time would stand still for a hyplet that keeps asking to be called at once. */
 #define LEAST_WAIT_NS 100
@@ -23,12 +21,20 @@ struct side {
 	size_t task_count;
 };
 
+/* A subject whose offlet may wait */
+struct waiter {
+	const struct job *job;
+	u64 (*quiet_until_ns)(const struct offlet_io *io, u64 now_ns); /* NULL if it can't tell */
+};
+
 /*
  * The plant has an engine of its own, which runs while the subjects' engine waits for the clock to
  * move. So it goes first at each instant, and its rate has no say in how the subjects are served.
  */
 static struct simulator {
 	struct side subjects, plant;
+	struct waiter waiters[PORT_MAX_JOBS];
+	size_t waiter_count;
 	const struct sim_world *world;
 	size_t hyplet_count;
 	u64 now_ns;
@@ -65,6 +71,18 @@ void simulator_init(const struct sim_world *world)
 	init_side(&sim.plant);
 }
 
+static void add_waiter(const struct local_task *task)
+{
+	struct waiter *waiter = &sim.waiters[sim.waiter_count++];
+
+	waiter->job = &task->job;
+	/* A debounced input changes some time after its line does, which the offlet can't know. */
+	for (u32 i = 0; i < task->config.input_count; i++)
+		if (task->config.inputs[i].debounce_ns)
+			return;
+	waiter->quiet_until_ns = offlet_descriptor_find(task->config.offlet)->quiet_until_ns;
+}
+
 int simulator_add(struct local_task *task, enum sim_role role)
 {
 	struct side *side = role == SIM_PLANT ? &sim.plant : &sim.subjects;
@@ -75,6 +93,8 @@ int simulator_add(struct local_task *task, enum sim_role role)
 	side->tasks[side->task_count++] = task;
 	if (role == SIM_PLANT)
 		sim.plant_next_ns = 0;
+	else if (task->job.ops->poll)
+		add_waiter(task);
 	if (task->hyplet)
 		sim.hyplet_count++;
 	if (side->engine.chores_every > CHORES_EVERY_CYCLES * period_ns)
@@ -218,13 +238,42 @@ static bool end_waiting_subjects(void)
 	return found;
 }
 
+/*
+ * The first of the subjects' coming polls that could make a difference with no edge. Leaving out
+ * those before it changes no result: the rest keep their times, and so do the engine's chores.
+ */
+static u64 next_useful_poll_ns(void)
+{
+	const struct engine *engine = &sim.subjects.engine;
+	u64 until_ns = sim.now_ns + engine->max_poll_gap, left_out = 0;
+
+	if (until_ns > engine->chores_at)
+		until_ns = engine->chores_at;
+	for (const struct waiter *waiter = sim.waiters; waiter < sim.waiters + sim.waiter_count;
+	     waiter++) {
+		u64 quiet_ns = sim.now_ns;
+
+		if (waiter->job->phase != JOB_WAITING)
+			continue;
+		if (waiter->quiet_until_ns)
+			quiet_ns = waiter->quiet_until_ns(&waiter->job->io, sim.now_ns);
+		if (until_ns > quiet_ns)
+			until_ns = quiet_ns;
+	}
+	if (until_ns > sim.now_ns)
+		left_out = (until_ns - sim.now_ns - 1) / SIM_POLL_EVERY_NS;
+	return sim.now_ns + (left_out + 1) * SIM_POLL_EVERY_NS;
+}
+
 /* Every waiting offlet has had a look, and none will see anything new until time moves. */
 void simulator_move_to_next_poll(struct engine *engine, u64 next_deadline_ns)
 {
-	u64 next_ns = sim.now_ns + POLL_EVERY_NS;
+	bool is_plant = engine == &sim.plant.engine;
+	/* A plant isn't told of the subjects' edges, so it has to keep looking. */
+	u64 next_ns = is_plant ? sim.now_ns + SIM_POLL_EVERY_NS : next_useful_poll_ns();
 	u64 change_ns = sim.world->next_change_ns();
 
-	if (engine == &sim.subjects.engine && sim.now_ns >= sim.end_ns && end_waiting_subjects())
+	if (!is_plant && sim.now_ns >= sim.end_ns && end_waiting_subjects())
 		return;
 	if (sim.now_ns < sim.end_ns && next_ns > sim.end_ns)
 		next_ns = sim.end_ns;

@@ -10,6 +10,9 @@
 #include "engine/engine.h"
 #include "local/local_task.h"
 
+/* How finely a waiting offlet sees its own time-outs. It sees its inputs' edges exactly. */
+#define SIM_POLL_EVERY_NS 1000
+
 /* What surrounds the tasks */
 struct sim_world {
 	/*
@@ -18,7 +21,7 @@ struct sim_world {
 	 */
 	u64 (*advance)(u64 ns);
 
-	/* When an input changes next, other than by an output; or JOB_NEVER */
+	/* When a waiting offlet must next look at the inputs that no output drives; or JOB_NEVER */
 	u64 (*next_change_ns)(void);
 
 	/* Empty the tasks' rings. This may come in the middle of a hyplet's call. */
