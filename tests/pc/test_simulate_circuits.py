@@ -361,6 +361,16 @@ def test_a_plant_may_be_a_circuit():
     assert (result.json["state"], members_of(result.json)["b"]["cycles"]) == ("stopped", 4)
 
 
+def test_the_summary_has_a_line_for_each_members_values_and_params():
+    lines = run(circuit({"a": part(), "b": part()}), "--for 2ms").out.splitlines()
+    assert [line[:13] for line in lines if "=" in line] == [
+        "  values    a",
+        "            b",
+        "  params    a",
+        "            b",
+    ]
+
+
 def test_a_longer_run_takes_no_more_memory():
     early_kib, late_kib = peaks_kib(1, 30)
     # The ring of rows, of 1 MiB, is still being touched for the first time.

@@ -32,7 +32,7 @@ static void show_variables(FILE *stream, const char *label, const json_t *variab
 			fprintf(stream, " (%s)", value_text(source).s);
 		before = "  ";
 	}
-	if (before != label)
+	if (json_object_size(variables))
 		fputc('\n', stream);
 }
 
