@@ -14,9 +14,9 @@ PLOTTED = ["rt-offline-20000-loaded.json", "rt-thread-20000-loaded.json"]
 def run(as_json: bool, only: str | None, plot: bool) -> int:
     saved = BUILD / "bench"
     saved.mkdir(parents=True, exist_ok=True)
-    rows = bench_counts.rows() if only != "clock" else []
-    rows += bench_clock.rows(saved) if only != "counts" else []
-    rows += bench_simulation.rows() if only != "counts" else []
+    rows = bench_counts.rows() if only in (None, "counts") else []
+    rows += bench_clock.rows(saved) if only in (None, "clock") else []
+    rows += bench_simulation.rows() if only in (None, "simulator") else []
     print(json.dumps(rows, indent=2) if as_json else markdown(rows))
     if plot:
         build.for_pc()

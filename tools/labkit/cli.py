@@ -32,7 +32,7 @@ def _parser() -> argparse.ArgumentParser:
     verbs.add_parser("packages", help="build Debian packages for arm64 into this directory")
     bench = verbs.add_parser("bench", help="measure offlet beside its peers")
     bench.add_argument("--json", action="store_true")
-    bench.add_argument("--only", choices=["counts", "clock"])
+    bench.add_argument("--only", choices=["counts", "clock", "simulator"])
     bench.add_argument("--plot", action="store_true", help="also redraw docs/jitter.svg")
     host = verbs.add_parser("host", help="run a shell command in the build root")
     host.add_argument("command", nargs="?", default="bash")
