@@ -19,6 +19,13 @@ def test_the_module_builds(kernel):
     assert list(build.modules(kernels.fetch(kernel)).rglob("hyplet.ko"))
 
 
+def test_the_packaged_rover_has_its_plant():
+    listing = pc(f"dpkg --contents {packages.of_last_commit()}/offlet_*.deb").out
+    for name in ("rover.yaml", "wheel.yaml", "rover-plant.yaml", "rover-plant.c"):
+        assert f"/usr/share/offlet/examples/{name}\n" in listing
+    assert "/offlet/rover-plant.so\n" in listing
+
+
 def test_lintian_finds_no_error():
     directory = packages.of_last_commit()
     assert [deb.name.split("_")[0] for deb in sorted(directory.iterdir())] == [

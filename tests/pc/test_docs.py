@@ -3,6 +3,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import jsonschema
 import pytest
@@ -113,16 +114,54 @@ def test_a_key_in_another_part_of_the_man_page_does_not_count(path):
     assert not is_in_the_manual(path)
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", source(page).read_text(), re.DOTALL)
+def section(page, heading):
+    return source(page).read_text().split(f"# {heading}\n")[1].split("\n## ")[0]
+
+
+def blocks(text, language):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def run_host_command(block):
+    """Run what a block of commands gives to `tools/lab host`, beside a copy of the examples."""
+    command = re.search(r"lab host '(.*?)'", block, re.DOTALL)[1]
+    return pc(f"set -e; cp -r {source('examples')} .; {command}").out
+
+
+def test_the_readme_shows_the_wheel_and_what_it_does():
+    text = section("README.md", "offlet")
+    assert blocks(text, "yaml") == [source("examples/wheel.yaml").read_text()]
+    rows = re.findall(r"(?m)^ *(\d+) +\d+ +(\d+) ", run_host_command(blocks(text, "sh")[0]))
+    speeds = {int(time_ns) / 1e9: int(speed) for time_ns, speed in rows}
+    assert [speeds[1], speeds[10.5], speeds[12]] == pytest.approx([1000, 1000, 0], rel=0.02)
+
+
+def test_the_tutorial_tunes_the_wheel_with_its_real_figures_and_plot():
+    text = section("docs/tutorial.md", "Tune a loop")
+    assert blocks(text, "yaml")[0] in source("examples/wheel.yaml").read_text()
+    simulate, plot = blocks(text, "sh")[:2]
+    run_host_command(simulate)
+    table = re.findall(r"(?m)^\| ([\d.]+) \| (\d+) \| (\d+) \|", text)
+    assert len(table) == 3
+    for gain, highest, last in table:
+        speeds = [int(row["encoder.speed"]) for row in pc(f"cat examples/wheel-{gain}.csv").rows]
+        assert (max(speeds), speeds[-1]) == (int(highest), int(last))
+
+    assert pc(plot).err == ""
+    # The curves' points, without what gnuplot says of itself
+    drawn, shown = (
+        re.findall(r"L[\d.]+,[\d.]+", path.read_text())
+        for path in (Path("examples/wheel.svg"), source("docs/tuning.svg"))
+    )
+    assert len(drawn) > 250
+    assert drawn == shown, "docs/tuning.svg is stale; copy the tutorial's examples/wheel.svg to it"
 
 
 def test_the_tutorial_shows_the_example_and_its_real_output():
-    assert blocks("docs/tutorial.md", "c")[0] in source("examples/spindle.c").read_text()
-    assert blocks("docs/tutorial.md", "yaml")[0] == source("examples/spindle.yaml").read_text()
-    command = re.search(r"lab host '(.*?)'", blocks("docs/tutorial.md", "sh")[0], re.DOTALL)[1]
-    out = pc(f"cp -r {source('examples')} . && {command}").out
-    assert blocks("docs/tutorial.md", "csv")[0] in out
+    text = section("docs/tutorial.md", "A first hyplet")
+    assert blocks(text, "c")[0] in source("examples/spindle.c").read_text()
+    assert blocks(text, "yaml")[0] == source("examples/spindle.yaml").read_text()
+    assert blocks(text, "csv")[0] in run_host_command(blocks(text, "sh")[0])
 
 
 def test_links_lead_somewhere():

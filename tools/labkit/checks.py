@@ -23,6 +23,7 @@ PC_TOOLS = [
     "sigrok-cli",
     "librsvg2-bin",
     "man-db",
+    "gnuplot-nox",
 ]
 SCHEMA = SOURCE / "docs/task.schema.json"
 SCHEMA_PROGRAM = "tools/schema/task-schema"
