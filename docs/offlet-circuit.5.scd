@@ -55,16 +55,14 @@ safe level, and the report names that member.
 
 *cpu*
 	The default for members, and the core that makes the rows. All members that
-	are left at auto share one core.
+	are left at auto share one core. A member with "rate: max" needs a core of its
+	own, apart from the one that makes the rows.
 
 *runtime*
 	The default for members, which must all have the same one.
 
 *description*
 	Up to 255 bytes, for status. Each member may have its own too.
-
-A member may have an *interrupt* in place of a rate, but at least one must run on
-a held core.
 
 Several members may read one line, each with its own *active* and *debounce*. A
 *bias* that one gives holds for all, and two different ones are refused. An output
@@ -115,6 +113,7 @@ value before each call. Any hyplet can be wired, without being built again.
   parameter its initial value, and passes into one that has no range.
 - *offletctl set* refuses a wired parameter. *offletctl reload* applies new
   numbers, but a change of wires needs a restart.
+- A wire does no arithmetic. The stock hyplet mix scales and adds.
 - Wires stay within one file.
 
 # SAFE_IF
@@ -129,12 +128,25 @@ safe_if:
 ```
 
 A condition is MEMBER.VALUE with <, <=, >, >=, == or != and a number that has no
-unit. A value alone holds while it is not zero. A long, and distance_mm, are
-compared with the number exactly as it is written, so "count > 299.5" holds from
-300 on. A hyplet's double is compared with the nearest double.
+unit. A value alone holds while it is not zero; for the opposite, write "== 0". A
+long, and distance_mm, are compared with the number exactly as it is written, so
+"> 299.5" holds for a long from 300 on. A hyplet's double is compared with the
+nearest double.
 
 A condition also holds while its value doesn't exist yet, is missing, or isn't
 finite. But a sonar's out_of_range is farther than any distance.
+
+# MEMBERS ON INTERRUPTS
+
+A member may have an *interrupt* in place of a rate. With a *device* it runs on a
+held core, which takes only one device's interrupt. With a *line*, *timer* or *irq*
+it runs on Linux's cores. Others can read its values as usual, but it has limits:
+
+- It can't have *safe_if*, since nothing would set its outputs between interrupts.
+- It has no floating point, so neither a long nor distance_mm may feed a double of
+  its own.
+- No other member may take the interrupt of the same line.
+- At least one other member must run on a held core.
 
 # ORDER
 

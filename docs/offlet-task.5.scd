@@ -96,7 +96,8 @@ may be hexadecimal (0x1c), and may not start with a zero.
 A task with a shorter period goes first, and interrupts the hyplet of one with a
 longer period early enough to meet its own deadline. Tasks with equal periods take
 turns, and so do the hyplets of one embedding program. Tasks with no period come
-last. One with "rate: max" shares with none.
+last. One with "rate: max" shares with none, and only one may take a device's
+interrupt.
 
 A cycle costs its budget, 500ns, 100ns to 1.5us for each line, by driver, and 50ns
 for each of a circuit's wires, conditions and recorded values that it reads or

@@ -71,6 +71,18 @@ def driver_of(line):
 
 ONLINE = "irq: {interrupt: {irq: 3}, offlet: {type: poller, outputs: {out: X}}, hyplet: pwm}"
 
+
+def online_reader(params):
+    return with_member(f"irq: {{interrupt: {{irq: 3}}, hyplet: {{file: {params}}}}}")
+
+
+def on_interrupts(first, second):
+    members = (
+        f"p: {{interrupt: {first}, hyplet: latch}}\n  q: {{interrupt: {second}, hyplet: latch}}"
+    )
+    return with_member(members)
+
+
 # In each file, @ marks the place of its one error.
 MISTAKES = [
     (changed("wheel.speed", "@whel.speed"), "unknown member 'whel'", "did you mean 'wheel'?"),
@@ -80,6 +92,8 @@ MISTAKES = [
     (changed("wheel.speed", "@wheel"), "names no member's value", "MEMBER.VALUE"),
     (changed("wheel.speed", "@wheel." + "s" * 32), "too long", "under 32 bytes"),
     (changed("wheel.speed", "@1.5ms"), "not a plain, finite number", "a double"),
+    (changed("wheel.speed", "@-wheel.speed"), "'-wheel.speed' has arithmetic", "mix"),
+    (changed("wheel.speed", "@wheel.speed * 2"), "a wire only carries a value", "mix"),
     (changed("feedback", "@fedback"), "unknown parameter", "'feedback'"),
     (changed("loop.error", "@loop.command"), "unknown value 'command'", "it has out, error"),
     (
@@ -109,6 +123,10 @@ MISTAKES = [
     (with_condition("@front.distance_mm < loop.out"), "is not a number", "and a number"),
     (with_condition("@front.status or wheel.a"), "not a comparison", "alone or with"),
     (with_condition("@300 > front.distance_mm"), "doesn't start with MEMBER.VALUE", "as in"),
+    (with_condition("@!wheel.a "), "'!' starts a tag", "MEMBER.VALUE == 0"),
+    (with_condition("@! wheel.a"), "a task file has no tags", "MEMBER.VALUE == 0"),
+    (with_condition("@'!wheel.a'"), "condition '!wheel.a'", "MEMBER.VALUE == 0"),
+    (with_condition("@not wheel.a"), "condition 'not wheel.a'", "MEMBER.VALUE == 0"),
     (with_condition("@front.distance < 300"), "unknown value", "'front.distance_mm'?"),
     (with_condition("@{front.status: 1}"), "each entry of 'safe_if'", "write it like"),
     (with_condition("wheel.a, " * 16 + "@wheel.b"), "at most 16 entries", "remove some"),
@@ -133,6 +151,11 @@ MISTAKES = [
     (changed("  front:\n", "  front:\n    runtime: @thread\n"), "'front' has thread", "one"),
     (f"tasks:\n  @{ONLINE}\n", "a circuit needs a held core", "'rate'"),
     ("runtime: @thread\n" + with_member(ONLINE), "takes no interrupts", "remove 'runtime'"),
+    (with_member(ONLINE[:-1] + ", safe_if: @wheel.a}"), "safe between them", "a 'rate'"),
+    (online_reader("mix, params: {a: @wheel.position}"), "wheel.position would have", "a long"),
+    (online_reader("mix, params: {a: @front.distance_mm}"), "no floating point", "a 'rate'"),
+    (on_interrupts("{line: K}", "{line: @K}"), "the interrupt of both 'p' and 'q'", "let one"),
+    (on_interrupts("{device: a}", "{device: @b}"), "one device's interrupt", "task:q another"),
     (changed("{rate: 100Hz, ", "@{"), "'record' has no rate", "100Hz"),
     (changed("100Hz", "100Hz, period: @1s"), "both 'rate' and 'period'", "keep one"),
     (changed("100Hz", "@max"), "'max' is not a number", "offlet-task(5)"),
@@ -178,6 +201,12 @@ VALID = {
     "a shared input": with_member(reader_of("A")),
     "one runtime on every member": "tasks:\n" + timers(2).replace("{", "{runtime: thread, "),
     "an online member": "cpu: 3\n" + with_member(ONLINE),
+    "a long into an online member": online_reader("watchdog, params: {timeout_ns: wheel.position}"),
+    "two devices on two cores": on_interrupts("{device: a}", "{device: b}, cpu: 2"),
+    "a record beside a free runner": (
+        "tasks:\n  spin: {rate: max, hyplet: mix}\n  slow: {rate: 1Hz, cpu: 2, offlet: timer}\n"
+        "record: {rate: 1Hz, values: spin.out}\n"
+    ),
     "32 members": "tasks:\n" + timers(32),
     "32 columns": with_columns(31, "wheel.a"),
     "odd names": CIRCUIT.replace("wheel", "1-колесо"),

@@ -13,7 +13,7 @@ from labkit import build
 from labkit.checks import SCHEMA_PROGRAM
 
 SCHEMA = json.loads(source("docs/task.schema.json").read_text())
-TASKS = [*sorted(source("tasks").glob("*.yaml")), source("examples/spindle.yaml")]
+TASKS = [*sorted(source("tasks").glob("*.yaml")), *sorted(source("examples").glob("*.yaml"))]
 
 # Where offlet-task(5) describes the keys of each map
 HEADINGS = {

@@ -112,6 +112,17 @@ static void settle_runtime(struct taskfile *head)
 	}
 }
 
+/* A member with `rate: max` shares its core with nothing, not even the head. */
+static bool is_better_host(const struct taskfile *member, const struct taskfile *host)
+{
+	if (!host)
+		return true;
+	if (member->config.trigger == HYPLET_ON_FREE_RUN)
+		return false;
+	return host->config.trigger == HYPLET_ON_FREE_RUN ||
+	       member->config.cpu == TASKFILE_AUTO_CPU;
+}
+
 /* Unless the circuit names a core, the head joins members, so that it takes no core for itself. */
 static void place_head(struct reader *reader)
 {
@@ -123,7 +134,7 @@ static void place_head(struct reader *reader)
 
 		if (HYPLET_IS_ONLINE(member->config.trigger))
 			continue;
-		if (!host || member->config.cpu == TASKFILE_AUTO_CPU)
+		if (is_better_host(member, host))
 			host = member;
 	}
 	if (!host) {

@@ -26,6 +26,7 @@ static void keep_positions(struct reader *reader)
 	struct taskfile *task = reader->task;
 
 	task->cpu_at = reader_position(reader, "cpu");
+	task->device_at = reader_position(reader, "interrupt.device");
 	task->budget_at = reader_position(reader, "budget");
 	/* A member that has no runtime of its own keeps the position of the circuit's. */
 	if (reader_find(reader, "runtime"))
@@ -244,10 +245,17 @@ static void check_safe_if(struct reader *reader)
 {
 	const struct node *safe_if = reader_find(reader, "safe_if");
 
-	if (safe_if && reader->members && reader->offlet && !reader->config->output_count)
+	if (!safe_if || !reader->members)
+		return;
+	if (reader->offlet && !reader->config->output_count)
 		reader_error(
 			reader, safe_if->at,
 			"'%s' has no outputs to make safe; move 'safe_if' to the member that drives them",
+			taskfile_short_name(reader->task));
+	else if (HYPLET_IS_ONLINE(reader->config->trigger))
+		reader_error(
+			reader, safe_if->at,
+			"'%s' runs only at Linux's interrupts, so nothing would make its outputs safe between them; give it a 'rate' in place of 'interrupt', or move the outputs to a member that has one",
 			taskfile_short_name(reader->task));
 }
 

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Several members may read one line, if they agree on its bias. An output is one member's alone. */
+/*
+ * Several members may read one line, if they agree on its bias. An output is one member's alone,
+ * and so is a line's interrupt.
+ */
 #include "reader.h"
 
 struct line_use {
@@ -10,6 +13,11 @@ struct line_use {
 static bool is_same_line(const struct hyplet_pin *a, const struct hyplet_pin *b)
 {
 	return *a->chip && !strcmp(a->chip, b->chip) && a->offset == b->offset;
+}
+
+static bool is_interrupt(struct line_use use)
+{
+	return use.line->pin == &use.member->config.interrupt.line;
 }
 
 /* Members that share text through an alias have their lines at one place, which tells nothing. */
@@ -44,6 +52,13 @@ static bool check_pair(struct line_use earlier, struct line_use later)
 			"line %s is an output of '%s', so '%s' can't read it; use another line, or a wire from one of the member's values",
 			line, earlier.line->is_output ? first : second,
 			earlier.line->is_output ? second : first);
+		return false;
+	}
+	if (is_interrupt(earlier) && is_interrupt(later)) {
+		source_error(
+			source, at,
+			"line %s is the interrupt of both '%s' and '%s'; let one take it, and wire the other to that one's values",
+			line, first, second);
 		return false;
 	}
 	if (ours->bias == HYPLET_BIAS_AS_IS)

@@ -10,6 +10,7 @@
 #define CONDITION_REMEDY                                                                \
 	"write MEMBER.VALUE, alone or with <, <=, >, >=, == or != and a number, as in " \
 	"front.distance_mm < 300"
+#define NEGATION_REMEDY "for one that holds at zero, write MEMBER.VALUE == 0"
 
 /* A sign that starts with another comes before that one, so the first match is the right one. */
 static const char *const comparison_signs[] = {
@@ -89,6 +90,14 @@ static bool is_wire(const struct reader *reader, const char *text)
 	return text[length] && !isdigit((unsigned char)*text) && !strchr("+-. ", *text);
 }
 
+/* As in "-wheel.speed" or "wheel.speed * 2" */
+static bool is_wire_with_arithmetic(const struct reader *reader, const char *text)
+{
+	if (*text == '-')
+		return is_wire(reader, text + 1);
+	return is_wire(reader, text) && (strpbrk(text, "*/+") || strstr(text, " -"));
+}
+
 void read_wire(struct reader *reader, struct task_param *param)
 {
 	struct task_link link = {
@@ -98,6 +107,15 @@ void read_wire(struct reader *reader, struct task_param *param)
 	};
 	char text[sizeof(param->value)];
 
+	if (reader->members && is_wire_with_arithmetic(reader, param->value)) {
+		/* Otherwise it would also be refused as a number. */
+		param->is_wire = true;
+		reader_error(
+			reader, link.at,
+			"'%s' has arithmetic, but a wire only carries a value; scale or add values in a member with the stock hyplet mix",
+			param->value);
+		return;
+	}
 	param->is_wire = is_wire(reader, param->value);
 	if (!param->is_wire)
 		return;
@@ -152,7 +170,9 @@ static void read_condition(struct reader *reader, const char *text, struct posit
 	else
 		err = fail(-EINVAL, "it doesn't start with MEMBER.VALUE");
 	if (err) {
-		remedy_suggest(CONDITION_REMEDY);
+		bool is_negated = *start == '!' || !strcasecmp(name.s, "not");
+
+		remedy_suggest(is_negated ? NEGATION_REMEDY : CONDITION_REMEDY);
 		reader_error(reader, at, "can't read the condition '%s': %s", text, failure());
 		return;
 	}

@@ -50,10 +50,20 @@ static struct node *refuse(struct builder *builder, const char *message)
 	return NULL;
 }
 
+/* To YAML, "!door.closed" is a tag. Advice to remove the '!' would turn a safe_if upside down. */
+static bool looks_like_negation(const char *tag)
+{
+	return tag[0] == '!' && (!tag[1] || strchr(tag, '.'));
+}
+
 static struct node *new_node(struct builder *builder, enum node_kind kind, const yaml_char_t *tag)
 {
 	struct node *node;
 
+	if (tag && looks_like_negation((const char *)tag))
+		return refuse(
+			builder,
+			"'!' starts a tag in YAML, and a task file has no tags; for a condition that holds at zero, write MEMBER.VALUE == 0");
 	if (tag &&
 	    strncmp((const char *)tag, STANDARD_TAG_PREFIX, strlen(STANDARD_TAG_PREFIX)) != 0)
 		return refuse(builder, "a task file has no tags; remove it, or quote the text");

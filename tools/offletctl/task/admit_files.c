@@ -107,6 +107,28 @@ static bool refuse_shared_thread(const struct core_plan *plan)
 	return false;
 }
 
+/* A core takes one device's interrupt. Returns whether two tenants want it to take theirs. */
+static bool refuse_second_device(const struct core_plan *plan)
+{
+	const struct taskfile *first = NULL;
+
+	for (size_t i = 0; i < plan->count; i++) {
+		const struct taskfile *task = task_of(plan->tenants[i]);
+
+		if (task->config.trigger != HYPLET_ON_ROUTED_IRQ)
+			continue;
+		if (first) {
+			source_error(
+				task->source, task->device_at,
+				"a core takes only one device's interrupt, and this one has %s's; give %s another 'cpu'",
+				first->config.name, task->config.name);
+			return true;
+		}
+		first = task;
+	}
+	return false;
+}
+
 /* Judges the core of the first of @tenants, with all the others that are on it. */
 static int judge_core(struct tenant *tenants, size_t count)
 {
@@ -121,7 +143,7 @@ static int judge_core(struct tenant *tenants, size_t count)
 		tenants[i].is_judged = true;
 		add_tenant(plan, &tenants[i]);
 	}
-	if (refuse_shared_thread(plan))
+	if (refuse_shared_thread(plan) || refuse_second_device(plan))
 		return 0;
 	if (!admission_decide(&plan->admission)) {
 		refuse(plan);

@@ -106,6 +106,13 @@ static void resolve_wire(const struct checked *checked, const struct task_link *
 			reader->source, written->at,
 			"%s is a double, so it can't feed '%s', which is a long; wire a long to it, or declare the parameter as a double",
 			link->name, param->is.name);
+	/* The engine keeps thousandths in a long, so they need converting too. */
+	if (param->is.is_double && type != HYPLET_DOUBLE &&
+	    HYPLET_IS_ONLINE(reader->config.trigger))
+		source_error(
+			reader->source, written->at,
+			"%s would have to be converted for '%s', which is a double, but '%s' runs at Linux's interrupts, with no floating point; wire a long to a long, or give the member a 'rate' in place of 'interrupt'",
+			link->name, param->is.name, taskfile_short_name(reader));
 }
 
 static void check_column_is_new(const struct checked *checked, const struct task_link *written,
