@@ -107,6 +107,10 @@ MISTAKES = [
         "wire a long",
     ),
     (changed("quadrature", "@quad"), "no stock hyplet", "quadrature"),
+    (changed("file: motor", "file: @moter"), "hyplet 'moter'", "did you mean 'motor'"),
+    (f"@```yaml\n{CIRCUIT}```\n", "Markdown's code fence", "remove the lines"),
+    (changed("    period", "@\tperiod"), "indented with a tab", "spaces"),
+    (with_condition("@wheel.a\u00a0> 0"), "a no-break space", "type its spaces again"),
     (changed("duty: loop.out", "duty: @2"), "out of range", "from -1 to 1"),
     (with_member(driver_of("@OUT")), "OUT is an output of both 'drive' and 'lamp'", "its own"),
     (
@@ -193,6 +197,9 @@ def test_a_mistake_that_members_share_is_reported_once():
 VALID = {
     "plain": CIRCUIT,
     "one condition": changed("[front.distance_mm < 300]", "front.distance_mm<300"),
+    "no-break spaces in a list": changed(
+        " [front.distance_mm < 300]", "\n\u00a0\u00a0\u00a0\u00a0-\u00a0wheel.a"
+    ),
     "no conditions": with_condition(""),
     "one column": changed(
         "rate: 100Hz, values: [wheel.position, loop.error]", "period: 1s, values: loop.out"
@@ -218,7 +225,7 @@ VALID = {
 def test_check_and_the_schema_take_a_valid_file(name):
     assert verdict(VALID[name], 0)["warnings"] == []
     schema = json.loads(source("docs/task.schema.json").read_text())
-    jsonschema.validate(yaml.safe_load(VALID[name]), schema)
+    jsonschema.validate(yaml.safe_load(VALID[name].replace("\u00a0", " ")), schema)
 
 
 def test_the_schema_refuses_keys_in_the_wrong_place():

@@ -44,6 +44,7 @@ SPELLINGS = {
     "utf-16, tab before a comment": (PLAIN + "\t# note\n").encode("utf-16"),
     "utf-16, near the size limit": ("# " + "漢😀" * 10000 + "\n" + PLAIN).encode("utf-16"),
     "cr": PLAIN.replace("\n", "\r"),
+    "no-break spaces": PLAIN.replace("  ", "\u00a0 ").replace("rate: ", "rate:\u00a0"),
     "markers": f"%YAML 1.1\n---\n{PLAIN}...\n",
     "no last newline": PLAIN.rstrip(),
     "tab before a comment": PLAIN + "\t# note\n",
@@ -192,6 +193,11 @@ def test_all_errors_come_in_one_pass_in_order():
 )
 def test_a_monster_is_refused(text, cause):
     assert cause in errors(text)
+
+
+def test_a_no_break_space_within_a_value_is_kept():
+    report = replay("description:\u00a0Note:\u00a0slow\n" + PLAIN)
+    assert report["description"] == "Note:\u00a0slow"
 
 
 def test_control_characters_never_reach_the_terminal():

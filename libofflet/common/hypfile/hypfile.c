@@ -3,7 +3,7 @@
 #include "hypfile.h"
 
 #include <ctype.h>
-#include <dirent.h>
+#include <glob.h>
 
 #include "common/util/text.h"
 
@@ -15,21 +15,25 @@
 #define OWN_MACHINE EM_RISCV
 #endif
 
-DEFINE_CLEANUP(DIR *, closedir)
-
 static int unknown_stock(const char *name)
 {
-	DIR *directory cleanup(closedir_p) = opendir(STOCK_DIRECTORY);
+	glob_t stock cleanup(globfree) = {};
+	struct suggestion nearest = { .typed = name };
 	struct text known = {};
 
-	for (struct dirent *entry; directory && (entry = readdir(directory));) {
-		char *dot = strrchr(entry->d_name, '.');
+	glob(STOCK_DIRECTORY "/*.so", 0, NULL, &stock);
+	for (size_t i = 0; i < stock.gl_pathc; i++) {
+		char *word = strrchr(stock.gl_pathv[i], '/') + 1;
 
-		if (dot && !strcmp(dot, ".so")) {
-			*dot = '\0';
-			text_list_add(&known, entry->d_name);
-		}
+		*strrchr(word, '.') = '\0';
+		suggest(&nearest, word);
+		text_list_add(&known, word);
 	}
+	if (nearest.best)
+		return fail(
+			-ENOENT,
+			"there is no stock hyplet '%s'; did you mean '%s', or a path such as ./%s.so?",
+			name, nearest.best, name);
 	return fail(-ENOENT,
 		    "there is no stock hyplet '%s'; use one of %s, or a path such as ./%s.so", name,
 		    known.s, name);

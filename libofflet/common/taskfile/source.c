@@ -43,6 +43,56 @@ static void make_plain(char *text)
 	*to = '\0';
 }
 
+static bool is_no_break_space(const char *text)
+{
+	return !strncmp(text, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE));
+}
+
+/* Copies a run of @blanks and no-break spaces, with a plain space for each of the latter. */
+static void copy_gap(char **to, const char **from, const char *blanks)
+{
+	for (;;) {
+		if (is_no_break_space(*from)) {
+			*(*to)++ = ' ';
+			*from += strlen(NO_BREAK_SPACE);
+		} else if (**from && strchr(blanks, **from)) {
+			*(*to)++ = *(*from)++;
+		} else {
+			return;
+		}
+	}
+}
+
+static void copy_until(char **to, const char **from, const char *ends)
+{
+	size_t length = strcspn(*from, ends);
+
+	memmove(*to, *from, length);
+	*to += length;
+	*from += length;
+}
+
+/*
+ * Text from a web page has no-break spaces, which to YAML are letters. Those before a line's first
+ * word and after its key become plain. Those in a value are the author's, and stay.
+ */
+static void mend_no_break_spaces(char *text)
+{
+	const char *from = text;
+	char *to = text;
+
+	while (*from) {
+		copy_gap(&to, &from, " \t-");
+		copy_until(&to, &from, ": \n");
+		if (*from == ':')
+			copy_gap(&to, &from, ": ");
+		copy_until(&to, &from, "\n");
+		if (*from)
+			*to++ = *from++;
+	}
+	*to = '\0';
+}
+
 /* Where the next character would be */
 static struct position end_of(const char *text)
 {
@@ -86,6 +136,7 @@ int source_init(struct source *source, const char *path, const char *bytes, size
 		bad_byte = (unsigned char)*decoded.malformed;
 	*end = '\0';
 	make_plain(source->text);
+	mend_no_break_spaces(source->text);
 	if (bad_byte >= 0)
 		source_error(source, end_of(source->text),
 			     "byte 0x%02x is not UTF-8 text; save the file as UTF-8", bad_byte);

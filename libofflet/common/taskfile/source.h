@@ -7,6 +7,7 @@
 
 #define SOURCE_LIMIT (64 << 10)
 #define SOURCE_MOST_ERRORS 30
+#define NO_BREAK_SPACE "\u00a0"
 
 /* In characters. Lines and columns count from 1, so a line of 0 means "not in the file". */
 struct position {

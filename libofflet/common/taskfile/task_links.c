@@ -165,7 +165,9 @@ static void read_condition(struct reader *reader, const char *text, struct posit
 	int err;
 
 	snprintf(name.s, sizeof(name.s), "%.*s", (int)length, start);
-	if (strchr(name.s, '.'))
+	if (strstr(text, NO_BREAK_SPACE))
+		err = fail(-EINVAL, "it has a no-break space; type its spaces again");
+	else if (strchr(name.s, '.'))
 		err = parse_comparison(rest, &link);
 	else
 		err = fail(-EINVAL, "it doesn't start with MEMBER.VALUE");

@@ -7,6 +7,7 @@
 #define MOST_LEVELS 16
 #define MOST_NODES 4096
 #define STANDARD_TAG_PREFIX "tag:yaml.org,2002:"
+#define CODE_FENCE "```"
 
 struct builder {
 	yaml_parser_t parser;
@@ -14,6 +15,7 @@ struct builder {
 	struct tree *tree;
 	struct source *source;
 	size_t node_count;
+	bool text_is_damaged; /* it had errors before it was parsed */
 };
 
 static struct position position_of(yaml_mark_t start, yaml_mark_t end)
@@ -30,6 +32,15 @@ static struct position event_position(const struct builder *builder)
 	return position_of(builder->event.start_mark, builder->event.end_mark);
 }
 
+/* @line counts from 0. */
+static bool starts_with_code_fence(const char *text, size_t line)
+{
+	for (; line && *text; text++)
+		if (*text == '\n')
+			line--;
+	return !strncmp(text + strspn(text, " "), CODE_FENCE, strlen(CODE_FENCE));
+}
+
 static bool next_event(struct builder *builder)
 {
 	const yaml_parser_t *parser = &builder->parser;
@@ -37,6 +48,15 @@ static bool next_event(struct builder *builder)
 	yaml_event_delete(&builder->event);
 	if (yaml_parser_parse(&builder->parser, &builder->event))
 		return true;
+	/* After a tab's width was guessed, or the text was cut short, the parser only misleads. */
+	if (builder->text_is_damaged)
+		return false;
+	if (starts_with_code_fence(builder->source->text, parser->problem_mark.line)) {
+		source_error(builder->source,
+			     position_of(parser->problem_mark, parser->problem_mark),
+			     "this is Markdown's code fence, not YAML; remove the lines with ```");
+		return false;
+	}
 	source_error(
 		builder->source, position_of(parser->problem_mark, parser->problem_mark),
 		"not valid YAML: %s; check the indentation, brackets and quotes up to here, and that a space follows each colon",
@@ -331,6 +351,7 @@ void tree_parse(struct tree *tree, struct source *source)
 	struct builder builder = { .tree = tree, .source = source };
 
 	replace_tabs(source);
+	builder.text_is_damaged = source->error_count;
 	if (!yaml_parser_initialize(&builder.parser)) {
 		source_error(source, (struct position){}, "out of memory");
 		return;
