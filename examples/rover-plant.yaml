@@ -1,6 +1,7 @@
 # The world for rover.yaml and wheel.yaml, in `offletctl simulate --plant`. Its inputs are the
 # rover's outputs, and its outputs are the rover's inputs.
 description: Two motors with encoders, a wall, three sonars and an e-stop
+runtime: simulate
 
 # In 10 ms these samples fall on 141 evenly spread points of a 20 kHz PWM's period. One comes 5 us
 # after each whole 10 ms, inside a sonar's trigger. A sonar that pings at other times needs

@@ -190,3 +190,9 @@ def test_the_manuals_circuits_are_valid():
     for text in circuits:
         Path("task.yaml").write_text(text)
         pc("offletctl check task.yaml")
+
+
+def test_the_example_circuits_are_valid_beside_their_plant():
+    for name in ["rover", "wheel"]:
+        result = pc(f"offletctl check {name}.yaml rover-plant.yaml", cwd=source("examples"))
+        assert result.err == ""
