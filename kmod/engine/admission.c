@@ -111,8 +111,8 @@ struct admission_term admission_term(const struct admission *set, unsigned int t
 		return term;
 	}
 
-	/* A hyplet with no period that ranks with its program's others may run as often as they. */
-	cycles = periods_in(window_ns, rival->period_ns ? rival->period_ns : rival->rank);
+	/* A hyplet with no period that ranks with its program's others may run back to back. */
+	cycles = periods_in(window_ns, rival->period_ns ? rival->period_ns : rival->cost_ns);
 	/* Such calls can come late in their periods, so one more may spill into the window. */
 	if (rival->may_ask || (rival->polls && rival->cost_ns > rival->step_ns))
 		cycles++;

@@ -35,14 +35,19 @@ struct choice choose_overdue(struct engine *engine, u64 now, struct choice so_fa
 		/* The fastest jobs can't starve. They matter only beside one that is overdue. */
 		if (job->rank != engine->jobs[0]->rank && overdue_at < engine->none_overdue_until)
 			engine->none_overdue_until = overdue_at;
-		if (overdue_at <= now && since < oldest) {
+		if (overdue_at > now)
+			continue;
+		/* A peer's long call takes its turns with the others, however many wait behind it.
+		 */
+		job = unfinished_peer_or_self(engine, job);
+		since = later_of(since, job->interrupted_at);
+		if (since < oldest) {
 			oldest = since;
 			chosen = job;
 		}
 	}
 	if (!chosen || now < engine->none_overdue_until)
 		return so_far;
-	chosen = unfinished_peer_or_self(engine, chosen);
 	return (struct choice){
 		.job = chosen,
 		.turn = job_turn(chosen),
@@ -54,7 +59,7 @@ struct choice choose_overdue(struct engine *engine, u64 now, struct choice so_fa
 /*
  * Admission allows for one extra call after each cycle. Any further one is *held back*: its turn is
  * put off to the next deadline, when it uses up that period's allowance. Until then it is made only
- * if the core would otherwise stand idle. So no hyplet can starve a slower one by asking for more.
+ * if no other job is due. So no hyplet can starve a slower one by asking for more.
  */
 void choice_ration_extra_calls(struct engine *engine, struct job *job, enum job_step step)
 {
@@ -74,6 +79,15 @@ void choice_ration_extra_calls(struct engine *engine, struct job *job, enum job_
 	engine->may_hold_back = true;
 }
 
+/* The core may stand idle while a job waits for room. A call that began then would delay it. */
+static bool is_any_job_due(const struct engine *engine, u64 at)
+{
+	for (unsigned int i = 0; i < engine->count; i++)
+		if (job_turn(engine->jobs[i]) <= at)
+			return true;
+	return false;
+}
+
 struct choice choose_held_back(struct engine *engine, u64 now, struct choice so_far)
 {
 	engine->may_hold_back = false;
@@ -84,7 +98,7 @@ struct choice choose_held_back(struct engine *engine, u64 now, struct choice so_
 		if (job->held_back_until <= start)
 			continue;
 		engine->may_hold_back = true;
-		if (job->due >= so_far.turn)
+		if (job->due >= so_far.turn || is_any_job_due(engine, start))
 			continue;
 		faster_turn = first_faster_turn(engine, job);
 		if (has_room(job, start, faster_turn))

@@ -14,8 +14,12 @@
 /* One look through a core's jobs, to choose the next */
 #define CHOICE_COST_NS(jobs) (25ULL * (jobs))
 
-/* From the timer's interrupt in one hyplet until the core spins for another's deadline */
-#define LEAD_NS(jobs) (1000 + CHOICE_COST_NS(jobs))
+/*
+ * What a step needs before a faster job's deadline, beyond its own cost: the choice that picks it,
+ * the timer's interrupt in its hyplet, and the choice that picks the faster job.
+ */
+#define INTERRUPT_COST_NS 1000
+#define LEAD_NS(jobs) (INTERRUPT_COST_NS + 2 * CHOICE_COST_NS(jobs))
 #define RESUME_COST_NS 500
 
 #define CHORES_EVERY_NS 1000000

@@ -232,6 +232,9 @@ static noinline bool poll_if_room(struct engine *engine, u64 now, struct choice 
 {
 	u64 until = end_of_spare_time(engine, now, &choice);
 
+	/* Polls wait their turn too, so that no job waits for more than one round of them. */
+	if (engine->takes_turns && choice.turn < engine->polled_at + engine->max_poll_gap)
+		return false;
 	if (engine->takes_turns || now - engine->polled_at >= longest_wait_for_gap(engine))
 		until = JOB_NEVER;
 	if (now + engine->longest_poll >= until)
@@ -306,6 +309,9 @@ static __always_inline struct job *next_of_several(struct engine *engine, u64 no
 	    poll_if_room(engine, now, choice))
 		return NULL;
 
+	/* A step waits only until it is due, which for a call that is held back is too soon. */
+	if (unlikely(job->held_back_until))
+		port_spin(engine, start);
 	job->undisturbed_until = 0;
 	job->interrupt_at = time_to_interrupt(engine, &choice, start);
 	engine->running = job;

@@ -79,7 +79,8 @@ struct job {
 	u64 yield_until; /* see job_turn() */
 	u64 rank; /* the lowest goes first */
 	u64 guard; /* the room that one of its steps needs before a faster job's deadline */
-	u64 patience; /* see admission_patience_ns(); its owner may change it at any time */
+	u64 patience; /* see admission_patience_ns(); job_give_patience() may change it at any time
+		       */
 	u64 interrupted_at;
 	struct part *part; /* NULL if it is in no circuit */
 	bool may_ask; /* for extra calls */
@@ -104,6 +105,7 @@ struct job {
 	u64 step_cost; /* the worst case of a cycle, less its hyplet */
 	u64 poll_cost;
 	u64 fail_over_ns; /* a cycle that is later than this fails the job; 0: none does */
+	u64 warm_by; /* when it starts, even if it is still cold */
 	u64 ready_at; /* when its offlet stopped waiting */
 	u64 started_ns;
 	u64 finish_at; /* the end of its duration */
@@ -195,6 +197,16 @@ static inline void job_post(struct job *job, enum job_order order)
 	job->mail.order = order;
 	/* Pairs with the acquire in take_order(): the order is whole before it is seen. */
 	smp_store_release(&job->mail.posted, job->mail.posted + 1);
+}
+
+/*
+ * From another core. Patience never shrinks, except to 0: a job whose rank is about to rise may
+ * have waited for longer than its new response already, and would go ahead of faster jobs for it.
+ */
+static inline void job_give_patience(struct job *job, u64 ticks)
+{
+	if (!ticks || ticks > job->patience)
+		WRITE_ONCE(job->patience, ticks);
 }
 
 /* A job that has ended answers no more orders. */

@@ -10,6 +10,9 @@
 /* A circuit starts this many times spin_below ahead, so that every part hears of it in time. */
 #define START_NOTICE 5
 
+/* Warming has only idle time, and a core may have none. After this long a job starts cold. */
+#define LONGEST_WARMING_NS 100000000
+
 void engine_init(struct engine *engine, const struct timebase *base)
 {
 	engine->base = *base;
@@ -22,7 +25,7 @@ void engine_init(struct engine *engine, const struct timebase *base)
 	engine->most_margin = timebase_ticks(base, 20000000);
 	engine->nap_margin = timebase_ticks(base, 1000000);
 	engine->pulse_wait = timebase_ticks(base, HYPLET_PULSE_WAIT_NS);
-	engine->lead = timebase_ticks(base, LEAD_NS(0));
+	engine->lead = timebase_ticks(base, INTERRUPT_COST_NS);
 }
 
 static bool is_served_in_slack(enum job_phase phase)
@@ -59,7 +62,8 @@ static bool needs_sharing(const struct engine *engine)
 
 static void set_guards(struct engine *engine)
 {
-	u64 lead = engine->lead + timebase_ticks(&engine->base, CHOICE_COST_NS(engine->count));
+	u64 choices_ns = LEAD_NS(engine->count) - INTERRUPT_COST_NS;
+	u64 lead = engine->lead + timebase_ticks(&engine->base, choices_ns);
 
 	engine->chores_cost = lead + timebase_ticks(&engine->base, CHORES_COST_NS(engine->count));
 	for (unsigned int i = 0; i < engine->count; i++) {
@@ -150,6 +154,7 @@ static void attach(struct engine *engine, struct job *job)
 {
 	job->rank = job->own_rank;
 	job->arrival = engine->attached;
+	job->warm_by = port_now(engine) + timebase_ticks(&engine->base, LONGEST_WARMING_NS);
 	for (unsigned int i = 0; i < engine->count; i++)
 		if (in_same_circuit(job, engine->jobs[i]))
 			job->arrival = engine->jobs[i]->arrival;
@@ -175,25 +180,30 @@ static void warm_part(struct engine *engine, struct job *job, u64 now)
 	if (!circuit_agree_start(job->part, now + START_NOTICE * engine->spin_below))
 		return;
 	begin_part(engine, job);
-	if (job->part->circuit->start > now)
+	if (job->part->circuit->start > now && job->warm_by > now)
 		return;
-	/* The start has come, so the others can't wait for their own turns to hear of it. */
+	/* The start has come, or turns are rare, so the others can't wait for theirs to hear of it.
+	 */
 	for (unsigned int i = 0; i < engine->count; i++)
 		if (engine->jobs[i]->phase == JOB_WARMING && in_same_circuit(job, engine->jobs[i]))
 			begin_part(engine, engine->jobs[i]);
 }
 
-/* Once it is warm, a job starts at the grid's next deadline that leaves time to prepare. */
-void roster_warm(struct engine *engine, struct job *job)
+/* A job starts at the grid's next deadline that leaves time to prepare. */
+static void end_warming(struct engine *engine, struct job *job)
 {
-	if (job->has_hyplet && !port_warm(engine, job))
-		return;
 	if (job->part) {
 		warm_part(engine, job, port_now(engine));
 		return;
 	}
 	job_begin(job, port_now(engine) + engine->spin_below);
 	roster_move(engine, job, job->on_demand ? JOB_WAITING : JOB_TIMED);
+}
+
+void roster_warm(struct engine *engine, struct job *job)
+{
+	if (!job->has_hyplet || port_warm(engine, job))
+		end_warming(engine, job);
 }
 
 static void make_safe(struct engine *engine, struct job *job)
@@ -329,8 +339,13 @@ bool roster_chores(struct engine *engine, u64 now)
 	if (trouble)
 		fail_all(engine, trouble, now);
 	/* Backwards, since a job that ends is taken out of the list. */
-	for (unsigned int i = engine->count; i--;)
-		roster_read_mail(engine, engine->jobs[i], now);
+	for (unsigned int i = engine->count; i--;) {
+		struct job *job = engine->jobs[i];
+
+		if (job->phase == JOB_WARMING && now >= job->warm_by)
+			end_warming(engine, job);
+		roster_read_mail(engine, job, now);
+	}
 	engine->running = NULL;
 	engine->is_shared = needs_sharing(engine);
 	if (engine->count == 1)

@@ -63,9 +63,9 @@ static void hand_out_patience(const struct task *task)
 	judge_core_of(task);
 	list_for_each_entry(other, &tasks, link)
 		if (shares_core(other, task))
-			WRITE_ONCE(other->job.patience,
-				   timebase_ticks(&timebase,
-						  admission_patience_ns(&core_set, index++)));
+			job_give_patience(&other->job,
+					  timebase_ticks(&timebase, admission_patience_ns(
+									    &core_set, index++)));
 }
 
 int held_start(struct task *task, char *why)
