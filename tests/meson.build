@@ -31,8 +31,6 @@ endif
 if get_option('fuzz')
   cmocka = dependency('cmocka')
   sanitized = [
-    executable('test_scheduler', 'unit/test_scheduler.c', engine_sources,
-      include_directories: [includes, 'unit'], dependencies: cmocka),
     executable('test_simulator', 'unit/test_simulator.c', sim_engine_sources, local_sources,
       engine_common_sources, include_directories: [ctl_include, sim_include],
       dependencies: [cmocka, part['loader']]),
@@ -43,6 +41,11 @@ if get_option('fuzz')
       '../libofflet/hyplet/print_stub.c', c_args: '-DHYP_IN_LIBRARY',
       dependencies: [cmocka, part['print'], part['util']]),
   ]
+  on_model = {'include_directories': [includes, 'unit'], 'dependencies': [cmocka, dependency('threads')]}
+  model = static_library('model', 'unit/model.c', engine_sources, kwargs: on_model)
+  foreach name : ['test_admission', 'test_scheduler', 'test_sharing', 'test_wires']
+    sanitized += executable(name, 'unit' / name + '.c', link_with: model, kwargs: on_model)
+  endforeach
   foreach name, sources : {'capture': capture_sources, 'hypfile': [], 'print': [], 'taskfile': []}
     sanitized += executable('fuzz_' + name, 'fuzz/fuzz_' + name + '.c', sources,
       include_directories: ctl_include, dependencies: [part['hypfile'], part['print'], part['taskfile']],

@@ -2,23 +2,14 @@
 #ifndef TESTS_PORT_TYPES_H
 #define TESTS_PORT_TYPES_H
 
+#include "include/freestanding.h"
+
 #define PORT_MAX_JOBS HYPLET_CORE_TASKS
 
-/* What a hyplet passes to hyp_next() */
-enum asks {
-	ASKS_NOTHING,
-	ASKS_BEFORE_ITS_DEADLINE,
-	ASKS_ANY_TIME,
-	PULSES_AND_IS_STOPPED,
-	PULSES_AND_IS_KILLED
-};
-
 struct port_call {
-	enum asks asks;
-	u64 owed_ns; /* the time of a call that it has asked for and must get, or 0 */
-	u64 crash_at;
-	u64 now_ns; /* of the call in progress */
-	u64 ticks_left;
+	bool is_unfinished;
+	u64 now_ns; /* what the hyplet was told */
+	u64 left_ns; /* of its own time */
 };
 
 struct port_outcome {
@@ -27,5 +18,19 @@ struct port_outcome {
 	u64 syndrome, pc;
 	bool was_interrupted;
 };
+
+/* A test may set this, to stall a core at any word that another core reads or writes. */
+extern void (*before_shared_access)(void);
+
+static inline void note_shared_access(void)
+{
+	if (before_shared_access)
+		before_shared_access();
+}
+
+#undef READ_ONCE
+#undef WRITE_ONCE
+#define READ_ONCE(x) (note_shared_access(), __atomic_load_n(&(x), __ATOMIC_RELAXED))
+#define WRITE_ONCE(x, value) (note_shared_access(), __atomic_store_n(&(x), value, __ATOMIC_RELAXED))
 
 #endif

@@ -1,55 +1,44 @@
 // SPDX-License-Identifier: MIT
+/* The grid, extra calls and stops, on a model of a core. test_sharing.c has interruption. */
 #include "unit.h"
 
-#include "engine/admission.h"
-#include "uapi/histogram.h"
-#include "port.h"
+#include "model.h"
 
-#define MS 1000000ULL
 #define SLOW_PIN_NS 1500
 #define TICK_NS 20 /* at most */
 
-u64 ticks;
+/* What a hyplet passes to hyp_next() */
+enum asks {
+	ASKS_NOTHING,
+	ASKS_BEFORE_ITS_DEADLINE,
+	ASKS_ANY_TIME,
+	PULSES_AND_IS_STOPPED,
+	PULSES_AND_IS_KILLED
+};
 
-static struct timebase base;
-static struct engine engine;
-static struct hyplet_shared shared[HYPLET_CORE_TASKS];
-static struct hyplet_stats stats[HYPLET_CORE_TASKS];
-static struct job jobs[HYPLET_CORE_TASKS];
-static struct hyplet_config configs[HYPLET_CORE_TASKS];
-static struct admission admitted;
-static unsigned int count, attached;
-static u64 stall_at, stall_ticks, calls_owed;
+static struct hyplet {
+	enum asks asks;
+	u64 owed_ns; /* the time of a call that it has asked for and must get, or 0 */
+	u64 crash_at;
+} hyplets[HYPLET_CORE_TASKS];
 
-static bool admit(unsigned int first_jobs)
+static struct model_core core;
+static u64 stall_at, stall_ns, calls_owed;
+
+static struct hyplet *hyplet_of(const struct job *job)
 {
-	memset(&admitted, 0, sizeof(admitted));
-	for (unsigned int i = 0; i < first_jobs; i++)
-		admission_add(&admitted, &configs[i], jobs[i].ops);
-	return admission_decide(&admitted);
+	return &hyplets[((const struct model_task *)job)->index];
 }
 
-static void hand_out_patience(unsigned int first_jobs)
+/* A task that pulses is stopped after its first cycle. */
+static void stop_pulses(struct model_core *own)
 {
-	assert_true(admit(first_jobs));
-	for (unsigned int i = 0; i < first_jobs; i++)
-		jobs[i].patience = timebase_ticks(&base, admission_patience_ns(&admitted, i));
-}
+	struct job *job = &core.tasks[0].job;
 
-/* Jobs join one by one, while the others run. One that pulses is stopped after its first cycle. */
-enum hyplet_reason port_alive(struct engine *own, u64 now)
-{
-	if (attached < count) {
-		hand_out_patience(attached + 1);
-		engine_attach(&engine, &jobs[attached++]);
-	} else {
-		engine.quit_when_idle = true;
+	if (job->io.cycle) {
+		job->mail.stop_cleanly = hyplet_of(job)->asks == PULSES_AND_IS_STOPPED;
+		job->mail.stop_at_once = hyplet_of(job)->asks == PULSES_AND_IS_KILLED;
 	}
-	if (jobs[0].io.cycle) {
-		jobs[0].mail.stop_cleanly = jobs[0].call.asks == PULSES_AND_IS_STOPPED;
-		jobs[0].mail.stop_at_once = jobs[0].call.asks == PULSES_AND_IS_KILLED;
-	}
-	return HYPLET_OK;
 }
 
 /* Ask for a time that has passed, one in this period or a later one, and note if it is promised. */
@@ -67,50 +56,43 @@ static void ask_for_more(struct job *job, u64 now_ns, bool is_extra)
 	/* A call's own lateness doesn't count against it. */
 	if (is_extra)
 		promised_until_ns = deadline_ns + clock_span_ns(&job->clock, job->start - due);
-	if (job->call.asks == ASKS_BEFORE_ITS_DEADLINE && at_ns + TICK_NS >= deadline_ns)
+	if (hyplet_of(job)->asks == ASKS_BEFORE_ITS_DEADLINE && at_ns + TICK_NS >= deadline_ns)
 		return;
 	job->shared->next_ns = at_ns;
 	if (at_ns + TICK_NS < promised_until_ns &&
 	    at_ns + TICK_NS < clock_time_ns(&job->clock, job->end))
-		job->call.owed_ns = at_ns;
+		hyplet_of(job)->owed_ns = at_ns;
 }
 
-struct port_outcome port_call(struct engine *own, struct job **caller, u64 start, u64 now_ns)
+static void begin_call(struct model_task *task)
 {
-	struct job *job = *caller;
-	bool is_extra = job->io.args[JOB_ARG_IS_EXTRA_CALL];
+	struct job *job = &task->job;
+	struct hyplet *hyplet = hyplet_of(job);
 
-	if (job->call.owed_ns) {
-		assert_true(is_extra);
-		assert_true(now_ns + 1 >= job->call.owed_ns);
-		job->call.owed_ns = 0;
+	if (hyplet->owed_ns) {
+		assert_true(job->io.args[JOB_ARG_IS_EXTRA_CALL]);
+		assert_true(job->call.now_ns + 1 >= hyplet->owed_ns);
+		hyplet->owed_ns = 0;
 		calls_owed++;
 	}
-	job->call.now_ns = now_ns;
-	job->call.ticks_left = job->budget + (job->io.cycle == stall_at ? stall_ticks : 0);
-	return port_resume(own, job);
+	if (job->io.cycle == stall_at)
+		job->call.left_ns += stall_ns;
 }
 
-struct port_outcome port_resume(struct engine *own, struct job *job)
+static struct port_outcome end_call(struct model_task *task)
 {
+	struct job *job = &task->job;
+	const struct hyplet *hyplet = hyplet_of(job);
 	bool is_extra = job->io.args[JOB_ARG_IS_EXTRA_CALL];
-	u64 now_ns = job->call.now_ns;
-	u64 room = job->interrupt_at > ticks ? job->interrupt_at - ticks : 0;
 
-	if (job->call.ticks_left > room) {
-		job->call.ticks_left -= room;
-		ticks += room;
-		return (struct port_outcome){ .was_interrupted = true };
-	}
-	ticks += job->call.ticks_left;
-	if (job->io.cycle == job->call.crash_at)
+	if (job->io.cycle == hyplet->crash_at)
 		return (struct port_outcome){ false };
-	if (job->call.asks >= PULSES_AND_IS_STOPPED) {
-		job->shared->next_ns = is_extra ? 0 : now_ns + 20 * MS;
+	if (hyplet->asks >= PULSES_AND_IS_STOPPED) {
+		job->shared->next_ns = is_extra ? 0 : job->call.now_ns + 20 * MS;
 		return (struct port_outcome){ true, !is_extra };
 	}
-	if (job->call.asks != ASKS_NOTHING)
-		ask_for_more(job, now_ns, is_extra);
+	if (hyplet->asks != ASKS_NOTHING)
+		ask_for_more(job, job->call.now_ns, is_extra);
 	return (struct port_outcome){ true };
 }
 
@@ -129,36 +111,21 @@ static const struct offlet_ops slow = { "slow", .begin = slow_begin, .poll = slo
 
 static void reset(u32 hz)
 {
-	memset(&engine, 0, sizeof(engine));
-	memset(jobs, 0, sizeof(jobs));
-	for (unsigned int i = 0; i < HYPLET_CORE_TASKS; i++)
-		shared[i].next_ns = 0;
-	count = attached = stall_ticks = 0;
-	ticks = pick(0, 1ULL << 50);
-	timebase_init(&base, (1000000000ULL << 24) / hz, 24, ticks, pick(0, 1ULL << 50));
-	engine_init(&engine, &base);
-}
+	static const struct model_hooks hooks = {
+		.chores = stop_pulses,
+		.called = begin_call,
+		.ended = end_call,
+	};
 
-static struct hyplet_config periodic(u64 ns, u64 divisor, u64 budget_ns)
-{
-	return (struct hyplet_config){ .flags = HYPLET_TASK_HAS_HYPLET,
-				       .period_ns = ns,
-				       .period_divisor = divisor,
-				       .phase_ns = pick(0, ns / divisor),
-				       .budget_ns = budget_ns };
+	stall_ns = 0;
+	model_reset(&core, hz, &hooks);
 }
 
 static struct job *add(struct hyplet_config config, const struct offlet_ops *ops, u64 duration_ns)
 {
-	struct job_parts parts = { &config, ops, &base, &shared[count], &stats[count] };
-	struct job_snapshot snapshot = {};
-	struct job *job = &jobs[count];
+	struct job *job = &model_add(&core, &config, ops, duration_ns)->job;
 
-	configs[count] = config;
-	assert_int_equal(job_init(job, &snapshot, &parts), 0);
-	job_limit(job, &(struct hyplet_start){ duration_ns }, &base);
-	count++;
-	job->call.crash_at = ~0ULL;
+	*hyplet_of(job) = (struct hyplet){ .crash_at = ~0ULL };
 	return job;
 }
 
@@ -167,37 +134,40 @@ static bool must_not_miss(const struct job *job)
 {
 	u64 period_ns = clock_span_ns(&job->clock, (u64)(job->period >> 64));
 
-	if (job->call.asks == ASKS_BEFORE_ITS_DEADLINE)
-		return 2 * admitted.tasks[job - jobs].response_ns <= period_ns;
-	return job->call.asks == ASKS_NOTHING;
+	if (hyplet_of(job)->asks == ASKS_BEFORE_ITS_DEADLINE)
+		return 2 * core.admission.tasks[hyplet_of(job) - hyplets].response_ns <= period_ns;
+	return hyplet_of(job)->asks == ASKS_NOTHING;
 }
 
 static void an_admitted_set_gets_every_call(void **state)
 {
 	for (int round = 0; round < 300; round++) {
 		reset(round % 2 ? 54000000 : 62500000);
-		for (int tries = 0; tries < 60 && count < 16; tries++) {
+		for (int tries = 0; tries < 60 && core.count < 16; tries++) {
 			bool waits = !pick(0, 5);
 			const struct offlet_ops *ops = waits ? &slow : offlet_builtin("timer");
 			struct hyplet_config config =
-				periodic(waits ? pick(3 * MS, 9 * MS) : pick(20000, 800000), 1,
-					 pick(100, 30000));
+				model_periodic(waits ? pick(3 * MS, 9 * MS) : pick(20000, 800000),
+					       1, pick(100, 30000));
 			struct job *job;
 
-			admit(count);
-			admission_add(&admitted, &config, ops);
-			if (!admission_decide(&admitted) || config.budget_ns > config.period_ns / 2)
+			model_admit(&core, core.count);
+			admission_add(&core.admission, &config, ops);
+			if (!admission_decide(&core.admission) ||
+			    config.budget_ns > config.period_ns / 2)
 				continue;
 			job = add(config, ops, 40 * MS);
-			job->call.asks = waits || pick(0, 2) ? ASKS_NOTHING : pick(1, 3);
-			job->call.crash_at = pick(0, 4) ? ~0ULL : pick(1, 50);
+			hyplet_of(job)->asks = waits || pick(0, 2) ? ASKS_NOTHING : pick(1, 3);
+			hyplet_of(job)->crash_at = pick(0, 4) ? ~0ULL : pick(1, 50);
 		}
-		engine_run(&engine);
-		for (unsigned int i = 0; i < count; i++) {
-			assert_true(job_has_ended(&jobs[i]) && jobs[i].io.cycle);
-			assert_int_equal(jobs[i].call.owed_ns, 0);
-			if (must_not_miss(&jobs[i]))
-				assert_int_equal(jobs[i].counters.missed, 0);
+		model_run(&core);
+		for (unsigned int i = 0; i < core.count; i++) {
+			const struct job *job = &core.tasks[i].job;
+
+			assert_true(job_has_ended(job) && job->io.cycle);
+			assert_int_equal(hyplets[i].owed_ns, 0);
+			if (must_not_miss(job))
+				assert_int_equal(job->counters.missed, 0);
 		}
 	}
 	assert_true(calls_owed > 10000);
@@ -210,7 +180,7 @@ static void assert_request_fails(struct hyplet_config config, const struct offle
 	reset(62500000);
 	job = add(config, ops, 40 * MS);
 	job->shared->next_ns = 1;
-	engine_run(&engine);
+	model_run(&core);
 	assert_true(job->failed);
 	assert_int_equal(job->fault.reason, HYPLET_NEXT_UNSUPPORTED);
 	assert_int_equal(job->io.cycle, 1);
@@ -219,7 +189,7 @@ static void assert_request_fails(struct hyplet_config config, const struct offle
 
 static void a_call_that_can_not_be_made_fails_the_job(void **state)
 {
-	struct hyplet_config config = periodic(5 * MS, 1, 1000);
+	struct hyplet_config config = model_periodic(5 * MS, 1, 1000);
 
 	assert_request_fails(config, &slow);
 	config.flags &= ~HYPLET_TASK_HAS_HYPLET;
@@ -229,7 +199,7 @@ static void a_call_that_can_not_be_made_fails_the_job(void **state)
 /* Reads a line on a chip behind PCIe, and never finds what it waits for. */
 static unsigned int costly_poll(struct offlet_io *io, u64 now_ns)
 {
-	ticks += SLOW_PIN_NS;
+	core.ns += SLOW_PIN_NS;
 	return OFFLET_WAIT;
 }
 
@@ -242,9 +212,9 @@ static void a_slow_poll_makes_no_neighbour_late(void **state)
 	struct job *fast;
 
 	reset(1000000000);
-	fast = add(periodic(50000, 1, 1000), offlet_builtin("timer"), 20 * MS);
+	fast = add(model_periodic(50000, 1, 1000), offlet_builtin("timer"), 20 * MS);
 	add(listener, &costly, 10 * MS);
-	engine_run(&engine);
+	model_run(&core);
 	assert_int_equal(fast->io.cycle, 400);
 	assert_in_range(fast->stats->max_ns, 0, 10);
 }
@@ -254,24 +224,24 @@ static u64 rose_at, fell_at;
 static void note_edge(void *chip, unsigned int offset, int level)
 {
 	if (level)
-		rose_at = ticks;
+		rose_at = core.ns;
 	else if (!fell_at)
-		fell_at = ticks;
+		fell_at = core.ns;
 }
 
 /* Returns how long a servo's pulse of 20 ms lasts, when it is told to stop as the pulse begins. */
 static u64 pulse_ns_when_stopped(enum asks how)
 {
-	struct hyplet_config config = periodic(50 * MS, 1, 1000);
+	struct hyplet_config config = model_periodic(50 * MS, 1, 1000);
 	struct job *job;
 
 	reset(1000000000);
 	config.output_count = 1;
 	job = add(config, offlet_builtin("poller"), 0);
 	job->io.outputs[0].set = note_edge;
-	job->call.asks = how;
+	hyplet_of(job)->asks = how;
 	fell_at = 0;
-	engine_run(&engine);
+	model_run(&core);
 	assert_int_equal(job->io.cycle, 1);
 	return fell_at - rose_at;
 }
@@ -292,9 +262,9 @@ static void the_grid_never_drifts_at_any_counter_rate(void **state)
 		u128 periods;
 
 		reset(counters[i]);
-		config = periodic(1000000000, 44100, 100);
+		config = model_periodic(1000000000, 44100, 100);
 		job = add(config, offlet_builtin("timer"), 20000 * MS);
-		engine_run(&engine);
+		model_run(&core);
 		assert_int_equal(job->io.cycle, 20 * 44100);
 		periods = (u128)(job->last_ns + 2 - config.phase_ns) * 44100;
 		assert_in_range((u64)(periods % 1000000000 / 44100), 0,
@@ -307,10 +277,10 @@ static void a_stall_reads_as_its_length(void **state)
 	struct job *job;
 
 	reset(1000000000);
-	job = add(periodic(50000, 1, 1), offlet_builtin("timer"), 100 * MS);
+	job = add(model_periodic(50000, 1, 1), offlet_builtin("timer"), 100 * MS);
 	stall_at = 7;
-	stall_ticks = 10 * MS + 50000;
-	engine_run(&engine);
+	stall_ns = 10 * MS + 50000;
+	model_run(&core);
 	assert_in_range(job->stats->max_ns, 10 * MS, 10 * MS + 100);
 	assert_int_equal(job->counters.missed, 200);
 	assert_int_equal(job->counters.overruns, 1);

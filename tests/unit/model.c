@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: MIT
+#include "unit.h"
+
+#include "model.h"
+#include "port.h"
+
+#define SHIFT 24
+#define ROUND_OF_POLLS_NS 500
+
+void (*before_shared_access)(void);
+
+static struct model_core *core_of(struct engine *engine)
+{
+	return (struct model_core *)engine;
+}
+
+static u64 counter(const struct model_core *core)
+{
+	return core->first_tick + (u64)(((u128)core->ns << SHIFT) / core->base.mult);
+}
+
+u64 model_ns_at(const struct model_core *core, u64 ticks)
+{
+	if (ticks <= core->first_tick)
+		return 0;
+	return (u64)(((u128)(ticks - core->first_tick) * core->base.mult + (1 << SHIFT) - 1) >>
+		     SHIFT);
+}
+
+u64 port_now(struct engine *engine)
+{
+	core_of(engine)->ns++;
+	return counter(core_of(engine));
+}
+
+void port_nap(struct engine *engine, u64 until)
+{
+	struct model_core *core = core_of(engine);
+
+	if (core->ns < model_ns_at(core, until))
+		core->ns = model_ns_at(core, until);
+}
+
+/* A round may have had nothing to poll, and waiting would then crawl along by nanoseconds. */
+void port_polled(struct engine *engine, u64 until)
+{
+	core_of(engine)->ns += ROUND_OF_POLLS_NS;
+}
+
+u64 port_spin(struct engine *engine, u64 due)
+{
+	struct model_core *core = core_of(engine);
+
+	if (core->hooks->before_spin)
+		core->hooks->before_spin(core);
+	port_nap(engine, due);
+	return counter(core);
+}
+
+/* As the module does it, in held_start() */
+static void attach_next(struct model_core *core)
+{
+	struct job *newcomer = &core->tasks[core->attached++].job;
+
+	assert_true(model_admit(core, core->attached));
+	for (unsigned int i = 0; i < core->attached; i++)
+		job_give_patience(
+			&core->tasks[i].job,
+			timebase_ticks(&core->base, admission_patience_ns(&core->admission, i)));
+	engine_attach(&core->engine, newcomer);
+}
+
+enum hyplet_reason port_alive(struct engine *engine, u64 now)
+{
+	struct model_core *core = core_of(engine);
+
+	if (core->hooks->chores)
+		core->hooks->chores(core);
+	if (core->attached < core->count)
+		attach_next(core);
+	else
+		engine->quit_when_idle = true;
+	return HYPLET_OK;
+}
+
+static struct port_outcome run_hyplet(struct model_task *task)
+{
+	struct model_core *core = task->core;
+	struct port_call *call = &task->job.call;
+	u64 until_ns = core->ns + call->left_ns;
+
+	if (task->job.interrupt_at < JOB_NEVER / 2 &&
+	    model_ns_at(core, task->job.interrupt_at) < until_ns) {
+		port_nap(&core->engine, task->job.interrupt_at);
+		call->left_ns = until_ns - core->ns;
+		core->interruptions++;
+		if (core->hooks->interrupted)
+			core->hooks->interrupted(task);
+		return (struct port_outcome){ .was_interrupted = true };
+	}
+	core->ns = until_ns;
+	call->is_unfinished = false;
+	if (core->hooks->ended)
+		return core->hooks->ended(task);
+	return (struct port_outcome){ .returned = true };
+}
+
+struct port_outcome port_call(struct engine *engine, struct job **caller, u64 start, u64 now_ns)
+{
+	struct model_task *task = (struct model_task *)*caller;
+
+	assert_false(task->job.call.is_unfinished);
+	task->job.call = (struct port_call){ true, now_ns, task->config.budget_ns };
+	if (task->core->hooks->called)
+		task->core->hooks->called(task);
+	return run_hyplet(task);
+}
+
+struct port_outcome port_resume(struct engine *engine, struct job *job)
+{
+	struct model_task *task = (struct model_task *)job;
+
+	assert_true(job->call.is_unfinished);
+	if (task->core->hooks->resumed)
+		task->core->hooks->resumed(task);
+	return run_hyplet(task);
+}
+
+static void start_afresh(struct model_core *core)
+{
+	core->ns = 0;
+	core->count = 0;
+	core->attached = 0;
+	core->interruptions = 0;
+	memset(&core->engine, 0, sizeof(core->engine));
+	engine_init(&core->engine, &core->base);
+}
+
+void model_reset(struct model_core *core, u32 hz, const struct model_hooks *hooks)
+{
+	core->hooks = hooks;
+	core->first_tick = pick(0, 1ULL << 50);
+	timebase_init(&core->base, (1000000000ULL << SHIFT) / hz, SHIFT, core->first_tick,
+		      pick(0, 1ULL << 50));
+	start_afresh(core);
+}
+
+void model_reset_beside(struct model_core *core, const struct model_core *other)
+{
+	core->hooks = other->hooks;
+	core->first_tick = other->first_tick;
+	core->base = other->base;
+	start_afresh(core);
+}
+
+struct hyplet_config model_periodic(u64 ns, u64 divisor, u64 budget_ns)
+{
+	return (struct hyplet_config){ .flags = HYPLET_TASK_HAS_HYPLET,
+				       .period_ns = ns,
+				       .period_divisor = divisor,
+				       .phase_ns = pick(0, ns / divisor),
+				       .budget_ns = budget_ns };
+}
+
+struct model_task *model_add(struct model_core *core, const struct hyplet_config *config,
+			     const struct offlet_ops *ops, u64 duration_ns)
+{
+	struct model_task *task = &core->tasks[core->count];
+	struct job_parts parts = { &task->config, ops, &core->base, &task->shared, &task->stats };
+
+	/* The rings' slots are large, and their old contents do no harm. */
+	memset(task, 0, offsetof(struct model_task, shared.print_slots));
+	task->core = core;
+	task->index = core->count++;
+	task->config = *config;
+	assert_int_equal(job_init(&task->job, &task->snapshot, &parts), 0);
+	job_limit(&task->job, &(struct hyplet_start){ duration_ns }, &core->base);
+	return task;
+}
+
+bool model_admit(struct model_core *core, unsigned int count)
+{
+	memset(&core->admission, 0, sizeof(core->admission));
+	for (unsigned int i = 0; i < count; i++)
+		admission_add(&core->admission, &core->tasks[i].config, core->tasks[i].job.ops);
+	return admission_decide(&core->admission);
+}
+
+void model_run(struct model_core *core)
+{
+	engine_run(&core->engine);
+}
