@@ -73,34 +73,64 @@ static int link_parts(struct task *head, struct hyplet_start *start,
 	return 0;
 }
 
-static int configure_all(struct task *head, enum which_lines which, char *why)
+/* Put @member's name before the refusal in @why. */
+static int blame_member(const struct task *member, int err, char *why)
 {
-	struct task *part;
+	char cause[HYPLET_WHY_SIZE];
 
-	for_each_part(part, head) {
-		int err = lines_configure(&part->lines, which, part->config.name, why);
+	strscpy(cause, why);
+	if (!*cause)
+		return refuse(why, err, "%s can't start (%pe)", member->config.name, ERR_PTR(err));
+	return refuse(why, err, "%s: %s", member->config.name, cause);
+}
+
+static int run_member(struct task *member, char *why)
+{
+	/* Linux gives no interrupt for a line that is an output. */
+	int err = lines_configure(&member->lines, INTERRUPT_LINE, member->config.name, why);
+
+	if (err)
+		return err;
+	member->job.leaves_pins_alone = true;
+	return run(member, why);
+}
+
+static int take_lines(struct task *member, char *why)
+{
+	int err = lines_configure(&member->lines, REMAINING_LINES, member->config.name, why);
+
+	if (err)
+		return err;
+	WRITE_ONCE(member->job.leaves_pins_alone, false);
+	return 0;
+}
+
+static int for_all_members(struct task *head, int (*step)(struct task *member, char *why),
+			   char *why)
+{
+	for (unsigned int i = 1; i < head->part_count; i++) {
+		int err = step(head->parts[i], why);
 
 		if (err)
-			return err;
+			return blame_member(head->parts[i], err, why);
 	}
 	return 0;
 }
 
-/* No member takes a step until the head runs. So the outputs can wait for all that might fail. */
+/* No member takes a step until the head runs. So the lines can wait for all that might fail. */
 static int start_circuit(struct task *head, struct hyplet_start *start,
 			 const struct hyplet_link *links)
 {
 	int err;
 
+	*start->why = '\0';
 	if (!core_find_held(head->config.cpu, start->why))
 		return -ENODEV;
 	err = link_parts(head, start, links);
 	if (!err)
-		err = configure_all(head, INPUT_LINES, start->why);
-	for (unsigned int i = 1; !err && i < head->part_count; i++)
-		err = run(head->parts[i], start->why);
+		err = for_all_members(head, run_member, start->why);
 	if (!err)
-		err = configure_all(head, OUTPUT_LINES, start->why);
+		err = for_all_members(head, take_lines, start->why);
 	if (!err)
 		err = run(head, start->why);
 	return err;

@@ -144,6 +144,8 @@ void job_check_lateness(struct job *job, u64 late_ns, u64 now_ns)
 
 void job_make_safe(struct job *job)
 {
+	if (READ_ONCE(job->leaves_pins_alone))
+		return;
 	for (unsigned int i = 0; i < job->io.output_count; i++)
 		if (!(job->safe_hold >> i & 1))
 			offlet_set(&job->io.outputs[i], job->safe_active >> i & 1);

@@ -99,6 +99,7 @@ struct job {
 	bool on_demand; /* an interrupt or a request runs it, and not an engine's deadline */
 	bool is_server; /* of hypRPC: a failed call fails that request, and the job runs on */
 	bool pins_broken; /* a driver faulted on this core, so it can't be asked again */
+	bool leaves_pins_alone; /* its circuit may yet be refused, and then no pin may have moved */
 	bool is_idle; /* a circuit's head with nothing to record, which has no deadlines */
 	u64 duration; /* 0: until it is stopped */
 	u64 budget;

@@ -68,7 +68,7 @@ static struct line *find_line(const struct lines_list *list, const struct hyplet
 
 static struct gpio_desc *desc_of(const struct line *line)
 {
-	return line->shared ? line->shared : line->desc;
+	return line->shared ? line->shared->desc : line->desc;
 }
 
 static int connect_pin(struct offlet_pin *to, const struct line *line, char *why)
@@ -100,13 +100,13 @@ static int claim_line(struct lines *lines, enum line_role role, const struct hyp
 {
 	struct line *line = &lines->at[lines->count++];
 	struct line *kept = find_line(&holders->earlier, pin, true);
-	const struct line *read = find_line(&holders->siblings, pin, false);
+	struct line *read = find_line(&holders->siblings, pin, false);
 	struct gpio_desc *desc;
 
 	line->pin = pin;
 	line->role = role;
 	if (read && role != LINE_OUTPUT) {
-		line->shared = read->desc;
+		line->shared = read;
 		return connect_pin(to, line, why);
 	}
 	if (kept && role != LINE_INTERRUPT) {
@@ -170,7 +170,7 @@ static int configure_line(struct line *line, const char *task, char *why)
 	char name[HYPLET_NAME_SIZE + sizeof("offlet:")];
 	int err = 0;
 
-	if (line->lender && !line->configured)
+	if (line->lender)
 		line->lender_level = resting_level(line);
 	line->configured = true;
 	snprintf(name, sizeof(name), "offlet:%s", task);
@@ -219,10 +219,10 @@ static bool is_among(const struct line *line, enum which_lines which)
 		return !line->lender;
 	case BORROWED_LINES:
 		return line->lender;
-	case INPUT_LINES:
-		return line->role != LINE_OUTPUT;
+	case INTERRUPT_LINE:
+		return line->role == LINE_INTERRUPT;
 	default:
-		return line->role == LINE_OUTPUT;
+		return true;
 	}
 }
 
@@ -231,11 +231,12 @@ int lines_configure(struct lines *lines, enum which_lines which, const char *tas
 	struct line *line;
 
 	for_each_line(line, lines) {
+		struct line *requested = line->shared ? line->shared : line;
 		int err;
 
-		if (!line->desc || !is_among(line, which))
+		if (!requested->desc || requested->configured || !is_among(line, which))
 			continue;
-		err = configure_line(line, task, why);
+		err = configure_line(requested, task, why);
 		if (err)
 			return err;
 	}

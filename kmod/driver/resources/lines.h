@@ -12,8 +12,7 @@ enum line_role { LINE_INPUT, LINE_OUTPUT, LINE_INTERRUPT };
 
 struct line {
 	struct gpio_desc *desc; /* NULL once it is released, and while it is lent */
-	struct gpio_desc
-		*shared; /* in place of `desc`: an input that another member has requested */
+	struct line *shared; /* in place of `desc`: another member's request for this input */
 	const struct hyplet_pin *pin;
 	enum line_role role;
 	struct line *lender; /* the earlier run's output that `desc` is borrowed from */
@@ -49,9 +48,12 @@ struct line_holders {
 int lines_claim(struct lines *lines, const struct hyplet_config *config, struct offlet_io *io,
 		const struct line_holders *holders, char *why);
 
-enum which_lines { REQUESTED_LINES, BORROWED_LINES, INPUT_LINES, OUTPUT_LINES };
+enum which_lines { REQUESTED_LINES, BORROWED_LINES, INTERRUPT_LINE, REMAINING_LINES };
 
-/* Give lines their directions, and set outputs safe. Borrowed lines can still be returned. */
+/*
+ * Give lines their directions, and set outputs safe, unless that has been done. Borrowed lines can
+ * still be returned.
+ */
 int lines_configure(struct lines *lines, enum which_lines which, const char *task, char *why);
 
 /* A loan ends in one of these. Returned lines are as they were when they were borrowed. */
