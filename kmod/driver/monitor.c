@@ -96,6 +96,7 @@ static void monitor_work(struct work_struct *work)
 static bool tick_task(struct task *task)
 {
 	task_make_safe_if_overdue(task);
+	task_follow_failed_circuit(task);
 	return is_over(task) || sum_of_news(task) != READ_ONCE(task->last_sum_of_news);
 }
 

@@ -5,6 +5,7 @@
 #include <linux/module.h>
 
 #include "driver/triggers/online_guard.h"
+#include "engine/circuit.h"
 #include "notify.h"
 #include "rerun.h"
 #include "running.h"
@@ -75,6 +76,15 @@ void task_make_safe_if_overdue(struct task *task)
 	/* The core then drops the call's result. If it misses this, it makes them safe again. */
 	smp_store_mb(job->mail.stop_at_once, true);
 	job_make_safe(job);
+}
+
+/* A member on the online cores would hear of its circuit's failure only at its next interrupt. */
+void task_follow_failed_circuit(struct task *task)
+{
+	const struct circuit *circuit = task->head->circuit;
+
+	if (circuit && READ_ONCE(circuit->has_failed) && HYPLET_IS_ONLINE(task->config.trigger))
+		online_end(task);
 }
 
 /* After task_halt(): end the task, unless it must wait for its core. Returns whether it did. */

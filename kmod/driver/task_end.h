@@ -17,6 +17,7 @@ void task_stop(struct task *task, enum hyplet_reason reason);
 
 /* From the monitor's tick, without hyplet_lock */
 void task_make_safe_if_overdue(struct task *task);
+void task_follow_failed_circuit(struct task *task);
 
 /* With hyplet_lock held */
 bool task_end_if_quick(struct task *task);
