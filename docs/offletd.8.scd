@@ -26,6 +26,28 @@ at its own start, or before the next task's. Until then it can list and stop the
 tasks of a module of any version, and return its cores. *--release-all* stops every
 task, gives every core back, unloads the module and exits.
 
+# CIRCUITS
+
+A circuit (see *offlet-circuit*(5)) is a task under its own name, and one named
+_circuit_:_member_ for each member. It has one process and one unit. Given a member's
+name, StartTask, StopTask, RestartTask and ResetTask act on its whole circuit.
+
+offletd finds every member's lines and core, and has the module admit them all, before
+it unplugs a core. A core takes 48 tasks, of which a circuit needs one more than it has
+members. Members left at "cpu: auto" share a free core; if there is none, they join
+the first core that the file names.
+
+The lines are set up last, once every member is sealed and has its interrupt. So a
+circuit that is refused has moved no output, holds no line or core, and leaves no
+record. If its earlier run has failed, that run keeps its outputs and its report.
+
+When a member fails, its core makes the circuit's outputs on that core safe at once.
+Other held cores follow at their next step of the circuit, or in their chores, which
+come about every millisecond. Members in Linux's interrupts follow at their next
+interrupt or the module's 10ms tick. None of this needs offletd or the circuit's
+process. The other members then show the reason "circuit", and all outputs stay claimed
+until the next run or a reset.
+
 # UNITS
 
 offletd.service
@@ -34,9 +56,9 @@ offletd.service
 offlet@_name_.service
 	Runs _/etc/offlet/tasks/name.yaml_ as the user offlet. It is ready after the
 	first cycle, or once it runs if it waits for interrupts or has a period over
-	10s. It fails when the task does. Add Restart= or OnFailure= with
-	*systemctl edit*. For a thread task, add the group that owns _/dev/gpiochip\*_
-	with SupplementaryGroups=.
+	10s. A circuit is ready when all its members are. The unit fails when the task
+	does. Add Restart= or OnFailure= with *systemctl edit*. For a thread task, add
+	the group that owns _/dev/gpiochip\*_ with SupplementaryGroups=.
 
 	_name_ is the file's name less its ending, as it is or as *systemd-escape*(1)
 	gives it, or else the task's name. Use the last if the others are too long
@@ -82,6 +104,14 @@ org.offlet.Offlet1.Task, at _.../task/name_
 	the descriptor from which *offletctl watch* reads rows. ResetStats is
 	*offletctl stats --reset*. AddPrints is how a task's process hands its prints on.
 
+	A circuit has an object, and so has each member: _.../task/rover_3awheel_ is
+	rover:wheel. GetTask takes either name. The circuit's Members lists the others'
+	paths in the file's order, and is empty for any other task. Status has members
+	only inside their circuit's "tasks". A circuit's counters are over all its
+	members, and "task" in its Fault names the one that failed. Its Params and Set
+	use keys such as loop.p, and a Set changes all of them or none. Its Watch gives
+	the rows of *record*, and its prints are its members', each after its name.
+
 org.offlet.Offlet1.Core, at _.../core/cpu_
 	One for each core that Linux doesn't have. Its State is changing, held or
 	stranded, with a Cause. Progress rises every millisecond while it lives.
@@ -100,7 +130,8 @@ _/proc/offlet/_
 
 _/proc/offlet/stop_
 	Root or the group offlet can write a task's name here to stop it with no help
-	from the daemon. The write returns once the outputs are safe.
+	from the daemon. A member's name stops its circuit. The write returns once the
+	outputs are safe.
 
 # MODULE PARAMETERS
 
@@ -115,4 +146,4 @@ grace_us
 
 # SEE ALSO
 
-*offletctl*(1), *offlet-task*(5)
+*offletctl*(1), *offlet-task*(5), *offlet-circuit*(5)

@@ -79,6 +79,16 @@ int core_plan_add(struct core_plan *plan, unsigned int cpu)
 	return 0;
 }
 
+int core_plan_count_left(const struct core_plan *plan)
+{
+	static struct thread_cores threads;
+	int err = read_cores_after(&threads, plan);
+
+	if (err)
+		return err;
+	return (int)threads.cpus.online;
+}
+
 static bool suits_auto(const struct thread_cores *threads, unsigned int cpu)
 {
 	if (core_states[cpu] || *threads->task[cpu] || cpus_check(&threads->cpus, &machine, cpu))

@@ -19,6 +19,9 @@ int core_choose(const struct core_plan *plan);
 /* Adds @cpu if it is held, or could be held together with the others in @plan. */
 int core_plan_add(struct core_plan *plan, unsigned int cpu);
 
+/* How many cores Linux would be left with, or a negative errno */
+int core_plan_count_left(const struct core_plan *plan);
+
 /* Returns 0 if @cpu is held or could be. */
 int core_check(unsigned int cpu);
 

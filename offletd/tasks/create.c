@@ -186,6 +186,23 @@ static int plan_auto_core(struct taskfile *head, struct core_plan *plan)
 	return 0;
 }
 
+/* Otherwise the module would veto the unplugging, and all that Linux says of that is "busy". */
+static void check_guards_have_cores(const struct taskfile *head, const struct core_plan *plan)
+{
+	for (size_t i = 1; i < head->part_count; i++) {
+		const struct taskfile *member = head->parts[i];
+
+		if (!HYPLET_IS_ONLINE(member->config.trigger) ||
+		    member->config.flags & HYPLET_TASK_UNGUARDED)
+			continue;
+		if (core_plan_count_left(plan) == 1)
+			source_error(
+				head->source, member->name_at,
+				"'%s' runs on Linux's cores, and the circuit would leave Linux only one, so none could stop an endless hyplet; hold fewer cores, or accept that with `unguarded`",
+				taskfile_short_name(member));
+	}
+}
+
 /* The file's mistakes say more than the lack of a core, so they come first. */
 static int find_lines_and_cores(struct taskfile *head, struct core_plan *plan)
 {
@@ -196,6 +213,8 @@ static int find_lines_and_cores(struct taskfile *head, struct core_plan *plan)
 	taskfile_share_lines(head);
 	plan_named_cores(head, plan);
 	err = plan_auto_core(head, plan);
+	if (!err)
+		check_guards_have_cores(head, plan);
 	if (source_verdict(head->source))
 		return -EBADMSG;
 	return err;

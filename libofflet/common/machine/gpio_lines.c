@@ -129,11 +129,15 @@ int gpio_line_check_free(const struct gpio_line *line, const char *name, const c
 {
 	if (!line->used || is_tasks_own(line, task))
 		return 0;
-	if (!strncmp(line->consumer, OWN_CONSUMER, strlen(OWN_CONSUMER)))
+	if (!strncmp(line->consumer, OWN_CONSUMER, strlen(OWN_CONSUMER))) {
+		const char *owner = line->consumer + strlen(OWN_CONSUMER);
+
+		/* A member's name may be cut short here, and it is the circuit that one stops. */
 		return fail(
 			-EBUSY,
-			"line %s is busy: task %s has it; stop that task, or reset it if it has failed",
-			name, line->consumer + strlen(OWN_CONSUMER));
+			"line %s is busy: task %.*s has it; stop that task, or reset it if it has failed",
+			name, (int)strcspn(owner, ":"), owner);
+	}
 	return fail(-EBUSY, "line %s is busy: %s has it; free it, or use another line", name,
 		    line->consumer);
 }
