@@ -111,8 +111,11 @@ class Vm:
         )
 
     def start(self, name, text, options=""):
-        """Run a task in the background, until its first cycle or, for an interrupt, its start."""
-        cycle = "" if "interrupt" in text else " [1-9]"
+        """Run a task in the background, until its first cycle.
+
+        For an interrupt or a circuit, which may have none, wait only for the start.
+        """
+        cycle = "" if re.search(r'interrupt|\btasks"?:', text) else " [1-9]"
         ready = f"grep '^{name} .* running{cycle}' /proc/offlet/tasks"
         if "runtime: thread" in text:
             ready = f"offletctl status {name} | grep -A3 running | grep 'cycles  *[1-9]'"
@@ -158,7 +161,7 @@ class Vm:
             a_core=$'\\n[0-9]'
             await '! has tasks " (starting|running) "'
             if has tasks " failed "; then
-                for task in $(awk '$3 == "failed" { print $1 }' /proc/offlet/tasks); do
+                for task in $(awk '$3 == "failed" && $1 !~ /:/ { print $1 }' /proc/offlet/tasks); do
                     offletctl reset $task
                 done
             fi
