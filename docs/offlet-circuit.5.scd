@@ -159,6 +159,32 @@ In a loop, one member has to go first, and reads values that are a cycle old. It
 is the one that delays the fewest conditions; then one that has input lines; then
 the one that delays the fewest wires; then the first by name.
 
+# THREADS
+
+With *runtime: thread* a circuit has one SCHED_FIFO thread for each of its
+cores, and shares those with no other task. Members with no *cpu* get a free
+core, or join a named one if Linux would have none left.
+
+A slower member's hyplet is interrupted for a faster member if its budget is
+over 20us. It then runs on a thread of its own, at priority 78 or 79, and the
+engine asks Linux to wake it 100us before the faster member's deadline, or a
+quarter of that member's period if that is less. A hyplet with a budget of 20us
+or less is called only where its whole budget fits, and is never interrupted.
+
+These limits don't apply to a held core:
+
+- A wake-up that Linux delays by more than that margin makes the faster member
+  late.
+- Admission uses a held core's costs. It leaves out that margin, each switch of
+  thread and each line's system call, so an admitted circuit can miss deadlines.
+  Try it on the board with *offletctl run --fail-over*.
+- A hyplet that is not interrupted holds up its core for as long as it overruns.
+  A runaway is stopped 100ms of CPU time after its grace, and until then no
+  *safe_if* on that core acts.
+- Members share their process's memory, and may share a floating-point mode.
+- While the process is suspended no member runs, so no *safe_if* acts.
+- A circuit may have 253 outputs in all.
+
 # CHECKING
 
 *offletctl check* admits the members of each core as *offlet-task*(5) describes

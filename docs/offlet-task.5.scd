@@ -67,6 +67,7 @@ may be hexadecimal (0x1c), and may not start with a zero.
 	held meanwhile. auto takes an isolated core if one is free, or else the last
 	free one. Beside a thread task, auto refuses to take Linux's last other core.
 	The task fails if its core is unplugged, or if a line can't be read or set.
+	For circuits, see THREADS in *offlet-circuit*(5).
 
 	A thread task runs without *offletd*(8), but then nothing makes its outputs
 	safe if its process is killed or frozen. While its process is suspended, as

@@ -14,10 +14,16 @@ static int read_thread_cores(struct thread_cores *cores)
 {
 	int err = thread_cores_read(cores, &machine);
 
-	for (const struct task *task = tasks; task; task = task->next)
-		if (task->thread && task_is_live(task) &&
-		    (unsigned int)task->thread->cpu < HYPLET_MAX_CPUS)
-			COPY_TEXT(cores->task[task->thread->cpu], task->name);
+	for (const struct task *task = tasks; task; task = task->next) {
+		if (!task->thread || !task_is_live(task))
+			continue;
+		for (size_t part = 0; part < task->thread->part_count; part++) {
+			unsigned int cpu = task->thread->parts[part].cpu;
+
+			if (cpu < HYPLET_MAX_CPUS)
+				COPY_TEXT(cores->task[cpu], task->name);
+		}
+	}
 	return err;
 }
 

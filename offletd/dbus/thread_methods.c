@@ -6,10 +6,13 @@ static int append_taken_cores(sd_bus_message *reply)
 {
 	int err = sd_bus_message_open_container(reply, 'a', "(us)");
 
-	for (const struct task *task = tasks; err >= 0 && task; task = task->next)
-		if (task->thread && task_is_live(task))
-			err = sd_bus_message_append(reply, "(us)", task->thread->cpu,
+	for (const struct task *task = tasks; task; task = task->next) {
+		if (!task->thread || !task_is_live(task))
+			continue;
+		for (size_t part = 0; err >= 0 && part < task->thread->part_count; part++)
+			err = sd_bus_message_append(reply, "(us)", task->thread->parts[part].cpu,
 						    text_plain(task->name).s);
+	}
 	if (err < 0)
 		return err;
 	return sd_bus_message_close_container(reply);

@@ -284,7 +284,7 @@ static void restore_displaced_thread(struct task *task)
 		return;
 	task->displaced = NULL;
 	remove_members(task);
-	task_update_thread(&thread->last, 1, thread);
+	task_update_thread(thread->last, thread->part_count, thread);
 }
 
 /* The module has forgotten it, or a run in the module has taken the place of its head. */

@@ -31,29 +31,42 @@ static int not_valid(void)
 
 int thread_memory_check(const struct thread_link *link)
 {
-	size_t size = sizeof(struct thread_memory);
+	size_t size = sizeof(struct thread_memory), most_parts = HYPLET_MAX_PARTS, parts;
 	struct stat file;
 
-	if (link->protocol == THREAD_FIRST_PROTOCOL)
+	if (link->protocol == THREAD_FIRST_PROTOCOL) {
 		size = sizeof(struct first_memory);
-	else if (link->protocol != THREAD_PROTOCOL)
+		most_parts = 1;
+	} else if (link->protocol != THREAD_PROTOCOL) {
 		return fail(
 			-EINVAL,
 			"offletctl and offletd are of different versions; restart whichever is older");
+	}
 	/*
 	 * Only a memfd has seals. Any other file might be slow to read, or be one that the caller
 	 * has no right to read.
 	 */
 	if (fcntl(link->memory, F_GET_SEALS) < 0 || fstat(link->memory, &file))
 		return fail(-EINVAL, "a thread task needs a socket and a memfd");
-	if ((size_t)file.st_size != size)
+	parts = (size_t)file.st_size / size;
+	if ((size_t)file.st_size % size || !parts || parts > most_parts)
 		return not_valid();
-	return 0;
+	return (int)parts;
+}
+
+off_t thread_memory_offset(size_t part)
+{
+	return (off_t)(part * sizeof(struct thread_memory));
+}
+
+static off_t status_offset(size_t part)
+{
+	return thread_memory_offset(part) + (off_t)offsetof(struct thread_memory, status);
 }
 
 static bool read_at(int memory, void *to, size_t size, off_t offset)
 {
-	/* Pairs with the barrier and the release in publish(): the three reads keep their order. */
+	/* Pairs with the barrier and the release in publish_part(): the reads keep their order. */
 	smp_rmb();
 	return pread(memory, to, size, offset) == (ssize_t)size;
 }
@@ -62,29 +75,30 @@ static bool read_at(int memory, void *to, size_t size, off_t offset)
  * A copy is whole if the version is even, and the same before and after it. A process that froze or
  * died while it wrote never finishes, so the last try is taken as it is.
  */
-static int read_whole(int memory, void *status, size_t size)
+static int read_whole(int memory, size_t part, void *status, size_t size)
 {
-	const off_t version_at = offsetof(struct thread_memory, version);
+	const off_t version_at =
+		thread_memory_offset(part) + (off_t)offsetof(struct thread_memory, version);
 	__u64 before = 0, after = 1;
 
 	for (int tries = 0; tries < READ_TRIES && (before != after || before % 2); tries++)
 		if (!read_at(memory, &before, sizeof(before), version_at) ||
-		    !read_at(memory, status, size, offsetof(struct thread_memory, status)) ||
+		    !read_at(memory, status, size, status_offset(part)) ||
 		    !read_at(memory, &after, sizeof(after), version_at))
 			return not_valid();
 	return 0;
 }
 
-int thread_memory_read(const struct thread_link *link, struct hyplet_status *status)
+int thread_memory_read(const struct thread_link *link, size_t part, struct hyplet_status *status)
 {
 	static struct abi2_status old;
 	int err;
 
 	if (link->protocol == THREAD_FIRST_PROTOCOL) {
-		err = read_whole(link->memory, &old, sizeof(old));
+		err = read_whole(link->memory, part, &old, sizeof(old));
 		abi2_status_convert(&old, status);
 	} else {
-		err = read_whole(link->memory, status, sizeof(*status));
+		err = read_whole(link->memory, part, status, sizeof(*status));
 	}
 	/* The task's process could have written anything, so bound what the daemon relies on. */
 	status->id = 0;
@@ -104,9 +118,10 @@ static void write_at(const struct thread_link *link, const void *from, size_t si
 }
 
 /* The next daemon then reads what this one concluded, such as when the process was killed. */
-void thread_memory_write_status(const struct thread_link *link, const struct hyplet_status *status)
+void thread_memory_write_status(const struct thread_link *link, size_t part,
+				const struct hyplet_status *status)
 {
-	write_at(link, status, sizeof(*status), offsetof(struct thread_memory, status));
+	write_at(link, status, sizeof(*status), status_offset(part));
 }
 
 void thread_memory_mark_stopped(const struct thread_link *link)
@@ -131,7 +146,7 @@ bool thread_memory_is_marked_stopped(const struct thread_link *link)
  */
 void thread_memory_disarm(const struct thread_link *link, const struct locker_contents *outputs)
 {
-	struct gpio_v2_line_values writes[HYPLET_MAX_PINS][2];
+	struct gpio_v2_line_values writes[LOCKER_MAX_OUTPUTS][2];
 
 	for (size_t i = 0; i < outputs->count; i++)
 		for (int level = 0; level <= 1; level++) {

@@ -8,20 +8,30 @@
 /* An order lasts twice as long as a real-time thread can starve the rest of its process. */
 #define ORDER_LIFE_NS (2 * NSEC_PER_SEC)
 /*
- * An order that is taken just in time gets this long, plus the hyplet's longest call, for its
+ * An order that is taken just in time gets this long, plus the hyplets' longest calls, for its
  * answer.
  */
 #define ANSWER_MARGIN_NS (NSEC_PER_SEC / 2)
 
+/* The layout of THREAD_FIRST_PROTOCOL */
+struct first_order {
+	__u64 verb;
+	struct hyplet_set set;
+};
+
 static int send_order(const struct thread *thread, const struct thread_order *order)
 {
+	const struct first_order first = { .verb = order->verb, .set = order->sets[0] };
+	const void *message = order;
 	size_t size = sizeof(*order);
 
-	if (thread->link.protocol == THREAD_FIRST_PROTOCOL)
-		size = offsetof(struct thread_order, expires_ns);
-	if (send(thread->link.socket, order, size, MSG_DONTWAIT | MSG_NOSIGNAL) < 0)
+	if (thread->link.protocol == THREAD_FIRST_PROTOCOL) {
+		message = &first;
+		size = sizeof(first);
+	}
+	if (send(thread->link.socket, message, size, MSG_DONTWAIT | MSG_NOSIGNAL) < 0)
 		return fail(-EIO, "the process of task %s doesn't listen: %m; stop the task",
-			    thread->name);
+			    thread->parts[0].name);
 	return 0;
 }
 
@@ -59,24 +69,36 @@ static int await_answer(const struct thread *thread, const struct thread_order *
 	}
 }
 
-int thread_order(const struct thread *thread, enum thread_verb verb, const struct hyplet_set *set)
+static int give_order(const struct thread *thread, struct thread_order *order)
 {
-	struct thread_order order = {
-		.verb = verb,
-		.set = *set,
-		.expires_ns = clock_ns(CLOCK_MONOTONIC) + ORDER_LIFE_NS,
-	};
-	int err = send_order(thread, &order);
+	int err;
 
+	order->expires_ns = clock_ns(CLOCK_MONOTONIC) + ORDER_LIFE_NS;
+	err = send_order(thread, order);
 	if (err || thread->link.protocol == THREAD_FIRST_PROTOCOL)
 		return err;
-	err = await_answer(thread, &order);
+	err = await_answer(thread, order);
 	if (err == -ESRCH)
-		return fail(err, "task %s has just ended; start it again", thread->name);
+		return fail(err, "task %s has just ended; start it again", thread->parts[0].name);
 	if (err)
 		return fail(
 			-EIO,
 			"task %s didn't take the order in time; its process may be suspended or frozen, so resume it, or stop the task",
-			thread->name);
+			thread->parts[0].name);
 	return 0;
+}
+
+int thread_set(const struct thread *thread, const struct hyplet_set *sets)
+{
+	struct thread_order order = { .verb = THREAD_SET };
+
+	memcpy(order.sets, sets, thread->part_count * sizeof(*sets));
+	return give_order(thread, &order);
+}
+
+int thread_clear_stats(const struct thread *thread, size_t part)
+{
+	struct thread_order order = { .verb = THREAD_CLEAR_STATS, .part = part };
+
+	return give_order(thread, &order);
 }

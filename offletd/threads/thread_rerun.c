@@ -41,10 +41,20 @@ static bool is_among(const struct locker_output *output, const struct hyplet_pin
 	return false;
 }
 
+/* An earlier run is on record under the name of its head, whichever parts it had. */
+static const struct task *find_earlier_run(const struct hyplet_config *part)
+{
+	char head[HYPLET_NAME_SIZE];
+
+	COPY_TEXT(head, part->name);
+	head[strcspn(head, ":")] = '\0';
+	return task_find(head);
+}
+
 int rerun_check_to_module(const struct hyplet_config *next)
 {
 	auto_borrowed struct locker_contents held = {};
-	const struct task *task = task_find(next->name);
+	const struct task *task = find_earlier_run(next);
 	const struct thread *earlier;
 	int err;
 
@@ -53,8 +63,8 @@ int rerun_check_to_module(const struct hyplet_config *next)
 	earlier = task->thread;
 	if (!thread_holds_outputs(earlier))
 		return 0;
-	if (!rerun_is_same_task(&earlier->last.config, next))
-		return refuse_same_name(&earlier->last.config);
+	if (!rerun_is_same_task(&earlier->last[0].config, next))
+		return refuse_same_name(&earlier->last[0].config);
 
 	err = locker_borrow(earlier->link.locker, &held);
 	for (size_t i = 0; i < held.count; i++) {
@@ -66,7 +76,7 @@ int rerun_check_to_module(const struct hyplet_config *next)
 			return fail(
 				-EBUSY,
 				"line %s:%u is held by this task's earlier run in a thread, which can't hand it to another runtime without a gap; let it go with `offletctl reset %s`",
-				output->label, output->offset, next->name);
+				output->label, output->offset, task->name);
 	}
 	return err;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The operations on a task that runs in a thread of its own process. */
+/* The operations on a task, or a part of a circuit, that runs on threads of its own process. */
 #include <fcntl.h>
 
 #include "tasks/tasks.h"
@@ -10,32 +10,66 @@ static uint64_t counter_hz(void)
 	return NSEC_PER_SEC;
 }
 
+/* A member of an earlier run is still listed for a moment after its head has been replaced. */
+static int find_thread(const struct task *task, const struct thread **ret)
+{
+	const struct thread *thread = task_head(task)->thread;
+
+	if (!thread || task->part >= thread->part_count ||
+	    strcmp(thread->parts[task->part].name, task->name) != 0)
+		return fail(-ESRCH, "task %s is just being replaced; try again", task->name);
+	*ret = thread;
+	return 0;
+}
+
 static int read_status(const struct task *task, struct hyplet_status *status)
 {
-	return thread_status(task->thread, status);
+	const struct thread *thread = NULL;
+	int err = find_thread(task, &thread);
+
+	if (err)
+		return err;
+	return thread_status(thread, task->part, status);
 }
 
 static int set_params(const struct task *task, const struct hyplet_set *set)
 {
-	return thread_order(task->thread, THREAD_SET, set);
+	return thread_set(task->thread, set);
+}
+
+static int set_circuit(const struct task *head, const struct hyplet_set_circuit *set)
+{
+	return thread_set(head->thread, set->parts);
 }
 
 static int clear_stats(const struct task *task)
 {
-	return thread_order(task->thread, THREAD_CLEAR_STATS, &(struct hyplet_set){});
+	const struct thread *thread = NULL;
+	int err = find_thread(task, &thread);
+
+	if (err)
+		return err;
+	return thread_clear_stats(thread, task->part);
 }
 
-/* The memory is opened again, and not duplicated, so that the watcher's descriptor is read-only. */
+/*
+ * The memory is opened again, and not duplicated, so that the watcher's descriptor is read-only and
+ * has a position of its own. That tells the watcher where this part's rings are.
+ */
 static int watch(const struct task *task)
 {
+	const struct thread *thread = NULL;
+	int err = find_thread(task, &thread);
+	auto_close int fd = -1;
 	char path[32];
-	int fd;
 
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", task->thread->link.memory);
+	if (err)
+		return err;
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", thread->link.memory);
 	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
+	if (fd < 0 || lseek(fd, thread_memory_offset(task->part), SEEK_SET) < 0)
 		return fail(-EIO, "can't open the task's rings: %m");
-	return fd;
+	return take_fd(&fd);
 }
 
 static int stop(const struct task *task)
@@ -58,6 +92,7 @@ const struct task_ops thread_task_ops = {
 	.counter_hz = counter_hz,
 	.status = read_status,
 	.set = set_params,
+	.set_circuit = set_circuit,
 	.clear_stats = clear_stats,
 	.watch = watch,
 	.stop = stop,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The daemon's record of a thread task. It is made when the task attaches, and goes at reset. */
+/* The daemon's record of a thread task or circuit, from when it attaches until its reset. */
 #include <fcntl.h>
 #include <sys/param.h>
 
@@ -8,23 +8,24 @@
 
 #define MOST_THREAD_TASKS 64
 
-int thread_status(const struct thread *thread, struct hyplet_status *status)
+int thread_status(const struct thread *thread, size_t part, struct hyplet_status *status)
 {
+	const struct hyplet_status *last = &thread->last[part];
 	int err;
 
 	if (thread->link.memory < 0) {
-		*status = thread->last;
+		*status = *last;
 		return 0;
 	}
-	err = thread_memory_read(&thread->link, status);
+	err = thread_memory_read(&thread->link, part, status);
 	if (err)
 		return err;
-	COPY_TEXT(status->config.name, thread->name);
+	COPY_TEXT(status->config.name, thread->parts[part].name);
 	for (size_t i = 0; i < report_counter_count; i++)
-		counter_add(&report_counters[i], status, thread->inherited[i]);
+		counter_add(&report_counters[i], status, thread->parts[part].inherited[i]);
 	if (!status->fault.reason) {
-		status->fault = thread->last.fault;
-		status->place = thread->last.place;
+		status->fault = last->fault;
+		status->place = last->place;
 	}
 	return 0;
 }
@@ -78,44 +79,69 @@ static void mark_failed(struct hyplet_status *status, enum hyplet_reason reason)
 	status->place = (struct hyplet_place){};
 }
 
-/* The process died or froze before it could say how the task ended, so the daemon decides. */
-static void record_unreported_end(struct thread *thread, bool is_safe)
+/* The process died or froze before it could say how a part ended, so the daemon decides. */
+static void record_unreported_end(const struct thread *thread, struct hyplet_status *status,
+				  bool is_safe)
 {
-	struct hyplet_status *status = &thread->last;
-
 	status->ended_ns = clock_ns(CLOCK_MONOTONIC_RAW);
-	if (!thread_memory_is_marked_stopped(&thread->link)) {
+	if (!thread_memory_is_marked_stopped(&thread->link))
 		mark_failed(status, HYPLET_PROCESS_GONE);
-	} else if (!is_safe) {
+	else if (!is_safe)
 		mark_failed(status, HYPLET_DEVICE_GONE);
-	} else {
+	else
 		status->state = HYPLET_STOPPED;
-		locker_empty(thread->link.locker);
+}
+
+/* Returns whether the part's process has reported its end. */
+static bool record_end_of_part(struct thread *thread, size_t part, bool is_safe)
+{
+	static struct hyplet_status status;
+	struct hyplet_status *last = &thread->last[part];
+
+	if (thread_status(thread, part, &status))
+		last->state = HYPLET_RUNNING;
+	else
+		*last = status;
+	COPY_TEXT(last->config.name, thread->parts[part].name);
+	if (last->state == HYPLET_STARTING || last->state == HYPLET_RUNNING) {
+		record_unreported_end(thread, last, is_safe);
+		return false;
 	}
+	if (thread->follows_failure && !last->started_ns)
+		last->state = HYPLET_FAILED; /* a cancelled start clears no failure */
+	return true;
+}
+
+static void record_end(struct thread *thread, bool is_safe)
+{
+	struct hyplet_status *head = &thread->last[0];
+	bool all_reported = true;
+
+	for (size_t part = 0; part < thread->part_count; part++) {
+		if (!record_end_of_part(thread, part, is_safe))
+			all_reported = false;
+		/* The head stands for all, but may have stopped just before a member failed. */
+		if (thread->last[part].state == HYPLET_FAILED && head->state != HYPLET_FAILED)
+			mark_failed(head, HYPLET_CIRCUIT_FAILED);
+	}
+	if (!all_reported && head->state == HYPLET_STOPPED)
+		locker_empty(thread->link.locker);
 }
 
 int thread_end(struct thread *thread)
 {
-	static struct hyplet_status status;
 	int err = guard_finish(take(thread->guard));
 
-	if (thread_status(thread, &status))
-		thread->last.state = HYPLET_RUNNING;
-	else
-		thread->last = status;
-	COPY_TEXT(thread->last.config.name, thread->name);
-	if (thread->last.state == HYPLET_STARTING || thread->last.state == HYPLET_RUNNING)
-		record_unreported_end(thread, !err);
-	else if (thread->follows_failure && !thread->last.started_ns)
-		thread->last.state = HYPLET_FAILED; /* a cancelled start clears no failure */
-
+	record_end(thread, !err);
 	/* A failure or held outputs must outlast this daemon, so systemd's copies then stay. */
-	if (thread->last.state == HYPLET_FAILED || thread_holds_outputs(thread))
-		thread_memory_write_status(&thread->link, &thread->last);
-	else
+	if (thread->last[0].state == HYPLET_FAILED || thread_holds_outputs(thread)) {
+		for (size_t part = 0; part < thread->part_count; part++)
+			thread_memory_write_status(&thread->link, part, &thread->last[part]);
+	} else {
 		thread_release_outputs(thread);
+	}
 	close_socket_and_memory(thread);
-	task_update_thread(&thread->last, 1, thread);
+	task_update_thread(thread->last, thread->part_count, thread);
 	return err;
 }
 
@@ -146,68 +172,125 @@ static int find_room(struct task **spare)
 	return 0;
 }
 
-/* Reads the task's first status, and finds the record, if any, that must go to make way for it. */
-static int check_new_task(const struct thread_link *link, struct hyplet_status *status,
-			  struct task **replaced)
-{
-	char name[HYPLET_NAME_SIZE];
-	int err = thread_memory_check(link);
+/* The first statuses of the task or circuit that is being checked */
+static struct hyplet_status newcomers[HYPLET_MAX_PARTS];
 
-	if (!err)
-		err = thread_memory_read(link, status);
+/* The names come from the task's own process, and a wrong one could take another task's place. */
+static bool has_members_name(size_t part)
+{
+	const char *head = newcomers[0].config.name, *name = newcomers[part].config.name;
+	size_t length = strlen(head);
+
+	if (strncmp(name, head, length) != 0 || name[length] != ':')
+		return false;
+	for (size_t earlier = 1; earlier < part; earlier++)
+		if (!strcmp(newcomers[earlier].config.name, name))
+			return false;
+	return task_name_suits_member(name + length + 1);
+}
+
+/* Returns how many parts there are, or an error. */
+static int read_newcomers(const struct thread_link *link)
+{
+	int count = thread_memory_check(link);
+
+	for (int part = 0; part < count; part++) {
+		struct hyplet_config *config = &newcomers[part].config;
+		int err = thread_memory_read(link, part, &newcomers[part]);
+		char name[HYPLET_NAME_SIZE];
+
+		if (err)
+			return err;
+		if (part == 0) {
+			task_name_from_stem(config->name, name);
+			COPY_TEXT(config->name, name);
+		} else if (!has_members_name(part)) {
+			return fail(
+				-EINVAL,
+				"a member of %s has a name that is not valid; use the same version of offletctl and offletd",
+				newcomers[0].config.name);
+		}
+	}
+	return count;
+}
+
+/*
+ * Fills in `newcomers`, and finds the record, if any, that must go to make way for them. Returns
+ * how many there are, or an error.
+ */
+static int check_new_task(const struct thread_link *link, struct task **replaced)
+{
+	int count = read_newcomers(link), err;
+
+	if (count < 0)
+		return count;
+	err = rerun_check_to_thread(&newcomers[0].config);
 	if (err)
 		return err;
-	task_name_from_stem(status->config.name, name);
-	COPY_TEXT(status->config.name, name);
-	err = rerun_check_to_thread(&status->config);
-	if (err)
-		return err;
-	*replaced = task_find(name);
-	if (*replaced)
-		return 0;
-	return find_room(replaced);
+	*replaced = task_find(newcomers[0].config.name);
+	if (!*replaced)
+		err = find_room(replaced);
+	return err ? err : count;
 }
 
 int thread_prepare(const struct thread_link *link, struct task **earlier)
 {
-	static struct hyplet_status status;
 	struct task *replaced;
-	int err = check_new_task(link, &status, &replaced);
+	int count = check_new_task(link, &replaced);
 
-	if (!err)
-		*earlier = task_find(status.config.name);
-	return err;
+	if (count < 0)
+		return count;
+	*earlier = task_find(newcomers[0].config.name);
+	return 0;
 }
 
 /* Counts and the last fault carry over from an earlier run, whichever runtime it had. */
-static void inherit_from_earlier_run(struct thread *thread, const struct hyplet_config *config)
+static void inherit_from_earlier_run(struct thread *thread, size_t part,
+				     const struct hyplet_config *config)
 {
 	static struct hyplet_status status;
-	const struct task *earlier = task_find(thread->name);
+	const struct task *earlier = task_find(config->name);
 
 	if (!earlier || task_status(earlier, &status))
 		return;
-	thread->follows_failure = status.state == HYPLET_FAILED;
+	if (part == 0)
+		thread->follows_failure = status.state == HYPLET_FAILED;
 	if (!rerun_is_same_task(&status.config, config))
 		return;
 	for (size_t i = 0; i < report_counter_count; i++)
 		if (report_counters[i].survives_rerun)
-			thread->inherited[i] = counter_read(&report_counters[i], &status);
+			thread->parts[part].inherited[i] =
+				counter_read(&report_counters[i], &status);
 	if (HYPLET_IS_OWN_FAULT(status.fault.reason)) {
-		thread->last.fault = status.fault;
-		thread->last.place = status.place;
+		thread->last[part].fault = status.fault;
+		thread->last[part].place = status.place;
 	}
 }
 
 /*
  * The daemon waits this long for an order to be obeyed. The figures come from the task's own
- * process, so they are capped at what a task file could ask for.
+ * process, so they are capped at what a lone task's file could ask for.
  */
-static uint64_t longest_call_ns(const struct hyplet_config *config)
+static void add_longest_call(struct thread *thread, const struct hyplet_config *config)
 {
 	if (!(config->flags & HYPLET_TASK_HAS_HYPLET))
-		return 0;
-	return MIN(config->budget_ns + config->grace_ns, 2 * HYPLET_MAX_BUDGET_NS);
+		return;
+	thread->longest_call_ns =
+		MIN(thread->longest_call_ns + config->budget_ns + config->grace_ns,
+		    2 * HYPLET_MAX_BUDGET_NS);
+}
+
+static void note_newcomers(struct thread *thread, size_t count)
+{
+	thread->part_count = count;
+	for (size_t part = 0; part < count; part++) {
+		const struct hyplet_config *config = &newcomers[part].config;
+
+		COPY_TEXT(thread->parts[part].name, config->name);
+		thread->parts[part].cpu = config->cpu;
+		add_longest_call(thread, config);
+		inherit_from_earlier_run(thread, part, config);
+	}
 }
 
 static int copy_link(struct thread_link *copy, const struct thread_link *link)
@@ -223,25 +306,22 @@ static int copy_link(struct thread_link *copy, const struct thread_link *link)
 
 int thread_attach(sd_event *event, const struct thread_link *link)
 {
-	static struct hyplet_status status;
 	struct thread *thread cleanup(thread_discard_p) = NULL;
-	struct task *replaced;
-	int err = check_new_task(link, &status, &replaced);
+	const struct hyplet_status *head = &newcomers[0];
+	struct task *replaced = NULL;
+	int count = check_new_task(link, &replaced), err;
 
-	if (err)
-		return err;
-	if (status.state == HYPLET_STOPPED && !status.started_ns)
-		return fail(-ESRCH, "task %s was stopped before it started", status.config.name);
-	thread = calloc(1, sizeof(*thread));
+	if (count < 0)
+		return count;
+	if (head->state == HYPLET_STOPPED && !head->started_ns)
+		return fail(-ESRCH, "task %s was stopped before it started", head->config.name);
+	thread = calloc(1, sizeof(*thread) + count * sizeof(thread->last[0]));
 	if (!thread)
 		return fail_memory();
 	err = copy_link(&thread->link, link);
 	if (err)
 		return err;
-	COPY_TEXT(thread->name, status.config.name);
-	thread->cpu = status.config.cpu;
-	thread->longest_call_ns = longest_call_ns(&status.config);
-	inherit_from_earlier_run(thread, &status.config);
+	note_newcomers(thread, count);
 	if (sd_event_add_io(event, &thread->watch, thread->link.socket, EPOLLRDHUP, on_hangup,
 			    thread) < 0)
 		return fail(-EINVAL, "a thread task needs a socket and a memfd");
@@ -249,16 +329,18 @@ int thread_attach(sd_event *event, const struct thread_link *link)
 	sd_event_source_set_priority(thread->watch, SD_EVENT_PRIORITY_IMPORTANT);
 
 	/* An earlier thread of this name is replaced in its task, which keeps its prints. */
-	if (replaced && (task_is_in_module(replaced) || strcmp(replaced->name, thread->name) != 0))
+	if (replaced &&
+	    (task_is_in_module(replaced) || strcmp(replaced->name, head->config.name) != 0))
 		err = task_reset(replaced);
 	if (!err && link->protocol != THREAD_FIRST_PROTOCOL)
-		err = guard_start(&thread->link, thread->name, &thread->guard);
+		err = guard_start(&thread->link, head->config.name, &thread->guard);
 	if (err)
 		return err;
 	thread->store_key = thread_store_add(&thread->link);
 	/* Until its socket closes it counts as running, whatever it has published. */
-	status.state = HYPLET_RUNNING;
-	if (task_update_thread(&status, 1, thread)) {
+	for (int part = 0; part < count; part++)
+		newcomers[part].state = HYPLET_RUNNING;
+	if (task_update_thread(newcomers, count, thread)) {
 		thread = NULL;
 		return 0;
 	}

@@ -24,17 +24,26 @@ struct thread_link {
 struct guard;
 struct task;
 
+/* What the daemon notes of a lone task, or of one part of a circuit, when it attaches */
+struct thread_part {
+	char name[HYPLET_NAME_SIZE];
+	int cpu;
+	uint64_t inherited[MOST_COUNTERS]; /* what earlier runs add to each of report_counters */
+};
+
+/* One process's task or circuit */
 struct thread {
 	struct thread_link link; /* once it has ended, only the locker is open */
 	uint64_t store_key; /* 0 if systemd keeps no copies */
 	sd_event_source *watch;
 	struct guard *guard;
-	char name[HYPLET_NAME_SIZE];
-	int cpu;
-	uint64_t longest_call_ns; /* its hyplet's budget and grace together */
+	uint64_t longest_call_ns; /* its hyplets' budgets and graces together */
 	bool follows_failure; /* the earlier task of this name had failed */
-	uint64_t inherited[MOST_COUNTERS]; /* what earlier runs add to each of report_counters */
-	struct hyplet_status last; /* how it ended; until then, only the earlier run's fault */
+	size_t part_count;
+	struct thread_part parts[HYPLET_MAX_PARTS];
+
+	/* How each part ended; until then, only its earlier run's fault */
+	struct hyplet_status last[];
 };
 
 /* threads.c */
@@ -48,7 +57,7 @@ int thread_attach(sd_event *event, const struct thread_link *link);
 /* Take back the tasks that systemd has kept from the last daemon. */
 void threads_restore(sd_event *event);
 
-int thread_status(const struct thread *thread, struct hyplet_status *status);
+int thread_status(const struct thread *thread, size_t part, struct hyplet_status *status);
 bool thread_holds_outputs(const struct thread *thread);
 
 /* Shuts the task's socket down, makes its outputs safe, and records how it ended. */
@@ -58,14 +67,17 @@ int thread_end(struct thread *thread);
 void thread_release_outputs(struct thread *thread);
 void thread_free(struct thread *thread);
 
-/* thread_orders.c. Both return once the task has obeyed, or at once with the first protocol. */
+/* thread_orders.c. They return once the task has obeyed, or at once with the first protocol. */
 int thread_stop(struct thread *thread);
-int thread_order(const struct thread *thread, enum thread_verb verb, const struct hyplet_set *set);
+int thread_set(const struct thread *thread, const struct hyplet_set *sets); /* one for each part */
+int thread_clear_stats(const struct thread *thread, size_t part);
 
-/* thread_memory.c */
+/* thread_memory.c. The first returns how many parts the memory has, or an error. */
 int thread_memory_check(const struct thread_link *link);
-int thread_memory_read(const struct thread_link *link, struct hyplet_status *status);
-void thread_memory_write_status(const struct thread_link *link, const struct hyplet_status *status);
+off_t thread_memory_offset(size_t part);
+int thread_memory_read(const struct thread_link *link, size_t part, struct hyplet_status *status);
+void thread_memory_write_status(const struct thread_link *link, size_t part,
+				const struct hyplet_status *status);
 void thread_memory_mark_stopped(const struct thread_link *link);
 bool thread_memory_is_marked_stopped(const struct thread_link *link);
 void thread_memory_disarm(const struct thread_link *link, const struct locker_contents *outputs);

@@ -2,7 +2,7 @@
 """Thread tasks obey the same rules as tasks on a held core."""
 
 import pytest
-from harness import CPUS, OPERATOR, START_DAEMON, VISITOR, guest, hyplet_task, source
+from harness import CPUS, LAB, OPERATOR, START_DAEMON, VISITOR, guest, hyplet_task, source
 
 THREAD = "rate: 50Hz\nruntime: thread"
 TIMER = f"{THREAD}\nofflet: timer"
@@ -246,3 +246,111 @@ def test_a_units_outputs_stay_held_while_it_or_the_daemon_restarts(vm):
         await 'systemctl show -p NFileDescriptorStore offletd | grep =0'
         chgrp root /dev/gpiochip*; chmod g-rw /dev/gpiochip*
     """)
+
+
+def thread_circuit(lamp="RIG53", lamp_cpu=2):
+    """A key, which two members read, stops a motor. The lamp's member fails when it is told to."""
+    key = "{rate: 50Hz, offlet: {type: poller, inputs: {down: RIG54}}}"
+    return f"""
+runtime: thread
+tasks:
+  key: {key}
+  same_key: {key}
+  drive:
+    rate: 50Hz
+    budget: 2ms
+    offlet: {{type: poller, outputs: {{out: RIG52}}}}
+    hyplet: {{file: {LAB}/features.so, function: mirror}}
+    safe_if: [key.down]
+  pair:
+    rate: 20Hz
+    budget: 2ms
+    hyplet: {{file: {LAB}/features.so, function: pair}}
+  lamp:
+    cpu: {lamp_cpu}
+    rate: 50Hz
+    offlet: {{type: poller, outputs: {{out: {lamp}}}}}
+    hyplet: {{file: {LAB}/mistakes.so, function: stray_store, params: {{after: 1000000000}}}}
+record: {{rate: 10Hz, values: [same_key.down, lamp.calls]}}
+"""
+
+
+@guest(cpus=3)
+def test_a_thread_circuit_drives_lines_and_obeys_the_daemon(vm):
+    assert "unknown line" in vm.run(thread_circuit("RIG53x"), status=1, name="cart").err
+    assert vm.rig("RIG52")[1] == 0 and not is_held(vm, "RIG52")
+    assert "cart" not in vm("offletctl status", None).out
+
+    vm.start("cart", thread_circuit())
+    await_level(vm, "RIG52", 1)
+    assert [member["cpu"] for member in vm.status("cart")["tasks"]] == [1, 1, 1, 1, 2]
+    assert "thread task cart" in vm("offletctl core hold 2", 1).err
+    vm.wire("RIG54 level 1")
+    await_level(vm, "RIG52", 0)
+    assert vm("offletctl watch cart:same_key --for 200ms --format csv").rows[-1]["down"] == "1"
+    vm.wire("RIG54 level 0")
+    await_level(vm, "RIG52", 1)
+
+    vm("offletctl set cart pair.left=7 pair.right=7 drive.right=3")
+    params = vm.status("cart")["params"]
+    assert [params[key] for key in ("pair.left", "pair.right", "drive.right")] == [7, 7, 3]
+    vm("offletctl stats cart --reset; offletctl set cart:lamp after=0 || true")
+    vm("await '! kill -0 $(cat cart.pid)'")
+    report = vm.status("cart")
+    assert (report["state"], report["fault"]["task"]) == ("failed", "cart:lamp")
+    assert vm.status("cart:pair")["values"]["wrong"] == 0
+    for line in ("RIG52", "RIG53"):
+        assert vm.rig(line)[0] == 0 and is_held(vm, line)
+
+    vm.start("cart", thread_circuit())
+    await_level(vm, "RIG52", 1)
+    await_level(vm, "RIG53", 1)
+    vm.signal("cart", "KILL")
+    await_level(vm, "RIG52", 0)
+    await_level(vm, "RIG53", 0)
+    assert outcome(vm, "cart") == ("failed", "killed")
+    assert vm.status("cart:lamp")["faults"] == 1
+    vm("offletctl reset cart")
+    assert not is_held(vm, "RIG53")
+
+
+def test_a_thread_circuit_interrupts_a_slower_hyplet_under_sched_fifo(vm):
+    """The fast member gets to its fault only if it runs on beside the slow one's endless call."""
+    text = f"""
+runtime: thread
+tasks:
+  fast:
+    rate: 50Hz
+    budget: 1ms
+    hyplet: {{file: {LAB}/mistakes.so, function: stray_store, params: {{after: 10}}}}
+  slow:
+    rate: 10Hz
+    budget: 10ms
+    grace: 1s
+    hyplet: {{file: {LAB}/mistakes.so, function: endless, params: {{after: 0}}}}
+"""
+    report = vm.run(text, "--json", status=1, name="race").json
+    slow = report["tasks"][1]
+    assert (report["fault"]["task"], report["fault"]["reason"]) == ("race:fast", "memory")
+    assert (slow["values"]["calls"], slow["fault"]["reason"]) == (1, "circuit")
+    vm("offletctl reset race")
+
+
+@guest(systemd=True)
+def test_a_thread_circuit_is_a_unit_that_outlasts_the_daemon(vm):
+    vm.put("/etc/offlet/tasks/cart.yaml", thread_circuit(lamp_cpu=1))
+    vm("""
+        chgrp offlet /dev/gpiochip*; chmod g+rw /dev/gpiochip*
+        systemctl reset-failed; systemctl start offlet@cart; systemctl restart offletd
+        offletctl set cart drive.right=3
+    """)
+    report = vm.status("cart")
+    assert (report["state"], report["params"]["drive.right"]) == ("running", 3)
+    assert {member["cpu"] for member in report["tasks"]} == {1}
+    await_level(vm, "RIG52", 1)
+    vm("""
+        offletctl stop cart; rm /etc/offlet/tasks/cart.yaml
+        await 'systemctl show -p NFileDescriptorStore offletd | grep =0'
+        chgrp root /dev/gpiochip*; chmod g-rw /dev/gpiochip*
+    """)
+    assert vm.rig("RIG52")[0] == 0 and not is_held(vm, "RIG52")

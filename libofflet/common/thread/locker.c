@@ -6,7 +6,7 @@
 
 union rights {
 	struct cmsghdr header;
-	char room[CMSG_SPACE(HYPLET_MAX_PINS * sizeof(int))];
+	char room[CMSG_SPACE(LOCKER_MAX_OUTPUTS * sizeof(int))];
 };
 
 int locker_make(const struct locker_contents *contents)

@@ -13,6 +13,9 @@
 
 #define LOCKER_HOLD_LEVEL (-1)
 
+/* Linux passes no more descriptors than this in one message. */
+#define LOCKER_MAX_OUTPUTS 253
+
 struct locker_output {
 	char device[32]; /* as in struct gpio_line */
 	char label[HYPLET_NAME_SIZE];
@@ -20,11 +23,11 @@ struct locker_output {
 	__s32 safe_level; /* electrical, or LOCKER_HOLD_LEVEL to leave it as it is */
 };
 
-/* In the order of the task's outputs. Each request is for one line. */
+/* In the order of the task's outputs, part after part. Each request is for one line. */
 struct locker_contents {
 	size_t count;
-	struct locker_output outputs[HYPLET_MAX_PINS];
-	int requests[HYPLET_MAX_PINS];
+	struct locker_output outputs[LOCKER_MAX_OUTPUTS];
+	int requests[LOCKER_MAX_OUTPUTS];
 };
 
 /* Returns a locker with copies of the requests. */

@@ -3,7 +3,8 @@
  * What a task of the thread runtime shares with the daemon. The task lives in its own process. It
  * calls PrepareThreadTask before it touches a line, and then AttachThreadTask, which gives the
  * daemon its memory, a socket for orders, and the locker with its outputs (locker.h). When the
- * socket closes, the task has ended.
+ * socket closes, the task has ended. A circuit has the same three descriptors, however many members
+ * it has: its memory is an array of struct thread_memory, with one for each part.
  *
  * A task runs on while the daemon is upgraded. So any change here raises THREAD_PROTOCOL, and
  * offletd/threads/thread_memory.c goes on reading the earlier layouts.
@@ -13,6 +14,7 @@
 
 #include <linux/gpio.h>
 
+#include "locker.h"
 #include "uapi/abi.h"
 
 #define THREAD_PROTOCOL 3
@@ -24,27 +26,29 @@ _Static_assert(HYPLET_ABI == 4, "struct hyplet_status is part of THREAD_PROTOCOL
 /* How long a task gets to stop by itself, a pulse included, before the daemon takes its outputs */
 #define THREAD_STOP_WAIT_MS 250
 
+/* Aligned to the largest size of page, so that a watcher can map any part's rings. */
 struct thread_memory {
 	struct hyplet_shared shared;
 	__u64 version; /* odd while `status` is being written */
 	struct hyplet_status status;
 
-	/* The daemon sets this when it has stopped a task that didn't answer. */
+	/* The rest is only part 0's. The daemon sets this when it stops a task that is silent. */
 	__u64 stopped_by_daemon;
 
 	/*
-	 * The arguments of the ioctls that set each output low and high. To take an output away,
-	 * the daemon rewrites both to its safe level. A flag wouldn't do: a process can be frozen
-	 * after it has tested the flag, but not after Linux has read the argument.
+	 * The arguments of the ioctls that set each of the locker's outputs low and high. To take
+	 * an output away, the daemon rewrites both to its safe level. A flag wouldn't do: a process
+	 * can be frozen after it has tested the flag, but not after Linux has read the argument.
 	 */
-	struct gpio_v2_line_values writes[HYPLET_MAX_PINS][2];
-};
+	struct gpio_v2_line_values writes[LOCKER_MAX_OUTPUTS][2];
+} __attribute__((aligned(64 << 10)));
 
 enum thread_verb { THREAD_STOP, THREAD_SET, THREAD_CLEAR_STATS };
 
 struct thread_order {
 	__u64 verb;
-	struct hyplet_set set;
+	__u64 part; /* for THREAD_CLEAR_STATS */
+	struct hyplet_set sets[HYPLET_MAX_PARTS]; /* for THREAD_SET: one for each part */
 	/*
 	 * On CLOCK_MONOTONIC. The daemon then tells its caller that the order failed, so a frozen
 	 * task that finds the order later must not obey it.

@@ -149,9 +149,13 @@ static int judge_core(struct tenant *tenants, size_t count)
 		refuse(plan);
 		return 0;
 	}
-	for (size_t i = 0; i < plan->count; i++)
-		plan->tenants[i]->file->response_ns[plan->tenants[i]->part] =
-			plan->admission.tasks[i].response_ns;
+	for (size_t i = 0; i < plan->count; i++) {
+		const struct tenant *tenant = plan->tenants[i];
+
+		tenant->file->response_ns[tenant->part] = plan->admission.tasks[i].response_ns;
+		tenant->file->takes_turns[tenant->part] =
+			plan->admission.verdict == ADMITTED_IN_TURNS;
+	}
 	return 0;
 }
 

@@ -16,6 +16,7 @@ struct checked {
 
 	/* Each part's longest time from a deadline to its cycle's end; 0 if none was worked out */
 	uint64_t response_ns[HYPLET_MAX_PARTS];
+	bool takes_turns[HYPLET_MAX_PARTS]; /* on its core no call is interrupted */
 };
 
 enum read_purpose {

@@ -88,6 +88,7 @@ static int map_rings(sd_bus **bus, const char *task, struct hyplet_shared **ret)
 {
 	auto_message sd_bus_message *reply = NULL;
 	auto_close int fd = -1;
+	off_t offset;
 	void *shared;
 	int err = bus_call(bus, task, "Watch", &reply, "");
 
@@ -96,7 +97,11 @@ static int map_rings(sd_bus **bus, const char *task, struct hyplet_shared **ret)
 	fd = bus_take_descriptor(reply);
 	if (fd < 0)
 		return fd;
-	shared = mmap(NULL, sizeof(**ret), PROT_READ, MAP_SHARED, fd, 0);
+	/* Parts on threads share one file. The module's descriptors have no position. */
+	offset = lseek(fd, 0, SEEK_CUR);
+	if (offset < 0)
+		offset = 0;
+	shared = mmap(NULL, sizeof(**ret), PROT_READ, MAP_SHARED, fd, offset);
 	if (shared == MAP_FAILED)
 		return fail(-errno, "can't map the task's rows: %m; it may just have ended");
 	*ret = shared;

@@ -7,6 +7,7 @@
 #include <sys/ioctl.h>
 
 #include "common/thread/locker.h"
+#include "thread_daemon.h"
 #include "thread_engine.h"
 
 DEFINE_CLEANUP(struct gpiod_chip *, gpiod_chip_close)
@@ -21,11 +22,15 @@ DEFINE_CLEANUP(struct gpiod_line_request *, gpiod_line_request_release)
 /* A request must not take the place of a standard stream that was closed. */
 #define FIRST_FREE_FD (STDERR_FILENO + 1)
 
+/* One part's use of a line */
 struct line {
 	int request;
 	const struct gpio_v2_line_values *writes; /* an output's, for low and high */
+	struct thread_task *task;
+	const struct taskfile *part;
 	const struct task_line *declared;
 	struct gpio_line place;
+	const struct line *owner; /* the first use of this line, which has made the request */
 	bool inherited; /* from an earlier run, which still has it requested */
 };
 
@@ -39,39 +44,18 @@ static const struct {
 	[HYPLET_BIAS_NONE] = { GPIOD_LINE_BIAS_DISABLED, GPIO_V2_LINE_FLAG_BIAS_DISABLED },
 };
 
-static struct line lines[2 * HYPLET_MAX_PINS + 1];
+static struct line *lines;
 static _Atomic size_t line_count; /* 0 until all are requested */
-static const struct thread_memory *task_memory;
-static _Atomic bool broken, write_failed;
-static bool has_left;
+static _Atomic bool write_failed;
 
-/* On its way out the engine sets every output safe, and one that fails must not stop the rest. */
-static void leave_once(enum hyplet_reason reason)
-{
-	if (has_left || thread_task.job.failed)
-		return;
-	has_left = true;
-	thread_engine_leave(reason);
-}
-
-void gpiod_pins_check(void)
-{
-	if (READ_ONCE(task_memory->stopped_by_daemon))
-		leave_once(HYPLET_OK);
-	else if (broken)
-		leave_once(HYPLET_DEVICE_GONE);
-}
-
-/* After a failure this doesn't return, so no hyplet or row sees a level that was never read. */
+/* A failure leaves the engine, so no hyplet or row sees a level that was never read. */
 static int get_level(void *chip, unsigned int offset)
 {
 	struct gpio_v2_line_values values = { .mask = THE_LINE };
 	const struct line *line = chip;
 
-	if (ioctl(line->request, GPIO_V2_LINE_GET_VALUES_IOCTL, &values)) {
-		has_left = true;
-		thread_engine_leave(HYPLET_DEVICE_GONE);
-	}
+	if (ioctl(line->request, GPIO_V2_LINE_GET_VALUES_IOCTL, &values))
+		thread_engine_fail(line->task, HYPLET_DEVICE_GONE);
 	return (int)(values.bits & THE_LINE);
 }
 
@@ -82,11 +66,10 @@ static void set_level(void *chip, unsigned int offset, int level)
 	if (!ioctl(line->request, GPIO_V2_LINE_SET_VALUES_IOCTL, &line->writes[level != 0]))
 		return;
 	/* The daemon makes writes fail on purpose, to an output that must hold its level. */
-	if (!READ_ONCE(task_memory->stopped_by_daemon)) {
-		write_failed = true;
-		broken = true;
-	}
-	gpiod_pins_check();
+	if (thread_daemon_has_taken_outputs())
+		return;
+	write_failed = true;
+	thread_engine_fail(line->task, HYPLET_DEVICE_GONE);
 }
 
 bool gpiod_pins_write_failed(void)
@@ -99,7 +82,7 @@ void gpiod_pins_look(void)
 	/* With no events asked for, poll() reports only the error of a chip that has gone. */
 	for (size_t i = 0; i < line_count; i++)
 		if (poll(&(struct pollfd){ .fd = lines[i].request }, 1, 0) > 0)
-			broken = true;
+			lines[i].task->has_broken_line = true;
 }
 
 /* The electrical level that an output starts at. One with `safe: hold` starts inactive. */
@@ -168,7 +151,7 @@ void gpiod_pins_take_over(void)
 {
 	for (size_t i = 0; i < line_count; i++)
 		if (lines[i].inherited && reconfigure(&lines[i]))
-			broken = true;
+			lines[i].task->has_broken_line = true;
 }
 
 static bool is_at(const struct line *line, const char *device, unsigned int offset)
@@ -192,10 +175,15 @@ static int find_line(struct line *line, const char *task, const struct locker_co
 
 	if (err)
 		return err;
-	for (const struct line *other = lines; other < line; other++)
-		if (is_at(line, other->place.device, other->place.offset))
+	line->owner = line;
+	for (const struct line *other = lines; other < line; other++) {
+		if (!is_at(line, other->place.device, other->place.offset))
+			continue;
+		if (other->part == line->part)
 			return fail(-EBUSY, "this line is also used for '%s'; give each its own",
 				    other->declared->pin->name);
+		line->owner = other->owner;
+	}
 	line->inherited = find_inherited(line, earlier) >= 0;
 	if (line->inherited || !line->place.used)
 		return 0;
@@ -208,28 +196,87 @@ static int find_line(struct line *line, const char *task, const struct locker_co
 		name, task);
 }
 
-static void connect_input(struct line *line, const struct taskfile *task, struct offlet_io *io)
+/* Returns how many there are, or an error. */
+static int list_lines(const struct taskfile *head)
 {
-	struct offlet_pin *pin = &io->inputs[line->declared->pin - task->config.inputs];
+	size_t count = 0, output_count = 0;
+	struct line *line;
+
+	for (size_t part = 0; part < head->part_count; part++) {
+		count += head->parts[part]->line_count;
+		output_count += head->parts[part]->config.output_count;
+	}
+	if (output_count > LOCKER_MAX_OUTPUTS)
+		return fail(
+			-E2BIG,
+			"this circuit has %zu outputs, but the thread runtime can keep only %d; split the circuit, or use a held core",
+			output_count, LOCKER_MAX_OUTPUTS);
+	line = lines = calloc(count + 1, sizeof(*lines));
+	if (!lines)
+		return fail_memory();
+	for (size_t part = 0; part < head->part_count; part++)
+		for (size_t i = 0; i < head->parts[part]->line_count; i++)
+			*line++ = (struct line){
+				.task = &thread_tasks[part],
+				.part = head->parts[part],
+				.declared = &head->parts[part]->lines[i],
+			};
+	return (int)count;
+}
+
+static int find_lines(struct taskfile *head, size_t count, const struct locker_contents *earlier)
+{
+	for (size_t i = 0; i < count; i++)
+		if (find_line(&lines[i], head->config.name, earlier))
+			source_error(head->source, lines[i].declared->at, "%s", failure());
+	if (head->source->error_count)
+		return source_verdict(head->source);
+
+	/* Members may have one line by two names, which only its place shows. */
+	for (size_t i = 0; i < count; i++) {
+		COPY_TEXT(lines[i].declared->pin->chip, lines[i].place.device);
+		lines[i].declared->pin->offset = lines[i].place.offset;
+	}
+	taskfile_share_lines(head);
+	return source_verdict(head->source);
+}
+
+/* Returns the line's descriptor, or -1 with errno set. */
+static int get_request(const struct line *line, const char *task,
+		       const struct locker_contents *earlier)
+{
+	if (line->owner != line)
+		return line->owner->request;
+	if (line->inherited)
+		return fcntl(find_inherited(line, earlier), F_DUPFD_CLOEXEC, FIRST_FREE_FD);
+	return request_line(line, task);
+}
+
+static void connect_input(struct line *line)
+{
+	size_t index = line->declared->pin - line->part->config.inputs;
+	struct offlet_pin *pin = &line->task->local.job.io.inputs[index];
 
 	pin->chip = line;
 	pin->get = get_level;
 }
 
-static void connect_output(struct line *line, const struct taskfile *task, struct offlet_io *io,
-			   struct thread_memory *memory, struct locker_contents *outputs)
+static void connect_output(struct line *line, struct thread_memory *memory,
+			   struct locker_contents *outputs)
 {
 	const struct hyplet_pin *wanted = line->declared->pin;
-	size_t index = wanted - task->config.outputs;
-	struct locker_output *output = &outputs->outputs[index];
+	size_t index = wanted - line->part->config.outputs;
+	struct offlet_pin *pin = &line->task->local.job.io.outputs[index];
+	size_t slot = outputs->count++;
+	struct locker_output *output = &outputs->outputs[slot];
 
-	memory->writes[index][0] = (struct gpio_v2_line_values){ .bits = 0, .mask = THE_LINE };
-	memory->writes[index][1] =
+	memory->writes[slot][0] = (struct gpio_v2_line_values){ .bits = 0, .mask = THE_LINE };
+	memory->writes[slot][1] =
 		(struct gpio_v2_line_values){ .bits = THE_LINE, .mask = THE_LINE };
-	line->writes = memory->writes[index];
-	io->outputs[index].chip = line;
-	io->outputs[index].get = get_level;
-	io->outputs[index].set = set_level;
+	line->writes = memory->writes[slot];
+	pin->chip = line;
+	pin->get = get_level;
+	pin->set = set_level;
 
 	COPY_TEXT(output->device, line->place.device);
 	COPY_TEXT(output->label, line->place.label);
@@ -237,51 +284,46 @@ static void connect_output(struct line *line, const struct taskfile *task, struc
 	output->safe_level = first_level(wanted);
 	if (wanted->safe == HYPLET_SAFE_HOLD)
 		output->safe_level = LOCKER_HOLD_LEVEL;
-	outputs->requests[index] = line->request;
+	outputs->requests[slot] = line->request;
 }
 
-int gpiod_pins_request(struct taskfile *task, struct offlet_io *io, struct thread_memory *memory,
-		       int earlier_locker)
+int gpiod_pins_request(struct taskfile *head, struct thread_memory *memory, int earlier_locker)
 {
-	struct locker_contents outputs = { .count = task->config.output_count };
 	auto_borrowed struct locker_contents earlier = {};
-	int err = locker_borrow(earlier_locker, &earlier);
+	struct locker_contents outputs = {};
+	int count = list_lines(head), err;
 
+	if (count < 0)
+		return count;
+	err = locker_borrow(earlier_locker, &earlier);
+	if (!err)
+		err = find_lines(head, count, &earlier);
 	if (err)
 		return err;
-	task_memory = memory;
-	for (size_t i = 0; i < task->line_count; i++) {
-		lines[i].declared = &task->lines[i];
-		if (find_line(&lines[i], task->config.name, &earlier))
-			source_error(task->source, task->lines[i].at, "%s", failure());
-	}
 
-	for (size_t i = 0; !task->source->error_count && i < task->line_count; i++) {
-		struct line *line = &lines[i];
-
-		if (line->inherited)
-			line->request = fcntl(find_inherited(line, &earlier), F_DUPFD_CLOEXEC,
-					      FIRST_FREE_FD);
-		else
-			line->request = request_line(line, task->config.name);
-		if (line->request < 0)
-			source_error(task->source, line->declared->at,
+	for (struct line *line = lines; line < lines + count; line++) {
+		line->request = get_request(line, head->config.name, &earlier);
+		if (line->request < 0) {
+			source_error(head->source, line->declared->at,
 				     "can't request line %s: %m; gpioinfo shows its state",
-				     line->declared->pin->chip);
-		else if (line->declared->is_output)
-			connect_output(line, task, io, memory, &outputs);
+				     line->declared->name);
+			return source_verdict(head->source);
+		}
+		if (line->declared->is_output)
+			connect_output(line, memory, &outputs);
 		else
-			connect_input(line, task, io);
+			connect_input(line);
 	}
-	err = source_verdict(task->source);
-	if (err)
-		return err;
-	line_count = task->line_count;
+	line_count = count;
 	return locker_make(&outputs);
 }
 
 void gpiod_pins_close(void)
 {
-	while (line_count)
-		close(lines[--line_count].request);
+	while (line_count) {
+		const struct line *line = &lines[--line_count];
+
+		if (line->owner == line)
+			close(line->request);
+	}
 }

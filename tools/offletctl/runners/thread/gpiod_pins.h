@@ -8,23 +8,19 @@
 
 #include "common/taskfile/taskfile.h"
 #include "common/thread/protocol.h"
-#include "include/offlet.h"
 
 /*
- * Point @io at the task's lines, and return a locker with its outputs. No line is requested until
- * all have been found free, or in @earlier_locker. Those in there don't change yet.
+ * Connect each of thread_tasks to the lines of its part of @head, and return a locker with all
+ * their outputs. No line is requested until all have been found free, or in @earlier_locker. Those
+ * in there don't change yet. @memory is that of part 0.
  */
-int gpiod_pins_request(struct taskfile *task, struct offlet_io *io, struct thread_memory *memory,
-		       int earlier_locker);
+int gpiod_pins_request(struct taskfile *head, struct thread_memory *memory, int earlier_locker);
 
 /* Once nothing can refuse the run: give the earlier run's lines this run's settings. */
 void gpiod_pins_take_over(void);
 
-/* From another thread than the engine's: notice an unbound chip that the task isn't accessing. */
+/* From another thread than the engines': notice an unbound chip that the task isn't accessing. */
 void gpiod_pins_look(void);
-
-/* From inside the engine: end the job if a line has failed, or the daemon has taken the outputs. */
-void gpiod_pins_check(void);
 
 /* Whether an output could not be set, so that its level is unknown */
 bool gpiod_pins_write_failed(void);

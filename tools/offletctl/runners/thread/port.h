@@ -4,6 +4,7 @@
 #define RUNNERS_THREAD_PORT_H
 
 #include "engine/engine.h"
+#include "hyplet/services.h"
 #include "local/watchdog.h"
 #include "thread_engine.h"
 
@@ -40,19 +41,17 @@ static inline void port_polled(struct engine *engine, u64 until)
 
 static inline enum hyplet_reason port_alive(struct engine *engine, u64 now)
 {
-	thread_engine_do_chores();
-	return HYPLET_OK;
+	return thread_engine_do_chores();
 }
 
-/* These jobs take turns, so no call is interrupted. */
 static inline bool port_was_interrupted(struct port_outcome outcome)
 {
-	return false;
+	return outcome.syndrome == CALL_WAS_INTERRUPTED;
 }
 
 static inline struct port_outcome port_resume(struct engine *engine, struct job *job)
 {
-	__builtin_trap();
+	return caller_resume(&thread_task_of(job)->caller);
 }
 
 static inline bool port_warm(struct engine *engine, struct job *job)
@@ -62,29 +61,39 @@ static inline bool port_warm(struct engine *engine, struct job *job)
 
 static inline void port_prepare(struct engine *engine, struct job *job, u64 start)
 {
+	services_run_locally(job->shared, NULL);
 }
 
 static inline struct port_outcome port_call(struct engine *engine, struct job **caller, u64 start,
 					    u64 now_ns)
 {
 	struct job *job = *caller;
+	struct thread_task *task = thread_task_of(job);
 	long result;
 
-	watchdog_begin_call(local_task_call_limit_ns(&thread_task));
-	result = local_task_call(&thread_task, now_ns);
+	if (caller_exists(&task->caller))
+		return caller_call(&task->caller, now_ns);
+	watchdog_begin_call(local_task_call_limit_ns(&task->local));
+	result = local_task_call(&task->local, now_ns);
 	watchdog_end_call();
 	if (port_now(engine) - start > job->budget)
 		job->counters.over_budget++;
 	return (struct port_outcome){ .returned = true, .result = result };
 }
 
-/* A call that fails never comes back here, since the watchdog's handler leaves the engine. */
+/* Only a caller's fault comes here. After any other, the watchdog's handler leaves the engine. */
 static inline void port_explain(struct job *job, u64 syndrome, u64 pc, struct hyplet_fault *fault)
 {
+	const struct hyplet_fault *caught = &thread_task_of(job)->caller.fault;
+
+	fault->reason = caught->reason;
+	fault->pc = caught->pc;
+	fault->address = caught->address;
 }
 
 static inline void port_unload(struct engine *engine, struct job *job)
 {
+	caller_dismiss(&thread_task_of(job)->caller);
 }
 
 #endif

@@ -3,8 +3,8 @@
 #define RUNNERS_THREAD_PORT_TYPES_H
 
 #include "local/local_call.h"
+#include "uapi/abi.h"
 
-/* A thread has only one job, but with room for only one gcc warns of the engine's loops. */
-#define PORT_MAX_JOBS 2
+#define PORT_MAX_JOBS HYPLET_MAX_PARTS
 
 #endif

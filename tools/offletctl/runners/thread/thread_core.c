@@ -11,8 +11,11 @@
 
 static struct thread_cores cores;
 static char known_to_daemon[HYPLET_MAX_CPUS][HYPLET_NAME_SIZE];
-static struct beacon claim;
-static int claim_fd = -1;
+static struct claim {
+	struct beacon beacon;
+	int fd;
+} claims[HYPLET_MAX_PARTS];
+static size_t claim_count;
 static cpu_set_t allowed;
 
 void thread_core_note_taken(unsigned int cpu, const char *task)
@@ -70,29 +73,52 @@ static int check_named_cpu(int cpu)
 	return cpu;
 }
 
-static int pin_and_announce(int cpu)
+static int pin_and_announce(const struct beacon *task, int cpu)
 {
+	struct claim *claim = &claims[claim_count];
 	cpu_set_t only;
 
 	CPU_ZERO(&only);
 	CPU_SET(cpu, &only);
-	if (sched_setaffinity(claim.tid, sizeof(only), &only))
+	if (sched_setaffinity(task->tid, sizeof(only), &only))
 		return fail(-errno, "can't put a thread on CPU %d: %m; name a cpu that is online",
 			    cpu);
-	claim.cpu = cpu;
-	claim_fd = beacon_open(BEACON_CORE, &claim);
-	return claim_fd < 0 ? claim_fd : 0;
+	claim->beacon = *task;
+	claim->beacon.cpu = cpu;
+	claim->fd = beacon_open(BEACON_CORE, &claim->beacon);
+	if (claim->fd < 0)
+		return claim->fd;
+	claim_count++;
+	return 0;
 }
 
-bool thread_core_is_ours(void)
+static void give_up_latest(void)
 {
-	return !read_cores() && thread_cores_is_free(&cores, claim.cpu);
+	const struct claim *claim = &claims[--claim_count];
+
+	close(claim->fd);
+	sched_setaffinity(claim->beacon.tid, sizeof(allowed), &allowed);
+}
+
+bool thread_core_all_are_ours(void)
+{
+	if (read_cores())
+		return false;
+	for (size_t i = 0; i < claim_count; i++)
+		if (!thread_cores_is_free(&cores, claims[i].beacon.cpu))
+			return false;
+	return true;
+}
+
+/* The beacons of this process are left out of `cores`, but its next claim must respect them. */
+static void note_own_claims(void)
+{
+	for (size_t i = 0; i < claim_count; i++)
+		COPY_TEXT(cores.task[claims[i].beacon.cpu], claims[i].beacon.name);
 }
 
 int thread_core_claim(const struct beacon *task, int wanted)
 {
-	thread_core_give_up();
-	claim = *task;
 	sched_getaffinity(0, sizeof(allowed), &allowed);
 
 	/* Two tasks that start together see each other's claims. Both back off, and try again. */
@@ -101,15 +127,16 @@ int thread_core_claim(const struct beacon *task, int wanted)
 
 		if (err)
 			return err;
+		note_own_claims();
 		cpu = wanted == TASKFILE_AUTO_CPU ? choose_cpu() : check_named_cpu(wanted);
 		if (cpu < 0)
 			return cpu;
-		err = pin_and_announce(cpu);
+		err = pin_and_announce(task, cpu);
 		if (err)
 			return err;
-		if (thread_core_is_ours())
+		if (!read_cores() && thread_cores_is_free(&cores, cpu))
 			return cpu;
-		thread_core_give_up();
+		give_up_latest();
 		usleep(arc4random_uniform(MOST_BACK_OFF_US));
 	}
 	return fail(-EBUSY, "other tasks keep taking the free cores; name a `cpu` for each");
@@ -119,15 +146,14 @@ void thread_core_step_aside(void)
 {
 	cpu_set_t others = allowed;
 
-	CPU_CLR(claim.cpu, &others);
+	for (size_t i = 0; i < claim_count; i++)
+		CPU_CLR(claims[i].beacon.cpu, &others);
 	if (CPU_COUNT(&others))
 		sched_setaffinity(0, sizeof(others), &others);
 }
 
-void thread_core_give_up(void)
+void thread_core_give_up_all(void)
 {
-	if (claim_fd < 0)
-		return;
-	close(take_fd(&claim_fd));
-	sched_setaffinity(claim.tid, sizeof(allowed), &allowed);
+	while (claim_count)
+		give_up_latest();
 }

@@ -6,60 +6,65 @@
 #include <sys/socket.h>
 
 #include "thread_core.h"
-#include "thread_engine.h"
+#include "thread_tasks.h"
 
 #define ATTACH_EVERY_US 1000000
 
-static struct thread_memory *memory;
+static struct thread_memory *memory; /* one for each part */
 static int memory_fd = -1, own_locker = -1;
 static void (*stop_task)(void);
 static struct text absence; /* why there is no daemon, or "" */
 
 /*
- * It guards the two variables below and `memory->status`. It also keeps orders to the engine and
- * readings of its status to one at a time.
+ * It guards the two variables below and each `status` in `memory`. It also keeps orders to the
+ * engines and readings of a status to one at a time.
  */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int orders = -1; /* the socket on which the daemon sends them */
 static bool has_ended;
 
-struct thread_memory *thread_daemon_init(void (*stop)(void))
+struct thread_memory *thread_daemon_init(size_t part_count, void (*stop)(void))
 {
+	size_t size = part_count * sizeof(*memory);
+
 	stop_task = stop;
 	memory_fd = memfd_create("offlet-task", MFD_CLOEXEC);
-	if (memory_fd < 0 || ftruncate(memory_fd, sizeof(*memory)))
+	if (memory_fd < 0 || ftruncate(memory_fd, (off_t)size))
 		return NULL;
-	memory = mmap(NULL, sizeof(*memory), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE,
-		      memory_fd, 0);
+	memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, memory_fd, 0);
 	return memory == MAP_FAILED ? NULL : memory;
 }
 
-static void read_status(struct hyplet_status *status)
+bool thread_daemon_has_taken_outputs(void)
 {
-	local_task_status(&thread_task, status);
-	/* The start was cancelled, so the engine never ran. */
-	if (has_ended && status->state == HYPLET_RUNNING)
-		status->state = HYPLET_STOPPED;
+	return READ_ONCE(memory[0].stopped_by_daemon);
 }
 
-void thread_daemon_status(struct hyplet_status *status)
+void thread_daemon_status(size_t part, struct hyplet_status *status)
 {
 	pthread_mutex_lock(&lock);
-	read_status(status);
+	local_task_status(&thread_tasks[part].local, status);
 	pthread_mutex_unlock(&lock);
 }
 
 /* It is built aside, so that a process that is killed in here leaves no field blank. */
-static void publish(void)
+static void publish_part(size_t part)
 {
 	static struct hyplet_status status;
+	struct thread_memory *own = &memory[part];
 
-	read_status(&status);
-	WRITE_ONCE(memory->version, memory->version + 1);
+	local_task_status(&thread_tasks[part].local, &status);
+	WRITE_ONCE(own->version, own->version + 1);
 	/* This barrier and the release pair with the barrier in the daemon's read_at(). */
 	smp_wmb();
-	memory->status = status;
-	smp_store_release(&memory->version, memory->version + 1);
+	own->status = status;
+	smp_store_release(&own->version, own->version + 1);
+}
+
+static void publish(void)
+{
+	for (size_t part = 0; part < thread_task_count; part++)
+		publish_part(part);
 }
 
 void thread_daemon_publish(void)
@@ -175,12 +180,10 @@ static int apply(const struct thread_order *order)
 	if (clock_ns(CLOCK_MONOTONIC) > order->expires_ns)
 		return -ETIMEDOUT;
 	if (order->verb == THREAD_SET)
-		thread_engine_set(&order->set);
-	else if (order->verb == THREAD_CLEAR_STATS)
-		thread_engine_clear_stats();
-	else
-		return -EINVAL;
-	return job_has_answered(&thread_task.job) ? 0 : -ESRCH;
+		return thread_tasks_set(order->sets);
+	if (order->verb == THREAD_CLEAR_STATS && order->part < thread_task_count)
+		return thread_tasks_clear_stats(order->part);
+	return -EINVAL;
 }
 
 static void obey(const struct thread_order *order)
@@ -214,7 +217,7 @@ void *thread_daemon_serve(void *unused)
 		while (TEMP_FAILURE_RETRY(recv(orders, &order, sizeof(order), 0)) == sizeof(order))
 			obey(&order);
 		usleep(ATTACH_EVERY_US);
-		if (READ_ONCE(memory->stopped_by_daemon) || attach_again() == -ESRCH)
+		if (thread_daemon_has_taken_outputs() || attach_again() == -ESRCH)
 			return NULL;
 	}
 }

@@ -12,8 +12,11 @@ struct earlier_run {
 	bool failed;
 };
 
-/* Returns the memory that the daemon will see, or NULL. Its order to stop will call @stop. */
-struct thread_memory *thread_daemon_init(void (*stop)(void));
+/*
+ * Returns the memory that the daemon will see, with an entry for each part, or NULL. Its order to
+ * stop will call @stop.
+ */
+struct thread_memory *thread_daemon_init(size_t part_count, void (*stop)(void));
 
 /*
  * Ask whether the task may run, which changes nothing; then become the task of that name, in place
@@ -25,16 +28,19 @@ int thread_daemon_attach(sd_bus **bus, int locker);
 /* Why the daemon doesn't know the task, or NULL if it does */
 const char *thread_daemon_absence(void);
 
+/* Whether the daemon has stopped the task itself, so that outputs take only their safe levels */
+bool thread_daemon_has_taken_outputs(void);
+
 /* A thread's function: obey orders, and attach to each new daemon, until the task has ended. */
 void *thread_daemon_serve(void *unused);
 
-/* The task's status. It may be asked for beside that thread, which local_task_status() may not. */
-void thread_daemon_status(struct hyplet_status *status);
+/* A part's status. It may be asked for beside that thread, which local_task_status() may not. */
+void thread_daemon_status(size_t part, struct hyplet_status *status);
 
 /* Bring the daemon's view up to date. It never waits. */
 void thread_daemon_publish(void);
 
-/* The engine has ended, or will never run: publish the last status, and hang up. */
+/* The engines have ended, or will never run: publish the last status, and hang up. */
 void thread_daemon_leave(void);
 
 #endif

@@ -3,102 +3,128 @@
 
 #include <setjmp.h>
 
-#include "hyplet/services.h"
+#include "engine/roster.h"
 #include "port.h"
-#include "uapi/histogram.h"
+#include "thread_daemon.h"
 
-#define ANSWER_POLL_US 500
+/* The calling thread's engine */
+static __thread struct {
+	struct engine engine;
+	int cpu;
+	struct thread_task *tasks[PORT_MAX_JOBS];
+	size_t task_count;
 
-struct local_task thread_task;
+	/* All tasks have one fate, so trouble leaves nothing to go on with and jumps right out. */
+	sigjmp_buf out_of_engine;
+	struct thread_task *culprit;
+	struct hyplet_fault trouble;
+} own;
 
-static struct engine engine;
-static void (*runner_chores)(void);
-
-/* With one task there is nothing to go on with, so any trouble jumps out of the whole engine. */
-static sigjmp_buf out_of_engine;
-static struct hyplet_fault trouble;
-
-int thread_engine_init(const struct hyplet_config *config, const struct loaded *hyplet,
-		       struct hyplet_shared *shared, const struct hyplet_start *limits,
-		       void (*chores)(void))
+static _Noreturn void leave(struct thread_task *culprit, enum hyplet_reason reason, u64 pc,
+			    u64 address)
 {
-	const struct timebase base = local_timebase();
-	int err = local_task_init(&thread_task, config, hyplet, shared, limits);
-
-	if (err)
-		return err;
-	runner_chores = chores;
-	engine_init(&engine, &base);
-	engine.quit_when_idle = true;
-	engine_attach(&engine, &thread_task.job);
-	return 0;
-}
-
-void thread_engine_do_chores(void)
-{
-	runner_chores();
-}
-
-static _Noreturn void leave_with_fault(enum hyplet_reason reason, u64 pc, u64 address)
-{
-	trouble = (struct hyplet_fault){
+	own.culprit = culprit;
+	own.trouble = (struct hyplet_fault){
 		.reason = reason,
-		.time_ns = port_now(&engine),
+		.time_ns = port_now(&own.engine),
 		.pc = pc,
 		.address = address,
 	};
-	siglongjmp(out_of_engine, 1);
+	siglongjmp(own.out_of_engine, 1);
 }
 
-_Noreturn void thread_engine_leave(enum hyplet_reason reason)
+static _Noreturn void leave_hyplet(enum hyplet_reason reason, u64 pc, u64 address)
 {
-	leave_with_fault(reason, 0, 0);
+	leave(thread_task_of(own.engine.running), reason, pc, address);
 }
 
-void thread_engine_run(void)
+void thread_engine_fail(struct thread_task *task, enum hyplet_reason reason)
 {
-	struct job *job = &thread_task.job;
+	if (!own.culprit)
+		leave(task, reason, 0, 0);
+}
 
-	debounce_install(job, &thread_task.config, &engine.base);
-	services_run_locally(job->shared, NULL);
-	if (thread_task.hyplet)
-		watchdog_start(leave_with_fault);
-	if (!sigsetjmp(out_of_engine, true))
-		engine_run(&engine);
+enum hyplet_reason thread_engine_do_chores(void)
+{
+	bool outputs_are_taken = thread_daemon_has_taken_outputs();
+
+	for (unsigned int i = 0; i < own.engine.count; i++) {
+		struct thread_task *task = thread_task_of(own.engine.jobs[i]);
+
+		if (outputs_are_taken)
+			WRITE_ONCE(task->local.job.mail.stop_at_once, true);
+		else if (task->has_broken_line)
+			thread_engine_fail(task, HYPLET_DEVICE_GONE);
+	}
+	/* Someone has unplugged the core, or moved the thread to what may be another task's. */
+	if (!outputs_are_taken && sched_getcpu() != own.cpu)
+		return HYPLET_CORE_LOST;
+	return HYPLET_OK;
+}
+
+static void attach_tasks(void)
+{
+	for (size_t part = 0; part < thread_task_count; part++) {
+		struct local_task *task = &thread_tasks[part].local;
+
+		if (task->config.cpu != own.cpu)
+			continue;
+		own.tasks[own.task_count++] = &thread_tasks[part];
+		debounce_install(&task->job, &task->config, &own.engine.base);
+		engine_attach(&own.engine, &task->job);
+	}
+}
+
+static bool calls_any_hyplet_itself(void)
+{
+	for (size_t i = 0; i < own.task_count; i++)
+		if (own.tasks[i]->local.hyplet && !caller_exists(&own.tasks[i]->caller))
+			return true;
+	return false;
+}
+
+/* An engine takes in one job at each round of chores, and must not quit before it has had all. */
+static void run_to_end(void)
+{
+	for (size_t i = 0; i < own.task_count; i++)
+		roster_chores(&own.engine, port_now(&own.engine));
+	if (own.engine.count)
+		engine_run(&own.engine);
+}
+
+/* The circuit's other engines hear of it at their next steps. */
+static void fail_all_tasks(void)
+{
+	struct job *culprit = &own.culprit->local.job;
+
+	if (own.trouble.reason == HYPLET_RUNAWAY)
+		culprit->counters.over_budget++;
+	engine_fail(&own.engine, culprit, &own.trouble);
+	for (size_t i = 0; i < own.task_count; i++) {
+		struct job *job = &own.tasks[i]->local.job;
+
+		if (!job_has_ended(job))
+			roster_follow_circuit(&own.engine, job, port_now(&own.engine));
+	}
+}
+
+void thread_engine_run(int cpu)
+{
+	const struct timebase base = local_timebase();
+
+	own.cpu = cpu;
+	engine_init(&own.engine, &base);
+	own.engine.quit_when_idle = true;
+	attach_tasks();
+
+	if (calls_any_hyplet_itself())
+		watchdog_start(leave_hyplet);
+	if (sigsetjmp(own.out_of_engine, true))
+		fail_all_tasks();
+	else
+		run_to_end();
 	watchdog_stop();
 
-	if (trouble.reason) {
-		job_blame(job, &trouble);
-		job->failed = true;
-	}
-	if (trouble.reason == HYPLET_RUNAWAY)
-		job->counters.over_budget++;
-	if (job_has_ended(job)) {
-		local_task_finish(&thread_task, job->ended_at);
-		return;
-	}
-	job_make_safe(job);
-	local_task_finish(&thread_task, port_now(&engine));
-}
-
-static void give_order(enum job_order order)
-{
-	job_post(&thread_task.job, order);
-	while (!job_has_answered(&thread_task.job) && !READ_ONCE(thread_task.finished))
-		usleep(ANSWER_POLL_US);
-}
-
-void thread_engine_set(const struct hyplet_set *set)
-{
-	thread_task.job.mail.set = *set;
-	give_order(JOB_SET);
-}
-
-void thread_engine_clear_stats(void)
-{
-	struct hyplet_stats *spare = local_task_spare_stats(&thread_task);
-
-	stats_clear(spare);
-	thread_task.job.mail.stats = spare;
-	give_order(JOB_SWAP_STATS);
+	for (size_t i = 0; i < own.task_count; i++)
+		local_task_finish(&own.tasks[i]->local, own.tasks[i]->local.job.ended_at);
 }

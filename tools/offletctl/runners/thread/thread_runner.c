@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
 /*
- * A task on a pinned SCHED_FIFO thread. It needs no daemon, but shows itself to one if it can.
+ * A task or a circuit on pinned SCHED_FIFO threads, one for each of its cores. It needs no daemon,
+ * but shows itself to one if it can.
  *
  * The main thread writes rows and prints, and may block in that for ever. So whatever reaches the
- * pins has a thread of its own: the engine; the supervisor, which takes direct stops and winds the
+ * pins has a thread of its own: each engine; the supervisor, which takes direct stops and winds the
  * task up; and thread_daemon_serve(), which takes the daemon's orders.
  */
 #include <poll.h>
@@ -22,9 +23,9 @@
 #include "thread_core.h"
 #include "thread_daemon.h"
 #include "thread_engine.h"
+#include "thread_sharing.h"
+#include "thread_spawn.h"
 
-#define PRIORITY 80
-#define STACK_SIZE (1 << 20)
 #define POLL_MS 10
 #define PUBLISH_EVERY_NS 100000000
 #define END_POLL_US 500
@@ -33,21 +34,31 @@
 enum start { START_PENDING, START_MADE, START_CANCELLED };
 static _Atomic enum start start;
 
-static pthread_t engine, supervisor;
-static pthread_barrier_t gate;
+/* There is one for each `cpu` that the file has, with `auto` last. */
+static struct engine_thread {
+	int wanted_cpu;
+	int cpu; /* -1 if it has none, and so no tasks */
+	pthread_t thread;
+	pid_t tid;
+} engines[HYPLET_MAX_PARTS];
+static size_t engine_count;
+
+/* Each engine's thread posts the first, and then waits for the second. */
+static sem_t engine_exists, start_is_decided;
+static pthread_t supervisor;
 static struct beacon self; /* how other processes find this task */
 static struct stop_socket stop_socket;
 static struct earlier_run earlier = { .locker = -1 };
 static int locker = -1; /* keeps the outputs claimed; see common/thread/locker.h */
 static bool memory_is_locked;
-static _Atomic bool engine_is_done, may_release, keep_outputs;
+static _Atomic bool engines_are_done, may_release, keep_outputs;
 
 static void thread_stop(void)
 {
 	enum start pending = START_PENDING;
 
 	atomic_compare_exchange_strong(&start, &pending, START_CANCELLED);
-	local_task_stop(&thread_task);
+	thread_tasks_stop();
 }
 
 /* Clearing @keep releases the outputs at once, even after the stop. */
@@ -58,23 +69,27 @@ static void thread_keep_outputs(bool keep)
 		locker_empty(locker);
 }
 
-static void chores(void)
+static void *run_engine(void *data)
 {
-	gpiod_pins_check();
-	/* Someone has unplugged the core, or moved the thread to what may be another task's. */
-	if (sched_getcpu() != thread_task.config.cpu)
-		thread_engine_leave(HYPLET_CORE_LOST);
+	struct engine_thread *engine = data;
+
+	engine->tid = gettid();
+	sem_post(&engine_exists);
+	await_post(&start_is_decided);
+	if (start == START_MADE)
+		thread_engine_run(engine->cpu);
+	return NULL;
 }
 
-/* It passes the gate twice: to say that it exists, and when the start is made or cancelled. */
-static void *run_engine(void *unused)
+/* The beacon for stops counts only while this thread exists, so it outlasts the other engines. */
+static void *run_first_engine(void *data)
 {
-	self.tid = gettid();
-	pthread_barrier_wait(&gate);
-	pthread_barrier_wait(&gate);
-	if (start == START_MADE)
-		thread_engine_run();
-	engine_is_done = true;
+	run_engine(data);
+	for (size_t i = 1; i < engine_count; i++)
+		pthread_join(engines[i].thread, NULL);
+	if (start != START_MADE)
+		thread_tasks_cancel();
+	engines_are_done = true;
 	return NULL;
 }
 
@@ -84,7 +99,7 @@ static void *run_engine(void *unused)
  */
 static bool ended_in_failure(void)
 {
-	return thread_task.job.failed || (earlier.failed && !thread_task.job.started_ns);
+	return thread_tasks_any_failed() || (earlier.failed && !thread_tasks_any_started());
 }
 
 static void wind_up(void)
@@ -96,18 +111,18 @@ static void wind_up(void)
 	thread_daemon_leave();
 }
 
-/* Returns once the engine is done: with the connection of whoever stopped it, or -1. */
-static int watch_over_engine(void)
+/* Returns once the engines are done: with the connection of whoever stopped it, or -1. */
+static int watch_over_engines(void)
 {
 	u64 published_ns = 0;
 
-	while (!engine_is_done) {
+	while (!engines_are_done) {
 		int caller = stop_socket_accept(&stop_socket);
 
 		if (caller >= 0)
 			thread_stop();
 		if (caller >= 0 && start == START_MADE) {
-			while (!engine_is_done)
+			while (!engines_are_done)
 				usleep(END_POLL_US);
 			return caller;
 		}
@@ -128,7 +143,7 @@ static int watch_over_engine(void)
 
 static void *supervise(void *unused)
 {
-	int caller = watch_over_engine();
+	int caller = watch_over_engines();
 	int result = gpiod_pins_write_failed() ? -EIO : 0;
 
 	wind_up();
@@ -139,70 +154,104 @@ static void *supervise(void *unused)
 	return NULL;
 }
 
-/* A @priority of 0 makes an ordinary thread. */
-static int spawn(pthread_t *thread, void *(*function)(void *), int priority)
+static void plan_engine(int wanted_cpu)
 {
-	pthread_attr_t attributes;
-	int err;
-
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-	if (priority) {
-		pthread_attr_setinheritsched(&attributes, PTHREAD_EXPLICIT_SCHED);
-		pthread_attr_setschedpolicy(&attributes, SCHED_FIFO);
-		pthread_attr_setschedparam(&attributes,
-					   &(struct sched_param){ .sched_priority = priority });
-	}
-	err = pthread_create(thread, &attributes, function, NULL);
-	pthread_attr_destroy(&attributes);
-	if (err == EPERM)
-		return fail(
-			-err,
-			"this process may not use SCHED_FIFO; run it as root, or with `ulimit -r %d`",
-			priority);
-	if (err)
-		return fail(-err, "can't start a thread: %s; raise `ulimit -u`", strerror(err));
-	return 0;
+	for (size_t i = 0; i < engine_count; i++)
+		if (engines[i].wanted_cpu == wanted_cpu)
+			return;
+	engines[engine_count++].wanted_cpu = wanted_cpu;
 }
 
-/* Leaves the engine's thread waiting at the gate, so that a refusal comes before any line moves. */
-static int spawn_engine_and_supervisor(const char *name)
+/* Named cores come first, so that `auto` can't take one of them. */
+static void plan_engines(const struct taskfile *head)
+{
+	bool any_auto = false;
+
+	for (size_t part = 0; part < head->part_count; part++) {
+		if (head->parts[part]->config.cpu == TASKFILE_AUTO_CPU)
+			any_auto = true;
+		else
+			plan_engine(head->parts[part]->config.cpu);
+	}
+	if (any_auto)
+		plan_engine(TASKFILE_AUTO_CPU);
+}
+
+/* Leaves the engines' threads waiting, so that a refusal comes before any line moves. */
+static int spawn_engines_and_supervisor(const struct taskfile *head)
 {
 	int err;
 
-	pthread_barrier_init(&gate, NULL, 2);
-	err = spawn(&engine, run_engine, PRIORITY);
-	if (err)
-		return err;
-	pthread_barrier_wait(&gate);
+	plan_engines(head);
+	sem_init(&engine_exists, false, 0);
+	sem_init(&start_is_decided, false, 0);
+	for (size_t i = 0; i < engine_count; i++) {
+		err = spawn_thread(&engines[i].thread, i == 0 ? run_first_engine : run_engine,
+				   &engines[i], ENGINE_PRIORITY);
+		if (err)
+			return err;
+		await_post(&engine_exists);
+	}
 	self.pid = getpid();
-	COPY_TEXT(self.name, name);
+	self.tid = engines[0].tid;
+	COPY_TEXT(self.name, head->config.name);
 	err = stop_socket_open(&stop_socket, BEACON_STOP, &self, geteuid());
 	if (err)
 		return err;
-	return spawn(&supervisor, supervise, 0);
+	return spawn_thread(&supervisor, supervise, NULL, 0);
+}
+
+static int claim_cores(void)
+{
+	thread_core_give_up_all();
+	for (size_t i = 0; i < engine_count; i++) {
+		struct beacon claimant = self;
+		int cpu;
+
+		claimant.tid = engines[i].tid;
+		cpu = thread_core_claim(&claimant, engines[i].wanted_cpu);
+		/* With no core free for `auto`, its tasks join a named one, as on held cores. */
+		if (cpu == -EBUSY && i > 0 && engines[i].wanted_cpu == TASKFILE_AUTO_CPU)
+			cpu = -1;
+		else if (cpu < 0)
+			return cpu;
+		engines[i].cpu = cpu;
+	}
+	return 0;
+}
+
+static void place_auto_parts(struct taskfile *head)
+{
+	int auto_cpu = engines[engine_count - 1].cpu;
+
+	if (auto_cpu < 0)
+		auto_cpu = engines[0].cpu;
+	for (size_t part = 0; part < head->part_count; part++) {
+		if (head->parts[part]->config.cpu != TASKFILE_AUTO_CPU)
+			continue;
+		head->parts[part]->config.cpu = auto_cpu;
+		thread_tasks[part].local.config.cpu = auto_cpu;
+	}
 }
 
 /*
  * The daemon looks for claims before it unplugs a core, and answers one request at a time. So a
  * core that is still online after its answer will stay so.
  */
-static int find_core(sd_bus **bus, struct taskfile *task)
+static int find_cores(sd_bus **bus, struct taskfile *head)
 {
-	int wanted = task->config.cpu;
-
 	do {
-		int cpu = thread_core_claim(&self, wanted);
+		int claim_err = claim_cores();
 		/* A refusal by the daemon, such as that the task runs already, says more. */
-		auto_free char *no_core = cpu < 0 ? strdup(failure()) : NULL;
+		auto_free char *no_core = claim_err ? strdup(failure()) : NULL;
 		int err = thread_daemon_prepare(bus, &earlier);
 
 		if (err)
 			return err;
-		if (cpu < 0)
-			return fail(cpu, "%s", no_core);
-		task->config.cpu = thread_task.config.cpu = cpu;
-	} while (!thread_core_is_ours());
+		if (claim_err)
+			return fail(claim_err, "%s", no_core);
+	} while (!thread_core_all_are_ours());
+	place_auto_parts(head);
 	return 0;
 }
 
@@ -214,12 +263,12 @@ static int check_not_cancelled(void)
 }
 
 /* Until the daemon has attached the task, an earlier run and its outputs are as they were. */
-static int make_start(sd_bus **bus, struct taskfile *task, struct thread_memory *memory)
+static int make_start(sd_bus **bus, const struct checked *checked, struct thread_memory *memory)
 {
 	enum start pending = START_PENDING;
 	pthread_t server;
 	cpu_set_t others;
-	int err = find_core(bus, task);
+	int err = find_cores(bus, checked->task);
 
 	if (!err)
 		err = check_not_cancelled();
@@ -229,15 +278,21 @@ static int make_start(sd_bus **bus, struct taskfile *task, struct thread_memory 
 	if (!sched_getaffinity(0, sizeof(others), &others))
 		pthread_setaffinity_np(supervisor, sizeof(others), &others);
 
-	locker = gpiod_pins_request(task, &thread_task.job.io, memory, earlier.locker);
+	err = thread_sharing_arrange(checked);
+	if (err)
+		return err;
+	locker = gpiod_pins_request(checked->task, memory, earlier.locker);
 	if (locker < 0)
 		return locker;
+	err = thread_tasks_join(checked);
+	if (err)
+		return err;
 	memory_is_locked = !mlockall(MCL_CURRENT);
 	err = check_not_cancelled();
 	if (!err)
 		err = thread_daemon_attach(bus, locker);
 	if (!err)
-		err = spawn(&server, thread_daemon_serve, 0);
+		err = spawn_thread(&server, thread_daemon_serve, NULL, 0);
 	if (!err)
 		err = check_not_cancelled();
 	if (err)
@@ -247,6 +302,14 @@ static int make_start(sd_bus **bus, struct taskfile *task, struct thread_memory 
 	if (!atomic_compare_exchange_strong(&start, &pending, START_MADE))
 		return check_not_cancelled();
 	return 0;
+}
+
+static bool has_outputs(void)
+{
+	for (size_t part = 0; part < thread_task_count; part++)
+		if (thread_tasks[part].local.config.output_count)
+			return true;
+	return false;
 }
 
 /* These wait until after the start, which a blocked stderr would otherwise hold up. */
@@ -260,7 +323,7 @@ static void warn_once(void)
 	if (!memory_is_locked)
 		fputs("offletctl: can't lock memory, so page faults may add jitter; raise `ulimit -l`\n",
 		      stderr);
-	if (thread_task.config.output_count && thread_daemon_absence())
+	if (has_outputs() && thread_daemon_absence())
 		fprintf(stderr,
 			"offletctl: nothing will make the outputs safe if this process is killed: %s\n",
 			thread_daemon_absence());
@@ -268,71 +331,75 @@ static void warn_once(void)
 
 static int thread_news(size_t part, struct hyplet_news *news)
 {
+	const struct job *job = &thread_tasks[part].local.job;
+
 	warn_once();
 	*news = (struct hyplet_news){
-		.state = engine_is_done ? HYPLET_STOPPED : HYPLET_RUNNING,
-		.started_ns = READ_ONCE(thread_task.job.started_ns),
-		.cycles = READ_ONCE(thread_task.job.io.cycle),
+		.state = engines_are_done ? HYPLET_STOPPED : HYPLET_RUNNING,
+		.started_ns = READ_ONCE(job->started_ns),
+		.cycles = READ_ONCE(job->io.cycle),
 	};
 	return 0;
 }
 
 static int thread_status(size_t part, struct hyplet_status *status)
 {
-	thread_daemon_status(status);
+	thread_daemon_status(part, status);
 	return 0;
 }
 
 static void await_end(void)
 {
 	thread_stop();
-	pthread_join(engine, NULL);
+	pthread_join(engines[0].thread, NULL);
 	pthread_join(supervisor, NULL);
 }
 
 int thread_runner_start(struct runner *runner, sd_bus **bus, const struct checked *checked,
 			const struct loaded *hyplets, const struct options *options)
 {
-	struct taskfile *task = checked->task;
-	const struct loaded *hyplet = checked->files[0] ? &hyplets[0] : NULL;
+	size_t part_count = checked->task->part_count;
 	const struct hyplet_start limits = {
 		.duration_ns = options->duration_ns,
 		.fail_over_ns = options->fail_over_ns,
 	};
-	struct thread_memory *memory = thread_daemon_init(thread_stop);
+	struct thread_memory *memory = thread_daemon_init(part_count, thread_stop);
 	int err;
 
 	if (!memory)
 		return fail_memory();
-	err = thread_engine_init(&task->config, hyplet, &memory->shared, &limits, chores);
+	err = thread_tasks_init(checked, hyplets, memory, &limits);
 	if (err)
 		return err;
-	err = spawn_engine_and_supervisor(task->config.name);
+	err = spawn_engines_and_supervisor(checked->task);
 	if (err)
 		return err;
 
-	err = make_start(bus, task, memory);
+	err = make_start(bus, checked, memory);
 	close_p(&earlier.locker);
 	if (err) {
 		thread_stop();
-		thread_core_give_up();
+		thread_core_give_up_all();
 	}
-	pthread_barrier_wait(&gate);
+	for (size_t i = 0; i < engine_count; i++)
+		sem_post(&start_is_decided);
 	if (err) {
 		await_end();
 		return err;
 	}
 	*runner = (struct runner){
-		.part_count = 1,
-		.fds = { -1 },
+		.part_count = part_count,
 		.poll_ms = POLL_MS,
 		.counter_hz = NSEC_PER_SEC,
-		.shared = { &memory->shared },
 		.news = thread_news,
 		.status = thread_status,
 		.stop = thread_stop,
 		.finish = await_end,
 		.keep_outputs = thread_keep_outputs,
 	};
+	for (size_t part = 0; part < part_count; part++) {
+		runner->fds[part] = -1;
+		runner->shared[part] = &memory[part].shared;
+	}
 	return 0;
 }
