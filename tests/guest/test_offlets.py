@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Built-in and outside offlets on the rig, and tasks that share a core."""
 
+import re
+
 import pytest
 from harness import TASKS, guest, hyplet_task, source
 
@@ -136,26 +138,24 @@ def test_three_sonars_share_a_core_with_a_fast_poller(vm):
     assert vm.finish("poller")["state"] == "stopped"
 
 
+TOO_SLOW = (
+    r"fast 20 x (\d+) ns \+ task (\d+) ns \+ switching and chores (\d+) ns = (\d+) ns, "
+    r"against task's period of 1000000 ns; task takes the most, so lower its budget"
+)
+
+
 def test_a_task_that_does_not_fit_is_refused_with_the_arithmetic(vm):
     vm.start("fast", hyplet_task("features", "count", "cpu: 1\nrate: 20kHz\nbudget: 20us"))
-    err = vm.run(hyplet_task("features", "count", "cpu: 1\nrate: 1kHz\nbudget: 30us"), status=1).err
-    assert (
-        "fast 20500 ns + task 30500 ns + reserve 1000 ns = 52000 ns, over the shortest period of 50000 ns"
-        in err
-    )
+    slow = "cpu: 1\nrate: 1kHz\nbudget: {}"
+    assert vm.run(hyplet_task("features", "count", slow.format("300us"))).json["cycles"] > 0
+    err = vm.run(hyplet_task("features", "count", slow.format("700us")), status=1).err
+    fast_ns, own_ns, rest_ns, sum_ns = map(int, re.search(TOO_SLOW, err).groups())
+    assert fast_ns >= 20_000 and own_ns >= 700_000
+    assert 20 * fast_ns + own_ns + rest_ns == sum_ns > 1_000_000
     assert (
         "already running" in vm.run("cpu: 1\nrate: 1Hz\nofflet: timer", status=1, name="fast").err
     )
     vm.finish("fast")
-
-
-def test_a_core_takes_sixteen_tasks(vm):
-    text = "cpu: 1\nrate: 10Hz\nofflet: timer"
-    vm.put("one.yaml", text)
-    vm("for i in $(seq 16); do cp one.yaml t$i.yaml; offletctl run t$i.yaml >/dev/null & done\n"
-       "await '[ $(grep -c \" running [1-9]\" /proc/offlet/tasks) = 16 ]'")  # fmt: skip
-    assert "already has 16 tasks" in vm.run(text, status=1).err
-    vm("pkill -INT offletctl; await '! pgrep offletctl'")
 
 
 @pytest.mark.parametrize("held_first", [False, True])

@@ -38,6 +38,16 @@ long pair(long now_ns, long a, long b, long c)
 	return 0;
 }
 
+/* `calls` and `seen` are equal between two calls, and differ for most of each. */
+long twins(long now_ns, long a, long b, long c)
+{
+	*(volatile long *)&calls = calls + 1;
+	for (int turns = 0; turns < 200; turns++)
+		__asm__ volatile("" : : : "memory");
+	seen = calls;
+	return 0;
+}
+
 long maths(long now_ns, long a, long b, long c)
 {
 	static char from[100], to[100];
