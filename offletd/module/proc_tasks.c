@@ -3,6 +3,7 @@
 #include "proc_tasks.h"
 
 #include "common/report/report.h"
+#include "common/util/text.h"
 
 /* A later module may add columns after these. */
 enum column { NAME, CPU, STATE, CYCLES, RUNAWAYS, FAULTS, PC, ID, COLUMNS };
@@ -49,10 +50,27 @@ static void fill(struct hyplet_status *status, char *const words[COLUMNS])
 		status->fault.reason = HYPLET_REASONS; /* which reports show as unknown */
 }
 
+/* The task on the last line read, or the circuit that it is a part of */
+struct group {
+	struct text head;
+	__u32 parts;
+};
+
+/* A circuit's members are on the lines after its head's, and are named HEAD:MEMBER. */
+static bool is_next_member(const struct group *group, const char *name)
+{
+	size_t length = strlen(group->head.s);
+
+	return group->parts < HYPLET_MAX_PARTS && !strncmp(name, group->head.s, length) &&
+	       name[length] == ':';
+}
+
 int proc_tasks_status(__u32 id, struct hyplet_status *status)
 {
 	auto_fclose FILE *file = fopen(HYPLET_TASKS_FILE, "re");
 	auto_free char *line = NULL;
+	struct group group = {};
+	bool is_found = false;
 	size_t size = 0;
 
 	if (!file)
@@ -61,10 +79,25 @@ int proc_tasks_status(__u32 id, struct hyplet_status *status)
 	while (getline(&line, &size, file) > 0) {
 		char *words[COLUMNS];
 
-		if (split(line, words) && strtoul(words[ID], NULL, 10) == id) {
-			fill(status, words);
-			return 0;
+		if (!split(line, words))
+			continue;
+		if (!is_next_member(&group, words[NAME])) {
+			if (is_found)
+				break;
+			COPY_TEXT(group.head.s, words[NAME]);
+			group.parts = 0;
 		}
+		if (strtoul(words[ID], NULL, 10) == id) {
+			fill(status, words);
+			status->config.circuit.part = group.parts;
+			is_found = true;
+		}
+		group.parts++;
 	}
-	return fail(-ESRCH, "the task has just been forgotten; see `offletctl status --all`");
+	if (!is_found)
+		return fail(-ESRCH,
+			    "the task has just been forgotten; see `offletctl status --all`");
+	if (group.parts > 1)
+		status->config.circuit.parts = group.parts;
+	return 0;
 }

@@ -24,12 +24,12 @@ struct task *task_find(const char *name)
 	return task;
 }
 
-/* A member's name is its head's, a colon and its own. No other name has a colon. */
+/* A member's name is its head's, a colon and its own. */
 static bool is_member_of(const struct task *task, const struct task *head)
 {
 	size_t length = strlen(head->name);
 
-	return !strncmp(task->name, head->name, length) && task->name[length] == ':';
+	return task->part && !strncmp(task->name, head->name, length) && task->name[length] == ':';
 }
 
 bool task_is_head(const struct task *task)

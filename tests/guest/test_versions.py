@@ -108,6 +108,7 @@ def test_a_module_of_an_unknown_abi_gives_up_its_tasks_and_cores(vm):
     unknown = f"LD_PRELOAD={LAB}/unknown_abi.so"
     vm.start("brake", SLOW_HIGH.replace("GPIO17", "GPIO18"))
     vm.signal("brake", "KILL")
+    vm.run("tasks: {a: &t {rate: 10Hz, offlet: timer}, b: *t}", name="duo")
     vm.start("motor", SLOW_HIGH)
     vm(f"{STOP_DAEMON}; {unknown} {RESPAWN_DAEMON}")
 
@@ -115,6 +116,7 @@ def test_a_module_of_an_unknown_abi_gives_up_its_tasks_and_cores(vm):
     assert (tasks["motor"]["state"], tasks["motor"]["cpu"]) == ("running", 1)
     assert tasks["motor"]["cycles"] > 0 and "another version" in tasks["motor"]["description"]
     assert (tasks["brake"]["state"], tasks["brake"]["fault"]["reason"]) == ("failed", "unknown")
+    assert [member["name"] for member in vm.status("duo")["tasks"]] == ["duo:a", "duo:b"]
     for verb in ("set motor left=0", "watch motor", "stats motor --reset", "reload motor.yaml"):
         assert "another version" in vm(f"offletctl {verb}", 1).err
     assert "of offlet-dkms" in vm(f"offletctl run {TIMER}", 1).err
