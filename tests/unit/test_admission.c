@@ -168,6 +168,22 @@ static void a_long_slow_call_fits_beside_a_fast_task(void **state)
 	assert_int_equal(admission.victim, 1);
 }
 
+/* It ranks with its program's periodic hyplet, and its clients may keep it busy for ever. */
+static void an_embedded_server_leaves_slower_tasks_no_time(void **state)
+{
+	set_timer(0, MS, 5 * US);
+	set_timer(1, 10 * MS, 2 * MS);
+	set_timer(2, MS, 100 * US);
+	tasks[2].config.trigger = HYPLET_ON_MAILBOX;
+	assert_true(today_admits(3));
+
+	tasks[0].config.program = 1;
+	tasks[2].config.program = 1;
+	assert_false(today_admits(3));
+	assert_int_equal(admission.victim, 1);
+	assert_int_equal(admission.culprit, 2);
+}
+
 static void a_core_takes_only_so_many_tasks(void **state)
 {
 	for (unsigned int i = 0; i <= HYPLET_CORE_TASKS; i++)
@@ -182,6 +198,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_set_that_the_release_admitted_still_is),
 		cmocka_unit_test(a_long_slow_call_fits_beside_a_fast_task),
+		cmocka_unit_test(an_embedded_server_leaves_slower_tasks_no_time),
 		cmocka_unit_test(a_core_takes_only_so_many_tasks),
 	};
 

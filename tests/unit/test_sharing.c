@@ -34,6 +34,7 @@ static struct subject {
 	u64 ready_ns; /* when its offlet's wait is over */
 	u64 due_ns; /* of the cycle in progress */
 	u64 longest_response_ns;
+	u64 param, param_at_call;
 	u64 served_ns; /* when it last had the core */
 } subjects[HYPLET_CORE_TASKS];
 
@@ -97,6 +98,19 @@ static bool all_have_started(void)
 	return true;
 }
 
+static void keep_setting_parameters(void)
+{
+	for (unsigned int i = 0; i < count; i++) {
+		struct job *job = &core.tasks[i].job;
+
+		if (!job_has_answered(job))
+			continue;
+		job->params[0] = &subjects[i].param;
+		job->mail.set = (struct hyplet_set){ .mask = 1, .bits = { core.ns } };
+		job_post(job, JOB_SET);
+	}
+}
+
 /* The run goes on for run_ns after the last task has started. */
 static void do_chores(struct model_core *own)
 {
@@ -105,6 +119,7 @@ static void do_chores(struct model_core *own)
 	pay_for_choice(own);
 	work(NULL, ns - COUNTER_READS_NS);
 	has_paid_for_choice = false;
+	keep_setting_parameters();
 	if (!all_have_started()) {
 		require(core.ns < LATEST_START_NS, "a task can't get started");
 		return;
@@ -137,6 +152,7 @@ static void begin_call(struct model_task *task)
 {
 	pay_for_choice(&core);
 	task->job.call.left_ns *= overrun_factor;
+	subjects[task->index].param_at_call = subjects[task->index].param;
 	for (const struct model_task *other = core.tasks; other < core.tasks + count; other++)
 		if (other != task && other->job.call.is_unfinished && task->config.program)
 			require(other->config.program != task->config.program,
@@ -149,6 +165,8 @@ static struct port_outcome end_call(struct model_task *task)
 	enum kind kind = subjects[task->index].kind;
 	bool is_extra = task->job.io.args[JOB_ARG_IS_EXTRA_CALL];
 
+	require(subjects[task->index].param == subjects[task->index].param_at_call,
+		"task %u's parameter changed in the middle of a call", task->index);
 	if (kind == ASKS_ALWAYS)
 		task->shared.next_ns = task->job.call.now_ns + 1;
 	if (kind == ASKS_ONCE && !is_extra)
@@ -217,33 +235,44 @@ static u64 invent_period_ns(u64 shortest_ns)
 	return pick_scale(shortest_ns, 40 * shortest_ns);
 }
 
-static void invent_subject(struct subject *subject, u64 shortest_ns, bool is_in_phase)
+/* It is in phase with the others, and its offlet costs nothing. */
+static struct subject *add_subject(enum kind kind, u64 period_ns, u64 budget_ns)
 {
-	enum kind kind = pick(0, 2) ? PLAIN : pick(0, KINDS);
-	u64 period_ns = invent_period_ns(shortest_ns), divisor = pick(1, 4);
-	struct hyplet_config *config = &subject->config;
+	struct subject *subject = &subjects[count++];
 
-	if (kind == WAITS)
-		period_ns += 4 * LONGEST_WAIT_NS;
 	*subject = (struct subject){
 		.kind = kind,
-		.config = model_periodic(period_ns * divisor + pick(0, divisor), divisor,
-					 pick_scale(100, period_ns / 8)),
-		.ops = { .cost_ns = pick_scale(1, shortest_ns / 8),
-			 .repeats = kind == ASKS_ONCE || kind == ASKS_ALWAYS,
+		.config = model_periodic(period_ns, 1, budget_ns),
+		.ops = { .repeats = kind == ASKS_ONCE || kind == ASKS_ALWAYS,
 			 .begin = costly_begin,
 			 .finish = costly_finish },
 	};
-	if (is_in_phase)
-		config->phase_ns = 0;
+	subject->config.phase_ns = 0;
 	if (kind == NO_HYPLET)
-		config->flags = 0;
-	else if (!pick(0, 8))
-		config->program = 1;
+		subject->config.flags = 0;
 	if (kind == WAITS || kind == ON_DEMAND)
 		subject->ops.poll = costly_poll;
 	if (kind == ON_DEMAND)
-		config->trigger = HYPLET_ON_ROUTED_IRQ;
+		subject->config.trigger = HYPLET_ON_ROUTED_IRQ;
+	return subject;
+}
+
+static void invent_subject(u64 shortest_ns, bool is_in_phase)
+{
+	enum kind kind = pick(0, 2) ? PLAIN : pick(0, KINDS);
+	u64 period_ns = invent_period_ns(shortest_ns), divisor = pick(1, 4);
+	struct subject *subject;
+
+	if (kind == WAITS)
+		period_ns += 4 * LONGEST_WAIT_NS;
+	subject = add_subject(kind, period_ns, pick_scale(100, period_ns / 8));
+	subject->config.period_ns = period_ns * divisor + pick(0, divisor);
+	subject->config.period_divisor = divisor;
+	subject->ops.cost_ns = pick_scale(1, shortest_ns / 8);
+	if (!is_in_phase)
+		subject->config.phase_ns = pick(0, period_ns);
+	if (kind != NO_HYPLET && !pick(0, 8))
+		subject->config.program = 1;
 }
 
 static bool first_few_fit(unsigned int few, enum admission_verdict worst)
@@ -289,7 +318,7 @@ static void invent_set(enum admission_verdict worst)
 
 		count = 0;
 		for (unsigned int tries = 0; tries < 2 * wanted && count < wanted; tries++) {
-			invent_subject(&subjects[count++], shortest_ns, is_in_phase);
+			invent_subject(shortest_ns, is_in_phase);
 			if (count > 1 && !fits(worst))
 				count--;
 		}
@@ -336,6 +365,7 @@ static void begin_round(unsigned int number)
 {
 	round_number = number;
 	srandom(number + 1);
+	count = 0;
 	check_work = NULL;
 	overrun_factor = 1;
 }
@@ -506,12 +536,61 @@ static void an_overloaded_core_starves_nobody(void **state)
 	}
 }
 
+/* Cases that random sets seldom meet */
+
+static void polls_take_their_turn_like_any_task(void **state)
+{
+	begin_round(0);
+	add_subject(ON_DEMAND, MS, US)->ops.cost_ns = 30 * US;
+	for (int i = 0; i < 8; i++)
+		add_subject(PLAIN, MS, 110 * US);
+	/* This one makes the run long. */
+	add_subject(NO_HYPLET, 50 * MS, 0);
+	fill_the_core(&subjects[1].config, ADMITTED_IN_TURNS);
+	assert_true(fits_as_each_joins(ADMITTED_IN_TURNS) && !is_by_priority());
+	run_set();
+	for (unsigned int i = 0; i < count; i++)
+		check_no_miss(&core.tasks[i]);
+}
+
+static void waiting_behind_an_overlong_call_starves_no_faster_task(void **state)
+{
+	begin_round(0);
+	add_subject(PLAIN, 100 * US, US);
+	add_subject(PLAIN, 10 * MS, 7 * MS);
+	add_subject(PLAIN, 10 * MS, US);
+	assert_true(fits_as_each_joins(ADMITTED_BY_PRIORITY));
+	overrun_factor = 4;
+	check_work = check_waits;
+	run_set();
+}
+
+/* The last to join raises the rank of a hyplet that may have been waiting for milliseconds. */
+static void a_rise_in_rank_delays_no_faster_task(void **state)
+{
+	for (unsigned int round = 0; round < 10; round++) {
+		begin_round(round);
+		add_subject(PLAIN, 100 * US, US);
+		add_subject(PLAIN, 10 * MS, 6 * MS);
+		add_subject(PLAIN, 20 * MS, 150 * US)->config.program = 1;
+		while (count < 20)
+			add_subject(NO_HYPLET, 20 * MS, 0);
+		add_subject(PLAIN, 5 * MS, US)->config.program = 1;
+		assert_true(fits_as_each_joins(ADMITTED_BY_PRIORITY));
+		check_work = check_room;
+		run_set();
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(an_admitted_set_never_misses),
 		cmocka_unit_test(nothing_runs_into_a_faster_deadline),
 		cmocka_unit_test(an_overloaded_core_starves_nobody),
+		cmocka_unit_test(polls_take_their_turn_like_any_task),
+		cmocka_unit_test(waiting_behind_an_overlong_call_starves_no_faster_task),
+		cmocka_unit_test(a_rise_in_rank_delays_no_faster_task),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -18,6 +18,8 @@
 /* From @least up to but not including @most. random() starts from the same seed in every run. */
 static inline uint64_t pick(uint64_t least, uint64_t most)
 {
+	if (least >= most)
+		abort();
 	return least + ((uint64_t)random() << 31 | random()) % (most - least);
 }
 
