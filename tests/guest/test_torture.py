@@ -4,16 +4,56 @@
 import random
 
 import pytest
-from harness import CPUS, HIGH, LONG, START_DAEMON, TASKS, TIMER, guest
+from harness import CPUS, HIGH, LAB, LONG, START_DAEMON, TASKS, TIMER, guest
 
 HOURS = 4 * 3600
+
+# malloc's caches let a heap creep with no leak, and its spare room hides a small one.
+EXACT_HEAP = ":".join(
+    f"glibc.malloc.{name}=0" for name in ("tcache_count", "mxfast", "top_pad", "trim_threshold")
+)
+
+# Like HIGH, it drives GPIO17 high for as long as it runs, but through a wire and an interlock.
+HIGH_CIRCUIT = f"""
+tasks:
+  knob:
+    rate: 200Hz
+    budget: 100us
+    hyplet: {{file: {LAB}/features.so, function: pair, params: {{left: 1, right: 1}}}}
+  drive:
+    rate: 1kHz
+    budget: 100us
+    offlet: {{type: poller, outputs: {{out: GPIO17}}}}
+    hyplet: {{file: {LAB}/features.so, function: mirror, params: {{left: knob.calls}}}}
+    safe_if: [knob.wrong]
+record: {{rate: 100Hz, values: [knob.calls]}}
+"""
+
+# Two values of one call cross from core to core, and the judge counts each time that they differ.
+ACROSS_CORES = f"""
+tasks:
+  twins:
+    cpu: 1
+    rate: 2kHz
+    budget: 5us
+    hyplet: {{file: {LAB}/features.so, function: twins}}
+  judge:
+    cpu: 2
+    rate: 1900Hz
+    budget: 5us
+    hyplet:
+      file: {LAB}/features.so
+      function: pair
+      params: {{left: twins.calls, right: twins.seen}}
+"""
 
 
 def footprint(vm):
     """With every task forgotten: the module's allocations, and the daemon's descriptors and data."""
     vm.check_nothing_is_left()
     vm(
-        "for task in $(awk 'NR > 1 { print $1 }' /proc/offlet/tasks); do offletctl reset $task; done"
+        "for task in $(awk 'NR > 1 && $1 !~ /:/ { print $1 }' /proc/offlet/tasks); do"
+        " offletctl reset $task; done"
     )
     vm("offletctl status; await 'grep -x 1 /proc/offlet/allocations'")
     assert vm(f"cat {CPUS}/offline").out == "\n"
@@ -22,14 +62,18 @@ def footprint(vm):
 
 def test_many_holds_and_many_tasks_under_load_leave_memory_flat(vm):
     vm.put("high.yaml", HIGH)
+    vm.put("circuit.yaml", HIGH_CIRCUIT)
+    vm("pkill offletd; await '! pgrep offletd'")
+    vm(f"export GLIBC_TUNABLES={EXACT_HEAP}; {START_DAEMON}")
     # Each run takes the core, starts and stops the task, and returns the core.
     cycle = (
-        f"offletctl run high.yaml --for 5ms >/dev/null; read cpus <{CPUS}/online; [ $cpus = 0-1 ]"
+        "for file in high.yaml circuit.yaml; do offletctl run $file --for 5ms >/dev/null;"
+        f" read cpus <{CPUS}/online; [ $cpus = 0-1 ]; done"
     )
     vm(f"{cycle}; {cycle}")
     before = footprint(vm)
     vm(
-        f"load start; for _ in $(seq {1000 if LONG else 5}); do {cycle}; done; load stop",
+        f"load start; for _ in $(seq {500 if LONG else 3}); do {cycle}; done; load stop",
         seconds=HOURS,
     )
     assert footprint(vm) == before and vm.edges()[-1][1] == 0
@@ -37,8 +81,8 @@ def test_many_holds_and_many_tasks_under_load_leave_memory_flat(vm):
 
 def test_signals_at_random_moments(vm):
     chance = random.Random(7)
-    vm.put("high.yaml", HIGH)
-    for _ in range(100 if LONG else 10):
+    for attempt in range(100 if LONG else 10):
+        vm.put("high.yaml", HIGH_CIRCUIT if attempt % 2 else HIGH)
         victim = chance.choice(["$task", "$task", "$(pgrep offletd)", "$client"])
         signal = chance.choice(["KILL", "KILL", "STOP"])
         vm(
@@ -53,11 +97,12 @@ def test_signals_at_random_moments(vm):
     footprint(vm)
 
 
-def test_each_allocation_and_firmware_call_fails_in_turn(vm):
-    vm.put("high.yaml", HIGH)
+def count_refusals(vm, text, first, stride):
+    """Run the task again and again, while one step after another of its set-up fails."""
+    vm.put("high.yaml", text)
     script = """
         knob=/sys/module/hyplet/parameters/fail_step
-        for ((step = 1; ; step += (step < 22 ? 1 : STRIDE))); do
+        for ((step = FIRST; ; step += (step < 22 ? 1 : STRIDE))); do
             echo $step >$knob
             offletctl run high.yaml --for 1ms >/dev/null 2>&1 || echo refused
             left=$(cat $knob); echo 0 >$knob
@@ -66,7 +111,13 @@ def test_each_allocation_and_firmware_call_fails_in_turn(vm):
         done
         offletctl status >/dev/null || true
     """
-    assert vm(f"STRIDE={1 if LONG else 17}; {script}", seconds=HOURS).out.count("refused") > 10
+    return vm(f"FIRST={first} STRIDE={stride}; {script}", seconds=HOURS).out.count("refused")
+
+
+def test_each_allocation_and_firmware_call_fails_in_turn(vm):
+    assert count_refusals(vm, HIGH, first=1, stride=1 if LONG else 17) > 10
+    # The first steps take the core, and are the same for a circuit.
+    assert count_refusals(vm, HIGH_CIRCUIT, first=22, stride=1 if LONG else 23) > 2
     footprint(vm)
     assert vm.edges()[-1][1] == 0
     vm(
@@ -78,7 +129,8 @@ def test_nonsense_in_requests_and_shared_memory(vm):
     vm.start("neighbour", "cpu: 1\nrate: 100Hz\nofflet: timer")
     started = vm(f"pkill offletd; nonsense 1 {10000 if LONG else 400}", seconds=HOURS).out
     vm(START_DAEMON)
-    assert int(started) > 10
+    tasks, circuits = map(int, started.split())
+    assert tasks > 10 and circuits > 10
     assert vm.finish("neighbour")["state"] == "stopped"
     footprint(vm)
 
@@ -91,7 +143,15 @@ def test_a_soak_on_two_held_cores(vm, seconds):
         text = vm(f"cat {TASKS}/{name}.yaml").out
         vm.start(name, f"cpu: {cpu}\n{text}" + "budget: 5us\n" * ("budget" not in text))
     vm.start("timer", "cpu: 2\n" + vm(f"cat {TIMER}").out)
-    vm(f"sleep {seconds}", seconds=HOURS)
+    vm.start("across", ACROSS_CORES)
+    vm(
+        f"end=$((SECONDS + {seconds}))\n"
+        "while ((SECONDS < end)); do offletctl set across twins.left=$SECONDS; sleep 1; done",
+        seconds=HOURS,
+    )
+    across = vm.finish("across")
+    judged = across["tasks"][1]["values"]
+    assert across["state"] == "stopped" and judged["calls"] > 0 and judged["wrong"] == 0
     for name in [*names, "timer"]:
         report = vm.finish(name)
         print(name, report["cycles"], "cycles")

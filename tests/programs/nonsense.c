@@ -2,15 +2,27 @@
 /*
  * usage: nonsense SEED ROUNDS
  * Spoils valid requests a few words at a time, so that they get deep into the module, and scribbles
- * over the memory that it shares. The daemon must be stopped, and CPU 1 held.
+ * over the memory that it shares. The daemon must be stopped, and CPU 1 held. Prints how many
+ * tasks and how many circuits started.
  */
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
 #include "check.h"
 #include "uapi/abi.h"
+
+#define MOST_PARTS 4
+
+struct circuit {
+	__u32 parts;
+	int tasks[MOST_PARTS];
+	struct hyplet_shared *rings[MOST_PARTS];
+	struct hyplet_link links[MOST_PARTS * HYPLET_LINK_KINDS];
+	size_t link_count;
+};
 
 static __u64 wild(void)
 {
@@ -30,54 +42,97 @@ static void spoil(void *request, size_t size)
 		       random() % 2 ? 4 : 8);
 }
 
-static int create(int control)
+static struct hyplet_config valid_config(void)
 {
-	struct hyplet_create request = { { .name = "nonsense",
-					   .offlet = "poller",
-					   .flags = random() % 2,
-					   .trigger = random() % 2 ? 0 : random() % HYPLET_TRIGGERS,
-					   .cpu = 1,
-					   .input_count = 1,
-					   .output_count = 1,
-					   .period_ns = 1000000,
-					   .period_divisor = 1,
-					   .budget_ns = 100000,
-					   .memory_limit = 1 << 20,
-					   .interrupt.line = { "l", "offlet-rig", 42 },
-					   .inputs = { { "a", "offlet-rig", 40 } },
-					   .outputs = { { "b", "offlet-rig", 41 } } } };
-	struct hyplet_config *config = &request.config;
+	return (struct hyplet_config){ .name = "nonsense",
+				       .offlet = "poller",
+				       .flags = HYPLET_TASK_HAS_HYPLET,
+				       .cpu = 1,
+				       .input_count = 1,
+				       .output_count = 1,
+				       .period_ns = 1000000,
+				       .period_divisor = 1,
+				       .budget_ns = 100000,
+				       .memory_limit = 1 << 20,
+				       .interrupt.line = { "l", "offlet-rig", 42 },
+				       .inputs = { { "a", "offlet-rig", 40 } },
+				       .outputs = { { "b", "offlet-rig", 41 } } };
+}
 
+static void choose_any_trigger(struct hyplet_config *config)
+{
+	config->trigger = random() % HYPLET_TRIGGERS;
 	if (HYPLET_IS_ONLINE(config->trigger))
 		config->cpu = -1;
+}
+
+static void spoil_config(struct hyplet_config *config)
+{
 	spoil(&config->flags, (char *)config->inputs - (char *)&config->flags);
 	spoil(&config->outputs[0].offset, 24);
 	/* A long budget is legal, and would only make this slow. */
 	config->budget_ns %= 1000000;
+}
+
+static int create(int control)
+{
+	struct hyplet_create request = { valid_config() };
+
+	if (random() % 2)
+		request.config.flags = 0;
+	if (random() % 2)
+		choose_any_trigger(&request.config);
+	spoil_config(&request.config);
 	return ioctl(control, HYPLET_CREATE, &request);
 }
 
-/* The hyplet is a page of nonsense too, or else a bare return. */
-static void seal(int task, char *memory, void *rings)
+static struct hyplet_shared *map_rings(int task)
 {
+	struct hyplet_shared *shared =
+		mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED, task, 0);
+
+	CHECK(shared != MAP_FAILED);
+	return shared;
+}
+
+static void scribble(struct hyplet_shared *shared)
+{
+	for (size_t word = 0; word < offsetof(struct hyplet_shared, print_slots) / 8; word++)
+		((__u64 *)shared)[word] = wild();
+}
+
+/* The hyplet is a bare return. With @is_spoilt it may be a page of nonsense instead. */
+static void seal(int task, void *rings, bool is_spoilt)
+{
+	static char memory[2 * 16384] PAGE_ALIGNED;
 	size_t page = getpagesize();
+	__u64 text = (__u64)memory, data = text + page;
 	struct hyplet_region regions[] = {
-		{ (__u64)memory, page, HYPLET_TEXT },
-		{ (__u64)memory + page, page, HYPLET_DATA },
+		{ text, page, HYPLET_TEXT },
+		{ data, page, HYPLET_DATA },
 		{ (__u64)rings, (sizeof(struct hyplet_shared) + page - 1) & -page, HYPLET_RINGS }
 	};
-	struct hyplet_seal request = { (__u64)regions,
-				       3,
-				       (__u64)memory,
-				       (__u64)memory + page,
-				       (__u64)memory + 2 * page,
-				       .values = { 1, { { "v", .bits = (__u64)memory + page } } } };
+	struct hyplet_seal request = {
+		.regions = (__u64)regions,
+		.region_count = 3,
+		.entry = text,
+		.stack_bottom = data,
+		.stack_top = data + page,
+		.values = { 1, { { "v", .bits = data } } },
+		.params = { 2,
+			    { { "wired", random() % 2, .bits = data + 8, random() % 2, wild(),
+				wild() },
+			      { "free", .bits = data + 16 } } },
+	};
 
+	*(__u64 *)(memory + page) = wild();
 	for (size_t i = 0; i < page / 4; i++)
-		((__u32 *)memory)[i] = random() % 2 ? 0xd65f03c0 : (__u32)mrand48();
-	spoil(regions, random() % 2 ? sizeof(regions) : 8);
-	spoil(&request,
-	      random() % 2 ? offsetof(struct hyplet_seal, values.at[1]) : sizeof(request));
+		((__u32 *)memory)[i] = is_spoilt && random() % 2 ? (__u32)mrand48() : 0xd65f03c0;
+	if (is_spoilt) {
+		spoil(regions, random() % 2 ? sizeof(regions) : 8);
+		spoil(&request,
+		      random() % 2 ? offsetof(struct hyplet_seal, values.at[1]) : sizeof(request));
+	}
 	ioctl(task, HYPLET_SEAL, &request);
 }
 
@@ -88,6 +143,8 @@ static void knock(int task, int control)
 
 	CHECK(ioctl(task, HYPLET_INFO, argument) && ioctl(task, HYPLET_CREATE, argument) &&
 	      ioctl(task, HYPLET_SET, argument));
+	CHECK(ioctl(task, HYPLET_CREATE_CIRCUIT, argument) &&
+	      ioctl(task, HYPLET_SET_CIRCUIT, argument));
 	CHECK(ioctl(task, HYPLET_CORE_STOP, argument) && ioctl(task, HYPLET_WATCH, argument) &&
 	      errno == ENOTTY);
 	for (size_t i = 0; i < 64; i++)
@@ -96,31 +153,32 @@ static void knock(int task, int control)
 	ioctl(task,
 	      _IOC(random() % 4, HYPLET_IOC, 0x60 + random() % 3, random() % sizeof(argument)),
 	      argument);
+	CHECK(ioctl(task, HYPLET_OPEN_PART, argument) < 0);
 	ioctl(task, HYPLET_STATUS, argument);
 	ioctl(task, HYPLET_LOCATE, random() % 2 ? argument : (void *)wild());
 	CHECK(ioctl(control, _IOWR(HYPLET_IOC, 0x41 + random() % 6, struct hyplet_core),
 		    argument) ||
 	      !argument[1]);
+	CHECK(ioctl(control, HYPLET_CREATE_CIRCUIT, argument) < 0 &&
+	      ioctl(control, HYPLET_SET_CIRCUIT, argument));
 	CHECK(ioctl(control, HYPLET_SET, argument) && ioctl(control, HYPLET_STOP, argument));
 }
 
-static int round_once(int control)
+/* Each kind of round returns whether its task started. */
+static bool round_with_a_task(int control)
 {
-	static char memory[2 * 16384] PAGE_ALIGNED;
 	struct hyplet_start start = { wild(), wild() };
-	int task = create(control), started;
 	struct hyplet_shared *shared;
+	int task = create(control);
+	bool has_started;
 
 	if (task < 0)
-		return 0;
-	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED, task, 0);
-	CHECK(shared != MAP_FAILED);
-	seal(task, memory, shared);
-	started = !ioctl(task, HYPLET_START, &start);
+		return false;
+	shared = map_rings(task);
+	seal(task, shared, true);
+	has_started = !ioctl(task, HYPLET_START, &start);
 	for (int i = 0; i < 3; i++) {
-		for (size_t word = 0; word < offsetof(struct hyplet_shared, print_slots) / 8;
-		     word++)
-			((__u64 *)shared)[word] = wild();
+		scribble(shared);
 		knock(task, control);
 		usleep(1000);
 	}
@@ -128,17 +186,166 @@ static int round_once(int control)
 		ioctl(task, HYPLET_STOP, &task);
 	munmap(shared, sizeof(*shared));
 	close(task);
-	return started;
+	return has_started;
+}
+
+/* A circuit takes many requests. If each were spoilt, none would ever start. */
+static bool is_unlucky(void)
+{
+	return random() % 6 == 0;
+}
+
+static __u32 any_part(const struct circuit *circuit)
+{
+	CHECK(circuit->parts);
+	return random() % circuit->parts;
+}
+
+/* Each member has a wire and a condition, and a column in the record. */
+static void invent_links(struct circuit *circuit)
+{
+	for (__u32 part = 1; part < circuit->parts; part++) {
+		for (__u32 kind = 0; kind < HYPLET_LINK_KINDS; kind++)
+			circuit->links[circuit->link_count++] = (struct hyplet_link){
+				.kind = kind,
+				.reader = kind == HYPLET_LINK_RECORD ? 0 : part,
+				.source = 1 + random() % (circuit->parts - 1),
+				.is_column = random() % 2,
+				.is_negated = random() % 2,
+				.least = wild(),
+				.most = wild(),
+				.name = "a.b",
+			};
+	}
+}
+
+static struct hyplet_config part_config(const struct circuit *circuit, __u32 part)
+{
+	struct hyplet_config config = valid_config();
+
+	config.circuit = (struct hyplet_membership){ circuit->parts, part, random() % MOST_PARTS };
+	for (size_t i = 0; i < circuit->link_count; i++) {
+		config.circuit.reads += circuit->links[i].reader == part;
+		config.circuit.feeds += circuit->links[i].source == part;
+	}
+	config.period_ns <<= random() % 3;
+	config.outputs[0].offset = 42 + part;
+	if (part) {
+		snprintf(config.name, sizeof(config.name), "tangle:m%u", part);
+		return config;
+	}
+	strcpy(config.name, "tangle");
+	strcpy(config.offlet, HYPLET_HEAD_OFFLET);
+	config.flags = 0;
+	config.input_count = 0;
+	config.output_count = 0;
+	return config;
+}
+
+static int create_circuit(int control, const struct circuit *circuit)
+{
+	static struct hyplet_config configs[HYPLET_MAX_PARTS];
+	struct hyplet_create_circuit request = { (__u64)configs, circuit->parts };
+
+	for (__u32 part = 0; part < circuit->parts; part++)
+		configs[part] = part_config(circuit, part);
+	if (is_unlucky())
+		choose_any_trigger(&configs[any_part(circuit)]);
+	if (is_unlucky())
+		spoil_config(&configs[any_part(circuit)]);
+	if (is_unlucky())
+		spoil(&request, offsetof(struct hyplet_create_circuit, why));
+	return ioctl(control, HYPLET_CREATE_CIRCUIT, &request);
+}
+
+/* Only a head opens parts, and only its members. */
+static void open_members(struct circuit *circuit)
+{
+	int head = circuit->tasks[0];
+
+	CHECK(ioctl(head, HYPLET_OPEN_PART, &(__u32){ 0 }) < 0);
+	CHECK(ioctl(head, HYPLET_OPEN_PART, &circuit->parts) < 0);
+	circuit->rings[0] = map_rings(head);
+	for (__u32 part = 1; part < circuit->parts; part++) {
+		int member = ioctl(head, HYPLET_OPEN_PART, &part);
+
+		CHECK(member >= 0 && ioctl(member, HYPLET_OPEN_PART, &part) < 0);
+		circuit->tasks[part] = member;
+		circuit->rings[part] = map_rings(member);
+		seal(member, circuit->rings[part], is_unlucky());
+	}
+}
+
+static bool start_circuit(struct circuit *circuit)
+{
+	struct hyplet_start start = { .links = (__u64)circuit->links,
+				      .link_count = circuit->link_count };
+
+	CHECK(ioctl(circuit->tasks[1], HYPLET_START, &start) < 0);
+	if (random() % 3 == 0)
+		spoil(&circuit->links[random() % circuit->link_count], sizeof(circuit->links[0]));
+	if (is_unlucky())
+		spoil(&start, offsetof(struct hyplet_start, why));
+	return !ioctl(circuit->tasks[0], HYPLET_START, &start);
+}
+
+static void set_circuit(int control, const struct circuit *circuit, __u32 id)
+{
+	struct hyplet_set_circuit request = { id };
+
+	for (__u32 part = 1; part < circuit->parts; part++)
+		request.parts[part] = (struct hyplet_set){ .mask = 1 << 1, .bits[1] = wild() };
+	if (is_unlucky())
+		request.parts[random() % HYPLET_MAX_PARTS].mask = wild();
+	if (is_unlucky())
+		spoil(&request, sizeof(request));
+	ioctl(control, HYPLET_SET_CIRCUIT, &request);
+}
+
+static bool round_with_a_circuit(int control)
+{
+	struct circuit circuit = { .parts = 2 + random() % (MOST_PARTS - 1) };
+	__u32 id, first_to_close = any_part(&circuit);
+	bool has_started;
+
+	invent_links(&circuit);
+	circuit.tasks[0] = create_circuit(control, &circuit);
+	if (circuit.tasks[0] < 0)
+		return false;
+	open_members(&circuit);
+	id = circuit.rings[any_part(&circuit)]->id;
+	set_circuit(control, &circuit, id);
+	has_started = start_circuit(&circuit);
+	for (int i = 0; i < 3; i++) {
+		usleep(3000);
+		set_circuit(control, &circuit, id);
+		knock(circuit.tasks[any_part(&circuit)], control);
+		if (is_unlucky())
+			scribble(circuit.rings[any_part(&circuit)]);
+	}
+	if (random() % 2)
+		ioctl(circuit.tasks[any_part(&circuit)], HYPLET_STOP, &id);
+	for (__u32 i = 0; i < circuit.parts; i++) {
+		__u32 part = (first_to_close + i) % circuit.parts;
+
+		munmap(circuit.rings[part], sizeof(struct hyplet_shared));
+		close(circuit.tasks[part]);
+	}
+	return has_started;
 }
 
 int main(int argc, char **argv)
 {
-	int control = open("/dev/hyplet", O_RDWR), started = 0;
+	int control = open("/dev/hyplet", O_RDWR), tasks = 0, circuits = 0;
 
 	CHECK(argc == 3 && control >= 0);
 	srandom(strtoul(argv[1], NULL, 0));
-	for (long rounds = strtol(argv[2], NULL, 0); rounds; rounds--)
-		started += round_once(control);
-	printf("%d\n", started);
+	for (long rounds = strtol(argv[2], NULL, 0); rounds; rounds--) {
+		if (rounds % 5)
+			tasks += round_with_a_task(control);
+		else
+			circuits += round_with_a_circuit(control);
+	}
+	printf("%d %d\n", tasks, circuits);
 	return 0;
 }

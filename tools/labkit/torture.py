@@ -8,8 +8,9 @@ from . import checks, fuzzing, mutants
 FUZZ_SECONDS = 600
 DEBUG_TESTS = (
     "(test_spine or test_hyplets or test_library or test_offlets or test_interrupts or test_events"
-    " or test_torture) and not (kexec or kprobe or crowd)"
+    " or test_circuits or test_torture) and not (kexec or kprobe or crowd)"
 )
+PROPERTY_TESTS = "(test_unit and (test_admission or test_sharing or test_wires))"
 
 
 def _wide() -> int:
@@ -26,7 +27,8 @@ def _fuzz() -> int:
 
 def _long() -> int:
     return checks.run_pytest(
-        ["-k", "test_torture or crowd or test_dkms"], {"OFFLET_TORTURE": "long"}
+        ["-k", f"test_torture or crowd or test_dkms or {PROPERTY_TESTS}"],
+        {"OFFLET_TORTURE": "long", "OFFLET_ROUNDS_TIMES": "30"},
     )
 
 
