@@ -17,7 +17,7 @@ and times in nanoseconds are longs, of 64 bits. Each hyplet declares a budget:
 # DEVICES
 
 These are for a poller. One that can't obey a parameter prints why, once for each
-change. All but motor work without floating point.
+change. All but duty and motor work without floating point.
 
 ## quadrature
 
@@ -64,7 +64,18 @@ while no period is known.
 
 Output out. One pulse of width_ns in each period; a period or more is fully
 on. With timeout_ns, it is off unless *offletctl set* has run within that
-time, so it also starts off. It is off while either is negative.
+time, so it also starts off. It is off while either is negative. width_ns is a long,
+so a pid can't feed it: use duty for that.
+
+## duty
+
+Output out, for a load that has no direction, such as a heater, a fan or a lamp.
+It is motor with no dir, and with a duty from 0 to 1. A wire that is negative
+turns it off, where motor would drive the load as hard as for a positive one.
+
+A pid's limit is the same both ways, so its sum can wind down to -limit while such
+a load is off. To prevent that, give the pid a limit of 0.5, and pass its out
+through a mix with an offset of 0.5.
 
 ## motor
 
@@ -81,8 +92,8 @@ together with out. Give dir "safe: hold", so that a stop doesn't either.
 ## stepper
 
 Outputs pulse and dir, and the optional input limit. Parameters: target, speed
-(1000 steps a second; 0 pauses), acceleration, pulse_ns (5us), limit_end and
-clearance. Changes apply at the next call, or during a ramp after the next step.
+(1000 steps a second; 0 pauses), acceleration, pulse_ns (5us), limit_end,
+clearance and halt. Changes apply at the next call, or during a ramp after the next step.
 A late edge shortens a pulse, so keep pulse_ns well above the least that the
 driver needs.
 
@@ -97,9 +108,21 @@ acceleration is in steps a second, each second, up to 1e12. With 0 the motor sta
 and stops at full speed. Otherwise it ramps up, and down to end on the exact
 count; its first and last steps are at a speed of at most √acceleration. A lower
 speed, a pause and a new target are all reached by braking. So a target inside
-the braking distance is passed, and then returned to. The limit, a *safe_if* and
-the end of the task stop the pulses at once, so a fast motor may slip. Under a
-*safe_if*, position also goes on counting steps that are not made.
+the braking distance is passed, and then returned to. The limit, halt, a *safe_if*
+and the end of the task stop the pulses at once, so a fast motor may slip.
+
+While halt is not 0, no step begins; afterwards the move goes on from rest. A
+*safe_if* alone doesn't tell the hyplet, so position counts steps that are not
+made, and the pulses may come back at full speed. Wire halt to the same flag:
+
+```
+hyplet: {file: stepper, params: {acceleration: 5000, halt: estop.tripped}}
+safe_if: estop.tripped
+```
+
+A pulse that the *safe_if* cuts short is still counted, and a driver may miss it.
+Set target once the circuit runs, not in the file: until the flag's first cycle the
+*safe_if* holds, but halt is still 0.
 
 While the limit is active it bars the direction of the step that ran into it,
 so one input can serve a switch at each end. If it closes again within 10ms,

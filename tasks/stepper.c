@@ -20,6 +20,7 @@ HYP_PARAM(long, limit_end, 0); /* 1 or -1 if the switch is known to be at the to
 HYP_PARAM(long, clearance, 16); /* the steps from a switch's edge within which it may chatter */
 HYP_PARAM(long, acceleration, 0); /* steps a second, each second; 0 starts and stops at once */
 HYP_RANGE(acceleration, 0, MOST_ACCELERATION);
+HYP_PARAM(long, halt, 0); /* if not 0: stop with no ramp. It is for a wire from an e-stop. */
 HYP_VALUE(long, position); /* of the pulses that have ended */
 HYP_VALUE(long, blocked);
 HYP_VALUE(long, clipped); /* 1 while the parameters can't be obeyed as they are */
@@ -256,11 +257,11 @@ long step(long now_ns, long inputs, long changed, long unused)
 	if (outputs & pulse)
 		return end_pulse(now_ns);
 
-	/* Only the limit stops a motor that is too fast to stop. */
+	/* Only the limit and `halt` stop a motor that is too fast to stop. */
 	must_go_on = is_rolling(pace, acceleration);
 	wanted = must_go_on ? heading : way_to_target();
 	show_blocked(wanted && is_closed && (closed_end == wanted || closed_end == EITHER));
-	if (!wanted || blocked || (!interval_ns && !must_go_on)) {
+	if (!wanted || blocked || halt || (!interval_ns && !must_go_on)) {
 		stand_still();
 		return outputs;
 	}

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The stock pid, ramp, lowpass, mix, motor, latch and watchdog."""
+"""The stock pid, ramp, lowpass, mix, motor, duty, latch and watchdog."""
 
 import math
 import random
@@ -242,6 +242,27 @@ def test_motor_runs_backwards_for_a_negative_duty_and_keeps_its_direction_at_0()
 @pytest.mark.parametrize(("period_ns", "duty"), [(50000, math.nan), (0, 1)])
 def test_motor_is_off_with_no_duty_or_no_period(period_ns, duty):
     assert Hosted("motor", period_ns, dir=1, out=2, duty=duty).call(1) == 0
+
+
+# duty
+
+
+def test_duty_follows_a_wire_and_is_off_while_that_is_negative():
+    task = """tasks:
+      loop: {rate: 20kHz, hyplet: mix}
+      heat:
+        rate: 20kHz
+        offlet: {type: poller, outputs: {out: HEAT}}
+        hyplet: {file: duty, params: {duty: loop.out}}
+    """
+    changes = "50us:loop.a=0.3 150us:loop.a=7 300us:loop.a=-1 400us:loop.a=0.98"
+    simulate(task, options="--for 450us --pins pins.vcd" + sets(changes))
+    assert pulses("heat.out") == [(50, 15), (100, 15), (150, 150), (400, 49)]
+
+
+@pytest.mark.parametrize(("period_ns", "duty"), [(50000, math.nan), (0, 1)])
+def test_duty_is_off_with_no_duty_or_no_period(period_ns, duty):
+    assert Hosted("duty", period_ns, out=1, duty=duty).call(1) == 0
 
 
 # latch and watchdog

@@ -125,3 +125,26 @@ def test_the_position_is_the_pulses_made_wherever_a_run_ends(target, for_us):
     report = simulate(task, vcd, f"--json --pins pins.vcd --for {for_us}us").json
     whole = [(start, 5) for start in range(5, for_us, 500)]
     assert (abs(report["values"]["position"]), pulses("pulse")) == (len(whole), whole)
+
+
+AXIS = """tasks:
+  estop: {rate: 1kHz, hyplet: {file: latch, params: {start_tripped: 0, reset: 0}}}
+  x:
+    rate: 10kHz
+    offlet: {type: poller, outputs: {pulse: STEP, dir: {line: DIR, safe: hold}}}
+    hyplet: {file: stepper, params: {acceleration: 5000, halt: estop.tripped}}
+    safe_if: estop.tripped
+"""
+
+
+def test_a_halted_stepper_keeps_its_count_and_goes_on_from_rest():
+    sets = "--set 250ms:estop.trip=1 --set 300ms:estop.trip=0 --set 350ms:estop.reset=1"
+    result = simulate(
+        AXIS, options=f"--for 1s --json --pins pins.vcd --set 5ms:x.target=400 {sets}"
+    )
+    starts = [start for start, _ in pulses("x.pulse")]
+    assert len(starts) == result.json["tasks"][1]["values"]["position"] == 400
+    before = [start for start in starts if start < 251_000]
+    after = starts[len(before) :]
+    assert before[-1] - before[-2] == pytest.approx(1000)
+    assert after[0] > 350_000 and after[1] - after[0] > 5000

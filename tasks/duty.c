@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: MIT
+/* PWM for a load that has no direction, such as a heater, a fan or a lamp. */
+#include <offlet/hyplet.h>
+
+#include "duty_cycle.h"
+
+HYP_BUDGET(2000);
+HYP_OUTPUT(out);
+HYP_PARAM(double, duty, 0);
+HYP_RANGE(duty, 0, 1);
+
+long step(long now_ns, long inputs, long changed, long is_extra)
+{
+	double width_ns;
+
+	learn_period();
+	width_ns = duty * period_ns;
+	/* Written so that a NaN is off too. */
+	if (is_extra || !(width_ns >= 1))
+		return 0;
+	plan_end_of_pulse(now_ns, width_ns);
+	return out;
+}
