@@ -82,6 +82,14 @@ tasks:
     offlet: {type: poller, inputs: {a: GPIO16, b: GPIO19}}
 ```
 
+# BUDGETS
+
+The stock hyplets declare their budgets. A member with a period that has neither
+a *budget* nor a HYP_BUDGET shares half of its core with the others like it: each
+gets half its period, divided by their number. One that may call hyp_next() counts
+as two. So two at 1kHz get 250us each, and adding a third lowers that to 167us.
+*offletctl check* shows each budget. Give a hyplet its own once you know what it needs.
+
 # VALUES
 
 MEMBER.VALUE names one of the HYP_VALUEs of the member's hyplet, or else a column

@@ -45,7 +45,7 @@ may be hexadecimal (0x1c), and may not start with a zero.
 	The longest that one call of the hyplet may take. Time that it spends
 	interrupted doesn't count. Default: the hyplet's HYP_BUDGET, cut to the period;
 	or else half the period, or 100us with no period. At most 1s, or 100ms on an
-	online core.
+	online core. A circuit's members divide that half; see *offlet-circuit*(5).
 
 *grace*
 	A call that passes its budget is counted in over_budget. It is cut off as a

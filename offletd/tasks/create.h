@@ -11,7 +11,7 @@
 
 /* What only a hyplet's file can tell. The daemon never reads one, so the client does. */
 struct hyplet_facts {
-	uint64_t budget_ns; /* that it declares, or 0 */
+	uint64_t budget_ns; /* for a task file that gives none; 0 for half the period */
 	bool never_asks; /* it has no call of hyp_next() */
 };
 

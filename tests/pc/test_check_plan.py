@@ -183,6 +183,33 @@ def test_only_a_hyplet_that_may_ask_for_extra_calls_is_counted_twice():
     assert calls() == 2
 
 
+def test_members_with_no_budget_share_half_of_their_core():
+    for name, body in [("plain", ""), ("asks", "hyp_next(0);")]:
+        code = f"#include <offlet/hyplet.h>\nvoid step(void) {{ {body} }}\n"
+        pc(f"hyplet-cc -o {name}.so -x c - -x none", input=code.encode())
+
+    def budgets_us(**members):
+        listed = {one["name"]: one["budget_ns"] for one in plan(members)["members"]}
+        return [listed[name] / 1000 for name in members]
+
+    own = {"rate": "1kHz", "hyplet": "./plain.so"}
+    asks = {**own, "hyplet": "./asks.so"}
+    assert budgets_us(a=own, b=mix()) == [500, 2]
+    assert budgets_us(a=own, b=own) == [250, 250]
+    assert budgets_us(a=own, b={**own, "rate": "10kHz"}) == [250, 25]
+    assert budgets_us(a=own, b={**own, "cpu": 1}, c={**own, "budget": "9us"}) == [500, 500, 9]
+    assert budgets_us(a=asks, b=mix()) == [250, 2]
+    assert budgets_us(a=asks, b=own, c=own) == [125] * 3
+    assert budgets_us(**{f"m{n}": own for n in range(32)}) == [15.625] * 32
+
+
+def test_a_refusal_says_when_the_budget_to_lower_is_not_in_the_file():
+    write({"a": mix(rate="400kHz"), "b": mix()})
+    assert "(it has no 'budget' key, and so gets 2us)" in pc("offletctl check task.yaml", 1).err
+    write({"a": mix(rate="400kHz", budget="2us"), "b": mix()})
+    assert "'budget' key" not in pc("offletctl check task.yaml", 1).err
+
+
 def test_the_manuals_circuits_are_valid():
     page = source("docs/offlet-circuit.5.scd").read_text()
     circuits = [text for text in page.split("```")[1::2] if "tasks:" in text]

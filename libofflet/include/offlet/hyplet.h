@@ -70,8 +70,9 @@ extern "C" {
 /**
  * HYP_BUDGET() - How long one call may take, in nanoseconds, if the task file gives no `budget`.
  *
- * Without it a call gets half the period, which leaves little of a core for other tasks. A budget
- * that is longer than the task's period is cut to the period. A hyplet's file may have one.
+ * Without it a call gets half the period, which leaves little of a core for other tasks; in a
+ * circuit, such hyplets divide that half. A budget that is longer than the task's period is cut to
+ * the period. A hyplet's file may have one.
  */
 #define HYP_BUDGET(ns) HYP_DECLARE_LIMIT(hyp_own_budget, HYP_KIND_BUDGET, "", ns)
 

@@ -85,14 +85,14 @@ static int seal(struct session *session, const struct loaded *hyplet)
 	return session_seal(session, &request, &ranges);
 }
 
-/* The daemon never reads a hyplet, so it is told what each part's declares. */
+/* The daemon never reads a hyplet, so it is told what follows from each part's. */
 static int append_hyplet_facts(sd_bus_message *call, const struct checked *checked)
 {
 	int err = sd_bus_message_open_container(call, 'a', "(tb)");
 
 	for (size_t part = 0; err >= 0 && part < checked->task->part_count; part++) {
 		const struct hypfile *file = checked->files[part];
-		uint64_t budget_ns = file ? file->budget_ns : 0;
+		uint64_t budget_ns = file ? checked->task->parts[part]->config.budget_ns : 0;
 
 		err = sd_bus_message_append(call, "(tb)", budget_ns, file && file->never_asks);
 	}

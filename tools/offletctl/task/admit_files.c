@@ -2,6 +2,7 @@
 #include "admit_files.h"
 
 #include "common/machine/machine.h"
+#include "common/util/text.h"
 #include "engine/admission.h"
 
 /* One part of one file, which wants a core */
@@ -81,10 +82,17 @@ static void refuse(const struct core_plan *plan)
 	const struct admission *admission = &plan->admission;
 	size_t index = admission->has_too_many ? HYPLET_CORE_TASKS : admission->culprit;
 	const struct taskfile *culprit = task_of(plan->tenants[index]);
+	struct position at = position_to_blame(culprit, admission->verdict);
+	bool has_hyplet = culprit->config.flags & HYPLET_TASK_HAS_HYPLET;
 	char why[HYPLET_WHY_SIZE];
 
 	admission_explain(admission, why);
-	source_error(culprit->source, position_to_blame(culprit, admission->verdict), "%s", why);
+	/* The remedy is to lower a budget, and the author would look for it in vain. */
+	if (admission->verdict == REFUSED_TOO_SLOW && has_hyplet && !culprit->has_own_budget)
+		source_error(culprit->source, at, "%s (it has no 'budget' key, and so gets %s)",
+			     why, text_duration((double)culprit->config.budget_ns).s);
+	else
+		source_error(culprit->source, at, "%s", why);
 }
 
 /* A thread has its core to itself. Returns whether one has to share it with another file. */

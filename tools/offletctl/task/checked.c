@@ -5,6 +5,7 @@
 
 #include "admit_files.h"
 #include "resolve_links.h"
+#include "share_budgets.h"
 #include "task_hyplet.h"
 
 /* With no hyplet, a poller's inputs are the columns of its rows. */
@@ -45,6 +46,7 @@ int checked_read(struct checked *checked, const char *word, enum read_purpose pu
 		checked->files[i] = task_hyplet_open(part, purpose != READ_TO_CHECK);
 		check_input_columns(part);
 	}
+	share_budgets(checked);
 	err = resolve_links(checked);
 	if (err)
 		return err;
