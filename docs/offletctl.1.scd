@@ -155,7 +155,8 @@ task too, such as rover:wheel. See CIRCUITS for what differs.
 	The list of all tasks has a line for the circuit, with the members' sums, and
 	one for each member. A member's state there is held-safe while its safe_if holds,
 	which is no trouble for the exit status. *status rover* shows each member's
-	counts, values and parameters, and the source of each wire.
+	counts, values and parameters, and the source of each wire. Members are read one
+	after another, so the two ends of a wire may differ.
 
 *set*
 	*set rover loop.command=500 ramp.speed=20* changes parameters of several members

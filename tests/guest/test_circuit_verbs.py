@@ -9,7 +9,7 @@ from harness import LAB, OPERATOR, VISITOR, guest, pc
 
 def member(function, params="", file=f"{LAB}/features.so", more=""):
     hyplet = f"{{file: {file}, function: {function}, params: {{{params}}}}}"
-    return f"{{rate: 100Hz, budget: 500us, hyplet: {hyplet}, {more}}}"
+    return f"{{rate: 100Hz, hyplet: {hyplet}, {more}}}"
 
 
 def circuit(members, more=""):
@@ -47,6 +47,11 @@ def check_status(vm):
     one = vm.status("rig:slope")
     assert (one["name"], one["wires"]) == ("rig:slope", {"target": "goal.out"})
     assert one["param_ranges"]["speed"]["least"] == 0
+
+    # Three members have no budget, and the runtime gives them the shares that `check` showed.
+    planned = vm("offletctl check --json rig.yaml").json["files"][0]["circuit"]["members"]
+    budgets = {f"rig:{m['name']}": m["budget_ns"] for m in planned}
+    assert {m["name"]: m["budget_ns"] for m in vm.status("rig")["tasks"]} == budgets
 
 
 def check_set(vm):
@@ -117,6 +122,7 @@ def test_a_circuit_and_its_members_are_shown_set_and_stopped(vm, runtime):
 
     for words in ("status rig:slop", "logs rig:slop", "set rig:slop speed=1", "stop rig:slop"):
         assert "did you mean rig:slope?" in vm(f"offletctl {words}", 1).err
+    assert "did you mean rig:slope?" in vm("offletctl status rig.slope", 1).err
     assert "all of rig has stopped" in vm(f"{OPERATOR} offletctl stop rig:goal").err
     assert vm.edges()[-1][1] == 0
     assert {m["state"] for m in await_end(vm)["tasks"]} == {"stopped"}

@@ -375,3 +375,21 @@ def test_a_longer_run_takes_no_more_memory():
     early_kib, late_kib = peaks_kib(1, 30)
     # The ring of rows, of 1 MiB, is still being touched for the first time.
     assert late_kib <= early_kib + 1024
+
+
+def test_asking_for_rows_of_a_circuit_with_no_record_gets_a_warning():
+    Path("task.yaml").write_text("tasks: {a: {rate: 1kHz, hyplet: mix}}\n")
+    command = "offletctl simulate task.yaml --for 1ms"
+    for option in ["--output rows.csv", "--format csv"]:
+        assert "warning: the circuit has no 'record'" in pc(f"{command} {option}").err
+    assert pc(command).err == ""
+
+
+@pytest.mark.parametrize(
+    "text", ["tasks: {a: {rate: 1kHz, hyplet: mix}}", "{rate: 1, hyplet: mix}"]
+)
+def test_a_dot_after_plant_is_told_from_a_colon(text):
+    Path("task.yaml").write_text(text)
+    Path("plant.yaml").write_text("{rate: 1kHz, hyplet: mix}")
+    command = "offletctl simulate task.yaml --plant plant.yaml --for 1ms --set 0s:plant.a=1"
+    assert "write plant:a" in pc(command, 1).err

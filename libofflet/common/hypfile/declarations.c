@@ -5,6 +5,8 @@
  */
 #include "hypfile.h"
 
+#include <ctype.h>
+
 #include "common/util/params.h"
 #include "common/util/quantities.h"
 #include "common/util/remedy.h"
@@ -262,7 +264,9 @@ static void bind_param(struct hypfile *file, struct hypfile_request *request, si
 	if (!parse_word(param->value, declared->is.is_double, &declared->bits) &&
 	    !params_check_range(&variable, declared->bits))
 		return;
-	if (declared->is.is_double)
+	if (HYPLET_IN_CIRCUIT(request->config) && isalpha((unsigned char)*param->value))
+		remedy_suggest("give a number, or a wire in the form MEMBER.VALUE");
+	else if (declared->is.is_double)
 		remedy_suggest("this parameter is a double");
 	else
 		remedy_suggest("this parameter is a long");

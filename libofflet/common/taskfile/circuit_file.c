@@ -20,6 +20,28 @@ static void name_member(struct reader *head, struct taskfile *member, const stru
 			     whole.s, HYPLET_NAME_SIZE - 1);
 }
 
+/* A member may bear any name, so only what follows the name shows that it was meant as a key. */
+static bool refuse_wrong_indent(struct reader *head, const struct node *name,
+				const struct node *keys)
+{
+	if (keys->kind != NODE_MAP && key_find(task_keys, name->text)) {
+		reader_error(
+			head, name->at,
+			"'%s' stands where a member's name belongs; indent it as far as its member's other keys",
+			name->text);
+		return true;
+	}
+	if (keys->kind == NODE_MAP && !strcasecmp(name->text, "record") &&
+	    node_find(keys, "values")) {
+		reader_error(
+			head, name->at,
+			"'%s' stands where a member's name belongs; indent it no further than 'tasks'",
+			name->text);
+		return true;
+	}
+	return false;
+}
+
 static void read_member(struct reader *head, const struct node *name, const struct node *keys)
 {
 	auto_free struct reader *reader = calloc(1, sizeof(*reader));
@@ -37,6 +59,8 @@ static void read_member(struct reader *head, const struct node *name, const stru
 	name_member(head, member, name);
 	member->runtime = head->task->runtime;
 	member->runtime_at = head->task->runtime_at;
+	if (refuse_wrong_indent(head, name, keys))
+		return;
 	read_task(reader, "a member");
 	if (!reader_find(reader, "cpu") && !HYPLET_IS_ONLINE(member->config.trigger)) {
 		member->config.cpu = head->config->cpu;

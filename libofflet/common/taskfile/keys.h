@@ -59,7 +59,8 @@ struct key_field {
  * @choices: For KEY_CHOICE: the words, and then NULL.
  * @flag: For KEY_BOOLEAN: if not 0, true sets this bit in the field, which is a __u32.
  * @keys: For KEY_MAP and KEY_SECTION: the table of what it holds.
- * @if_incomplete: If set, this replaces the usual message for a map that lacks a required key.
+ * @if_incomplete: If set, this replaces the usual message for a map that lacks a required key,
+ *	or for a list in its place.
  * @direction: For an offlet's lines: as in struct offlet_line.
  * @index: Likewise.
  * @read: For the few keys that their type's reader can't handle alone. @base is what @field is in.

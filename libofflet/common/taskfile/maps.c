@@ -56,13 +56,16 @@ void read_known_keys(struct reader *reader, const struct key *keys, const struct
 	}
 }
 
-/* Returns whether @name is a key that belongs at another level of a circuit. */
+/* Returns whether @name is a key that belongs at another level of the file. */
 static bool refuse_misplaced_key(struct reader *reader, const struct key *keys,
 				 const struct node *name)
 {
 	const char *complaint;
 
-	if (keys == circuit_keys && key_find(task_keys, name->text))
+	if (keys == task_keys && !strcasecmp(name->text, "params"))
+		complaint =
+			"is a key of the hyplet; write it like hyplet: {file: pid, params: {p: 1}}";
+	else if (keys == circuit_keys && key_find(task_keys, name->text))
 		complaint =
 			"is a key of a member, not of the circuit; move it into one of the tasks";
 	else if (keys != task_keys || !key_find(circuit_keys, name->text))
@@ -95,6 +98,9 @@ void refuse_unknown_key(struct reader *reader, const struct key *keys, const str
 	if (nearest.best)
 		reader_error(reader, name->at, "unknown key '%s'; did you mean '%s'?", name->text,
 			     nearest.best);
+	else if (keys == task_keys && !reader->members && !strcasecmp(name->text, "members"))
+		reader_error(reader, name->at,
+			     "unknown key '%s'; a circuit's members go under 'tasks'", name->text);
 	else if (strchr(name->text, ':'))
 		reader_error(reader, name->at, "unknown key '%s'; put a space after the colon",
 			     name->text);
@@ -139,6 +145,10 @@ void read_section(struct reader *reader, const struct key *key, const struct nod
 {
 	char what[HYPLET_NAME_SIZE];
 
+	if (key->if_incomplete && key->type == KEY_MAP && value->kind == NODE_LIST) {
+		reader_error(reader, value->at, "%s", key->if_incomplete);
+		return;
+	}
 	if (key->type == KEY_SECTION && value->kind != NODE_MAP) {
 		struct key first = key->keys[0];
 

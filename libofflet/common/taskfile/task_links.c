@@ -155,6 +155,16 @@ static int parse_comparison(const char *rest, struct task_link *link)
 	return fail(-EINVAL, "'%s' is not a comparison", rest);
 }
 
+/* @rest is what follows the first MEMBER.VALUE of a condition that could not be read. */
+static const char *remedy_for_condition(const char *start, const char *name, const char *rest)
+{
+	if (*start == '!' || !strcasecmp(name, "not"))
+		return NEGATION_REMEDY;
+	if (!strncasecmp(rest, "or ", 3) || strcasestr(rest, " or ") || strstr(rest, "||"))
+		return "list the conditions, since any one is enough, as in [estop.tripped, front.distance_mm < 300]";
+	return CONDITION_REMEDY;
+}
+
 static void read_condition(struct reader *reader, const char *text, struct position at)
 {
 	struct task_link link = { .kind = HYPLET_LINK_CONDITION, .at = at };
@@ -172,9 +182,7 @@ static void read_condition(struct reader *reader, const char *text, struct posit
 	else
 		err = fail(-EINVAL, "it doesn't start with MEMBER.VALUE");
 	if (err) {
-		bool is_negated = *start == '!' || !strcasecmp(name.s, "not");
-
-		remedy_suggest(is_negated ? NEGATION_REMEDY : CONDITION_REMEDY);
+		remedy_suggest(remedy_for_condition(start, name.s, rest));
 		reader_error(reader, at, "can't read the condition '%s': %s", text, failure());
 		return;
 	}

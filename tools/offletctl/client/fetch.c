@@ -49,14 +49,33 @@ static int fail_unknown_member(const json_t *circuit, const char *typed)
 		    typed, name);
 }
 
+/* Files write rover's wheel.speed with a dot, so people try rover.wheel for rover:wheel. */
+static int explain_dot(sd_bus **bus, const char *word, int err)
+{
+	const char *dot = strrchr(word, '.');
+	auto_json json_t *report = NULL;
+	struct text first_failure, member;
+
+	if (!dot)
+		return err;
+	COPY_TEXT(first_failure.s, failure());
+	snprintf(member.s, sizeof(member.s), "%.*s:%s", (int)(dot - word), word, dot + 1);
+	if (call_report(bus, member.s, &report))
+		return fail(err, "%s", first_failure.s);
+	return fail(err, "there is no task '%s'; did you mean %s?", word,
+		    report_string(report, "name"));
+}
+
 int explain_unknown_member(sd_bus **bus, const char *word, int err)
 {
 	auto_json json_t *circuit = NULL;
 	struct meant_member meant;
 	struct text first_failure;
 
-	if (err != -ESRCH || !taskfile_meant_member(word, &meant))
+	if (err != -ESRCH)
 		return err;
+	if (!taskfile_meant_member(word, &meant))
+		return explain_dot(bus, word, err);
 	COPY_TEXT(first_failure.s, failure());
 	if (call_report(bus, meant.circuit, &circuit) || !report_is_circuit(circuit) ||
 	    report_find_member(circuit, meant.short_name))

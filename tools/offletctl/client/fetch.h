@@ -10,7 +10,7 @@ int fetch_report(sd_bus **bus, const char *task, json_t **ret);
 
 /*
  * Passes on @err, from a call about the task @word. If @word is a member that its circuit doesn't
- * have, the failure is replaced by one that suggests another.
+ * have, or has a dot for its colon, the failure is replaced by one that suggests another.
  */
 int explain_unknown_member(sd_bus **bus, const char *word, int err);
 

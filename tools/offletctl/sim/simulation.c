@@ -11,6 +11,7 @@
 #include "sim_lines.h"
 #include "simulator.h"
 #include "task/final_report.h"
+#include "task/warnings.h"
 #include "timetable.h"
 
 static struct {
@@ -324,6 +325,8 @@ int simulate_checked(const struct checked *checked, const struct options *option
 	if (!err)
 		err = prepare(checked, &plant, options);
 	if (!err) {
+		if (options->output || options->format)
+			warn_of_no_record(checked->task);
 		source_show_warnings(checked->task->source, stderr);
 		if (options->plant)
 			source_show_warnings(plant.task->source, stderr);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "timetable.h"
 
+#include "common/util/member_key.h"
 #include "common/util/params.h"
 #include "common/util/text.h"
 
@@ -42,32 +43,22 @@ static struct timetable_entry *entry_for(struct timetable *timetable,
 }
 
 /* Returns the part that MEMBER.PARAMETER is about, and moves *@name on to the parameter. */
-static int find_member(const struct sim_file *file, char **name)
+static int find_member(const struct sim_file *file, const char **name)
 {
-	char *dot = strchr(*name, '.');
-	struct suggestion nearest = { .typed = *name };
-	struct text members = {};
+	const char *members[HYPLET_MAX_PARTS] = {};
 
-	if (dot)
-		*dot = '\0';
-	for (size_t part = 1; part < file->part_count; part++) {
-		const char *member = taskfile_short_name(file->parts[part]->declared);
+	for (size_t part = 1; part < file->part_count; part++)
+		members[part] = taskfile_short_name(file->parts[part]->declared);
+	return member_key_split(*name, members, file->part_count, name);
+}
 
-		if (dot && !strcmp(member, *name)) {
-			*name = dot + 1;
-			return (int)part;
-		}
-		suggest(&nearest, member);
-		text_list_add(&members, member);
-	}
-	if (!dot)
-		return fail(-EINVAL,
-			    "'%s' names no member; write MEMBER.PARAMETER, with one of: %s", *name,
-			    members.s);
-	if (nearest.best)
-		return fail(-EINVAL, "unknown member '%s'; did you mean '%s'?", *name,
-			    nearest.best);
-	return fail(-EINVAL, "unknown member '%s'; the circuit has %s", *name, members.s);
+/* For a @key that the task lacks. One like plant.KEY gets a message of its own. Returns @err. */
+static int refuse_key(int err, const char *key, const struct sim_file *plant)
+{
+	if (plant->part_count && !strncmp(key, "plant.", strlen(PLANT_PREFIX)))
+		return fail(err, "the task has no '%s'; for the plant's parameter, write %s%s", key,
+			    PLANT_PREFIX, key + strlen(PLANT_PREFIX));
+	return err;
 }
 
 static int add(struct timetable *timetable, const struct timed_set *option, struct sim_file *task,
@@ -75,8 +66,8 @@ static int add(struct timetable *timetable, const struct timed_set *option, stru
 {
 	auto_free char *key = strndup(option->name, option->name_length);
 	struct sim_file *file = task;
-	char *name = key;
-	int part = 0;
+	const char *name = key;
+	int part = 0, err;
 
 	if (!key)
 		return fail_memory();
@@ -89,9 +80,12 @@ static int add(struct timetable *timetable, const struct timed_set *option, stru
 	if (sim_file_is_circuit(file))
 		part = find_member(file, &name);
 	if (part < 0)
-		return part;
-	return params_stage(&entry_for(timetable, option, file, part)->set,
-			    &file->parts[part]->task.snapshot.params, name, option->value);
+		return refuse_key(part, key, plant);
+	err = params_stage(&entry_for(timetable, option, file, part)->set,
+			   &file->parts[part]->task.snapshot.params, name, option->value);
+	if (err && !sim_file_is_circuit(file))
+		return refuse_key(err, key, plant);
+	return err;
 }
 
 int timetable_make(struct timetable *timetable, const struct options *options,

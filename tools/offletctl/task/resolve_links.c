@@ -8,6 +8,7 @@
 /* All that a member offers. A value of its hyplet's hides a column of the same name. */
 struct offer {
 	const struct taskfile *member;
+	const struct hypfile *file; /* NULL with no hyplet */
 	struct hyplet_variables values, columns;
 	bool has_unknown_columns; /* its offlet is another module's */
 };
@@ -19,7 +20,7 @@ static bool read_offer(const struct checked *checked, size_t part, struct offer 
 	const struct offlet_descriptor *offlet = offlet_descriptor_find(member->config.offlet);
 	const struct hypfile *file = checked->files[part];
 
-	*offer = (struct offer){ .member = member, .has_unknown_columns = !offlet };
+	*offer = (struct offer){ .member = member, .file = file, .has_unknown_columns = !offlet };
 	if (offlet)
 		job_columns(&member->config, &offlet->ops, &offer->columns);
 	else if (member->source->error_count)
@@ -64,6 +65,15 @@ static int find_offered(const struct offer *offer, const char *name)
 	return found;
 }
 
+static bool has_param(const struct hypfile *file, const char *name)
+{
+	for (size_t i = 0; file && i < file->count; i++)
+		if (file->declared[i].is.kind == HYP_KIND_PARAM &&
+		    !strcasecmp(file->declared[i].is.name, name))
+			return true;
+	return false;
+}
+
 static void refuse_value(const struct offer *offer, const struct task_link *written)
 {
 	const char *member = taskfile_short_name(offer->member);
@@ -74,7 +84,10 @@ static void refuse_value(const struct offer *offer, const struct task_link *writ
 		suggest(&nearest, offered(offer, i)->name);
 		text_list_add(&known, offered(offer, i)->name);
 	}
-	if (nearest.best)
+	if (has_param(offer->file, written->value))
+		set_failure("that is a parameter, and only values can be read: it has %s",
+			    *known.s ? known.s : "none");
+	else if (nearest.best)
 		set_failure("did you mean '%s.%s'?", member, nearest.best);
 	else if (offer->has_unknown_columns)
 		set_failure(
@@ -85,6 +98,16 @@ static void refuse_value(const struct offer *offer, const struct task_link *writ
 		set_failure("it has none, so give it a hyplet with a HYP_VALUE()");
 	source_error(offer->member->source, written->at, "unknown value '%s' of member '%s'; %s",
 		     written->value, member, failure());
+}
+
+static const char *remedy_for_double(const struct taskfile *reader)
+{
+	/* The parameters of a stock hyplet are not the author's to declare. */
+	if (!strcmp(reader->hyplet_file, "pwm"))
+		return "wire a long to it, or use the stock hyplet duty, which takes a double from 0 to 1";
+	if (!strpbrk(reader->hyplet_file, "./"))
+		return "wire a long to it, such as a HYP_VALUE() that a hyplet of your own has rounded";
+	return "wire a long to it, or declare the parameter as a double";
 }
 
 static void resolve_wire(const struct checked *checked, const struct task_link *written,
@@ -102,10 +125,9 @@ static void resolve_wire(const struct checked *checked, const struct task_link *
 		if (earlier->is.kind == HYP_KIND_PARAM)
 			link->param++;
 	if (!param->is.is_double && (type == HYPLET_DOUBLE || type == HYPLET_THOUSANDTHS))
-		source_error(
-			reader->source, written->at,
-			"%s is a double, so it can't feed '%s', which is a long; wire a long to it, or declare the parameter as a double",
-			link->name, param->is.name);
+		source_error(reader->source, written->at,
+			     "%s is a double, so it can't feed '%s', which is a long; %s",
+			     link->name, param->is.name, remedy_for_double(reader));
 	/* The engine keeps thousandths in a long, so they need converting too. */
 	if (param->is.is_double && type != HYPLET_DOUBLE &&
 	    HYPLET_IS_ONLINE(reader->config.trigger))

@@ -51,6 +51,14 @@ void warn_of_bit_order(struct taskfile *task)
 	}
 }
 
+void warn_of_no_record(struct taskfile *task)
+{
+	if (task->part_count > 1 && !task->link_count)
+		source_warning(
+			task->source, task->parts[1]->name_at,
+			"the circuit has no 'record', so there will be no rows; add one like record: {rate: 100Hz, values: [MEMBER.VALUE]}");
+}
+
 /* A user who may not open /dev/gpiochip* can't tell a line's chip, but can see the drivers. */
 static void check_bias_on_any_chip(struct taskfile *task, const struct task_line *declared,
 				   const struct machine *machine)

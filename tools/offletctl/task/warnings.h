@@ -9,6 +9,9 @@
 /* Numbered lines whose bits are not in the order of their numbers */
 void warn_of_bit_order(struct taskfile *task);
 
+/* For a command that asks for rows: a circuit that makes none */
+void warn_of_no_record(struct taskfile *task);
+
 /* A `bias` that this machine's driver won't apply. The lines must not have been resolved yet. */
 void warn_of_ignored_bias(struct taskfile *task);
 

@@ -412,6 +412,8 @@ static int check_and_run(struct run *run, struct checked *checked)
 			"only an arm64 machine can hold a core for offletd; use `offletctl simulate`, `runtime: thread` or tools/lab");
 
 	warn_of_ignored_bias(checked->task);
+	if (options->output || options->format)
+		warn_of_no_record(checked->task);
 	source_show_warnings(checked->task->source, stderr);
 	err = open_rows(run, checked);
 	if (!err)
