@@ -30,9 +30,9 @@ static struct timetable_entry *entry_for(struct timetable *timetable,
 {
 	struct timetable_entry *entries = timetable->entries;
 
-	for (size_t i = timetable->count; i-- && entries[i].at_ns == option->at_ns;)
-		if (entries[i].file == file && entries[i].part == part)
-			return &entries[i];
+	for (size_t i = timetable->count; i && entries[i - 1].at_ns == option->at_ns; i--)
+		if (entries[i - 1].file == file && entries[i - 1].part == part)
+			return &entries[i - 1];
 	entries[timetable->count] = (struct timetable_entry){
 		.at_ns = option->at_ns,
 		.typed = option->typed,
