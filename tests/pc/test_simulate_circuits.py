@@ -217,6 +217,12 @@ def test_a_sonar_holds_until_its_first_reading_when_near_and_when_silent_but_not
     assert pulses("front.trigger") == [(ping * 60000, 10) for ping in range(5)]
 
 
+def test_a_missing_reading_holds_any_condition():
+    members = {"front": SONAR, "drive": driver("front.distance_mm == 5")}
+    run(circuit(members), f"{echoes(2000, 0, 2000)} --for 180ms --pins pins.vcd")
+    assert pulses("drive.out") == [(2700, 80011 - 2700), (122700, 180000 - 122700)]
+
+
 def test_out_of_range_is_farther_than_any_distance():
     members = {"front": SONAR, "drive": driver("front.distance_mm > 19000")}
     run(circuit(members), f"{echoes(2000, 38000)} --for 120ms --pins pins.vcd")
