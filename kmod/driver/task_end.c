@@ -14,6 +14,7 @@
 /* A core reads its mail every millisecond or two, unless it is in a long call. */
 #define MAIL_WAIT_NS (5 * NSEC_PER_MSEC)
 
+/* This takes no lock and doesn't wait. An online part goes on until online_end(). */
 static void halt_part(struct task *task, enum hyplet_reason reason)
 {
 	struct job *job = &task->job;
@@ -23,8 +24,8 @@ static void halt_part(struct task *task, enum hyplet_reason reason)
 	/* The first reason stands. A job that has ended by itself has its own already, or none. */
 	atomic_cmpxchg(&task->halt, TASK_NOT_HALTED, job_has_ended(job) ? HYPLET_OK : reason);
 	if (HYPLET_IS_ONLINE(task->config.trigger))
-		online_end(task);
-	else if (reason == HYPLET_OK)
+		return;
+	if (reason == HYPLET_OK)
 		WRITE_ONCE(job->mail.stop_cleanly, true);
 	else
 		WRITE_ONCE(job->mail.stop_at_once, true);
@@ -59,6 +60,10 @@ void task_halt(struct task *task, enum hyplet_reason reason)
 	for_each_part(part, task)
 		if (part != task)
 			halt_part(part, others_reason);
+	/* Last, since it waits for any online hyplet that is in mid-call. */
+	for_each_part(part, task)
+		if (HYPLET_IS_ONLINE(part->config.trigger))
+			online_end(part);
 }
 
 /* A long call keeps a core from its mail. The pins don't wait for that: Linux sets them itself. */
@@ -67,7 +72,13 @@ void task_make_safe_if_overdue(struct task *task)
 	struct job *job = &task->job;
 	u64 wait_ns = MAIL_WAIT_NS;
 
-	if (!task_is_halted(task) || job_has_ended(job) || HYPLET_IS_ONLINE(task->config.trigger))
+	if (job_has_ended(job)) {
+		/* Its core couldn't, and the task's end may wait for other members' cores. */
+		if (job->pins_broken)
+			job_make_safe(job);
+		return;
+	}
+	if (!task_is_halted(task) || HYPLET_IS_ONLINE(task->config.trigger))
 		return;
 	if (!READ_ONCE(job->mail.stop_at_once))
 		wait_ns += HYPLET_PULSE_WAIT_NS;
@@ -78,13 +89,20 @@ void task_make_safe_if_overdue(struct task *task)
 	job_make_safe(job);
 }
 
-/* A member on the online cores would hear of its circuit's failure only at its next interrupt. */
+/*
+ * For the monitor's tick, since its worker may be kept waiting. A member on the online cores would
+ * hear of its circuit's failure only at its next interrupt, and one on a silent core never.
+ */
 void task_follow_failed_circuit(struct task *task)
 {
 	const struct circuit *circuit = task->head->circuit;
 
-	if (circuit && READ_ONCE(circuit->has_failed) && HYPLET_IS_ONLINE(task->config.trigger))
+	if (!circuit || !READ_ONCE(circuit->has_failed))
+		return;
+	if (HYPLET_IS_ONLINE(task->config.trigger))
 		online_end(task);
+	else if (!job_has_ended(&task->job))
+		halt_part(task, HYPLET_CIRCUIT_FAILED);
 }
 
 /* After task_halt(): end the task, unless it must wait for its core. Returns whether it did. */
