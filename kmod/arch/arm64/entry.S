@@ -233,6 +233,9 @@ timer_interrupt:
 	ldr	x2, [x0, #FRAME_SLICES]
 	cmp	x3, x2
 	b.hi	.Lcut_off
+	/* An emulator can be so slow that each resumption ends before the hyplet has moved. */
+	mov	x2, #-1
+	str	x2, [x0, #FRAME_INTERRUPT_AT]
 	ldr	x2, [x0, #FRAME_SLICE]
 .Lallow_more:
 	add	x2, x1, x2
