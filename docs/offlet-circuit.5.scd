@@ -144,6 +144,17 @@ nearest double.
 A condition also holds while its value doesn't exist yet, is missing, or isn't
 finite. But a sonar's out_of_range is farther than any distance.
 
+On the source's own core, the outputs go safe in the step that finds the condition.
+That doesn't wait for room, so it may make a faster member late by the time that
+those lines take. Another held core hears of it before the member's next call, or
+within about 2ms. If the source's core hangs, its conditions stay as they were for
+the 4s until that fails the circuit. So keep a sensor on the core of what it stops.
+
+The outputs come back at the end of the member's first cycle in which no condition
+holds. A level that prepared for a pulse, such as a motor's *dir*, comes back one
+cycle before that pulse does, and goes safe after it. The hyplet knows nothing of a
+hold, so a stepper counts the steps that were held back.
+
 # MEMBERS ON INTERRUPTS
 
 A member may have an *interrupt* in place of a rate. With a *device* it runs on a
@@ -201,8 +212,9 @@ and points at the budget or the rate of the member that takes the most.
 
 For a valid circuit it lists the members in their order, each with its worst
 response: the longest that can pass from its deadline to the end of its cycle.
-That is a bound from the budgets, and not a measurement. It then says where each
-loop takes its delay. With --json the file's entry has "circuit", which holds:
+That is a bound from the budgets, with one extra call a period for a hyplet that
+asks for them, and not a measurement. It then says where each loop takes its
+delay. With --json the file's entry has "circuit", which holds:
 
 *members*
 	In their order. Each has name, cpu (a number, "auto" or "online"), period_ns,

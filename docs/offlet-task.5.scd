@@ -110,15 +110,19 @@ By priority
 	cost, that of each task with the same period, that of each cycle of a faster
 	task that can fall due meanwhile, and the engine's switching and chores.
 
-	A hyplet that may call hyp_next() counts as two calls a period. The first
-	extra call after each cycle has its task's priority, and further ones wait for
-	slower tasks' cycles. Any hyplet that was built with release 0.1.0 may, as far
-	as offlet can tell; building it again lifts that.
+	A hyplet that may call hyp_next() counts as two calls a period. Any hyplet that
+	was built with release 0.1.0 may, as far as offlet can tell; building it again
+	lifts that. Further extra calls, such as a stepper's, have their task's
+	priority for as long as each slower task still ends within its period. Past
+	that they wait for those tasks' cycles, and the motor stumbles. Run it at its
+	top speed and read max_extra_lateness_ns; if that is long, lower a budget or
+	use another core.
 
 In turns
-	One cycle of each, plus 1us, must fit in the shortest period. Tasks that pass
-	only this test are served in the order that they fall due, and none is
-	interrupted.
+	One cycle of each, plus 1us, must fit in the shortest period. With a circuit,
+	or more than 16 tasks, the engine's switching counts in place of the 1us.
+	Tasks that pass only this test are served in the order that they fall due,
+	and none interrupts another.
 
 Among tasks that take turns, an edge that pwm or stepper places may wait for one
 call of each neighbour; max_extra_lateness_ns shows the worst wait. Keep

@@ -13,7 +13,9 @@ if get_option('lab')
   executable('peers', 'bench/peers.c', kwargs: program + for_guests)
 endif
 
-foreach name, args : {'features': [], 'handlers': integer_args, 'mistakes': integer_args}
+test_hyplets = {'features': [], 'handlers': integer_args, 'mistakes': integer_args, 'sharing': [],
+  'sockets': []}
+foreach name, args : test_hyplets
   shared_module(name, 'hyplets' / name + '.c', c_args: args + ['-Wno-missing-prototypes'],
     kwargs: hyplet + for_guests)
 endforeach
@@ -43,7 +45,8 @@ if get_option('fuzz')
   ]
   on_model = {'include_directories': [includes, 'unit'], 'dependencies': [cmocka, dependency('threads')]}
   model = static_library('model', 'unit/model.c', engine_sources, kwargs: on_model)
-  foreach name : ['test_admission', 'test_scheduler', 'test_sharing', 'test_wires']
+  foreach name : ['test_admission', 'test_chains', 'test_interlock', 'test_scheduler', 'test_sharing',
+    'test_wires']
     sanitized += executable(name, 'unit' / name + '.c', link_with: model, kwargs: on_model)
   endforeach
   foreach name, sources : {'capture': capture_sources, 'hypfile': [], 'print': [], 'taskfile': []}

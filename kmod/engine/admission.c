@@ -9,6 +9,12 @@
 /* A task with no period has no deadline, but it must get the core in the end. */
 #define LONGEST_RESPONSE_NS HYPLET_MAX_PERIOD_NS
 
+/* No call is shorter, with the switch to it. */
+#define CLOSEST_SPARE_CALLS_NS 2000
+
+/* Release 0.1.0 let this many tasks take turns, with no allowance for choosing among them. */
+#define FEW_TASKS 16
+
 /* Sums stop growing here, far beyond any period, so that they can't wrap. */
 #define ENDLESS_NS (1ULL << 56)
 
@@ -120,8 +126,10 @@ struct admission_term admission_term(const struct admission *set, unsigned int t
 	if (!rival->follows_another)
 		term.switches = cycles;
 	if (rival->may_ask) {
-		term.calls += cycles;
-		term.switches += cycles;
+		u64 extra_calls = cycles * (1 + admission_spare_calls(set, other));
+
+		term.calls += extra_calls;
+		term.switches += extra_calls;
 	}
 	return term;
 }
@@ -172,24 +180,25 @@ u64 admission_limit_ns(const struct admission *set, unsigned int task)
 	return rank == JOB_RANK_LAST ? LONGEST_RESPONSE_NS : rank;
 }
 
-/* Widen the window until it holds all that can come in it. Returns whether that is in time. */
-static bool find_response(struct admission *set, unsigned int task)
+/* Widen the window until it holds all that can come in it. Returns 0 if that is too late. */
+static u64 find_response_ns(const struct admission *set, unsigned int task)
 {
 	u64 limit_ns = admission_limit_ns(set, task);
 	u64 window_ns = set->tasks[task].cost_ns;
 
+	if (is_idle(&set->tasks[task]))
+		return LONGEST_RESPONSE_NS;
 	for (unsigned int round = 0; round < MOST_ROUNDS && window_ns <= limit_ns; round++) {
 		u64 demand_ns = admission_demand_ns(set, task, window_ns);
 
-		if (demand_ns <= window_ns) {
-			set->tasks[task].response_ns = window_ns;
-			return true;
-		}
+		if (demand_ns <= window_ns)
+			return window_ns;
 		window_ns = demand_ns;
 	}
 	/* Slow to settle, but if the whole period holds its demand, it bounds the response. */
-	set->tasks[task].response_ns = limit_ns;
-	return window_ns <= limit_ns && admission_demand_ns(set, task, limit_ns) <= limit_ns;
+	if (window_ns <= limit_ns && admission_demand_ns(set, task, limit_ns) <= limit_ns)
+		return limit_ns;
+	return 0;
 }
 
 static void blame(struct admission *set, unsigned int victim)
@@ -217,15 +226,11 @@ static bool fits_by_priority(struct admission *set)
 	for (unsigned int i = 0; i < set->count; i++)
 		set->tasks[i].follows_another = follows_another(set, i);
 	for (unsigned int i = 0; i < set->count; i++) {
-		if (is_idle(&set->tasks[i])) {
-			set->tasks[i].response_ns = LONGEST_RESPONSE_NS;
-			continue;
-		}
-		/* The fastest that doesn't fit is named, since it may be the others' trouble too.
-		 */
+		/* The fastest that doesn't fit is named: it may be the others' trouble too. */
 		if (!fits && set->tasks[i].rank >= set->tasks[set->victim].rank)
 			continue;
-		if (!find_response(set, i)) {
+		set->tasks[i].response_ns = find_response_ns(set, i);
+		if (!set->tasks[i].response_ns) {
 			fits = false;
 			blame(set, i);
 		}
@@ -233,10 +238,44 @@ static bool fits_by_priority(struct admission *set)
 	return fits;
 }
 
+static bool fits_with_spare_calls(struct admission *set)
+{
+	for (unsigned int i = 0; i < set->count; i++) {
+		set->tasks[i].patience_ns = find_response_ns(set, i);
+		if (!set->tasks[i].patience_ns)
+			return false;
+	}
+	return true;
+}
+
+/* The set fits by priority. So this ends, at the latest when no period has room for a spare call.
+ */
+static void share_out_spare_calls(struct admission *set)
+{
+	set->spare_every_ns = CLOSEST_SPARE_CALLS_NS;
+	while (!fits_with_spare_calls(set))
+		set->spare_every_ns *= 2;
+}
+
+/* What the engine's own work adds to one round of turns */
+static u64 reserve_ns(const struct admission *set)
+{
+	bool has_parts = false;
+
+	for (unsigned int i = 0; i < set->count; i++)
+		if (HYPLET_IN_CIRCUIT(set->tasks[i].config))
+			has_parts = true;
+	if (!has_parts && set->count <= FEW_TASKS)
+		return ADMISSION_RESERVE_NS;
+	/* On a core with a circuit, the chores may interrupt a call. */
+	return CHORES_COST_NS(set->count) + LEAD_NS(set->count) + RESUME_COST_NS +
+	       set->count * CHOICE_COST_NS(set->count);
+}
+
 /* Any task may then wait for one cycle of each. */
 static bool fits_in_turns(struct admission *set, unsigned int busy_tasks)
 {
-	u64 round_ns = ADMISSION_RESERVE_NS;
+	u64 round_ns = reserve_ns(set);
 
 	for (unsigned int i = 0; i < set->count; i++)
 		if (!is_idle(&set->tasks[i]))
@@ -269,8 +308,11 @@ static enum admission_verdict judge(struct admission *set)
 		return REFUSED_FREE_RUNNING;
 
 	rank_tasks(set);
-	if (busy_tasks > 1 && fits_by_priority(set))
+	set->spare_every_ns = 0;
+	if (busy_tasks > 1 && fits_by_priority(set)) {
+		share_out_spare_calls(set);
 		return ADMITTED_BY_PRIORITY;
+	}
 	if (fits_in_turns(set, busy_tasks))
 		return ADMITTED_IN_TURNS;
 	return REFUSED_TOO_SLOW;

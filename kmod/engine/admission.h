@@ -7,6 +7,10 @@
  * cycle of a faster task that can fall due meanwhile. If each response fits in its period, nothing
  * misses. choice.h has the rules that the engine keeps in order to make that true.
  *
+ * A hyplet that calls hyp_next() is allowed one extra call in each period. A stepper makes many, so
+ * the time that the set leaves over is then shared out as *spare calls*, for as long as each
+ * response still fits in its period.
+ *
  * In turns. If one cycle of each task fits in the shortest period, the engine can serve them in the
  * order that they fall due, with no interruptions to pay for. A task that calls hyp_next() may then
  * wait one round for the extra call and another for its next cycle. So it misses nothing if it asks
@@ -39,7 +43,8 @@ struct admission_task {
 	bool polls;
 	bool may_ask; /* for extra calls, with hyp_next() */
 	bool follows_another; /* that falls due with it, and so pays for the interruption */
-	u64 response_ns; /* once the set is admitted */
+	u64 response_ns; /* once the set is admitted, and if no spare call is made */
+	u64 patience_ns; /* the response if all of them are */
 };
 
 /* Start from zeros, add each task of one core, and then decide. */
@@ -51,6 +56,7 @@ struct admission {
 	enum admission_verdict verdict;
 	u64 switch_ns; /* what a slower task may lose at an interruption, beyond the faster's cost
 			*/
+	u64 spare_every_ns; /* a task that may ask has a spare call this often; 0 for never */
 	unsigned int victim; /* after a refusal: the task that might miss a deadline */
 	unsigned int culprit; /* and the one that takes the most of its time, which may be itself */
 };
@@ -62,13 +68,26 @@ void admission_add(struct admission *set, const struct hyplet_config *config,
 /* Returns whether the tasks fit. */
 bool admission_decide(struct admission *set);
 
-/*
- * Each job of an admitted set needs this, in ticks, as its `patience`. Write it for all of a core's
- * jobs before attaching a new one.
- */
+/* How long a task of an admitted set may be kept waiting, or 0 if the tasks take turns */
 static inline u64 admission_patience_ns(const struct admission *set, unsigned int task)
 {
-	return set->verdict == ADMITTED_BY_PRIORITY ? set->tasks[task].response_ns : 0;
+	return set->verdict == ADMITTED_BY_PRIORITY ? set->tasks[task].patience_ns : 0;
+}
+
+/* How many it has in each period */
+static inline u64 admission_spare_calls(const struct admission *set, unsigned int task)
+{
+	if (!set->spare_every_ns || !set->tasks[task].may_ask)
+		return 0;
+	return set->tasks[task].period_ns / set->spare_every_ns;
+}
+
+/* From any core. Do this for all of a core's jobs before attaching a new one. */
+static inline void admission_tell_job(const struct admission *set, unsigned int task,
+				      struct job *job, const struct timebase *base)
+{
+	job_give_patience(job, timebase_ticks(base, admission_patience_ns(set, task)));
+	WRITE_ONCE(job->spare_calls, admission_spare_calls(set, task));
 }
 
 /* What the task @other can take out of the first @window_ns after a deadline of @task */

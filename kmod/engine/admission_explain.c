@@ -9,8 +9,8 @@
 #include <stdio.h>
 #endif
 
-/* With more terms than this, the remedy might not fit in the message. */
-#define MOST_TERMS 10
+/* With more terms than this, of the longest names, the remedy might not fit in the message. */
+#define MOST_TERMS 5
 
 __attribute__((__format__(printf, 2, 3))) static void append(char *why, const char *format, ...)
 {
@@ -34,7 +34,7 @@ static void append_core(char *why, const struct admission *set)
 
 static void append_term(char *why, const struct admission_task *task, u64 calls)
 {
-	append(why, "%.40s ", task->config->name);
+	append(why, "%s ", task->config->name);
 	if (calls > 1)
 		append(why, "%llu x ", calls);
 	append(why, "%llu ns + ", task->cost_ns);
@@ -62,6 +62,16 @@ static void append_sum(char *why, const struct admission *set, u64 window_ns)
 	append(why, "switching and chores %llu ns = %llu ns", demand_ns - tasks_ns, demand_ns);
 }
 
+/* Would the victim be late even if the culprit's hyplet took no time? */
+static bool needs_lower_rate(const struct admission *set, u64 window_ns)
+{
+	const struct admission_task *culprit = &set->tasks[set->culprit];
+	u64 calls = admission_term(set, set->victim, set->culprit, window_ns).calls;
+	u64 budgets_ns = calls * (culprit->cost_ns - culprit->step_ns);
+
+	return admission_demand_ns(set, set->victim, window_ns) >= window_ns + budgets_ns;
+}
+
 static void explain_too_slow(char *why, const struct admission *set)
 {
 	const struct admission_task *victim = &set->tasks[set->victim];
@@ -77,8 +87,14 @@ static void explain_too_slow(char *why, const struct admission *set)
 	else
 		append(why, ", against the %llu ns that %s may wait; ", window_ns,
 		       victim->config->name);
-	append(why, "%s takes the most, so lower its %s, or use another cpu", culprit->config->name,
-	       culprit->cost_ns > culprit->step_ns ? "budget" : "rate");
+	append(why, "%s takes the most, so lower its ", culprit->config->name);
+	if (culprit->cost_ns == culprit->step_ns)
+		append(why, "rate");
+	else if (needs_lower_rate(set, window_ns))
+		append(why, "budget and the fastest rates");
+	else
+		append(why, "budget");
+	append(why, ", or use another cpu");
 }
 
 void admission_explain(const struct admission *set, char *why)

@@ -57,24 +57,27 @@ struct choice choose_overdue(struct engine *engine, u64 now, struct choice so_fa
 }
 
 /*
- * Admission allows for one extra call after each cycle. Any further one is *held back*: its turn is
- * put off to the next deadline, when it uses up that period's allowance. Until then it is made only
- * if no other job is due. So no hyplet can starve a slower one by asking for more.
+ * Admission allows for one extra call after each cycle, and the job's spare calls. Any further one
+ * is *held back*: its turn is put off to the next deadline, when it comes out of that period's
+ * allowance. Until then it is made only if no other job is due. So no hyplet can starve a slower
+ * one by asking for more.
  */
 void choice_ration_extra_calls(struct engine *engine, struct job *job, enum job_step step)
 {
-	if (step == JOB_CYCLE && job->extra_allowance < 1)
-		job->extra_allowance++;
-	if (step == JOB_EXTRA_CALL && job->start >= job->held_back_until &&
-	    job->extra_allowance >= 0)
-		job->extra_allowance--;
+	if (step == JOB_CYCLE) {
+		job->extra_calls_made = job->owes_extra_call;
+		job->owes_extra_call = false;
+	} else if (!job->held_back_until) {
+		job->extra_calls_made++;
+	} else if (job->start >= job->held_back_until) {
+		job->owes_extra_call = true;
+	}
 
 	job->held_back_until = 0;
-	if (job->step != JOB_EXTRA_CALL || job->extra_allowance > 0 || engine->takes_turns)
+	if (job->step != JOB_EXTRA_CALL || engine->takes_turns ||
+	    job->extra_calls_made <= READ_ONCE(job->spare_calls))
 		return;
 	job->held_back_until = job_deadline(job);
-	if (job->extra_allowance < 0)
-		job->held_back_until += (u64)(job->period >> 64);
 	job->yield_until = later_of(job->yield_until, job->held_back_until);
 	engine->may_hold_back = true;
 }

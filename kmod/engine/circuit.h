@@ -47,8 +47,8 @@ struct wire {
 	const struct sample *from; /* a tap's, or `imported` */
 	u64 *to;
 	u64 work;
-	s64 least_key; /* see numbers.h */
-	s64 most_key;
+	s64 least_place; /* a double's range, as double_place() counts */
+	u64 places_after_least;
 	u64 least;
 	u64 most;
 	u64 initial; /* what a ranged parameter gets for a NaN */
@@ -66,7 +66,7 @@ struct condition {
 	const struct sample *sample;
 	struct condition *next; /* with the same source */
 	struct part *reader;
-	s64 least_key;
+	s64 least_key; /* see numbers.h */
 	s64 most_key;
 	bool is_double;
 	bool is_negated;
@@ -78,6 +78,7 @@ struct condition {
 struct gate {
 	const struct part *part;
 	void (*driver_set)(void *chip, unsigned int offset, int level);
+	int (*driver_get)(void *chip, unsigned int offset);
 	void *driver_chip;
 	unsigned int offset;
 	int safe_level; /* electrical, or GATE_HOLDS_ITS_LEVEL */
@@ -105,6 +106,7 @@ struct part {
 	bool has_foreign_conditions; /* which another core judges */
 	bool listens_afar; /* it has those, or imports */
 	bool is_held; /* its outputs are at their safe levels, whatever its offlet wants */
+	bool is_half_released; /* it is still held, but some of them have left those levels */
 	bool is_warm;
 	bool has_ended;
 
@@ -134,13 +136,9 @@ struct circuit {
 
 extern const struct offlet_ops offlet_record;
 
-/* wires.c, on the part's own core */
-void wires_import(struct part *part);
-void wires_read(const struct part *part);
-void wires_write(struct part *part);
-
-/* interlock.c, likewise */
+/* interlock.c, on the part's own core */
 void interlock_gate_set(void *gate, unsigned int offset, int level);
+int interlock_gate_get(void *gate, unsigned int offset);
 void interlock_judge(struct part *source);
 void interlock_hold_if_told(struct part *part);
 void interlock_release_if_clear(struct part *part);
@@ -168,18 +166,6 @@ bool circuit_has_set(const struct circuit *circuit);
 static inline void circuit_fail(struct circuit *circuit)
 {
 	WRITE_ONCE(circuit->has_failed, true);
-}
-
-static __always_inline void part_before_call(struct part *part)
-{
-	if (part->wires_end != part->wires)
-		wires_read(part);
-}
-
-static __always_inline void part_after_call(struct part *part)
-{
-	if (part->taps_end != part->taps)
-		wires_write(part);
 }
 
 #endif

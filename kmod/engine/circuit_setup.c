@@ -143,9 +143,13 @@ static void limit_wire(struct wire *wire, const struct hyplet_variable *param)
 	wire->work |= is_double ? WIRE_CLAMPS_DOUBLE : WIRE_CLAMPS_LONG;
 	wire->least = param->least;
 	wire->most = param->most;
-	wire->least_key = key_of(param->least, is_double);
-	wire->most_key = key_of(param->most, is_double);
 	wire->initial = READ_ONCE(*wire->to);
+	if (!is_double)
+		return;
+	wire->least_place = double_place(param->least);
+	/* A range from 0.0 to -0.0 has one place, not all of them. */
+	if (double_place(param->most) > wire->least_place)
+		wire->places_after_least = (u64)double_place(param->most) - (u64)wire->least_place;
 }
 
 static int join_param(const struct joint *joint)
@@ -289,6 +293,7 @@ static void install_gates(struct part *part)
 		*gate = (struct gate){
 			.part = part,
 			.driver_set = pin->set,
+			.driver_get = pin->get,
 			.driver_chip = pin->chip,
 			.offset = pin->offset,
 			.safe_level = (int)((job->safe_active >> i & 1) ^ pin->active_low),
@@ -297,6 +302,8 @@ static void install_gates(struct part *part)
 		if (job->safe_hold >> i & 1)
 			gate->safe_level = GATE_HOLDS_ITS_LEVEL;
 		pin->set = interlock_gate_set;
+		if (pin->get)
+			pin->get = interlock_gate_get;
 		pin->chip = gate;
 	}
 }

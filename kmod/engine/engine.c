@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Serve each job when it is due, and use the time in between. */
 #include "choice.h"
-#include "circuit.h"
 #include "steps.h"
+#include "wires.h"
 
 /* The gap that the chores want, as a multiple of engine->poll_guard */
 #define CHORES_GAP_IN_GUARDS 8
@@ -23,7 +23,10 @@ static __always_inline void finish_part(struct part *part, enum job_step step)
 		interlock_release_if_clear(part);
 }
 
-/* Returns whether the offlet is done. A job that is alone, or has no hyplet, ends its cycle too. */
+/*
+ * Returns whether the job has changed its phase. If the offlet is done, a job that is alone or has
+ * no hyplet ends its cycle too.
+ */
 static __always_inline bool poll_offlet(struct engine *engine, struct job *job, u64 now)
 {
 	u64 now_ns = clock_time_ns(&job->clock, now);
@@ -45,9 +48,12 @@ static __always_inline bool poll_offlet(struct engine *engine, struct job *job, 
 	}
 	serve_ready_job(engine, job, now);
 	/* A job that has ended is no longer `running`, and may have been freed. */
-	if (engine->running && job->part)
+	if (!engine->running)
+		return true;
+	if (job->part)
 		finish_part(job->part, JOB_CYCLE);
-	return true;
+	/* A server that is alone is waiting again, so the polling can go straight on. */
+	return !job->is_server;
 }
 
 /* One step for a job that has no deadline just now. Returns whether it has changed its phase. */
@@ -57,6 +63,10 @@ static __always_inline bool serve_in_slack(struct engine *engine, struct job *jo
 	if (job->phase == JOB_WARMING) {
 		roster_warm(engine, job);
 		return job->phase != JOB_WARMING;
+	}
+	if (unlikely(job->part) && READ_ONCE(job->part->circuit->has_failed)) {
+		roster_follow_circuit(engine, job, now);
+		return true;
 	}
 	if (job->on_demand && now >= job->end) {
 		roster_end(engine, job);
@@ -253,8 +263,12 @@ static __always_inline u64 time_to_interrupt(const struct engine *engine,
 	u64 for_upkeep = engine->chores_at + engine->chores_every;
 	u64 for_faster = choice->faster_turn - choice->job->guard;
 
-	if (engine->takes_turns)
-		return JOB_NEVER;
+	/* The chores are how a circuit's part hears of a hold or a failure on another core. */
+	if (unlikely(engine->takes_turns)) {
+		if (!engine->has_parts)
+			return JOB_NEVER;
+		return later_of(for_upkeep, start + engine->max_poll_gap);
+	}
 	/* Faster jobs are late in any case, and each turn must be long enough to be of use. */
 	if (unlikely(choice->is_overdue) && choice->faster_turn < start + engine->shortest)
 		return start + engine->shortest;

@@ -28,9 +28,10 @@ struct engine {
 	unsigned int count;
 	unsigned int jobs_in_slack; /* those that are warming or waiting */
 	bool is_shared; /* a job that is alone, and in no circuit, takes a shorter way */
-	bool takes_turns; /* some job has no patience, so none is interrupted */
+	bool takes_turns; /* some job has no patience, so none interrupts another */
 	bool may_hold_back; /* see choice_ration_extra_calls() */
 	bool has_pollers;
+	bool has_parts; /* of circuits */
 	bool has_quit;
 	unsigned int next_poll; /* where the last round of polls ran out of time */
 	struct job *running; /* whose offlet to blame for a fault in kernel mode */

@@ -18,14 +18,32 @@ void interlock_gate_set(void *chip, unsigned int offset, int level)
 		gate->driver_set(gate->driver_chip, offset, level);
 }
 
+int interlock_gate_get(void *chip, unsigned int offset)
+{
+	const struct gate *gate = chip;
+
+	return gate->driver_get(gate->driver_chip, offset);
+}
+
+static void close_gates(const struct part *part, u32 gates)
+{
+	for (unsigned int i = 0; i < part->gate_count; i++) {
+		const struct gate *gate = &part->gates[i];
+
+		if (gates >> i & 1 && gate->safe_level != GATE_HOLDS_ITS_LEVEL)
+			gate->driver_set(gate->driver_chip, gate->offset, gate->safe_level);
+	}
+}
+
+/* In the same order as job_make_safe() */
 static void hold(struct part *part)
 {
-	if (part->is_held || part->has_ended)
+	if ((part->is_held && !part->is_half_released) || part->has_ended)
 		return;
 	part->is_held = true;
-	for (const struct gate *gate = part->gates; gate < part->gates + part->gate_count; gate++)
-		if (gate->safe_level != GATE_HOLDS_ITS_LEVEL)
-			gate->driver_set(gate->driver_chip, gate->offset, gate->safe_level);
+	part->is_half_released = false;
+	close_gates(part, part->job->left_safe_last);
+	close_gates(part, ~part->job->left_safe_last);
 }
 
 static bool condition_holds(const struct condition *condition)
@@ -46,17 +64,29 @@ static bool condition_holds(const struct condition *condition)
 	return is_in_range != condition->is_negated;
 }
 
+/* One condition may end as another begins. No core may see the end without the beginning. */
 void interlock_judge(struct part *source)
 {
-	for (struct condition *at = source->first_fed; at; at = at->next) {
-		bool holds = condition_holds(at);
+	bool any_has_ended = false;
 
-		if (holds == at->holds)
+	for (struct condition *at = source->first_fed; at; at = at->next) {
+		if (condition_holds(at) == at->holds)
 			continue;
-		WRITE_ONCE(at->holds, holds);
-		if (holds && at->is_on_same_core)
+		if (at->holds) {
+			any_has_ended = true;
+			continue;
+		}
+		WRITE_ONCE(at->holds, true);
+		if (at->is_on_same_core)
 			hold(at->reader);
 	}
+	if (!any_has_ended)
+		return;
+	/* Pairs with the barrier in is_clear(). */
+	smp_wmb();
+	for (struct condition *at = source->first_fed; at; at = at->next)
+		if (at->holds && !condition_holds(at))
+			WRITE_ONCE(at->holds, false);
 }
 
 u64 interlock_holding(const struct part *part)
@@ -75,15 +105,51 @@ void interlock_hold_if_told(struct part *part)
 		hold(part);
 }
 
+/* One look may pass a condition just before it begins, and the next just after that one ends. */
+static bool is_clear(const struct part *part)
+{
+	if (interlock_holding(part))
+		return false;
+	/* Pairs with the barrier in interlock_judge(). */
+	smp_rmb();
+	return !interlock_holding(part);
+}
+
+/* Returns whether it has set any output. */
+static bool catch_up(const struct part *part, u32 gates)
+{
+	bool has_set = false;
+
+	for (unsigned int i = 0; i < part->gate_count; i++) {
+		const struct gate *gate = &part->gates[i];
+
+		if (!(gates >> i & 1) || gate->wanted_level == GATE_HOLDS_ITS_LEVEL ||
+		    gate->wanted_level == gate->safe_level)
+			continue;
+		gate->driver_set(gate->driver_chip, gate->offset, gate->wanted_level);
+		has_set = true;
+	}
+	return has_set;
+}
+
 void interlock_release_if_clear(struct part *part)
 {
-	/* A job that is on its way out has no business with its outputs. */
-	if (interlock_holding(part) || part->job->stopping ||
-	    READ_ONCE(part->job->mail.stop_at_once))
+	const struct job *job = part->job;
+
+	if (!is_clear(part))
 		return;
+	/* A job that is on its way out has no business with its outputs. */
+	if (job->stopping || READ_ONCE(job->mail.stop_at_once) ||
+	    READ_ONCE(part->circuit->has_failed))
+		return;
+	/* Levels that prepare for a pulse, such as a motor's direction, get a cycle's start on it.
+	 */
+	if (!part->is_half_released && job->left_safe_last &&
+	    catch_up(part, ~job->left_safe_last)) {
+		part->is_half_released = true;
+		return;
+	}
 	part->is_held = false;
-	for (const struct gate *gate = part->gates; gate < part->gates + part->gate_count; gate++)
-		if (gate->wanted_level != GATE_HOLDS_ITS_LEVEL &&
-		    gate->wanted_level != gate->safe_level)
-			gate->driver_set(gate->driver_chip, gate->offset, gate->wanted_level);
+	part->is_half_released = false;
+	catch_up(part, ~0U);
 }

@@ -142,13 +142,22 @@ void job_check_lateness(struct job *job, u64 late_ns, u64 now_ns)
 	job->failed = true;
 }
 
+static void make_some_safe(struct job *job, u32 outputs)
+{
+	for (unsigned int i = 0; i < job->io.output_count; i++)
+		if ((outputs & ~job->safe_hold) >> i & 1)
+			offlet_set(&job->io.outputs[i], job->safe_active >> i & 1);
+}
+
+/* A pulse ends before the levels that prepared for it, such as a motor's direction. */
 void job_make_safe(struct job *job)
 {
+	u32 first = READ_ONCE(job->left_safe_last);
+
 	if (READ_ONCE(job->leaves_pins_alone))
 		return;
-	for (unsigned int i = 0; i < job->io.output_count; i++)
-		if (!(job->safe_hold >> i & 1))
-			offlet_set(&job->io.outputs[i], job->safe_active >> i & 1);
+	make_some_safe(job, first);
+	make_some_safe(job, ~first);
 }
 
 void job_set(struct job *job, const struct hyplet_set *set, u64 now_ns)

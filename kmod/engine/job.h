@@ -94,7 +94,9 @@ struct job {
 	u64 arrival; /* orders jobs of one rank; a circuit's parts share it */
 	u64 due_of_call; /* while it is interrupted, since `due` is then 0 */
 	u64 held_back_until; /* see choice_ration_extra_calls() */
-	int extra_allowance;
+	u64 spare_calls; /* see admission.h; Linux may change it at any time */
+	u64 extra_calls_made; /* of this period's allowance */
+	bool owes_extra_call; /* to the next period's */
 
 	bool on_demand; /* an interrupt or a request runs it, and not an engine's deadline */
 	bool is_server; /* of hypRPC: a failed call fails that request, and the job runs on */
@@ -116,6 +118,7 @@ struct job {
 	u64 asked_in_cycle;
 	u32 pulsing; /* masks of outputs; see follow_pulses() */
 	u32 known_to_pulse;
+	u32 left_safe_last;
 	u64 left_safe_ns[HYPLET_MAX_PINS];
 	bool stopping; /* no output may leave its safe level any more */
 	u64 stop_by; /* when a clean stop gives up waiting for a pulse */

@@ -18,6 +18,14 @@ static __always_inline s64 double_key(u64 bits)
 	return bits & DOUBLE_SIGN ? -magnitude : magnitude;
 }
 
+/* Likewise, and an instruction quicker, but -0.0 lies just below 0.0. */
+static __always_inline s64 double_place(u64 bits)
+{
+	u64 ones_if_negative = (u64)((s64)bits >> 63);
+
+	return (s64)(bits ^ ones_if_negative >> 1);
+}
+
 static __always_inline bool double_is_finite(u64 bits)
 {
 	return (bits & ~DOUBLE_SIGN) < DOUBLE_INFINITY;

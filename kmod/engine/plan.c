@@ -60,6 +60,9 @@ static bool extra_call_comes_first(const struct job *job, u64 at)
 
 	if (at >= job->end && deadline >= job->end)
 		return false;
+	/* The asking call was held back until the deadline, and the cycle has waited for it. */
+	if (job->held_back_until && job->start >= job->held_back_until)
+		return false;
 	if (at < deadline)
 		return true;
 	if (job->step == JOB_CYCLE)

@@ -85,6 +85,7 @@ static void recompute_limits(struct engine *engine)
 	engine->shortest = JOB_NEVER;
 	engine->takes_turns = false;
 	engine->has_pollers = false;
+	engine->has_parts = false;
 	for (unsigned int i = engine->count; i--; next = engine->jobs[i]) {
 		struct job *job = engine->jobs[i];
 
@@ -95,6 +96,8 @@ static void recompute_limits(struct engine *engine)
 			engine->takes_turns = true;
 		if (job->ops->poll)
 			engine->has_pollers = true;
+		if (job->part)
+			engine->has_parts = true;
 	}
 	engine->longest_poll = 0;
 	if (!engine->is_timeless)

@@ -6,6 +6,7 @@
 #ifndef ENGINE_STEPS_H
 #define ENGINE_STEPS_H
 
+#include "circuit.h"
 #include "cycle.h"
 #include "plan.h"
 #include "port.h"
@@ -24,10 +25,20 @@ static noinline void call_failed(struct engine *engine, struct job *job, u64 syn
 		job->failed = true;
 }
 
-/* Linux may have made a failed task's outputs safe during the call. The result must not undo it. */
+/*
+ * During the call, Linux may have made a failed task's outputs safe, or another core may have found
+ * a reason to. The result must not undo that, nor come before it.
+ */
 static __always_inline void act_on_result(struct job *job, long result)
 {
-	if (unlikely(READ_ONCE(job->mail.stop_at_once)) && job->io.output_count)
+	bool must_stop = READ_ONCE(job->mail.stop_at_once);
+
+	if (job->part) {
+		must_stop |= READ_ONCE(job->part->circuit->has_failed);
+		if (unlikely(job->part->has_foreign_conditions))
+			interlock_hold_if_told(job->part);
+	}
+	if (unlikely(must_stop) && job->io.output_count)
 		job_make_safe(job);
 	else
 		job->ops->finish(&job->io, result);

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Values on their way from one part of a circuit to another. circuit.h has the outline. */
-#include "circuit.h"
+#include "wires.h"
 
-#include "numbers.h"
 #include "offlets/builtin.h"
 
 /* An import fails only if its core stalls for several of the source's calls. */
@@ -48,56 +47,6 @@ void wires_import(struct part *part)
 		import_from(part, &part->imports[i]);
 }
 
-static __always_inline u64 clamp_double(const struct wire *wire, u64 bits)
-{
-	s64 key = double_key(bits);
-
-	if (likely(key >= wire->least_key && key <= wire->most_key))
-		return bits;
-	/* Either end of the range might be full power, and so might the last value. */
-	if (double_is_nan(bits))
-		return wire->initial;
-	return key < wire->least_key ? wire->least : wire->most;
-}
-
-static __always_inline u64 clamp_long(const struct wire *wire, u64 bits)
-{
-	if ((s64)bits < wire->least_key)
-		return wire->least;
-	if ((s64)bits > wire->most_key)
-		return wire->most;
-	return bits;
-}
-
-static __always_inline u64 work_on(const struct wire *wire, u64 bits)
-{
-	u64 work = wire->work;
-
-	if (work & WIRE_FROM_LONG)
-		bits = double_from_long((s64)bits);
-	else if (unlikely(work & WIRE_FROM_THOUSANDTHS))
-		bits = double_from_thousandths((s64)bits);
-	if (work & WIRE_CLAMPS_DOUBLE)
-		return clamp_double(wire, bits);
-	if (unlikely(work & WIRE_CLAMPS_LONG))
-		return clamp_long(wire, bits);
-	return bits;
-}
-
-/* The part has at least one wire. */
-void wires_read(const struct part *part)
-{
-	const struct wire *wire = part->wires, *end = part->wires_end;
-
-	do {
-		const struct sample sample = *wire->from;
-
-		if (unlikely(sample.state != SAMPLE_PRESENT))
-			continue;
-		*wire->to = wire->work ? work_on(wire, sample.bits) : sample.bits;
-	} while (++wire != end);
-}
-
 /* What a null column of the offlet's row stands for */
 static enum sample_state null_state(const struct job *job)
 {
@@ -135,23 +84,13 @@ static void send_parcel(struct part *part)
 	smp_store_release(&part->parcels_sent, sent);
 }
 
-static noinline void write_further(struct part *part)
+void wires_write_further(struct part *part)
 {
 	tap_columns(part);
 	if (part->first_fed)
 		interlock_judge(part);
 	if (part->exports)
 		send_parcel(part);
-}
-
-void wires_write(struct part *part)
-{
-	struct tap *end = part->values_end;
-
-	for (struct tap *tap = part->taps; tap != end; tap++)
-		tap->sample = (struct sample){ READ_ONCE(*tap->from), SAMPLE_PRESENT };
-	if (unlikely(part->writes_further))
-		write_further(part);
 }
 
 /* The head's wires have filled in its row. */

@@ -99,6 +99,14 @@ def test_a_slow_member_waits_for_a_fast_one_and_not_the_reverse():
     assert 600_000 + 13 * 5_000 < slow <= 1_000_000
 
 
+def test_a_refusal_has_room_for_the_longest_names_and_its_remedy():
+    members = {f"{'m' * 56}{n:02}": mix(rate="400kHz") for n in range(32)}
+    write(members)
+    error = pc("offletctl check task.yaml", 1).err
+    assert f"task:{'m' * 56}01 " in error
+    assert "lower its budget and the fastest rates, or use another cpu" in error
+
+
 def test_a_circuit_that_does_not_fit_shows_the_sum_at_the_culprit():
     text = f"tasks:\n  fast: {{{FAST}}}\n  slow: {{rate: 1kHz, budget: 900us, hyplet: mix}}\n"
     Path("task.yaml").write_text(text)

@@ -64,9 +64,7 @@ static void attach_next(struct model_core *core)
 
 	assert_true(model_admit(core, core->attached));
 	for (unsigned int i = 0; i < core->attached; i++)
-		job_give_patience(
-			&core->tasks[i].job,
-			timebase_ticks(&core->base, admission_patience_ns(&core->admission, i)));
+		admission_tell_job(&core->admission, i, &core->tasks[i].job, &core->base);
 	engine_attach(&core->engine, newcomer);
 }
 

@@ -53,8 +53,10 @@ static void ask_for_more(struct job *job, u64 now_ns, bool is_extra)
 	u64 deadline_ns = clock_time_ns(&job->clock, (u64)(deadline >> 64));
 	u64 promised_until_ns = now_ns + period_ns;
 
-	/* A call's own lateness doesn't count against it. */
-	if (is_extra)
+	/* A call's own lateness doesn't count against it, unless it was held back. */
+	if (is_extra && job->held_back_until)
+		promised_until_ns = deadline_ns;
+	else if (is_extra)
 		promised_until_ns = deadline_ns + clock_span_ns(&job->clock, job->start - due);
 	if (hyplet_of(job)->asks == ASKS_BEFORE_ITS_DEADLINE && at_ns + TICK_NS >= deadline_ns)
 		return;

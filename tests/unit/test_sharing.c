@@ -372,6 +372,14 @@ static void begin_round(unsigned int number)
 
 /* Properties */
 
+static bool any_asks_always(void)
+{
+	for (unsigned int i = 0; i < count; i++)
+		if (subjects[i].kind == ASKS_ALWAYS)
+			return true;
+	return false;
+}
+
 static void check_no_miss(const struct model_task *task)
 {
 	const struct subject *subject = &subjects[task->index];
@@ -386,7 +394,8 @@ static void check_no_miss(const struct model_task *task)
 		return;
 	require(!counters->missed, "task %u missed %llu deadlines", task->index, counters->missed);
 	if (is_by_priority())
-		require(subject->longest_response_ns <= promise->response_ns,
+		require(subject->longest_response_ns <=
+				(any_asks_always() ? promise->patience_ns : promise->response_ns),
 			"task %u took %llu ns to respond", task->index,
 			subject->longest_response_ns);
 }

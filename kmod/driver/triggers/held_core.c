@@ -53,8 +53,7 @@ int held_admit(struct task *task, char *why)
 	return -ENOSPC;
 }
 
-/* A newcomer lengthens its neighbours' responses, and may leave them no choice but to take turns.
- */
+/* A newcomer takes from its neighbours' time, and may leave them no choice but to take turns. */
 static void hand_out_patience(const struct task *task)
 {
 	unsigned int index = 0;
@@ -63,9 +62,7 @@ static void hand_out_patience(const struct task *task)
 	judge_core_of(task);
 	list_for_each_entry(other, &tasks, link)
 		if (shares_core(other, task))
-			job_give_patience(&other->job,
-					  timebase_ticks(&timebase, admission_patience_ns(
-									    &core_set, index++)));
+			admission_tell_job(&core_set, index++, &other->job, &timebase);
 }
 
 int held_start(struct task *task, char *why)

@@ -5,8 +5,8 @@
 
 #include "driver/notify.h"
 #include "driver/raw_clock.h"
-#include "engine/circuit.h"
 #include "engine/cycle.h"
+#include "engine/wires.h"
 #include "online_guard.h"
 #include "support/support.h"
 

@@ -86,8 +86,10 @@ static u32 follow_pulses(struct job *job, u32 active, u32 changed)
 	}
 	/* The first result counts every output as changed, but none of them has been away yet. */
 	time_excursions(job, leaving, job->io.any_result ? 0 : returning);
-	if (leaving)
+	if (leaving) {
 		job->pulsing = leaving | (job->pulsing & job->known_to_pulse);
+		job->left_safe_last = leaving;
+	}
 	return changed;
 }
 

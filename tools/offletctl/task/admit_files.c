@@ -161,8 +161,10 @@ static int judge_core(struct tenant *tenants, size_t count)
 		const struct tenant *tenant = plan->tenants[i];
 
 		tenant->file->response_ns[tenant->part] = plan->admission.tasks[i].response_ns;
-		tenant->file->takes_turns[tenant->part] =
-			plan->admission.verdict == ADMITTED_IN_TURNS;
+		tenant->file->patience_ns[tenant->part] =
+			admission_patience_ns(&plan->admission, i);
+		tenant->file->spare_calls[tenant->part] =
+			admission_spare_calls(&plan->admission, i);
 	}
 	return 0;
 }

@@ -16,7 +16,9 @@ struct checked {
 
 	/* Each part's longest time from a deadline to its cycle's end; 0 if none was worked out */
 	uint64_t response_ns[HYPLET_MAX_PARTS];
-	bool takes_turns[HYPLET_MAX_PARTS]; /* on its core no call is interrupted */
+	/* See kmod/engine/admission.h */
+	uint64_t patience_ns[HYPLET_MAX_PARTS];
+	uint64_t spare_calls[HYPLET_MAX_PARTS];
 };
 
 enum read_purpose {

@@ -67,14 +67,16 @@ int thread_sharing_arrange(const struct checked *checked)
 	for (size_t part = 0; !err && part < thread_task_count; part++) {
 		struct local_task *task = &thread_tasks[part].local;
 
-		if (placed.takes_turns[part])
+		/* On its core the members take turns. */
+		if (!placed.patience_ns[part])
 			continue;
 		/*
 		 * A response leaves out what Linux adds. If a job were overdue as soon as that had
 		 * passed, it would often go ahead of faster ones on a core that has time for all.
 		 */
 		task->job.patience =
-			MAX(placed.response_ns[part], job_period_ns(&task->config) / 2);
+			MAX(placed.patience_ns[part], job_period_ns(&task->config) / 2);
+		task->job.spare_calls = placed.spare_calls[part];
 		if (task->hyplet)
 			err = keep_clear_of_neighbours(&thread_tasks[part]);
 	}
