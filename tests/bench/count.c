@@ -49,6 +49,7 @@ enum path {
 	/* These count a block once however often it runs, which takes waiting out of the count. */
 	MARK_TO_MARK_ONCE,
 	CYCLE_ONCE,
+	WORK_BETWEEN_MARKS, /* from mark to mark, less repeated looks */
 	PATHS
 };
 
@@ -72,7 +73,7 @@ struct looks {
 };
 
 static struct vcpu {
-	uint64_t now, slept, marked, entered, waited;
+	uint64_t now, slept, marked, entered, waited, waited_since_mark;
 	uint64_t marks, cycles, once_since_mark, once_since_entry;
 	struct looks looks[2]; /* in the kernel, and in user space */
 	bool in_user;
@@ -104,8 +105,10 @@ static void looked(struct vcpu *vcpu, const struct block *block)
 		 at = vcpu->now - block->look;
 
 	*looks = (struct looks){ pc, at, looks->last, pc == looks->pc };
-	if (looks->spun)
+	if (looks->spun) {
 		vcpu->waited += at - looks->before;
+		vcpu->waited_since_mark += at - looks->before;
+	}
 }
 
 static void block_runs(unsigned int cpu, void *data)
@@ -133,8 +136,9 @@ static void block_runs(unsigned int cpu, void *data)
 	if (block->marks) {
 		record(cpu, MARK_TO_MARK, vcpu->now - vcpu->marked);
 		record(cpu, MARK_TO_MARK_ONCE, vcpu->once_since_mark);
+		record(cpu, WORK_BETWEEN_MARKS, vcpu->now - vcpu->marked - vcpu->waited_since_mark);
 		vcpu->marked = vcpu->now;
-		vcpu->once_since_mark = 0;
+		vcpu->once_since_mark = vcpu->waited_since_mark = 0;
 		vcpu->marks++;
 	}
 }

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Instruction counts are exact, so CI holds them. docs/benchmark.md has the peers' beside them."""
 
-from labkit import counts
+from labkit import circuit_counts, counts
 
 # As published. The futex's count differs from boot to boot, and this is a middling one.
 FUTEX = 11_594
@@ -25,3 +25,19 @@ def test_the_way_from_an_interrupt_stays_short(guests):
     guests.close()
     with counts.counting("rt", counts.ISOLATED) as counter:
         assert max(counts.interrupt_paths(counter)) <= CYCLICTEST / 5
+
+
+def test_sharing_a_core_is_cheap_and_moves_no_edge(guests):
+    guests.close()
+    with counts.counting("stock", icount=True) as counter:
+        alone = circuit_counts.pin_timing(counter)
+        shared = circuit_counts.pin_timing(counter, slow=circuit_counts.computing("1ms", 600))
+        wires = circuit_counts.wires(counter)
+        interruption = circuit_counts.interruption(counter)
+        free = circuit_counts.free_beside_rover(counter)
+    print(alone, shared, interruption, wires, free)
+    assert shared.count == alone.count
+    assert shared.share > 0.9  # without interruption, it would be 0.4
+    assert interruption <= 300
+    assert max(wires.values()) <= 25
+    assert free > 0.5

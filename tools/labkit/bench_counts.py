@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The benchmark's rows that count instructions."""
 
+from . import circuit_counts
 from .bench_rows import Row, at_most
 from .counts import (
     CYCLICTEST,
@@ -15,6 +16,22 @@ from .counts import (
     own_paths,
 )
 from .steps import say
+
+
+def sharing_rows() -> list[Row]:
+    say("counting instructions, on a shared core under --icount")
+    with counting("stock", icount=True) as counter:
+        alone = circuit_counts.pin_timing(counter)
+        shared = circuit_counts.pin_timing(counter, slow=circuit_counts.computing("1ms", 600))
+        interruption = circuit_counts.interruption(counter)
+        wires = circuit_counts.wires(counter)
+        free = circuit_counts.free_beside_rover(counter)
+    return [
+        at_most("Deadline to the pin, beside 600 us at 1 kHz", shared.count, None, alone.count),
+        at_most("An interruption, instructions", interruption, None, 300),
+        *(at_most(f"A wire, {kind}, instructions", n, None, 25) for kind, n in wires.items()),
+        at_most("The rover's share of a 1 GHz core, %", round(100 * (1 - free), 1), None, 50),
+    ]
 
 
 def rows() -> list[Row]:
@@ -94,4 +111,5 @@ def rows() -> list[Row]:
         at_most(
             "hypISR from a Linux timer, instructions (peer: cyclictest)", on_timer, wake, wake / 5
         ),
+        *sharing_rows(),
     ]

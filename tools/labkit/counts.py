@@ -41,6 +41,7 @@ class Span(IntEnum):
     MARK_TO_MARK = 5
     MARK_TO_MARK_ONCE = 6
     CYCLE_ONCE = 7
+    WORK_BETWEEN_MARKS = 8
 
 
 @dataclass
@@ -91,14 +92,14 @@ class Counter:
 
 
 @contextmanager
-def counting(kernel: str, append: str = "") -> Iterator[Counter]:
+def counting(kernel: str, append: str = "", icount: bool = False) -> Iterator[Counter]:
     build.for_pc()
     FILE.write_bytes(bytes(HEADER.size + CPUS * len(Span) * BINS * 4))
     plugin = ("-plugin", f"{build.NATIVE}/tests/count.so,counts={FILE}")
     with (
         open(FILE, "r+b") as file,
         mmap.mmap(file.fileno(), 0) as memory,
-        boot(Options(kernel=kernel, append=append, qemu=plugin)) as guest,
+        boot(Options(kernel=kernel, append=append, icount=icount, qemu=plugin)) as guest,
     ):
         yield Counter(guest, memory)
         guest.check_kernel()
