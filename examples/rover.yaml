@@ -1,6 +1,8 @@
 # A two-wheeled rover on one held core, from stock parts. Speeds are in encoder counts a second.
 # The numbers suit the motors of rover-plant.yaml: 2000 counts a second at full duty, which is 1 m/s.
 #
+# A Raspberry Pi 5 reaches its lines over PCIe, so there lower the four rates of 20kHz to 10kHz.
+#
 # It starts with its e-stop tripped. To drive it:
 #
 #   offletctl set rover estop.reset=1 left.target=0 right.target=0
