@@ -248,9 +248,10 @@ values, params, value_types, param_types
 	The hyplet's values, or else the offlet's last row. A value that is missing or
 	not finite is null.
 
-param_ranges, wires, held_safe
+param_ranges, wires, held_safe, held_by
 	least and most, for each parameter with a HYP_RANGE; the _member_._value_ of each
-	that is wired; and whether a condition of safe_if holds.
+	that is wired; whether a condition of safe_if holds; and the places in that list,
+	from 1, of those that do.
 
 offlet, hyplet, trigger, period_ns, budget_ns, grace_ns, injected, fingerprint
 	What the task is.
@@ -272,7 +273,7 @@ lateness_ns
 
 A circuit's report has the same keys, so a client may take it for one task's. Its
 counts and lateness_ns are over all members, and held_safe is true if any member's
-is. Its params and wires have the keys _member_._parameter_. Its values and
+is; held_by is empty. Its params and wires have the keys _member_._parameter_. Its values and
 period_ns are those of its record. It also has:
 
 tasks

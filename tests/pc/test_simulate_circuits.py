@@ -197,6 +197,13 @@ def test_safe_if_holds_from_the_sources_call_until_the_members_next_cycle(
     assert members_of(report)["drive"]["values"]["calls"] == 40
 
 
+def test_a_report_says_which_conditions_hold():
+    text = circuit({"a": part(), "drive": driver("a.next > 0, a.next > 5, a.calls")})
+    assert members_of(run(text, "--for 2ms --json").json)["drive"]["held_by"] == [1, 3]
+    summary = run(text, "--for 2ms")
+    assert "of drive are at their safe levels, by safe_if no. 1, 3" in summary.out + summary.err
+
+
 @pytest.mark.parametrize("real", [0, 1, -1], ids=["nan", "infinity", "minus infinity"])
 def test_a_value_that_is_not_finite_holds_any_condition(real):
     members = {"a": part(), "drive": driver("a.ratio == 5")}

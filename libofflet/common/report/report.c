@@ -199,6 +199,17 @@ static void add_definition(json_t *report, const struct hyplet_config *config)
 	set_count(report, "fingerprint", config->fingerprint);
 }
 
+/* The places in the member's safe_if, from 1, of the conditions that hold */
+static json_t *held_by(const struct hyplet_status *status)
+{
+	json_t *places = json_array();
+
+	for (unsigned int i = 0; i < HYPLET_MAX_CONDITIONS; i++)
+		if (status->held_safe >> i & 1)
+			json_array_append_new(places, json_integer(i + 1));
+	return places;
+}
+
 json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
 		    const struct machine *machine, uint64_t counter_hz)
 {
@@ -220,6 +231,7 @@ json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
 	add_variables(report, "params", "param_types", &status->params);
 	add_ranges_and_wires(report, &status->params);
 	json_object_set_new(report, "held_safe", json_boolean(status->held_safe));
+	json_object_set_new(report, "held_by", held_by(status));
 	add_definition(report, config);
 	json_object_set_new(report, "hyplet_digest",
 			    status->digest ? hexadecimal(status->digest) : json_null());

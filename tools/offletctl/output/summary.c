@@ -64,20 +64,29 @@ static void show_members_variables(FILE *stream, const json_t *circuit, const ch
 	}
 }
 
+/* @name is that of a member in its circuit's summary, and empty in the member's own. */
+static void show_hold(FILE *stream, const json_t *task, const char *name)
+{
+	const json_t *places = report_get(task, "held_by"), *place;
+	size_t index;
+
+	if (!json_array_size(places))
+		return;
+	fprintf(stream, "  held      %sthe outputs%s%s are at their safe levels, by safe_if no.",
+		colour(stream, YELLOW), *name ? " of " : "", text_plain(name).s);
+	json_array_foreach(places, index, place)
+		fprintf(stream, "%s %lld", index ? "," : "", json_integer_value(place));
+	fprintf(stream, "%s\n", colour(stream, PLAIN));
+}
+
 static void show_held_safe(FILE *stream, const json_t *report)
 {
-	struct text held = {};
 	const json_t *member;
 	size_t index;
 
-	if (!json_is_true(report_get(report, "held_safe")))
-		return;
+	show_hold(stream, report, "");
 	json_array_foreach(report_get(report, "tasks"), index, member)
-		if (json_is_true(report_get(member, "held_safe")))
-			text_list_add(&held, report_member_name(member));
-	fprintf(stream, "  held      %ssafe_if holds the outputs%s%s at their safe levels%s\n",
-		colour(stream, YELLOW), *held.s ? " of " : "", text_plain(held.s).s,
-		colour(stream, PLAIN));
+		show_hold(stream, member, report_member_name(member));
 }
 
 static void show_circuit(FILE *stream, const json_t *circuit)
