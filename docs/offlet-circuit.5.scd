@@ -153,7 +153,7 @@ the 4s until that fails the circuit. So keep a sensor on the core of what it sto
 The outputs come back at the end of the member's first cycle in which no condition
 holds. A level that prepared for a pulse, such as a motor's *dir*, comes back one
 cycle before that pulse does, and goes safe after it. The hyplet knows nothing of a
-hold, so a stepper counts the steps that were held back.
+hold, so wire a stepper's *halt* too, or it counts the steps that were held back.
 
 # MEMBERS ON INTERRUPTS
 

@@ -111,7 +111,7 @@ speed, a pause and a new target are all reached by braking. So a target inside
 the braking distance is passed, and then returned to. The limit, halt, a *safe_if*
 and the end of the task stop the pulses at once, so a fast motor may slip.
 
-While halt is not 0, no step begins; afterwards the move goes on from rest. A
+While halt is not 0, no step begins; two periods later the move goes on from rest. A
 *safe_if* alone doesn't tell the hyplet, so position counts steps that are not
 made, and the pulses may come back at full speed. Wire halt to the same flag:
 

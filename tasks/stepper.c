@@ -27,6 +27,7 @@ HYP_VALUE(long, clipped); /* 1 while the parameters can't be obeyed as they are 
 HYP_VALUE(long, late_steps); /* so late that the time was not made up */
 
 #define LONGEST_PULSE_NS (3600 * SECOND_NS)
+#define RELEASE_CYCLES 2
 #define BOUNCE_NS 10000000L /* no machine goes from one end to the other this quickly */
 
 enum { DOWN = -1, NEITHER = 0, UP = 1, EITHER = 2 };
@@ -244,9 +245,22 @@ static long begin_pulse_when_due(long now_ns)
 	return change_outputs(now_ns, outputs | pulse);
 }
 
-long step(long now_ns, long inputs, long changed, long unused)
+/* A safe_if on the same flag gives back `dir` after one cycle, and `pulse` after the next. */
+static bool is_halted(bool is_extra)
+{
+	static long cycles_to_wait;
+
+	if (halt)
+		cycles_to_wait = RELEASE_CYCLES + 1;
+	else if (cycles_to_wait && !is_extra)
+		cycles_to_wait--;
+	return cycles_to_wait;
+}
+
+long step(long now_ns, long inputs, long changed, long is_extra)
 {
 	bool is_closed = inputs & limit;
+	bool halted = is_halted(is_extra);
 	bool must_go_on;
 	long wanted;
 
@@ -261,7 +275,7 @@ long step(long now_ns, long inputs, long changed, long unused)
 	must_go_on = is_rolling(pace, acceleration);
 	wanted = must_go_on ? heading : way_to_target();
 	show_blocked(wanted && is_closed && (closed_end == wanted || closed_end == EITHER));
-	if (!wanted || blocked || halt || (!interval_ns && !must_go_on)) {
+	if (!wanted || blocked || halted || (!interval_ns && !must_go_on)) {
 		stand_still();
 		return outputs;
 	}
