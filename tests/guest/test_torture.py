@@ -57,7 +57,9 @@ def footprint(vm):
     )
     vm("offletctl status; await 'grep -x 1 /proc/offlet/allocations'")
     assert vm(f"cat {CPUS}/offline").out == "\n"
-    return vm("cd /proc/$(pgrep offletd); ls fd | wc -l; grep VmData status").out
+    out = vm("cd /proc/$(pgrep offletd); ls fd | wc -l; grep VmData status").out
+    descriptors, _, data_kib, _ = out.split()
+    return int(descriptors), int(data_kib)
 
 
 def test_many_holds_and_many_tasks_under_load_leave_memory_flat(vm):
@@ -71,12 +73,14 @@ def test_many_holds_and_many_tasks_under_load_leave_memory_flat(vm):
         f" read cpus <{CPUS}/online; [ $cpus = 0-1 ]; done"
     )
     vm(f"{cycle}; {cycle}")
-    before = footprint(vm)
+    descriptors, data_kib = footprint(vm)
     vm(
         f"load start; for _ in $(seq {500 if LONG else 3}); do {cycle}; done; load stop",
         seconds=HOURS,
     )
-    assert footprint(vm) == before and vm.edges()[-1][1] == 0
+    # The heap's top moves by a page either way, with where its last block happens to lie.
+    assert footprint(vm) == (descriptors, pytest.approx(data_kib, abs=4))
+    assert vm.edges()[-1][1] == 0
 
 
 def test_signals_at_random_moments(vm):
