@@ -3,30 +3,15 @@
 
 #include "common/taskfile/taskfile.h"
 
-/*
- * Returns what follows the last colon, and leaves what precedes it in @circuit; or NULL with no
- * colon. A file's name may have colons too, but a member's can't.
- */
-static const char *split(const char *word, struct text *circuit)
-{
-	const char *colon = strrchr(word, ':');
-
-	if (!colon)
-		return NULL;
-	snprintf(circuit->s, sizeof(circuit->s), "%.*s", (int)(colon - word), word);
-	return colon + 1;
-}
-
 static struct task *find_member(const char *word)
 {
-	struct text circuit, whole;
-	const char *member = split(word, &circuit);
-	char head[HYPLET_NAME_SIZE];
+	struct meant_member meant;
+	struct text whole;
 
-	if (!member)
+	if (!taskfile_meant_member(word, &meant))
 		return NULL;
-	taskfile_meant_name(circuit.s, head);
-	snprintf(whole.s, sizeof(whole.s), "%s:%s", head, member);
+	/* meant.name is cut to the longest that a name can be, and might then be another's. */
+	snprintf(whole.s, sizeof(whole.s), "%s:%s", meant.circuit, meant.short_name);
 	return task_find(whole.s);
 }
 
@@ -57,16 +42,17 @@ static bool installed_file_has(const char *circuit, const char *member)
 struct text task_word_for_whole(const char *word)
 {
 	struct text circuit, same;
-	const char *member = split(word, &circuit);
+	struct meant_member meant;
 	char path[PATH_MAX];
 
 	COPY_TEXT(same.s, word);
-	if (!member)
+	if (!taskfile_meant_member(word, &meant))
 		return same;
+	COPY_TEXT(circuit.s, meant.circuit_word);
 	if (find_member(word))
 		return circuit;
 	/* It may be the name of a file, such as "axis:x.yaml". */
 	if (task_find_meant(word) || taskfile_installed(word, path))
 		return same;
-	return installed_file_has(circuit.s, member) ? circuit : same;
+	return installed_file_has(circuit.s, meant.short_name) ? circuit : same;
 }

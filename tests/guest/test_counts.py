@@ -29,15 +29,10 @@ def test_the_way_from_an_interrupt_stays_short(guests):
 
 def test_sharing_a_core_is_cheap_and_moves_no_edge(guests):
     guests.close()
-    with counts.counting("stock", icount=True) as counter:
-        alone = circuit_counts.pin_timing(counter)
-        shared = circuit_counts.pin_timing(counter, slow=circuit_counts.computing("1ms", 600))
-        wires = circuit_counts.wires(counter)
-        interruption = circuit_counts.interruption(counter)
-        free = circuit_counts.free_beside_rover(counter)
-    print(alone, shared, interruption, wires, free)
-    assert shared.count == alone.count
-    assert shared.share > 0.9  # without interruption, it would be 0.4
-    assert interruption <= 300
-    assert max(wires.values()) <= 25
-    assert free > 0.5
+    own = circuit_counts.measure()
+    print(own)
+    assert own.shared.count == own.alone.count
+    assert own.shared.share > 0.9  # without interruption, it would be 0.4
+    assert own.interruption <= 300
+    assert max(own.wires.values()) <= 25
+    assert own.free > 0.5

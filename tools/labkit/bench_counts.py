@@ -20,17 +20,14 @@ from .steps import say
 
 def sharing_rows() -> list[Row]:
     say("counting instructions, on a shared core under --icount")
-    with counting("stock", icount=True) as counter:
-        alone = circuit_counts.pin_timing(counter)
-        shared = circuit_counts.pin_timing(counter, slow=circuit_counts.computing("1ms", 600))
-        interruption = circuit_counts.interruption(counter)
-        wires = circuit_counts.wires(counter)
-        free = circuit_counts.free_beside_rover(counter)
+    own = circuit_counts.measure()
     return [
-        at_most("Deadline to the pin, beside 600 us at 1 kHz", shared.count, None, alone.count),
-        at_most("An interruption, instructions", interruption, None, 300),
-        *(at_most(f"A wire, {kind}, instructions", n, None, 25) for kind, n in wires.items()),
-        at_most("The rover's share of a 1 GHz core, %", round(100 * (1 - free), 1), None, 50),
+        at_most(
+            "Deadline to the pin, beside 600 us at 1 kHz", own.shared.count, None, own.alone.count
+        ),
+        at_most("An interruption, instructions", own.interruption, None, 300),
+        *(at_most(f"A wire, {kind}, instructions", n, None, 25) for kind, n in own.wires.items()),
+        at_most("The rover's share of a 1 GHz core, %", round(100 * (1 - own.free), 1), None, 50),
     ]
 
 

@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass
 from statistics import mode
 
-from .counts import BINS, LAB, NOTHING, Counter, Counts, Span, task_command
+from .counts import BINS, LAB, NOTHING, Counter, Counts, Span, counting, task_command
 from .paths import SOURCE
 
 # tests/hyplets/sharing.c's compute() passes a mark after so many instructions.
@@ -80,3 +80,24 @@ def free_beside_rover(counter: Counter) -> float:
     # The last bin has the waits between its calls.
     lengths = [n for n in count(counter, text, "300ms").samples(Span.MARK_TO_MARK) if n < BINS - 1]
     return len(lengths) * BETWEEN_MARKS / sum(lengths)
+
+
+@dataclass
+class Figures:
+    alone: PinTiming
+    shared: PinTiming  # beside 600 us of work at 1 kHz
+    interruption: int
+    wires: dict[str, int]
+    free: float  # beside the rover
+
+
+def measure() -> Figures:
+    """The benchmark shows these, and CI holds them to their targets. This boots a guest."""
+    with counting("stock", icount=True) as counter:
+        return Figures(
+            alone=pin_timing(counter),
+            shared=pin_timing(counter, slow=computing("1ms", 600)),
+            interruption=interruption(counter),
+            wires=wires(counter),
+            free=free_beside_rover(counter),
+        )

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "share_budgets.h"
 
+#include "engine/setup.h"
+
 static bool takes_a_share(const struct checked *checked, size_t part)
 {
 	const struct taskfile *member = checked->task->parts[part];
@@ -25,11 +27,13 @@ void share_budgets(struct checked *checked)
 {
 	for (size_t part = 1; part < checked->task->part_count; part++) {
 		struct taskfile *member = checked->task->parts[part];
-		const struct hyplet_config *config = &member->config;
-		uint64_t half_ns = config->period_ns / config->period_divisor / 2;
-		unsigned int calls = calls_sharing(checked, config->cpu);
+		uint64_t half_ns = job_period_ns(&member->config) / 2;
+		unsigned int calls;
 
-		if (calls && takes_a_share(checked, part))
+		if (!takes_a_share(checked, part))
+			continue;
+		calls = calls_sharing(checked, member->config.cpu);
+		if (calls)
 			taskfile_apply_hyplet(member, half_ns / calls,
 					      checked->files[part]->never_asks);
 	}
