@@ -10,9 +10,8 @@
 /*
  * An emulator stalls often, even twice in one call, so it gets slices of time on top of a task's
  * own grace. A stall of any length costs a held core one slice, and from the second slice on the
- * call is no longer interrupted. An online call is timed from
- * another core, which can't tell a stall from a runaway, so its slices together must outlast the
- * stall.
+ * call is no longer interrupted. An online call is timed from another core, which can't tell a
+ * stall from a runaway, so its slices together must outlast the stall.
  */
 #define HELD_SLICES 8
 #define ONLINE_SLICES 200

@@ -5,6 +5,7 @@ import json
 
 import pytest
 from harness import LAB, OPERATOR, START_DAEMON, VISITOR, guest, source
+from labkit.counts import UNTHROTTLE
 
 SERVICE, ROOT = "org.offlet.Offlet1", "/org/offlet/Offlet1"
 MANAGER = f"busctl call {SERVICE} {ROOT} {SERVICE}.Manager"
@@ -232,6 +233,47 @@ def test_an_edge_wakes_one_member_while_another_polls_its_line(vm):
     vm("offletctl set box fuse.after=0", None)
     assert await_end(vm)["fault"]["task"] == "box:fuse"
     assert vm.rig("RIG42")[0] == 0
+    vm("offletctl reset box")
+
+
+# This keeps Linux's only core, so it uses nothing but the shell's own commands, which never sleep.
+HOG = """
+count_high() {
+    high=0
+    while read -r line level rest; do
+        case $line in RIG42 | RIG43) high=$((high + level)) ;; esac
+    done </proc/offlet_rig
+}
+echo RIG40 level 1 >/sys/module/offlet_rig/parameters/wire
+IFS=. read -r began rest </proc/uptime
+while count_high; IFS=. read -r now rest </proc/uptime; [ $high != 0 ]; do
+    [ $((now - began)) -lt 10 ] || break
+done
+echo $high
+"""
+
+
+@guest(alone=True)
+def test_a_failed_circuit_is_made_safe_while_no_worker_can_run(vm):
+    """The held core can set neither pin: one is an online member's, the other a faulty offlet's."""
+    vm("modprobe offlet_misfit")
+    faulty = {"type": "faulting", "inputs": {"go": "RIG40"}, "outputs": {"out": "RIG43"}}
+    key = ASLEEP | drives("RIG42") | hyplet("handlers", "count")
+    start(vm, {"key": key, "faulty": POLLED | {"offlet": faulty}})
+    await_levels(vm, RIG43=1)
+    vm.machine.monitor("system_powerdown")
+    await_levels(vm, RIG42=1)
+
+    vm.put("hog.sh", HOG)
+    # Linux has two ways to give ordinary threads a turn beside a real-time one.
+    still_high = vm(f"""
+        {UNTHROTTLE}
+        mountpoint -q /sys/kernel/debug || mount -t debugfs none /sys/kernel/debug
+        find /sys/kernel/debug -path '*/fair_server/cpu0/runtime' -exec sh -c 'echo 0 >$0' {{}} ';'
+        chrt --fifo 99 sh hog.sh
+        """)
+    assert int(still_high.out) == 0
+    assert await_end(vm)["fault"]["task"] == "box:faulty"
     vm("offletctl reset box")
 
 

@@ -8,11 +8,16 @@
 
 #define GOOD_CYCLES 10
 
-/* Each raises its outputs first, so that a test can see them made safe. */
+/*
+ * Each raises its outputs first, so that a test can see them made safe. One that has an input waits
+ * for it, so that a test can choose the moment.
+ */
 static bool is_time_to_go_wrong(struct offlet_io *io)
 {
 	for (unsigned int i = 0; i < io->output_count; i++)
 		offlet_set(&io->outputs[i], true);
+	if (io->input_count)
+		return offlet_get(&io->inputs[0]);
 	return io->cycle == GOOD_CYCLES;
 }
 
