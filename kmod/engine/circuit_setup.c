@@ -180,6 +180,7 @@ static int join_param(const struct joint *joint)
 	if (param->has_range)
 		limit_wire(wire, param);
 	copy_link_name(param->wired_to, joint->link);
+	param->wired_at = joint->link->at;
 	return 0;
 }
 

@@ -209,6 +209,12 @@ enum hyplet_reading {
 	HYPLET_READINGS
 };
 
+/* A place in the task's file, for messages. Both count from 1. */
+struct hyplet_position {
+	__u32 line;
+	__u32 column;
+};
+
 struct hyplet_variable {
 	char name[HYPLET_NAME_SIZE]; /* one word, or MEMBER.VALUE in a head's columns */
 	__u32 type;
@@ -219,8 +225,10 @@ struct hyplet_variable {
 	__u64 has_range;
 	__u64 least; /* like `bits`, a long or a double; both ends are allowed */
 	__u64 most;
-	char wired_to[HYPLET_NAME_SIZE]; /* MEMBER.VALUE, or empty; the circuit's start fills it in
-					  */
+
+	/* The circuit's start copies these from the parameter's wire. */
+	char wired_to[HYPLET_NAME_SIZE]; /* MEMBER.VALUE, or empty with no wire */
+	struct hyplet_position wired_at;
 };
 
 struct hyplet_variables {
@@ -459,6 +467,7 @@ struct hyplet_link {
 	__u64 most;
 
 	char name[HYPLET_NAME_SIZE]; /* MEMBER.VALUE */
+	struct hyplet_position at; /* where that name is written */
 };
 
 #define HYPLET_MAX_LINKS \

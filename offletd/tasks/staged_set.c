@@ -20,6 +20,7 @@ int staged_set_begin(struct staged_set *staged, struct task *task)
 
 		if (err)
 			return err;
+		COPY_TEXT(staged->file, status.config.origin);
 		staged->names[part] = task_short_name(parts[part]);
 		staged->params[part] = status.params;
 		/* A thread task's status comes from another process, so trust nothing in it. */
@@ -51,7 +52,8 @@ static int add_to_part(struct staged_set *staged, size_t part, const char *name,
 
 	if (err)
 		return err;
-	return params_stage(&staged->set.parts[part], &staged->params[part], name, value);
+	return params_stage(&staged->set.parts[part], &staged->params[part], staged->file, name,
+			    value);
 }
 
 int staged_set_add(struct staged_set *staged, const char *key, const char *value)

@@ -8,6 +8,7 @@
 /* It is large, so keep it off the stack. */
 struct staged_set {
 	struct task *task; /* to which the change was sent */
+	char file[HYPLET_TEXT_SIZE]; /* that it was started from */
 	size_t part_count;
 	const char *names[HYPLET_MAX_PARTS]; /* within the circuit */
 	struct hyplet_variables params[HYPLET_MAX_PARTS];

@@ -63,10 +63,11 @@ def check_set(vm):
         'held_safe{task="rig:drive"} 1' in vm("offletctl stats rig:drive --format prometheus").out
     )
 
+    wired = "'target' is wired to goal.out at /tmp/rig.yaml:3:62"
     for words, message in [
-        ("rig goal.a=2 slope.target=3", "'target' is wired to goal.out"),
+        ("rig goal.a=2 slope.target=3", wired),
         ("rig goal.a=2 slope.speed=-1", "-1 is out of range for parameter 'speed'"),
-        ("rig:slope speed=5 target=3", "'target' is wired to goal.out"),
+        ("rig:slope speed=5 target=3", wired),
         ("rig goal.a=2 slop.speed=1", "'slope'"),
         ("rig goal.a=2 speed=1", "MEMBER."),
     ]:

@@ -268,7 +268,7 @@ def test_the_watchdog_is_fed_by_a_set_of_any_member():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ("b.whole=1", "parameter 'whole' is wired to alpha.next"),
+        ("b.whole=1", "parameter 'whole' is wired to alpha.next at rig.yaml:3:61"),
         ("b.small=6", "6 is out of range for parameter 'small'; give a number from -5 to 5"),
         ("alpah.whole=1", "unknown member 'alpah'; did you mean 'alpha'?"),
         ("whole=1", "write MEMBER.PARAMETER, with one of: alpha, b"),

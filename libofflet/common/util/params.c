@@ -50,30 +50,28 @@ int params_check_range(const struct hyplet_variable *param, uint64_t bits)
 	return check_range(param, param->name, bits);
 }
 
-int params_parse(const struct hyplet_variable *param, const char *name, const char *value,
-		 uint64_t *bits)
+static int refuse_wired(const struct hyplet_variable *param, const char *name, const char *file)
 {
-	bool is_double = param->type == HYPLET_DOUBLE;
-	uint64_t parsed;
-	int err;
-
-	if (*param->wired_to)
-		return fail(
-			-EINVAL,
-			"parameter '%s' is wired to %.*s, so it can't be set; set what feeds it, or put a number in place of the wire in the task file",
-			name, HYPLET_NAME_SIZE - 1, param->wired_to);
-	if (parse_word(value, is_double, &parsed))
-		return fail(-EINVAL, "parameter '%s' is a %s: %s", name,
-			    is_double ? "double" : "long", failure());
-	err = check_range(param, name, parsed);
-	if (err)
-		return err;
-	*bits = parsed;
-	return 0;
+	return fail(
+		-EINVAL,
+		"parameter '%s' is wired to %.*s at %s:%u:%u, so it can't be set; set what feeds it, or put a number in place of the wire",
+		name, HYPLET_NAME_SIZE - 1, param->wired_to, file, param->wired_at.line,
+		param->wired_at.column);
 }
 
-int params_stage(struct hyplet_set *set, const struct hyplet_variables *params, const char *name,
-		 const char *value)
+static int parse_value(const struct hyplet_variable *param, const char *name, const char *value,
+		       uint64_t *bits)
+{
+	bool is_double = param->type == HYPLET_DOUBLE;
+
+	if (parse_word(value, is_double, bits))
+		return fail(-EINVAL, "parameter '%s' is a %s: %s", name,
+			    is_double ? "double" : "long", failure());
+	return check_range(param, name, *bits);
+}
+
+int params_stage(struct hyplet_set *set, const struct hyplet_variables *params, const char *file,
+		 const char *name, const char *value)
 {
 	struct text known = {};
 	uint64_t bits;
@@ -88,7 +86,9 @@ int params_stage(struct hyplet_set *set, const struct hyplet_variables *params, 
 			continue;
 		if (set->mask >> i & 1)
 			return fail(-EINVAL, "parameter '%s' is given twice; keep one", name);
-		if (params_parse(&params->at[i], name, value, &bits))
+		if (*params->at[i].wired_to)
+			return refuse_wired(&params->at[i], name, file);
+		if (parse_value(&params->at[i], name, value, &bits))
 			return -EINVAL;
 		set->bits[i] = bits;
 		set->mask |= 1U << i;

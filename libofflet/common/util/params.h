@@ -11,14 +11,11 @@
 int params_check_range(const struct hyplet_variable *param, uint64_t bits);
 
 /*
- * Reads @value as a new number for @param, which a message calls @name. Refuses a number of the
- * wrong type, one outside the range, and any number for a parameter that a wire feeds.
+ * Add @name = @value to @set, if @params has that name and @set doesn't yet. Refuses a number of
+ * the wrong type, one outside the range, and any number for a parameter that a wire feeds. That
+ * refusal points to the wire in @file, the task's.
  */
-int params_parse(const struct hyplet_variable *param, const char *name, const char *value,
-		 uint64_t *bits);
-
-/* Add @name = @value to @set, if @params has that name, @set doesn't yet, and the value parses. */
-int params_stage(struct hyplet_set *set, const struct hyplet_variables *params, const char *name,
-		 const char *value);
+int params_stage(struct hyplet_set *set, const struct hyplet_variables *params, const char *file,
+		 const char *name, const char *value);
 
 #endif

@@ -82,7 +82,8 @@ static int add(struct timetable *timetable, const struct timed_set *option, stru
 	if (part < 0)
 		return refuse_key(part, key, plant);
 	err = params_stage(&entry_for(timetable, option, file, part)->set,
-			   &file->parts[part]->task.snapshot.params, name, option->value);
+			   &file->parts[part]->task.snapshot.params,
+			   file->checked->task->source->path, name, option->value);
 	if (err && !sim_file_is_circuit(file))
 		return refuse_key(err, key, plant);
 	return err;

@@ -170,6 +170,8 @@ static void resolve_link(struct checked *checked, size_t reader, const struct ta
 	link->value = link->is_column ? index - offer.values.count : (size_t)index;
 	snprintf(name.s, sizeof(name.s), "%s.%s", taskfile_short_name(offer.member), value->name);
 	COPY_TEXT(link->name, name.s);
+	link->at =
+		(struct hyplet_position){ .line = written->at.line, .column = written->at.column };
 
 	if (written->kind == HYPLET_LINK_WIRE)
 		resolve_wire(checked, written, value->type, link);
