@@ -269,7 +269,8 @@ def test_a_failed_circuit_is_made_safe_while_no_worker_can_run(vm):
     still_high = vm(f"""
         {UNTHROTTLE}
         mountpoint -q /sys/kernel/debug || mount -t debugfs none /sys/kernel/debug
-        find /sys/kernel/debug -path '*/fair_server/cpu0/runtime' -exec sh -c 'echo 0 >$0' {{}} ';'
+        fair_share=/sys/kernel/debug/sched/fair_server/cpu0/runtime
+        if [ -e $fair_share ]; then echo 0 >$fair_share; fi
         chrt --fifo 99 sh hog.sh
         """)
     assert int(still_high.out) == 0

@@ -78,8 +78,10 @@ def test_many_holds_and_many_tasks_under_load_leave_memory_flat(vm):
         f"load start; for _ in $(seq {500 if LONG else 3}); do {cycle}; done; load stop",
         seconds=HOURS,
     )
-    # The heap's top moves by a page either way, with where its last block happens to lie.
-    assert footprint(vm) == (descriptors, pytest.approx(data_kib, abs=4))
+    descriptors_after, data_kib_after = footprint(vm)
+    assert descriptors_after == descriptors
+    # The heap's top may rise by a page, with where its last block happens to lie. A fall is no leak.
+    assert data_kib_after <= data_kib + 4
     assert vm.edges()[-1][1] == 0
 
 

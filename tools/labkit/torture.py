@@ -6,9 +6,10 @@ import re
 from . import checks, fuzzing, mutants
 
 FUZZ_SECONDS = 600
+# The debug kernel has no cgroups, so it can't boot systemd for a test of a unit.
 DEBUG_TESTS = (
     "(test_spine or test_hyplets or test_library or test_offlets or test_interrupts or test_events"
-    " or test_circuits or test_torture) and not (kexec or kprobe or crowd)"
+    " or test_circuits or test_torture) and not (kexec or kprobe or crowd or is_one_unit)"
 )
 PROPERTY_TESTS = "(test_unit and (test_admission or test_sharing or test_wires))"
 
