@@ -26,6 +26,7 @@
 #include <linux/platform_device.h>
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
+#include <linux/slab.h>
 #include <asm/arch_timer.h>
 
 #include "motor.h"
@@ -42,15 +43,17 @@
 
 enum source { LEVEL, FOLLOW, SONAR, SQUARE, NEC, BROKEN, ENCODER, WALL };
 
+/* A held core may stall halfway through reading one, so none is ever changed or freed. */
 struct wiring {
 	enum source source;
 	const struct rig_line *from;
 	u64 values[3];
+	u64 since_ns;
+	const struct wiring *earlier; /* what holds before since_ns */
 };
 
 struct rig_line {
-	struct wiring before, after; /* either side of rewired_ns */
-	u64 rewired_ns;
+	const struct wiring *wiring; /* the one that was written last */
 	bool output, level;
 	u64 rose_ns, fell_ns, edges;
 	struct wheel *wheel; /* the one that this output drives, if any */
@@ -68,6 +71,7 @@ static const unsigned char pi_numbers[] = { 2,	3,  5,	6,  7,	8,  9,	10, 11, 12,
 
 #define LINES (ARRAY_SIZE(pi_numbers) + SPARE_LINES)
 
+static const struct wiring unwired = { .source = LEVEL };
 static struct rig_line lines[LINES];
 static char name_text[LINES][8];
 static const char *names[LINES];
@@ -114,7 +118,11 @@ static bool is_echoing(const struct rig_line *trigger, u64 echo_ns, u64 now)
 static const struct wiring *wiring_at(const struct rig_line *line, u64 ns)
 {
 	/* Pairs with the release in wire(). */
-	return ns < smp_load_acquire(&line->rewired_ns) ? &line->before : &line->after;
+	const struct wiring *wiring = smp_load_acquire(&line->wiring);
+
+	while (ns < wiring->since_ns)
+		wiring = wiring->earlier;
+	return wiring;
 }
 
 /* A ping finds the wall where it was as the trigger ended. */
@@ -231,7 +239,7 @@ static int wire(const char *text, const struct kernel_param *unused)
 	char name[8], kind[8], other[8];
 	int used, index, source, from = 0;
 	u64 values[3] = {}, at_ns = 0;
-	struct rig_line *line;
+	struct wiring *wiring;
 
 	if (sscanf(text, "@%llu %n", &at_ns, &used) == 1)
 		text += used;
@@ -251,13 +259,18 @@ static int wire(const char *text, const struct kernel_param *unused)
 	if (source == ENCODER && values[0] >= ARRAY_SIZE(wheels))
 		return -EINVAL;
 
-	line = &lines[index];
-	line->before = *wiring_at(line, rig_now());
-	/* A held core may be reading the line, so keep it off the wiring that is being written. */
-	smp_store_mb(line->rewired_ns, U64_MAX);
-	line->after = (struct wiring){ source, &lines[from], { values[0], values[1], values[2] } };
+	wiring = kmalloc(sizeof(*wiring), GFP_KERNEL);
+	if (!wiring)
+		return -ENOMEM;
+	*wiring = (struct wiring){
+		.source = source,
+		.from = &lines[from],
+		.values = { values[0], values[1], values[2] },
+		.since_ns = at_ns,
+		.earlier = lines[index].wiring,
+	};
 	/* Pairs with the acquire in wiring_at(). */
-	smp_store_release(&line->rewired_ns, at_ns);
+	smp_store_release(&lines[index].wiring, wiring);
 	return 0;
 }
 module_param_call(wire, wire, NULL, NULL, 0200);
@@ -396,6 +409,7 @@ static int __init rig_init(void)
 			snprintf(name_text[i], sizeof(name_text[i]), "RIG%u",
 				 (u8)(i - ARRAY_SIZE(pi_numbers)));
 		names[i] = name_text[i];
+		lines[i].wiring = &unwired;
 	}
 	err = wire_all(first_wiring);
 	proc_create_single("offlet_rover", 0444, NULL, show_rover);
