@@ -34,11 +34,13 @@ if get_option('programs')
 
   # Each user of the engine builds the ported files against its own port.h.
   engine_ported_sources = files(
-    'kmod/engine/debounce.c', 'kmod/engine/engine.c', 'kmod/engine/plan.c', 'kmod/engine/roster.c')
+    'kmod/engine/debounce.c', 'kmod/engine/engine.c', 'kmod/engine/plan.c', 'kmod/engine/roster.c',
+    'kmod/engine/bus/i2c_lines.c', 'kmod/engine/bus/spi_lines.c')
   engine_common_sources = offlet_sources + files(
     'kmod/engine/admission.c', 'kmod/engine/admission_explain.c', 'kmod/engine/choice.c',
     'kmod/engine/circuit.c', 'kmod/engine/circuit_setup.c', 'kmod/engine/interlock.c',
-    'kmod/engine/wires.c',
+    'kmod/engine/wires.c', 'kmod/engine/admission_buses.c',
+    'kmod/engine/bus/bus_setup.c', 'kmod/engine/bus/fields.c', 'kmod/engine/bus/transfer.c',
     'kmod/engine/job.c', 'kmod/engine/setup.c', 'kmod/engine/timebase.c',
     'kmod/engine/offlets/builtin.c')
   engine_sources = engine_ported_sources + engine_common_sources

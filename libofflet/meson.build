@@ -20,7 +20,9 @@ parts = {
       'common/taskfile/fingerprint.c', 'common/taskfile/installed.c', 'common/taskfile/keys.c',
       'common/taskfile/maps.c', 'common/taskfile/offlet_keys.c', 'common/taskfile/offlet_rules.c',
       'common/taskfile/rules.c', 'common/taskfile/source.c', 'common/taskfile/taskfile.c',
-      'common/taskfile/tree.c', 'common/taskfile/values.c', 'common/taskfile/task_lines.c'),
+      'common/taskfile/tree.c', 'common/taskfile/values.c', 'common/taskfile/task_lines.c',
+      'common/taskfile/two_way_lines.c', 'common/taskfile/bus_fields.c',
+      'common/taskfile/bus_keys.c', 'common/taskfile/bus_rules.c'),
     ['task', 'descriptors'], ['yaml-0.1']],
   'machine': [
     files('common/machine/cpu_choice.c', 'common/machine/dram_clock.c', 'common/machine/pi_config.c',
@@ -81,7 +83,7 @@ foreach name, makings : parts
 endforeach
 
 hyplet_runtime = static_library('offlet-hyplet', 'hyplet/print_stub.c', 'hyplet/period_stub.c',
-  link_whole: static_library('stubs', 'hyplet/stubs.c', 'hyplet/next_stub.c',
+  link_whole: static_library('stubs', 'hyplet/stubs.c', 'hyplet/next_stub.c', 'hyplet/bus_stubs.c',
     'hyplet/compiler_routines.c', c_args: bare_args + integer_args, gnu_symbol_visibility: 'hidden', kwargs: bare),
   c_args: bare_args, gnu_symbol_visibility: 'hidden', install: true, kwargs: bare)
 
@@ -91,7 +93,7 @@ libofflet = shared_library('offlet',
   'api/flush_prints.c', 'api/server.c', 'api/settings.c', 'api/walk.c',
   link_whole: [
     static_library('hyplet-side', 'hyplet/stubs.c', 'hyplet/next_stub.c', 'hyplet/dispatch.c',
-      'hyplet/lock.c', c_args: in_library + integer_args, kwargs: bare),
+      'hyplet/bus_stubs.c', 'hyplet/lock.c', c_args: in_library + integer_args, kwargs: bare),
     static_library('hyplet-doubles', 'hyplet/print_stub.c', 'hyplet/period_stub.c',
       c_args: in_library, kwargs: bare),
   ],

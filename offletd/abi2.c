@@ -2,6 +2,7 @@
 #include "abi2.h"
 
 #include <assert.h>
+#include <stddef.h>
 #include <string.h>
 
 /* If one of these fails, give abi2.h its own copy of the type as it was, and convert it below. */
@@ -15,7 +16,8 @@ static_assert(sizeof(struct abi2_status) == 46856, "this is not the released lay
 /* The daemon passes these on unconverted. If one fails, take its request out of abi2_takes(). */
 static_assert(HYPLET_SET == 0x4108b848, "HYPLET_SET has changed since ABI 2");
 static_assert(HYPLET_CLEAR_STATS == 0x4004b84a, "HYPLET_CLEAR_STATS has changed since ABI 2");
-static_assert(HYPLET_WATCH == 0x4004b84b && sizeof(struct hyplet_shared) == 1311616,
+static_assert(HYPLET_WATCH == 0x4004b84b &&
+		      offsetof(struct hyplet_shared, received) == ABI2_SHARED_SIZE,
 	      "the rings have changed since ABI 2");
 
 bool abi2_takes(unsigned long command)

@@ -11,6 +11,9 @@
 
 #include "uapi/abi.h"
 
+/* Its struct hyplet_shared ended before `received`, in the same page as ours does. */
+#define ABI2_SHARED_SIZE 1311616
+
 #define ABI2 2
 
 struct abi2_config {

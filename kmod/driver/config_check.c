@@ -4,6 +4,7 @@
 
 #include <linux/ctype.h>
 
+#include "engine/bus/transfer.h"
 #include "engine/offlets/builtin.h"
 #include "support/support.h"
 
@@ -28,7 +29,8 @@ static bool pins_are_valid(struct hyplet_pin *pins, u32 count)
 		terminate(pin->chip);
 		if (pin->offset >= U16_MAX || pin->cost_ns > MAX_PIN_COST_NS ||
 		    pin->active_low > 1 || pin->bias > HYPLET_BIAS_NONE ||
-		    pin->safe > HYPLET_SAFE_HOLD || pin->debounce_ns > HYPLET_MAX_DEBOUNCE_NS)
+		    pin->safe > HYPLET_SAFE_HOLD || pin->drive > HYPLET_OPEN_DRAIN ||
+		    pin->debounce_ns > HYPLET_MAX_DEBOUNCE_NS)
 			return false;
 	}
 	return true;
@@ -73,6 +75,8 @@ static bool offlet_accepts(const struct hyplet_config *config)
 {
 	const struct offlet_descriptor *offlet = offlet_descriptor_find(config->offlet);
 
+	if (!bus_config_is_valid(config, offlet ? offlet->protocol : HYPLET_NO_BUS))
+		return false;
 	if (!offlet)
 		return true;
 	for (u32 i = 0; i < HYPLET_MAX_SETTINGS; i++) {

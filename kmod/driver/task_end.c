@@ -80,7 +80,8 @@ void task_make_safe_if_overdue(struct task *task)
 	}
 	if (!task_is_halted(task) || HYPLET_IS_ONLINE(task->config.trigger))
 		return;
-	if (!READ_ONCE(job->mail.stop_at_once))
+	/* To set a bus's lines would cut its safe_send short. */
+	if (!READ_ONCE(job->mail.stop_at_once) || task->config.bus.safe_send.length)
 		wait_ns += HYPLET_PULSE_WAIT_NS;
 	if (ktime_get_raw_ns() - READ_ONCE(task->halted_ns) < wait_ns)
 		return;

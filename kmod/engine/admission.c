@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "admission.h"
 
-#include "costs.h"
-
 /* A set that needs more rounds than this leaves its core well under 1% of slack. */
 #define MOST_ROUNDS 4096
 
@@ -30,6 +28,7 @@ void admission_add(struct admission *set, const struct hyplet_config *config,
 		.cost_ns = job_cost_ns(config, ops),
 		.step_ns = job_step_cost_ns(config, ops),
 		.period_ns = job_period_ns(config),
+		.transfer = bus_cycle_time(config),
 		.polls = ops->poll,
 		.may_ask = job_may_ask(config, ops),
 	};
@@ -97,11 +96,6 @@ static bool follows_another(const struct admission *set, unsigned int task)
 	return false;
 }
 
-static u64 periods_in(u64 window_ns, u64 period_ns)
-{
-	return (window_ns + period_ns - 1) / period_ns;
-}
-
 struct admission_term admission_term(const struct admission *set, unsigned int task,
 				     unsigned int other, u64 window_ns)
 {
@@ -118,7 +112,8 @@ struct admission_term admission_term(const struct admission *set, unsigned int t
 	}
 
 	/* A hyplet with no period that ranks with its program's others may run back to back. */
-	cycles = periods_in(window_ns, rival->period_ns ? rival->period_ns : rival->cost_ns);
+	cycles = admission_periods_in(window_ns,
+				      rival->period_ns ? rival->period_ns : rival->cost_ns);
 	/* Such calls can come late in their periods, so one more may spill into the window. */
 	if (rival->may_ask || (rival->polls && rival->cost_ns > rival->step_ns))
 		cycles++;
@@ -144,25 +139,30 @@ static u64 product_ns(u64 count, u64 each_ns)
 }
 
 /* The chores, and the polls of offlets that wait */
-static u64 housekeeping_ns(const struct admission *set, u64 window_ns)
+static u64 housekeeping_ns(const struct admission *set, unsigned int task, u64 window_ns)
 {
-	u64 chores_ns = CHORES_COST_NS(set->count) + set->switch_ns;
+	u64 chores_ns = CHORES_COST_NS(set->count);
 	u64 round_ns = 0;
 
+	/* A transfer is in the rounds of polls already, and they stop for the chores at no cost. */
+	if (set->tasks[task].transfer_ns && !admission_has_long_call(&set->tasks[task]))
+		return product_ns(admission_periods_in(window_ns, CHORES_EVERY_NS), chores_ns);
+	chores_ns += set->switch_ns;
 	for (unsigned int i = 0; i < set->count; i++)
 		if (set->tasks[i].polls)
 			round_ns += set->tasks[i].step_ns;
 	if (round_ns)
 		round_ns += set->switch_ns;
-	return product_ns(periods_in(window_ns, CHORES_EVERY_NS), chores_ns) +
-	       product_ns(periods_in(window_ns, MAX_POLL_GAP_NS), round_ns);
+	return product_ns(admission_periods_in(window_ns, CHORES_EVERY_NS), chores_ns) +
+	       product_ns(admission_periods_in(window_ns, MAX_POLL_GAP_NS), round_ns);
 }
 
 u64 admission_demand_ns(const struct admission *set, unsigned int task, u64 window_ns)
 {
 	/* The task's own last step needs room before whichever deadline follows the window. */
-	u64 sum_ns = set->switch_ns + housekeeping_ns(set, window_ns);
+	u64 sum_ns = set->switch_ns + housekeeping_ns(set, task, window_ns);
 
+	sum_ns += admission_transfers_ns(set, task, window_ns);
 	for (unsigned int i = 0; i < set->count; i++) {
 		struct admission_term term = admission_term(set, task, i, window_ns);
 
@@ -276,14 +276,35 @@ static u64 reserve_ns(const struct admission *set)
 static bool fits_in_turns(struct admission *set, unsigned int busy_tasks)
 {
 	u64 round_ns = reserve_ns(set);
+	bool has_transfers = false;
 
-	for (unsigned int i = 0; i < set->count; i++)
+	for (unsigned int i = 0; i < set->count; i++) {
 		if (!is_idle(&set->tasks[i]))
-			round_ns += set->tasks[i].cost_ns;
+			round_ns += set->tasks[i].cost_ns + set->tasks[i].transfer_ns;
+		if (set->tasks[i].transfer_ns)
+			has_transfers = true;
+	}
+	/* The polls stop short of each deadline. */
+	if (has_transfers && busy_tasks > 1)
+		round_ns += busy_tasks * set->switch_ns;
 	if (busy_tasks > 1 && round_ns > fastest_rank(set))
 		return false;
 	for (unsigned int i = 0; i < set->count; i++)
 		set->tasks[i].response_ns = round_ns;
+	return true;
+}
+
+static bool each_transfer_fits(struct admission *set)
+{
+	for (unsigned int i = 0; i < set->count; i++) {
+		const struct admission_task *task = &set->tasks[i];
+
+		if (task->transfer.whole_ns && task->period_ns &&
+		    task->transfer.whole_ns + task->step_ns > task->period_ns) {
+			set->culprit = i;
+			return false;
+		}
+	}
 	return true;
 }
 
@@ -306,8 +327,11 @@ static enum admission_verdict judge(struct admission *set)
 	}
 	if (has_free_runner && busy_tasks > 1)
 		return REFUSED_FREE_RUNNING;
+	if (!each_transfer_fits(set))
+		return REFUSED_LONG_TRANSFER;
 
 	rank_tasks(set);
+	admission_time_transfers(set);
 	set->spare_every_ns = 0;
 	if (busy_tasks > 1 && fits_by_priority(set)) {
 		share_out_spare_calls(set);

@@ -16,11 +16,15 @@
  * wait one round for the extra call and another for its next cycle. So it misses nothing if it asks
  * for times before its deadlines, and two rounds fit in its period.
  *
+ * A transfer on a bus gives way to every deadline, and admission_buses.c adds what that costs.
+ *
  * A call's grace is not allowed for. It is for rare stalls, which make neighbours late in any case.
  */
 #ifndef ENGINE_ADMISSION_H
 #define ENGINE_ADMISSION_H
 
+#include "costs.h"
+#include "offlets/bus_time.h"
 #include "setup.h"
 
 /* For the engine's chores, which may fall in any period of tasks that take turns */
@@ -32,6 +36,7 @@ enum admission_verdict {
 	REFUSED_TOO_MANY,
 	REFUSED_FREE_RUNNING,
 	REFUSED_TOO_SLOW,
+	REFUSED_LONG_TRANSFER, /* it wouldn't fit in its period on a core of its own */
 };
 
 struct admission_task {
@@ -40,6 +45,8 @@ struct admission_task {
 	u64 step_ns; /* the part of it that can't be interrupted */
 	u64 period_ns; /* 0 if it has none */
 	u64 rank; /* see job_rank() */
+	struct bus_time transfer; /* on a core of its own; zeros for a task with no bus */
+	u64 transfer_ns; /* the same among this core's other polls */
 	bool polls;
 	bool may_ask; /* for extra calls, with hyp_next() */
 	bool follows_another; /* that falls due with it, and so pays for the interruption */
@@ -104,6 +111,22 @@ u64 admission_limit_ns(const struct admission *set, unsigned int task);
 
 /* The sum of all that can come in that window, with the engine's own work */
 u64 admission_demand_ns(const struct admission *set, unsigned int task, u64 window_ns);
+
+/* admission_buses.c. The first fills in each task's transfer_ns, once all are added. */
+void admission_time_transfers(struct admission *set);
+
+/* The part of admission_demand_ns() that is due to transfers, the task's own among them */
+u64 admission_transfers_ns(const struct admission *set, unsigned int task, u64 window_ns);
+
+static inline bool admission_has_long_call(const struct admission_task *task)
+{
+	return task->cost_ns - task->step_ns > SHORT_CALL_NS;
+}
+
+static inline u64 admission_periods_in(u64 window_ns, u64 period_ns)
+{
+	return (window_ns + period_ns - 1) / period_ns;
+}
 
 /* After a refusal: put "cause; remedy", with the arithmetic, in @why of HYPLET_WHY_SIZE bytes. */
 void admission_explain(const struct admission *set, char *why);

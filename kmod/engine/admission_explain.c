@@ -44,9 +44,11 @@ static void append_term(char *why, const struct admission_task *task, u64 calls)
 static void append_sum(char *why, const struct admission *set, u64 window_ns)
 {
 	u64 demand_ns = admission_demand_ns(set, set->victim, window_ns);
-	u64 tasks_ns = 0, unlisted_ns = 0;
+	u64 tasks_ns = admission_transfers_ns(set, set->victim, window_ns), unlisted_ns = 0;
 	unsigned int terms = 0;
 
+	if (tasks_ns)
+		append(why, "transfers and their waits %llu ns + ", tasks_ns);
 	for (unsigned int i = 0; i < set->count; i++) {
 		const struct admission_task *task = &set->tasks[i];
 		u64 calls = admission_term(set, set->victim, i, window_ns).calls;
@@ -87,6 +89,11 @@ static void explain_too_slow(char *why, const struct admission *set)
 	else
 		append(why, ", against the %llu ns that %s may wait; ", window_ns,
 		       victim->config->name);
+	if (2 * admission_transfers_ns(set, set->victim, window_ns) > window_ns) {
+		append(why,
+		       "transfers take the most, so raise their 'clock', lower their rate, or use another cpu");
+		return;
+	}
 	append(why, "%s takes the most, so lower its ", culprit->config->name);
 	if (culprit->cost_ns == culprit->step_ns)
 		append(why, "rate");
@@ -97,11 +104,23 @@ static void explain_too_slow(char *why, const struct admission *set)
 	append(why, ", or use another cpu");
 }
 
+static void explain_long_transfer(char *why, const struct admission_task *task)
+{
+	append(why,
+	       "%s's transfer takes %llu ns, with %llu ns for each access to a line, but its period is %llu ns; raise its 'clock', send fewer bytes, or lower its rate",
+	       task->config->name, task->transfer.whole_ns + task->step_ns,
+	       bus_access_ns(task->config), task->period_ns);
+}
+
 void admission_explain(const struct admission *set, char *why)
 {
 	*why = '\0';
 	if (set->verdict == REFUSED_TOO_SLOW) {
 		explain_too_slow(why, set);
+		return;
+	}
+	if (set->verdict == REFUSED_LONG_TRANSFER) {
+		explain_long_transfer(why, &set->tasks[set->culprit]);
 		return;
 	}
 	if (set->verdict == REFUSED_TOO_MANY) {

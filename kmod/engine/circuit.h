@@ -131,6 +131,9 @@ struct circuit {
 	u64 sets_posted own_cache_line;
 	struct hyplet_set sets[HYPLET_MAX_PARTS];
 
+	/* Which member has each shared bus, at the index of the bus's first_sharer */
+	const struct transfer *bus_owners[HYPLET_MAX_PARTS] own_cache_line;
+
 	struct part parts[] own_cache_line;
 };
 

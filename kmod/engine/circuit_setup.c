@@ -152,6 +152,13 @@ static void limit_wire(struct wire *wire, const struct hyplet_variable *param)
 		wire->places_after_least = (u64)double_place(param->most) - (u64)wire->least_place;
 }
 
+static u64 work_to_double(u32 type)
+{
+	if (type == HYPLET_DOUBLE)
+		return 0;
+	return type == HYPLET_THOUSANDTHS ? WIRE_FROM_THOUSANDTHS : WIRE_FROM_LONG;
+}
+
 static int join_param(const struct joint *joint)
 {
 	const struct circuit_part *reader = joint->reader_given;
@@ -173,14 +180,33 @@ static int join_param(const struct joint *joint)
 		return -EINVAL;
 
 	wire->to = reader->job->params[joint->link->param];
-	if (param->type == HYPLET_DOUBLE && is_whole)
-		wire->work = WIRE_FROM_LONG;
-	if (joint->type == HYPLET_THOUSANDTHS)
-		wire->work = WIRE_FROM_THOUSANDTHS;
+	if (param->type == HYPLET_DOUBLE)
+		wire->work = work_to_double(joint->type);
 	if (param->has_range)
 		limit_wire(wire, param);
 	copy_link_name(param->wired_to, joint->link);
 	param->wired_at = joint->link->at;
+	return 0;
+}
+
+static int join_field(const struct joint *joint)
+{
+	struct transfer *transfer = &joint->reader_given->job->transfer;
+	bool is_whole = joint->type == HYPLET_LONG || joint->type == HYPLET_READING;
+	u32 index = joint->link->param, flags;
+	struct wire *wire;
+
+	if (!transfer->config || index >= transfer->config->field_count)
+		return -EINVAL;
+	flags = transfer->config->fields[index].flags;
+	if (!(flags & HYPLET_FIELD_SENT) || !(flags & HYPLET_FIELD_DOUBLE || is_whole))
+		return -EINVAL;
+	wire = add_wire(joint);
+	if (!wire)
+		return -EINVAL;
+	wire->to = &transfer->sent_values[index];
+	if (flags & HYPLET_FIELD_DOUBLE)
+		wire->work = work_to_double(joint->type);
 	return 0;
 }
 
@@ -260,6 +286,8 @@ static int join(struct joint *joint)
 		return join_condition(joint);
 	case HYPLET_LINK_RECORD:
 		return join_column(joint);
+	case HYPLET_LINK_FIELD:
+		return join_field(joint);
 	default:
 		return -EINVAL;
 	}
@@ -286,6 +314,9 @@ static void install_gates(struct part *part)
 	struct job *job = part->job;
 
 	part->is_held = true;
+	/* A gate would cut a message short, perhaps another member's, so transfer.c does this. */
+	if (job->transfer.config)
+		return;
 	part->gate_count = job->io.output_count;
 	for (unsigned int i = 0; i < part->gate_count; i++) {
 		struct offlet_pin *pin = &job->io.outputs[i];
@@ -309,10 +340,22 @@ static void install_gates(struct part *part)
 	}
 }
 
+static bool sharers_have_one_core(const struct circuit_part *parts, unsigned int part_count)
+{
+	for (unsigned int i = 0; i < part_count; i++) {
+		u32 first = parts[i].config->bus.first_sharer;
+
+		if (first && (first > i || !share_a_core(parts[first].config, parts[i].config)))
+			return false;
+	}
+	return true;
+}
+
 int circuit_init(struct circuit *circuit, const struct circuit_part *parts, unsigned int part_count,
 		 const struct hyplet_link *links, size_t link_count)
 {
-	if (!links_were_admitted(parts, part_count, links, link_count))
+	if (!links_were_admitted(parts, part_count, links, link_count) ||
+	    !sharers_have_one_core(parts, part_count))
 		return -EINVAL;
 	circuit->part_count = part_count;
 	for (unsigned int i = 0; i < part_count; i++)
@@ -334,6 +377,10 @@ int circuit_init(struct circuit *circuit, const struct circuit_part *parts, unsi
 
 	/* Nothing can fail from here on, so a refused circuit leaves no job pointing into it. */
 	for (unsigned int i = 0; i < part_count; i++) {
+		u32 first_sharer = parts[i].config->bus.first_sharer;
+
+		if (first_sharer)
+			parts[i].job->transfer.owner = &circuit->bus_owners[first_sharer];
 		if (circuit->parts[i].condition_count)
 			install_gates(&circuit->parts[i]);
 		parts[i].job->part = &circuit->parts[i];

@@ -25,6 +25,12 @@
 #define CHORES_EVERY_NS 1000000
 #define CHORES_COST_NS(jobs) (1000 + 50ULL * (jobs))
 
+/*
+ * While a faster job is in mid-transfer, a call may run for this long before it makes way. One
+ * whose budget is no longer is *short*, and never has to.
+ */
+#define SHORT_CALL_NS 5000
+
 /* Offlets that wait are polled at least this often, even if a hyplet has to be interrupted. */
 #define MAX_POLL_GAP_NS 100000
 

@@ -64,7 +64,8 @@ static __always_inline bool serve_in_slack(struct engine *engine, struct job *jo
 		roster_warm(engine, job);
 		return job->phase != JOB_WARMING;
 	}
-	if (unlikely(job->part) && READ_ONCE(job->part->circuit->has_failed)) {
+	if (unlikely(job->part) && READ_ONCE(job->part->circuit->has_failed) &&
+	    !job->transfer.is_leaving) {
 		roster_follow_circuit(engine, job, now);
 		return true;
 	}
@@ -115,6 +116,7 @@ static noinline void poll_in_slack(struct engine *engine, u64 now, u64 until)
 {
 	unsigned int jobs_in_slack = engine->jobs_in_slack;
 
+	engine->slack_until = until;
 	while (poll_round(engine, now, until, WAITING_AND_WARMING_JOBS)) {
 		port_polled(engine, until);
 		now = port_now(engine);
@@ -249,10 +251,36 @@ static noinline bool poll_if_room(struct engine *engine, u64 now, struct choice 
 		until = JOB_NEVER;
 	if (now + engine->longest_poll >= until)
 		return false;
+	engine->slack_until = 0;
 	if (until == JOB_NEVER && (choice.turn > now || choice.job->phase != JOB_INTERRUPTED))
 		poll_round(engine, now, until, WAITING_AND_WARMING_JOBS);
 	else
 		poll_round(engine, now, until, WAITING_JOBS);
+	return true;
+}
+
+/* A transfer moves only while it is polled, so a slower job's long call must make way for it. */
+static noinline bool must_make_way(const struct engine *engine, struct choice choice)
+{
+	const struct job *job = choice.job;
+
+	if (!job->has_hyplet || job->budget <= engine->short_call || choice.is_overdue)
+		return false;
+	for (struct job *const *faster = engine->jobs; (*faster)->rank < job->rank; faster++)
+		if ((*faster)->phase == JOB_WAITING && (*faster)->transfer.config &&
+		    !(*faster)->transfer.is_stalled)
+			return true;
+	return false;
+}
+
+/* Some job is in the slack, and @choice is due. Returns whether polls have come first. */
+static noinline bool poll_ahead_of(struct engine *engine, u64 now, struct choice choice)
+{
+	if (now - engine->polled_at > engine->max_poll_gap && poll_if_room(engine, now, choice))
+		return true;
+	if (choice.job->phase != JOB_INTERRUPTED || !must_make_way(engine, choice))
+		return false;
+	poll_in_slack(engine, now, choice.faster_turn);
 	return true;
 }
 
@@ -272,8 +300,10 @@ static __always_inline u64 time_to_interrupt(const struct engine *engine,
 	/* Faster jobs are late in any case, and each turn must be long enough to be of use. */
 	if (unlikely(choice->is_overdue) && choice->faster_turn < start + engine->shortest)
 		return start + engine->shortest;
-	if (for_upkeep < start + engine->max_poll_gap ||
-	    (engine->jobs_in_slack && engine->has_pollers))
+	if (engine->jobs_in_slack && engine->has_pollers)
+		for_upkeep = start + (must_make_way(engine, *choice) ? engine->short_call :
+								       engine->max_poll_gap);
+	else if (for_upkeep < start + engine->max_poll_gap)
 		for_upkeep = start + engine->max_poll_gap;
 	return for_faster < for_upkeep ? for_faster : for_upkeep;
 }
@@ -319,8 +349,7 @@ static __always_inline struct job *next_of_several(struct engine *engine, u64 no
 	if (choice.turn > now && has_slack(engine, now, choice.turn) &&
 	    use_slack(engine, now, choice.turn))
 		return NULL;
-	if (unlikely(engine->jobs_in_slack) && now - engine->polled_at > engine->max_poll_gap &&
-	    poll_if_room(engine, now, choice))
+	if (unlikely(engine->jobs_in_slack) && poll_ahead_of(engine, now, choice))
 		return NULL;
 
 	/* A step waits only until it is due, which for a call that is held back is too soon. */

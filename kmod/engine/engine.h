@@ -39,6 +39,7 @@ struct engine {
 	/* Every time from here on is in ticks. */
 	u64 chores_at; /* when to next take in jobs, read their mail and see that Linux lives */
 	u64 polled_at;
+	u64 slack_until; /* the end of the slack that the polls are in; 0 if they are forced */
 	u64 none_overdue_until;
 	u64 shortest; /* of the jobs' periods */
 	u64 chores_cost;
@@ -56,6 +57,7 @@ struct engine {
 	u64 least_wait; /* from a call to the one that it asks for */
 	u64 pulse_wait; /* the longest that a clean stop waits for a pulse to end */
 	u64 lead; /* how long before a deadline a slower hyplet is interrupted, at the least */
+	u64 short_call; /* see SHORT_CALL_NS */
 	bool is_timeless; /* no step takes any time, so none needs room */
 	bool quit_when_idle;
 
@@ -79,6 +81,21 @@ static __always_inline void engine_note_wait(struct engine *engine, const struct
 
 	if (overdue_at < engine->none_overdue_until)
 		engine->none_overdue_until = overdue_at;
+}
+
+/*
+ * A poll that began at @now may keep the core for further steps that begin before this time. It is
+ * 0 if other offlets wait for their looks.
+ */
+static __always_inline u64 engine_poll_may_last_until(const struct engine *engine, u64 now)
+{
+	u64 until = now + engine->max_poll_gap;
+
+	if (engine->jobs_in_slack != 1 || engine->is_timeless || !engine->slack_until)
+		return 0;
+	if (until + engine->longest_poll > engine->slack_until)
+		return engine->slack_until - engine->longest_poll;
+	return until;
 }
 
 /* Returns only with quit_when_idle set, once every job has ended. */

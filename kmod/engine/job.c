@@ -152,12 +152,18 @@ static void make_some_safe(struct job *job, u32 outputs)
 /* A pulse ends before the levels that prepared for it, such as a motor's direction. */
 void job_make_safe(struct job *job)
 {
+	const struct transfer *transfer = &job->transfer;
 	u32 first = READ_ONCE(job->left_safe_last);
 
 	if (READ_ONCE(job->leaves_pins_alone))
 		return;
+	/* The lines are the other member's to make safe, and ours rest while it has them. */
+	if (transfer->config && transfer_has_lent_bus(transfer))
+		return;
 	make_some_safe(job, first);
 	make_some_safe(job, ~first);
+	if (transfer->driver && transfer->driver->make_safe)
+		transfer->driver->make_safe(job);
 }
 
 void job_set(struct job *job, const struct hyplet_set *set, u64 now_ns)

@@ -4,6 +4,7 @@
 #define ENGINE_JOB_H
 
 #include "timebase.h"
+#include "engine/bus/transfer.h"
 #include "engine/debounce.h"
 #include "include/offlet.h"
 #include "port_types.h"
@@ -130,6 +131,7 @@ struct job {
 	u64 *values[HYPLET_MAX_VARIABLES]; /* where the hyplet keeps each */
 	u64 *params[HYPLET_MAX_VARIABLES];
 	struct debounce debounces[HYPLET_MAX_PINS];
+	struct transfer transfer;
 
 	struct hyplet_counters counters; /* but `cycles` is io.cycle */
 	struct hyplet_fault fault;

@@ -8,6 +8,7 @@
 
 #define DOUBLE_SIGN (1ULL << 63)
 #define DOUBLE_INFINITY (0x7ffULL << 52)
+#define DOUBLE_NAN (DOUBLE_INFINITY | 1ULL << 51)
 #define KEY_GREATEST ((s64)(DOUBLE_SIGN - 1))
 
 /* An integer that sorts as the double does. Both zeros give 0, and NaNs lie past the infinities. */
@@ -36,7 +37,7 @@ static __always_inline bool double_is_nan(u64 bits)
 	return (bits & ~DOUBLE_SIGN) > DOUBLE_INFINITY;
 }
 
-/* A port whose compiler has no floating point brings its own two. */
+/* A port whose compiler has no floating point brings its own of these. */
 #ifndef PORT_MAKES_DOUBLES
 static __always_inline u64 double_bits(double number)
 {
@@ -54,6 +55,36 @@ static __always_inline u64 double_from_long(s64 value)
 static __always_inline u64 double_from_thousandths(s64 value)
 {
 	return double_bits((double)value / 1000);
+}
+
+static __always_inline double double_of_bits(u64 bits)
+{
+	double number;
+
+	memcpy(&number, &bits, sizeof(number));
+	return number;
+}
+
+static __always_inline u64 double_from_scaled(s64 value, u64 scale, u64 offset)
+{
+	/* A compiler that fused the two steps would round once, and differ from a held core. */
+	volatile double product = (double)value * double_of_bits(scale);
+
+	return double_bits(product + double_of_bits(offset));
+}
+
+/* The inverse, to the nearest long. A half goes away from zero. */
+static __always_inline s64 long_from_scaled(u64 value, u64 scale, u64 offset)
+{
+	double number = (double_of_bits(value) - double_of_bits(offset)) / double_of_bits(scale);
+	s64 whole;
+
+	if (number >= 0x1p63)
+		return KEY_GREATEST;
+	if (number <= -0x1p63)
+		return -KEY_GREATEST - 1;
+	whole = (s64)number;
+	return whole + (s64)(2 * (number - (double)whole));
 }
 #endif
 

@@ -31,6 +31,11 @@ void plan_stop(struct engine *engine, struct job *job, u64 now)
 		job->stopping = true;
 		job->stop_by = now + engine->pulse_wait;
 	}
+	/* A transfer may finish, like a pulse. With no deadline left, its cycle ends back here. */
+	if (job->transfer.config && (job->phase == JOB_WAITING || job->phase == JOB_READY)) {
+		job->end = 0;
+		return;
+	}
 	if (now >= job->stop_by || !plan_end_of_pulse(job) || job->due >= job->stop_by)
 		roster_end(engine, job);
 }

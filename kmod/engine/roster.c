@@ -26,6 +26,7 @@ void engine_init(struct engine *engine, const struct timebase *base)
 	engine->nap_margin = timebase_ticks(base, 1000000);
 	engine->pulse_wait = timebase_ticks(base, HYPLET_PULSE_WAIT_NS);
 	engine->lead = timebase_ticks(base, INTERRUPT_COST_NS);
+	engine->short_call = timebase_ticks(base, SHORT_CALL_NS);
 }
 
 static bool is_served_in_slack(enum job_phase phase)
@@ -119,6 +120,9 @@ static bool goes_before(const struct job *one, const struct job *other)
 {
 	if (one->rank != other->rank)
 		return one->rank < other->rank;
+	/* A transfer's values come later than any peer's start, so it need delay none of those. */
+	if (!one->transfer.config != !other->transfer.config)
+		return !one->transfer.config;
 	if (in_same_circuit(one, other))
 		return one->part->run_order < other->part->run_order;
 	return one->arrival < other->arrival;
@@ -159,6 +163,22 @@ static u64 read_counter(struct engine *engine)
 	return port_now(engine);
 }
 
+static void attach_transfer(const struct engine *engine, struct job *job)
+{
+	struct transfer *transfer = &job->transfer;
+
+	if (!transfer->driver)
+		transfer->driver =
+			transfer->config->protocol == HYPLET_SPI ? &spi_on_lines : &i2c_on_lines;
+	/* An edge may come just before the counter ticks, so a wait needs one tick more. */
+	if (!engine->is_timeless) {
+		transfer->half_clock++;
+		transfer->low_clock++;
+		transfer->data_hold++;
+	}
+	job->warm_by += transfer->settle;
+}
+
 static void attach(struct engine *engine, struct job *job)
 {
 	job->engine = engine;
@@ -166,6 +186,8 @@ static void attach(struct engine *engine, struct job *job)
 	job->rank = job->own_rank;
 	job->arrival = engine->attached;
 	job->warm_by = port_now(engine) + timebase_ticks(&engine->base, LONGEST_WARMING_NS);
+	if (job->transfer.config)
+		attach_transfer(engine, job);
 	for (unsigned int i = 0; i < engine->count; i++)
 		if (in_same_circuit(job, engine->jobs[i]))
 			job->arrival = engine->jobs[i]->arrival;
@@ -213,6 +235,8 @@ static void end_warming(struct engine *engine, struct job *job)
 
 void roster_warm(struct engine *engine, struct job *job)
 {
+	if (job->transfer.config && !transfer_warm(job))
+		return;
 	if (!job->has_hyplet || port_warm(engine, job))
 		end_warming(engine, job);
 }
@@ -230,22 +254,39 @@ static void fail_circuit_of(struct engine *engine, const struct job *culprit)
 {
 	circuit_fail(culprit->part->circuit);
 	for (unsigned int i = 0; i < engine->count; i++)
-		if (engine->jobs[i] != culprit && in_same_circuit(culprit, engine->jobs[i]))
+		if (engine->jobs[i] != culprit && in_same_circuit(culprit, engine->jobs[i]) &&
+		    !engine->jobs[i]->transfer.is_leaving)
 			make_safe(engine, engine->jobs[i]);
 	if (engine->chores_at > port_now(engine))
 		engine->chores_at = port_now(engine);
+}
+
+/* A device such as a DAC keeps its output when its bus is at rest, until it is sent a safe one. */
+static bool stay_for_safe_send(struct engine *engine, struct job *job)
+{
+	transfer_abandon(&job->transfer);
+	if (job->pins_broken || !transfer_begin_leaving(job))
+		return false;
+	job->stopping = true;
+	job->stop_by = port_now(engine) + engine->pulse_wait;
+	roster_move(engine, job, JOB_WAITING);
+	return true;
 }
 
 void roster_end(struct engine *engine, struct job *job)
 {
 	unsigned int kept = 0;
 
+	if (job->transfer.is_leaving && !job->pins_broken && port_now(engine) < job->stop_by)
+		return;
 	make_safe(engine, job);
 	if (job->part) {
 		job->part->has_ended = true;
 		if (job->failed && job->fault.reason != HYPLET_CIRCUIT_FAILED)
 			fail_circuit_of(engine, job);
 	}
+	if (job->transfer.config && stay_for_safe_send(engine, job))
+		return;
 	if (job->has_hyplet)
 		port_unload(engine, job);
 
@@ -274,8 +315,9 @@ static void fail_all(struct engine *engine, enum hyplet_reason reason, u64 now)
 		.time_ns = clock_time_ns(&engine->base.clock, now),
 	};
 
-	while (engine->count)
-		engine_fail(engine, engine->jobs[0], &fault);
+	/* Backwards, since a job that ends is taken out of the list. One that is leaving stays. */
+	for (unsigned int i = engine->count; i--;)
+		engine_fail(engine, engine->jobs[i], &fault);
 }
 
 static void take_arrival(struct engine *engine)
@@ -333,7 +375,8 @@ void roster_read_mail(struct engine *engine, struct job *job, u64 now)
 		if (part && READ_ONCE(part->circuit->sets_begun) != part->sets_done)
 			circuit_take_set(part, job->due, clock_time_ns(&job->clock, now));
 	}
-	if (READ_ONCE(job->mail.stop_at_once))
+	if (READ_ONCE(job->mail.stop_at_once) ||
+	    (job->stopping && job->phase == JOB_WAITING && now >= job->stop_by))
 		roster_end(engine, job);
 	else if (READ_ONCE(job->mail.stop_cleanly) && !job->stopping && !job->has_put_off_mail)
 		plan_stop(engine, job, now);

@@ -4,6 +4,7 @@
 #include "circuit.h"
 #include "costs.h"
 #include "offlets/builtin.h"
+#include "offlets/bus_time.h"
 #include "uapi/histogram.h"
 
 const struct offlet_ops *offlet_builtin(const char *name)
@@ -12,13 +13,18 @@ const struct offlet_ops *offlet_builtin(const char *name)
 
 	if (!strcmp(name, offlet_record.name))
 		return &offlet_record;
-	return offlet ? &offlet->ops : NULL;
+	if (!offlet)
+		return NULL;
+	return offlet->protocol ? &offlet_transfer : &offlet->ops;
 }
 
 static u64 offlet_cost_ns(const struct hyplet_config *config, const struct offlet_ops *ops)
 {
 	u64 cost = ops->cost_ns;
 
+	if (config->bus.protocol)
+		return BUS_STEP_ACCESSES * bus_access_ns(config) +
+		       (u64)config->bus.field_count * BUS_FIELD_COST_NS;
 	for (u32 i = 0; i < config->input_count; i++)
 		cost += config->inputs[i].cost_ns +
 			(config->inputs[i].debounce_ns ? DEBOUNCE_COST_NS : 0);
@@ -61,10 +67,28 @@ static u32 known_type(u32 type)
 	return type < HYPLET_TYPES ? type : HYPLET_LONG;
 }
 
+/* A bus's fields follow its status. Returns NULL if @column is none of them. */
+static const struct hyplet_field *field_of_column(const struct hyplet_bus *bus, u32 column)
+{
+	if (column == READING_STATUS || column > bus->field_count ||
+	    !HYPLET_FIELD_IS_COLUMN(&bus->fields[column - 1]))
+		return NULL;
+	return &bus->fields[column - 1];
+}
+
+static u32 type_of_field(const struct hyplet_field *field)
+{
+	return field->flags & HYPLET_FIELD_DOUBLE ? HYPLET_DOUBLE : HYPLET_LONG;
+}
+
 bool job_has_column(const struct job *job, u32 column, u32 *type)
 {
 	const struct offlet_column *columns = job->ops->columns;
 
+	if (job->transfer.config && field_of_column(job->transfer.config, column)) {
+		*type = type_of_field(field_of_column(job->transfer.config, column));
+		return true;
+	}
 	*type = HYPLET_LONG;
 	if (!columns)
 		return column < job->io.input_count;
@@ -96,6 +120,11 @@ void job_columns(const struct hyplet_config *config, const struct offlet_ops *op
 	}
 	for (u32 i = 0; i < OFFLET_MAX_COLUMNS && ops->columns[i].name; i++)
 		add_column(columns, ops->columns[i].name, ops->columns[i].type);
+	for (u32 column = READING_STATUS + 1; field_of_column(&config->bus, column); column++) {
+		const struct hyplet_field *field = field_of_column(&config->bus, column);
+
+		add_column(columns, field->name, type_of_field(field));
+	}
 }
 
 /*
@@ -173,6 +202,8 @@ int job_init(struct job *job, struct job_snapshot *snapshot, const struct job_pa
 	job->program = config->program;
 	init_timing(job, parts);
 	init_pins(job, config);
+	if (config->bus.protocol)
+		transfer_init(job, &config->bus, parts->base);
 
 	io->wants_rows = !job->has_hyplet || HYPLET_IS_MEMBER(config);
 	if (ops->finish)

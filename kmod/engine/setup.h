@@ -40,7 +40,7 @@ void job_columns(const struct hyplet_config *config, const struct offlet_ops *op
 /* Whether the job's offlet has such a column, even beside a hyplet, and if so of which @type. */
 bool job_has_column(const struct job *job, u32 column, u32 *type);
 
-/* What a job is made from. The caller owns all of it; `ops`, `shared` and `stats` must last. */
+/* What a job is made from. The caller owns all of it; all but `base` must last. */
 struct job_parts {
 	const struct hyplet_config *config;
 	const struct offlet_ops *ops;

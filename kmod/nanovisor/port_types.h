@@ -20,6 +20,16 @@ static __always_inline u64 double_from_thousandths(s64 value)
 	return arch_double_from_ratio(value, 1000);
 }
 
+static __always_inline u64 double_from_scaled(s64 value, u64 scale, u64 offset)
+{
+	return arch_double_from_scaled(value, scale, offset);
+}
+
+static __always_inline s64 long_from_scaled(u64 value, u64 scale, u64 offset)
+{
+	return arch_long_from_scaled(value, scale, offset);
+}
+
 /* About what a small core's share of the second-level cache holds */
 #define WARM_PAGES (SZ_256K / PAGE_SIZE)
 

@@ -7,9 +7,10 @@
 #ifndef UAPI_ABI_H
 #define UAPI_ABI_H
 
+#include "bus_config.h"
 #include "control.h"
 
-#define HYPLET_ABI 4
+#define HYPLET_ABI 5
 
 #define HYPLET_NAME_SIZE 64
 #define HYPLET_WORD_SIZE 32
@@ -75,8 +76,13 @@ enum hyplet_trigger {
 
 enum hyplet_bias { HYPLET_BIAS_AS_IS, HYPLET_BIAS_UP, HYPLET_BIAS_DOWN, HYPLET_BIAS_NONE };
 enum hyplet_safe { HYPLET_SAFE_INACTIVE, HYPLET_SAFE_ACTIVE, HYPLET_SAFE_HOLD };
+enum hyplet_drive { HYPLET_PUSH_PULL, HYPLET_OPEN_DRAIN };
 enum hyplet_edge { HYPLET_EDGE_RISING, HYPLET_EDGE_FALLING, HYPLET_EDGE_BOTH };
 
+/*
+ * An open-drain output pulls its line low or lets go of it. The same line may also be one of the
+ * task's inputs, which then reads the wire. Both pins have the same bias.
+ */
 struct hyplet_pin {
 	char name[HYPLET_WORD_SIZE];
 	char chip[HYPLET_NAME_SIZE];
@@ -84,7 +90,8 @@ struct hyplet_pin {
 	__u32 cost_ns; /* of one access */
 	__u32 active_low;
 	__u32 bias;
-	__u32 safe;
+	__u16 safe;
+	__u16 drive;
 	__u32 debounce_ns; /* how long an input must keep a new level before it counts */
 };
 
@@ -154,6 +161,7 @@ struct hyplet_config {
 	struct hyplet_interrupt interrupt;
 	struct hyplet_pin inputs[HYPLET_MAX_PINS];
 	struct hyplet_pin outputs[HYPLET_MAX_PINS];
+	struct hyplet_bus bus;
 };
 
 /* What a task reports */
@@ -207,6 +215,11 @@ enum hyplet_reading {
 	HYPLET_READING_OUT_OF_RANGE,
 	HYPLET_READING_STUCK_HIGH,
 	HYPLET_READING_TIMEOUT,
+	HYPLET_READING_NO_ACK,
+	HYPLET_READING_BUS_STUCK,
+	HYPLET_READING_NO_ANSWER,
+	HYPLET_READING_CHECKSUM,
+	HYPLET_READING_HELD,
 	HYPLET_READINGS
 };
 
@@ -341,6 +354,8 @@ struct hyplet_shared {
 	struct hyplet_ring prints;
 	struct hyplet_print print_slots[HYPLET_PRINTS];
 	__u64 row_words[HYPLET_ROW_WORDS];
+	__u8 received[HYPLET_BUS_BYTES]; /* see hyp_received() and hyp_to_send() */
+	__u8 to_send[HYPLET_BUS_BYTES];
 };
 
 /* Requests on /dev/hyplet, which is root's. A refusal is explained in `why`. */
@@ -446,6 +461,7 @@ enum hyplet_link_kind {
 	HYPLET_LINK_WIRE, /* the value feeds one of the reader's parameters */
 	HYPLET_LINK_CONDITION, /* it is tested for the reader's safe_if */
 	HYPLET_LINK_RECORD, /* it is the next column of the head, which is the reader */
+	HYPLET_LINK_FIELD, /* it goes into a field of what the reader sends on its bus */
 	HYPLET_LINK_KINDS
 };
 
@@ -456,7 +472,7 @@ struct hyplet_link {
 	__u32 source;
 	__u32 value; /* its index among the source's values, or among its offlet's columns */
 	__u32 is_column;
-	__u32 param; /* a wire's index among the reader's parameters */
+	__u32 param; /* its index among the reader's parameters, or among its bus's fields */
 
 	/*
 	 * A condition holds while the value is from `least` to `most`, or with `is_negated` while
@@ -471,6 +487,7 @@ struct hyplet_link {
 	struct hyplet_position at; /* where that name is written */
 };
 
+/* A member's wires and fields together read no more than HYPLET_MAX_VARIABLES values. */
 #define HYPLET_MAX_LINKS \
 	(HYPLET_MAX_MEMBERS * (HYPLET_MAX_VARIABLES + HYPLET_MAX_CONDITIONS) + HYPLET_MAX_VARIABLES)
 

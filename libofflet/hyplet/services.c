@@ -132,6 +132,33 @@ static long service_last_set_ns(void)
 	return last_set_locally();
 }
 
+static noinline struct hyplet_shared *task_locally(void)
+{
+	return local_task;
+}
+
+/* NULL in a thread of Linux's that runs no hyplet */
+static struct hyplet_shared *any_calling_task(void)
+{
+	struct hyplet_shared *shared = arch_calling_task();
+
+	return shared ? shared : task_locally();
+}
+
+static const unsigned char *service_received(void)
+{
+	const struct hyplet_shared *shared = any_calling_task();
+
+	return shared ? shared->received : NULL;
+}
+
+static unsigned char *service_to_send(void)
+{
+	struct hyplet_shared *shared = any_calling_task();
+
+	return shared ? shared->to_send : NULL;
+}
+
 static struct hyp_period period_of(const struct hyplet_shared *shared)
 {
 	if (!shared || !shared->period_divisor)
@@ -264,4 +291,6 @@ const struct hyp_services hyp_own_services = {
 	.wake = service_wake,
 	.print = service_print,
 	.period = service_period,
+	.received = service_received,
+	.to_send = service_to_send,
 };

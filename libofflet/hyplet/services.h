@@ -27,6 +27,9 @@ struct hyp_services {
 	void (*print)(const char *format, va_list *args, double_reader read_double);
 	/* From HYP_ABI_OF_PERIOD on */
 	struct hyp_period (*period)(void);
+	/* From HYP_ABI_OF_BUSES on */
+	const unsigned char *(*received)(void);
+	unsigned char *(*to_send)(void);
 };
 
 /* A hyplet in a file of its own has this pointer, in stubs.c, and the loader sets it. */

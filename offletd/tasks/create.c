@@ -121,12 +121,7 @@ static void resolve_lines(struct taskfile *task)
 			source_error(task->source, line->at, "%s", failure());
 			continue;
 		}
-		for (const struct task_line *other = task->lines; other < line; other++)
-			if (other->pin->offset == line->pin->offset &&
-			    !strcmp(other->pin->chip, line->pin->chip))
-				source_error(task->source, line->at,
-					     "this line is also used for '%s'; give each its own",
-					     other->pin->name);
+		taskfile_check_own_line(task, line);
 	}
 }
 

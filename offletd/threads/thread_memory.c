@@ -14,12 +14,13 @@
 
 /* The layout of THREAD_FIRST_PROTOCOL. */
 struct first_memory {
-	struct hyplet_shared shared;
+	__u8 shared[ABI2_SHARED_SIZE];
 	__u64 version;
 	struct abi2_status status;
 };
 
-_Static_assert(offsetof(struct first_memory, status) == offsetof(struct thread_memory, status),
+_Static_assert(offsetof(struct thread_memory, status) ==
+		       offsetof(struct thread_memory, version) + sizeof(__u64),
 	       "read_whole() serves both layouts");
 
 static int not_valid(void)
@@ -75,15 +76,13 @@ static bool read_at(int memory, void *to, size_t size, off_t offset)
  * A copy is whole if the version is even, and the same before and after it. A process that froze or
  * died while it wrote never finishes, so the last try is taken as it is.
  */
-static int read_whole(int memory, size_t part, void *status, size_t size)
+static int read_whole(int memory, off_t version_at, void *status, size_t size)
 {
-	const off_t version_at =
-		thread_memory_offset(part) + (off_t)offsetof(struct thread_memory, version);
 	__u64 before = 0, after = 1;
 
 	for (int tries = 0; tries < READ_TRIES && (before != after || before % 2); tries++)
 		if (!read_at(memory, &before, sizeof(before), version_at) ||
-		    !read_at(memory, status, size, status_offset(part)) ||
+		    !read_at(memory, status, size, version_at + (off_t)sizeof(__u64)) ||
 		    !read_at(memory, &after, sizeof(after), version_at))
 			return not_valid();
 	return 0;
@@ -95,10 +94,13 @@ int thread_memory_read(const struct thread_link *link, size_t part, struct hyple
 	int err;
 
 	if (link->protocol == THREAD_FIRST_PROTOCOL) {
-		err = read_whole(link->memory, part, &old, sizeof(old));
+		err = read_whole(link->memory, offsetof(struct first_memory, version), &old,
+				 sizeof(old));
 		abi2_status_convert(&old, status);
 	} else {
-		err = read_whole(link->memory, part, status, sizeof(*status));
+		off_t version_at = status_offset(part) - (off_t)sizeof(__u64);
+
+		err = read_whole(link->memory, version_at, status, sizeof(*status));
 	}
 	/* The task's process could have written anything, so bound what the daemon relies on. */
 	status->id = 0;

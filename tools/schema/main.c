@@ -118,6 +118,21 @@ static json_t *map_of_any_names(int most, json_t *values)
 			 "additionalProperties", values);
 }
 
+static json_t *list_of(int most, json_t *items)
+{
+	return json_pack("{s:s, s:i, s:o}", "type", "array", "maxItems", most, "items", items);
+}
+
+static json_t *byte_schema(void)
+{
+	return integer(&(struct key){ .most = UINT8_MAX });
+}
+
+static json_t *bytes_schema(void)
+{
+	return list_of(HYPLET_BUS_BYTES, byte_schema());
+}
+
 static json_t *key_schema(const struct key *key);
 
 static json_t *map_schema(const struct key *keys)
@@ -207,8 +222,7 @@ static json_t *type_schema(const struct key *key)
 	case KEY_LINE_NAME:
 		return json_pack("{s:[s,s]}", "type", "integer", "string");
 	case KEY_INTEGER_LIST:
-		return json_pack("{s:s, s:i, s:o}", "type", "array", "maxItems",
-				 size / (int)sizeof(__s64), "items", integer(key));
+		return list_of(size / (int)sizeof(__s64), integer(key));
 	case KEY_MAP:
 		return map_schema(key->keys);
 	case KEY_SECTION:
@@ -219,15 +233,23 @@ static json_t *type_schema(const struct key *key)
 		return map_of_any_names(HYPLET_MAX_PINS, reference("line"));
 	case KEY_RATE:
 		return reference("rate");
+	case KEY_REAL:
+		return either(json_pack("{s:s}", "type", "number"), text_like("^-?" DECIMAL "$"));
+	case KEY_BYTES:
+		return either(byte_schema(), bytes_schema());
+	case KEY_BYTE_LISTS:
+		return list_of((int)key->most, bytes_schema());
+	case KEY_NAMED_MAPS:
+		return map_of_any_names((int)key->most, map_schema(key->keys));
+	case KEY_LINK:
+		return text_like(LINK);
 	case KEY_PARAMS:
 		return map_of_any_names(HYPLET_MAX_VARIABLES,
 					json_pack("{s:[s,s]}", "type", "number", "string"));
 	case KEY_OFFLET:
 		return offlet_schema();
 	case KEY_TEXT_LIST:
-		return either(text_like(LINK),
-			      json_pack("{s:s, s:I, s:o}", "type", "array", "maxItems",
-					(json_int_t)key->most, "items", text_like(LINK)));
+		return either(text_like(LINK), list_of((int)key->most, text_like(LINK)));
 	case KEY_MEMBERS:
 		return members_schema();
 	}

@@ -238,6 +238,30 @@ static __always_inline u64 arch_double_from_ratio(s64 value, s64 divisor)
 	return bits;
 }
 
+/* @scale and @offset are the bits of doubles, as the result is. */
+static __always_inline u64 arch_double_from_scaled(s64 value, u64 scale, u64 offset)
+{
+	u64 bits;
+
+	asm volatile(WITH_FLOATING_POINT "scvtf d0, %1\n\tfmov d1, %2\n\tfmul d0, d0, d1\n\t"
+					 "fmov d1, %3\n\tfadd d0, d0, d1\n\tfmov %0, d0"
+		     : "=r"(bits)
+		     : "r"(value), "r"(scale), "r"(offset));
+	return bits;
+}
+
+/* The inverse. It rounds a half away from zero, and saturates. */
+static __always_inline s64 arch_long_from_scaled(u64 bits, u64 scale, u64 offset)
+{
+	s64 value;
+
+	asm volatile(WITH_FLOATING_POINT "fmov d0, %1\n\tfmov d1, %3\n\tfsub d0, d0, d1\n\t"
+					 "fmov d1, %2\n\tfdiv d0, d0, d1\n\tfcvtas %0, d0"
+		     : "=r"(value)
+		     : "r"(bits), "r"(scale), "r"(offset));
+	return value;
+}
+
 /* Must follow the call at once, on the same core. */
 void arch_explain(const struct arch_frame *frame, u64 syndrome, u64 pc, struct hyplet_fault *fault);
 

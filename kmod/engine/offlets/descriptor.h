@@ -25,6 +25,13 @@ enum offlet_direction { OFFLET_INPUT, OFFLET_OUTPUT };
  * @required: Every task must wire it.
  * @is_map: The key takes any number of lines, which the user names. They follow one another from
  *	@index in the order of their names, so such a key comes last.
+ * @is_active_low: The line is so unless the file says otherwise.
+ * @fixed_safe: For an output whose safe level the offlet decides: why, for the message that
+ *	refuses the key `safe`.
+ * @reads: For an input that reads a two-way wire: the key of the output that pulls that wire low.
+ *	If the file leaves the input out, the output is open-drain and the input is the same line.
+ *	Otherwise they are two pins. Either way the output lets go when active, and rests so.
+ * @may_be_blind: With @reads: the output may be push-pull with no such input.
  */
 struct offlet_line {
 	const char *name;
@@ -33,6 +40,10 @@ struct offlet_line {
 	unsigned int index;
 	bool required;
 	bool is_map;
+	bool is_active_low;
+	const char *fixed_safe;
+	const char *reads;
+	bool may_be_blind;
 };
 
 /* How a task file writes a setting, and what the offlet then finds in io->settings */
@@ -106,6 +117,7 @@ struct offlet_draft {
  * struct offlet_descriptor - A built-in offlet.
  * @ops: Its name and operations. They may rely on the counts and ranges that are given here.
  * @help: One line, for an editor to show.
+ * @protocol: For a bus. It then has the keys of struct hyplet_bus, and engine/bus runs it.
  * @lines: Its lines, in the order that messages list them.
  * @settings: Its settings, each at its index in io->settings. A running task's fingerprint holds
  *	those indexes across an upgrade, so a released setting never moves.
@@ -118,6 +130,7 @@ struct offlet_draft {
 struct offlet_descriptor {
 	struct offlet_ops ops;
 	const char *help;
+	enum hyplet_protocol protocol;
 	struct offlet_line lines[OFFLET_MAX_LINE_KEYS];
 	struct offlet_setting settings[HYPLET_MAX_SETTINGS];
 	void (*complete)(struct offlet_draft *draft);

@@ -51,6 +51,11 @@ json_t *report_value(uint32_t type, uint64_t bits)
 		[HYPLET_READING_OUT_OF_RANGE] = "out_of_range",
 		[HYPLET_READING_STUCK_HIGH] = "stuck_high",
 		[HYPLET_READING_TIMEOUT] = "timeout",
+		[HYPLET_READING_NO_ACK] = "no_ack",
+		[HYPLET_READING_BUS_STUCK] = "bus_stuck",
+		[HYPLET_READING_NO_ANSWER] = "no_answer",
+		[HYPLET_READING_CHECKSUM] = "checksum",
+		[HYPLET_READING_HELD] = "held",
 	};
 	double real;
 

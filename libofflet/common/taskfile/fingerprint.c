@@ -29,6 +29,7 @@ static void add_pin(uint32_t *hash, const char *role, const struct hyplet_pin *p
 	add_number(hash, "active_low", pin->active_low);
 	add_number(hash, "bias", pin->bias);
 	add_number(hash, "safe", pin->safe);
+	add_number(hash, "drive", pin->drive);
 	add_number(hash, "debounce_ns", pin->debounce_ns);
 }
 
@@ -54,6 +55,41 @@ static void add_settings(uint32_t *hash, const struct hyplet_config *config)
 	}
 }
 
+static void add_message(uint32_t *hash, const char *name, const struct hyplet_message *message)
+{
+	add_number(hash, name, message->length);
+	for (size_t i = 0; i < message->length; i++)
+		add_number(hash, "byte", 1 + message->bytes[i]);
+}
+
+static void add_field(uint32_t *hash, const struct hyplet_field *field)
+{
+	add_text(hash, "field", field->name);
+	add_number(hash, "bit", field->bit);
+	add_number(hash, "width", field->width);
+	add_number(hash, "field_flags", field->flags);
+	add_number(hash, "scale", field->scale);
+	add_number(hash, "offset", field->offset);
+	add_number(hash, "expect", field->expected);
+}
+
+static void add_bus(uint32_t *hash, const struct hyplet_bus *bus)
+{
+	add_text(hash, "bus", bus->controller);
+	add_number(hash, "clock_ns", bus->clock_ns);
+	add_number(hash, "mode", bus->mode);
+	add_number(hash, "address", bus->address);
+	add_number(hash, "timeout_ns", bus->timeout_ns);
+	add_number(hash, "settle_ns", bus->settle_ns);
+	add_number(hash, "receive", bus->receive);
+	add_message(hash, "send", &bus->send);
+	add_message(hash, "safe_send", &bus->safe_send);
+	for (size_t i = 0; i < bus->setup_count; i++)
+		add_message(hash, "setup", &bus->setup[i]);
+	for (size_t i = 0; i < bus->field_count; i++)
+		add_field(hash, &bus->fields[i]);
+}
+
 static uint32_t hash_of_keys(const struct taskfile *task)
 {
 	const struct hyplet_config *config = &task->config;
@@ -73,6 +109,7 @@ static uint32_t hash_of_keys(const struct taskfile *task)
 	add_number(&hash, "grace_ns", config->grace_ns);
 	add_number(&hash, "memory_limit", config->memory_limit);
 	add_settings(&hash, config);
+	add_bus(&hash, &config->bus);
 	add_interrupt(&hash, &config->interrupt);
 	for (size_t i = 0; i < config->input_count; i++)
 		add_pin(&hash, "input", &config->inputs[i]);
@@ -90,8 +127,8 @@ static uint32_t hash_of_link(const struct taskfile *head, const struct taskfile 
 	add_text(&hash, "value", link->value);
 	add_number(&hash, "comparison", link->comparison);
 	add_text(&hash, "number", link->number);
-	if (link->kind == HYPLET_LINK_WIRE)
-		add_text(&hash, "param", reader->params[link->param].name);
+	if (task_link_target(reader, link))
+		add_text(&hash, "param", task_link_target(reader, link));
 	if (link->kind == HYPLET_LINK_RECORD)
 		add_number(&hash, "column", link - reader->links + 1);
 	return hash;

@@ -23,15 +23,31 @@ static void read_if_direction(struct reader *reader, const struct key *key,
 static void read_bias(struct reader *reader, const struct key *key, const struct node *value,
 		      void *line)
 {
-	read_if_direction(reader, key, value, line, OFFLET_INPUT,
-			  "an output has no bias; remove it");
+	/* The table has `drive` first, so it has been read. */
+	if (((struct draft_line *)line)->pin.drive == HYPLET_OPEN_DRAIN)
+		read_by_type(reader, key, value, line);
+	else
+		read_if_direction(reader, key, value, line, OFFLET_INPUT,
+				  "an output has no bias; remove it");
+}
+
+static void read_drive(struct reader *reader, const struct key *key, const struct node *value,
+		       void *line)
+{
+	read_if_direction(reader, key, value, line, OFFLET_OUTPUT,
+			  "an input drives nothing; move 'drive' to an output on the same line");
 }
 
 static void read_safe(struct reader *reader, const struct key *key, const struct node *value,
 		      void *line)
 {
-	read_if_direction(reader, key, value, line, OFFLET_OUTPUT,
-			  "an input has no safe level; remove it");
+	const struct offlet_line *described = ((struct draft_line *)line)->described;
+
+	if (described && described->fixed_safe)
+		reader_error(reader, value->at, "%s; remove 'safe'", described->fixed_safe);
+	else
+		read_if_direction(reader, key, value, line, OFFLET_OUTPUT,
+				  "an input has no safe level; remove it");
 }
 
 static void read_debounce(struct reader *reader, const struct key *key, const struct node *value,
@@ -158,6 +174,12 @@ static const char *const safe_words[] = {
 	NULL,
 };
 
+static const char *const drive_words[] = {
+	[HYPLET_PUSH_PULL] = "push-pull",
+	[HYPLET_OPEN_DRAIN] = "open-drain",
+	NULL,
+};
+
 static const char *const edge_words[] = {
 	[HYPLET_EDGE_RISING] = "rising",
 	[HYPLET_EDGE_FALLING] = "falling",
@@ -174,8 +196,16 @@ const struct key line_keys[] = {
 		.required = true,
 	},
 	{
+		.name = "drive",
+		.help = "For an output: open-drain pulls the line low or lets go of it",
+		.type = KEY_CHOICE,
+		.field = IN_LINE(drive),
+		.choices = drive_words,
+		.read = read_drive,
+	},
+	{
 		.name = "bias",
-		.help = "For an input: the pull to apply",
+		.help = "For an input or an open-drain output: the pull to apply",
 		.type = KEY_CHOICE,
 		.field = IN_LINE(bias),
 		.choices = bias_words,

@@ -29,6 +29,11 @@ enum key_type {
 
 	/* The key's own `read` stores these. The type tells the schema what they look like. */
 	KEY_RATE,
+	KEY_REAL,
+	KEY_BYTES, /* a list of them; a single one needs no brackets */
+	KEY_BYTE_LISTS, /* a list of up to `most` such lists */
+	KEY_NAMED_MAPS, /* a map from up to `most` names that the user chooses to maps of `keys` */
+	KEY_LINK, /* MEMBER.VALUE */
 	KEY_PARAMS,
 	KEY_OFFLET,
 	KEY_TEXT_LIST, /* of up to `most` items; a single one needs no brackets */
@@ -58,11 +63,10 @@ struct key_field {
  * @keyword: A word that may stand in place of the value, such as "auto". It stores nothing.
  * @choices: For KEY_CHOICE: the words, and then NULL.
  * @flag: For KEY_BOOLEAN: if not 0, true sets this bit in the field, which is a __u32.
- * @keys: For KEY_MAP and KEY_SECTION: the table of what it holds.
+ * @keys: For KEY_MAP, KEY_SECTION and KEY_NAMED_MAPS: the table of what it holds.
  * @if_incomplete: If set, this replaces the usual message for a map that lacks a required key,
  *	or for a list in its place.
- * @direction: For an offlet's lines: as in struct offlet_line.
- * @index: Likewise.
+ * @line: For an offlet's lines: what its descriptor says of this key.
  * @read: For the few keys that their type's reader can't handle alone. @base is what @field is in.
  */
 struct key {
@@ -80,8 +84,7 @@ struct key {
 	__u32 flag;
 	const struct key *keys;
 	const char *if_incomplete;
-	enum offlet_direction direction;
-	unsigned int index;
+	const struct offlet_line *line;
 
 	void (*read)(struct reader *reader, const struct key *key, const struct node *value,
 		     void *base);
@@ -96,6 +99,13 @@ static inline bool key_has_range(const struct key *key)
 extern const struct key task_keys[];
 extern const struct key circuit_keys[];
 extern const struct key line_keys[];
+
+/* bus_keys.c: an offlet with a protocol has the keys of any bus, and those of its own protocol. */
+extern const struct key bus_keys[];
+extern const struct key *const protocol_keys[HYPLET_PROTOCOLS];
+
+/* bus_fields.c */
+extern const struct key field_keys[];
 
 /* offlet_keys.c: what `offlet` holds depends on its type, so that table is made when needed. */
 struct offlet_keys {

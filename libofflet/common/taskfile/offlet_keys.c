@@ -63,8 +63,7 @@ static struct key key_of_line(const struct offlet_line *line)
 		.help = line->help,
 		.type = line->is_map ? KEY_NAMED_LINES : KEY_LINE,
 		.required = line->required,
-		.direction = line->direction,
-		.index = line->index,
+		.line = line,
 	};
 }
 
@@ -90,6 +89,12 @@ static void add_key(struct offlet_keys *keys, struct key key)
 		keys->rows[keys->count++] = key;
 }
 
+static void add_table(struct offlet_keys *keys, const struct key *table)
+{
+	for (; table->name; table++)
+		add_key(keys, *table);
+}
+
 void offlet_keys_add(struct offlet_keys *keys, const struct offlet_descriptor *offlet)
 {
 	add_key(keys, type_key);
@@ -100,6 +105,10 @@ void offlet_keys_add(struct offlet_keys *keys, const struct offlet_descriptor *o
 
 		if (setting->name && setting->role != OFFLET_SETTING_DERIVED)
 			add_key(keys, key_of_setting(setting, i));
+	}
+	if (offlet->protocol) {
+		add_table(keys, protocol_keys[offlet->protocol]);
+		add_table(keys, bus_keys);
 	}
 	if (offlet == &outside_offlet)
 		add_key(keys, outside_settings_key);
@@ -142,6 +151,7 @@ static void choose_builtin(struct reader *reader, const struct offlet_descriptor
 {
 	reader->offlet = offlet;
 	COPY_TEXT(reader->config->offlet, offlet->ops.name);
+	reader->config->bus.protocol = offlet->protocol;
 	for (size_t i = 0; i < HYPLET_MAX_SETTINGS; i++)
 		reader->config->settings[i] = offlet->settings[i].default_value;
 }

@@ -37,6 +37,9 @@ static void check_needed_lines(struct reader *reader)
 	for (size_t i = 0; i < offlet_line_keys(reader->offlet); i++) {
 		const struct offlet_line *line = &reader->offlet->lines[i];
 
+		/* The error for its output is enough. */
+		if (line->reads)
+			continue;
 		if (is_needed(reader, line) && !is_wired(reader, line))
 			reader_error(
 				reader, reader->task->type_at,
@@ -85,7 +88,10 @@ void apply_offlet_rules(struct reader *reader)
 {
 	const struct offlet_descriptor *offlet = reader->offlet;
 
-	check_needed_lines(reader);
+	if (offlet->protocol)
+		apply_bus_rules(reader);
+	else
+		check_needed_lines(reader);
 	if (offlet->complete)
 		complete(reader);
 	for (size_t i = 0; i < HYPLET_MAX_SETTINGS; i++)

@@ -22,7 +22,7 @@
 struct draft_line {
 	struct hyplet_pin pin;
 	enum offlet_direction direction;
-	unsigned int index; /* of its key; see struct offlet_line */
+	const struct offlet_line *described; /* its key; NULL for an interrupt's line */
 	struct position at, debounce_at;
 };
 
@@ -81,6 +81,9 @@ void read_conditions(struct reader *reader, const struct key *key, const struct 
 void read_recorded(struct reader *reader, const struct key *key, const struct node *value,
 		   void *task);
 
+/* Adds the link by which @value, a MEMBER.VALUE, feeds the field of that @index. */
+void read_field_source(struct reader *reader, const struct node *value, size_t index);
+
 /* run_order.c: fills in each part's run_order, and each link's is_delayed. */
 void order_parts(struct taskfile *head);
 
@@ -122,12 +125,23 @@ void read_offlet_line(struct reader *reader, const struct key *key, const struct
 void read_named_lines(struct reader *reader, const struct key *key, const struct node *value);
 void place_lines(struct reader *reader);
 
+/* two_way_lines.c. The first comes before @line's own keys are read, and the second after all. */
+void set_two_way_defaults(struct reader *reader, struct draft_line *line);
+void add_read_backs(struct reader *reader);
+
 /* offlet_keys.c */
 void read_offlet(struct reader *reader, const struct key *key, const struct node *value,
 		 void *base);
 
 /* As if the file said `offlet: timer` */
 void choose_timer(struct reader *reader);
+
+/* bus_fields.c. The table has the fields after the keys that say how many bytes there are. */
+void read_fields(struct reader *reader, const struct key *key, const struct node *value,
+		 void *task);
+
+/* bus_rules.c */
+void apply_bus_rules(struct reader *reader);
 
 /* offlet_rules.c */
 void apply_offlet_rules(struct reader *reader);

@@ -119,7 +119,7 @@ static void check_interrupt_keys(struct reader *reader)
 /* An online core has no slack in which to poll an offlet, and runs none from another module. */
 static bool needs_held_core(const struct offlet_descriptor *offlet)
 {
-	return offlet == &outside_offlet || offlet->ops.poll;
+	return offlet == &outside_offlet || offlet->ops.poll || offlet->protocol;
 }
 
 static void check_interrupt_offlet(struct reader *reader)
@@ -247,7 +247,7 @@ static void check_safe_if(struct reader *reader)
 
 	if (!safe_if || !reader->members)
 		return;
-	if (reader->offlet && !reader->config->output_count)
+	if (reader->offlet && !reader->config->output_count && !reader->offlet->protocol)
 		reader_error(
 			reader, safe_if->at,
 			"'%s' has no outputs to make safe; move 'safe_if' to the member that drives them",

@@ -125,7 +125,8 @@ static size_t choose_next(const struct taskfile *head, const struct graph *graph
 			continue;
 		candidate.late_conditions =
 			delayed_links(candidate.member, HYPLET_LINK_CONDITION, sources);
-		candidate.late_wires = delayed_links(candidate.member, HYPLET_LINK_WIRE, sources);
+		candidate.late_wires = delayed_links(candidate.member, HYPLET_LINK_WIRE, sources) +
+				       delayed_links(candidate.member, HYPLET_LINK_FIELD, sources);
 		if (!best.member || goes_before(&candidate, &best))
 			best = candidate;
 	}

@@ -24,7 +24,7 @@ void read_draft_line(struct reader *reader, struct draft_line *line, const struc
 static void add_line(struct reader *reader, const struct key *key, const char *name,
 		     const struct node *value)
 {
-	bool is_output = key->direction == OFFLET_OUTPUT;
+	bool is_output = key->line->direction == OFFLET_OUTPUT;
 	struct draft_lines *drafts = is_output ? &reader->outputs : &reader->inputs;
 	struct draft_line *line;
 
@@ -35,8 +35,10 @@ static void add_line(struct reader *reader, const struct key *key, const char *n
 	}
 	line = &drafts->lines[drafts->count++];
 	COPY_TEXT(line->pin.name, name);
-	line->direction = key->direction;
-	line->index = key->index;
+	line->direction = key->line->direction;
+	line->described = key->line;
+	line->pin.active_low = key->line->is_active_low;
+	set_two_way_defaults(reader, line);
 	read_draft_line(reader, line, value);
 }
 
@@ -70,28 +72,25 @@ static int by_index_and_name(const void *left, const void *right)
 {
 	const struct draft_line *a = left, *b = right;
 
-	if (a->index != b->index)
-		return a->index < b->index ? -1 : 1;
+	if (a->described->index != b->described->index)
+		return a->described->index < b->described->index ? -1 : 1;
 	return strcasecmp(a->pin.name, b->pin.name);
 }
 
 static void place_line(struct reader *reader, const struct draft_line *line, struct hyplet_pin *pin)
 {
 	struct taskfile *task = reader->task;
+	struct task_line *placed = &task->lines[task->line_count++];
 
 	*pin = line->pin;
-	for (size_t i = 0; *pin->chip && i < task->line_count; i++)
-		if (!strcmp(task->lines[i].pin->chip, pin->chip))
-			reader_error(reader, line->at,
-				     "line %s is also used for '%s'; give each its own", pin->chip,
-				     task->lines[i].pin->name);
-	task->lines[task->line_count] = (struct task_line){
+	*placed = (struct task_line){
 		.pin = pin,
 		.at = line->at,
 		.is_output = line->direction == OFFLET_OUTPUT,
 	};
-	COPY_TEXT(task->lines[task->line_count].name, pin->chip);
-	task->line_count++;
+	COPY_TEXT(placed->name, pin->chip);
+	if (*pin->chip)
+		taskfile_check_own_line(task, placed);
 }
 
 static __u32 place_all(struct reader *reader, struct draft_lines *drafts, struct hyplet_pin *pins)
@@ -107,6 +106,7 @@ void place_lines(struct reader *reader)
 {
 	struct hyplet_config *config = reader->config;
 
+	add_read_backs(reader);
 	config->input_count = place_all(reader, &reader->inputs, config->inputs);
 	config->output_count = place_all(reader, &reader->outputs, config->outputs);
 	if (config->trigger == HYPLET_ON_EDGE)

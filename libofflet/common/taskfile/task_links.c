@@ -129,6 +129,20 @@ void read_wire(struct reader *reader, struct task_param *param)
 			text);
 }
 
+void read_field_source(struct reader *reader, const struct node *value, size_t index)
+{
+	struct task_link link = { .kind = HYPLET_LINK_FIELD, .at = value->at, .param = index };
+	struct text name;
+
+	COPY_TEXT(name.s, value->text);
+	if (reader->members)
+		add_link(reader, link, name.s);
+	else
+		reader_error(
+			reader, link.at,
+			"'from' is only for a member of a circuit; put this task and its source under 'tasks', or write the bits in 'send'");
+}
+
 /* @rest is what follows MEMBER.VALUE in a condition. */
 static int parse_comparison(const char *rest, struct task_link *link)
 {

@@ -42,8 +42,8 @@ enum task_comparison {
 };
 
 /*
- * A wire, a condition or a recorded value, as far as the text tells. Only the hyplets' files can
- * tell whether the source has such a value, and of what type.
+ * A wire, a field's source, a condition or a recorded value, as far as the text tells. Only the
+ * hyplets' files can tell whether the source has such a value, and of what type.
  */
 struct task_link {
 	enum hyplet_link_kind kind;
@@ -52,7 +52,7 @@ struct task_link {
 	struct position at;
 	bool is_delayed; /* it closes a loop, so it carries what the source's previous cycle left */
 
-	size_t param; /* for a wire: its index in the task's `params` */
+	size_t param; /* its index in the task's `params`, or in its bus's fields */
 	enum task_comparison comparison; /* for a condition; a value that stands alone is != 0 */
 	char number[64];
 };
@@ -72,6 +72,7 @@ struct taskfile {
 
 	/* Where these keys' values are, for a later check to point at */
 	struct position cpu_at, type_at, hyplet_at, function_at, runtime_at, period_at, budget_at;
+	struct position bus_at; /* of the offlet's `bus` */
 	struct position device_at; /* of the interrupt's `device` */
 	struct position name_at; /* of a member's name, or a head's `record` */
 
@@ -85,8 +86,17 @@ struct taskfile {
 
 	/* What this part reads. A head's are the columns of `record`, in their order. */
 	size_t link_count;
-	struct task_link links[HYPLET_MAX_VARIABLES + HYPLET_MAX_CONDITIONS];
+	struct task_link links[HYPLET_MAX_VARIABLES + HYPLET_BUS_FIELDS + HYPLET_MAX_CONDITIONS];
 };
+
+/* The parameter or the field that a link of @reader feeds; NULL for a condition or a column */
+static inline const char *task_link_target(const struct taskfile *reader,
+					   const struct task_link *link)
+{
+	if (link->kind == HYPLET_LINK_FIELD)
+		return reader->config.bus.fields[link->param].name;
+	return link->kind == HYPLET_LINK_WIRE ? reader->params[link->param].name : NULL;
+}
 
 /* A member's name within its circuit, such as "wheel"; any other task's whole name */
 static inline const char *taskfile_short_name(const struct taskfile *task)
@@ -119,6 +129,12 @@ void taskfile_apply_hyplet(struct taskfile *part, uint64_t budget_ns, bool never
  * names. Do it again once the pins are resolved, since one line may go by two names.
  */
 void taskfile_share_lines(struct taskfile *head);
+
+/*
+ * Likewise within one task: adds an error if @line is also one of @task's earlier lines, unless
+ * that is an input which reads back this open-drain output.
+ */
+void taskfile_check_own_line(struct taskfile *task, const struct task_line *line);
 
 /*
  * fingerprint.c: a number that changes with anything but descriptions and parameters' numbers. That

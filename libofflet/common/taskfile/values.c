@@ -130,11 +130,13 @@ bool read_number(struct reader *reader, const struct key *key, const struct node
 	return true;
 }
 
-/* A number's field is a bool, or has 32 or 64 bits. */
+/* A number's field is a bool, or has 16, 32 or 64 bits. */
 static void store_number(const struct key *key, void *field, __s64 number)
 {
 	if (key->field.size == sizeof(bool))
 		*(bool *)field = number;
+	else if (key->field.size == sizeof(__u16))
+		*(__u16 *)field = (__u16)number;
 	else if (key->field.size == sizeof(__u32))
 		*(__u32 *)field = (__u32)number;
 	else
@@ -215,6 +217,11 @@ void read_by_type(struct reader *reader, const struct key *key, const struct nod
 		read_named_lines(reader, key, value);
 		break;
 	case KEY_RATE:
+	case KEY_REAL:
+	case KEY_BYTES:
+	case KEY_BYTE_LISTS:
+	case KEY_NAMED_MAPS:
+	case KEY_LINK:
 	case KEY_PARAMS:
 	case KEY_OFFLET:
 	case KEY_TEXT_LIST:

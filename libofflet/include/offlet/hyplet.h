@@ -85,8 +85,19 @@ extern "C" {
 	static type name;     \
 	HYP_DECLARE(HYP_KIND_VALUE, type, name, 0)
 
-/** The status that the ultrasonic and infrared offlets pass. Only HYP_OK comes with a time. */
-enum hyp_reading { HYP_OK, HYP_NO_ECHO, HYP_OUT_OF_RANGE, HYP_STUCK_HIGH, HYP_TIMEOUT };
+/** The status that a sensor's or a bus's offlet passes. Only HYP_OK comes with a reading. */
+enum hyp_reading {
+	HYP_OK,
+	HYP_NO_ECHO,
+	HYP_OUT_OF_RANGE,
+	HYP_STUCK_HIGH,
+	HYP_TIMEOUT,
+	HYP_NO_ACK,
+	HYP_BUS_STUCK,
+	HYP_NO_ANSWER,
+	HYP_CHECKSUM,
+	HYP_HELD
+};
 
 /** hyp_gettime() - The time in nanoseconds. In a program it also works in Linux's threads. */
 HYP_API long hyp_gettime(void);
@@ -116,6 +127,25 @@ HYP_API long hyp_last_set_ns(void);
  */
 HYP_API double hyp_period_ns(void);
 
+/** The size of the two arrays below */
+#define HYP_BUS_BYTES 64
+
+/**
+ * hyp_received() - The bytes that the spi or i2c offlet has just read.
+ *
+ * The hyplet's arguments are the status and how many there are. After a failure they are still
+ * those of the last transfer that was HYP_OK.
+ */
+HYP_API const unsigned char *hyp_received(void);
+
+/**
+ * hyp_to_send() - The bytes that the spi or i2c offlet writes from the next cycle on.
+ *
+ * They start as the task file's `send`, and as many are written. A field with `from` replaces its
+ * bits on their way out.
+ */
+HYP_API unsigned char *hyp_to_send(void);
+
 /** hyp_wake() - Wake the program's hyp_wait(). */
 HYP_API void hyp_wake(void);
 
@@ -144,6 +174,7 @@ HYP_API void hyp_print_integers(const char *format, ...) __attribute__((format(p
 #define HYP_ABI 1
 #define HYP_ABI_OF_LIMITS 2
 #define HYP_ABI_OF_PERIOD 2
+#define HYP_ABI_OF_BUSES 2
 #define HYP_ABI_NEWEST HYP_ABI_OF_LIMITS
 
 enum hyp_kind {

@@ -30,19 +30,19 @@ int local_task_init(struct local_task *task, const struct hyplet_config *config,
 {
 	const struct timebase base = local_timebase();
 	const struct job_parts parts = {
-		.config = config,
+		.config = &task->config,
 		.ops = offlet_builtin(config->offlet),
 		.base = &base,
 		.shared = shared,
 		.stats = &task->stats[0],
 	};
 
+	task->config = *config;
 	if (!parts.ops || job_init(&task->job, &task->snapshot, &parts))
 		return fail(-EINVAL,
 			    "the %s offlet runs only on a held core; use `offletctl run` there",
 			    config->offlet);
 	job_limit(&task->job, limits, &base);
-	task->config = *config;
 	if (hyplet)
 		connect_hyplet(task, hyplet);
 	return 0;

@@ -128,8 +128,11 @@ static void finish_tasks(struct side *side)
 	for (size_t i = 0; i < side->task_count; i++) {
 		struct local_task *task = side->tasks[i];
 
-		if (!job_has_ended(&task->job))
+		/* No engine runs any more, so a safe_send can't be waited for. */
+		while (!job_has_ended(&task->job)) {
+			task->job.stop_by = 0;
 			roster_end(&side->engine, &task->job);
+		}
 		local_task_finish(task, task->job.ended_at);
 	}
 }
@@ -230,7 +233,7 @@ static bool end_waiting_subjects(void)
 	for (size_t i = 0; i < sim.subjects.task_count; i++) {
 		struct job *job = &sim.subjects.tasks[i]->job;
 
-		if (job->phase == JOB_WAITING) {
+		if (job->phase == JOB_WAITING && !job->transfer.is_leaving) {
 			roster_end(&sim.subjects.engine, job);
 			found = true;
 		}
@@ -253,9 +256,10 @@ static u64 next_useful_poll_ns(void)
 	     waiter++) {
 		u64 quiet_ns = sim.now_ns;
 
-		if (waiter->job->phase != JOB_WAITING)
+		/* A bus sends its `setup` while it warms. */
+		if (waiter->job->phase != JOB_WAITING && waiter->job->phase != JOB_WARMING)
 			continue;
-		if (waiter->quiet_until_ns)
+		if (waiter->quiet_until_ns && waiter->job->phase == JOB_WAITING)
 			quiet_ns = waiter->quiet_until_ns(&waiter->job->io, sim.now_ns);
 		if (until_ns > quiet_ns)
 			until_ns = quiet_ns;
@@ -263,6 +267,21 @@ static u64 next_useful_poll_ns(void)
 	if (until_ns > sim.now_ns)
 		left_out = (until_ns - sim.now_ns - 1) / SIM_POLL_EVERY_NS;
 	return sim.now_ns + (left_out + 1) * SIM_POLL_EVERY_NS;
+}
+
+/* A bus's edges come at their exact times, which are finer than the polls'. */
+static u64 next_bus_edge_ns(void)
+{
+	u64 first_ns = JOB_NEVER;
+
+	for (size_t i = 0; i < sim.waiter_count; i++) {
+		const struct transfer *transfer = &sim.waiters[i].job->transfer;
+
+		if (transfer->config && transfer->next_at > sim.now_ns &&
+		    transfer->next_at < first_ns)
+			first_ns = transfer->next_at;
+	}
+	return first_ns;
 }
 
 /* Every waiting offlet has had a look, and none will see anything new until time moves. */
@@ -277,6 +296,8 @@ void simulator_move_to_next_poll(struct engine *engine, u64 next_deadline_ns)
 		return;
 	if (sim.now_ns < sim.end_ns && next_ns > sim.end_ns)
 		next_ns = sim.end_ns;
+	if (!is_plant && next_ns > next_bus_edge_ns())
+		next_ns = next_bus_edge_ns();
 	if (next_ns > change_ns)
 		next_ns = change_ns;
 	if (next_ns > next_deadline_ns)

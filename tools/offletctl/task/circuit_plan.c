@@ -33,15 +33,14 @@ static void add_delays(json_t *delays, const struct taskfile *head, const struct
 {
 	for (size_t i = 0; i < reader->link_count; i++) {
 		const struct task_link *link = &reader->links[i];
-		bool is_wire = link->kind == HYPLET_LINK_WIRE;
 
 		if (!link->is_delayed)
 			continue;
 		json_array_append_new(
 			delays,
 			json_pack("{ss ss? ss ss si si}", "reader", taskfile_short_name(reader),
-				  "param", is_wire ? reader->params[link->param].name : NULL,
-				  "source", taskfile_short_name(head->parts[link->source]), "value",
+				  "param", task_link_target(reader, link), "source",
+				  taskfile_short_name(head->parts[link->source]), "value",
 				  link->value, "line", link->at.line, "column", link->at.column));
 	}
 }

@@ -2,7 +2,6 @@
 #include "resolve_links.h"
 
 #include "condition_range.h"
-#include "engine/offlets/builtin.h"
 #include "engine/setup.h"
 
 /* All that a member offers. A value of its hyplet's hides a column of the same name. */
@@ -17,12 +16,12 @@ struct offer {
 static bool read_offer(const struct checked *checked, size_t part, struct offer *offer)
 {
 	const struct taskfile *member = checked->task->parts[part];
-	const struct offlet_descriptor *offlet = offlet_descriptor_find(member->config.offlet);
+	const struct offlet_ops *offlet = offlet_builtin(member->config.offlet);
 	const struct hypfile *file = checked->files[part];
 
 	*offer = (struct offer){ .member = member, .file = file, .has_unknown_columns = !offlet };
 	if (offlet)
-		job_columns(&member->config, &offlet->ops, &offer->columns);
+		job_columns(&member->config, offlet, &offer->columns);
 	else if (member->source->error_count)
 		return false;
 	if (!(member->config.flags & HYPLET_TASK_HAS_HYPLET))
@@ -137,6 +136,20 @@ static void resolve_wire(const struct checked *checked, const struct task_link *
 			link->name, param->is.name, taskfile_short_name(reader));
 }
 
+static void resolve_field(const struct taskfile *reader, const struct task_link *written,
+			  enum hyplet_type type, struct hyplet_link *link)
+{
+	const struct hyplet_field *field = &reader->config.bus.fields[written->param];
+
+	link->param = written->param;
+	if (!(field->flags & HYPLET_FIELD_DOUBLE) &&
+	    (type == HYPLET_DOUBLE || type == HYPLET_THOUSANDTHS))
+		source_error(
+			reader->source, written->at,
+			"%s is a double, so it can't feed '%s', which is a long; give the field a 'scale', which may be 1",
+			link->name, field->name);
+}
+
 static void check_column_is_new(const struct checked *checked, const struct task_link *written,
 				const struct hyplet_link *link)
 {
@@ -175,6 +188,8 @@ static void resolve_link(struct checked *checked, size_t reader, const struct ta
 
 	if (written->kind == HYPLET_LINK_WIRE)
 		resolve_wire(checked, written, value->type, link);
+	else if (written->kind == HYPLET_LINK_FIELD)
+		resolve_field(checked->task->parts[reader], written, value->type, link);
 	else if (written->kind == HYPLET_LINK_RECORD)
 		check_column_is_new(checked, written, link);
 	else if (condition_range(written, value->type, link))

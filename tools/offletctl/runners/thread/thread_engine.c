@@ -124,6 +124,10 @@ void thread_engine_run(int cpu)
 	else
 		run_to_end();
 	watchdog_stop();
+	/* After trouble, only jobs that have yet to write their safe_send are left. */
+	own.engine.running = NULL;
+	if (own.engine.count)
+		engine_run(&own.engine);
 
 	for (size_t i = 0; i < own.task_count; i++)
 		local_task_finish(&own.tasks[i]->local, own.tasks[i]->local.job.ended_at);

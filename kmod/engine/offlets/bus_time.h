@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* How long a cycle's transfer takes. The task-file reader and admission both work from this. */
+#ifndef ENGINE_OFFLETS_BUS_TIME_H
+#define ENGINE_OFFLETS_BUS_TIME_H
+
+#include "include/freestanding.h"
+#include "uapi/abi.h"
+
+/* The most accesses in one step: I2C lets its clock rise, sees that it has, and reads the data. */
+#define BUS_STEP_ACCESSES 3
+
+/* The engine's own work for one step, with a tick of the counter that its wait is rounded up by */
+#define BUS_STEP_COST_NS 60
+
+#define BUS_FIELD_COST_NS 50
+#define BUS_REGISTER_COST_NS 100
+
+struct bus_time {
+	u64 whole_ns; /* with the core to itself, and a device that doesn't stretch the clock */
+	u64 steps;
+	u64 work_ns; /* the part of the whole that is no waiting */
+};
+
+static inline u64 bus_half_clock_ns(const struct hyplet_bus *bus)
+{
+	return (bus->clock_ns + 1) / 2;
+}
+
+/* I2C's Fast-mode wants its clock low for 1.3 us, which is 52% of a period at 400 kHz. */
+static inline u64 bus_low_clock_ns(const struct hyplet_bus *bus)
+{
+	return (bus->clock_ns * 52ULL + 99) / 100;
+}
+
+/* I2C's data may change this long after the clock falls. SMBus asks for 300 ns. */
+static inline u64 bus_data_hold_ns(const struct hyplet_bus *bus)
+{
+	return bus->clock_ns < 2000 ? 150 : 300;
+}
+
+/* What one access costs, on the slowest of the task's lines */
+static inline u64 bus_access_ns(const struct hyplet_config *config)
+{
+	u64 ns = *config->bus.controller ? BUS_REGISTER_COST_NS : 0;
+
+	for (u32 i = 0; i < config->input_count; i++)
+		if (config->inputs[i].cost_ns > ns)
+			ns = config->inputs[i].cost_ns;
+	for (u32 i = 0; i < config->output_count; i++)
+		if (config->outputs[i].cost_ns > ns)
+			ns = config->outputs[i].cost_ns;
+	return ns;
+}
+
+/* How many bytes a cycle writes. It writes `safe_send` in place of `send` while it is held. */
+static inline u64 bus_longest_write(const struct hyplet_bus *bus)
+{
+	return bus->send.length > bus->safe_send.length ? bus->send.length : bus->safe_send.length;
+}
+
+/* How often SPI's data line may have to be written, out of a message's @bits */
+static inline u64 bus_spi_data_writes(const struct hyplet_config *config, u64 bits)
+{
+	const struct hyplet_bus *bus = &config->bus;
+	u64 writes = 2; /* the first bit, and the zeros that follow the last */
+
+	if (config->flags & HYPLET_TASK_HAS_HYPLET || config->circuit.reads)
+		return bits;
+	for (u32 bit = 1; bit < 8 * bus->send.length; bit++) {
+		bool level = bus->send.bytes[bit / 8] & 0x80 >> bit % 8;
+		bool before = bus->send.bytes[(bit - 1) / 8] & 0x80 >> (bit - 1) % 8;
+
+		writes += level != before;
+	}
+	return writes;
+}
+
+static inline struct bus_time bus_spi_time(const struct hyplet_config *config, u64 bytes)
+{
+	u64 access_ns = bus_access_ns(config), bits = 8 * bytes;
+	struct bus_time time = { .steps = 2 * bits + 2 };
+
+	time.work_ns = time.steps * (BUS_STEP_COST_NS + access_ns) +
+		       bus_spi_data_writes(config, bits) * access_ns;
+	/* A member that shares its bus first brings the clock to rest, for a period. */
+	time.whole_ns =
+		(2 * bits + (config->bus.first_sharer ? 3 : 1)) * bus_half_clock_ns(&config->bus);
+	/* A read comes at the start of a wait, and adds only what it outlasts that by. */
+	if (config->input_count && access_ns > bus_half_clock_ns(&config->bus))
+		time.whole_ns += bits * (access_ns - bus_half_clock_ns(&config->bus));
+	time.whole_ns += time.work_ns;
+	if (config->input_count)
+		time.work_ns += bits * access_ns;
+	return time;
+}
+
+/* Each frame of a byte has nine clocks. The starts and the stop come to four more. */
+static inline struct bus_time bus_i2c_time(const struct hyplet_config *config, u64 frames)
+{
+	const struct hyplet_bus *bus = &config->bus;
+	u64 clocks = 9 * frames + 4;
+	struct bus_time time = { .steps = 2 * clocks };
+
+	time.work_ns = clocks * (2 * BUS_STEP_COST_NS + 5 * bus_access_ns(config));
+	time.whole_ns = clocks * (bus_half_clock_ns(bus) + bus_low_clock_ns(bus)) + time.work_ns;
+	return time;
+}
+
+/* A controller takes nine clocks for a byte, and is fed and emptied meanwhile. */
+static inline struct bus_time bus_controller_time(const struct hyplet_config *config, u64 frames)
+{
+	struct bus_time time = { .steps = frames + 4 };
+
+	time.work_ns = time.steps * (BUS_STEP_COST_NS + BUS_STEP_ACCESSES * bus_access_ns(config));
+	time.whole_ns = (9 * frames + 4) * config->bus.clock_ns + time.work_ns;
+	return time;
+}
+
+/* All zeros for a task that has no bus */
+static inline struct bus_time bus_cycle_time(const struct hyplet_config *config)
+{
+	const struct hyplet_bus *bus = &config->bus;
+	u64 frames = bus_longest_write(bus) + bus->receive;
+
+	if (!bus->protocol)
+		return (struct bus_time){};
+	/* A write and a read each begin with the address. */
+	if (bus->protocol == HYPLET_I2C)
+		frames += bus->send.length && bus->receive ? 2 : 1;
+	if (*bus->controller)
+		return bus_controller_time(config, frames);
+	if (bus->protocol == HYPLET_I2C)
+		return bus_i2c_time(config, frames);
+	return bus_spi_time(config, frames);
+}
+
+#endif
