@@ -20,7 +20,8 @@ hyplet_module = custom_target('hyplet.ko',
 if get_option('lab')
   foreach folder, modules : {
     'kmod/example': ['offlet_debounce.ko'],
-    'tests/rig': ['offlet_rig.ko', 'offlet_misfit.ko', 'offlet_lookalike.ko', 'offlet_gates.ko'],
+    'tests/rig': ['offlet_rig.ko', 'offlet_misfit.ko', 'offlet_lookalike.ko', 'offlet_gates.ko',
+      'offlet_linux_buses.ko'],
   }
     custom_target(modules[0],
       output: modules,

@@ -4,13 +4,14 @@
 import os
 import re
 import shutil
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from . import apt, built_kernels
 from .paths import CACHE
 from .root import OLD_SUITE, SUITE
-from .steps import LabError, cached, step
+from .steps import LabError, cached, lock, step
 
 FLAVOURS = {
     "stock": "arm64",
@@ -23,6 +24,11 @@ PARTS = re.compile(r"linux-(image|base|binary|modules|headers)-\d")
 KEPT_DEVICE_TREES = ["bcm2*-rpi-*.dtb", "imx8mp-evk.dtb"]
 KEPT_MODULES = re.compile(
     r"(9p|9pnet|9pnet_virtio|netfs|fscache|virtio.*|overlay|rtc-pl031|gpio_keys)\.ko"
+)
+# Linux's own drivers for the rig's buses and devices, and what they need
+BUS_MODULES = re.compile(
+    r"(spi-gpio|spi-bitbang|i2c-gpio|i2c-algo-bit|i2c-mux|mcp320x|inv-mpu6050|inv-mpu6050-i2c"
+    r"|inv_sensors_timestamp|industrialio|industrialio-triggered-buffer|kfifo_buf)\.ko"
 )
 
 
@@ -91,6 +97,30 @@ def _choose_cross_compiler(tree: Path) -> None:
         settings.write_text(f"{settings.read_text()}override CROSS_COMPILE = aarch64-linux-gnu-\n")
 
 
+def _keep_modules(names: re.Pattern[str], source: Path, kept: Path) -> None:
+    for path in list(source.rglob("*.ko*")):
+        if names.match(path.name):
+            moved = path.rename(kept / path.name)
+            if moved.suffix == ".xz":
+                step("unpacking a module", ["unxz", moved])
+
+
+def _add_bus_modules(kernel: Kernel) -> None:
+    """A cache that an earlier lab made lacks them. Only guests of PREEMPT_RT load them."""
+    kept = kernel.tree / "guest/usr/lib/modules" / kernel.release / "kernel"
+    if (kept / "spi-gpio.ko").exists():
+        return
+    with lock(kernel.tree.name), tempfile.TemporaryDirectory(dir=kernel.tree) as scratch:
+        with apt.archive("arm64") as archive:
+            apt.unpack(archive.download([f"linux-image-{kernel.release}"]), Path(scratch))
+        ready = Path(scratch, "ready")
+        ready.mkdir()
+        _keep_modules(BUS_MODULES, Path(scratch, "usr"), ready)
+        # spi-gpio.ko sorts last, so it is there only once all are.
+        for path in sorted(ready.iterdir()):
+            path.rename(kept / path.name)
+
+
 def _sort(tree: Path) -> None:
     """Keep the image, the boards' device trees and the few modules that guests load."""
     modules = next((tree / "usr/lib/modules").iterdir())
@@ -108,11 +138,8 @@ def _sort(tree: Path) -> None:
     (kept / "kernel").mkdir(parents=True)
     for path in modules.glob("modules.*"):
         shutil.copyfile(path, kept / path.name)
-    for path in list(modules.rglob("*.ko*")):
-        if KEPT_MODULES.match(path.name):
-            moved = path.rename(kept / "kernel" / path.name)
-            if moved.suffix == ".xz":
-                step("unpacking a module", ["unxz", moved])
+    _keep_modules(KEPT_MODULES, modules, kept / "kernel")
+    _keep_modules(BUS_MODULES, modules, kept / "kernel")
     shutil.rmtree(tree / "usr/lib/modules")
 
 
@@ -129,4 +156,7 @@ def fetch(name: str) -> Kernel:
                 _choose_cross_compiler(tree)
         _sort(tree)
 
-    return Kernel(name, cached(CACHE / f"kernel-{name}", fill))
+    kernel = Kernel(name, cached(CACHE / f"kernel-{name}", fill))
+    if name == "rt":
+        _add_bus_modules(kernel)
+    return kernel

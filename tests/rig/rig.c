@@ -20,6 +20,8 @@
  *
  * The parameters read_ns and write_ns make every access that slow, as on a chip behind a bus.
  * /proc/offlet_rig shows each line's level, its edges as an output, and its last high time.
+ *
+ * The module has a second chip, with two-way wires and devices on them: see buses/bus_chip.c.
  */
 #include <linux/gpio/driver.h>
 #include <linux/module.h>
@@ -29,6 +31,7 @@
 #include <linux/slab.h>
 #include <asm/arch_timer.h>
 
+#include "buses/bus_chip.h"
 #include "motor.h"
 
 #define SPARE_LINES 64
@@ -363,6 +366,7 @@ static int show(struct seq_file *file, void *unused)
 	for (size_t i = 0; i < LINES; i++)
 		seq_printf(file, "%s %d %llu %lld\n", names[i], level_at(&lines[i], rig_now()),
 			   lines[i].edges, lines[i].fell_ns - lines[i].rose_ns);
+	bus_chip_show_lines(file);
 	return 0;
 }
 
@@ -389,7 +393,10 @@ static int rig_probe(struct platform_device *device)
 
 	if (!chip)
 		return -ENOMEM;
-	describe(chip, "offlet-rig", names, LINES);
+	if (device->id == BUS_CHIP_ID)
+		bus_chip_describe(chip);
+	else
+		describe(chip, "offlet-rig", names, LINES);
 	chip->parent = &device->dev;
 	return devm_gpiochip_add_data(&device->dev, chip, NULL);
 }
@@ -432,7 +439,11 @@ static int __init rig_init(void)
 	err = platform_driver_register(&driver);
 	if (err)
 		return err;
-	return PTR_ERR_OR_ZERO(platform_device_register_simple("offlet-rig", -1, NULL, 0));
+	err = PTR_ERR_OR_ZERO(platform_device_register_simple("offlet-rig", -1, NULL, 0));
+	if (err)
+		return err;
+	bus_chip_init();
+	return PTR_ERR_OR_ZERO(platform_device_register_simple("offlet-rig", BUS_CHIP_ID, NULL, 0));
 }
 module_init(rig_init);
 
