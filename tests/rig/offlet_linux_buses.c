@@ -13,13 +13,20 @@
 
 #define BUS_NUMBER 9
 
+/* The benchmark moves SPI to lines that have a real driver, and no device. */
+static char *spi_names[] = { "RIG64", "RIG65", "RIG66", "RIG67" };
+module_param_array(spi_names, charp, NULL, 0);
+
+/* Linux takes a key for a line's name if it has this in place of an offset. */
+#define BY_NAME U16_MAX
+
 static struct gpiod_lookup_table spi_lines = {
 	.dev_id = "spi_gpio.9",
 	.table = {
-		GPIO_LOOKUP(BUS_CHIP_LABEL, PIN_SCK, "sck", GPIO_ACTIVE_HIGH),
-		GPIO_LOOKUP(BUS_CHIP_LABEL, PIN_MOSI, "mosi", GPIO_ACTIVE_HIGH),
-		GPIO_LOOKUP(BUS_CHIP_LABEL, PIN_MISO, "miso", GPIO_ACTIVE_HIGH),
-		GPIO_LOOKUP(BUS_CHIP_LABEL, PIN_ADC_SELECT, "cs", GPIO_ACTIVE_HIGH),
+		GPIO_LOOKUP(NULL, BY_NAME, "sck", GPIO_ACTIVE_HIGH),
+		GPIO_LOOKUP(NULL, BY_NAME, "mosi", GPIO_ACTIVE_HIGH),
+		GPIO_LOOKUP(NULL, BY_NAME, "miso", GPIO_ACTIVE_HIGH),
+		GPIO_LOOKUP(NULL, BY_NAME, "cs", GPIO_ACTIVE_HIGH),
 		{},
 	},
 };
@@ -70,6 +77,8 @@ static int add_buses(void)
 {
 	const struct spi_gpio_platform_data one_select = { .num_chipselect = 1 };
 
+	for (size_t i = 0; i < ARRAY_SIZE(spi_names); i++)
+		spi_lines.table[i].key = spi_names[i];
 	gpiod_add_lookup_table(&spi_lines);
 	gpiod_add_lookup_table(&i2c_lines);
 	spi_host = platform_device_register_data(NULL, "spi_gpio", BUS_NUMBER, &one_select,
