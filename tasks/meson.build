@@ -18,6 +18,7 @@ foreach name : stock
   shared_module(name, name + '.c', c_args: number_args + ['-Wno-missing-prototypes'],
     install: true, install_dir: stock_dir, kwargs: hyplet)
 endforeach
-foreach name : stock + ['infrared', 'poller', 'timer-20khz', 'ultrasonic']
+on_buses = ['ads1115', 'as5600', 'mcp3008', 'mcp3208', 'mcp4921', 'mpu6050']
+foreach name : stock + on_buses + ['infrared', 'poller', 'timer-20khz', 'ultrasonic']
   install_data(name + '.yaml', install_dir: get_option('datadir') / 'offlet/tasks')
 endforeach
