@@ -65,3 +65,13 @@ int line_driver_check(const struct gpio_chip *chip, const struct hyplet_config *
 		return 0;
 	return check_regmap(chip, config, why);
 }
+
+int line_driver_check_open_drain(const struct gpio_chip *chip, char *why)
+{
+	if (chip->direction_input && chip->direction_output)
+		return 0;
+	return refuse(
+		why, -EOPNOTSUPP,
+		"the driver of %s can't change a line's direction, which open drain needs; use a line of another chip",
+		chip->label);
+}

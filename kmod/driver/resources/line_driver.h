@@ -10,4 +10,7 @@
 /* User space has judged the driver by its name. This refuses for what only the kernel can see. */
 int line_driver_check(const struct gpio_chip *chip, const struct hyplet_config *config, char *why);
 
+/* The same for its changes of direction, which an open-drain output is made of */
+int line_driver_check_open_drain(const struct gpio_chip *chip, char *why);
+
 #endif

@@ -12,7 +12,7 @@ enum line_role { LINE_INPUT, LINE_OUTPUT, LINE_INTERRUPT };
 
 struct line {
 	struct gpio_desc *desc; /* NULL once it is released, and while it is lent */
-	struct line *shared; /* in place of `desc`: another member's request for this input */
+	struct line *shared; /* in place of `desc`: the use of this line that has the request */
 	const struct hyplet_pin *pin;
 	enum line_role role;
 	struct line *lender; /* the earlier run's output that `desc` is borrowed from */
@@ -22,6 +22,7 @@ struct line {
 
 /* There is room for all of a task's inputs and outputs, and one line that interrupts. */
 struct lines {
+	const struct hyplet_config *config;
 	unsigned int count;
 	struct line at[2 * HYPLET_MAX_PINS + 1];
 };
@@ -38,7 +39,7 @@ struct lines_list {
 /* Where a line may come from, if it is not free */
 struct line_holders {
 	struct lines_list earlier; /* a run whose outputs are borrowed, with no gap */
-	struct lines_list siblings; /* members whose inputs are shared */
+	struct lines_list siblings; /* members, which share inputs, and the outputs of a bus */
 };
 
 /*

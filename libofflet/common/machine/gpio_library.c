@@ -28,6 +28,8 @@ static struct gpio_v2_line_config kernel_config(const struct gpio_setup *setup)
 		return config;
 	}
 	config.flags |= GPIO_V2_LINE_FLAG_OUTPUT;
+	if (setup->is_open_drain)
+		config.flags |= GPIO_V2_LINE_FLAG_OPEN_DRAIN;
 	config.num_attrs = 1;
 	config.attrs[0].attr.id = GPIO_V2_LINE_ATTR_ID_OUTPUT_VALUES;
 	config.attrs[0].attr.values = setup->level;
@@ -119,6 +121,8 @@ static int request_line(const char *path, unsigned int offset, const char *consu
 		gpiod_line_settings_set_direction(settings, GPIOD_LINE_DIRECTION_OUTPUT);
 	else
 		gpiod_line_settings_set_direction(settings, GPIOD_LINE_DIRECTION_INPUT);
+	if (setup->is_open_drain)
+		gpiod_line_settings_set_drive(settings, GPIOD_LINE_DRIVE_OPEN_DRAIN);
 	gpiod_line_settings_set_bias(settings, bias_settings[setup->bias]);
 	gpiod_line_settings_set_output_value(settings, setup->level);
 	gpiod_request_config_set_consumer(user, consumer);
@@ -190,6 +194,20 @@ int gpio_line_request(const struct gpio_line *line, const char *consumer,
 
 	snprintf(path, sizeof(path), "/dev/%s", line->device);
 	return request_line(path, line->offset, consumer, setup);
+}
+
+bool gpio_line_is_open_drain(const struct gpio_line *line, const struct gpio_setup *setup)
+{
+	struct gpio_v2_line_info info = { .offset = line->offset };
+	char path[sizeof("/dev/") + sizeof(line->device)];
+	auto_close int chip = -1;
+
+	snprintf(path, sizeof(path), "/dev/%s", line->device);
+	chip = open(path, O_RDWR | O_CLOEXEC);
+	if (chip < 0 || ioctl(chip, GPIO_V2_GET_LINEINFO_IOCTL, &info))
+		return false;
+	return info.flags & GPIO_V2_LINE_FLAG_OPEN_DRAIN &&
+	       info.flags == (GPIO_V2_LINE_FLAG_USED | kernel_config(setup).flags);
 }
 
 /* Neither version can adopt a request that it didn't make. */

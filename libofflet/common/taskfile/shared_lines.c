@@ -92,6 +92,16 @@ static void find_sharers(const struct taskfile *head, size_t part)
 	}
 }
 
+static bool reads_own_output(struct line_use use)
+{
+	const struct hyplet_config *config = &use.member->config;
+
+	for (__u32 i = 0; !use.line->is_output && i < config->output_count; i++)
+		if (is_same_line(&config->outputs[i], use.line->pin))
+			return true;
+	return false;
+}
+
 /* Returns whether the two members of one bus can share their line. */
 static bool check_pair_on_bus(struct line_use earlier, struct line_use later)
 {
@@ -102,7 +112,7 @@ static bool check_pair_on_bus(struct line_use earlier, struct line_use later)
 
 	/* One of them reads back its own open-drain output, and the two outputs are a pair too. */
 	if (earlier.line->is_output != later.line->is_output &&
-	    (earlier.line->is_output ? theirs : ours)->drive == HYPLET_OPEN_DRAIN)
+	    (reads_own_output(earlier) || reads_own_output(later)))
 		return true;
 	if (strcmp(ours->name, theirs->name) != 0) {
 		source_error(later.member->source, at,

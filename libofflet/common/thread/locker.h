@@ -23,7 +23,10 @@ struct locker_output {
 	__s32 safe_level; /* electrical, or LOCKER_HOLD_LEVEL to leave it as it is */
 };
 
-/* In the order of the task's outputs, part after part. Each request is for one line. */
+/*
+ * In the order in which they are made safe. Each request is for one line. A line that the members
+ * of a bus share is here once for each of them.
+ */
 struct locker_contents {
 	size_t count;
 	struct locker_output outputs[LOCKER_MAX_OUTPUTS];

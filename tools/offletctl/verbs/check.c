@@ -40,9 +40,12 @@ static void resolve_lines(struct taskfile *task)
 	/* Only the module calls a GPIO driver from outside Linux, so only it needs a vetted one. */
 	bool any_driver_will_do = task->trust_gpio_driver || task->runtime != RUNTIME_OFFLINE;
 
-	for (size_t i = 0; i < task->line_count; i++)
+	for (size_t i = 0; i < task->line_count; i++) {
 		if (gpio_pin_resolve(task->lines[i].pin, task->config.name, any_driver_will_do))
 			source_error(task->source, task->lines[i].at, "%s", failure());
+		else
+			taskfile_check_own_line(task, &task->lines[i]);
+	}
 }
 
 static void check_lines(struct taskfile *head)

@@ -18,10 +18,10 @@ struct line {
 	int request;
 	const struct gpio_v2_line_values *writes; /* an output's, for low and high */
 	struct thread_task *task;
-	const struct taskfile *part;
+	struct taskfile *part;
 	const struct task_line *declared;
 	struct gpio_line place;
-	const struct line *owner; /* the first use of this line, which has made the request */
+	const struct line *owner; /* the use of this line that makes the request */
 	bool inherited; /* from an earlier run, which still has it requested */
 };
 
@@ -76,6 +76,7 @@ static struct gpio_setup first_setup(const struct line *line)
 {
 	return (struct gpio_setup){
 		.is_output = line->declared->is_output,
+		.is_open_drain = line->declared->pin->drive == HYPLET_OPEN_DRAIN,
 		.level = first_level(line->declared->pin),
 		.bias = line->declared->pin->bias,
 	};
@@ -99,6 +100,9 @@ static int reconfigure(const struct line *line)
 	if (setup.is_output && line->declared->pin->safe == HYPLET_SAFE_HOLD) {
 		struct gpio_v2_line_values now = { .mask = GPIO_THE_LINE };
 
+		/* Its wire may be low because something else pulls it, which must not be copied. */
+		if (gpio_line_is_open_drain(&line->place, &setup))
+			return 0;
 		if (ioctl(line->request, GPIO_V2_LINE_GET_VALUES_IOCTL, &now))
 			return -1;
 		setup.level = now.bits & GPIO_THE_LINE;
@@ -109,7 +113,7 @@ static int reconfigure(const struct line *line)
 void gpiod_pins_take_over(void)
 {
 	for (size_t i = 0; i < line_count; i++)
-		if (lines[i].inherited && reconfigure(&lines[i]))
+		if (lines[i].inherited && lines[i].owner == &lines[i] && reconfigure(&lines[i]))
 			lines[i].task->has_broken_line = true;
 }
 
@@ -134,15 +138,6 @@ static int find_line(struct line *line, const char *task, const struct locker_co
 
 	if (err)
 		return err;
-	line->owner = line;
-	for (const struct line *other = lines; other < line; other++) {
-		if (!is_at(line, other->place.device, other->place.offset))
-			continue;
-		if (other->part == line->part)
-			return fail(-EBUSY, "this line is also used for '%s'; give each its own",
-				    other->declared->pin->name);
-		line->owner = other->owner;
-	}
 	line->inherited = find_inherited(line, earlier) >= 0;
 	if (line->inherited || !line->place.used)
 		return 0;
@@ -183,6 +178,22 @@ static int list_lines(const struct taskfile *head)
 	return (int)count;
 }
 
+/* The line's first output, or else its first input. An output's request can be read too. */
+static const struct line *find_owner(const struct line *line, size_t count)
+{
+	const struct line *first = NULL;
+
+	for (const struct line *other = lines; other < lines + count; other++) {
+		if (!is_at(line, other->place.device, other->place.offset))
+			continue;
+		if (other->declared->is_output)
+			return other;
+		if (!first)
+			first = other;
+	}
+	return first;
+}
+
 static int find_lines(struct taskfile *head, size_t count, const struct locker_contents *earlier)
 {
 	for (size_t i = 0; i < count; i++)
@@ -191,11 +202,14 @@ static int find_lines(struct taskfile *head, size_t count, const struct locker_c
 	if (head->source->error_count)
 		return source_verdict(head->source);
 
-	/* Members may have one line by two names, which only its place shows. */
+	/* One line may have two names, which only its place shows. */
 	for (size_t i = 0; i < count; i++) {
 		COPY_TEXT(lines[i].declared->pin->chip, lines[i].place.device);
 		lines[i].declared->pin->offset = lines[i].place.offset;
+		lines[i].owner = find_owner(&lines[i], count);
 	}
+	for (size_t i = 0; i < count; i++)
+		taskfile_check_own_line(lines[i].part, lines[i].declared);
 	taskfile_share_lines(head);
 	return source_verdict(head->source);
 }
@@ -204,8 +218,6 @@ static int find_lines(struct taskfile *head, size_t count, const struct locker_c
 static int get_request(const struct line *line, const char *task,
 		       const struct locker_contents *earlier)
 {
-	if (line->owner != line)
-		return line->owner->request;
 	if (line->inherited)
 		return fcntl(find_inherited(line, earlier), F_DUPFD_CLOEXEC, FIRST_FREE_FD);
 	return request_line(line, task);
@@ -246,6 +258,31 @@ static void connect_output(struct line *line, struct thread_memory *memory,
 	outputs->requests[slot] = line->request;
 }
 
+static bool is_select(const struct line *line)
+{
+	const struct hyplet_config *config = &line->part->config;
+
+	return config->bus.protocol == HYPLET_SPI &&
+	       line->declared->pin == &config->outputs[HYPLET_SPI_SELECT];
+}
+
+/* Every select is made safe before any clock, or a device could take that edge for a bit. */
+static void connect_lines(size_t count, struct thread_memory *memory,
+			  struct locker_contents *outputs)
+{
+	for (struct line *line = lines; line < lines + count; line++) {
+		line->request = line->owner->request;
+		if (is_select(line))
+			connect_output(line, memory, outputs);
+	}
+	for (struct line *line = lines; line < lines + count; line++) {
+		if (!line->declared->is_output)
+			connect_input(line);
+		else if (!is_select(line))
+			connect_output(line, memory, outputs);
+	}
+}
+
 int gpiod_pins_request(struct taskfile *head, struct thread_memory *memory, int earlier_locker)
 {
 	auto_borrowed struct locker_contents earlier = {};
@@ -261,6 +298,8 @@ int gpiod_pins_request(struct taskfile *head, struct thread_memory *memory, int 
 		return err;
 
 	for (struct line *line = lines; line < lines + count; line++) {
+		if (line->owner != line)
+			continue;
 		line->request = get_request(line, head->config.name, &earlier);
 		if (line->request < 0) {
 			source_error(head->source, line->declared->at,
@@ -268,11 +307,8 @@ int gpiod_pins_request(struct taskfile *head, struct thread_memory *memory, int 
 				     line->declared->name);
 			return source_verdict(head->source);
 		}
-		if (line->declared->is_output)
-			connect_output(line, memory, &outputs);
-		else
-			connect_input(line);
 	}
+	connect_lines(count, memory, &outputs);
 	line_count = count;
 	return locker_make(&outputs);
 }

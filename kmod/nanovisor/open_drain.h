@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What stands in for a GPIO driver's set, on an open-drain output. */
+#ifndef NANOVISOR_OPEN_DRAIN_H
+#define NANOVISOR_OPEN_DRAIN_H
+
+/* @chip is a struct gpio_chip. A @level of 0 pulls the line low, and any other lets go of it. */
+void open_drain_set(void *chip, unsigned int offset, int level);
+
+#endif
