@@ -250,6 +250,46 @@ edge; and read_ns and write_ns, the mean cost of an access in a burst of about
 stayed so in this cycle or the one before. The task needs a period, and *out* can't
 have "safe: active".
 
+## dht22
+
+A DHT22 (AM2302) or a DHT11, on the two-way line *data*, which needs a pull-up.
+Where a line can't be open-drain, let *data* pull the wire low through a diode,
+and read the wire on a second line, *data_in*.
+
+Rows have status, humidity_percent and temperature_c. The hyplet gets the same
+three, with the last two in thousandths. A DHT22 may send a temperature below
+zero as sign and magnitude or in two's complement, and both are read. The sensor
+answers with what it measured at the reading before.
+
+*model*
+	dht22, the default, or dht11.
+
+*allow_short_period*
+	true allows a period under the sensor's 2s, or a DHT11's 1s, down to 50ms.
+
+[[ *Status*
+:[ *Meaning*
+|  ok
+:  The row has both values
+|  no_answer
+:  Nothing pulled the wire low within 250us of the start's end
+|  checksum
+:  The sum is wrong, a spike under 10us was seen, or the humidity is over 100%, as with the wrong *model*
+|  timeout
+:  The frame broke off
+|  bus_stuck
+:  The wire was low before the start, or stayed so for 250us afterwards
+|  missed_edge
+:  The core was away for too long to tell a 0 from a 1
+
+A reading starts with the wire low for 1.1ms, or 20ms for a DHT11, and any stop
+lets go of it at once. The frame then takes about 5ms, and can't be paused. It
+delays no other task, so it is lost if one keeps the core for too long. What
+counts is how long calls take, and not their budgets. With gaps of up to 12us
+between polls, every frame is read. A longer gap may give missed_edge, but never
+a wrong value. The start waits up to 8ms for a long call that is under way. Give
+the sensor another core than a task that makes long calls every few milliseconds.
+
 ## Offlets of other modules
 
 Any other type must be offered by a loaded module. It may take *inputs* and

@@ -19,6 +19,6 @@ foreach name : stock
     install: true, install_dir: stock_dir, kwargs: hyplet)
 endforeach
 on_buses = ['ads1115', 'as5600', 'mcp3008', 'mcp3208', 'mcp4921', 'mpu6050']
-foreach name : stock + on_buses + ['infrared', 'poller', 'timer-20khz', 'ultrasonic']
+foreach name : stock + on_buses + ['dht22', 'infrared', 'poller', 'timer-20khz', 'ultrasonic']
   install_data(name + '.yaml', install_dir: get_option('datadir') / 'offlet/tasks')
 endforeach

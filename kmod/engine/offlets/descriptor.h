@@ -22,7 +22,7 @@ enum offlet_direction { OFFLET_INPUT, OFFLET_OUTPUT };
  * @direction: Whether the line is in io->inputs or in io->outputs.
  * @index: Its place there. Each direction counts from 0, and required lines come first. The arrays
  *	have no gaps, so a file that wires a line must also wire all those before it.
- * @required: Every task must wire it.
+ * @required: Every task must wire it. With @reads, the output's line will do.
  * @is_map: The key takes any number of lines, which the user names. They follow one another from
  *	@index in the order of their names, so such a key comes last.
  * @is_active_low: The line is so unless the file says otherwise.
@@ -54,6 +54,7 @@ enum offlet_unit {
 	OFFLET_MICROMETRES, /* 2cm */
 	OFFLET_MILLICELSIUS, /* 20C */
 	OFFLET_BYTES, /* 4KiB */
+	OFFLET_CHOICE, /* one of `choices`, as its index; `most` is that of the last */
 };
 
 enum offlet_setting_role {
@@ -73,6 +74,7 @@ enum offlet_setting_role {
  * @name: Its key in the task file.
  * @help: One line, for an editor to show.
  * @unit: How the file writes it.
+ * @choices: For OFFLET_CHOICE: the words, and then NULL.
  * @least: The lowest value that a file may give.
  * @most: The highest.
  * @default_value: Its value if the file gives none. 0 is allowed even if it is out of the range,
@@ -84,6 +86,7 @@ struct offlet_setting {
 	const char *name;
 	const char *help;
 	enum offlet_unit unit;
+	const char *const *choices;
 	s64 least;
 	s64 most;
 	s64 default_value;

@@ -56,6 +56,7 @@ json_t *report_value(uint32_t type, uint64_t bits)
 		[HYPLET_READING_NO_ANSWER] = "no_answer",
 		[HYPLET_READING_CHECKSUM] = "checksum",
 		[HYPLET_READING_HELD] = "held",
+		[HYPLET_READING_MISSED_EDGE] = "missed_edge",
 	};
 	double real;
 

@@ -50,6 +50,8 @@ static enum key_type type_of_unit(enum offlet_unit unit)
 		return KEY_TEMPERATURE;
 	case OFFLET_BYTES:
 		return KEY_SIZE;
+	case OFFLET_CHOICE:
+		return KEY_CHOICE;
 	case OFFLET_INTEGER:
 		break;
 	}
@@ -62,7 +64,7 @@ static struct key key_of_line(const struct offlet_line *line)
 		.name = line->name,
 		.help = line->help,
 		.type = line->is_map ? KEY_NAMED_LINES : KEY_LINE,
-		.required = line->required,
+		.required = line->required && !line->reads,
 		.line = line,
 	};
 }
@@ -77,6 +79,7 @@ static struct key key_of_setting(const struct offlet_setting *setting, size_t in
 		.least = setting->least,
 		.most = setting->most,
 		.out_of_range = setting->out_of_range,
+		.choices = setting->choices,
 	};
 
 	key.field.offset += index * key.field.size;

@@ -96,7 +96,8 @@ enum hyp_reading {
 	HYP_BUS_STUCK,
 	HYP_NO_ANSWER,
 	HYP_CHECKSUM,
-	HYP_HELD
+	HYP_HELD,
+	HYP_MISSED_EDGE
 };
 
 /** hyp_gettime() - The time in nanoseconds. In a program it also works in Linux's threads. */
