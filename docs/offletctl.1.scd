@@ -90,6 +90,24 @@ task too, such as rover:wheel. See CIRCUITS for what differs.
 	is no output's line reads the capture if that has the signal, and is otherwise
 	low, or high with a pull-up. A plant's output that nothing reads is ignored.
 
+	A _two-way_ line is one with an open-drain output, such as those of i2c and
+	dht22. It is low if the task, the plant or the capture pulls it low, and high
+	otherwise. So it may be in all three, and needs neither of the last two: with
+	nothing on it, an I2C device reads no_ack. A capture holds only the device's
+	side, timed to follow the task's edges; its x and z let go. In the two-pin form
+	the input's line, such as that of *sda_in*, is the two-way one. A controller,
+	named by *bus*, can't be simulated.
+
+	*--pins* shows the level on a two-way line, whoever pulls it. It also has a bus's
+	inputs, and the input of the two-pin form. A line that members share is there
+	once, under the first one's name. The file's tick is 100ns, or 10ns or 1ns if a
+	bus's edges need that to be exact. To decode a bus:
+
+```
+offletctl simulate imu.yaml --for 10ms --pins pins.vcd
+sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
+```
+
 *start*, *restart* _task_
 	Drive offlet@_task_.service, and wait until it is ready; see *offletd*(8).
 

@@ -16,7 +16,7 @@ endforeach
 sim_include = include_directories('sim')
 sim_engine_sources = files('sim/sim_call.c', 'sim/simulator.c') + engine_ported_sources
 sim = static_library('sim',
-  'sim/pin_recorder.c', 'sim/replay.c', 'sim/sim_file.c', 'sim/sim_lines.c',
+  'sim/driven_line.c', 'sim/pin_recorder.c', 'sim/replay.c', 'sim/sim_file.c', 'sim/sim_lines.c',
   'sim/simulation.c', 'sim/timetable.c',
   capture_sources, sim_engine_sources,
   c_args: sim_renames,

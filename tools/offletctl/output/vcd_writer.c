@@ -32,8 +32,8 @@ void vcd_begin(struct vcd_writer *vcd, FILE *stream, unsigned int tick_ns)
 	*vcd = (struct vcd_writer){ .stream = stream, .tick_ns = tick_ns };
 	fprintf(stream,
 		"$version offletctl " OFFLET_VERSION
-		" $end\n$timescale %s $end\n$scope module offlet $end\n",
-		tick_ns == 1000 ? "1 us" : "100 ns");
+		" $end\n$timescale %u %s $end\n$scope module offlet $end\n",
+		tick_ns == 1000 ? 1 : tick_ns, tick_ns == 1000 ? "us" : "ns");
 }
 
 static unsigned int bit_count(const struct vcd_signal *signal)

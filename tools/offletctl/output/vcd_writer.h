@@ -34,6 +34,7 @@ struct vcd_writer {
 	struct vcd_signal signals[VCD_MOST_SIGNALS];
 };
 
+/* @tick_ns is 1, 10, 100 or 1000. */
 void vcd_begin(struct vcd_writer *vcd, FILE *stream, unsigned int tick_ns);
 void vcd_declare(struct vcd_writer *vcd, const char *name, enum vcd_kind kind);
 void vcd_end_declarations(struct vcd_writer *vcd);

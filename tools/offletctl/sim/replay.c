@@ -88,21 +88,23 @@ static int sample(void *chip, unsigned int index)
 	return probe->level;
 }
 
-void replay_connect(struct replay *replay, struct sim_part *part, unsigned int input)
+const struct capture_probe *replay_connect(struct replay *replay, struct sim_part *part,
+					   const struct task_line *line, bool floating,
+					   struct offlet_pin *pin)
 {
-	const struct task_line *line = &part->declared->lines[input];
-	struct offlet_pin *pin = &part->task.job.io.inputs[input];
-	int index =
-		capture_probe(&replay->capture, line->pin->chip, line->pin->bias == HYPLET_BIAS_UP);
+	int index = capture_probe(&replay->capture, line->pin->chip, floating);
 
 	if (index < 0) {
 		source_error(part->declared->source, line->at, "%s", failure());
-		return;
+		return NULL;
 	}
 	replay->inputs[index] = (struct replay_input){ .part = part, .line = line };
-	pin->get = sample;
-	pin->chip = replay;
-	pin->offset = index;
+	if (pin) {
+		pin->get = sample;
+		pin->chip = replay;
+		pin->offset = index;
+	}
+	return &replay->capture.probes[index];
 }
 
 int replay_begin(struct replay *replay)
@@ -127,7 +129,7 @@ static bool has_sampled_for(const struct replay *replay, const struct sim_part *
 	for (size_t i = 0; i < replay->capture.probe_count; i++) {
 		const struct replay_input *input = &replay->inputs[i];
 
-		if (input->part != part)
+		if (input->part != part || input->line->is_output)
 			continue;
 		if (!input->was_sampled ||
 		    input->sampled_changes != replay->capture.probes[i].changes)

@@ -6,7 +6,7 @@
 #include "capture.h"
 #include "sim_file.h"
 
-/* An input that reads the capture, and what it has seen of it */
+/* An input that reads the capture, and what it has seen of it; or an open-drain output */
 struct replay_input {
 	const struct sim_part *part;
 	const struct task_line *line;
@@ -31,8 +31,13 @@ void replay_close(struct replay *replay);
 /* False with no capture */
 bool replay_has_line(const struct replay *replay, const char *name);
 
-/* Become the driver of one of @part's inputs, or else add an error to its file. */
-void replay_connect(struct replay *replay, struct sim_part *part, unsigned int input);
+/*
+ * Follow the signal of one of @part's lines. Its x and z read as @floating. Returns NULL after
+ * adding an error to @part's file. For an input, @pin gets the driver that reads it.
+ */
+const struct capture_probe *replay_connect(struct replay *replay, struct sim_part *part,
+					   const struct task_line *line, bool floating,
+					   struct offlet_pin *pin);
 
 /* Once every input is connected: read their starting levels, and warn of any that is in doubt. */
 int replay_begin(struct replay *replay);

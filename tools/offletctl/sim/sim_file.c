@@ -16,6 +16,18 @@ static void *zeroed_pages(size_t size)
 	return pages == MAP_FAILED ? NULL : pages;
 }
 
+static int check_bus(const struct sim_file *file, size_t part)
+{
+	const struct hyplet_config *config = &file->checked->task->parts[part]->config;
+
+	if (!*config->bus.controller)
+		return 0;
+	return fail(
+		-EOPNOTSUPP,
+		"%s is on the controller %s, which can't be simulated; give the bus's lines in place of 'bus'",
+		config->name, config->bus.controller);
+}
+
 static int check_trigger(const struct sim_file *file, size_t part)
 {
 	const struct hyplet_config *config = &file->checked->task->parts[part]->config;
@@ -82,6 +94,8 @@ int sim_file_open(struct sim_file *file, const struct checked *checked,
 	file->checked = checked;
 	for (size_t i = 0; !err && i < checked->task->part_count; i++)
 		err = check_trigger(file, i);
+	for (size_t i = 0; !err && i < checked->task->part_count; i++)
+		err = check_bus(file, i);
 	for (size_t i = 0; !err && i < checked->task->part_count; i++)
 		err = add_part(file, limits);
 	return err;

@@ -4,8 +4,15 @@
 #define SIM_SIM_FILE_H
 
 #include "common/report/report.h"
+#include "driven_line.h"
 #include "local/local_task.h"
 #include "task/checked.h"
+
+struct sim_input {
+	struct driven_line *line; /* NULL if it reads only the capture or its bias, unrecorded */
+	struct offlet_pin
+		capture; /* tells the replay of each look at a line that it has a part in */
+};
 
 struct sim_part {
 	struct local_task task;
@@ -14,10 +21,10 @@ struct sim_part {
 	struct hyplet_shared *shared;
 	char label[sizeof("plant:") + HYPLET_NAME_SIZE]; /* before each print; may be empty */
 
-	bool levels[HYPLET_MAX_PINS]; /* of its outputs, electrically */
-	u32 polled; /* a mask of those that an offlet waits for */
-	struct pin_recorder *recorder; /* NULL while its outputs aren't recorded */
-	size_t first_signal; /* in the recorder */
+	struct sim_input inputs[HYPLET_MAX_PINS];
+	struct driven_line *output_lines[HYPLET_MAX_PINS];
+	size_t line_count;
+	struct driven_line lines[2 * HYPLET_MAX_PINS]; /* those that no earlier part has named */
 };
 
 struct sim_file {

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A simulation's lines. Pins that name the same line are joined, by electrical level. An input gets
- * its level from an output of the task or the plant, from the capture, or else from its bias.
+ * its level from an output of the task or the plant, from the capture, or else from its bias. A
+ * two-way line may be joined to all three, and needs none of them.
  */
 #ifndef SIM_SIM_LINES_H
 #define SIM_SIM_LINES_H
@@ -14,5 +15,8 @@
  * be connected is an error at its place in its file.
  */
 int sim_lines_connect(struct sim_file *task, struct sim_file *plant, struct replay *replay);
+
+/* Whether @task has an input that is on no two-way line of its own */
+bool sim_lines_need_a_driver(const struct taskfile *task);
 
 #endif

@@ -51,11 +51,25 @@ static bool ends_with_capture(u64 ns)
 	return all_have_seen_capture(&simulation.task) && all_have_seen_capture(&simulation.plant);
 }
 
+/* As capture_advance(). The recorder must see each change, even one that no task looks at. */
+static int advance_capture(struct capture *capture, u64 ns)
+{
+	while (simulation.pins.follows_capture && !capture->ended && capture->next_ns <= ns) {
+		u64 change_ns = capture->next_ns;
+		int result = capture_advance(capture, change_ns);
+
+		if (result < 0)
+			return result;
+		pin_recorder_note_capture(&simulation.pins, change_ns);
+	}
+	return capture_advance(capture, ns);
+}
+
 /* Bring the inputs up to @ns. Returns @ns, or the earlier time at which the run ends. */
 static u64 advance_inputs(u64 ns)
 {
 	struct capture *capture = &simulation.replay.capture;
-	int result = capture_advance(capture, ns);
+	int result = advance_capture(capture, ns);
 
 	/* A signal may have cut the capture off in the middle of a word. */
 	if (result < 0 && !interrupted) {
@@ -146,7 +160,7 @@ static int open_inputs(const struct taskfile *task, const struct options *option
 {
 	if (options->input)
 		return replay_open(&simulation.replay, options->input);
-	if (task->config.input_count && !options->plant)
+	if (sim_lines_need_a_driver(task) && !options->plant)
 		return fail(
 			-EINVAL,
 			"the task has inputs; give a capture of them to `offletctl simulate --input`, or a --plant");
