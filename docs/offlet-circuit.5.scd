@@ -66,7 +66,8 @@ safe level, and the report names that member.
 
 Several members may read one line, each with its own *active* and *debounce*. A
 *bias* that one gives holds for all, and two different ones are refused. An output
-belongs to one member, and no other may read it.
+belongs to one member, and no other may read it. But members may share a bus; see
+*offlet-bus*(5).
 
 Alike members can share keys through YAML's anchors. A merge replaces a whole
 key, so this one repeats *type*:
@@ -105,11 +106,16 @@ of its offlet. Letter case matters only to tell two values apart.
 :  status, delay_ns
 |  loopback
 :  status, edge_ns, read_ns, write_ns
+|  dht22
+:  status, humidity_percent, temperature_c
+|  spi, i2c
+:  status, and each field that is received
 
-distance_mm is a double, and the others are longs. A status is 0 for ok, 1 for
-no_echo, 2 for out_of_range, 3 for stuck_high and 4 for timeout. Unless it is 0,
-the sensor's other columns are _missing_. The columns of another module's offlet
-can't be read.
+distance_mm, a dht22's readings and a field with a scale or an offset are doubles.
+The others are longs. A status is 0 for ok, 1 for no_echo, 2 for out_of_range, 3 for
+stuck_high, 4 for timeout, 5 for no_ack, 6 for bus_stuck, 7 for no_answer, 8 for
+checksum and 9 for held. Unless it is 0, the sensor's other columns are _missing_.
+The columns of another module's offlet can't be read.
 
 # WIRES
 
@@ -125,11 +131,13 @@ value before each call. Any hyplet can be wired, without being built again.
   numbers, but a change of wires needs a restart.
 - A wire does no arithmetic. The stock hyplet mix scales and adds.
 - Wires stay within one file.
+- A field of what a member sends on its bus may be wired too, with *from*.
 
 # SAFE_IF
 
 A member that has outputs may have *safe_if*: one condition, or a list of up to 16.
-While any holds, its outputs are at their *safe* levels. Its hyplet runs on.
+While any holds, its outputs are at their *safe* levels. Its hyplet runs on. For a
+member on a bus, see SAFE STATES in *offlet-bus*(5).
 
 ```
 safe_if:
@@ -174,7 +182,8 @@ it runs on Linux's cores. Others can read its values as usual, but it has limits
 Shorter periods go first. Members with one period, phase and core fall due
 together, and run sources first, by their wires and conditions. So a value passes
 through all of them in one cycle. Any other reader gets what its source's last
-finished cycle left. The order of the file's keys never matters.
+finished cycle left. Members on a bus start last, and their values come when their
+transfers end. The order of the file's keys never matters.
 
 In a loop, one member has to go first, and reads values that are a cycle old. It
 is the one that delays the fewest conditions; then one that has input lines; then
@@ -215,17 +224,17 @@ and points at the budget or the rate of the member that takes the most.
 For a valid circuit it lists the members in their order, each with its worst
 response: the longest that can pass from its deadline to the end of its cycle.
 That is a bound from the budgets, with one extra call a period for a hyplet that
-asks for them, and not a measurement. It then says where each loop takes its
-delay. With --json the file's entry has "circuit", which holds:
+asks for them, and not a measurement. It then says where a value is a cycle old,
+because of a loop or a transfer. With --json the file's entry has "circuit", which holds:
 
 *members*
 	In their order. Each has name, cpu (a number, "auto" or "online"), period_ns,
 	budget_ns and response_ns. One that doesn't apply is null.
 
 *delays*
-	Each has reader, param (null for a condition), source, value, and the line
-	and column of the wire or condition.
+	Each has cause ("loop" or "transfer"), reader, param (null for a condition),
+	source, value, and the line and column of the wire or condition.
 
 # SEE ALSO
 
-*offlet-task*(5), *offlet-hyplets*(7), *offletctl*(1)
+*offlet-task*(5), *offlet-bus*(5), *offlet-hyplets*(7), *offletctl*(1)

@@ -102,8 +102,9 @@ interrupt.
 
 A cycle costs its budget, 500ns, 100ns to 1.5us for each line, by driver, and 50ns
 for each of a circuit's wires, conditions and recorded values that it reads or
-feeds. Grace is not counted, so a call over its budget may make neighbours miss.
-The tasks of a core are admitted if they pass either of two tests.
+feeds. A transfer on a bus costs its whole length. Grace is not counted, so a call
+over its budget may make neighbours miss. The tasks of a core are admitted if they
+pass either of two tests.
 
 By priority
 	Each task's worst response must fit in its period. That is the sum of its own
@@ -290,6 +291,10 @@ between polls, every frame is read. A longer gap may give missed_edge, but never
 a wrong value. The start waits up to 8ms for a long call that is under way. Give
 the sensor another core than a task that makes long calls every few milliseconds.
 
+## spi, i2c
+
+One transfer with a device in each cycle; see *offlet-bus*(5).
+
 ## Offlets of other modules
 
 Any other type must be offered by a loaded module. It may take *inputs* and
@@ -340,4 +345,4 @@ core, where it can't use floating point; the task may have a timer or a poller.
 
 # SEE ALSO
 
-*offletctl*(1), *offlet-circuit*(5), *offlet-hyplets*(7), *offletd*(8)
+*offletctl*(1), *offlet-circuit*(5), *offlet-bus*(5), *offlet-hyplets*(7), *offletd*(8)

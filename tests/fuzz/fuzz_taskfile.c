@@ -27,8 +27,15 @@ static void check_link(const struct taskfile *head, const struct taskfile *reade
 	source = &head->parts[link->source]->config;
 	if (link->kind == HYPLET_LINK_WIRE)
 		require(link->param < reader->param_count && reader->params[link->param].is_wire);
-	if (fall_due_together(source, &reader->config))
-		require(link->is_delayed ==
+	if (link->kind == HYPLET_LINK_FIELD)
+		require(link->param < reader->config.bus.field_count &&
+			reader->config.bus.fields[link->param].flags & HYPLET_FIELD_SENT);
+	if (!fall_due_together(source, &reader->config) || link->kind == HYPLET_LINK_RECORD)
+		return;
+	if (source->bus.protocol)
+		require(link->delay == DELAYED_BY_TRANSFER);
+	else
+		require((link->delay == DELAYED_BY_LOOP) ==
 			(source->circuit.run_order >= reader->config.circuit.run_order));
 }
 

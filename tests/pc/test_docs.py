@@ -71,11 +71,18 @@ def schema_keys(node, path=()):
         yield from schema_keys(child, (*path, name))
 
 
-def manual_entry(path):
-    """The part of offlet-task(5) that has to describe the keys of the map at `path`."""
-    page = source("docs/offlet-task.5.scd").read_text().replace("\\_", "_")
+def under_headings(name):
+    page = source(f"docs/{name}.scd").read_text().replace("\\_", "_")
     parts = re.split(r"^##? (.*)\n", page, flags=re.MULTILINE)
-    under = dict(zip(parts[1::2], parts[2::2], strict=True))
+    return dict(zip(parts[1::2], parts[2::2], strict=True))
+
+
+def manual_entry(path):
+    """The part of the manual that has to describe the keys of the map at `path`."""
+    if path in (("offlet", "spi"), ("offlet", "i2c")):
+        under = under_headings("offlet-bus.5")
+        return under[path[-1].upper()] + under["KEYS OF BOTH"]
+    under = under_headings("offlet-task.5")
     if path in HEADINGS:
         return under[HEADINGS[path]]
     if path[:-1] == ("offlet",):
@@ -103,6 +110,22 @@ def test_every_key_is_in_the_man_page():
         f"docs/offlet-task.5.scd lacks {', '.join(missing)}; name each key as *key*, in the section"
         " of the map that holds it; an offlet's section is '## TYPE'"
     )
+
+
+def test_the_bus_page_has_each_key_of_a_field_and_valid_examples():
+    spi = next(
+        choice["properties"]
+        for choice in SCHEMA["properties"]["offlet"]["anyOf"]
+        if "mosi" in choice.get("properties", {})
+    )
+    keys = spi["fields"]["additionalProperties"]["properties"]
+    assert [key for key in keys if f"*{key}*" not in under_headings("offlet-bus.5")["FIELDS"]] == []
+
+    examples = source("docs/offlet-bus.5.scd").read_text().split("```\n")[1::2]
+    assert len(examples) == 3
+    for text in examples:
+        Path("task.yaml").write_text(text)
+        assert pc("offletctl check task.yaml").err == ""
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ void port_nap(struct engine *engine, u64 until)
 /* A round may have had nothing to poll, and waiting would then crawl along by nanoseconds. */
 void port_polled(struct engine *engine, u64 until)
 {
-	core_of(engine)->ns += ROUND_OF_POLLS_NS;
+	core_of(engine)->ns += core_of(engine)->round_of_polls_ns;
 }
 
 u64 port_spin(struct engine *engine, u64 due)
@@ -127,6 +127,7 @@ struct port_outcome port_resume(struct engine *engine, struct job *job)
 static void start_afresh(struct model_core *core)
 {
 	core->ns = 0;
+	core->round_of_polls_ns = ROUND_OF_POLLS_NS;
 	core->count = 0;
 	core->attached = 0;
 	core->interruptions = 0;

@@ -42,6 +42,7 @@ struct model_core {
 	struct timebase base;
 	u64 first_tick;
 	u64 ns; /* since then */
+	u64 round_of_polls_ns;
 	struct admission admission; /* of the tasks that model_admit() was last asked about */
 	unsigned int count;
 	unsigned int attached;

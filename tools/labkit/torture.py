@@ -16,7 +16,7 @@ OLDEST_TESTS = (
     "(test_spine or test_hyplets or test_library or test_offlets or test_interrupts or test_events"
     " or test_circuits or test_outputs or test_stopping or test_torture or test_matrix) and not kexec"
 )
-PROPERTY_TESTS = "(test_unit and (test_admission or test_sharing or test_wires))"
+PROPERTY_TESTS = "(test_unit and (test_admission or test_sharing or test_transfers or test_wires))"
 
 
 def _wide() -> int:

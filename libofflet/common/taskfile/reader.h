@@ -84,7 +84,7 @@ void read_recorded(struct reader *reader, const struct key *key, const struct no
 /* Adds the link by which @value, a MEMBER.VALUE, feeds the field of that @index. */
 void read_field_source(struct reader *reader, const struct node *value, size_t index);
 
-/* run_order.c: fills in each part's run_order, and each link's is_delayed. */
+/* run_order.c: fills in each part's run_order, and each link's delay. */
 void order_parts(struct taskfile *head);
 
 /* values.c. Each reports what is wrong with @value, which is that of the key @name or @key. */

@@ -36,7 +36,17 @@ static int compare_deadlines(const struct hyplet_config *a, const struct hyplet_
 	return order;
 }
 
-/* With @only_together, links between members that don't fall due together are left out. */
+/* A transfer ends after every member that falls due with it, so the engine starts it last. */
+static int compare_turns(const struct hyplet_config *a, const struct hyplet_config *b)
+{
+	int order = compare_deadlines(a, b);
+
+	if (!order)
+		order = compare_numbers(!!a->bus.protocol, !!b->bus.protocol);
+	return order;
+}
+
+/* With @only_together, links that can't change the order are left out. */
 static struct graph graph_of(const struct taskfile *head, bool only_together)
 {
 	struct graph graph = { .count = head->part_count };
@@ -47,7 +57,7 @@ static struct graph graph_of(const struct taskfile *head, bool only_together)
 		for (size_t n = 0; n < reader->link_count; n++) {
 			const struct taskfile *source = head->parts[reader->links[n].source];
 
-			if (!only_together || !compare_deadlines(&reader->config, &source->config))
+			if (!only_together || !compare_turns(&reader->config, &source->config))
 				graph.sources[i] |= PART(reader->links[n].source);
 		}
 	}
@@ -99,7 +109,7 @@ struct candidate {
 static bool goes_before(const struct candidate *a, const struct candidate *b)
 {
 	const struct hyplet_config *ours = &a->member->config, *theirs = &b->member->config;
-	int order = compare_deadlines(ours, theirs);
+	int order = compare_turns(ours, theirs);
 
 	if (!order)
 		order = compare_numbers(a->late_conditions, b->late_conditions);
@@ -143,10 +153,13 @@ static void mark_delays(struct taskfile *head)
 
 		for (size_t n = 0; n < reader->link_count; n++) {
 			struct task_link *link = &reader->links[n];
+			const struct hyplet_config *source = &head->parts[link->source]->config;
 
-			link->is_delayed = upstream.sources[link->source] & PART(i) &&
-					   head->parts[link->source]->config.circuit.run_order >=
-						   reader->config.circuit.run_order;
+			if (source->bus.protocol && !compare_deadlines(source, &reader->config))
+				link->delay = DELAYED_BY_TRANSFER;
+			else if (upstream.sources[link->source] & PART(i) &&
+				 source->circuit.run_order >= reader->config.circuit.run_order)
+				link->delay = DELAYED_BY_LOOP;
 		}
 	}
 }

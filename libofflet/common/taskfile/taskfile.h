@@ -41,6 +41,9 @@ enum task_comparison {
 	TASK_GREATER,
 };
 
+/* Why a link carries what its source's previous cycle left */
+enum task_delay { NOT_DELAYED, DELAYED_BY_LOOP, DELAYED_BY_TRANSFER };
+
 /*
  * A wire, a field's source, a condition or a recorded value, as far as the text tells. Only the
  * hyplets' files can tell whether the source has such a value, and of what type.
@@ -50,7 +53,7 @@ struct task_link {
 	unsigned int source; /* which part */
 	char value[HYPLET_WORD_SIZE];
 	struct position at;
-	bool is_delayed; /* it closes a loop, so it carries what the source's previous cycle left */
+	enum task_delay delay;
 
 	size_t param; /* its index in the task's `params`, or in its bus's fields */
 	enum task_comparison comparison; /* for a condition; a value that stands alone is != 0 */

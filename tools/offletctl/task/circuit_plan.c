@@ -34,12 +34,14 @@ static void add_delays(json_t *delays, const struct taskfile *head, const struct
 	for (size_t i = 0; i < reader->link_count; i++) {
 		const struct task_link *link = &reader->links[i];
 
-		if (!link->is_delayed)
+		if (link->delay == NOT_DELAYED)
 			continue;
 		json_array_append_new(
 			delays,
-			json_pack("{ss ss? ss ss si si}", "reader", taskfile_short_name(reader),
-				  "param", task_link_target(reader, link), "source",
+			json_pack("{ss ss ss? ss ss si si}", "cause",
+				  link->delay == DELAYED_BY_LOOP ? "loop" : "transfer", "reader",
+				  taskfile_short_name(reader), "param",
+				  task_link_target(reader, link), "source",
 				  taskfile_short_name(head->parts[link->source]), "value",
 				  link->value, "line", link->at.line, "column", link->at.column));
 	}
@@ -94,14 +96,21 @@ static void show_delay(const json_t *delay)
 {
 	const char *reader = report_string(delay, "reader");
 	const char *param = report_string(delay, "param");
+	bool is_loop = !strcmp(report_string(delay, "cause"), "loop");
 
-	printf("A loop takes its one cycle of delay where ");
+	if (is_loop)
+		printf("A loop takes its one cycle of delay where ");
+	else
+		printf("A transfer's value is a cycle old where ");
 	if (*param)
 		printf("%s.%s", reader, param);
 	else
 		printf("%s's safe_if", reader);
-	printf(" reads %s.%s (line %lld)\n", report_string(delay, "source"),
+	printf(" reads %s.%s (line %lld)", report_string(delay, "source"),
 	       report_string(delay, "value"), (long long)report_integer(delay, "line"));
+	if (!is_loop)
+		printf("; for a fresh one, give %s a later 'phase'", reader);
+	printf("\n");
 }
 
 void show_circuit_plan(const json_t *plan)
