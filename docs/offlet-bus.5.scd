@@ -199,12 +199,14 @@ is killed or frozen. Where that matters, let an ordinary output enable the devic
 # TIMING
 
 The clock is never faster than asked. On GPIO lines it is slower, by the time that the
-lines take, and pauses whenever another task of the core is due. So a transfer delays no
-other task's deadline, and uses the core for as long as it lasts.
+lines take, and pauses whenever another task of the core is due. So a transfer makes no
+faster task late, nor one with the same period. It uses the core for as long as it lasts.
 
 A transfer must fit in its period, at 60ns for each edge of the clock and the cost of each
 access to a line. Admission doesn't allow for a stretched clock, or for *setup*. A slower
-task's hyplet makes way for a transfer if its budget is over 5us.
+task's hyplet makes way for a transfer if its budget is over 5us. Transfers on separate
+buses overlap, and slow each other a little. Admission estimates that, so one that only
+just fits may miss cycles of its own.
 
 In a circuit, the values of a transfer come when it ends. So a member that falls due
 with it, and *record*, get those of the cycle before. For fresh ones, give the reader a

@@ -114,8 +114,8 @@ of its offlet. Letter case matters only to tell two values apart.
 distance_mm, a dht22's readings and a field with a scale or an offset are doubles.
 The others are longs. A status is 0 for ok, 1 for no_echo, 2 for out_of_range, 3 for
 stuck_high, 4 for timeout, 5 for no_ack, 6 for bus_stuck, 7 for no_answer, 8 for
-checksum and 9 for held. Unless it is 0, the sensor's other columns are _missing_.
-The columns of another module's offlet can't be read.
+checksum, 9 for held and 10 for missed_edge. Unless it is 0, the sensor's other columns
+are _missing_. The columns of another module's offlet can't be read.
 
 # WIRES
 

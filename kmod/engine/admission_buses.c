@@ -4,7 +4,8 @@
  *
  * A transfer is polled in the slack, so it waits for the start of every other job's cycle, of
  * whatever rank. But transfers overlap: one makes its edges while another waits for its next. And a
- * slower job's long call makes way for a transfer, so it waits for all of it.
+ * slower job's long call makes way for a transfer, so it waits for all of it, and so does
+ * whatever ranks behind that call.
  */
 #include "admission.h"
 
@@ -30,7 +31,8 @@ static u64 rival_work_ns(const struct admission_task *task, const struct admissi
 
 /*
  * A rival's poll delays an edge only by what is left of it when that edge is due. Over the many
- * edges of a transfer, that comes to half of it at most.
+ * edges of a transfer, that comes to half of it. This is an estimate, since two clocks can fall
+ * into step. But all that it risks is a cycle of the transfer's own task.
  */
 void admission_time_transfers(struct admission *set)
 {
@@ -79,6 +81,18 @@ static u64 no_faster_rival_ns(const struct admission *set, const struct admissio
 	return calls * (call_ns + CHOICE_COST_NS(set->count)) + switches * set->switch_ns;
 }
 
+/* Whether @task makes way for @faster's transfer, or may stand behind a call that does */
+static bool waits_for_transfer(const struct admission *set, const struct admission_task *task,
+			       const struct admission_task *faster)
+{
+	for (const struct admission_task *other = set->tasks; other < set->tasks + set->count;
+	     other++)
+		if (other->rank > faster->rank && other->rank <= task->rank &&
+		    admission_has_long_call(other))
+			return true;
+	return false;
+}
+
 u64 admission_transfers_ns(const struct admission *set, unsigned int index, u64 window_ns)
 {
 	const struct admission_task *task = &set->tasks[index];
@@ -96,7 +110,7 @@ u64 admission_transfers_ns(const struct admission *set, unsigned int index, u64 
 		if (has_its_bus && !is_faster)
 			sum_ns += rival->transfer_ns;
 		if (rival->transfer_ns && is_faster &&
-		    (has_its_bus || admission_has_long_call(task)))
+		    (has_its_bus || waits_for_transfer(set, task, rival)))
 			sum_ns += admission_periods_in(window_ns, rival->period_ns) *
 				  rival->transfer_ns;
 	}

@@ -58,7 +58,7 @@ REFUSALS = [
     (ADC.replace("sck: A", "sck: {line: A, safe: ^active}"), "where 'mode'", "remove 'safe'"),
     (ADC.replace("miso: C", "miso: {line: C, debounce: ^1us}"), "hide the device's", "remove"),
     (IMU.replace("sda: B", "sda: ^A"), "also used for", "its own"),
-    (IMU.replace("sda: B", "sda: ^{line: B, drive: push-pull}"), "can't be push-pull", "sda_in"),
+    (IMU.replace("sda: B", "sda: {line: ^B, drive: push-pull}"), "can't be push-pull", "sda_in"),
     (OWN_SPI + "  sck: ^A", "has its own pins", "remove 'sck'"),
     (OWN_SPI.replace("spi0", "^i2c1"), "no spi controller's name", "spi0"),
     (OWN_SPI.replace("spi0", "^spi0") + "runtime: thread", "only on a held core", "lines"),
@@ -87,7 +87,7 @@ def test_a_mistake_on_a_bus_gets_one_error_with_its_place_and_a_remedy(text, cau
         (stock("mcp3008", miso="GPIO20", mosi="GPIO19"), "give each its own"),
         (stock("mcp3008", sck={"line": "GPIO21", "active": "low"}), "make them the same"),
         (stock("mcp3008") | {"cpu": 3}, "give them the same 'cpu'"),
-        (stock("mcp3008", sck="GPIO5"), "belongs to one member"),
+        (stock("mcp3008", sck="GPIO5"), "to share the bus"),
     ],
     ids=["crossed", "inverted", "another core", "another bus"],
 )

@@ -155,7 +155,10 @@ static bool first_few_fit(unsigned int few)
 	for (unsigned int i = 0; i < few; i++)
 		admission_add(&promised, &subjects[i].config,
 			      offlet_builtin(subjects[i].config.offlet));
-	return admission_decide(&promised);
+	if (!admission_decide(&promised))
+		return false;
+	/* A task that is alone may have a budget of its whole period, and is let miss. */
+	return promised.tasks[0].response_ns <= promised.tasks[0].period_ns;
 }
 
 static bool fits_as_each_joins(void)
@@ -200,7 +203,7 @@ static void do_chores(struct model_core *own)
 	if (all_started_ns == NOT_YET)
 		all_started_ns = core.ns;
 	for (unsigned int i = 0; core.ns >= all_started_ns + run_ns && i < count; i++)
-		core.tasks[i].job.mail.stop_at_once = true;
+		core.tasks[i].job.mail.stop_cleanly = true;
 }
 
 static void add_to_core(struct subject *subject)
@@ -263,7 +266,7 @@ static void admitted_transfers_miss_nothing_and_delay_no_faster_task(void **stat
 {
 	unsigned int punctual_tasks = 0;
 
-	for (unsigned int round = 0; round < rounds(150); round++) {
+	for (unsigned int round = 0; round < rounds(250); round++) {
 		run_round(round);
 		for (unsigned int i = 0; i < count; i++) {
 			const struct model_task *task = &core.tasks[i];

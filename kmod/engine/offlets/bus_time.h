@@ -82,9 +82,11 @@ static inline struct bus_time bus_spi_time(const struct hyplet_config *config, u
 
 	time.work_ns = time.steps * (BUS_STEP_COST_NS + access_ns) +
 		       bus_spi_data_writes(config, bits) * access_ns;
+	/* The select lasts half a period longer than the bits, and then rests for a period. */
+	time.whole_ns = (2 * bits + 3) * bus_half_clock_ns(&config->bus);
 	/* A member that shares its bus first brings the clock to rest, for a period. */
-	time.whole_ns =
-		(2 * bits + (config->bus.first_sharer ? 3 : 1)) * bus_half_clock_ns(&config->bus);
+	if (config->bus.first_sharer)
+		time.whole_ns += config->bus.clock_ns;
 	/* A read comes at the start of a wait, and adds only what it outlasts that by. */
 	if (config->input_count && access_ns > bus_half_clock_ns(&config->bus))
 		time.whole_ns += bits * (access_ns - bus_half_clock_ns(&config->bus));

@@ -24,6 +24,7 @@ struct draft_line {
 	enum offlet_direction direction;
 	const struct offlet_line *described; /* its key; NULL for an interrupt's line */
 	struct position at, debounce_at;
+	bool is_read_back; /* see struct task_line */
 };
 
 struct draft_lines {

@@ -46,6 +46,9 @@ void taskfile_check_own_line(struct taskfile *task, const struct task_line *line
 
 		if (!is_same_line(earlier->pin, line->pin))
 			continue;
+		/* Their outputs get the error. */
+		if (earlier->is_read_back && line->is_read_back)
+			continue;
 		if (!reads_back || line->pin->drive != HYPLET_OPEN_DRAIN)
 			source_error(task->source, line->at,
 				     "line %s is also used for '%s'; give each its own%s",
@@ -152,11 +155,18 @@ static bool check_pair(struct line_use earlier, struct line_use later)
 
 	if (is_same_bus(&earlier.member->config, &later.member->config))
 		return check_pair_on_bus(earlier, later) && check_bias(earlier, later);
+	/* The output on the same line gets the error. */
+	if (earlier.line->is_read_back || later.line->is_read_back)
+		return true;
 	if (earlier.line->is_output && later.line->is_output) {
-		source_error(
-			source, at,
-			"line %s is an output of both '%s' and '%s'; give each its own, or let one member drive it",
-			line, first, second);
+		enum hyplet_protocol protocol = later.member->config.bus.protocol;
+		bool might_share = protocol && protocol == earlier.member->config.bus.protocol;
+
+		source_error(source, at,
+			     "line %s is an output of both '%s' and '%s'; give each its own, or %s",
+			     line, first, second,
+			     might_share ? "the same clock line, to share the bus" :
+					   "let one member drive it");
 		return false;
 	}
 	if (earlier.line->is_output || later.line->is_output) {

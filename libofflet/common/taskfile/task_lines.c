@@ -87,6 +87,7 @@ static void place_line(struct reader *reader, const struct draft_line *line, str
 		.pin = pin,
 		.at = line->at,
 		.is_output = line->direction == OFFLET_OUTPUT,
+		.is_read_back = line->is_read_back,
 	};
 	COPY_TEXT(placed->name, pin->chip);
 	if (*pin->chip)

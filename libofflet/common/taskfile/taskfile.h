@@ -23,6 +23,7 @@ struct task_line {
 	char name[HYPLET_NAME_SIZE]; /* as written */
 	struct position at;
 	bool is_output;
+	bool is_read_back; /* an input that the file doesn't name, on a two-way output's line */
 };
 
 struct task_param {

@@ -51,6 +51,7 @@ static void add_read_back(struct reader *reader, const struct draft_line *output
 		.direction = OFFLET_INPUT,
 		.described = input,
 		.at = output->at,
+		.is_read_back = true,
 		.pin.bias = output->pin.bias,
 	};
 	COPY_TEXT(line->pin.name, input->name);
