@@ -22,6 +22,12 @@ static void read_real(struct reader *reader, const struct key *key, const struct
 	double number;
 
 	draft->field.flags |= HYPLET_FIELD_DOUBLE;
+	if (text && strchr(text, '/')) {
+		reader_error(reader, value->at,
+			     "'%s' does no arithmetic; write the result of %s, like 0.0025",
+			     key->name, text);
+		return;
+	}
 	if (!text || !value_parsed(reader, value, parse_real(text, &number)))
 		return;
 	if (isfinite(number))

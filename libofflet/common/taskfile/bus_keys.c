@@ -39,6 +39,12 @@ static void read_bytes(struct reader *reader, const char *name, const struct nod
 				name);
 			return;
 		}
+		/* Data sheets write 3B, 3Bh and 0b00111011. */
+		if (strpbrk(item->text, "abcdefhABCDEFH") && !strcasestr(item->text, "0x")) {
+			reader_error(reader, item->at, "'%s' is no byte; write it like 0x3b or 59",
+				     item->text);
+			continue;
+		}
 		read_number(reader, &byte_key, item, &byte);
 		message->bytes[i] = (__u8)byte;
 	}

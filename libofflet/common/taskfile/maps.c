@@ -89,6 +89,13 @@ void refuse_unknown_key(struct reader *reader, const struct key *keys, const str
 
 	if (refuse_stray_decimal(reader, name, value) || refuse_misplaced_key(reader, keys, name))
 		return;
+	/* The nearest key would be its opposite. */
+	if (keys == field_keys && !strcasecmp(name->text, "big_endian")) {
+		reader_error(reader, name->at,
+			     "a field is big-endian unless it has 'little_endian'; remove '%s'",
+			     name->text);
+		return;
+	}
 	if (keys == task_keys && !reader->members)
 		suggest(&nearest, "tasks");
 	for (const struct key *key = keys; key->name; key++) {
