@@ -163,7 +163,7 @@ static u64 read_counter(struct engine *engine)
 	return port_now(engine);
 }
 
-static void attach_transfer(const struct engine *engine, struct job *job)
+static void attach_transfer(struct engine *engine, struct job *job)
 {
 	struct transfer *transfer = &job->transfer;
 
@@ -177,6 +177,8 @@ static void attach_transfer(const struct engine *engine, struct job *job)
 		transfer->data_hold++;
 	}
 	job->warm_by += transfer->settle;
+	/* The lines may have only just come to rest, and the device must see them so first. */
+	transfer->next_at = port_now(engine) + 2 * transfer->half_clock;
 }
 
 static void attach(struct engine *engine, struct job *job)
