@@ -116,7 +116,7 @@ must be the bus's only master.
 	When a device returns, cycles go on giving the last failure's status meanwhile.
 
 *safe_send*
-	A write that makes the device safe; see SAFE STATES.
+	A write that makes the device safe; see SAFE STATES. It may take up to 15ms.
 
 *bus*
 	A Raspberry Pi 3 or 4's controller, such as spi0 or i2c1, in place of the lines. SPI
@@ -190,7 +190,8 @@ takes under 30ms. A failure cuts it short.
 A device such as a DAC keeps its output while its bus is at rest. *safe_send* is written
 to it once when the task ends, also by a failure or a kill, and in each cycle while a
 *safe_if* holds. With no *safe_send*, a hold only stops the transfers. A hold takes effect
-at the member's next cycle, since it cuts no transfer short.
+at the member's next message, since it cuts none short. Like any hold, it lasts through
+the first cycle that finds no reason for it, so the first cycle of all is held.
 
 Only the task's own core writes *safe_send*. It is lost if that core hangs, if Linux
 panics or the power fails, if it can't be written within 30ms, or if a thread task's process

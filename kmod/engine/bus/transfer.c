@@ -201,6 +201,12 @@ static unsigned int transfer_poll(struct offlet_io *io, u64 now_ns)
 		return OFFLET_WAIT;
 	}
 	if (unlikely(transfer->errand != ERRAND_CYCLE)) {
+		/* A hold may have come while the cycle waited for the bus, or for its `setup`. */
+		if (transfer->errand == ERRAND_NONE && is_held(job)) {
+			if (must_be_silent(job))
+				return report_only(job, HYPLET_READING_HELD);
+			transfer->cycles_errand = ERRAND_SAFE_SEND;
+		}
 		if (needs_setup(transfer))
 			return move_setup(job) ? report_failure(job, transfer->result) :
 						 OFFLET_WAIT;

@@ -143,6 +143,24 @@ static void check_time(struct reader *reader)
 			text_duration((double)transfer_ns).s, text_duration((double)period_ns).s);
 }
 
+/* The end of a task waits only so long, and the bus may be busy or the core shared meanwhile. */
+static void check_safe_send_time(struct reader *reader)
+{
+	struct hyplet_config config = *reader->config;
+	uint64_t ns, most_ns = HYPLET_PULSE_WAIT_NS / 2;
+
+	if (!config.bus.safe_send.length || reader->task->source->error_count)
+		return;
+	config.bus.send.length = 0;
+	config.bus.receive = 0;
+	ns = bus_cycle_time(&config).whole_ns;
+	if (ns > most_ns)
+		reader_error(
+			reader, value_of(reader, "safe_send")->at,
+			"'safe_send' takes %s at this clock, and over %s it could be cut short when the task ends; raise 'clock', or send fewer bytes",
+			text_duration((double)ns).s, text_duration((double)most_ns).s);
+}
+
 static void check_debounces(struct reader *reader)
 {
 	for (size_t i = 0; i < reader->config->input_count; i++)
@@ -203,4 +221,5 @@ void apply_bus_rules(struct reader *reader)
 	check_debounces(reader);
 	check_wire_count(reader);
 	check_time(reader);
+	check_safe_send_time(reader);
 }
