@@ -12,6 +12,7 @@
 static struct model_core core;
 static struct model_task *reader, *neighbour;
 static u64 call_ns; /* how long the neighbour's hyplet takes */
+static bool stops_in_start;
 static unsigned int statuses[HYPLET_READINGS];
 
 /* One access in @one_in waits up to @longest_ns, before or after it reaches the pin. */
@@ -60,7 +61,7 @@ static void set_wire(void *chip, unsigned int offset, int level)
 	access_pin();
 	if (!level)
 		sensor.pulled_ns = core.ns;
-	if (level && sensor.is_pulled) {
+	if (level && sensor.is_pulled && !stops_in_start) {
 		assert_in_range(core.ns - sensor.pulled_ns, MS, 20 * MS);
 		plan_answer();
 	}
@@ -93,10 +94,16 @@ static void take_call(struct model_task *task)
 	assert_int_equal(args[2], 100 * sensor.temperature);
 }
 
-/* Returns how many of the READINGS were good. The neighbour has the default budget. */
-static unsigned int run_beside(u64 period_ns, u64 its_call_ns, bool starts_together)
+static void stop_if_wanted(struct model_core *unused)
 {
-	static const struct model_hooks hooks = { .called = take_call };
+	if (stops_in_start && sensor.is_pulled)
+		reader->job.mail.stop_cleanly = true;
+}
+
+/* The neighbour has the default budget. */
+static void run_pair(u64 period_ns, u64 its_call_ns, bool starts_together)
+{
+	static const struct model_hooks hooks = { .called = take_call, .chores = stop_if_wanted };
 	struct hyplet_config config = model_periodic(period_ns, 1, period_ns / 2);
 	u64 phase_ns = config.phase_ns;
 
@@ -117,10 +124,15 @@ static unsigned int run_beside(u64 period_ns, u64 its_call_ns, bool starts_toget
 	reader->job.io.inputs[0].get = get_wire;
 	reader->job.io.outputs[0].set = set_wire;
 	model_run(&core);
+	assert_false(sensor.is_pulled);
+}
 
+/* Returns how many of the READINGS were good. */
+static unsigned int run_beside(u64 period_ns, u64 its_call_ns, bool starts_together)
+{
+	run_pair(period_ns, its_call_ns, starts_together);
 	assert_int_equal(statuses[HYPLET_READING_OK] + statuses[HYPLET_READING_MISSED_EDGE],
 			 READINGS);
-	assert_false(sensor.is_pulled);
 	return statuses[HYPLET_READING_OK];
 }
 
@@ -165,6 +177,16 @@ static void nor_does_a_stall_in_the_middle_of_a_poll(void **state)
 	assert_in_range(good, 1, rounds(30) * READINGS - 1);
 }
 
+static void a_stop_lets_go_of_the_wire(void **state)
+{
+	stops_in_start = true;
+	sensor.pulled_ns = 0;
+	run_pair(MS, US, false);
+	stops_in_start = false;
+	assert_int_not_equal(sensor.pulled_ns, 0);
+	assert_false(reader->job.has_row);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -172,6 +194,7 @@ int main(void)
 		cmocka_unit_test(the_start_waits_for_a_long_call),
 		cmocka_unit_test(a_long_call_gives_a_status_and_never_a_wrong_value),
 		cmocka_unit_test(nor_does_a_stall_in_the_middle_of_a_poll),
+		cmocka_unit_test(a_stop_lets_go_of_the_wire),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
