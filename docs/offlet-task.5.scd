@@ -147,8 +147,26 @@ A line is a name as *gpioinfo*(1) shows it, or CHIP_LABEL:OFFSET, or a map:
 	high (the default) or low. Hyplets and rows see only "active" or not.
 
 *bias*
-	For an input: as-is (the default), pull-up, pull-down or disabled. In a
-	simulation x and z read as low, or as high with pull-up.
+	For an input or an open-drain output: as-is (the default), pull-up, pull-down
+	or disabled. In a simulation x and z read as low, or as high with pull-up.
+
+*drive*
+	For an output: push-pull (the default), or open-drain, which pulls the line
+	low or lets go of it, and never drives it high. The wire needs a pull-up. An
+	offlet's two-way wire, such as I2C's *sda*, is open-drain by default.
+
+	To let go counts as high. So an inactive output pulls low, and that is its
+	default safe level, unless it has *active: low*. Give it *safe: active* to
+	rest with the wire let go.
+
+	The same line may also be one of the task's inputs, which reads the wire. It
+	shares the output's *bias*. The members of a bus share its lines; no other
+	output can be used twice.
+
+	In a thread any GPIO driver will do. Elsewhere the driver must be able to
+	change a line's direction outside Linux, which *offletctl check --lines*
+	tells. If it can't, use two pins: a push-pull output that pulls the wire low
+	through a diode, and an input that reads the wire.
 
 *debounce*
 	For an input: a new level counts once every poll has seen it for this long,

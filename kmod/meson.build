@@ -21,7 +21,7 @@ if get_option('lab')
   foreach folder, modules : {
     'kmod/example': ['offlet_debounce.ko'],
     'tests/rig': ['offlet_rig.ko', 'offlet_misfit.ko', 'offlet_lookalike.ko', 'offlet_gates.ko',
-      'offlet_linux_buses.ko'],
+      'offlet_linux_buses.ko', 'offlet_crowd.ko'],
   }
     custom_target(modules[0],
       output: modules,

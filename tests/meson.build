@@ -6,7 +6,7 @@ if get_option('lab')
     executable(name, 'programs' / name + '.c', dependencies: cc.find_library('m'),
       kwargs: program + for_guests)
   endforeach
-  foreach name : ['nonsense', 'rpc']
+  foreach name : ['line_claims', 'nonsense', 'rpc']
     executable(name, 'programs' / name + '.c', dependencies: part['bus'], kwargs: program + for_guests)
   endforeach
   shared_module('unknown_abi', 'programs/unknown_abi.c', name_prefix: '',

@@ -7,6 +7,8 @@
 
 #include <linux/gpio/driver.h>
 
+#include "arch.h"
+
 void open_drain_set(void *chip, unsigned int offset, int level)
 {
 	struct gpio_chip *gpio = chip;
@@ -15,4 +17,9 @@ void open_drain_set(void *chip, unsigned int offset, int level)
 		gpio->direction_input(gpio, offset);
 	else
 		gpio->direction_output(gpio, offset, 0);
+}
+
+void open_drain_set_with_retries(void *chip, unsigned int offset, int level)
+{
+	arch_set_with_retries(open_drain_set, chip, offset, level);
 }

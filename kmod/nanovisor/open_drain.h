@@ -6,4 +6,7 @@
 /* @chip is a struct gpio_chip. A @level of 0 pulls the line low, and any other lets go of it. */
 void open_drain_set(void *chip, unsigned int offset, int level);
 
+/* The same, for a core with no per-CPU data, which can't queue for the driver's lock */
+void open_drain_set_with_retries(void *chip, unsigned int offset, int level);
+
 #endif

@@ -2,8 +2,10 @@
 """Open-drain outputs, and the outputs that the members of a bus share."""
 
 import pytest
-from harness import LAB, hyplet_task
+from boards import on
+from harness import LAB, START_DAEMON, hyplet_task
 from rig_devices import ADC_SELECT, DAC_SELECT, MISO, MOSI, RESET, SCK, seen, turn
+from test_gpio_drivers import lookalike
 
 WIRE = "RIG76"
 HELD, THREAD, ONLINE = "rate: 100Hz", "rate: 100Hz\nruntime: thread", "interrupt: {timer: 10ms}"
@@ -122,3 +124,48 @@ def test_members_of_a_bus_share_its_outputs_and_keep_them_after_a_kill(vm, runti
     assert vm.run(circuit).json["state"] == "stopped"
     assert seen(vm)["adc"]["frames"] > devices["adc"]["frames"]
     vm("offletctl reset task")
+
+
+def test_the_module_shares_no_line_that_a_task_file_could_not(vm):
+    result = vm("pkill -x offletd; await '! pgrep -x offletd'; line_claims", None)
+    vm(START_DAEMON)
+    assert (result.status, result.err) == (0, "")
+
+
+def test_a_driver_that_cant_change_direction_is_refused_with_the_two_pin_form(vm):
+    i2c = "rate: 10Hz\nofflet: {type: i2c, address: 1, receive: 1, clock: 10kHz,\n  %s}"
+    one_pin = i2c % "scl: {line: 'lookalike:0', drive: push-pull}, sda: 'lookalike:1'"
+    with lookalike(vm, "driver=gpio-vf610"):
+        refusal = vm.run("trust_gpio_driver: true\n" + one_pin, status=1).err
+        assert refusal.startswith("task.yaml:4:54: error: line lookalike:1 can't be open-drain")
+        assert "through a diode, and another that reads the wire as 'sda_in'" in refusal
+        assert vm("offletctl check --lines task.yaml", status=1).err == refusal
+        two_pins = one_pin.replace("sda:", "sda_in: 'lookalike:2', sda:")
+        assert vm.run(two_pins).json["cycles"] > 0
+
+
+@on("pi3")
+def test_a_core_with_no_per_cpu_data_gets_a_crowded_lock(vm, board):
+    """Lines 20 and 21 share a register. The hyplet's call is prepared before the edge is made."""
+    toggle = "{type: timer, toggle: {line: 'pinctrl-bcm2835:20', drive: open-drain}}"
+    vm.start("task", hyplet_task("features", "count", "rate: 5kHz", toggle))
+    vm("modprobe offlet_crowd chip=pinctrl-bcm2835 line=21; sleep 2; rmmod offlet_crowd")
+    report = vm.finish("task")
+    assert report["state"] == "stopped"
+    assert report["values"]["calls"] == report["cycles"]
+
+
+@on("a53-rt", "imx8mp")
+def test_a_real_driver_changes_its_direction_register(vm, board):
+    """GPIO17 is the first bit of each bank. QEMU's monitor reads the register, with no driver."""
+    register = {"a53-rt": "0x09030400", "imx8mp": "0x30220004"}[board]
+
+    def is_output():
+        command = {"command-line": f"xp /1wx {register}"}
+        return int(vm.machine.monitor("human-monitor-command", command).split()[-1], 16) & 1
+
+    offlet = "{type: poller, outputs: {out: {line: GPIO17, drive: open-drain, safe: active}}}"
+    vm.start("task", hyplet_task("features", "mirror", HELD, offlet, "left: 0"))
+    assert is_output()
+    vm.finish("task")
+    assert not is_output()

@@ -141,6 +141,40 @@ def test_verdicts(case):
     assert len(pc("offletctl doctor --root root", status).out.splitlines()) == len(checks) + 1
 
 
+RT = {"sys/kernel/realtime": "1"}
+DEBIAN_12 = {"proc/sys/kernel/version": "#1 SMP Debian 6.1.162-1 (2026-02-08)"}
+
+
+def debug_prints(flags):
+    site = "drivers/pinctrl/bcm/pinctrl-bcm2835.c:305 [pinctrl_bcm2835]bcm2835_pinctrl_fsel_set"
+    return {"proc/dynamic_debug/control": f'a.c:1 [a]other =p "a"\n{site} ={flags} "read"'}
+
+
+@pytest.mark.parametrize(
+    ("driver", "kernel", "files", "verdict"),
+    [
+        ("pinctrl-bcm2835", "6.12.47+rpt-rpi-v8", debug_prints("_"), "works"),
+        ("pinctrl-bcm2835", "6.12.47", debug_prints("pf"), "would print at each edge"),
+        ("pinctrl-bcm2835", "6.12.47", RT, "can sleep on PREEMPT_RT"),
+        ("pinctrl-bcm2835", "6.1.21-v8+", {}, "6.1.21 is not known to have the fix"),
+        ("davinci_gpio", "6.12.47", RT, "can sleep on PREEMPT_RT"),
+        ("gpio-mxc", "6.12.47", RT, "works"),
+        ("gpio-vf610", "7.3.8", {}, "takes a mutex"),
+        ("basic-mmio-gpio", "6.12.47", {}, "not known to change"),
+        ("rockchip-gpio", "6.1.99-vendor-rk35xx", {}, "takes a mutex"),
+        ("rockchip-gpio", "6.1.0-43-arm64", DEBIAN_12, "works"),
+        ("rockchip-gpio", "6.12.9", {}, "takes a mutex"),
+        ("rockchip-gpio", "6.12.69-current-rockchip64", {}, "works"),
+        ("rockchip-gpio", "6.17.200", {}, "takes a mutex"),
+        ("rockchip-gpio", "6.19.0", {}, "works"),
+        ("rockchip-gpio", "7.3.8+deb13-arm64", {}, "works"),
+    ],
+)
+def test_open_drain_depends_on_the_driver_and_the_kernel(driver, kernel, files, verdict):
+    gpio = examine(board("vendor,chip", "psci", driver, kernel=kernel) | files)["gpio"]
+    assert gpio["verdict"] == "ok" and verdict in gpio["reason"].split("open drain")[1]
+
+
 @pytest.mark.parametrize(
     ("files", "order"),
     [(RK3588, [7, 5, 3, 2, 1, 6, 4]), (RK3399, [5, 3, 2, 1, 4]), (IMX8M, [3, 2, 1])],

@@ -26,6 +26,7 @@ struct arch_core {
 	bool reserved; /* Linux never had it, so it is parked between uses and not powered off */
 	u64 mpidr;
 	u64 per_cpu_offset;
+	void *wait_for_lock; /* Linux's slow path of a spinlock, for lock_retry.c */
 	u64 tcr;
 	u64 boot_tcr;
 	u64 boot_table;
@@ -75,6 +76,10 @@ void arch_warm(const void *start, size_t size);
 bool arch_irq_take(u32 number);
 void arch_irq_done(u32 number);
 void __noreturn arch_core_leave(struct arch_core *core);
+
+/* Anywhere. Call @set, which takes one spinlock at a time, even on a core with no per-CPU data. */
+typedef void arch_pin_setter(void *chip, unsigned int offset, int level);
+void arch_set_with_retries(arch_pin_setter *set, void *chip, unsigned int offset, int level);
 
 /* The nanovisor's side. @can_preempt is false if the budget timer's interrupt doesn't arrive. */
 void __noreturn nanovisor_main(struct arch_core *core, bool can_preempt);

@@ -7,6 +7,12 @@
 
 #define ASID_FIELD GENMASK(63, 48)
 
+/* Any use of per-CPU data then faults, and fails one task instead of corrupting another CPU's. */
+#define NO_PER_CPU_AREA BIT_ULL(55)
+
+/* It is never 0, so a driver that drops a lock never calls the scheduler. */
+#define HELD_PREEMPT_COUNT 1
+
 enum controller { CONTROLLER_UNKNOWN, CONTROLLER_GIC2, CONTROLLER_GIC3, CONTROLLER_BCM2836 };
 enum conduit { CONDUIT_NONE, CONDUIT_SMC, CONDUIT_HVC };
 
@@ -73,6 +79,12 @@ void boot_page_release(void *page, u64 order);
 /* space.c */
 int space_create(struct arch_space *space, unsigned int bits);
 u64 table_register(const void *table);
+
+/* On a held core */
+static inline struct arch_core *this_core(void)
+{
+	return container_of((struct task_struct *)read_sysreg(sp_el0), struct arch_core, task);
+}
 
 /* held_cpu.c and gic.c, on the held core */
 void __noreturn arch_core_entry(void);

@@ -154,6 +154,58 @@ SYM_FUNC_START(hyplet_discard_serror)
 	ret
 SYM_FUNC_END(hyplet_discard_serror)
 
+/* A held core's task is never switched out, so this word of it is free. It is 0 outside a try. */
+#define TRY_FRAME THREAD_CPU_CONTEXT
+
+/*
+ * Call a C function on a held core, and come back even if it faults.
+ * In:       x0 to x2 = its arguments, x3 = the function
+ * Out:      x0 = 0, or the pc of its fault, of which ESR and FAR then tell
+ */
+SYM_FUNC_START(hyplet_try_call)
+	stp	x29, x30, [sp, #-128]!
+	mov	x29, sp
+	stp	x18, x19, [sp, #16]
+	stp	x20, x21, [sp, #32]
+	stp	x22, x23, [sp, #48]
+	stp	x24, x25, [sp, #64]
+	stp	x26, x27, [sp, #80]
+	mrs	x4, elr_el1			// a call may have been prepared
+	mrs	x5, spsr_el1
+	stp	x4, x5, [sp, #96]
+	str	x28, [sp, #112]
+	mrs	x19, sp_el0
+	str	x29, [x19, #TRY_FRAME]
+	blr	x3
+	str	xzr, [x19, #TRY_FRAME]
+	mov	x0, xzr
+	ldr	x19, [sp, #24]
+	ldp	x29, x30, [sp], #128
+	ret
+
+/* From kernel_fault, with x0 = the task and x1 = the frame above */
+.Ltry_has_faulted:
+	str	xzr, [x0, #TRY_FRAME]
+	mov	sp, x1
+	mrs	x0, elr_el1
+	adr	x1, 1f
+	msr	elr_el1, x1
+	eret					// undoes what the exception did to PSTATE
+	dsb	nsh				// with the isb, stops speculation past the eret
+	isb
+1:	ldp	x18, x19, [sp, #16]
+	ldp	x20, x21, [sp, #32]
+	ldp	x22, x23, [sp, #48]
+	ldp	x24, x25, [sp, #64]
+	ldp	x26, x27, [sp, #80]
+	ldp	x4, x5, [sp, #96]
+	msr	elr_el1, x4
+	msr	spsr_el1, x5
+	ldr	x28, [sp, #112]
+	ldp	x29, x30, [sp], #128
+	ret
+SYM_FUNC_END(hyplet_try_call)
+
 	.macro	back_to_caller
 	mrs	x2, elr_el1
 	ldp	x29, x18, [sp, #16]
@@ -321,8 +373,12 @@ alternative_endif
 	mov	x1, #SYNDROME_INTERRUPTED
 	back_to_caller
 
-/* An offlet or a GPIO driver has faulted. Drop its stack and go on without it. */
+/* An offlet or a GPIO driver has faulted. Outside a try, drop its stack and go on without it. */
 kernel_fault:
+	mrs	x0, sp_el0
+	ldr	x1, [x0, #TRY_FRAME]
+	cbnz	x1, .Ltry_has_faulted
+SYM_INNER_LABEL(hyplet_kernel_fault, SYM_L_GLOBAL)
 	fresh_stacks
 	bl	arch_kernel_fault
 SYM_CODE_END(hyplet_vectors)

@@ -10,11 +10,6 @@
 #define SLOWEST_EVENT_STREAM (ARCH_TIMER_VIRT_EVT_EN | ARCH_TIMER_EVT_TRIGGER_MASK)
 #define STACK_GUARD SZ_1M
 
-static struct arch_core *this_core(void)
-{
-	return container_of((struct task_struct *)read_sysreg(sp_el0), struct arch_core, task);
-}
-
 /* The two tables have different geometries, so neither may be live while TCR changes. */
 static void replace_lower_half(u64 tcr, u64 table)
 {

@@ -11,9 +11,6 @@
 #define IDENTITY_BITS 48
 #define OFF_POLLS 1000
 
-/* Any use of per-CPU data then faults, and fails one task instead of corrupting another CPU's. */
-#define NO_PER_CPU_AREA BIT_ULL(55)
-
 /* TF-A reports OFF before a Pi's core has reset, and loses a CPU_ON that comes too soon. */
 static void wait_for_reset(void)
 {
@@ -99,8 +96,9 @@ int arch_core_prepare(struct arch_core *core, unsigned int cpu, bool reserved, c
 	core->cpu = cpu;
 	core->reserved = reserved;
 	core->per_cpu_offset = cpu < nr_cpu_ids ? per_cpu_offset(cpu) : NO_PER_CPU_AREA;
+	core->wait_for_lock = queued_spin_lock_slowpath;
 	core->task.thread_info.cpu = cpu;
-	core->task.thread_info.preempt.count = 1;
+	core->task.thread_info.preempt.count = HELD_PREEMPT_COUNT;
 	core->task.thread_info.preempt.need_resched = 1; /* which means "no need" */
 	err = make_stacks(core);
 	if (err)

@@ -5,6 +5,7 @@
 #include <linux/device.h>
 #include <linux/regmap.h>
 
+#include "nanovisor/open_drain.h"
 #include "support/support.h"
 
 static int refuse_sleeping(const struct gpio_chip *chip, char *why)
@@ -66,12 +67,16 @@ int line_driver_check(const struct gpio_chip *chip, const struct hyplet_config *
 	return check_regmap(chip, config, why);
 }
 
-int line_driver_check_open_drain(const struct gpio_chip *chip, char *why)
+int line_driver_use_open_drain(struct offlet_pin *pin, const struct hyplet_config *config,
+			       char *why)
 {
-	if (chip->direction_input && chip->direction_output)
-		return 0;
-	return refuse(
-		why, -EOPNOTSUPP,
-		"the driver of %s can't change a line's direction, which open drain needs; use a line of another chip",
-		chip->label);
+	const struct gpio_chip *chip = pin->chip;
+
+	if (!chip->direction_input || !chip->direction_output)
+		return refuse(
+			why, -EOPNOTSUPP,
+			"the driver of %s can't change a line's direction, which open drain needs; use two pins, one that pulls the wire low through a diode and one that reads it",
+			chip->label);
+	pin->set = lacks_per_cpu_data(config) ? open_drain_set_with_retries : open_drain_set;
+	return 0;
 }

@@ -5,12 +5,14 @@
 
 #include <linux/gpio/driver.h>
 
+#include "include/offlet.h"
 #include "uapi/abi.h"
 
 /* User space has judged the driver by its name. This refuses for what only the kernel can see. */
 int line_driver_check(const struct gpio_chip *chip, const struct hyplet_config *config, char *why);
 
-/* The same for its changes of direction, which an open-drain output is made of */
-int line_driver_check_open_drain(const struct gpio_chip *chip, char *why);
+/* Make @pin, which has its chip already, change direction in place of changing level. */
+int line_driver_use_open_drain(struct offlet_pin *pin, const struct hyplet_config *config,
+			       char *why);
 
 #endif

@@ -12,7 +12,6 @@
 #include <linux/pinctrl/pinconf-generic.h>
 
 #include "line_driver.h"
-#include "nanovisor/open_drain.h"
 #include "support/support.h"
 
 #define for_each_line(line, lines) \
@@ -152,8 +151,7 @@ static int connect_pin(struct offlet_pin *to, const struct line *line,
 	err = line_driver_check(chip, config, why);
 	if (err || line->role != LINE_OUTPUT || line->pin->drive != HYPLET_OPEN_DRAIN)
 		return err;
-	to->set = open_drain_set;
-	return line_driver_check_open_drain(chip, why);
+	return line_driver_use_open_drain(to, config, why);
 }
 
 /*

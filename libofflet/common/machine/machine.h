@@ -86,4 +86,17 @@ int gpio_line_check_free(const struct gpio_line *line, const char *name, const c
  */
 int gpio_pin_resolve(struct hyplet_pin *pin, const char *task, bool trust);
 
+/*
+ * What an open-drain output's edge costs the module with the GPIO driver named @driver. If it can't
+ * make one, this fails with words that follow the driver's name, and with no remedy.
+ */
+int gpio_open_drain_cost_ns(const struct machine *machine, const char *driver, bool trust);
+
+/*
+ * For the module, after gpio_pin_resolve(): give an open-drain output on the line @name its cost,
+ * or refuse it. @input_key, if not NULL, is the key by which a second pin could read its wire.
+ */
+int gpio_pin_check_drive(struct hyplet_pin *pin, const char *name, const char *input_key,
+			 bool trust);
+
 #endif

@@ -130,6 +130,9 @@ void place_lines(struct reader *reader);
 void set_two_way_defaults(struct reader *reader, struct draft_line *line);
 void add_read_backs(struct reader *reader);
 
+/* The key of the input that reads the wire of @line, or NULL if it is no two-way wire */
+const char *two_way_input_key(const struct reader *reader, const struct draft_line *line);
+
 /* offlet_keys.c */
 void read_offlet(struct reader *reader, const struct key *key, const struct node *value,
 		 void *base);

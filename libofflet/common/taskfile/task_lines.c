@@ -88,6 +88,7 @@ static void place_line(struct reader *reader, const struct draft_line *line, str
 		.at = line->at,
 		.is_output = line->direction == OFFLET_OUTPUT,
 		.is_read_back = line->is_read_back,
+		.input_key = two_way_input_key(reader, line),
 	};
 	COPY_TEXT(placed->name, pin->chip);
 	if (*pin->chip)

@@ -24,6 +24,7 @@ struct task_line {
 	struct position at;
 	bool is_output;
 	bool is_read_back; /* an input that the file doesn't name, on a two-way output's line */
+	const char *input_key; /* for an offlet's two-way wire: the key of a pin that reads it */
 };
 
 struct task_param {

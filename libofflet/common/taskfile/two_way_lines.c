@@ -12,6 +12,16 @@ static const struct offlet_line *reader_of(const struct offlet_descriptor *offle
 	return NULL;
 }
 
+const char *two_way_input_key(const struct reader *reader, const struct draft_line *line)
+{
+	const struct offlet_line *input;
+
+	if (line->direction != OFFLET_OUTPUT)
+		return NULL;
+	input = reader_of(reader->offlet, line->described);
+	return input ? input->name : NULL;
+}
+
 static bool has_own_pin(const struct reader *reader, const struct offlet_line *input)
 {
 	return node_find(reader_find(reader, "offlet"), input->name);

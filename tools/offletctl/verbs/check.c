@@ -35,16 +35,27 @@ static bool is_valid(const struct candidate *file)
 	return !file->unread && !file->checked.task->source->error_count;
 }
 
+static int resolve_line(const struct taskfile *task, const struct task_line *line)
+{
+	bool trust = task->trust_gpio_driver;
+	int err;
+
+	/* Only the module calls a GPIO driver from outside Linux, so only it needs a vetted one. */
+	if (task->runtime != RUNTIME_OFFLINE)
+		return gpio_pin_resolve(line->pin, task->config.name, true);
+	err = gpio_pin_resolve(line->pin, task->config.name, trust);
+	if (err)
+		return err;
+	return gpio_pin_check_drive(line->pin, line->name, line->input_key, trust);
+}
+
 static void resolve_lines(struct taskfile *task)
 {
-	/* Only the module calls a GPIO driver from outside Linux, so only it needs a vetted one. */
-	bool any_driver_will_do = task->trust_gpio_driver || task->runtime != RUNTIME_OFFLINE;
-
-	for (size_t i = 0; i < task->line_count; i++) {
-		if (gpio_pin_resolve(task->lines[i].pin, task->config.name, any_driver_will_do))
-			source_error(task->source, task->lines[i].at, "%s", failure());
+	for (struct task_line *line = task->lines; line < task->lines + task->line_count; line++) {
+		if (resolve_line(task, line))
+			source_error(task->source, line->at, "%s", failure());
 		else
-			taskfile_check_own_line(task, &task->lines[i]);
+			taskfile_check_own_line(task, line);
 	}
 }
 

@@ -160,6 +160,18 @@ static void check_lockdown(struct survey *survey)
 		note(survey, OK, "nothing keeps the kernel from loading it");
 }
 
+/* Most tasks have no open-drain output, so the lack of them is no warning. */
+static void note_usable_chip(struct survey *survey, const char *chip,
+			     const struct gpio_driver *driver)
+{
+	if (gpio_open_drain_cost_ns(&survey->machine, driver->name, false) < 0)
+		note(survey, OK, "%s has the driver %s: %s; open drain takes two pins, since it %s",
+		     chip, driver->name, driver->note, failure());
+	else
+		note(survey, OK, "%s has the driver %s: %s; open drain works", chip, driver->name,
+		     driver->note);
+}
+
 static void check_gpio(struct survey *survey)
 {
 	glob_t chips cleanup(globfree) = {};
@@ -172,8 +184,7 @@ static void check_gpio(struct survey *survey)
 
 		gpio_driver_of(&driver, &survey->machine, chip);
 		if (driver.safe)
-			note(survey, OK, "%s has the driver %s: %s", chip, driver.name,
-			     driver.note);
+			note_usable_chip(survey, chip, &driver);
 		else
 			note(survey, WARN,
 			     "%s has the driver %s, which %s; use its lines only with `runtime: thread`",
