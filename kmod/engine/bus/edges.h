@@ -9,14 +9,38 @@
 #include "engine/job.h"
 #include "port.h"
 
-/* Wait here for the time @at, if it is before @until. Otherwise leave it to a later poll. */
-static __always_inline bool await_edge(struct job *job, u64 at, u64 until)
+static inline struct pin_write pin_write_for(const struct offlet_pin *pin, bool active)
 {
-	if (at >= until) {
-		job->transfer.next_at = at;
+	return (struct pin_write){ pin->set, pin->chip, pin->offset,
+				   (int)(active ^ pin->active_low) };
+}
+
+static __always_inline void write_pin(const struct pin_write *write)
+{
+	write->set(write->chip, write->offset, write->level);
+}
+
+/* The electrical level, with no regard to `active_low` */
+static __always_inline bool read_level(const struct offlet_pin *pin)
+{
+	return pin->get(pin->chip, pin->offset) > 0;
+}
+
+/* What the @levels of a whole frame mean */
+static __always_inline u32 bits_from_levels(const struct offlet_pin *pin, u32 levels)
+{
+	return levels ^ -pin->active_low;
+}
+
+/* Wait here for the time @at, if it is before @until. Otherwise leave it to a later poll. */
+static __always_inline bool await_edge(struct engine *engine, struct transfer *transfer, u64 at,
+				       u64 until)
+{
+	if (unlikely(at >= until)) {
+		transfer->next_at = at;
 		return false;
 	}
-	port_spin(job->engine, at);
+	port_spin(engine, at);
 	return true;
 }
 
@@ -26,8 +50,5 @@ static __always_inline bool await_edge(struct job *job, u64 at, u64 until)
 /* The word for a frame of @count bits. The 1 at its bottom moves up as they arrive. */
 #define FRAME_WORD(bits, count) ((u32)(bits) << (32 - (count)) | 1)
 #define FRAME_IS_WHOLE(word, count) ((word) & 1U << (count))
-
-/* In transfer->level: the data line must be set for the next bit, whatever that is. */
-#define LEVEL_UNKNOWN 2
 
 #endif

@@ -26,33 +26,47 @@ enum stage {
 /* What a stage says of the next */
 enum progress { IS_DUE, IS_LATER, IS_OVER };
 
-static __always_inline void set_clock(const struct job *job, bool let_go)
-{
-	offlet_set(&job->io.outputs[HYPLET_I2C_SCL], let_go);
-}
-
-static __always_inline void set_data(struct job *job, bool let_go)
-{
-	offlet_set(&job->io.outputs[HYPLET_I2C_SDA], let_go);
-	job->transfer.level = let_go;
-}
-
 /* A push-pull clock has no input, and no device can stretch it. */
-static __always_inline bool clock_is_high(const struct job *job)
+static int get_high(void *chip, unsigned int offset)
 {
-	return job->io.input_count <= HYPLET_I2C_SCL_IN ||
-	       offlet_get(&job->io.inputs[HYPLET_I2C_SCL_IN]);
+	return 1;
 }
 
-static __always_inline bool data_is_high(const struct job *job)
+static noinline void find_lines(struct job *job)
 {
-	return offlet_get(&job->io.inputs[HYPLET_I2C_SDA_IN]);
+	const struct offlet_io *io = &job->io;
+	struct bit_lines *lines = &job->transfer.lines;
+
+	lines->shift_clock = pin_write_for(&io->outputs[HYPLET_I2C_SCL], false);
+	lines->sample_clock = pin_write_for(&io->outputs[HYPLET_I2C_SCL], true);
+	lines->data[0] = pin_write_for(&io->outputs[HYPLET_I2C_SDA], false);
+	lines->data[1] = pin_write_for(&io->outputs[HYPLET_I2C_SDA], true);
+	lines->data_in = io->inputs[HYPLET_I2C_SDA_IN];
+	lines->clock_in = (struct offlet_pin){ .get = get_high };
+	if (io->input_count > HYPLET_I2C_SCL_IN)
+		lines->clock_in = io->inputs[HYPLET_I2C_SCL_IN];
+}
+
+static __always_inline void set_data(struct transfer *transfer, bool let_go)
+{
+	write_pin(&transfer->lines.data[let_go]);
+	transfer->level = let_go;
+}
+
+static __always_inline bool clock_is_high(const struct transfer *transfer)
+{
+	return offlet_get(&transfer->lines.clock_in);
+}
+
+static __always_inline bool data_is_high(const struct transfer *transfer)
+{
+	return offlet_get(&transfer->lines.data_in);
 }
 
 static __always_inline enum progress go_on_at(struct job *job, enum stage next, u64 at, u64 until)
 {
 	job->transfer.stage = next;
-	return await_edge(job, at, until) ? IS_DUE : IS_LATER;
+	return await_edge(job->engine, &job->transfer, at, until) ? IS_DUE : IS_LATER;
 }
 
 static __always_inline enum progress go_on_after(struct job *job, enum stage next, u64 ticks,
@@ -110,9 +124,11 @@ static void plan_start_or_stop(struct transfer *transfer, enum stage stage)
 /* A wire that is held low would pass for an acknowledgement and zeros, but for the master's 1s. */
 static enum hyplet_reading judge_frame(struct transfer *transfer)
 {
-	u32 sent = own_bits(transfer), seen = transfer->bits & ((1U << FRAME_BITS) - 1);
+	u32 sent = own_bits(transfer),
+	    seen = bits_from_levels(&transfer->lines.data_in, transfer->bits);
 	unsigned int read_address_at = write_frames(&transfer->message);
 
+	seen &= (1U << FRAME_BITS) - 1;
 	if (transfer->byte > read_address_at) {
 		transfer->in[transfer->byte - read_address_at - 1] = (__u8)(seen >> 1);
 		return (sent ^ seen) & NOT_ACKNOWLEDGED ? HYPLET_READING_BUS_STUCK :
@@ -136,56 +152,92 @@ static noinline void end_frame(struct transfer *transfer)
 		plan_frame(transfer);
 }
 
-static __always_inline enum progress fall(struct job *job, u64 until)
+/* Returns whether the stage @next is due. Only if it isn't does the stage need to be noted. */
+static __always_inline bool await_stage(struct engine *engine, struct transfer *transfer,
+					enum stage next, u64 at, u64 until)
 {
-	struct transfer *transfer = &job->transfer;
-
-	set_clock(job, false);
-	if (OUTGOING_BIT(transfer->bits) == transfer->level)
-		return go_on_after(job, RISE, transfer->low_clock, until);
-	transfer->since = port_now(job->engine);
-	return go_on_at(job, SET_DATA, transfer->since + transfer->data_hold, until);
+	if (await_edge(engine, transfer, at, until))
+		return true;
+	transfer->stage = next;
+	return false;
 }
 
-/* However late this comes, the data stands for a quarter of a period before the clock rises. */
-static enum progress put_out_bit(struct job *job, u64 until)
+/* Returns when the clock may rise: however late this comes, the data stands for a quarter period.
+ */
+static __always_inline u64 put_out_bit(struct engine *engine, struct transfer *transfer)
 {
-	struct transfer *transfer = &job->transfer;
 	u64 rise_at = transfer->since + transfer->low_clock, steady_at;
 
-	set_data(job, OUTGOING_BIT(transfer->bits));
-	steady_at = port_now(job->engine) + transfer->half_clock / 2;
-	return go_on_at(job, RISE, rise_at > steady_at ? rise_at : steady_at, until);
+	set_data(transfer, OUTGOING_BIT(transfer->bits));
+	steady_at = port_now(engine) + transfer->half_clock / 2;
+	return rise_at > steady_at ? rise_at : steady_at;
 }
 
-static __always_inline enum progress clock_has_risen(struct job *job, u64 until)
+/* The stages FALL and SET_DATA. Returns whether RISE is due. */
+static __always_inline bool fall(struct engine *engine, struct transfer *transfer, u64 until)
 {
-	struct transfer *transfer = &job->transfer;
-	u64 now = port_now(job->engine);
+	u64 now, rise_at;
 
-	if (unlikely(transfer->stage_after_rise != FALL))
-		return go_on_at(job, transfer->stage_after_rise, now + transfer->low_clock, until);
-	transfer->bits = transfer->bits << 1 | data_is_high(job);
+	write_pin(&transfer->lines.shift_clock);
+	now = port_now(engine);
+	if (OUTGOING_BIT(transfer->bits) == transfer->level) {
+		rise_at = now + transfer->low_clock;
+	} else {
+		transfer->since = now;
+		if (!await_stage(engine, transfer, SET_DATA, now + transfer->data_hold, until))
+			return false;
+		rise_at = put_out_bit(engine, transfer);
+	}
+	return await_stage(engine, transfer, RISE, rise_at, until);
+}
+
+/* The clock has risen in a frame. Returns whether FALL is due. */
+static __always_inline bool take_bit(struct engine *engine, struct transfer *transfer, u64 until)
+{
+	u64 fall_at = port_now(engine) + transfer->half_clock;
+	bool level = read_level(&transfer->lines.data_in);
+
+	transfer->bits = transfer->bits * 2 + level;
 	if (unlikely(FRAME_IS_WHOLE(transfer->bits, FRAME_BITS)))
 		end_frame(transfer);
-	return go_on_at(job, FALL, now + transfer->half_clock, until);
+	return await_stage(engine, transfer, FALL, fall_at, until);
 }
 
-static enum progress begin_to_await_rise(struct job *job, u64 until)
+/*
+ * The stages FALL and RISE, for as long as they are a frame's bits and the clock rises at once.
+ * Returns whether AWAIT_RISE is due, which deals with all else. The benchmark counts this loop.
+ */
+static noinline bool clock_bits(struct engine *engine, struct transfer *transfer, u64 until)
 {
-	job->transfer.since = port_now(job->engine);
-	return go_on_at(job, AWAIT_RISE, job->transfer.since, until);
+	if (transfer->stage == FALL && !fall(engine, transfer, until))
+		return false;
+	for (;;) {
+		write_pin(&transfer->lines.sample_clock);
+		if (unlikely(transfer->stage_after_rise != FALL || !clock_is_high(transfer)))
+			break;
+		if (!take_bit(engine, transfer, until) || !fall(engine, transfer, until))
+			return false;
+	}
+	transfer->since = port_now(engine);
+	transfer->stage = AWAIT_RISE;
+	/* Before a start or a stop there has been no look yet, so the first is part of this step.
+	 */
+	if (transfer->stage_after_rise != FALL)
+		return true;
+	return await_edge(engine, transfer, transfer->since, until);
 }
 
-static __always_inline enum progress rise(struct job *job, u64 until)
+static enum progress clock_has_risen(struct job *job, u64 until)
 {
-	set_clock(job, true);
-	if (unlikely(!clock_is_high(job)))
-		return begin_to_await_rise(job, until);
-	return clock_has_risen(job, until);
+	struct transfer *transfer = &job->transfer;
+
+	if (transfer->stage_after_rise != FALL)
+		return go_on_after(job, transfer->stage_after_rise, transfer->low_clock, until);
+	transfer->stage = FALL;
+	return take_bit(job->engine, transfer, until) ? IS_DUE : IS_LATER;
 }
 
-/* The pull-up is slow, or the device is stretching the clock. */
+/* The pull-up is slow, the device is stretching the clock, or a start or a stop comes next. */
 static enum progress await_rise(struct job *job, u64 until)
 {
 	struct transfer *transfer = &job->transfer;
@@ -195,10 +247,10 @@ static enum progress await_rise(struct job *job, u64 until)
 			   transfer->stage_after_rise != RECOVERY_STOP;
 
 	transfer->is_stalled = false;
-	if (clock_is_high(job))
+	if (clock_is_high(transfer))
 		return clock_has_risen(job, until);
 	if (waited >= transfer->timeout) {
-		set_data(job, true);
+		set_data(transfer, true);
 		transfer->result = has_started ? HYPLET_READING_TIMEOUT : HYPLET_READING_BUS_STUCK;
 		return IS_OVER;
 	}
@@ -216,9 +268,9 @@ static enum progress check_idle(struct job *job, u64 until)
 
 	/* Each round counts, or a clock that keeps falling could hold the message here for ever. */
 	bool may_try = transfer->tries++ < FRAME_BITS;
-	bool clock_is_free = clock_is_high(job);
+	bool clock_is_free = clock_is_high(transfer);
 
-	if (clock_is_free && data_is_high(job))
+	if (clock_is_free && data_is_high(transfer))
 		return go_on_after(job, START, 0, until);
 	if (!may_try) {
 		transfer->result = HYPLET_READING_BUS_STUCK;
@@ -226,7 +278,8 @@ static enum progress check_idle(struct job *job, u64 until)
 	}
 	if (!clock_is_free) {
 		transfer->stage_after_rise = CHECK_IDLE;
-		return begin_to_await_rise(job, until);
+		transfer->since = port_now(job->engine);
+		return go_on_at(job, AWAIT_RISE, transfer->since, until);
 	}
 	plan_start_or_stop(transfer, RECOVERY_STOP);
 	return go_on_after(job, FALL, 0, until);
@@ -240,21 +293,21 @@ static noinline enum progress take_rare_step(struct job *job, u64 until)
 	case CHECK_IDLE:
 		return check_idle(job, until);
 	case START:
-		set_data(job, false);
+		set_data(transfer, false);
 		plan_frame(transfer);
 		return go_on_after(job, FALL, transfer->half_clock, until);
 	case SET_DATA:
-		return put_out_bit(job, until);
+		return go_on_at(job, RISE, put_out_bit(job->engine, transfer), until);
 	case AWAIT_RISE:
 		return await_rise(job, until);
 	case STOP:
 	case RECOVERY_STOP:
-		set_data(job, true);
+		set_data(transfer, true);
 		/* This wait is also the time that the bus must be free before the next start. */
 		return go_on_after(job, transfer->stage == STOP ? CHECK_STOP : CHECK_IDLE,
 				   transfer->low_clock, until);
 	default: /* CHECK_STOP */
-		if (!data_is_high(job))
+		if (!data_is_high(transfer))
 			transfer->result = HYPLET_READING_BUS_STUCK;
 		return IS_OVER;
 	}
@@ -262,13 +315,12 @@ static noinline enum progress take_rare_step(struct job *job, u64 until)
 
 static bool i2c_advance(struct job *job, u64 until)
 {
+	struct transfer *transfer = &job->transfer;
 	enum progress progress = IS_DUE;
 
 	while (progress == IS_DUE) {
-		if (job->transfer.stage == FALL)
-			progress = fall(job, until);
-		else if (job->transfer.stage == RISE)
-			progress = rise(job, until);
+		if (transfer->stage == FALL || transfer->stage == RISE)
+			progress = clock_bits(job->engine, transfer, until) ? IS_DUE : IS_LATER;
 		else
 			progress = take_rare_step(job, until);
 	}
@@ -279,6 +331,8 @@ static void i2c_start(struct job *job)
 {
 	struct transfer *transfer = &job->transfer;
 
+	if (unlikely(!transfer->lines.data_in.get))
+		find_lines(job);
 	transfer->stage = CHECK_IDLE;
 	transfer->byte = 0;
 	transfer->tries = 0;

@@ -38,8 +38,27 @@ struct bus_message {
 
 enum transfer_errand { ERRAND_NONE, ERRAND_SETUP, ERRAND_CYCLE, ERRAND_SAFE_SEND };
 
+/* The call that gives one pin one level. With its arguments at hand, it takes three instructions.
+ */
+struct pin_write {
+	void (*set)(void *chip, unsigned int offset, int level);
+	void *chip;
+	unsigned int offset;
+	int level;
+} __attribute__((__aligned__(16)));
+
+/* What a driver on GPIO lines uses for every bit. It works these out before its first message. */
+struct bit_lines {
+	struct pin_write shift_clock; /* the edge after which data may change */
+	struct pin_write sample_clock; /* the edge at which it is read */
+	struct pin_write data[2]; /* for a 0 and a 1 */
+	struct offlet_pin data_in;
+	struct offlet_pin clock_in;
+};
+
 /* A time is in ticks of the counter. */
 struct transfer {
+	struct bit_lines lines;
 	const struct hyplet_bus *config; /* NULL for a job that has no bus */
 	const struct bus_driver *driver;
 	void *controller; /* the driver's own, if it has one */
