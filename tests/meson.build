@@ -14,7 +14,7 @@ if get_option('lab')
   executable('peers', 'bench/peers.c', kwargs: program + for_guests)
 endif
 
-test_hyplets = {'features': [], 'handlers': integer_args, 'mistakes': integer_args, 'sharing': [],
+test_hyplets = {'features': [], 'handlers': integer_args, 'mistakes': integer_args, 'sharing': [], 'samples': [],
   'sockets': []}
 foreach name, args : test_hyplets
   shared_module(name, 'hyplets' / name + '.c', c_args: args + ['-Wno-missing-prototypes'],

@@ -2,6 +2,8 @@
 /* Small loops for the benchmark. The plugin counts the instructions from one marker to the next. */
 #include <fcntl.h>
 #include <linux/futex.h>
+#include <linux/spi/spidev.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
@@ -73,6 +75,25 @@ static void rpc(const char *where)
 	hyp_server_free(server);
 }
 
+/* Reads an MCP3208, with one ioctl for each sample, with no sleep between them. */
+static void spidev(const char *path)
+{
+	unsigned char out[3] = { 0x06 }, in[3] = {};
+	struct spi_ioc_transfer transfer = {
+		.tx_buf = (unsigned long)out,
+		.rx_buf = (unsigned long)in,
+		.len = sizeof(out),
+	};
+	int fd = open(path, O_RDWR);
+
+	CHECK(fd >= 0);
+	for (int i = 0; i < ROUNDS; i++) {
+		mark();
+		CHECK(ioctl(fd, SPI_IOC_MESSAGE(1), &transfer) == sizeof(out));
+	}
+	close(fd);
+}
+
 static int switch_cpu(const char *state)
 {
 	int fd = open("/sys/devices/system/cpu/cpu1/online", O_WRONLY);
@@ -120,7 +141,8 @@ static void storm(const char *unused)
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
-		{ "futex", futex }, { "rpc", rpc }, { "hotplug", hotplug }, { "storm", storm }, {}
+		{ "futex", futex }, { "rpc", rpc },	  { "hotplug", hotplug },
+		{ "storm", storm }, { "spidev", spidev }, {},
 	};
 
 	return run_scenario(scenarios, argc, argv);

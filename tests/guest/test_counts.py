@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: MIT
 """Instruction counts are exact, so CI holds them. docs/benchmark.md has the peers' beside them."""
 
-from labkit import circuit_counts, counts
+import pytest
+from labkit import bus_counts, circuit_counts, counts, sensor_counts
 
 # As published. The futex's count differs from boot to boot, and this is a middling one.
 FUTEX = 11_594
 CYCLICTEST = 4_278
+SPIDEV, SPIDEV_WITH_DRIVER = 20_745, 23_582
 
 
 def test_the_hot_paths_stay_short(guests):
@@ -15,7 +17,6 @@ def test_the_hot_paths_stay_short(guests):
     print(own)
     assert own["hyplet_least"] == own["hyplet"] <= CYCLICTEST / 100
     assert own["pin"] <= 40
-    assert own["poller"] <= 300
     assert own["linux"] == 0
     assert own["call"] <= FUTEX / 10
     assert own["mailbox"] <= FUTEX / 30
@@ -27,12 +28,50 @@ def test_the_way_from_an_interrupt_stays_short(guests):
         assert max(counts.interrupt_paths(counter)) <= CYCLICTEST / 5
 
 
-def test_sharing_a_core_is_cheap_and_moves_no_edge(guests):
+@pytest.fixture(scope="module")
+def timed_counter(guests):
+    """The tests below share one guest, which keeps time. No test after them may boot another."""
     guests.close()
-    own = circuit_counts.measure()
+    with counts.counting("stock", icount=True) as counter:
+        yield counter
+
+
+def test_a_pollers_cycle_stays_short(timed_counter):
+    assert counts.poller_cycle(timed_counter) <= 300
+
+
+def test_sharing_a_core_is_cheap_and_moves_no_edge(timed_counter):
+    own = circuit_counts.measure(timed_counter)
     print(own)
     assert own.shared.count == own.alone.count
     assert own.shared.share > 0.9  # without interruption, it would be 0.4
     assert own.interruption <= 300
     assert max(own.wires.values()) <= 25
     assert own.free > 0.5
+
+
+def test_a_bus_is_cheap(timed_counter):
+    bits, sample = bus_counts.bits(timed_counter), bus_counts.adc_sample(timed_counter)
+    print(bits, sample)
+    assert 0 < bits["SPI"] <= 40
+    assert sample.own <= SPIDEV / 10
+    # These miss their targets, which are 40 and a tenth of spidev's. They mustn't get worse.
+    assert 0 < bits["I2C, read"] <= bits["I2C, written"] <= 90
+    assert sample.own < sample.with_driver <= SPIDEV_WITH_DRIVER / 5
+
+
+def test_an_adc_and_an_imu_lose_no_sample_and_move_no_edge_of_a_timer(timed_counter):
+    pin_alone = circuit_counts.pin_timing(timed_counter).count
+    for run in sensor_counts.paused_runs(timed_counter).values():
+        assert run.lost_samples() == 0
+        assert run.moved_edges(pin_alone) == 0
+        assert run.members["timer"]["lateness_ns"]["max"] == 0
+        for member in run.members.values():
+            assert (member["missed"], member["overruns"], member["over_budget"]) == (0, 0, 0)
+
+        # The devices' own account
+        adc, i2c, imu = (run.devices[name] for name in ("adc", "i2c", "imu"))
+        assert adc["conversions"] == adc["frames"] == run.members["mcp3208"]["cycles"] == 1000
+        assert imu["samples"] == run.members["mpu6050"]["cycles"] == 50
+        assert (adc["aborted"], i2c["aborted"], i2c["nacks"]) == (0, 0, 0)
+        assert adc["period_ns"] >= run.spi_period_ns and i2c["period_ns"] >= 2500

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The benchmark's rows that count instructions."""
 
-from . import circuit_counts
+from . import bus_counts, circuit_counts, sensor_counts
 from .bench_rows import Row, at_most
 from .counts import (
     CYCLICTEST,
@@ -10,17 +10,17 @@ from .counts import (
     TIMER,
     TOGGLE,
     UNTHROTTLE,
+    Counter,
     Span,
     counting,
     interrupt_paths,
     own_paths,
+    poller_cycle,
 )
 from .steps import say
 
 
-def sharing_rows() -> list[Row]:
-    say("counting instructions, on a shared core under --icount")
-    own = circuit_counts.measure()
+def sharing_rows(own: circuit_counts.Figures) -> list[Row]:
     return [
         at_most(
             "Deadline to the pin, beside 600 us at 1 kHz", own.shared.count, None, own.alone.count
@@ -29,6 +29,37 @@ def sharing_rows() -> list[Row]:
         *(at_most(f"A wire, {kind}, instructions", n, None, 25) for kind, n in own.wires.items()),
         at_most("The rover's share of a 1 GHz core, %", round(100 * (1 - own.free), 1), None, 50),
     ]
+
+
+def bus_rows(counter: Counter, spidev: bus_counts.Sample) -> list[Row]:
+    def sample_row(how: str, ours: int, peer: int) -> Row:
+        name = f"An MCP3208 sample {how}, instructions (peer: spidev)"
+        return at_most(name, ours, peer, peer / 10)
+
+    sample = bus_counts.adc_sample(counter)
+    return [
+        *(
+            at_most(f"A bit of {bus}, instructions", count, None, 40)
+            for bus, count in bus_counts.bits(counter).items()
+        ),
+        sample_row("without the GPIO driver", sample.own, spidev.own),
+        sample_row("with the PL061's driver", sample.with_driver, spidev.with_driver),
+    ]
+
+
+def sensor_rows(counter: Counter, pin_alone: int) -> list[Row]:
+    runs = {
+        f"edges {where}, Linux paused": run
+        for where, run in sensor_counts.paused_runs(counter).items()
+    }
+    runs["Linux on the same clock"] = sensor_counts.run(counter, pause_linux=False)
+    rows = []
+    for how, run in runs.items():
+        rows += [
+            at_most(f"Samples lost by an ADC and an IMU; {how}", run.lost_samples(), None, 0),
+            at_most(f"Timer edges moved beside them; {how}", run.moved_edges(pin_alone), None, 0),
+        ]
+    return rows
 
 
 def rows() -> list[Row]:
@@ -41,6 +72,8 @@ def rows() -> list[Row]:
         thread_pin = counter.while_running(f"runtime: thread\n{TOGGLE}").median(
             Span.USER_LOOK_TO_PIN
         )
+
+        spidev = bus_counts.spidev_sample(counter)
 
         guest.output("load start")
         thread_linux = counter.while_running(f"runtime: thread\n{TIMER}").in_linux
@@ -56,6 +89,13 @@ def rows() -> list[Row]:
             for n in range(16)
         )
         crowded = counter.while_running(*sharers).samples(Span.LOOK_TO_USER)[-1]
+
+    say("counting instructions, on a shared core and on buses under --icount")
+    with counting("stock", icount=True) as counter:
+        poller = poller_cycle(counter)
+        sharing = circuit_counts.measure(counter)
+        timed_rows = sharing_rows(sharing) + bus_rows(counter, spidev)
+        timed_rows += sensor_rows(counter, sharing.alone.count)
 
     return [
         at_most(
@@ -74,7 +114,7 @@ def rows() -> list[Row]:
             thread_pin,
             min(40, thread_pin / 10),
         ),
-        at_most("A whole poller cycle, instructions", own["poller"], None, 300),
+        at_most("A whole poller cycle, instructions", poller, None, 300),
         at_most(
             "Linux on the core under load, instructions (peer: thread)",
             loaded_linux,
@@ -108,5 +148,5 @@ def rows() -> list[Row]:
         at_most(
             "hypISR from a Linux timer, instructions (peer: cyclictest)", on_timer, wake, wake / 5
         ),
-        *sharing_rows(),
+        *timed_rows,
     ]

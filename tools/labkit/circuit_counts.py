@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass
 from statistics import mode
 
-from .counts import BINS, LAB, NOTHING, Counter, Counts, Span, counting, task_command
+from .counts import BINS, LAB, NOTHING, Counter, Counts, Span, task_command
 from .paths import SOURCE
 
 # tests/hyplets/sharing.c's compute() passes a mark after so many instructions.
@@ -28,13 +28,8 @@ def circuit(**members: str) -> str:
 
 
 def count(counter: Counter, text: str, duration: str = "50ms") -> Counts:
-    """The counts take in Linux on that core before and after, so go by the commonest."""
+    """Linux shares the clock and pauses some cycles, so go by the commonest count."""
     return counter.during(task_command(text, f"--for {duration}") + " >/tmp/report.json")
-
-
-def commonest_cycle(counts: Counts) -> int:
-    """The last bin has all that is too long for the others."""
-    return mode(n for n in counts.samples(Span.WHOLE_CYCLE) if n < BINS - 1)
 
 
 @dataclass
@@ -54,7 +49,7 @@ def interruption(counter: Counter) -> int:
     idle = count(counter, circuit(fast=FAST_CALL, slow=computing("1ms", 0)))
     busy = count(counter, circuit(fast=FAST_CALL, slow=computing("1ms", 600)))
     broken = [n for n in busy.samples(Span.WORK_BETWEEN_MARKS) if n > BETWEEN_MARKS]
-    return mode(broken) - BETWEEN_MARKS - commonest_cycle(idle)
+    return mode(broken) - BETWEEN_MARKS - idle.commonest(Span.WHOLE_CYCLE)
 
 
 def wires(counter: Counter) -> dict[str, int]:
@@ -62,7 +57,7 @@ def wires(counter: Counter) -> dict[str, int]:
 
     def cycle(params: str) -> int:
         member = f"rate: 20kHz, hyplet: {{file: {LAB}/sockets.so, params: {{{params}}}}}"
-        return commonest_cycle(count(counter, circuit(own=member), "20ms"))
+        return count(counter, circuit(own=member), "20ms").commonest(Span.WHOLE_CYCLE)
 
     bare = cycle("")
     return {
@@ -91,13 +86,12 @@ class Figures:
     free: float  # beside the rover
 
 
-def measure() -> Figures:
-    """The benchmark shows these, and CI holds them to their targets. This boots a guest."""
-    with counting("stock", icount=True) as counter:
-        return Figures(
-            alone=pin_timing(counter),
-            shared=pin_timing(counter, slow=computing("1ms", 600)),
-            interruption=interruption(counter),
-            wires=wires(counter),
-            free=free_beside_rover(counter),
-        )
+def measure(counter: Counter) -> Figures:
+    """The benchmark shows these, and CI holds them to their targets."""
+    return Figures(
+        alone=pin_timing(counter),
+        shared=pin_timing(counter, slow=computing("1ms", 600)),
+        interruption=interruption(counter),
+        wires=wires(counter),
+        free=free_beside_rover(counter),
+    )

@@ -10,12 +10,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
+from statistics import mode
 
 from . import build
 from .guest import Guest, Options, boot
 
 CPUS, BINS = 2, 65536
-HEADER = struct.Struct(f"<2Q{CPUS}Q")
+CODE_RANGES = struct.Struct("<4Q")
+HEADER = struct.Struct(f"<4Q{CPUS}Q")
 FILE = Path("/var/tmp/offlet-counts")
 LAB = "/usr/lib/offlet-lab"
 
@@ -42,6 +44,8 @@ class Span(IntEnum):
     MARK_TO_MARK_ONCE = 6
     CYCLE_ONCE = 7
     WORK_BETWEEN_MARKS = 8
+    CYCLE_BUT_RIG = 9
+    MARK_TO_MARK_BUT_RIG = 10
 
 
 @dataclass
@@ -58,6 +62,10 @@ class Counts:
         samples = self.samples(span, cpu)
         return samples[len(samples) // 2]
 
+    def commonest(self, span: Span) -> int:
+        """The last bin has all that is too long for the others."""
+        return mode(n for n in self.samples(span) if n < BINS - 1)
+
 
 def task_command(text: str, options: str, name: str = "bench") -> str:
     return f"cat >/tmp/{name}.yaml <<'END'\n{text}\nEND\noffletctl run /tmp/{name}.yaml --json {options}"
@@ -69,13 +77,16 @@ class Counter:
         self._memory = memory
         fields = guest.output("grep '^hyplet ' /proc/modules").split()
         start = int(fields[5], 16)
-        struct.pack_into("<2Q", memory, 0, start, start + int(fields[1]))
+        symbols = guest.output("grep ' [tT] .*offlet_rig]' /proc/kallsyms").splitlines()
+        rig = [int(line.split()[0], 16) for line in symbols]
+        # The rig's last function is shorter than the unmapped page that follows a module's code.
+        CODE_RANGES.pack_into(memory, 0, start, start + int(fields[1]), min(rig), max(rig) + 4096)
 
     def during(self, command: str) -> Counts:
-        self._memory[16:] = bytes(len(self._memory) - 16)
+        self._memory[CODE_RANGES.size :] = bytes(len(self._memory) - CODE_RANGES.size)
         self.guest.output(command)
         data = self._memory[:]
-        return Counts(array.array("I", data[HEADER.size :]), HEADER.unpack_from(data)[3])
+        return Counts(array.array("I", data[HEADER.size :]), HEADER.unpack_from(data)[5])
 
     def while_running(self, *tasks: str, seconds: float = 1.5) -> Counts:
         """Counts from the time when all the tasks run, with nothing of their start or end."""
@@ -95,12 +106,15 @@ class Counter:
 def counting(kernel: str, append: str = "", icount: bool = False) -> Iterator[Counter]:
     build.for_pc()
     FILE.write_bytes(bytes(HEADER.size + CPUS * len(Span) * BINS * 4))
-    plugin = ("-plugin", f"{build.NATIVE}/tests/count.so,counts={FILE}")
+    plugin = ("-plugin", f"{build.NATIVE}/tests/count.so,counts={FILE},icount={icount:d}")
     with (
         open(FILE, "r+b") as file,
         mmap.mmap(file.fileno(), 0) as memory,
         boot(Options(kernel=kernel, append=append, icount=icount, qemu=plugin)) as guest,
     ):
+        if icount:
+            # Those counts are of whole runs, and would take in Linux's use of CPU 1 around them.
+            guest.output("offletctl core hold 1")
         yield Counter(guest, memory)
         guest.check_kernel()
 
@@ -115,11 +129,15 @@ def own_paths(counter: Counter) -> dict[str, int]:
         "hyplet": to_hyplet[-1],
         "linux": alone.in_linux,
         "pin": counter.while_running(TOGGLE).samples(Span.LOOK_TO_PIN)[-1],
-        "poller": counter.while_running(POLLER).median(Span.WHOLE_CYCLE),
         "mailbox": mailbox.median(Span.MARK_TO_MARK_ONCE, 0) + mailbox.median(Span.CYCLE_ONCE),
         "call": counter.during("taskset 2 peers rpc same").median(Span.MARK_TO_MARK),
         "futex": counter.during("taskset 2 peers futex").median(Span.MARK_TO_MARK),
     }
+
+
+def poller_cycle(counter: Counter) -> int:
+    """This needs --icount. On a busy PC most cycles would otherwise be late, which costs more."""
+    return counter.during(task_command(POLLER, "--for 20ms")).commonest(Span.WHOLE_CYCLE)
 
 
 def interrupt_paths(counter: Counter) -> tuple[int, int]:
