@@ -25,7 +25,8 @@ parts = {
       'common/taskfile/bus_keys.c', 'common/taskfile/bus_rules.c'),
     ['task', 'descriptors'], ['yaml-0.1']],
   'machine': [
-    files('common/machine/cpu_choice.c', 'common/machine/dram_clock.c', 'common/machine/pi_config.c',
+    files('common/machine/bus_controllers.c',
+      'common/machine/cpu_choice.c', 'common/machine/dram_clock.c', 'common/machine/pi_config.c',
       'common/machine/cpus.c', 'common/machine/gpio_drivers.c', 'common/machine/gpio_library.c',
       'common/machine/gpio_open_drain.c',
       'common/machine/gpio_lines.c', 'common/machine/machine.c'),

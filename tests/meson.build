@@ -51,6 +51,9 @@ if get_option('fuzz')
     'test_wires']
     sanitized += executable(name, 'unit' / name + '.c', link_with: model, kwargs: on_model)
   endforeach
+  sanitized += executable('test_pi_bus', 'unit/test_pi_bus.c', 'unit/pi_blocks.c',
+    '../kmod/nanovisor/controllers/pi_i2c.c', '../kmod/nanovisor/controllers/pi_spi.c',
+    c_args: ['-include', 'pi_blocks.h'], kwargs: on_model)
   foreach name, sources : {'capture': capture_sources, 'hypfile': [], 'print': [], 'taskfile': []}
     sanitized += executable('fuzz_' + name, 'fuzz/fuzz_' + name + '.c', sources,
       include_directories: ctl_include, dependencies: [part['hypfile'], part['print'], part['taskfile']],

@@ -2,6 +2,7 @@
 /* Loading and unloading. Every claimed core, live task and held line keeps the module loaded. */
 #include <linux/module.h>
 
+#include "driver/controllers/controllers.h"
 #include "driver/files/control_device.h"
 #include "driver/files/proc.h"
 #include "driver/triggers/routed_irq.h"
@@ -18,6 +19,7 @@ static const struct part {
 	{ .init = arch_init, .exit = arch_exit },
 	{ .init = cores_init, .exit = cores_exit },
 	{ .init = routes_init, .exit = routes_exit },
+	{ .init = controllers_init, .exit = controllers_exit },
 	{ .init = system_events_init, .exit = system_events_exit },
 	{ .init = proc_init, .exit = proc_exit },
 	{ .init = control_init, .exit = control_exit },

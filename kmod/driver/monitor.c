@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "monitor.h"
 
+#include "driver/controllers/controllers.h"
 #include "notify.h"
 #include "running.h"
 #include "support/support.h"
@@ -86,6 +87,7 @@ static void monitor_work(struct work_struct *work)
 		if (task->core && task->config.flags & HYPLET_TASK_EMBEDDED)
 			next_ms = EAGER_TICK_MS;
 	}
+	controllers_review();
 	WRITE_ONCE(tick_ms, next_ms);
 	if (!tick_is_needed)
 		notify_stop_ticking();

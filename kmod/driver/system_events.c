@@ -9,6 +9,7 @@
 #include <linux/reboot.h>
 #include <linux/suspend.h>
 
+#include "driver/controllers/controllers.h"
 #include "raw_clock.h"
 #include "running.h"
 #include "support/support.h"
@@ -90,12 +91,17 @@ static int on_panic(struct notifier_block *block, unsigned long event, void *unu
 	return NOTIFY_OK;
 }
 
+static bool depends_on(const struct task *task, const struct device *device)
+{
+	return lines_depend_on(&task->lines, device) || controller_is_used_by(task, device);
+}
+
 static struct task *part_on_device(struct task *head, const struct device *device)
 {
 	struct task *part;
 
 	for_each_part(part, head)
-		if (lines_depend_on(&part->lines, device))
+		if (depends_on(part, device))
 			return part;
 	return NULL;
 }
@@ -109,7 +115,7 @@ static int on_device(struct notifier_block *block, unsigned long event, void *de
 		return NOTIFY_DONE;
 	guard(mutex)(&hyplet_lock);
 	list_for_each_entry(task, &tasks, link)
-		if (lines_depend_on(&task->lines, device))
+		if (depends_on(task, device))
 			task_halt(task, HYPLET_DEVICE_GONE);
 	list_for_each_entry_safe(task, next, &heads, head_link) {
 		struct task *part = part_on_device(task, device);
@@ -121,6 +127,7 @@ static int on_device(struct notifier_block *block, unsigned long event, void *de
 	list_for_each_entry(task, &tasks, link)
 		if (lines_depend_on(&task->lines, device))
 			lines_release(&task->lines);
+	controllers_note_unbind(device);
 	return NOTIFY_OK;
 }
 

@@ -11,6 +11,7 @@
 #include "driver/resources/image.h"
 #include "driver/resources/lines.h"
 #include "driver/resources/owner.h"
+#include "nanovisor/controllers/pi_bus.h"
 #include "trigger.h"
 
 #define TASK_NOT_HALTED (-1)
@@ -20,6 +21,7 @@
 
 struct task {
 	struct job job;
+	struct pi_bus pi_bus; /* part of the job, if its bus is a controller */
 	struct list_head link own_cache_line;
 
 	/* The parts of a circuit start, end and are freed together. A lone task is its own head. */

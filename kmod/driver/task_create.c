@@ -4,6 +4,7 @@
 #include <linux/module.h>
 
 #include "config_check.h"
+#include "driver/controllers/controllers.h"
 #include "driver/triggers/all.h"
 #include "notify.h"
 #include "raw_clock.h"
@@ -121,6 +122,9 @@ static int claim_resources(struct task *task, struct task *earlier, char *why)
 		if (err)
 			return err;
 	}
+	err = controller_claim(task, earlier, why);
+	if (err)
+		return err;
 	list_lines(&holders.earlier, earlier);
 	list_lines(&holders.siblings, HYPLET_IN_CIRCUIT(config) ? task->head : NULL);
 	err = lines_claim(&task->lines, config, &job->io, &holders, why);

@@ -4,6 +4,7 @@
 #include <linux/delay.h>
 #include <linux/module.h>
 
+#include "driver/controllers/controllers.h"
 #include "driver/triggers/online_guard.h"
 #include "engine/circuit.h"
 #include "notify.h"
@@ -119,16 +120,23 @@ bool task_end_if_quick(struct task *task)
 	return true;
 }
 
-/* The caller has a reference. The monitor strands a silent core, so this wait has an end. */
-void task_stop(struct task *task, enum hyplet_reason reason)
+/* The monitor strands a silent core, so this wait has an end. */
+static void await_end(struct task *task)
 {
-	task_halt(task, reason);
 	for (;;) {
 		scoped_guard(mutex, &hyplet_lock)
 			if (task_end_if_quick(task))
 				return;
 		usleep_range(CORE_POLL_US, 2 * CORE_POLL_US);
 	}
+}
+
+/* The caller has a reference. */
+void task_stop(struct task *task, enum hyplet_reason reason)
+{
+	task_halt(task, reason);
+	await_end(task);
+	controllers_await_return(task);
 }
 
 /* A program that exits leaves nothing to reset, unless it drove outputs. */
@@ -250,4 +258,5 @@ void task_keep_outputs(struct task *task, bool keep)
 		return;
 	for_each_part(part, task)
 		lines_release(&part->lines);
+	controllers_review();
 }

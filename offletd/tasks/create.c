@@ -5,6 +5,7 @@
 #include <grp.h>
 #include <sys/ioctl.h>
 
+#include "common/machine/bus_controllers.h"
 #include "common/taskfile/taskfile.h"
 #include "cores/cores.h"
 #include "cores/placement.h"
@@ -12,6 +13,7 @@
 #include "tasks.h"
 #include "threads/thread_rerun.h"
 #include "module/upgrade.h"
+#include "uapi/pi_controllers.h"
 
 /* Checks the core that @config names, or replaces `auto` with a free one. */
 static int choose_or_check_core(struct hyplet_config *config)
@@ -66,9 +68,19 @@ static int create_task(const struct hyplet_config *config)
 	return err;
 }
 
+/* Adds to failure() the place of the task's `bus`. */
+static int blame_bus(const struct taskfile *task)
+{
+	source_error(task->source, task->bus_at, "%s", failure());
+	source_verdict(task->source);
+	return -ENODEV;
+}
+
 /* Adds to failure() the place of the @part that it is about, and gives @err. */
 static int blame(const struct taskfile *part, int err)
 {
+	if (err == HYPLET_CONTROLLER_REFUSED)
+		return blame_bus(part);
 	/* The head's place is its `record`, which can only be at fault by not fitting. */
 	if (HYPLET_IS_HEAD(&part->config) && (err != -ENOSPC || !part->name_at.line))
 		return err;
@@ -117,7 +129,7 @@ static int create_circuit(const struct taskfile *head, const struct core_plan *p
 static void resolve_lines(struct taskfile *task)
 {
 	for (struct task_line *line = task->lines; line < task->lines + task->line_count; line++) {
-		if (gpio_pin_resolve(line->pin, task->config.name, task->trust_gpio_driver) ||
+		if (gpio_pin_resolve(line->pin, &task->config, task->trust_gpio_driver) ||
 		    gpio_pin_check_drive(line->pin, line->name, line->input_key,
 					 task->trust_gpio_driver)) {
 			source_error(task->source, line->at, "%s", failure());
@@ -205,8 +217,13 @@ static int find_lines_and_cores(struct taskfile *head, struct core_plan *plan)
 {
 	int err;
 
-	for (size_t part = 0; part < head->part_count; part++)
-		resolve_lines(head->parts[part]);
+	for (size_t i = 0; i < head->part_count; i++) {
+		struct taskfile *part = head->parts[i];
+
+		if (bus_controller_check(&part->config.bus, &machine))
+			source_error(part->source, part->bus_at, "%s", failure());
+		resolve_lines(part);
+	}
 	taskfile_share_lines(head);
 	plan_named_cores(head, plan);
 	err = plan_auto_core(head, plan);
@@ -253,7 +270,7 @@ int create_from_file(const struct task_source *source)
 {
 	struct taskfile *task cleanup(taskfile_free_p) = NULL;
 	struct core_plan plan = {};
-	int err;
+	int err, fd;
 
 	if (taskfile_parse(source->path, source->text, strlen(source->text), &task) ||
 	    source_verdict(task->source))
@@ -275,7 +292,8 @@ int create_from_file(const struct task_source *source)
 		return err;
 	if (task->part_count > 1)
 		return create_circuit(task, &plan);
-	return create_task(&task->config);
+	fd = create_task(&task->config);
+	return fd == HYPLET_CONTROLLER_REFUSED ? blame_bus(task) : fd;
 }
 
 int create_embedded(const struct hyplet_config *wanted, uint32_t program)
@@ -297,7 +315,7 @@ int create_embedded(const struct hyplet_config *wanted, uint32_t program)
 	COPY_TEXT(config.offlet, "timer");
 	line->chip[sizeof(line->chip) - 1] = '\0';
 	/* The line is only listened to, through Linux's own driver, so any driver will do. */
-	if (config.trigger == HYPLET_ON_EDGE && gpio_pin_resolve(line, config.name, true))
+	if (config.trigger == HYPLET_ON_EDGE && gpio_pin_resolve(line, &config, true))
 		return -ENODEV;
 	err = task_check_name(config.name);
 	if (err)

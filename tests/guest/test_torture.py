@@ -127,7 +127,7 @@ def test_each_allocation_and_firmware_call_fails_in_turn(vm):
     footprint(vm)
     assert vm.edges()[-1][1] == 0
     vm(
-        "rmmod hyplet; for step in 1 2 3 4 5 6; do if modprobe hyplet fail_step=$step 2>/dev/null; then exit 1; fi; done; modprobe hyplet"
+        "rmmod hyplet; for step in 1 2 3 4 5 6 7; do if modprobe hyplet fail_step=$step 2>/dev/null; then exit 1; fi; done; modprobe hyplet"
     )
 
 

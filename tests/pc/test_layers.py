@@ -35,7 +35,7 @@ MAY_INCLUDE = {
     "kmod/engine": [*INTERFACES, "kmod/engine/offlets"],
     "kmod/engine/offlets": [*INTERFACES, "kmod/engine"],
     "kmod/arch": [*INTERFACES, "kmod/support"],
-    "kmod/nanovisor": [*INTERFACES, "kmod/engine", "kmod/arch"],
+    "kmod/nanovisor": [*INTERFACES, "kmod/engine", "kmod/engine/offlets", "kmod/arch"],
     "kmod/driver": [
         *INTERFACES,
         "kmod/support",

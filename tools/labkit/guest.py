@@ -168,7 +168,7 @@ def _board(options: Options, kernel: kernels.Kernel, directory: Path) -> list[st
     dtb = directory / "board.dtb"
     if machine.is_pi:
         machines.pi_device_tree(machine, kernel, dtb)
-        return [*qemu, "-dtb", str(dtb)]
+        return [*qemu, *machines.PI_DEVICES, "-dtb", str(dtb)]
     qemu += ["-smp", str(options.cpus), "-m", "4096" if options.extra_packages else "2048"]
     if options.machine == "imx8mp":
         machines.imx_device_tree(machine, kernel, options.cpus, dtb)

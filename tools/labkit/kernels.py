@@ -25,10 +25,11 @@ KEPT_DEVICE_TREES = ["bcm2*-rpi-*.dtb", "imx8mp-evk.dtb"]
 KEPT_MODULES = re.compile(
     r"(9p|9pnet|9pnet_virtio|netfs|fscache|virtio.*|overlay|rtc-pl031|gpio_keys)\.ko"
 )
-# Linux's own drivers for the rig's buses and devices, and what they need
+# Linux's own drivers for the rig's buses and devices and for a Pi's, and what they need
 BUS_MODULES = re.compile(
     r"(spi-gpio|spi-bitbang|i2c-gpio|i2c-algo-bit|i2c-mux|mcp320x|inv-mpu6050|inv-mpu6050-i2c"
-    r"|inv_sensors_timestamp|industrialio|industrialio-triggered-buffer|kfifo_buf)\.ko"
+    r"|inv_sensors_timestamp|industrialio|industrialio-triggered-buffer|kfifo_buf"
+    r"|spi-bcm2835|i2c-bcm2835|i2c-dev|lm75)\.ko"
 )
 
 
@@ -106,9 +107,9 @@ def _keep_modules(names: re.Pattern[str], source: Path, kept: Path) -> None:
 
 
 def _add_bus_modules(kernel: Kernel) -> None:
-    """A cache that an earlier lab made lacks them. Only guests of PREEMPT_RT load them."""
+    """A cache that an earlier lab made lacks them."""
     kept = kernel.tree / "guest/usr/lib/modules" / kernel.release / "kernel"
-    if (kept / "spi-gpio.ko").exists():
+    if (kept / "spi-bcm2835.ko").exists() and (kept / "spi-gpio.ko").exists():
         return
     with lock(kernel.tree.name), tempfile.TemporaryDirectory(dir=kernel.tree) as scratch:
         with apt.archive("arm64") as archive:
@@ -116,7 +117,7 @@ def _add_bus_modules(kernel: Kernel) -> None:
         ready = Path(scratch, "ready")
         ready.mkdir()
         _keep_modules(BUS_MODULES, Path(scratch, "usr"), ready)
-        # spi-gpio.ko sorts last, so it is there only once all are.
+        # The SPI hosts sort last, so they are there only once all are.
         for path in sorted(ready.iterdir()):
             path.rename(kept / path.name)
 
@@ -157,6 +158,6 @@ def fetch(name: str) -> Kernel:
         _sort(tree)
 
     kernel = Kernel(name, cached(CACHE / f"kernel-{name}", fill))
-    if name == "rt":
+    if name in ("stock", "rt"):
         _add_bus_modules(kernel)
     return kernel

@@ -11,6 +11,11 @@ from .steps import step
 # The virt board's one GPIO chip gets a Pi's names, so that task files run on both.
 PL061_NAMES = ["GPIO17", "GPIO4", "GPIO18", "POWER_KEY", "GPIO27", "GPIO22", "GPIO25", "GPIO26"]
 
+PI_GPIO = "/soc/gpio@7e200000"
+PI_SPI0 = "/soc/spi@7e204000"
+# QEMU's own models of a thermometer on i2c1 and a flash memory on spi0
+PI_DEVICES = ["-device", "tmp105,id=tmp105,bus=i2c-bus.1,address=0x48", "-device", "w25q64,bus=spi"]
+
 IMX_CPUS = 4
 IMX_BANK = "/soc@0/bus@30000000/gpio@30220000"
 IMX_ABSENT = ["/soc@0/bus@30800000/spi@30bb0000"]
@@ -57,14 +62,36 @@ def _nodes(dtb: Path, parent: str) -> list[str]:
     return [f"{parent}/{name}" for name in names]
 
 
+def _enable_spi0(dtb: Path) -> None:
+    """Much as dtparam=spi=on does in Raspberry Pi's own trees: two selects, and spidev on one."""
+    gpio = step("reading a device tree", ["fdtget", dtb, PI_GPIO, "phandle"]).strip()
+    pins, spidev = f"{PI_GPIO}/spi0-lab", f"{PI_SPI0}/spidev@0"
+    unused_phandle = "4096"
+    for kind, node, name, values in [
+        ("u", pins, "brcm,pins", ["9", "10", "11"]),
+        ("u", pins, "brcm,function", ["4"]),
+        ("u", pins, "phandle", [unused_phandle]),
+        ("s", PI_SPI0, "status", ["okay"]),
+        ("s", PI_SPI0, "pinctrl-names", ["default"]),
+        ("u", PI_SPI0, "pinctrl-0", [unused_phandle]),
+        ("u", PI_SPI0, "cs-gpios", [gpio, "8", "1", gpio, "7", "1"]),
+        # Debian's spidev binds only to the parts that it lists.
+        ("s", spidev, "compatible", ["rohm,dh2228fv"]),
+        ("u", spidev, "reg", ["0"]),
+        ("u", spidev, "spi-max-frequency", ["1000000"]),
+    ]:
+        step("editing a device tree", ["fdtput", "-p", "-t", kind, dtb, node, name, *values])
+
+
 def pi_device_tree(machine: Machine, kernel: Kernel, dtb: Path) -> None:
-    """The kernel's own tree, less the devices that QEMU lacks."""
+    """The kernel's own tree, less the devices that QEMU lacks, and with SPI0 enabled."""
     shutil.copyfile(kernel.device_tree(machine.dtb), dtb)
     soc = _nodes(dtb, "/soc")
     absent = [node for node in soc if "@7ef0" in node]
     for uart in (node for node in soc if "/serial@" in node):
         absent += _nodes(dtb, uart)
     step("editing a device tree", ["fdtput", "-r", dtb, *absent])
+    _enable_spi0(dtb)
 
 
 def imx_device_tree(machine: Machine, kernel: Kernel, cpus: int, dtb: Path) -> None:

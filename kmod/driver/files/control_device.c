@@ -5,6 +5,7 @@
 
 #include "control_device.h"
 #include "driver/config_check.h"
+#include "driver/controllers/controllers.h"
 #include "driver/expedite_rcu.h"
 #include "driver/notify.h"
 #include "driver/system_events.h"
@@ -32,17 +33,15 @@ static int describe_module(struct hyplet_info *info)
 	return 0;
 }
 
-/* Returns the head's descriptor. */
-static int create_parts(struct hyplet_config *configs, unsigned int parts, u32 *culprit, char *why)
+static int create_checked(struct hyplet_config *configs, unsigned int parts, u32 *culprit,
+			  char *why)
 {
 	struct task_request request = { .configs = configs, .part_count = parts };
 	struct task *head;
 	int err, fd;
 
+	guard(mutex)(&hyplet_lock);
 	err = system_events_check(why);
-	if (err)
-		return err;
-	err = configs_check(configs, parts, why);
 	if (err)
 		return err;
 	head = task_create(&request, why);
@@ -55,6 +54,20 @@ static int create_parts(struct hyplet_config *configs, unsigned int parts, u32 *
 	return fd;
 }
 
+/* Returns the head's descriptor. A controller must be taken before the lock is. */
+static int create_parts(struct hyplet_config *configs, unsigned int parts, u32 *culprit, char *why)
+{
+	int result = configs_check(configs, parts, why);
+
+	if (result)
+		return result;
+	result = controllers_reserve(configs, parts, culprit, why);
+	if (!result)
+		result = create_checked(configs, parts, culprit, why);
+	controllers_end_reservation(configs, parts);
+	return result;
+}
+
 static int create_task(struct hyplet_create *request)
 {
 	u32 culprit;
@@ -62,7 +75,6 @@ static int create_task(struct hyplet_create *request)
 	return create_parts(&request->config, 1, &culprit, request->why);
 }
 
-/* It takes the lock itself, since copying from the caller may block. */
 static int create_circuit(struct hyplet_create_circuit *request)
 {
 	struct hyplet_config *configs;
@@ -74,9 +86,7 @@ static int create_circuit(struct hyplet_create_circuit *request)
 	configs = request_copy_array(request->configs, request->parts, sizeof(*configs));
 	if (IS_ERR(configs))
 		return PTR_ERR(configs);
-	mutex_lock(&hyplet_lock);
 	fd = create_parts(configs, request->parts, &request->culprit, request->why);
-	mutex_unlock(&hyplet_lock);
 	memory_free(configs);
 	return fd;
 }
@@ -169,6 +179,8 @@ static long control_request(struct file *file, unsigned int command, void *argum
 
 	if (command == HYPLET_STATUS)
 		return request_status(NULL, argument);
+	if (command == HYPLET_CREATE)
+		return create_task(argument);
 	if (command == HYPLET_CREATE_CIRCUIT)
 		return create_circuit(argument);
 	if (command == HYPLET_SET || command == HYPLET_SET_CIRCUIT ||
@@ -179,8 +191,6 @@ static long control_request(struct file *file, unsigned int command, void *argum
 	switch (command) {
 	case HYPLET_INFO:
 		return describe_module(argument);
-	case HYPLET_CREATE:
-		return create_task(argument);
 	case HYPLET_CORE_GET:
 	case HYPLET_CORE_CLAIM:
 	case HYPLET_CORE_START:

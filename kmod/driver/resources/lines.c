@@ -403,6 +403,16 @@ void lines_release(struct lines *lines)
 		release_line(line);
 }
 
+bool lines_include(const struct lines *lines, const char *chip, unsigned int offset)
+{
+	const struct line *line;
+
+	for_each_line(line, lines)
+		if (line->desc && line->pin->offset == offset && !strcmp(line->pin->chip, chip))
+			return true;
+	return false;
+}
+
 static bool line_depends_on(const struct line *line, const struct device *device)
 {
 	const struct gpio_chip *chip;

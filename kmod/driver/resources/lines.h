@@ -68,6 +68,9 @@ bool lines_hold_outputs(const struct lines *lines);
 void lines_keep_only_outputs(struct lines *lines);
 void lines_release(struct lines *lines);
 
+/* Whether one of them is that line, and is still claimed */
+bool lines_include(const struct lines *lines, const char *chip, unsigned int offset);
+
 /* Whether any of them is on @device, or on one of its children. */
 bool lines_depend_on(const struct lines *lines, const struct device *device);
 

@@ -15,6 +15,9 @@
 #define BUS_FIELD_COST_NS 50
 #define BUS_REGISTER_COST_NS 100
 
+/* A controller rounds its clock's period up, by two periods of a 250 MHz core clock at most. */
+#define BUS_DIVIDER_STEP_NS 8
+
 struct bus_time {
 	u64 whole_ns; /* with the core to itself, and a device that doesn't stretch the clock */
 	u64 steps;
@@ -108,13 +111,35 @@ static inline struct bus_time bus_i2c_time(const struct hyplet_config *config, u
 	return time;
 }
 
-/* A controller takes nine clocks for a byte, and is fed and emptied meanwhile. */
-static inline struct bus_time bus_controller_time(const struct hyplet_config *config, u64 frames)
+/* A cycle's bytes on the wire. On I2C, a write and a read each begin with the address. */
+static inline u64 bus_cycle_frames(const struct hyplet_bus *bus)
 {
-	struct bus_time time = { .steps = frames + 4 };
+	u64 frames = bus_longest_write(bus) + bus->receive;
 
+	if (bus->protocol == HYPLET_I2C)
+		frames += bus->send.length && bus->receive ? 2 : 1;
+	return frames;
+}
+
+/* A controller's clock is low for as long as it is high, so on I2C the low half sets the period. */
+static inline u64 bus_controller_clock_ns(const struct hyplet_bus *bus)
+{
+	return bus->protocol == HYPLET_I2C ? 2 * bus_low_clock_ns(bus) : bus->clock_ns;
+}
+
+/*
+ * A controller takes nine clocks for a byte. Four more go on the select, or on the starts and the
+ * stop. A byte takes one step to move, and on SPI a third of another, since three are sent at once.
+ */
+static inline struct bus_time bus_controller_time(const struct hyplet_config *config, u64 clock_ns)
+{
+	u64 frames = bus_cycle_frames(&config->bus);
+	struct bus_time time = { .steps = frames + 6 };
+
+	if (config->bus.protocol == HYPLET_SPI)
+		time.steps = frames + (frames + 2) / 3 + 4;
 	time.work_ns = time.steps * (BUS_STEP_COST_NS + BUS_STEP_ACCESSES * bus_access_ns(config));
-	time.whole_ns = (9 * frames + 4) * config->bus.clock_ns + time.work_ns;
+	time.whole_ns = (9 * frames + 4) * clock_ns + time.work_ns;
 	return time;
 }
 
@@ -122,18 +147,15 @@ static inline struct bus_time bus_controller_time(const struct hyplet_config *co
 static inline struct bus_time bus_cycle_time(const struct hyplet_config *config)
 {
 	const struct hyplet_bus *bus = &config->bus;
-	u64 frames = bus_longest_write(bus) + bus->receive;
 
 	if (!bus->protocol)
 		return (struct bus_time){};
-	/* A write and a read each begin with the address. */
-	if (bus->protocol == HYPLET_I2C)
-		frames += bus->send.length && bus->receive ? 2 : 1;
 	if (*bus->controller)
-		return bus_controller_time(config, frames);
+		return bus_controller_time(config,
+					   bus_controller_clock_ns(bus) + BUS_DIVIDER_STEP_NS);
 	if (bus->protocol == HYPLET_I2C)
-		return bus_i2c_time(config, frames);
-	return bus_spi_time(config, frames);
+		return bus_i2c_time(config, bus_cycle_frames(bus));
+	return bus_spi_time(config, bus_cycle_frames(bus));
 }
 
 #endif

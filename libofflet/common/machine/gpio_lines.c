@@ -2,6 +2,7 @@
 /* Find a line by name, whatever its chip's number happens to be. */
 #include <glob.h>
 
+#include "bus_controllers.h"
 #include "gpio_library.h"
 #include "common/util/text.h"
 #include "common/util/quantities.h"
@@ -115,7 +116,7 @@ int gpio_line_check_free(const struct gpio_line *line, const char *name, const c
 		    line->consumer);
 }
 
-int gpio_pin_resolve(struct hyplet_pin *pin, const char *task, bool trust)
+int gpio_pin_resolve(struct hyplet_pin *pin, const struct hyplet_config *task, bool trust)
 {
 	struct gpio_line line, by_label;
 	char labelled[HYPLET_NAME_SIZE + 16];
@@ -125,7 +126,9 @@ int gpio_pin_resolve(struct hyplet_pin *pin, const char *task, bool trust)
 
 	if (err)
 		return err;
-	err = gpio_line_check_free(&line, pin->chip, task);
+	machine_read(&machine, "");
+	if (!bus_controller_frees_line(&task->bus, &machine, &line))
+		err = gpio_line_check_free(&line, pin->chip, task->name);
 	if (err)
 		return err;
 	/* The module can only ask gpiolib for a chip by its label. */
@@ -136,7 +139,6 @@ int gpio_pin_resolve(struct hyplet_pin *pin, const char *task, bool trust)
 			"two GPIO chips have the label %s; use a line of another chip, or `runtime: thread`",
 			line.label);
 
-	machine_read(&machine, "");
 	gpio_driver_of(&driver, &machine, line.device);
 	if (!driver.safe && !trust)
 		return fail(

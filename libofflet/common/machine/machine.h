@@ -84,7 +84,7 @@ int gpio_line_check_free(const struct gpio_line *line, const char *name, const c
  * Replace the name in @pin->chip by a chip's label and an offset, for the task @task. Unless
  * @trust, its driver must be one that is known to be safe.
  */
-int gpio_pin_resolve(struct hyplet_pin *pin, const char *task, bool trust);
+int gpio_pin_resolve(struct hyplet_pin *pin, const struct hyplet_config *task, bool trust);
 
 /*
  * What an open-drain output's edge costs the module with the GPIO driver named @driver. If it can't

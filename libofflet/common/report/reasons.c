@@ -27,7 +27,7 @@ static const struct {
 	[HYPLET_TOO_LATE] = { "late", "a cycle began later than --fail-over allows" },
 	[HYPLET_PROCESS_GONE] = { "killed", "the task's process died without stopping it" },
 	[HYPLET_DEVICE_GONE] = { "device",
-				 "its GPIO chip failed or went away, or its offlet's module did" },
+				 "its GPIO chip failed or went away, or its bus's controller or its offlet's module did" },
 	[HYPLET_CORE_LOST] = { "core", "its core stopped reporting, or was taken from its thread" },
 	[HYPLET_LINUX_GONE] = { "linux", "Linux hung or shut down" },
 	[HYPLET_CIRCUIT_FAILED] = { "circuit", "another part of its circuit failed" },

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* offletctl check */
-#include "common/machine/machine.h"
+#include "common/machine/bus_controllers.h"
 #include "common/taskfile/taskfile.h"
 #include "options.h"
 #include "output/terminal.h"
@@ -42,8 +42,8 @@ static int resolve_line(const struct taskfile *task, const struct task_line *lin
 
 	/* Only the module calls a GPIO driver from outside Linux, so only it needs a vetted one. */
 	if (task->runtime != RUNTIME_OFFLINE)
-		return gpio_pin_resolve(line->pin, task->config.name, true);
-	err = gpio_pin_resolve(line->pin, task->config.name, trust);
+		return gpio_pin_resolve(line->pin, &task->config, true);
+	err = gpio_pin_resolve(line->pin, &task->config, trust);
 	if (err)
 		return err;
 	return gpio_pin_check_drive(line->pin, line->name, line->input_key, trust);
@@ -61,9 +61,17 @@ static void resolve_lines(struct taskfile *task)
 
 static void check_lines(struct taskfile *head)
 {
+	struct machine machine;
+
+	machine_read(&machine, "");
 	warn_of_ignored_bias(head);
-	for (size_t i = 0; i < head->part_count; i++)
-		resolve_lines(head->parts[i]);
+	for (size_t i = 0; i < head->part_count; i++) {
+		struct taskfile *part = head->parts[i];
+
+		if (bus_controller_check(&part->config.bus, &machine))
+			source_error(part->source, part->bus_at, "%s", failure());
+		resolve_lines(part);
+	}
 	taskfile_share_lines(head);
 }
 
