@@ -94,9 +94,9 @@ It then stays inactive for a period at least. For a device that needs longer, lo
 	half of what the transfer leaves of the period, up to 100ms.
 
 A transfer writes *send*, and then after a repeated start reads *receive* bytes.
-Either may be left out. If the data is low before the start, the offlet gives up to
-nine clocks and a stop, which frees a device whose transfer was cut short. The task
-must be the bus's only master.
+Either may be left out. If the data is low before the start, the offlet tries up to
+nine clocks and a stop, which frees a device whose transfer was cut short. A controller
+doesn't. The task must be the bus's only master.
 
 # KEYS OF BOTH
 
