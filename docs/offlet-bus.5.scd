@@ -188,20 +188,26 @@ is inactive, SPI's clock is where its mode has it rest, and I2C's lines are let 
 takes under 30ms. A failure cuts it short.
 
 A device such as a DAC keeps its output while its bus is at rest. *safe_send* is written
-to it once when the task ends, also by a failure or a kill, and in each cycle while a
-*safe_if* holds. With no *safe_send*, a hold only stops the transfers. A hold takes effect
+to it when the task ends, also by a failure or a kill, and in each cycle while a *safe_if*
+holds. It doesn't wait for a *setup* that is due again, or for its *settle*. With no
+*safe_send*, a hold only stops the transfers. A hold takes effect
 at the member's next message, since it cuts none short. Like any hold, it lasts through
 the first cycle that finds no reason for it, so the first cycle of all is held.
 
-Only the task's own core writes *safe_send*. It is lost if that core hangs, if Linux
-panics or the power fails, if it can't be written within 30ms, or if a thread task's process
-is killed or frozen. Where that matters, let an ordinary output enable the device.
+At the end *safe_send* is tried each millisecond for 30ms, until the device takes it. If it
+never does, the report has lost_safe_sends. Only the task's own core writes it. So it is also
+lost, uncounted, if that core hangs, if Linux panics or the power fails, or if a thread task's
+process is killed or frozen. Where that matters, let an ordinary output enable the device.
 
 # TIMING
 
 The clock is never faster than asked. On GPIO lines it is slower, by the time that the
 lines take, and pauses whenever another task of the core is due. So a transfer makes no
 faster task late, nor one with the same period. It uses the core for as long as it lasts.
+
+Waits count from when the core issues a write, and a GPIO block behind PCIe may get several
+writes at once. So on a Pi 5, turn the link's power saving off as _boards.md_ says, and leave
+the device's fastest clock a margin.
 
 A transfer must fit in its period, at 60ns for each edge of the clock and the cost of each
 access to a line. Admission doesn't allow for a stretched clock, or for *setup*. A slower

@@ -269,6 +269,10 @@ extra_calls, max_extra_lateness_ns
 	Calls that hyp_next() asked for, and the most that any was late. They are not
 	cycles, and are not in lateness_ns.
 
+lost_safe_sends
+	1 if the task has ended and its device didn't take its safe_send, so that it may
+	still be live; see *offlet-bus*(5).
+
 runaways, faults, fault
 	Kept across restarts. fault is null, or has reason, detail, time, time_ns, pc,
 	address, symbol, file and line. The reason is runaway, memory, instruction,

@@ -13,6 +13,7 @@ enum { SCL = 1, SDA = 2 };
 enum { MOSI = 1, SCK = 2, SELECT = 4 };
 
 HYP_PARAM(long, absent, 0);
+HYP_PARAM(long, absent_until_ns, 0);
 HYP_PARAM(long, refuses, 0);     /* this frame after each start; the address is frame 1 */
 HYP_PARAM(long, stretch_ns, 0);  /* after each acknowledgement */
 HYP_PARAM(long, hold_clocks, 0); /* SDA is low for this many clocks from the beginning */
@@ -67,7 +68,7 @@ long memories(long now_ns, long lines, long changed, long extra)
         if (reads && clocks < 8)
             pulls = !(byte & 0x80 >> clocks);
     }
-    if (absent)
+    if (absent || now_ns < absent_until_ns)
         frame = pulls = 0;
     return (SCL * (now_ns >= stretch_until_ns) | SDA * !(pulls || falls < hold_clocks)) & ~holds;
 }

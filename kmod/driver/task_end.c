@@ -67,6 +67,14 @@ void task_halt(struct task *task, enum hyplet_reason reason)
 			online_end(part);
 }
 
+/* The core's time for that counts from when it began, which may be long after the halt. */
+static bool is_writing_safe_send(const struct job *job)
+{
+	/* Pairs with the release in transfer_begin_leaving(). */
+	return smp_load_acquire(&job->transfer.is_leaving) &&
+	       arch_counter() < READ_ONCE(job->stop_by);
+}
+
 /* A long call keeps a core from its mail. The pins don't wait for that: Linux sets them itself. */
 void task_make_safe_if_overdue(struct task *task)
 {
@@ -81,7 +89,9 @@ void task_make_safe_if_overdue(struct task *task)
 	}
 	if (!task_is_halted(task) || HYPLET_IS_ONLINE(task->config.trigger))
 		return;
-	/* To set a bus's lines would cut its safe_send short. */
+	/* To set a bus's lines would cut that short. */
+	if (is_writing_safe_send(job))
+		return;
 	if (!READ_ONCE(job->mail.stop_at_once) || task->config.bus.safe_send.length)
 		wait_ns += HYPLET_PULSE_WAIT_NS;
 	if (ktime_get_raw_ns() - READ_ONCE(task->halted_ns) < wait_ns)
@@ -166,7 +176,8 @@ static void stop_part(struct task *task)
 			task->head->abandoned = true;
 			reason = HYPLET_CORE_LOST;
 		}
-		job_make_safe(&task->job);
+		if (!task->config.bus.first_sharer)
+			job_make_safe(&task->job);
 		running_remove(task);
 	}
 	if (!task->job.failed && is_failure(task, reason))
@@ -239,6 +250,10 @@ void task_end(struct task *task, enum hyplet_reason reason)
 	task_halt(task, reason);
 	for_each_part(part, head)
 		stop_part(part);
+	/* Until all had stopped, a shared bus may have been carrying another member's safe_send. */
+	for_each_part(part, head)
+		if (part->state == HYPLET_RUNNING && part->config.bus.first_sharer)
+			job_make_safe(&part->job);
 	record_end(head);
 	if (head->abandoned)
 		return;

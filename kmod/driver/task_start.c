@@ -97,11 +97,14 @@ static int run_member(struct task *member, char *why)
 
 static int take_lines(struct task *member, char *why)
 {
-	int err = lines_configure(&member->lines, REMAINING_LINES, member->config.name, why);
+	return lines_configure(&member->lines, REMAINING_LINES, member->config.name, why);
+}
 
-	if (err)
-		return err;
-	WRITE_ONCE(member->job.leaves_pins_alone, false);
+/* A bus then sends its `setup`, so every other select must be inactive by now. */
+static int let_pins_move(struct task *member, char *why)
+{
+	/* Pairs with the acquire in transfer_warm(). */
+	smp_store_release(&member->job.leaves_pins_alone, false);
 	return 0;
 }
 
@@ -117,7 +120,7 @@ static int for_all_members(struct task *head, int (*step)(struct task *member, c
 	return 0;
 }
 
-/* No member takes a step until the head runs. So the lines can wait for all that might fail. */
+/* No member has a cycle until the head runs. So the lines can wait for all that might fail. */
 static int start_circuit(struct task *head, struct hyplet_start *start,
 			 const struct hyplet_link *links)
 {
@@ -131,6 +134,8 @@ static int start_circuit(struct task *head, struct hyplet_start *start,
 		err = for_all_members(head, run_member, start->why);
 	if (!err)
 		err = for_all_members(head, take_lines, start->why);
+	if (!err)
+		err = for_all_members(head, let_pins_move, start->why);
 	if (!err)
 		err = run(head, start->why);
 	return err;

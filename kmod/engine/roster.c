@@ -177,8 +177,7 @@ static void attach_transfer(struct engine *engine, struct job *job)
 		transfer->data_hold++;
 	}
 	job->warm_by += transfer->settle;
-	/* The lines may have only just come to rest, and the device must see them so first. */
-	transfer->next_at = port_now(engine) + 2 * transfer->half_clock;
+	transfer_let_bus_rest(job);
 }
 
 static void attach(struct engine *engine, struct job *job)
@@ -266,13 +265,27 @@ static void fail_circuit_of(struct engine *engine, const struct job *culprit)
 /* A device such as a DAC keeps its output when its bus is at rest, until it is sent a safe one. */
 static bool stay_for_safe_send(struct engine *engine, struct job *job)
 {
-	transfer_abandon(&job->transfer);
-	if (job->pins_broken || !transfer_begin_leaving(job))
+	/* Its device may still be selected, so it keeps the bus, and Linux makes the lines safe. */
+	if (job->pins_broken) {
+		job->transfer.is_stalled = true;
 		return false;
-	job->stopping = true;
-	job->stop_by = port_now(engine) + engine->pulse_wait;
+	}
+	transfer_abandon(&job->transfer);
+	if (!transfer_begin_leaving(job, port_now(engine) + engine->pulse_wait))
+		return false;
 	roster_move(engine, job, JOB_WAITING);
 	return true;
+}
+
+/* Nothing would poll a message of `setup` until the first cycle, which makes it again. */
+static void cut_warming_short(struct engine *engine, struct job *job)
+{
+	if (job->transfer.errand != ERRAND_NONE) {
+		make_safe(engine, job);
+		transfer_abandon(&job->transfer);
+		transfer_let_bus_rest(job);
+	}
+	end_warming(engine, job);
 }
 
 void roster_end(struct engine *engine, struct job *job)
@@ -289,6 +302,8 @@ void roster_end(struct engine *engine, struct job *job)
 	}
 	if (job->transfer.config && stay_for_safe_send(engine, job))
 		return;
+	if (transfer_owes_safe_send(&job->transfer))
+		job->counters.lost_safe_sends++;
 	if (job->has_hyplet)
 		port_unload(engine, job);
 
@@ -399,7 +414,7 @@ bool roster_chores(struct engine *engine, u64 now)
 		struct job *job = engine->jobs[i];
 
 		if (job->phase == JOB_WARMING && now >= job->warm_by)
-			end_warming(engine, job);
+			cut_warming_short(engine, job);
 		roster_read_mail(engine, job, now);
 	}
 	engine->running = NULL;

@@ -277,6 +277,7 @@ struct hyplet_counters {
 	__u64 faults;
 	__u64 over_budget;
 	__u64 extra_calls;
+	__u64 lost_safe_sends;
 };
 
 struct hyplet_status {

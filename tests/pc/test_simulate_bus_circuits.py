@@ -271,6 +271,36 @@ def test_a_safe_send_that_cannot_be_sent_does_not_keep_the_task(trouble):
     text = task(f"{READ}, safe_send: [4, 5], timeout: 1s")
     report = run(text, i2c_plant(), f"--for 2ms --set 1ms:plant:{trouble}").err
     assert float(re.search(r"stopped after ([\d.]+)ms", report)[1]) <= 40
+    assert "lost_safe_sends 1" in report
+
+
+def test_safe_send_is_tried_until_the_device_takes_it():
+    plant = i2c_plant("absent_until_ns: 4500000")
+    report = run(task(f"{READ}, safe_send: [4, 5]"), plant, "--for 2ms").err
+    assert i2c_messages()[-2:] == ["50w-", "50w 04 05"]
+    assert "lost_safe_sends" not in report
+
+
+def test_a_hold_does_not_wait_for_a_device_to_settle_again():
+    offlet = f"{I2C}, setup: [[7, 7]], settle: 20ms, send: [1, 2], safe_send: [1, 0]"
+    glitch = "--set 25ms:plant:absent=1 --set 27ms:plant:absent=0"
+    run(guarded(offlet), i2c_plant(), f"--for 13ms {glitch} --set 29ms:guard.whole=1")
+    messages = i2c_messages("dac.")
+    after_glitch = messages[messages.index("50w-") + 1 :]
+    assert after_glitch == ["50w 07 07"] + ["50w 01 00"] * 3
+
+
+def test_a_setup_that_outlasts_the_start_does_not_keep_a_shared_bus():
+    shared = "type: spi, sck: SCK, mosi: MOSI"
+    text = circuit(
+        fast=member(f"{shared}, select: CS, send: [1]", timing="period: 50ms"),
+        slow=member(
+            f"{shared}, select: CS2, clock: 1kHz, send: [2], setup: [{[0] * 16}]",
+            timing="period: 10s, phase: 5s",
+        ),
+    )
+    report = run(text, options="--for 500ms --json --output rows.csv").json
+    assert [(task["cycles"], task["missed"]) for task in report["tasks"]] == [(10, 0), (0, 0)]
 
 
 def test_a_safe_send_that_the_end_might_cut_short_is_refused():

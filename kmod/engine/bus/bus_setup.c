@@ -14,6 +14,8 @@ static bool field_is_valid(const struct hyplet_bus *bus, const struct hyplet_fie
 
 	if (field->flags & ~HYPLET_FIELD_FLAGS || field->name[sizeof(field->name) - 1])
 		return false;
+	if (field->flags & HYPLET_FIELD_SENT && field->flags & HYPLET_FIELD_EXPECTED)
+		return false;
 	if (field->flags & HYPLET_FIELD_LITTLE_ENDIAN && field->width % 8)
 		return false;
 	return field->width && field->width <= widest &&

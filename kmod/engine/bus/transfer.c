@@ -40,6 +40,8 @@ static bool start_message(struct job *job, enum transfer_errand errand)
 	transfer->message = message_for(transfer, errand);
 	transfer->is_stalled = false;
 	transfer->has_begun = true;
+	if (errand == ERRAND_CYCLE)
+		transfer->has_sent_values = true;
 	transfer->driver->start(job);
 	return true;
 }
@@ -49,6 +51,11 @@ void transfer_abandon(struct transfer *transfer)
 	transfer->errand = ERRAND_NONE;
 	if (!transfer_has_lent_bus(transfer))
 		WRITE_ONCE(*transfer->owner, NULL);
+}
+
+void transfer_let_bus_rest(struct job *job)
+{
+	job->transfer.next_at = counter_now(job) + 2 * job->transfer.half_clock;
 }
 
 /* Start the message if need be, and take it further. Returns whether it has its `result`. */
@@ -114,13 +121,17 @@ bool transfer_warm(struct job *job)
 {
 	struct transfer *transfer = &job->transfer;
 
+	/* Pairs with the release in let_pins_move(). */
+	if (smp_load_acquire(&job->leaves_pins_alone)) {
+		transfer_let_bus_rest(job);
+		return false;
+	}
 	if (!needs_setup(transfer))
 		return !is_settling(job);
 	/* If the device is absent, each cycle tries again and reports it. */
 	if (transfer->has_tried_setup || must_be_silent(job))
 		return true;
-	if (!READ_ONCE(job->leaves_pins_alone))
-		transfer->has_tried_setup = move_setup(job);
+	transfer->has_tried_setup = move_setup(job);
 	return false;
 }
 
@@ -181,14 +192,31 @@ static unsigned int transfer_begin(struct offlet_io *io, u64 now_ns)
 	return OFFLET_WAIT;
 }
 
-/* The chores end a job whose time to stop has come. */
+/* Try until the device takes its safe_send. The chores end a job whose time to stop has come. */
 static noinline void leave(struct job *job)
 {
-	if (job->stop_by && move_message(job, ERRAND_SAFE_SEND)) {
-		job->stop_by = 0;
-		job->transfer.is_stalled = true;
-		job->engine->chores_at = counter_now(job);
+	struct transfer *transfer = &job->transfer;
+
+	/* Between two tries, the bus is for the other members. */
+	if (transfer->errand == ERRAND_NONE && counter_now(job) < transfer->next_at)
+		return;
+	if (!job->stop_by || !move_message(job, ERRAND_SAFE_SEND))
+		return;
+	transfer->is_stalled = true;
+	if (transfer->result != HYPLET_READING_OK) {
+		transfer->next_at = counter_now(job) + job->engine->chores_every;
+		return;
 	}
+	transfer->has_left_safe = true;
+	WRITE_ONCE(job->stop_by, 0);
+	job->engine->chores_at = counter_now(job);
+}
+
+/* A device that may be acting on a value is made safe at once, even if it is due its `setup`. */
+static bool is_urgent(const struct transfer *transfer)
+{
+	return transfer->cycles_errand == ERRAND_SAFE_SEND && transfer->has_sent_values &&
+	       transfer->errand != ERRAND_SETUP;
 }
 
 static unsigned int transfer_poll(struct offlet_io *io, u64 now_ns)
@@ -207,10 +235,10 @@ static unsigned int transfer_poll(struct offlet_io *io, u64 now_ns)
 				return report_only(job, HYPLET_READING_HELD);
 			transfer->cycles_errand = ERRAND_SAFE_SEND;
 		}
-		if (needs_setup(transfer))
+		if (needs_setup(transfer) && !is_urgent(transfer))
 			return move_setup(job) ? report_failure(job, transfer->result) :
 						 OFFLET_WAIT;
-		if (transfer->errand == ERRAND_NONE && is_settling(job))
+		if (transfer->errand == ERRAND_NONE && is_settling(job) && !is_urgent(transfer))
 			return report_only(job, transfer->last_failure);
 	}
 	if (!move_message(job, transfer->cycles_errand))
@@ -218,15 +246,18 @@ static unsigned int transfer_poll(struct offlet_io *io, u64 now_ns)
 	return report_message(job);
 }
 
-bool transfer_begin_leaving(struct job *job)
+bool transfer_begin_leaving(struct job *job, u64 stop_by)
 {
 	struct transfer *transfer = &job->transfer;
 
-	if (transfer->is_leaving || !transfer->has_begun || !transfer->config->safe_send.length)
+	if (transfer->is_leaving || !transfer_owes_safe_send(transfer))
 		return false;
-	transfer->is_leaving = true;
+	job->stopping = true;
+	WRITE_ONCE(job->stop_by, stop_by);
+	/* Pairs with the acquire in is_writing_safe_send(). */
+	smp_store_release(&transfer->is_leaving, true);
 	/* A message may just have been cut short, and the device must see the bus at rest first. */
-	transfer->next_at = counter_now(job) + 2 * transfer->half_clock;
+	transfer_let_bus_rest(job);
 	return true;
 }
 

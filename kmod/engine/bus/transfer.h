@@ -93,8 +93,10 @@ struct transfer {
 	enum hyplet_reading last_failure; /* it is still reported while the device settles */
 	enum transfer_errand cycles_errand; /* ERRAND_SAFE_SEND while a safe_if holds */
 	bool has_begun; /* some message has been started */
+	bool has_sent_values; /* one of those was a cycle's own */
 	bool has_tried_setup; /* before the first cycle */
 	bool is_leaving; /* the job has ended but for its safe_send */
+	bool has_left_safe; /* and the device has taken that */
 	__u8 out[HYPLET_BUS_BYTES];
 	u64 sent_values[HYPLET_BUS_FIELDS]; /* where wires put the values of the fields */
 };
@@ -110,9 +112,18 @@ bool transfer_warm(struct job *job);
 
 /*
  * For a job that is about to end. Returns whether it has a `safe_send` to write first. Its polls
- * then do that, and clear job->stop_by when it is over.
+ * then try that until @stop_by, and clear job->stop_by if it succeeds.
  */
-bool transfer_begin_leaving(struct job *job);
+bool transfer_begin_leaving(struct job *job, u64 stop_by);
+
+static inline bool transfer_owes_safe_send(const struct transfer *transfer)
+{
+	return transfer->has_begun && transfer->config->safe_send.length &&
+	       !transfer->has_left_safe;
+}
+
+/* The lines have just come to rest. The next message waits until the device has seen that. */
+void transfer_let_bus_rest(struct job *job);
 
 /* Drop any message, and let the other members have the bus. The lines must be safe already. */
 void transfer_abandon(struct transfer *transfer);

@@ -134,6 +134,23 @@ static u64 wait_or_abort(struct job *job, u64 now, enum hyplet_reading result)
 	return transfer->half_clock;
 }
 
+/* A message that was given up may not have reached its stop. If it never does, switch it off. */
+static u64 await_idle(struct job *job, u64 now)
+{
+	struct transfer *transfer = &job->transfer;
+	const struct pi_bus *bus = transfer->controller;
+	bool is_active = pi_i2c_is_active(bus->registers);
+
+	if (is_active && now - transfer->since <= pi_bus_patience(transfer) + transfer->timeout)
+		return wait_or_abort(job, now, HYPLET_READING_BUS_STUCK);
+	pi_i2c_reset(bus->registers);
+	if (is_active)
+		return give_up(job, HYPLET_READING_BUS_STUCK);
+	go_on(job, AWAIT_FREE_BEFORE);
+	/* Another member's stop may have only just freed the bus. */
+	return transfer->config->first_sharer ? transfer->low_clock : 0;
+}
+
 /* To the BSC, data that is held low is a device that acknowledges everything and sends zeros. */
 static u64 await_free_wires(struct job *job, u64 now, enum stage next)
 {
@@ -269,16 +286,11 @@ static u64 follow_block(struct job *job, u64 now, bool (*try_to_go_on)(struct jo
 
 static u64 take_step(struct job *job)
 {
-	const struct pi_bus *bus = job->transfer.controller;
 	u64 now = port_now(job->engine);
 
 	switch (job->transfer.stage) {
 	case AWAIT_IDLE:
-		/* A message that was given up may not have reached its stop yet. */
-		if (pi_i2c_is_active(bus->registers))
-			return wait_or_abort(job, now, HYPLET_READING_BUS_STUCK);
-		pi_i2c_reset(bus->registers);
-		return go_on(job, AWAIT_FREE_BEFORE);
+		return await_idle(job, now);
 	case AWAIT_FREE_BEFORE:
 		return await_free_wires(job, now, SET_TIMING);
 	case SET_TIMING:

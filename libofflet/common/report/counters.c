@@ -95,6 +95,13 @@ const struct counter report_counters[] = {
 		.unit = COUNTER_NANOSECONDS,
 		.metric = "extra_lateness_max_seconds",
 	},
+	{
+		.name = "lost_safe_sends",
+		.help = "Ends at which a bus's device didn't take its safe_send",
+		.offset = IN_STATUS(counters.lost_safe_sends),
+		.metric = "lost_safe_sends_total",
+		.summary = SUMMARY_IF_ANY,
+	},
 };
 
 const size_t report_counter_count = ARRAY_SIZE(report_counters);
