@@ -15,25 +15,35 @@ static bool share_a_bus(const struct hyplet_config *one, const struct hyplet_con
 	       !strcmp(one->origin, other->origin);
 }
 
-/* The work of @rival's polls that can come between the steps of @task's transfer */
-static u64 rival_work_ns(const struct admission_task *task, const struct admission_task *rival)
+/*
+ * A rival's poll begins somewhere in the wait for an edge, and delays that edge by what is left of
+ * it. This is the mean. It is an estimate, since two clocks can fall into step, but all that it
+ * risks is a cycle of the transfer's own task.
+ */
+static u64 delay_by_poll_ns(const struct bus_time *transfer, u64 poll_ns)
 {
-	u64 steps = task->transfer.steps, rival_steps;
+	u64 wait_ns = bus_excess_ns(transfer->whole_ns, transfer->work_ns) / transfer->steps;
 
-	if (!rival->transfer.steps)
-		return steps * (BUS_STEP_COST_NS + bus_access_ns(rival->config));
-	rival_steps = admission_periods_in(task->transfer.whole_ns,
-					   rival->transfer.whole_ns / rival->transfer.steps);
-	if (rival_steps < steps)
-		steps = rival_steps;
-	return steps * (rival->transfer.work_ns / rival->transfer.steps);
+	return poll_ns > wait_ns ? poll_ns - wait_ns / 2 : poll_ns / 2;
 }
 
-/*
- * A rival's poll delays an edge only by what is left of it when that edge is due. Over the many
- * edges of a transfer, that comes to half of it. This is an estimate, since two clocks can fall
- * into step. But all that it risks is a cycle of the transfer's own task.
- */
+/* What @rival's polls add to @transfer, by coming between its steps */
+static u64 delay_by_rival_ns(const struct bus_time *transfer, const struct admission_task *rival)
+{
+	const struct bus_time *theirs = &rival->transfer;
+	u64 polls = transfer->steps, poll_ns = BUS_STEP_COST_NS + bus_access_ns(rival->config);
+
+	if (theirs->steps) {
+		u64 their_steps =
+			admission_periods_in(transfer->whole_ns, theirs->whole_ns / theirs->steps);
+
+		if (their_steps < polls)
+			polls = their_steps;
+		poll_ns = theirs->work_ns / theirs->steps;
+	}
+	return polls * delay_by_poll_ns(transfer, poll_ns);
+}
+
 void admission_time_transfers(struct admission *set)
 {
 	for (struct admission_task *task = set->tasks; task < set->tasks + set->count; task++) {
@@ -43,7 +53,7 @@ void admission_time_transfers(struct admission *set)
 
 			if (rival != task && rival->polls &&
 			    !share_a_bus(task->config, rival->config))
-				task->transfer_ns += rival_work_ns(task, rival) / 2;
+				task->transfer_ns += delay_by_rival_ns(&task->transfer, rival);
 		}
 	}
 }

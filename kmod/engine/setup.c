@@ -23,8 +23,7 @@ static u64 offlet_cost_ns(const struct hyplet_config *config, const struct offle
 	u64 cost = ops->cost_ns;
 
 	if (config->bus.protocol)
-		return BUS_STEP_ACCESSES * bus_access_ns(config) +
-		       (u64)config->bus.field_count * BUS_FIELD_COST_NS;
+		return bus_step_ns(config) + (u64)config->bus.field_count * BUS_FIELD_COST_NS;
 	for (u32 i = 0; i < config->input_count; i++)
 		cost += config->inputs[i].cost_ns +
 			(config->inputs[i].debounce_ns ? DEBOUNCE_COST_NS : 0);

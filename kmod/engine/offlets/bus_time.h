@@ -41,18 +41,51 @@ static inline u64 bus_data_hold_ns(const struct hyplet_bus *bus)
 	return bus->clock_ns < 2000 ? 150 : 300;
 }
 
+static inline u64 bus_slowest_pin_ns(const struct hyplet_pin *pins, u32 count)
+{
+	u64 ns = 0;
+
+	for (u32 i = 0; i < count; i++)
+		if (pins[i].cost_ns > ns)
+			ns = pins[i].cost_ns;
+	return ns;
+}
+
+static inline u64 bus_read_ns(const struct hyplet_config *config)
+{
+	return bus_slowest_pin_ns(config->inputs, config->input_count);
+}
+
+/* An open-drain edge costs several reads. */
+static inline u64 bus_write_ns(const struct hyplet_config *config)
+{
+	return bus_slowest_pin_ns(config->outputs, config->output_count);
+}
+
+/* By how much @ns outlasts the wait that it is part of */
+static inline u64 bus_excess_ns(u64 ns, u64 wait_ns)
+{
+	return ns > wait_ns ? ns - wait_ns : 0;
+}
+
 /* What one access costs, on the slowest of the task's lines */
 static inline u64 bus_access_ns(const struct hyplet_config *config)
 {
 	u64 ns = *config->bus.controller ? BUS_REGISTER_COST_NS : 0;
 
-	for (u32 i = 0; i < config->input_count; i++)
-		if (config->inputs[i].cost_ns > ns)
-			ns = config->inputs[i].cost_ns;
-	for (u32 i = 0; i < config->output_count; i++)
-		if (config->outputs[i].cost_ns > ns)
-			ns = config->outputs[i].cost_ns;
+	if (bus_read_ns(config) > ns)
+		ns = bus_read_ns(config);
+	if (bus_write_ns(config) > ns)
+		ns = bus_write_ns(config);
 	return ns;
+}
+
+/* The accesses of the longest step */
+static inline u64 bus_step_ns(const struct hyplet_config *config)
+{
+	if (config->bus.protocol == HYPLET_I2C && !*config->bus.controller)
+		return bus_write_ns(config) + 2 * bus_read_ns(config);
+	return BUS_STEP_ACCESSES * bus_access_ns(config);
 }
 
 /* How many bytes a cycle writes. It writes `safe_send` in place of `send` while it is held. */
@@ -91,8 +124,7 @@ static inline struct bus_time bus_spi_time(const struct hyplet_config *config, u
 	if (config->bus.first_sharer)
 		time.whole_ns += config->bus.clock_ns;
 	/* A read comes at the start of a wait, and adds only what it outlasts that by. */
-	if (config->input_count && access_ns > bus_half_clock_ns(&config->bus))
-		time.whole_ns += bits * (access_ns - bus_half_clock_ns(&config->bus));
+	time.whole_ns += bits * bus_excess_ns(bus_read_ns(config), bus_half_clock_ns(&config->bus));
 	time.whole_ns += time.work_ns;
 	if (config->input_count)
 		time.work_ns += bits * access_ns;
@@ -104,11 +136,20 @@ static inline struct bus_time bus_i2c_time(const struct hyplet_config *config, u
 {
 	const struct hyplet_bus *bus = &config->bus;
 	u64 clocks = 9 * frames + 4;
-	struct bus_time time = { .steps = 2 * clocks };
+	u64 read_ns = bus_read_ns(config), write_ns = bus_write_ns(config);
+	u64 high_ns = bus_half_clock_ns(bus), low_ns = bus_low_clock_ns(bus);
+	u64 set_data_ns = bus_data_hold_ns(bus) + write_ns + high_ns / 2 + 2 * BUS_STEP_COST_NS;
+	/* The clock's two edges, and the look that it has risen, come between the waits. */
+	u64 between_ns = 2 * BUS_STEP_COST_NS + 2 * write_ns + read_ns;
+	/* The data is set while the clock is low, and read while it is high. */
+	u64 waits_ns = low_ns + bus_excess_ns(set_data_ns, low_ns) + high_ns +
+		       bus_excess_ns(read_ns, high_ns);
 
-	time.work_ns = clocks * (2 * BUS_STEP_COST_NS + 5 * bus_access_ns(config));
-	time.whole_ns = clocks * (bus_half_clock_ns(bus) + bus_low_clock_ns(bus)) + time.work_ns;
-	return time;
+	return (struct bus_time){
+		.whole_ns = clocks * (between_ns + waits_ns),
+		.steps = 2 * clocks,
+		.work_ns = clocks * (between_ns + write_ns + read_ns),
+	};
 }
 
 /* A cycle's bytes on the wire. On I2C, a write and a read each begin with the address. */
