@@ -112,8 +112,8 @@ doesn't. The task must be the bus's only master.
 	cycle takes longer, and may make the task miss its own next deadline.
 
 *settle*
-	How long the device needs after *setup*, up to 1s. The first cycle waits for it.
-	When a device returns, cycles go on giving the last failure's status meanwhile.
+	How long the device needs after *setup*, up to 1s. The first cycle waits for it,
+	and *--for* counts from there. When a device returns, cycles go on giving the last failure's status meanwhile.
 
 *safe_send*
 	A write that makes the device safe; see SAFE STATES. It may take up to 15ms.

@@ -284,10 +284,11 @@ def test_safe_send_is_tried_until_the_device_takes_it():
 def test_a_hold_does_not_wait_for_a_device_to_settle_again():
     offlet = f"{I2C}, setup: [[7, 7]], settle: 20ms, send: [1, 2], safe_send: [1, 0]"
     glitch = "--set 25ms:plant:absent=1 --set 27ms:plant:absent=0"
-    run(guarded(offlet), i2c_plant(), f"--for 13ms {glitch} --set 29ms:guard.whole=1")
+    run(guarded(offlet), i2c_plant(), f"--for 33ms {glitch} --set 29ms:guard.whole=1")
     messages = i2c_messages("dac.")
     after_glitch = messages[messages.index("50w-") + 1 :]
-    assert after_glitch == ["50w 07 07"] + ["50w 01 00"] * 3
+    # From 30 ms to the end of the run, which began when the device first settled, and one more
+    assert after_glitch == ["50w 07 07"] + ["50w 01 00"] * 13
 
 
 def test_a_setup_that_outlasts_the_start_does_not_keep_a_shared_bus():
