@@ -140,7 +140,7 @@ def test_a_dht22s_wire_that_is_held_low_is_a_status(vm):
 @both_runtimes
 def test_each_fault_of_an_imu_is_a_status_and_it_is_set_up_again(vm, runtime):
     def until(status, **knobs):
-        return turn(**knobs) + f"await 'tail -n 2 rows.csv | grep ,{status},'\n"
+        return turn(**knobs) + f"await 'tail -n 1 rows.csv | grep ,{status},'\n"
 
     vm.start("imu", task("50Hz", IMU | {"timeout": "5ms"}, runtime), "--output rows.csv")
     vm(
@@ -256,7 +256,7 @@ def test_members_share_both_buses_and_a_dac_is_left_safe_at_a_stop(vm, runtime):
 
 
 def kill(vm, before=""):
-    vm(f"{before} kill -KILL $(cat box.pid); await \"grep '^box .* failed' /proc/offlet/tasks\"")
+    vm(f"{before} kill -KILL $(<box.pid); await \"grep '^box .* failed' /proc/offlet/tasks\"")
     assert vm.status("box")["fault"]["reason"] == "killed"
 
 
@@ -290,8 +290,15 @@ def test_a_kill_in_mid_transfer_leaves_the_lines_at_rest(vm):
         "box",
         circuit(adc={"period": "620ms", "offlet": adc}, imu={"period": "620ms", "offlet": imu}),
     )
-    selected = f"grep -q '^{rig.ADC_SELECT} 0' /proc/offlet_rig"
-    kill(vm, f'await "{selected}";')
+    # Only bash's own commands come between the look and the kill.
+    kill(
+        vm,
+        f"""is_early_in_transfer() {{
+            [[ $(</proc/offlet_rig) =~ {rig.SCK}\\ .\\ ([0-9]+) ]]
+            ((edge = BASH_REMATCH[1] % (64 * 8 * 2), 10 < edge && edge < 300))
+        }}
+        await is_early_in_transfer;""",
+    )
     devices = seen(vm)
     assert vm.rig(rig.ADC_SELECT)[1] // 2 == devices["adc"]["frames"] + 1
     edges_of_a_whole_write = 2 * (65 * 9 + 1)

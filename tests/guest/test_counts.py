@@ -56,7 +56,7 @@ def test_a_bus_is_cheap(timed_counter):
     assert 0 < bits["SPI"] <= 40
     assert sample.own <= SPIDEV / 10
     # These miss their targets, which are 40 and a tenth of spidev's. They mustn't get worse.
-    assert 0 < bits["I2C, read"] <= bits["I2C, written"] <= 90
+    assert 0 < bits["I2C, read"] <= bits["I2C, written"] <= 82
     assert sample.own < sample.with_driver <= SPIDEV_WITH_DRIVER / 5
 
 

@@ -14,7 +14,7 @@ from .paths import SOURCE
 
 RUN_MS = 50
 # Linux is paused while the IMU settles, so this must be time enough for that.
-SETTLE_MS = 20
+SETTLE_MS = 50
 
 # This starts no program, and only naps between its looks, so that it is sure to be in time.
 PAUSE_LINUX_ONCE_RUNNING = f"""
@@ -64,8 +64,11 @@ class Run:
         return self.lost("mcp3208", 20 * RUN_MS) + self.lost("mpu6050", RUN_MS)
 
     def moved_edges(self, count_alone: int) -> int:
-        """An edge that is late isn't waited for, and one that is missed isn't made."""
-        return 20 * RUN_MS - self.pin_counts.count(count_alone)
+        """An edge that is late isn't waited for, and one that is missed isn't made.
+
+        Now and then the plugin counts a few instructions fewer, for an edge that is on time.
+        """
+        return 20 * RUN_MS - sum(count <= count_alone for count in self.pin_counts)
 
 
 def run(counter: Counter, phase: str = "0us", spi_mhz: int = 1, pause_linux: bool = True) -> Run:
