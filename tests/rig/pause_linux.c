@@ -7,6 +7,8 @@
 #include <linux/module.h>
 #include <asm/arch_timer.h>
 
+#include "buses/rig_devices.h"
+
 /* A held core takes Linux for dead after a second. */
 #define LONGEST_PAUSE_MS 500
 
@@ -24,11 +26,11 @@ static int pause_linux(const char *text, const struct kernel_param *unused)
 	local_irq_save(flags);
 	physical = read_sysreg(cntp_cval_el0);
 	virtual = read_sysreg(cntv_cval_el0);
-	end = read_sysreg(cntvct_el0) + ticks;
+	end = rig_ticks() + ticks;
 	write_sysreg(end, cntv_cval_el0);
 	write_sysreg(read_sysreg(cntpct_el0) + ticks, cntp_cval_el0);
 	isb();
-	while (read_sysreg(cntvct_el0) < end)
+	while (rig_ticks() < end)
 		wfi();
 	write_sysreg(physical, cntp_cval_el0);
 	write_sysreg(virtual, cntv_cval_el0);
