@@ -2,4 +2,4 @@
 # For a DHT11, add "model: dht11".
 description: Humidity and temperature, from a DHT22
 period: 2s
-offlet: {type: dht22, data: GPIO4}
+offlet: {type: dht22, data: GPIO17}

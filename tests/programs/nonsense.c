@@ -74,15 +74,37 @@ static void spoil_config(struct hyplet_config *config)
 	config->budget_ns %= 1000000;
 }
 
+static void give_spoilt_bus(struct hyplet_config *config)
+{
+	struct hyplet_bus *bus = &config->bus;
+
+	strcpy(config->offlet, "spi");
+	config->outputs[config->output_count++] = (struct hyplet_pin){ "c", "offlet-rig", 43 };
+	*bus = (struct hyplet_bus){ .protocol = HYPLET_SPI,
+				    .clock_ns = 1000,
+				    .field_count = 1,
+				    .send = { 3 },
+				    .safe_send = { 1 },
+				    .fields = { { "f", 12, 12 } } };
+	if (random() % 2)
+		spoil(&bus->protocol, (char *)bus->send.bytes - (char *)&bus->protocol);
+	else
+		spoil(&bus->fields[0].bit, sizeof(bus->fields[0]) - sizeof(bus->fields[0].name));
+}
+
 static int create(int control)
 {
 	struct hyplet_create request = { valid_config() };
 
 	if (random() % 2)
 		request.config.flags = 0;
-	if (random() % 2)
-		choose_any_trigger(&request.config);
-	spoil_config(&request.config);
+	if (random() % 4 == 0) {
+		give_spoilt_bus(&request.config);
+	} else {
+		if (random() % 2)
+			choose_any_trigger(&request.config);
+		spoil_config(&request.config);
+	}
 	return ioctl(control, HYPLET_CREATE, &request);
 }
 
@@ -205,7 +227,7 @@ static __u32 any_part(const struct circuit *circuit)
 static void invent_links(struct circuit *circuit)
 {
 	for (__u32 part = 1; part < circuit->parts; part++) {
-		for (__u32 kind = 0; kind < HYPLET_LINK_KINDS; kind++)
+		for (__u32 kind = 0; kind <= HYPLET_LINK_RECORD; kind++)
 			circuit->links[circuit->link_count++] = (struct hyplet_link){
 				.kind = kind,
 				.reader = kind == HYPLET_LINK_RECORD ? 0 : part,

@@ -44,7 +44,7 @@ static struct platform_device *spi_host, *i2c_host;
 
 static int is_spi_controller(struct device *child, void *found)
 {
-	if (strcmp(dev_name(child), "spi9"))
+	if (strcmp(dev_name(child), "spi9") != 0)
 		return 0;
 	*(struct spi_controller **)found = container_of(child, struct spi_controller, dev);
 	return 1;
