@@ -11,8 +11,7 @@
 
 static bool share_a_bus(const struct hyplet_config *one, const struct hyplet_config *other)
 {
-	return one->bus.first_sharer && one->bus.first_sharer == other->bus.first_sharer &&
-	       !strcmp(one->origin, other->origin);
+	return bus_is_shared_with(&one->bus, &other->bus) && !strcmp(one->origin, other->origin);
 }
 
 /*

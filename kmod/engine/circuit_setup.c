@@ -152,6 +152,11 @@ static void limit_wire(struct wire *wire, const struct hyplet_variable *param)
 		wire->places_after_least = (u64)double_place(param->most) - (u64)wire->least_place;
 }
 
+static bool is_whole(u32 type)
+{
+	return type == HYPLET_LONG || type == HYPLET_READING;
+}
+
 static u64 work_to_double(u32 type)
 {
 	if (type == HYPLET_DOUBLE)
@@ -162,14 +167,13 @@ static u64 work_to_double(u32 type)
 static int join_param(const struct joint *joint)
 {
 	const struct circuit_part *reader = joint->reader_given;
-	bool is_whole = joint->type == HYPLET_LONG || joint->type == HYPLET_READING;
 	struct hyplet_variable *param;
 	struct wire *wire;
 
 	if (!reader->job->has_hyplet || joint->link->param >= reader->snapshot->params.count)
 		return -EINVAL;
 	param = &reader->snapshot->params.at[joint->link->param];
-	if (param->type == HYPLET_LONG && !is_whole)
+	if (param->type == HYPLET_LONG && !is_whole(joint->type))
 		return -EINVAL;
 	/* On an online core the floating-point registers belong to Linux. */
 	if (param->type == HYPLET_DOUBLE && joint->type != HYPLET_DOUBLE &&
@@ -192,14 +196,13 @@ static int join_param(const struct joint *joint)
 static int join_field(const struct joint *joint)
 {
 	struct transfer *transfer = &joint->reader_given->job->transfer;
-	bool is_whole = joint->type == HYPLET_LONG || joint->type == HYPLET_READING;
 	u32 index = joint->link->param, flags;
 	struct wire *wire;
 
 	if (!transfer->config || index >= transfer->config->field_count)
 		return -EINVAL;
 	flags = transfer->config->fields[index].flags;
-	if (!(flags & HYPLET_FIELD_SENT) || !(flags & HYPLET_FIELD_DOUBLE || is_whole))
+	if (!(flags & HYPLET_FIELD_SENT) || !(flags & HYPLET_FIELD_DOUBLE || is_whole(joint->type)))
 		return -EINVAL;
 	wire = add_wire(joint);
 	if (!wire)

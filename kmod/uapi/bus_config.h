@@ -73,6 +73,12 @@ struct hyplet_bus {
 	struct hyplet_field fields[HYPLET_BUS_FIELDS]; /* those that are columns come first */
 };
 
+/* For two members of one circuit */
+static inline int bus_is_shared_with(const struct hyplet_bus *one, const struct hyplet_bus *other)
+{
+	return one->first_sharer && one->first_sharer == other->first_sharer;
+}
+
 /* With nothing to read afterwards, SPI receives while it sends. */
 static inline __u32 bus_received_bytes(const struct hyplet_bus *bus)
 {

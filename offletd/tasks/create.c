@@ -129,9 +129,8 @@ static int create_circuit(const struct taskfile *head, const struct core_plan *p
 static void resolve_lines(struct taskfile *task)
 {
 	for (struct task_line *line = task->lines; line < task->lines + task->line_count; line++) {
-		if (gpio_pin_resolve(line->pin, &task->config, task->trust_gpio_driver) ||
-		    gpio_pin_check_drive(line->pin, line->name, line->input_key,
-					 task->trust_gpio_driver)) {
+		if (gpio_pin_resolve_for_module(line->pin, &task->config, line->input_key,
+						task->trust_gpio_driver)) {
 			source_error(task->source, line->at, "%s", failure());
 			continue;
 		}

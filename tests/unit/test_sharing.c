@@ -61,14 +61,6 @@ static void show_set(void)
 	}
 }
 
-#define require(condition, ...)                \
-	do {                                   \
-		if (!(condition)) {            \
-			show_set();            \
-			fail_msg(__VA_ARGS__); \
-		}                              \
-	} while (0)
-
 /* The engine's own work. Tasks that take turns are allowed only ADMISSION_RESERVE_NS for it. */
 
 static bool is_by_priority(void)

@@ -47,14 +47,6 @@ static void show_set(void)
 	}
 }
 
-#define require(condition, ...)                \
-	do {                                   \
-		if (!(condition)) {            \
-			show_set();            \
-			fail_msg(__VA_ARGS__); \
-		}                              \
-	} while (0)
-
 /* Lines */
 
 static bool is_i2c(const struct subject *subject)

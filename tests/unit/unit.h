@@ -15,6 +15,15 @@
 #undef fail_msg
 #define fail_msg(format, ...) (print_error(format "\n", ##__VA_ARGS__), _fail(__FILE__, __LINE__))
 
+/* For a test of random sets of tasks, whose own show_set() prints the one that has failed */
+#define require(condition, ...)                \
+	do {                                   \
+		if (!(condition)) {            \
+			show_set();            \
+			fail_msg(__VA_ARGS__); \
+		}                              \
+	} while (0)
+
 /* From @least up to but not including @most. random() starts from the same seed in every run. */
 static inline uint64_t pick(uint64_t least, uint64_t most)
 {

@@ -256,8 +256,7 @@ void controllers_end_reservation(const struct hyplet_config *configs, unsigned i
 static bool can_share(const struct task *one, const struct task *other)
 {
 	return one->head == other->head && one->config.cpu == other->config.cpu &&
-	       one->config.bus.first_sharer &&
-	       one->config.bus.first_sharer == other->config.bus.first_sharer;
+	       bus_is_shared_with(&one->config.bus, &other->config.bus);
 }
 
 static int check_no_rival(const struct task *task, const struct task *earlier, char *why)

@@ -10,13 +10,13 @@
 
 #include <linux/clk.h>
 #include <linux/gpio/consumer.h>
-#include <linux/gpio/machine.h>
 #include <linux/iopoll.h>
 #include <linux/of.h>
 #include <linux/of_address.h>
 #include <linux/of_platform.h>
 
 #include "bus_users.h"
+#include "driver/resources/lines.h"
 #include "support/support.h"
 
 #define DRIVER_NAME "offlet"
@@ -114,23 +114,6 @@ const char *rebind_chip_label(void)
 	return of_machine_is_compatible("brcm,bcm2711") ? "pinctrl-bcm2711" : "pinctrl-bcm2835";
 }
 
-/* The pin keeps its function. */
-static struct gpio_desc *request_pin(struct device *consumer, unsigned int pin)
-{
-	struct gpiod_lookup_table *table = memory_alloc(struct_size(table, table, 2));
-	struct gpio_desc *desc;
-
-	if (!table)
-		return ERR_PTR(-ENOMEM);
-	table->dev_id = dev_name(consumer);
-	table->table[0] = GPIO_LOOKUP(rebind_chip_label(), pin, DRIVER_NAME, 0);
-	gpiod_add_lookup_table(table);
-	desc = gpiod_get(consumer, DRIVER_NAME, GPIOD_ASIS);
-	gpiod_remove_lookup_table(table);
-	memory_free(table);
-	return desc;
-}
-
 /* A Pi lets a pin be both a controller's and someone's line, and the later request wins it. */
 static int claim_data_pins(struct binding *binding, char *why)
 {
@@ -144,7 +127,7 @@ static int claim_data_pins(struct binding *binding, char *why)
 
 		if (binding->data_pins[i])
 			continue;
-		desc = request_pin(&binding->device->dev, pin);
+		desc = lines_request_gpio(&binding->device->dev, rebind_chip_label(), pin, 0);
 		if (desc == ERR_PTR(-EBUSY))
 			return refuse(
 				why, HYPLET_CONTROLLER_REFUSED,

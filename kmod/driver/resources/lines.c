@@ -24,28 +24,34 @@ void lines_init(struct device *device)
 	consumer = device;
 }
 
-/* An output is requested with no bias, since gpiolib would keep it for a run that borrows the line.
- */
+struct gpio_desc *lines_request_gpio(struct device *device, const char *chip, unsigned int offset,
+				     unsigned long flags)
+{
+	struct gpiod_lookup_table *table = memory_alloc(struct_size(table, table, 2));
+	struct gpio_desc *desc;
+
+	if (!table)
+		return ERR_PTR(-ENOMEM);
+	table->dev_id = dev_name(device);
+	table->table[0] = GPIO_LOOKUP(chip, offset, "offlet", flags);
+	gpiod_add_lookup_table(table);
+	desc = gpiod_get(device, "offlet", GPIOD_ASIS);
+	gpiod_remove_lookup_table(table);
+	memory_free(table);
+	return desc;
+}
+
+/* An output gets no bias here, since gpiolib would keep it for a run that borrows the line. */
 static struct gpio_desc *request_line(const struct line *line)
 {
 	static const unsigned long biases[] = { [HYPLET_BIAS_UP] = GPIO_PULL_UP,
 						[HYPLET_BIAS_DOWN] = GPIO_PULL_DOWN,
 						[HYPLET_BIAS_NONE] = GPIO_PULL_DISABLE };
-	struct gpiod_lookup_table *table = memory_alloc(struct_size(table, table, 2));
 	const struct hyplet_pin *pin = line->pin;
 	unsigned long bias = line->role == LINE_OUTPUT ? 0 : biases[pin->bias];
-	struct gpio_desc *desc;
 
-	if (!table)
-		return ERR_PTR(-ENOMEM);
-	table->dev_id = dev_name(consumer);
-	table->table[0] = GPIO_LOOKUP(pin->chip, pin->offset, "offlet",
-				      bias | (pin->active_low ? GPIO_ACTIVE_LOW : 0));
-	gpiod_add_lookup_table(table);
-	desc = gpiod_get(consumer, "offlet", GPIOD_ASIS);
-	gpiod_remove_lookup_table(table);
-	memory_free(table);
-	return desc;
+	return lines_request_gpio(consumer, pin->chip, pin->offset,
+				  bias | (pin->active_low ? GPIO_ACTIVE_LOW : 0));
 }
 
 static void release_line(struct line *line)
@@ -94,7 +100,7 @@ static struct line *find_read_back(struct lines *lines, const struct hyplet_pin 
 
 static bool are_on_one_bus(const struct hyplet_config *one, const struct hyplet_config *other)
 {
-	return one->bus.first_sharer && one->bus.first_sharer == other->bus.first_sharer &&
+	return bus_is_shared_with(&one->bus, &other->bus) &&
 	       one->bus.protocol == other->bus.protocol;
 }
 

@@ -30,6 +30,10 @@ struct lines {
 /* @consumer is the device in whose name lines are requested. */
 void lines_init(struct device *consumer);
 
+/* Request one line in the name of @device, and leave its direction and function as they are. */
+struct gpio_desc *lines_request_gpio(struct device *device, const char *chip, unsigned int offset,
+				     unsigned long flags);
+
 /* The lines of each part of a circuit, or of one task */
 struct lines_list {
 	unsigned int count;

@@ -135,13 +135,10 @@ bool transfer_warm(struct job *job)
 	return false;
 }
 
-/* The cycle has no value. */
+/* The cycle has no value. The 0 is its hyplet's ARG_RECEIVED. */
 static unsigned int report_only(struct job *job, enum hyplet_reading status)
 {
-	job->io.row[READING_STATUS] = job->io.args[ARG_STATUS] = status;
-	job->io.args[ARG_RECEIVED] = 0;
-	job->io.nulls = ~(1ULL << READING_STATUS);
-	return OFFLET_ROW;
+	return offlet_reading(&job->io, status, 0);
 }
 
 /* The device may have lost its power meanwhile, so it gets its `setup` again. */

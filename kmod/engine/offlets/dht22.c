@@ -38,8 +38,8 @@ enum output { DATA };
 enum setting { MODEL, ALLOW_SHORT_PERIOD };
 enum model { DHT22, DHT11 };
 
-/* The hyplet's arguments are the same. */
-enum column { COLUMN_HUMIDITY = READING_STATUS + 1, COLUMN_TEMPERATURE };
+/* The hyplet's arguments are the same. The humidity stands where other sensors have a time. */
+enum column { COLUMN_HUMIDITY = READING_NS, COLUMN_TEMPERATURE };
 
 enum step {
 	PULLED, /* the start has just begun */
@@ -85,11 +85,8 @@ static unsigned int wait_in_step(struct offlet_io *io, enum step step)
 static unsigned int report(struct offlet_io *io, enum hyplet_reading status, long humidity_tenths,
 			   long temperature_tenths)
 {
-	io->row[READING_STATUS] = io->args[READING_STATUS] = status;
-	io->row[COLUMN_HUMIDITY] = io->args[COLUMN_HUMIDITY] = 100 * humidity_tenths;
 	io->row[COLUMN_TEMPERATURE] = io->args[COLUMN_TEMPERATURE] = 100 * temperature_tenths;
-	io->nulls = status == HYPLET_READING_OK ? 0 : ~(1ULL << READING_STATUS);
-	return OFFLET_ROW;
+	return offlet_reading(io, status, 100 * humidity_tenths);
 }
 
 static unsigned int report_failure(struct offlet_io *io, enum hyplet_reading status)

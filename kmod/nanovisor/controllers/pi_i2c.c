@@ -122,15 +122,15 @@ static u64 abort_for(struct job *job, enum hyplet_reading result)
 	return give_up(job, result);
 }
 
-/* The status, which was read after the time @now, has nothing new. */
-static u64 wait_or_abort(struct job *job, u64 now, enum hyplet_reading result)
+/* For these two, the status was read after the time @now, and has nothing new. */
+static bool has_waited_too_long(const struct transfer *transfer, u64 now)
 {
-	struct transfer *transfer = &job->transfer;
-	u64 waited = now - transfer->since, patience = pi_bus_patience(transfer);
+	return now - transfer->since > pi_bus_patience(transfer) + transfer->timeout;
+}
 
-	if (waited > patience + transfer->timeout)
-		return abort_for(job, result);
-	transfer->is_stalled = waited > patience;
+static u64 wait_on(struct transfer *transfer, u64 now)
+{
+	transfer->is_stalled = now - transfer->since > pi_bus_patience(transfer);
 	return transfer->half_clock;
 }
 
@@ -141,8 +141,8 @@ static u64 await_idle(struct job *job, u64 now)
 	const struct pi_bus *bus = transfer->controller;
 	bool is_active = pi_i2c_is_active(bus->registers);
 
-	if (is_active && now - transfer->since <= pi_bus_patience(transfer) + transfer->timeout)
-		return wait_or_abort(job, now, HYPLET_READING_BUS_STUCK);
+	if (is_active && !has_waited_too_long(transfer, now))
+		return wait_on(transfer, now);
 	pi_i2c_reset(bus->registers);
 	if (is_active)
 		return give_up(job, HYPLET_READING_BUS_STUCK);
@@ -281,7 +281,9 @@ static u64 follow_block(struct job *job, u64 now, bool (*try_to_go_on)(struct jo
 		return abort_for(job, HYPLET_READING_NO_ACK);
 	if (try_to_go_on(job, status))
 		return 0;
-	return wait_or_abort(job, now, HYPLET_READING_TIMEOUT);
+	if (has_waited_too_long(&job->transfer, now))
+		return abort_for(job, HYPLET_READING_TIMEOUT);
+	return wait_on(&job->transfer, now);
 }
 
 static u64 take_step(struct job *job)

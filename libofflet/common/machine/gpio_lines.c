@@ -116,18 +116,18 @@ int gpio_line_check_free(const struct gpio_line *line, const char *name, const c
 		    line->consumer);
 }
 
-int gpio_pin_resolve(struct hyplet_pin *pin, const struct hyplet_config *task, bool trust)
+/* This also fills in @machine and the line's @driver. */
+static int resolve_pin(struct hyplet_pin *pin, const struct hyplet_config *task, bool trust,
+		       struct machine *machine, struct gpio_driver *driver)
 {
 	struct gpio_line line, by_label;
 	char labelled[HYPLET_NAME_SIZE + 16];
-	struct gpio_driver driver;
-	struct machine machine;
 	int err = gpio_line_find(pin->chip, &line);
 
 	if (err)
 		return err;
-	machine_read(&machine, "");
-	if (!bus_controller_frees_line(&task->bus, &machine, &line))
+	machine_read(machine, "");
+	if (!bus_controller_frees_line(&task->bus, machine, &line))
 		err = gpio_line_check_free(&line, pin->chip, task->name);
 	if (err)
 		return err;
@@ -139,14 +139,54 @@ int gpio_pin_resolve(struct hyplet_pin *pin, const struct hyplet_config *task, b
 			"two GPIO chips have the label %s; use a line of another chip, or `runtime: thread`",
 			line.label);
 
-	gpio_driver_of(&driver, &machine, line.device);
-	if (!driver.safe && !trust)
+	gpio_driver_of(driver, machine, line.device);
+	if (!driver->safe && !trust)
 		return fail(
 			-EOPNOTSUPP,
 			"line %s has the driver %s, which %s; use `runtime: thread`, or read docs/boards.md on `trust_gpio_driver`",
-			pin->chip, driver.name, driver.note);
+			pin->chip, driver->name, driver->note);
 	COPY_TEXT(pin->chip, line.label);
 	pin->offset = line.offset;
-	pin->cost_ns = driver.cost_ns;
+	pin->cost_ns = driver->cost_ns;
+	return 0;
+}
+
+int gpio_pin_resolve(struct hyplet_pin *pin, const struct hyplet_config *task, bool trust)
+{
+	struct gpio_driver driver;
+	struct machine machine;
+
+	return resolve_pin(pin, task, trust, &machine, &driver);
+}
+
+static int refuse_open_drain(const char *line, const char *driver, const char *input_key)
+{
+	char cause[256], second_line[64] = "an input of the task";
+
+	COPY_TEXT(cause, failure());
+	if (input_key)
+		snprintf(second_line, sizeof(second_line), "'%s'", input_key);
+	return fail(
+		-EOPNOTSUPP,
+		"line %s can't be open-drain here: its driver, %s, %s; use two pins, with this one push-pull and pulling the wire low through a diode, and another that reads the wire as %s, or use `runtime: thread`",
+		line, driver, cause, second_line);
+}
+
+int gpio_pin_resolve_for_module(struct hyplet_pin *pin, const struct hyplet_config *task,
+				const char *input_key, bool trust)
+{
+	char name[sizeof(pin->chip)];
+	struct gpio_driver driver = {};
+	struct machine machine;
+	int cost_ns, err;
+
+	COPY_TEXT(name, pin->chip);
+	err = resolve_pin(pin, task, trust, &machine, &driver);
+	if (err || pin->drive != HYPLET_OPEN_DRAIN)
+		return err;
+	cost_ns = gpio_open_drain_cost_ns(&machine, driver.name, trust);
+	if (cost_ns < 0)
+		return refuse_open_drain(name, driver.name, input_key);
+	pin->cost_ns = cost_ns;
 	return 0;
 }

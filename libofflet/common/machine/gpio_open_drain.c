@@ -129,38 +129,3 @@ int gpio_open_drain_cost_ns(const struct machine *machine, const char *driver, b
 			code->prints_in);
 	return (int)code->cost_ns;
 }
-
-static int refuse_open_drain(const char *line, const char *driver, const char *input_key)
-{
-	char cause[256], second_line[64] = "an input of the task";
-
-	COPY_TEXT(cause, failure());
-	if (input_key)
-		snprintf(second_line, sizeof(second_line), "'%s'", input_key);
-	return fail(
-		-EOPNOTSUPP,
-		"line %s can't be open-drain here: its driver, %s, %s; use two pins, with this one push-pull and pulling the wire low through a diode, and another that reads the wire as %s, or use `runtime: thread`",
-		line, driver, cause, second_line);
-}
-
-int gpio_pin_check_drive(struct hyplet_pin *pin, const char *name, const char *input_key,
-			 bool trust)
-{
-	struct gpio_driver driver;
-	struct machine machine;
-	struct gpio_line line;
-	int cost_ns, err;
-
-	if (pin->drive != HYPLET_OPEN_DRAIN)
-		return 0;
-	err = gpio_line_find(name, &line);
-	if (err)
-		return err;
-	machine_read(&machine, "");
-	gpio_driver_of(&driver, &machine, line.device);
-	cost_ns = gpio_open_drain_cost_ns(&machine, driver.name, trust);
-	if (cost_ns < 0)
-		return refuse_open_drain(name, driver.name, input_key);
-	pin->cost_ns = cost_ns;
-	return 0;
-}

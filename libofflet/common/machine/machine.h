@@ -93,10 +93,10 @@ int gpio_pin_resolve(struct hyplet_pin *pin, const struct hyplet_config *task, b
 int gpio_open_drain_cost_ns(const struct machine *machine, const char *driver, bool trust);
 
 /*
- * For the module, after gpio_pin_resolve(): give an open-drain output on the line @name its cost,
- * or refuse it. @input_key, if not NULL, is the key by which a second pin could read its wire.
+ * As gpio_pin_resolve(), and then give an open-drain output its cost in the module, or refuse it.
+ * @input_key, if not NULL, is the key by which a second pin could read its wire.
  */
-int gpio_pin_check_drive(struct hyplet_pin *pin, const char *name, const char *input_key,
-			 bool trust);
+int gpio_pin_resolve_for_module(struct hyplet_pin *pin, const struct hyplet_config *task,
+				const char *input_key, bool trust);
 
 #endif

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Reads a bus's `fields`, which say where values lie among its bytes. */
-#include <math.h>
-
 #include "reader.h"
 #include "common/util/quantities.h"
 
@@ -28,13 +26,8 @@ static void read_real(struct reader *reader, const struct key *key, const struct
 			     key->name, text);
 		return;
 	}
-	if (!text || !value_parsed(reader, value, parse_real(text, &number)))
-		return;
-	if (isfinite(number))
+	if (text && value_parsed(reader, value, parse_real(text, &number)))
 		*(__u64 *)((char *)base + key->field.offset) = double_to_bits(number);
-	else
-		reader_error(reader, value->at, "'%s' can't be %s; give a finite number", key->name,
-			     text);
 }
 
 static void read_from(struct reader *reader, const struct key *key, const struct node *value,
@@ -184,8 +177,7 @@ static bool read_field(struct reader *reader, const struct node *name, const str
 	draft->field.scale = double_to_bits(1);
 	if (!read_name(reader, name, keys, draft->field.name))
 		return false;
-	if (!strcmp(name->text, "time_ns") || !strcmp(name->text, "seq") ||
-	    !strcasecmp(name->text, "status"))
+	if (is_in_every_row(name->text) || !strcasecmp(name->text, "status"))
 		reader_error(reader, name->at, "every row already has a '%s'; use another name",
 			     name->text);
 	read_map(reader, field_keys, keys, "a field", draft);

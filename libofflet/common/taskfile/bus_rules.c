@@ -192,7 +192,7 @@ static void check_messages(struct reader *reader)
 		reader_error(reader, reader->task->type_at,
 			     "the %s offlet has nothing to transfer; add 'send', 'receive' or both",
 			     reader->config->offlet);
-	if (bus->settle_ns && !bus->setup_count && !value_of(reader, "setup"))
+	if (bus->settle_ns && !value_of(reader, "setup"))
 		reader_error(
 			reader, value_of(reader, "settle")->at,
 			"'settle' is the wait after 'setup', and there is none; add one, or remove 'settle'");

@@ -126,6 +126,9 @@ void read_offlet_line(struct reader *reader, const struct key *key, const struct
 void read_named_lines(struct reader *reader, const struct key *key, const struct node *value);
 void place_lines(struct reader *reader);
 
+/* Whether a column of that name would clash with those that start each row */
+bool is_in_every_row(const char *name);
+
 /* two_way_lines.c. The first comes before @line's own keys are read, and the second after all. */
 void set_two_way_defaults(struct reader *reader, struct draft_line *line);
 void add_read_backs(struct reader *reader);

@@ -47,6 +47,11 @@ void read_offlet_line(struct reader *reader, const struct key *key, const struct
 	add_line(reader, key, key->name, value);
 }
 
+bool is_in_every_row(const char *name)
+{
+	return !strcmp(name, "time_ns") || !strcmp(name, "seq");
+}
+
 void read_named_lines(struct reader *reader, const struct key *key, const struct node *value)
 {
 	char name[HYPLET_WORD_SIZE];
@@ -60,7 +65,7 @@ void read_named_lines(struct reader *reader, const struct key *key, const struct
 	for (size_t i = 0; i < value->count; i += 2) {
 		if (!read_name(reader, value->items[i], value->items[i + 1], name))
 			continue;
-		if (!strcmp(name, "time_ns") || !strcmp(name, "seq"))
+		if (is_in_every_row(name))
 			reader_error(reader, value->items[i]->at,
 				     "every row already has a '%s'; use another name", name);
 		add_line(reader, key, name, value->items[i + 1]);

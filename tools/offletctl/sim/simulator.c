@@ -291,13 +291,14 @@ void simulator_move_to_next_poll(struct engine *engine, u64 next_deadline_ns)
 	/* A plant isn't told of the subjects' edges, so it has to keep looking. */
 	u64 next_ns = is_plant ? sim.now_ns + SIM_POLL_EVERY_NS : next_useful_poll_ns();
 	u64 change_ns = sim.world->next_change_ns();
+	u64 edge_ns = is_plant ? JOB_NEVER : next_bus_edge_ns();
 
 	if (!is_plant && sim.now_ns >= sim.end_ns && end_waiting_subjects())
 		return;
 	if (sim.now_ns < sim.end_ns && next_ns > sim.end_ns)
 		next_ns = sim.end_ns;
-	if (!is_plant && next_ns > next_bus_edge_ns())
-		next_ns = next_bus_edge_ns();
+	if (next_ns > edge_ns)
+		next_ns = edge_ns;
 	if (next_ns > change_ns)
 		next_ns = change_ns;
 	if (next_ns > next_deadline_ns)

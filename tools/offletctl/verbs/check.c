@@ -37,16 +37,11 @@ static bool is_valid(const struct candidate *file)
 
 static int resolve_line(const struct taskfile *task, const struct task_line *line)
 {
-	bool trust = task->trust_gpio_driver;
-	int err;
-
 	/* Only the module calls a GPIO driver from outside Linux, so only it needs a vetted one. */
 	if (task->runtime != RUNTIME_OFFLINE)
 		return gpio_pin_resolve(line->pin, &task->config, true);
-	err = gpio_pin_resolve(line->pin, &task->config, trust);
-	if (err)
-		return err;
-	return gpio_pin_check_drive(line->pin, line->name, line->input_key, trust);
+	return gpio_pin_resolve_for_module(line->pin, &task->config, line->input_key,
+					   task->trust_gpio_driver);
 }
 
 static void resolve_lines(struct taskfile *task)

@@ -125,7 +125,6 @@ void thread_engine_run(int cpu)
 		run_to_end();
 	watchdog_stop();
 	/* After trouble, only jobs that have yet to write their safe_send are left. */
-	own.engine.running = NULL;
 	if (own.engine.count)
 		engine_run(&own.engine);
 
