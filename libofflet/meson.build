@@ -91,7 +91,7 @@ hyplet_runtime = static_library('offlet-hyplet', 'hyplet/print_stub.c', 'hyplet/
 
 in_library = bare_args + ['-DHYP_IN_LIBRARY']
 libofflet = shared_library('offlet',
-  'api/assignment.c', 'api/client.c', 'api/listener.c', 'api/hyplets.c', 'api/lock_wait.c',
+  'api/assignment.c', 'api/rpc_caller.c', 'api/listener.c', 'api/hyplets.c', 'api/lock_wait.c',
   'api/flush_prints.c', 'api/server.c', 'api/settings.c', 'api/walk.c',
   link_whole: [
     static_library('hyplet-side', 'hyplet/stubs.c', 'hyplet/next_stub.c', 'hyplet/dispatch.c',
@@ -105,7 +105,8 @@ libofflet = shared_library('offlet',
   link_depends: 'api/libofflet.map',
   version: '1.0.0', install: true)
 
-install_headers('include/offlet/hyplet.h', 'include/offlet/offlet.h', subdir: 'offlet')
+install_headers('include/offlet/client.h', 'include/offlet/hyplet.h', 'include/offlet/offlet.h',
+  subdir: 'offlet')
 install_headers('../kmod/include/offlet.h', '../kmod/include/freestanding.h', subdir: 'offlet/kernel')
 
 # Bound to itself, so that a hyplet's own step() is never libc's.

@@ -138,7 +138,7 @@ def test_includes_point_down_the_layers():
     ("path", "header"),
     [
         ("kmod/engine/engine.c", "kmod/driver/task.h"),
-        ("libofflet/api/client.c", "libofflet/common/taskfile/taskfile.h"),
+        ("libofflet/api/rpc_caller.c", "libofflet/common/taskfile/taskfile.h"),
         ("libofflet/hyplet/lock.c", "libofflet/common/util/util.h"),
         ("offletd/main.c", "libofflet/common/loader/loaded.h"),
     ],

@@ -2,7 +2,7 @@
 /* hypRPC. The argument is "same" or "held": where the server's functions run. */
 #include <sys/mman.h>
 
-#include "api/client.h"
+#include "api/rpc_caller.h"
 #include "check.h"
 
 #define CLIENTS 3

@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
-#include "client.h"
+#include "rpc_caller.h"
 #include "include/freestanding.h"
 #include "rendezvous.h"
 

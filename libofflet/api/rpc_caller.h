@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Inside a hypRPC client. A test includes this, to stop half-way through a call. */
-#ifndef API_CLIENT_H
-#define API_CLIENT_H
+#ifndef API_RPC_CALLER_H
+#define API_RPC_CALLER_H
 
 #include <sys/types.h>
 
