@@ -43,6 +43,7 @@ PACKAGES = [
     "libyaml-0-2",
     "libdw1t64",
     "libjansson4",
+    "libcsv3",
     "libsodium23",
     "libsmartcols1",
     "libstdc++6",

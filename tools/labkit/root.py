@@ -30,6 +30,7 @@ LIBRARIES = [
     "libkmod-dev",
     "libsmartcols-dev",
     "libjansson-dev",
+    "libcsv-dev",
     "libsodium-dev",
 ]
 TOOLS = [
