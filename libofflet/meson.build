@@ -43,7 +43,8 @@ parts = {
   'hypfile': [
     files('common/hypfile/allowed.c', 'common/hypfile/analyser.c', 'common/hypfile/complaints.c',
       'common/hypfile/declarations.c', 'common/hypfile/elf_file.c', 'common/hypfile/hypfile.c',
-      'common/hypfile/isa/arm64.c', 'common/hypfile/limits.c', 'common/hypfile/signature.c'),
+      'common/hypfile/isa/arm64.c', 'common/hypfile/limits.c',
+      'common/hypfile/optional_lines.c', 'common/hypfile/signature.c'),
     ['util'], ['libelf', 'libsodium']],
   'loader': [
     files('common/loader/loaded.c', 'common/loader/place.c', 'common/loader/regions.c', 'common/loader/session.c'),

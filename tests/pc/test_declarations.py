@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from harness import pc
+from test_simulate import capture
 
 HEADER = "#include <offlet/hyplet.h>\n"
 STEP = "long step(void) { return 0; }\n"
@@ -85,3 +86,60 @@ def test_declarations_outlast_the_linkers_garbage_collection(compiler, flags):
     )
     out = pc("offletctl simulate task.yaml --for 1ms --format csv").out
     assert out == "time_ns,seq,level,idle\n0,0,7,0\n"
+
+
+PAIR = "HYP_OPTIONAL_OUTPUT(clock); HYP_OPTIONAL_INPUT(answer); HYP_GOES_WITH(answer, clock);"
+
+
+def wire_pair(lines, status=0):
+    Path("own.c").write_text(
+        f"{HEADER}{PAIR} HYP_VALUE(long, masks);\n"
+        "long step(void) { masks = 10 * clock + answer; return 0; }\n"
+    )
+    pc("hyplet-cc -o own.so own.c")
+    Path("task.yaml").write_text(
+        f"rate: 1kHz\nofflet: {{type: poller, {lines}}}\nhyplet: ./own.so\n"
+    )
+    Path("in.vcd").write_text(capture(["C"], [(0, 0, 0)], 1000))
+    return pc("offletctl simulate task.yaml --input in.vcd --json", status)
+
+
+@pytest.mark.parametrize(
+    ("lines", "masks"),
+    [
+        ("outputs: {busy: A}", 0),
+        ("outputs: {busy: A, clock: B}, inputs: {answer: C}", 21),
+    ],
+)
+def test_optional_lines_have_masks_only_if_wired(lines, masks):
+    assert wire_pair(lines).json["values"] == {"masks": masks}
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause", "remedy"),
+    [
+        ("outputs: {clock: A}", "'clock' is wired without 'answer'", "to the poller's inputs"),
+        ("inputs: {answer: A}", "'answer' is wired without 'clock'", "to the poller's outputs"),
+        ("outputs: {clok: A}, inputs: {answer: B}", "no output 'clok'", "did you mean 'clock'?"),
+    ],
+)
+def test_half_of_a_pair_is_refused(lines, cause, remedy):
+    err = wire_pair(lines, status=1).err
+    assert cause in err and remedy in err and err.count("task.yaml:") == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "message"),
+    [
+        (
+            "HYP_OUTPUT(out); HYP_OPTIONAL_INPUT(a); HYP_GOES_WITH(a, out);",
+            "",
+            "'out' is not optional",
+        ),
+        ("HYP_OPTIONAL_OUTPUT(out); HYP_GOES_WITH(b, out);", "", "'b' is not optional"),
+        (PAIR, "HYP_OPTIONAL_OUTPUT(out); HYP_GOES_WITH(answer, out);", "goes with two lines"),
+    ],
+)
+def test_a_pair_that_makes_no_sense_is_refused(first, second, message):
+    build(first, second)
+    assert message in pc("offletctl check task.yaml", 1).err

@@ -95,6 +95,7 @@ static bool may_ask(const struct hyp_declaration *is)
 int hypfile_read_declarations(struct hypfile *file)
 {
 	struct hypfile_limits limits = {};
+	struct hypfile_pairs pairs = {};
 	bool asks = false;
 	GElf_Shdr header;
 
@@ -114,7 +115,9 @@ int hypfile_read_declarations(struct hypfile *file)
 		if (err)
 			return err;
 		asks |= may_ask(&is);
-		if (is.kind >= HYP_KIND_BUDGET)
+		if (is.kind == HYP_KIND_FOLLOWER || is.kind == HYP_KIND_LEADER)
+			err = hypfile_add_half_of_pair(file, &pairs, &is);
+		else if (is.kind >= HYP_KIND_BUDGET)
 			err = hypfile_add_limit(file, &limits, &is);
 		else if (is.kind != HYP_KIND_STAMP)
 			err = add_variable(file, &is, header.sh_addr + at);
@@ -123,6 +126,8 @@ int hypfile_read_declarations(struct hypfile *file)
 	}
 	qsort(file->declared, file->count, sizeof(file->declared[0]), by_source_order);
 	file->never_asks = !asks;
+	if (hypfile_apply_pairs(file, &pairs))
+		return -ENOEXEC;
 	return hypfile_apply_ranges(file, &limits);
 }
 
@@ -148,37 +153,8 @@ void hypfile_list(const struct hypfile *file, enum hyp_kind kind, struct hyplet_
 			list->at[list->count++] = hypfile_variable(&file->declared[i]);
 }
 
-static bool declares_input(const struct hypfile *file, const char *name)
-{
-	for (const struct declared *at = file->declared; at < file->declared + file->count; at++)
-		if (at->is.kind == HYP_KIND_INPUT && !strcasecmp(at->is.name, name))
-			return true;
-	return false;
-}
-
-/* Otherwise a slip of the keyboard would leave a machine without its limit switch, in silence. */
-static void check_not_misspelt(const struct hypfile *file, const char *name,
-			       struct hypfile_request *request)
-{
-	const struct hyplet_config *config = request->config;
-
-	/* Any one letter is near to any other. */
-	if (strlen(name) < 2)
-		return;
-	for (__u32 i = 0; i < config->input_count; i++) {
-		struct suggestion near = { .typed = config->inputs[i].name };
-
-		suggest(&near, name);
-		if (near.best && !declares_input(file, near.typed))
-			hypfile_complain_of_file(request,
-						 "the hyplet has no input '%s'; did you mean '%s'?",
-						 near.typed, name);
-	}
-}
-
 /* A line's variable is a mask, with the bit that the line has in the word of inputs or outputs. */
-static void bind_line(const struct hypfile *file, struct declared *declared,
-		      struct hypfile_request *request)
+static void bind_line(struct declared *declared, struct hypfile_request *request)
 {
 	const struct hyplet_config *config = request->config;
 	bool is_output = declared->is.kind == HYP_KIND_OUTPUT;
@@ -189,11 +165,7 @@ static void bind_line(const struct hypfile *file, struct declared *declared,
 	for (__u32 i = 0; i < count; i++)
 		if (!strcasecmp(pins[i].name, declared->is.name))
 			declared->bits = 1ULL << i;
-	if (declared->bits)
-		return;
-	if (declared->is.initial_long == HYP_LINE_IS_OPTIONAL)
-		check_not_misspelt(file, declared->is.name, request);
-	else
+	if (!declared->bits && declared->is.initial_long != HYP_LINE_IS_OPTIONAL)
 		hypfile_complain_of_file(
 			request,
 			"the hyplet's %s '%s' is not wired; add it to a poller's %ss, as in '%s: GPIO5'",
@@ -277,10 +249,11 @@ void hypfile_bind_declarations(struct hypfile *file, struct hypfile_request *req
 {
 	for (struct declared *at = file->declared; at < file->declared + file->count; at++) {
 		if (at->is.kind == HYP_KIND_INPUT || at->is.kind == HYP_KIND_OUTPUT)
-			bind_line(file, at, request);
+			bind_line(at, request);
 		else if (at->is.kind == HYP_KIND_VALUE)
 			check_value_name(at, request);
 	}
+	hypfile_check_optional_lines(file, request);
 	for (size_t i = 0; i < request->param_count; i++)
 		bind_param(file, request, i);
 }

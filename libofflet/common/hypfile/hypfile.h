@@ -48,6 +48,7 @@ struct declared {
 	struct hyp_declaration is;
 	uint64_t offset; /* of the declaration, from where the file is loaded */
 	uint64_t bits; /* what the variable starts with in this task */
+	const struct declared *goes_with; /* the line that HYP_GOES_WITH() names, or NULL */
 
 	/* The rest is only for a parameter. The range is as in struct hyplet_variable. */
 	bool is_wired;
@@ -116,6 +117,21 @@ int hypfile_add_limit(struct hypfile *file, struct hypfile_limits *limits,
 
 /* Gives the parameters their ranges, once all declarations have been read. */
 int hypfile_apply_ranges(struct hypfile *file, const struct hypfile_limits *limits);
+
+/* optional_lines.c: takes in one of the two records of HYP_GOES_WITH(). */
+struct hypfile_pairs {
+	size_t count;
+	struct hyp_declaration halves[4 * HYPLET_MAX_VARIABLES];
+};
+
+int hypfile_add_half_of_pair(const struct hypfile *file, struct hypfile_pairs *pairs,
+			     const struct hyp_declaration *is);
+
+/* Fills in `goes_with`, once all declarations have been read and sorted. */
+int hypfile_apply_pairs(struct hypfile *file, const struct hypfile_pairs *pairs);
+
+/* Once the lines have their masks: complains of one that is misspelt, or lacks its partner. */
+void hypfile_check_optional_lines(const struct hypfile *file, struct hypfile_request *request);
 
 /* analyser.c: complains of each function of @file that couldn't run. */
 void hypfile_analyse(const struct hypfile *file, struct hypfile_request *request);

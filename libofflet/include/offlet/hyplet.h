@@ -48,6 +48,22 @@ extern "C" {
 	static long name; \
 	HYP_DECLARE(HYP_KIND_OUTPUT, long, name, 0)
 
+/** HYP_OPTIONAL_OUTPUT() - As HYP_OUTPUT(), but the file may leave it out. Its mask is then 0. */
+#define HYP_OPTIONAL_OUTPUT(name) \
+	static long name;         \
+	HYP_DECLARE(HYP_KIND_OUTPUT, long, name, HYP_LINE_IS_OPTIONAL)
+
+/**
+ * HYP_GOES_WITH() - The optional line @name belongs to the optional line @line.
+ *
+ * A task file must wire both or neither.
+ */
+#define HYP_GOES_WITH(name, line)                                              \
+	static struct hyp_declaration hyp_pair_of_##name[2] HYP_KEEP = {       \
+		{ HYP_ABI_OF_PAIRS, HYP_KIND_FOLLOWER, 0, 0, #name, 0, 0, 0 }, \
+		{ HYP_ABI_OF_PAIRS, HYP_KIND_LEADER, 0, 0, #line, 0, 0, 0 },   \
+	}
+
 /**
  * HYP_PARAM() - A long or a double that the task file or `offletctl set` may change.
  *
@@ -176,6 +192,7 @@ HYP_API void hyp_print_integers(const char *format, ...) __attribute__((format(p
 #define HYP_ABI_OF_LIMITS 2
 #define HYP_ABI_OF_PERIOD 2
 #define HYP_ABI_OF_BUSES 2
+#define HYP_ABI_OF_PAIRS 2
 #define HYP_ABI_NEWEST HYP_ABI_OF_LIMITS
 
 enum hyp_kind {
@@ -186,6 +203,8 @@ enum hyp_kind {
 	HYP_KIND_VALUE,
 	HYP_KIND_SERVICES,
 	/* From HYP_ABI_OF_LIMITS on */
+	HYP_KIND_FOLLOWER, /* the two halves of HYP_GOES_WITH(), always side by side */
+	HYP_KIND_LEADER,
 	HYP_KIND_BUDGET,
 	HYP_KIND_LEAST,
 	HYP_KIND_MOST
@@ -202,7 +221,7 @@ struct hyp_declaration {
 	double initial_double;
 };
 
-/* An input's initial value, if it is optional. An older offlet just insists on the line. */
+/* A line's initial value, if it is optional. An older offlet just insists on the line. */
 #define HYP_LINE_IS_OPTIONAL 1
 
 #define HYP_IS_DOUBLE_long 0
