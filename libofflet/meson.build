@@ -10,7 +10,7 @@ part_args = ['-DSTOCK_DIRECTORY="@0@"'.format(stock_dir), '-DLIBGPIOD_MAJOR=' + 
 parts = {
   'util': [
     files('common/util/member_key.c', 'common/util/params.c', 'common/util/quantities.c',
-      'common/util/remedy.c', 'common/util/text.c', 'common/util/util.c'),
+      'common/util/pass_descriptor.c', 'common/util/remedy.c', 'common/util/text.c', 'common/util/util.c'),
     [], []],
   'print': [files('common/print/print.c'), [], []],
   'task': [files('common/task/runtime.c', 'common/task/task_name.c'), ['util'], []],
@@ -38,8 +38,10 @@ parts = {
     ['bus', 'machine'], []],
   'report': [
     files('common/report/counters.c', 'common/report/lateness.c', 'common/report/reasons.c',
-      'common/report/circuit_report.c', 'common/report/report.c', 'common/report/saved.c'),
+      'common/report/circuit_report.c', 'common/report/feed_report.c',
+      'common/report/report.c', 'common/report/saved.c'),
     ['task', 'machine'], ['jansson']],
+  'feed': [files('common/feed/refusal.c', 'common/feed/sender.c'), ['bus', 'report'], []],
   'hypfile': [
     files('common/hypfile/allowed.c', 'common/hypfile/analyser.c', 'common/hypfile/complaints.c',
       'common/hypfile/declarations.c', 'common/hypfile/elf_file.c', 'common/hypfile/hypfile.c',
@@ -87,7 +89,7 @@ endforeach
 
 hyplet_runtime = static_library('offlet-hyplet', 'hyplet/print_stub.c', 'hyplet/period_stub.c',
   link_whole: static_library('stubs', 'hyplet/stubs.c', 'hyplet/next_stub.c', 'hyplet/bus_stubs.c',
-    'hyplet/compiler_routines.c', c_args: bare_args + integer_args, gnu_symbol_visibility: 'hidden', kwargs: bare),
+    'hyplet/take_stub.c', 'hyplet/compiler_routines.c', c_args: bare_args + integer_args, gnu_symbol_visibility: 'hidden', kwargs: bare),
   c_args: bare_args, gnu_symbol_visibility: 'hidden', install: true, kwargs: bare)
 
 in_library = bare_args + ['-DHYP_IN_LIBRARY']
@@ -96,12 +98,12 @@ libofflet = shared_library('offlet',
   'api/flush_prints.c', 'api/server.c', 'api/settings.c', 'api/walk.c',
   link_whole: [
     static_library('hyplet-side', 'hyplet/stubs.c', 'hyplet/next_stub.c', 'hyplet/dispatch.c',
-      'hyplet/bus_stubs.c', 'hyplet/lock.c', c_args: in_library + integer_args, kwargs: bare),
+      'hyplet/bus_stubs.c', 'hyplet/take_stub.c', 'hyplet/lock.c', c_args: in_library + integer_args, kwargs: bare),
     static_library('hyplet-doubles', 'hyplet/print_stub.c', 'hyplet/period_stub.c',
       c_args: in_library, kwargs: bare),
   ],
   c_args: ['-DHYP_NO_STAMP', cc.get_supported_arguments('-mno-outline-atomics')],
-  dependencies: [part['loader'], part['bus'], part['print'], part['report'], part['task']],
+  dependencies: [part['loader'], part['bus'], part['feed'], part['print'], part['report'], part['task']],
   link_args: ['-Wl,-z,now,-z,relro,--gc-sections,--version-script=' + meson.current_source_dir() / 'api/libofflet.map'],
   link_depends: 'api/libofflet.map',
   version: '1.0.0', install: true)

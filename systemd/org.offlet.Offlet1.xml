@@ -139,6 +139,9 @@
   <property name="LostSafeSends" type="t" access="read">
    <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
   </property>
+  <property name="Underruns" type="t" access="read">
+   <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
+  </property>
   <property name="Fault" type="a{sv}" access="read">
    <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
   </property>
@@ -146,6 +149,9 @@
    <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
   </property>
   <property name="Params" type="a{sv}" access="read">
+   <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
+  </property>
+  <property name="Feed" type="a{sv}" access="read">
    <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
   </property>
   <property name="LatenessNs" type="a{sv}" access="read">
@@ -161,6 +167,9 @@
   </method>
   <method name="Watch">
    <arg type="h" name="rings" direction="out"/>
+  </method>
+  <method name="OpenFeed">
+   <arg type="h" name="sender" direction="out"/>
   </method>
   <method name="Prints">
    <arg type="a(ts)" name="lines" direction="out"/>

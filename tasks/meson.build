@@ -10,7 +10,7 @@ hyplet = {
 
 # Those that need no floating point are built without it, so that they also suit interrupts.
 with_integers = ['nec', 'pulse', 'pwm', 'quadrature', 'stepper', 'watchdog']
-with_doubles = ['duty', 'latch', 'lowpass', 'mix', 'motor', 'pid', 'ramp']
+with_doubles = ['duty', 'latch', 'lowpass', 'mix', 'motor', 'pid', 'player', 'ramp']
 stock = with_integers + with_doubles
 foreach name : stock
   # With no errno to set, sqrt() is one instruction and not a call into libm.

@@ -130,6 +130,12 @@ static bool interrupt_is_valid(struct hyplet_interrupt *interrupt)
 	       interrupt->min_gap_ns <= HYPLET_MAX_PERIOD_NS;
 }
 
+static bool feed_is_valid(const struct hyplet_feed_config *feed)
+{
+	return feed->counts_underruns <= 1 && feed->repeats <= 1 &&
+	       feed->capacity <= HYPLET_MAX_FEED_ROWS;
+}
+
 static int config_check(struct hyplet_config *config, char *why)
 {
 	terminate(config->name);
@@ -146,6 +152,8 @@ static int config_check(struct hyplet_config *config, char *why)
 		return refuse(why, -EINVAL, "the task's period, budget or memory is out of range");
 	if (!lines_are_valid(config) || !interrupt_is_valid(&config->interrupt))
 		return refuse(why, -EINVAL, "the task's lines or interrupt are not valid");
+	if (!feed_is_valid(&config->feed))
+		return refuse(why, -EINVAL, "the task's feed is not valid");
 	if (!offlet_accepts(config))
 		return refuse(why, -EINVAL, "the %s offlet refuses these lines or settings",
 			      config->offlet);

@@ -99,6 +99,8 @@ static bool tick_task(struct task *task)
 {
 	task_make_safe_if_overdue(task);
 	task_follow_failed_circuit(task);
+	if (task->feed)
+		kept_feed_tend(task->feed);
 	return is_over(task) || sum_of_news(task) != READ_ONCE(task->last_sum_of_news);
 }
 

@@ -78,7 +78,22 @@ static int find_variables(struct job *job, struct hyplet_seal *seal, const struc
 	return find_words(image, &seal->params, job->params, seal->why);
 }
 
-int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image)
+/* Once this has succeeded, the task has the feed. */
+static int connect_feed(struct task *task, struct kept_feed *feed, struct image *image, char *why)
+{
+	u64 address;
+	int err = image_add_queue(image, feed->keeper.queue, kept_feed_size(feed), &address, why);
+
+	if (err)
+		return err;
+	feed_keeper_init(&feed->keeper, &task->shared->taker, address);
+	task->job.feed = &feed->keeper;
+	task->feed = feed;
+	return 0;
+}
+
+int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image,
+	      struct kept_feed *feed)
 {
 	int err;
 
@@ -88,6 +103,8 @@ int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image)
 	if (err)
 		return err;
 	err = image_finish(image, seal, task->shared, &task->job.call);
+	if (!err && feed)
+		err = connect_feed(task, feed, image, seal->why);
 	if (err)
 		return err;
 

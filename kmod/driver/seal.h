@@ -5,7 +5,8 @@
 
 #include "task.h"
 
-/* With hyplet_lock held. On success the task owns @image. */
-int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image);
+/* With hyplet_lock held. On success the task owns @image, and @feed if that is not NULL. */
+int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image,
+	      struct kept_feed *feed);
 
 #endif

@@ -84,6 +84,9 @@ void task_release_resources(struct task *task)
 		task->trigger->release(task);
 	image_free(task->image);
 	task->image = NULL;
+	kept_feed_put(task->feed);
+	task->feed = NULL;
+	task->job.feed = NULL;
 	if (task->outside_offlet)
 		module_put(task->outside_offlet->owner);
 	task->outside_offlet = NULL;

@@ -9,6 +9,7 @@
 #include "core.h"
 #include "engine/setup.h"
 #include "driver/resources/image.h"
+#include "driver/resources/kept_feed.h"
 #include "driver/resources/lines.h"
 #include "driver/resources/owner.h"
 #include "nanovisor/controllers/pi_bus.h"
@@ -55,6 +56,7 @@ struct task {
 	unsigned int slot; /* its bit in core->slots */
 	struct lines lines;
 	struct image *image;
+	struct kept_feed *feed; /* NULL if it has none */
 	struct owner owner;
 
 	struct mutex order_lock; /* for job.mail; it is taken before hyplet_lock */

@@ -199,6 +199,8 @@ static void record_end(struct task *head)
 		part->ended_ns = ktime_get_raw_ns();
 		WRITE_ONCE(part->state, failed ? HYPLET_FAILED : HYPLET_STOPPED);
 		owner_unbind(&part->owner);
+		if (part->feed)
+			kept_feed_close(part->feed, failed ? part->job.fault.reason : HYPLET_OK);
 		task_wake_readers(part);
 	}
 	notify_state_change();

@@ -52,6 +52,7 @@ struct job_mail {
 };
 
 struct engine;
+struct feed_keeper;
 struct part;
 
 /* A time is in ticks of the counter, unless its name ends in _ns. */
@@ -132,6 +133,7 @@ struct job {
 	u64 *params[HYPLET_MAX_VARIABLES];
 	struct debounce debounces[HYPLET_MAX_PINS];
 	struct transfer transfer;
+	struct feed_keeper *feed; /* NULL if it has none; the engine itself never looks at it */
 
 	struct hyplet_counters counters; /* but `cycles` is io.cycle */
 	struct hyplet_fault fault;

@@ -3,6 +3,7 @@
 
 #include "circuit.h"
 #include "costs.h"
+#include "feed_keeper.h"
 #include "offlets/builtin.h"
 #include "offlets/bus_time.h"
 #include "uapi/histogram.h"
@@ -248,6 +249,10 @@ void job_take_snapshot(const struct job *job, struct job_snapshot *snapshot)
 		snapshot->values.at[i].bits = READ_ONCE(*job->values[i]);
 	for (u64 i = 0; i < snapshot->params.count; i++)
 		snapshot->params.at[i].bits = READ_ONCE(*job->params[i]);
+	if (job->feed) {
+		feed_keeper_report(job->feed, &snapshot->feed);
+		snapshot->underruns = READ_ONCE(shared->taker.underruns);
+	}
 }
 
 void job_report(const struct job *job, const struct job_snapshot *snapshot,
@@ -261,6 +266,8 @@ void job_report(const struct job *job, const struct job_snapshot *snapshot,
 	status->started_ns = READ_ONCE(job->started_ns);
 	status->counters = job->counters;
 	status->counters.cycles = READ_ONCE(job->io.cycle);
+	status->counters.underruns = snapshot->underruns;
+	status->feed = snapshot->feed;
 	/* Pairs with the barrier in job_blame(). */
 	smp_rmb();
 	status->fault = job->fault;

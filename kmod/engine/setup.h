@@ -19,6 +19,8 @@ struct job_snapshot {
 	u64 lost; /* rows and prints that found their ring full */
 	struct hyplet_variables values; /* with no hyplet, the offlet's columns */
 	struct hyplet_variables params;
+	struct hyplet_feed_status feed;
+	u64 underruns;
 };
 
 /* The longest that one cycle of such a task can keep its core. */

@@ -137,6 +137,19 @@ struct hyplet_membership {
 #define HYPLET_HEAD_OFFLET "(record)" /* in brackets, since a module may offer a "record" */
 #define HYPLET_IS_IDLE_HEAD(config) (HYPLET_IS_HEAD(config) && !(config)->circuit.reads)
 
+/* At 20,000 rows a second this lasts for 1.6 s, which outlasts any ordinary stall of Linux. */
+#define HYPLET_DEFAULT_FEED_ROWS 32768U
+#define HYPLET_MAX_FEED_ROWS 65536U /* in the queue of a feed that doesn't repeat */
+#define HYPLET_MAX_LOOP_BYTES (16U << 20)
+
+/* It matters only if the task's hyplet has a feed. */
+struct hyplet_feed_config {
+	__u32 counts_underruns; /* and goes on, where otherwise the first would fail the task */
+	__u32 repeats; /* the rows that it is sealed with */
+	__u32 capacity; /* of its queue, in rows; 0 for the default */
+	__u32 unused;
+};
+
 struct hyplet_config {
 	char name[HYPLET_NAME_SIZE];
 	char description[HYPLET_TEXT_SIZE];
@@ -162,6 +175,7 @@ struct hyplet_config {
 	struct hyplet_pin inputs[HYPLET_MAX_PINS];
 	struct hyplet_pin outputs[HYPLET_MAX_PINS];
 	struct hyplet_bus bus;
+	struct hyplet_feed_config feed;
 };
 
 /* What a task reports */
@@ -187,6 +201,7 @@ enum hyplet_reason {
 	HYPLET_LINUX_GONE,
 	HYPLET_CIRCUIT_FAILED, /* another part of its circuit has the real reason */
 	HYPLET_BUS_ERROR,
+	HYPLET_UNDERRUN,
 	HYPLET_REASONS
 };
 
@@ -251,6 +266,37 @@ struct hyplet_variables {
 	struct hyplet_variable at[HYPLET_MAX_VARIABLES];
 };
 
+/* The columns of a feed, in the order in which the hyplet declares them */
+struct hyplet_columns {
+	__u64 count; /* 0 for a task with no feed */
+	struct hyplet_column {
+		char name[HYPLET_WORD_SIZE];
+		__u64 type; /* HYPLET_LONG or HYPLET_DOUBLE */
+	} at[HYPLET_MAX_VARIABLES];
+};
+
+enum hyplet_feed_state {
+	HYPLET_FEED_WAITING, /* for its first sender */
+	HYPLET_FEED_FILLING, /* it has a sender, and has not begun */
+	HYPLET_FEED_FLOWING,
+	HYPLET_FEED_FINISHED, /* its last rows may still be queued */
+	HYPLET_FEED_BROKEN, /* its sender left without finishing */
+	HYPLET_FEED_LOOPING,
+	HYPLET_FEED_STATES
+};
+
+#define HYPLET_NEVER_FLOWED (~0ULL)
+
+/* The numbers are of rows. */
+struct hyplet_feed_status {
+	__u64 state;
+	__u64 capacity;
+	__u64 queued;
+	__u64 least; /* from the latest feed's beginning to its finish, or HYPLET_NEVER_FLOWED */
+	__u64 taken;
+	struct hyplet_columns columns;
+};
+
 /* Each power of two has 2^HYPLET_BUCKET_BITS buckets, up to 2^40 ns. */
 #define HYPLET_BUCKET_BITS 7
 #define HYPLET_BUCKETS ((40 - HYPLET_BUCKET_BITS + 1) << HYPLET_BUCKET_BITS)
@@ -278,6 +324,7 @@ struct hyplet_counters {
 	__u64 over_budget;
 	__u64 extra_calls;
 	__u64 lost_safe_sends;
+	__u64 underruns;
 };
 
 struct hyplet_status {
@@ -295,6 +342,7 @@ struct hyplet_status {
 	struct hyplet_place place;
 	struct hyplet_variables values;
 	struct hyplet_variables params;
+	struct hyplet_feed_status feed;
 	struct hyplet_config config;
 	struct hyplet_stats lateness;
 };
@@ -336,6 +384,17 @@ struct hyplet_print {
 
 #define HYPLET_NO_FUNCTION (~0ULL)
 
+/* What hyp_take() keeps where no sender can reach it. feed_queue.h has the queue itself. */
+struct hyplet_taker {
+	__u64 queue; /* its address, or 0 for a task with no feed */
+	__u64 capacity;
+	__u64 column_count;
+	__u64 counts_underruns;
+	__u64 underruns;
+	__u64 lacked_row; /* the number, from 1, of the row that the latest underrun lacked */
+	__u64 addresses[HYPLET_MAX_VARIABLES]; /* of the columns' variables */
+};
+
 struct hyplet_shared {
 	__u64 now_ns; /* of the call in progress */
 	__u64 next_ns; /* when the hyplet wants one more call, or 0 */
@@ -358,6 +417,7 @@ struct hyplet_shared {
 	__u64 row_words[HYPLET_ROW_WORDS];
 	__u8 received[HYPLET_BUS_BYTES]; /* see hyp_received() and hyp_to_send() */
 	__u8 to_send[HYPLET_BUS_BYTES];
+	struct hyplet_taker taker;
 };
 
 /* Requests on /dev/hyplet, which is root's. A refusal is explained in `why`. */
@@ -419,6 +479,13 @@ struct hyplet_query {
 #define HYPLET_CREATE_CIRCUIT _IOWR(HYPLET_IOC, 0x4d, struct hyplet_create_circuit)
 #define HYPLET_SET_CIRCUIT _IOW(HYPLET_IOC, 0x4e, struct hyplet_set_circuit)
 
+/*
+ * This gives the descriptor of a feed's one sender, which maps its struct feed_queue. It fails with
+ * ENODATA if the task has no feed, and otherwise as feed_keeper_admit() does. It also works on a
+ * task's descriptor, which ignores the id.
+ */
+#define HYPLET_OPEN_FEED _IOW(HYPLET_IOC, 0x58, __u32)
+
 /* These two also work on a task's descriptor, which ignores the id. */
 #define HYPLET_STATUS _IOW(HYPLET_IOC, 0x54, struct hyplet_query)
 #define HYPLET_KEEP_OUTPUTS _IOW(HYPLET_IOC, 0x52, struct hyplet_keep)
@@ -437,6 +504,7 @@ enum hyplet_region_kind {
 	HYPLET_CONSTANTS, /* copied; read-only */
 	HYPLET_DATA, /* pinned, and shared with the process */
 	HYPLET_RINGS, /* the task's struct hyplet_shared */
+	HYPLET_QUEUE, /* its struct feed_queue, which the process needn't map */
 	HYPLET_REGION_KINDS
 };
 
@@ -456,6 +524,9 @@ struct hyplet_seal {
 	__u64 digest; /* of the hyplet's file, to notice a rebuild; 0 if it has none */
 	struct hyplet_variables values;
 	struct hyplet_variables params;
+	struct hyplet_columns columns;
+	__u64 loop; /* for a feed that repeats: a pointer to its rows */
+	__u64 loop_rows;
 	char why[HYPLET_WHY_SIZE];
 };
 

@@ -12,6 +12,7 @@
 #include "arch/processor.h"
 #include "conversion.h"
 #include "uapi/clock.h"
+#include "uapi/feed_queue.h"
 #include "uapi/ring.h"
 
 #define NO_LIMIT (-1)
@@ -25,6 +26,7 @@ static per_thread struct hyplet_shared *local_task;
 static per_thread long (*local_gettime)(void);
 
 static void (*local_make_room)(void);
+static void (*local_refill)(void);
 
 void services_run_locally(struct hyplet_shared *shared, long (*gettime)(void))
 {
@@ -35,6 +37,11 @@ void services_run_locally(struct hyplet_shared *shared, long (*gettime)(void))
 void services_make_room_with(void (*make_room)(void))
 {
 	local_make_room = make_room;
+}
+
+void services_refill_with(void (*refill)(void))
+{
+	local_refill = refill;
 }
 
 static noinline struct hyplet_shared *local_task_with_room(void)
@@ -205,6 +212,63 @@ static void service_wake(void)
 		wake_locally();
 }
 
+/* A dry spell is one underrun, however often the hyplet asks for the row that it lacks. */
+static noinline int count_underrun(struct hyplet_shared *shared, u64 lacked_row)
+{
+	struct hyplet_taker *taker = &shared->taker;
+
+	if (taker->lacked_row == lacked_row)
+		return 0;
+	WRITE_ONCE(taker->lacked_row, lacked_row);
+	WRITE_ONCE(taker->underruns, taker->underruns + 1);
+	return 0;
+}
+
+static __always_inline int take_from(struct hyplet_shared *shared)
+{
+	const struct hyplet_taker *taker = &shared->taker;
+	struct feed_queue *queue = (struct feed_queue *)taker->queue;
+	u64 released, taken, left, count = taker->column_count;
+	const u64 *row;
+
+	if (!queue)
+		return 0;
+	/* Pairs with the release in feed_queue_release(). */
+	released = smp_load_acquire(&queue->released);
+	taken = READ_ONCE(queue->taken);
+	left = released / 2 - taken;
+	if (!left)
+		return released & FEED_IS_FLOWING ? count_underrun(shared, taken + 1) : 0;
+
+	row = &queue->words[taken % taker->capacity * count];
+	/* This counts down, which saves an instruction for each column. */
+	do {
+		count--;
+		*(u64 *)taker->addresses[count] = row[count];
+	} while (count);
+	/* Pairs with the acquire in feed_queue_length(). */
+	smp_store_release(&queue->taken, taken + 1);
+	if (released & FEED_IS_FLOWING && left <= READ_ONCE(queue->least))
+		WRITE_ONCE(queue->least, left - 1);
+	return 1;
+}
+
+static noinline int take_locally(void)
+{
+	if (local_refill)
+		local_refill();
+	return local_task ? take_from(local_task) : 0;
+}
+
+static int service_take(void)
+{
+	struct hyplet_shared *shared = arch_calling_task();
+
+	if (shared)
+		return take_from(shared);
+	return take_locally();
+}
+
 /*
  * Copies @from and a terminator, without going past @last. Unless @most is negative, it copies no
  * more bytes than that. Returns where the next string goes.
@@ -293,4 +357,5 @@ const struct hyp_services hyp_own_services = {
 	.period = service_period,
 	.received = service_received,
 	.to_send = service_to_send,
+	.take = service_take,
 };

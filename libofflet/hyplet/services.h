@@ -30,6 +30,8 @@ struct hyp_services {
 	/* From HYP_ABI_OF_BUSES on */
 	const unsigned char *(*received)(void);
 	unsigned char *(*to_send)(void);
+	/* From HYP_ABI_OF_FEEDS on */
+	int (*take)(void);
 };
 
 /* A hyplet in a file of its own has this pointer, in stubs.c, and the loader sets it. */
@@ -62,5 +64,8 @@ void services_run_locally(struct hyplet_shared *shared, long (*gettime)(void));
 
 /* For a simulation, which can afford to wait: call @make_room before each row and each print. */
 void services_make_room_with(void (*make_room)(void));
+
+/* Likewise, call @refill before each hyp_take(). */
+void services_refill_with(void (*refill)(void));
 
 #endif

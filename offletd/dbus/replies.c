@@ -38,6 +38,8 @@ static const char *type_of(const json_t *value)
 		return "x";
 	if (json_is_real(value))
 		return "d";
+	if (json_is_object(value))
+		return "a{sv}";
 	if (json_is_array(value))
 		return "a(ttt)";
 	return "s";

@@ -5,6 +5,7 @@
 #include "service.h"
 #include "common/report/counters.h"
 #include "tasks/staged_set.h"
+#include "tasks/task_feed.h"
 
 HANDLER(report)
 {
@@ -91,6 +92,15 @@ HANDLER(watch)
 	if (err)
 		return reply_done(call, error, err);
 	return reply_descriptor(call, error, task_watch(data));
+}
+
+HANDLER(open_feed)
+{
+	int err = access_check(call);
+
+	if (err)
+		return reply_done(call, error, err);
+	return reply_descriptor(call, error, task_open_feed(data));
 }
 
 /* Ends @reply with the lines that are still kept, from number @first on, and sends it. */
@@ -233,6 +243,7 @@ static const sd_bus_vtable after_counters[] = {
 	MIRROR("Fault", "a{sv}"),
 	MIRROR("Values", "a{sv}"),
 	MIRROR("Params", "a{sv}"),
+	MIRROR("Feed", "a{sv}"),
 	MIRROR("LatenessNs", "a{sv}"),
 	SD_BUS_METHOD_WITH_ARGS("Report", SD_BUS_NO_ARGS, SD_BUS_RESULT("s", json), report,
 				ANY_CALLER),
@@ -241,6 +252,8 @@ static const sd_bus_vtable after_counters[] = {
 	SD_BUS_METHOD_WITH_ARGS("ResetStats", SD_BUS_NO_ARGS, SD_BUS_NO_RESULT, reset_stats,
 				ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("Watch", SD_BUS_NO_ARGS, SD_BUS_RESULT("h", rings), watch,
+				ANY_CALLER),
+	SD_BUS_METHOD_WITH_ARGS("OpenFeed", SD_BUS_NO_ARGS, SD_BUS_RESULT("h", sender), open_feed,
 				ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("Prints", SD_BUS_NO_ARGS, SD_BUS_RESULT("a(ts)", lines), prints,
 				ANY_CALLER),

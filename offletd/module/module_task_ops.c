@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The operations on a task that runs in hyplet.ko. Most are one request with the task's id. */
+#include "common/feed/refusal.h"
 #include "module.h"
 #include "tasks/tasks.h"
 
@@ -44,6 +45,16 @@ static int clear_stats(const struct task *task)
 static int watch(const struct task *task)
 {
 	return request_by_id(HYPLET_WATCH, task);
+}
+
+static int open_feed(const struct task *task)
+{
+	int fd, err = module_check(HYPLET_OPEN_FEED);
+
+	if (err)
+		return err;
+	fd = request_by_id(HYPLET_OPEN_FEED, task);
+	return fd < 0 ? feed_refusal(fd, task->name) : fd;
 }
 
 static int stop(const struct task *task)
@@ -109,6 +120,7 @@ const struct task_ops module_task_ops = {
 	.set_circuit = set_circuit,
 	.clear_stats = clear_stats,
 	.watch = watch,
+	.open_feed = open_feed,
 	.stop = stop,
 	.holds_outputs = holds_outputs,
 	.release_outputs = release_outputs,

@@ -3,8 +3,9 @@
  * What differs between a task in hyplet.ko and one in a thread of its own process. The functions of
  * tasks.c make the checks that are common to both, such as that the task runs, and then call these.
  *
- * Each part of a circuit is a task of its own here. status(), clear_stats() and watch() are called
- * for any part and concern that part alone. The others get the head, and act on the whole circuit.
+ * Each part of a circuit is a task of its own here. status(), clear_stats(), watch() and
+ * open_feed() are called for any part and concern that part alone. The others get the head, and act
+ * on the whole circuit.
  */
 #ifndef OFFLETD_TASK_OPS_H
 #define OFFLETD_TASK_OPS_H
@@ -28,6 +29,7 @@ struct task_ops {
 	int (*set_circuit)(const struct task *head, const struct hyplet_set_circuit *set);
 	int (*clear_stats)(const struct task *task);
 	int (*watch)(const struct task *task);
+	int (*open_feed)(const struct task *task); /* returns a sender's descriptor */
 	int (*stop)(const struct task *task);
 
 	/* These are for a task that has ended. @config is the one in the task's status. */

@@ -3,6 +3,8 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include "common/feed/refusal.h"
+#include "common/util/pass_descriptor.h"
 #include "threads.h"
 
 /* An order lasts twice as long as a real-time thread can starve the rest of its process. */
@@ -19,7 +21,8 @@ struct first_order {
 	struct hyplet_set set;
 };
 
-static int send_order(const struct thread *thread, const struct thread_order *order)
+/* @fd goes with the order, unless it is -1. */
+static int send_order(const struct thread *thread, const struct thread_order *order, int fd)
 {
 	const struct first_order first = { .verb = order->verb, .set = order->sets[0] };
 	const void *message = order;
@@ -29,7 +32,7 @@ static int send_order(const struct thread *thread, const struct thread_order *or
 		message = &first;
 		size = sizeof(first);
 	}
-	if (send(thread->link.socket, message, size, MSG_DONTWAIT | MSG_NOSIGNAL) < 0)
+	if (send_with_descriptor(thread->link.socket, message, size, fd) < 0)
 		return fail(-EIO, "the process of task %s doesn't listen: %m; stop the task",
 			    thread->parts[0].name);
 	return 0;
@@ -38,7 +41,7 @@ static int send_order(const struct thread *thread, const struct thread_order *or
 int thread_stop(struct thread *thread)
 {
 	struct pollfd hangup = { .fd = thread->link.socket, .events = POLLRDHUP };
-	int err = send_order(thread, &(struct thread_order){ .verb = THREAD_STOP });
+	int err = send_order(thread, &(struct thread_order){ .verb = THREAD_STOP }, -1);
 
 	/* Such a task gave the daemon no outputs, so only the task can make them safe. */
 	if (thread->link.protocol == THREAD_FIRST_PROTOCOL)
@@ -69,17 +72,19 @@ static int await_answer(const struct thread *thread, const struct thread_order *
 	}
 }
 
-static int give_order(const struct thread *thread, struct thread_order *order)
+static int give_order(const struct thread *thread, struct thread_order *order, int fd)
 {
 	int err;
 
 	order->expires_ns = clock_ns(CLOCK_MONOTONIC) + ORDER_LIFE_NS;
-	err = send_order(thread, order);
+	err = send_order(thread, order, fd);
 	if (err || thread->link.protocol == THREAD_FIRST_PROTOCOL)
 		return err;
 	err = await_answer(thread, order);
 	if (err == -ESRCH)
 		return fail(err, "task %s has just ended; start it again", thread->parts[0].name);
+	if (err && err != -ETIMEDOUT && order->verb == THREAD_OPEN_FEED)
+		return feed_refusal(err, thread->parts[order->part].name);
 	if (err)
 		return fail(
 			-EIO,
@@ -93,12 +98,30 @@ int thread_set(const struct thread *thread, const struct hyplet_set *sets)
 	struct thread_order order = { .verb = THREAD_SET };
 
 	memcpy(order.sets, sets, thread->part_count * sizeof(*sets));
-	return give_order(thread, &order);
+	return give_order(thread, &order, -1);
 }
 
 int thread_clear_stats(const struct thread *thread, size_t part)
 {
 	struct thread_order order = { .verb = THREAD_CLEAR_STATS, .part = part };
 
-	return give_order(thread, &order);
+	return give_order(thread, &order, -1);
+}
+
+int thread_open_feed(const struct thread *thread, size_t part)
+{
+	struct thread_order order = { .verb = THREAD_OPEN_FEED, .part = part };
+	auto_close int keepers_end = -1, senders_end = -1;
+	int ends[2], err;
+
+	if (thread->link.protocol == THREAD_FIRST_PROTOCOL)
+		return feed_refusal(-ENODATA, thread->parts[part].name);
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return fail(-EIO, "offletd can't make a socket: %m; restart it");
+	keepers_end = ends[0];
+	senders_end = ends[1];
+	err = give_order(thread, &order, keepers_end);
+	if (err)
+		return err;
+	return take_fd(&senders_end);
 }

@@ -72,6 +72,16 @@ static int watch(const struct task *task)
 	return take_fd(&fd);
 }
 
+static int open_feed(const struct task *task)
+{
+	const struct thread *thread = NULL;
+	int err = find_thread(task, &thread);
+
+	if (err)
+		return err;
+	return thread_open_feed(thread, task->part);
+}
+
 static int stop(const struct task *task)
 {
 	return thread_stop(task->thread);
@@ -95,6 +105,7 @@ const struct task_ops thread_task_ops = {
 	.set_circuit = set_circuit,
 	.clear_stats = clear_stats,
 	.watch = watch,
+	.open_feed = open_feed,
 	.stop = stop,
 	.holds_outputs = holds_outputs,
 	.release_outputs = release_outputs,

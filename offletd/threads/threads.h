@@ -71,6 +71,7 @@ void thread_free(struct thread *thread);
 int thread_stop(struct thread *thread);
 int thread_set(const struct thread *thread, const struct hyplet_set *sets); /* one for each part */
 int thread_clear_stats(const struct thread *thread, size_t part);
+int thread_open_feed(const struct thread *thread, size_t part); /* gives a sender's descriptor */
 
 /* thread_memory.c. The first returns how many parts the memory has, or an error. */
 int thread_memory_check(const struct thread_link *link);

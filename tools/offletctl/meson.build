@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 capture_sources = files('sim/capture.c', 'sim/capture_header.c', 'sim/capture_probe.c')
 ctl_include = include_directories('.')
-ctl_needs = [part['loader'], part['bus'], part['print'], part['report'], part['thread'],
+ctl_needs = [part['loader'], part['bus'], part['feed'], part['print'], part['report'], part['thread'],
   part['kernel_fitness'], part['taskfile'], dependency('smartcols')]
 local_sources = files('local/local_task.c', 'local/watchdog.c')
 
@@ -17,7 +17,7 @@ sim_include = include_directories('sim')
 sim_engine_sources = files('sim/sim_call.c', 'sim/simulator.c') + engine_ported_sources
 sim = static_library('sim',
   'sim/driven_line.c', 'sim/pin_recorder.c', 'sim/replay.c', 'sim/sim_file.c', 'sim/sim_lines.c',
-  'sim/simulation.c', 'sim/timetable.c',
+  'sim/sim_feed.c', 'sim/simulation.c', 'sim/timetable.c',
   capture_sources, sim_engine_sources,
   c_args: sim_renames,
   include_directories: [ctl_include, sim_include],
@@ -46,7 +46,7 @@ executable('offletctl',
   'verbs/hold_release.c', 'verbs/logs.c', 'verbs/reload.c', 'verbs/reset.c', 'verbs/restart.c',
   'verbs/run.c', 'verbs/set.c', 'verbs/simulate.c', 'verbs/start.c', 'verbs/stats.c',
   'verbs/status.c', 'verbs/stop_task.c', 'verbs/watch.c',
-  'local/local_circuit.c', local_sources, engine_sources,
+  'local/local_circuit.c', 'local/local_feed.c', local_sources, engine_sources,
   include_directories: [ctl_include, 'runners/thread'],
   link_with: sim,
   dependencies: ctl_needs,

@@ -12,6 +12,7 @@
 #include "driver/task_create.h"
 #include "driver/task_end.h"
 #include "driver/task_orders.h"
+#include "feed_descriptor.h"
 #include "request.h"
 #include "stop_file.h"
 #include "support/support.h"
@@ -141,6 +142,8 @@ static int quick_task_request(unsigned int command, void *argument)
 		return task_forget(task);
 	case HYPLET_WATCH:
 		return task_open_watcher(task);
+	case HYPLET_OPEN_FEED:
+		return feed_open_descriptor(task);
 	case HYPLET_KEEP_OUTPUTS:
 		task_keep_outputs(task, ((struct hyplet_keep *)argument)->keep);
 		return 0;
@@ -204,6 +207,7 @@ static long control_request(struct file *file, unsigned int command, void *argum
 		return stop_file_allow(*(u32 *)argument);
 	case HYPLET_FORGET:
 	case HYPLET_WATCH:
+	case HYPLET_OPEN_FEED:
 	case HYPLET_KEEP_OUTPUTS:
 		return quick_task_request(command, argument);
 	default:

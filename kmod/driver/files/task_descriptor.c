@@ -11,6 +11,7 @@
 #include "driver/seal.h"
 #include "driver/task_end.h"
 #include "driver/task_start.h"
+#include "feed_descriptor.h"
 #include "request.h"
 #include "rpc_client.h"
 #include "support/support.h"
@@ -23,6 +24,7 @@ struct handle {
 
 static int seal_hyplet(struct task *task, struct hyplet_seal *request)
 {
+	struct kept_feed *feed;
 	struct image *image;
 	int err;
 
@@ -37,10 +39,17 @@ static int seal_hyplet(struct task *task, struct hyplet_seal *request)
 	image = image_create(request, task->config.memory_limit);
 	if (IS_ERR(image))
 		return PTR_ERR(image);
-	scoped_guard(mutex, &hyplet_lock)
-		err = task_seal(task, request, image);
-	if (err)
+	feed = kept_feed_create(&task->config, request);
+	if (IS_ERR(feed)) {
 		image_free(image);
+		return PTR_ERR(feed);
+	}
+	scoped_guard(mutex, &hyplet_lock)
+		err = task_seal(task, request, image, feed);
+	if (err) {
+		image_free(image);
+		kept_feed_put(feed);
+	}
 	return err;
 }
 
@@ -122,6 +131,8 @@ static long handle_request(struct file *file, unsigned int command, void *argume
 		return record_fault_place(task, argument);
 	case HYPLET_INJECT:
 		return outlive_process(task);
+	case HYPLET_OPEN_FEED:
+		return feed_open_descriptor(task);
 	case HYPLET_ADMIT:
 		return rpc_client_open(task);
 	default:

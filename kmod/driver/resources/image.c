@@ -53,10 +53,10 @@ static int read_regions(struct image *image, struct hyplet_seal *seal, u64 limit
 							   .size = region.size,
 							   .kind = region.kind };
 		floor = region.start + region.size;
-		/* The rings are the module's own memory, so they don't count against the limit. */
+		/* The module's own memory doesn't count against the limit. */
 		if (region.kind == HYPLET_RINGS)
 			has_rings = true;
-		else
+		else if (region.kind != HYPLET_QUEUE)
 			total += region.size;
 	}
 	if (total > limit)
@@ -129,7 +129,7 @@ static int take_region(struct image *image, struct image_region *region, char *w
 						   [HYPLET_DATA] = ARCH_READ_WRITE };
 	int err;
 
-	if (region->kind == HYPLET_RINGS)
+	if (region->kind == HYPLET_RINGS || region->kind == HYPLET_QUEUE)
 		return 0;
 	region->pages = memory_alloc((region->size >> PAGE_SHIFT) * sizeof(*region->pages));
 	if (!region->pages)
@@ -218,21 +218,43 @@ static void add_warm_pages(struct port_call *call, const struct image_region *re
 	}
 }
 
+static int map_own_memory(struct image *image, const struct image_region *region, void *memory)
+{
+	for (u64 at = 0; at < region->size; at += PAGE_SIZE) {
+		int err = arch_space_map(&image->space, region->start + at,
+					 vmalloc_to_page(memory + at), ARCH_READ_WRITE);
+
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+int image_add_queue(struct image *image, void *queue, u64 size, u64 *address, char *why)
+{
+	for (u64 i = 0; i < image->region_count; i++) {
+		const struct image_region *region = &image->regions[i];
+
+		if (region->kind == HYPLET_QUEUE && region->size == size) {
+			*address = region->start;
+			return map_own_memory(image, region, queue);
+		}
+	}
+	return refuse(why, -EINVAL, "the hyplet's feed is not mapped");
+}
+
 int image_finish(struct image *image, const struct hyplet_seal *seal, struct hyplet_shared *shared,
 		 struct port_call *call)
 {
 	const struct image_region *text = find_region(image, seal->entry, HYPLET_TEXT);
 	const struct image_region *rings = image->regions;
+	int err;
 
 	while (rings->kind != HYPLET_RINGS)
 		rings++;
-	for (u64 at = 0; at < rings->size; at += PAGE_SIZE) {
-		int err = arch_space_map(&image->space, rings->start + at,
-					 vmalloc_to_page((void *)shared + at), ARCH_READ_WRITE);
-
-		if (err)
-			return err;
-	}
+	err = map_own_memory(image, rings, shared);
+	if (err)
+		return err;
 	arch_frame_init(&call->frame, &image->space, seal, rings->start);
 
 	/* The entry's text first, and then what follows it: its constants and data. */

@@ -24,9 +24,12 @@ struct image {
 /* Takes the calling process's pages, which may block for long: call it without hyplet_lock. */
 struct image *image_create(struct hyplet_seal *seal, u64 memory_limit);
 
-/* Add the rings and fill in @call. After this, nothing more can be mapped. */
+/* Add the rings and fill in @call. After this, only a queue can be mapped. */
 int image_finish(struct image *image, const struct hyplet_seal *seal, struct hyplet_shared *shared,
 		 struct port_call *call);
+
+/* Map a feed's @queue, which is of whole pages, in the region that the seal has left for it. */
+int image_add_queue(struct image *image, void *queue, u64 size, u64 *address, char *why);
 
 /* No core may be able to run it. */
 void image_free(struct image *image);

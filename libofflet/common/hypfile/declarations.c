@@ -44,9 +44,23 @@ static int check_name_is_new(const struct hypfile *file, const struct hyp_declar
 	return 0;
 }
 
+/* A feed file's header may be in any letter case, so case can't tell two columns apart. */
+static int check_column(const struct hypfile *file, const struct hyp_declaration *is)
+{
+	for (size_t i = 0; i < file->count; i++) {
+		const struct hyp_declaration *earlier = &file->declared[i].is;
+
+		if (earlier->kind == HYP_KIND_FEED && !strcasecmp(earlier->name, is->name))
+			return fail(-ENOTUNIQ,
+				    "%s declares the feed columns '%s' and '%s'; rename one",
+				    file->path, earlier->name, is->name);
+	}
+	return 0;
+}
+
 static int check_record(const struct hypfile *file, const struct hyp_declaration *is)
 {
-	enum hyp_kind last_kind = is->abi < HYP_ABI_OF_LIMITS ? HYP_KIND_SERVICES : HYP_KIND_MOST;
+	enum hyp_kind last_kind = is->abi < HYP_ABI_OF_LIMITS ? HYP_KIND_SERVICES : HYP_KIND_FEED;
 
 	if (is->abi > HYP_ABI_NEWEST)
 		return fail(
@@ -75,10 +89,12 @@ static int add_variable(struct hypfile *file, const struct hyp_declaration *is, 
 	if (!room)
 		return fail(
 			-E2BIG,
-			"%s declares too much; keep to 32 each of inputs, outputs, parameters and values",
+			"%s declares too much; keep to 32 each of inputs, outputs, parameters, values and feed columns",
 			file->path);
 	if (check_name_is_new(file, is))
 		return -ENOTUNIQ;
+	if (is->kind == HYP_KIND_FEED && check_column(file, is))
+		return -ENOEXEC;
 	file->declared[file->count++] =
 		(struct declared){ .is = *is, .offset = offset, .bits = initial_bits(is) };
 	return 0;
@@ -117,7 +133,7 @@ int hypfile_read_declarations(struct hypfile *file)
 		asks |= may_ask(&is);
 		if (is.kind == HYP_KIND_FOLLOWER || is.kind == HYP_KIND_LEADER)
 			err = hypfile_add_half_of_pair(file, &pairs, &is);
-		else if (is.kind >= HYP_KIND_BUDGET)
+		else if (is.kind >= HYP_KIND_BUDGET && is.kind <= HYP_KIND_MOST)
 			err = hypfile_add_limit(file, &limits, &is);
 		else if (is.kind != HYP_KIND_STAMP)
 			err = add_variable(file, &is, header.sh_addr + at);
@@ -151,6 +167,17 @@ void hypfile_list(const struct hypfile *file, enum hyp_kind kind, struct hyplet_
 	for (size_t i = 0; i < file->count; i++)
 		if (file->declared[i].is.kind == kind)
 			list->at[list->count++] = hypfile_variable(&file->declared[i]);
+}
+
+void hypfile_list_columns(const struct hypfile *file, struct hyplet_columns *columns)
+{
+	memset(columns, 0, sizeof(*columns));
+	for (const struct declared *at = file->declared; at < file->declared + file->count; at++) {
+		if (!hypfile_is_column(at))
+			continue;
+		COPY_TEXT(columns->at[columns->count].name, at->is.name);
+		columns->at[columns->count++].type = at->is.is_double ? HYPLET_DOUBLE : HYPLET_LONG;
+	}
 }
 
 /* A line's variable is a mask, with the bit that the line has in the word of inputs or outputs. */

@@ -43,7 +43,7 @@ struct hypfile_request {
 	size_t complaints_wanted; /* counts down; at 0 the analyser looks no further */
 };
 
-/* One input, output, parameter or value of the hyplet's, or its pointer to the services */
+/* One input, output, parameter, value or column of the hyplet's, or its pointer to the services */
 struct declared {
 	struct hyp_declaration is;
 	uint64_t offset; /* of the declaration, from where the file is loaded */
@@ -67,7 +67,7 @@ struct hypfile {
 	uint64_t budget_ns; /* from HYP_BUDGET(), or 0 */
 	bool never_asks; /* it certainly has no call of hyp_next() */
 	size_t count;
-	struct declared declared[4 * HYPLET_MAX_VARIABLES + 1]; /* in the order of the source */
+	struct declared declared[5 * HYPLET_MAX_VARIABLES + 1]; /* in the order of the source */
 };
 
 /*
@@ -105,6 +105,17 @@ struct hyplet_variable hypfile_variable(const struct declared *declared);
 
 /* Lists those of @kind, which is HYP_KIND_PARAM or HYP_KIND_VALUE, in the running task's order. */
 void hypfile_list(const struct hypfile *file, enum hyp_kind kind, struct hyplet_variables *list);
+
+/* Whether it is a column that the feed has in this task, since any line that it goes with is wired
+ */
+static inline bool hypfile_is_column(const struct declared *declared)
+{
+	return declared->is.kind == HYP_KIND_FEED &&
+	       (!declared->goes_with || declared->goes_with->bits);
+}
+
+/* The columns of its feed in this task. There are none if it has no feed. */
+void hypfile_list_columns(const struct hypfile *file, struct hyplet_columns *columns);
 
 /* limits.c: takes in one record of HYP_BUDGET(), or one of the two of HYP_RANGE(). */
 struct hypfile_limits {

@@ -32,7 +32,8 @@ static int apply_pair(struct hypfile *file, const char *follower_name, const cha
 	struct declared *follower = NULL, *leader = NULL;
 
 	for (struct declared *at = file->declared; at < file->declared + file->count; at++) {
-		if (is_optional_line(at) && !strcmp(at->is.name, follower_name))
+		if ((is_optional_line(at) || at->is.kind == HYP_KIND_FEED) &&
+		    !strcmp(at->is.name, follower_name))
 			follower = at;
 		if (is_optional_line(at) && !strcmp(at->is.name, leader_name))
 			leader = at;

@@ -61,6 +61,10 @@ static void fill_declared(struct loaded *loaded, const struct declared *declared
 	case HYP_KIND_VALUE:
 		list_variable(&loaded->values, declared, address);
 		break;
+	case HYP_KIND_FEED:
+		if (hypfile_is_column(declared))
+			loaded->column_addresses[loaded->columns.count++] = (uintptr_t)address;
+		break;
 	}
 }
 
@@ -100,6 +104,7 @@ int hyplet_load(const struct hypfile *file, struct loaded *loaded)
 				   .digest = hyplet_digest(file) };
 	for (size_t i = 0; i < file->count; i++)
 		fill_declared(loaded, &file->declared[i], map->l_addr);
+	hypfile_list_columns(file, &loaded->columns);
 	for (struct imports at = { file->elf }; imports_next(&at);)
 		if (at.symbol.st_shndx == SHN_UNDEF && is_libm_function(at.name))
 			loaded->libm = dlsym(dlopen("libm.so.6", RTLD_NOW), "sin");
@@ -111,4 +116,6 @@ void loaded_connect(const struct loaded *loaded, struct hyplet_shared *shared)
 	shared->value_count = loaded->values.count;
 	for (size_t i = 0; i < loaded->values.count; i++)
 		shared->value_addresses[i] = loaded->values.at[i].bits;
+	for (size_t i = 0; i < loaded->columns.count; i++)
+		shared->taker.addresses[i] = loaded->column_addresses[i];
 }

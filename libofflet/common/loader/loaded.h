@@ -11,6 +11,14 @@ struct loaded {
 	const void *libm; /* some function of it, if the hyplet uses any */
 	uint64_t digest; /* of the file that it came from */
 	struct hyplet_variables values, params; /* `bits` are addresses */
+	struct hyplet_columns columns; /* of its feed */
+	uint64_t column_addresses[HYPLET_MAX_VARIABLES];
+};
+
+/* The rows of a feed that repeats, laid out as common/feed/sender.h says */
+struct feed_loop {
+	uint64_t *words;
+	size_t rows;
 };
 
 /* A number that changes when the hyplet is rebuilt into other bytes */
@@ -19,7 +27,7 @@ uint64_t hyplet_digest(const struct hypfile *file);
 /* Runs the file's constructors, and gives its inputs, outputs and parameters their values. */
 int hyplet_load(const struct hypfile *file, struct loaded *loaded);
 
-/* Tell hyp_emit() where the values are. */
+/* Tell hyp_emit() where the values are, and hyp_take() where the columns are. */
 void loaded_connect(const struct loaded *loaded, struct hyplet_shared *shared);
 
 /* The function, file and line of an address in this process, as far as they are known. */

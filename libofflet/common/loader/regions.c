@@ -243,3 +243,16 @@ int regions_resolve(const struct ranges *ranges, const void *rings, struct hyple
 	}
 	return err;
 }
+
+int regions_insert(struct hyplet_region *regions, __u64 *count, const struct hyplet_region *region)
+{
+	__u64 place = *count;
+
+	if (*count == HYPLET_MAX_REGIONS)
+		return too_many_mappings();
+	for (; place && regions[place - 1].start > region->start; place--)
+		regions[place] = regions[place - 1];
+	regions[place] = *region;
+	++*count;
+	return 0;
+}

@@ -63,4 +63,7 @@ bool mappings_next(FILE *maps, struct mapping *mapping);
 int regions_resolve(const struct ranges *ranges, const void *rings, struct hyplet_region *regions,
 		    __u64 *count);
 
+/* Adds one that overlaps none of them, in its place in their order. */
+int regions_insert(struct hyplet_region *regions, __u64 *count, const struct hyplet_region *region);
+
 #endif

@@ -67,6 +67,18 @@ static int add_scratch(struct session *session, struct hyplet_seal *seal, struct
 	return ranges_add(ranges, (void *)seal->stack_bottom, seal->stack_top - seal->stack_bottom);
 }
 
+/* The module has the memory. This only keeps anything else of the hyplet's from lying there. */
+int session_place_queue(struct session *session, size_t size)
+{
+	size_t page = getpagesize(), whole_pages = (size + page - 1) / page * page;
+	void *start = mmap(NULL, whole_pages, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (start == MAP_FAILED)
+		return fail_memory();
+	session->queue = (struct hyplet_region){ (uintptr_t)start, whole_pages, HYPLET_QUEUE };
+	return 0;
+}
+
 int session_seal(struct session *session, struct hyplet_seal *seal, struct ranges *ranges)
 {
 	struct hyplet_region regions[HYPLET_MAX_REGIONS];
@@ -82,6 +94,11 @@ int session_seal(struct session *session, struct hyplet_seal *seal, struct range
 	err = regions_resolve(ranges, session->shared, regions, &seal->region_count);
 	if (err)
 		return err;
+	if (session->queue.size) {
+		err = regions_insert(regions, &seal->region_count, &session->queue);
+		if (err)
+			return err;
+	}
 	seal->regions = (uintptr_t)regions;
 	if (ioctl(session->fd, HYPLET_SEAL, seal))
 		err = fail_with_why("seal the hyplet", seal->why);
@@ -94,6 +111,13 @@ int session_start(struct session *session, struct hyplet_start *start)
 	if (ioctl(session->fd, HYPLET_START, start))
 		return fail_with_why("start the task", start->why);
 	return 0;
+}
+
+int session_open_feed(const struct session *session)
+{
+	int fd = ioctl(session->fd, HYPLET_OPEN_FEED, &(__u32){ 0 });
+
+	return fd < 0 ? -errno : fd;
 }
 
 int session_news(const struct session *session, struct hyplet_news *news)
@@ -147,5 +171,7 @@ void session_close(struct session *session)
 	close_p(&session->fd);
 	if (session->scratch)
 		munmap(session->scratch, SCRATCH_SIZE);
+	if (session->queue.size)
+		munmap((void *)session->queue.start, session->queue.size);
 	*session = (struct session){ .fd = -1 };
 }

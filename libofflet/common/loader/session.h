@@ -11,6 +11,7 @@ struct session {
 	int fd;
 	struct hyplet_shared *shared;
 	void *scratch; /* the stack, between its guards */
+	struct hyplet_region queue; /* where the hyplet is to see its feed; empty with none */
 };
 
 /* Takes over @fd, even if it fails. */
@@ -19,11 +20,17 @@ int session_open(struct session *session, int fd);
 /* Opens a member of the circuit whose head is @head. Closing it would kill the circuit. */
 int session_open_member(struct session *session, const struct session *head, uint32_t part);
 
+/* For a hyplet with a feed, before the seal: choose addresses for a queue of @size bytes. */
+int session_place_queue(struct session *session, size_t size);
+
 /* @seal has the entry, the variables and perhaps a stack. This adds the rest, to @ranges too. */
 int session_seal(struct session *session, struct hyplet_seal *seal, struct ranges *ranges);
 
 /* For a circuit, this is called on the head once every member is sealed. */
 int session_start(struct session *session, struct hyplet_start *start);
+
+/* Returns a sender's descriptor, or an error for feed_refusal(). */
+int session_open_feed(const struct session *session);
 
 /* Never blocks. Afterwards the descriptor polls readable only for later news. */
 int session_news(const struct session *session, struct hyplet_news *news);

@@ -140,6 +140,23 @@ static json_t *joined(const json_t *members, const char *key)
 	return all;
 }
 
+/* The feed that the circuit's own name stands for: that of the one member that takes a sender */
+static json_t *feed_of(const json_t *members)
+{
+	json_t *feed = NULL, *member;
+	size_t index;
+
+	json_array_foreach(members, index, member) {
+		if (!json_is_object(report_get(member, "feed")) ||
+		    !strcmp(report_string(member, "feed.state"), "looping"))
+			continue;
+		if (feed)
+			return json_null();
+		feed = report_get(member, "feed");
+	}
+	return feed ? json_incref(feed) : json_null();
+}
+
 json_t *report_circuit(const json_t *parts)
 {
 	static const char *const of_any[] = { "injected", "held_safe" };
@@ -157,6 +174,7 @@ json_t *report_circuit(const json_t *parts)
 	for (size_t i = 0; i < ARRAY_SIZE(of_params); i++)
 		json_object_set_new(circuit, of_params[i], joined(members, of_params[i]));
 	json_object_set_new(circuit, "lateness_ns", report_joint_lateness(members));
+	json_object_set_new(circuit, "feed", feed_of(members));
 	json_object_set_new(circuit, "record", record_of(head));
 	json_object_set_new(circuit, "tasks", members);
 	return circuit;

@@ -102,6 +102,13 @@ const struct counter report_counters[] = {
 		.metric = "lost_safe_sends_total",
 		.summary = SUMMARY_IF_ANY,
 	},
+	{
+		.name = "underruns",
+		.help = "Times that the feed ran dry before its sender had finished",
+		.offset = IN_STATUS(counters.underruns),
+		.metric = "underruns_total",
+		.summary = SUMMARY_IF_ANY,
+	},
 };
 
 const size_t report_counter_count = ARRAY_SIZE(report_counters);

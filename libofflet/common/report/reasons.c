@@ -33,6 +33,8 @@ static const struct {
 	[HYPLET_CIRCUIT_FAILED] = { "circuit", "another part of its circuit failed" },
 	[HYPLET_BUS_ERROR] = { "bus",
 			       "a device refused an access from its core (an SError); check that its GPIO chip or device is powered and clocked" },
+	[HYPLET_UNDERRUN] = { "underrun",
+			      "the feed ran dry before its sender had finished; see whether the sender died, met a bad row or is too slow, or give 'feed' the key 'underrun: count'" },
 };
 
 const char *reason_name(uint64_t reason)

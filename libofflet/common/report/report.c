@@ -238,6 +238,7 @@ json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
 	add_ranges_and_wires(report, &status->params);
 	json_object_set_new(report, "held_safe", json_boolean(status->held_safe));
 	json_object_set_new(report, "held_by", held_by(status));
+	json_object_set_new(report, "feed", report_feed(&status->feed));
 	add_definition(report, config);
 	json_object_set_new(report, "hyplet_digest",
 			    status->digest ? hexadecimal(status->digest) : json_null());

@@ -67,4 +67,7 @@ double report_number(const json_t *report, const char *path);
 /* Like json_string_value(), but anything that is not a string reads as "". */
 const char *report_string_value(const json_t *value);
 
+/* feed_report.c. It gives a JSON null for a task with no feed. */
+json_t *report_feed(const struct hyplet_feed_status *feed);
+
 #endif

@@ -43,11 +43,13 @@ struct thread_memory {
 	struct gpio_v2_line_values writes[LOCKER_MAX_OUTPUTS][2];
 } __attribute__((aligned(64 << 10)));
 
-enum thread_verb { THREAD_STOP, THREAD_SET, THREAD_CLEAR_STATS };
+/* THREAD_OPEN_FEED comes with a socket, whose other end is for the sender (common/feed/sender.c).
+ */
+enum thread_verb { THREAD_STOP, THREAD_SET, THREAD_CLEAR_STATS, THREAD_OPEN_FEED };
 
 struct thread_order {
 	__u64 verb;
-	__u64 part; /* for THREAD_CLEAR_STATS */
+	__u64 part; /* for THREAD_CLEAR_STATS and THREAD_OPEN_FEED */
 	struct hyplet_set sets[HYPLET_MAX_PARTS]; /* for THREAD_SET: one for each part */
 	/*
 	 * On CLOCK_MONOTONIC. The daemon then tells its caller that the order failed, so a frozen

@@ -14,10 +14,10 @@
  * A function returns a negative errno if it fails, and hyp_error() then has the cause and the
  * remedy. These errors mean the same everywhere:
  *
- *	-ESTALE		The run that was opened has ended. Close the handle, and open the task again.
- *	-EHOSTDOWN	The call needs the daemon offletd, which doesn't answer.
- *	-EOPNOTSUPP	The library, the daemon, the module or the task is of another version.
- *	-EINTR		A signal's handler ran during a wait for @timeout_ms. Nothing was lost.
+ *	-ESTALE		The run that was opened has ended. Close the handle, and open the task
+ *again. -EHOSTDOWN	The call needs the daemon offletd, which doesn't answer. -EOPNOTSUPP	The
+ *library, the daemon, the module or the task is of another version. -EINTR		A signal's
+ *handler ran during a wait for @timeout_ms. Nothing was lost.
  *
  * Threads may share a handle: one that waits for rows or for room in a feed holds up no other. A
  * forked child may only close it.
@@ -166,7 +166,8 @@ struct hyp_row {
 
 #define HYP_ROW_SIZE(columns) (sizeof(struct hyp_row) + (columns) * sizeof(union hyp_number))
 
-/** hyp_task_columns() - The name and type of each of a row's values. Anyone may ask, at any time. */
+/** hyp_task_columns() - The name and type of each of a row's values. Anyone may ask, at any time.
+ */
 int hyp_task_columns(struct hyp_task *task, struct hyp_variable *columns, size_t room);
 
 /**
@@ -193,7 +194,8 @@ int hyp_task_read_rows(struct hyp_task *task, void *rows, size_t size, int timeo
  */
 int hyp_task_next_row(struct hyp_task *task, const struct hyp_row **row, int timeout_ms);
 
-/** hyp_task_lost_rows() - How many rows have been lost since following began, up to the last read. */
+/** hyp_task_lost_rows() - How many rows have been lost since following began, up to the last read.
+ */
 uint64_t hyp_task_lost_rows(struct hyp_task *task);
 
 /*
@@ -210,7 +212,8 @@ uint64_t hyp_task_lost_rows(struct hyp_task *task);
  */
 int hyp_task_feed_begin(struct hyp_task *task);
 
-/** hyp_task_feed_columns() - The name and type of each. The names last until the handle is closed. */
+/** hyp_task_feed_columns() - The name and type of each. The names last until the handle is closed.
+ */
 int hyp_task_feed_columns(struct hyp_task *task, struct hyp_variable *columns, size_t room);
 
 /**

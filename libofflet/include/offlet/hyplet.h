@@ -56,7 +56,8 @@ extern "C" {
 /**
  * HYP_GOES_WITH() - The optional line @name belongs to the optional line @line.
  *
- * A task file must wire both or neither.
+ * A task file must wire both or neither. @name may also be a HYP_FEED column, which the feed then
+ * has only if @line is wired.
  */
 #define HYP_GOES_WITH(name, line)                                              \
 	static struct hyp_declaration hyp_pair_of_##name[2] HYP_KEEP = {       \
@@ -100,6 +101,15 @@ extern "C" {
 #define HYP_VALUE(type, name) \
 	static type name;     \
 	HYP_DECLARE(HYP_KIND_VALUE, type, name, 0)
+
+/**
+ * HYP_FEED() - A long or a double that is a column of the rows that Linux feeds to the task.
+ *
+ * hyp_take() loads it. It is 0 until then, and a double is always finite. There may be 32.
+ */
+#define HYP_FEED(type, name) \
+	static type name;    \
+	HYP_DECLARE_FROM(HYP_ABI_OF_FEEDS, HYP_KIND_FEED, type, name, 0)
 
 /** The status that a sensor's or a bus's offlet passes. Only HYP_OK comes with a reading. */
 enum hyp_reading {
@@ -163,6 +173,16 @@ HYP_API const unsigned char *hyp_received(void);
  */
 HYP_API unsigned char *hyp_to_send(void);
 
+/**
+ * hyp_take() - Load the feed's next row into the HYP_FEED variables.
+ *
+ * It returns 1, or 0 if there is no row, and then the variables keep their values. A feed begins
+ * when its queue is full or its sender has finished. From then until the sender finishes, to find
+ * no row is an underrun. That fails the task after this call, unless its `feed` has
+ * `underrun: count`. A hyplet that a program embeds has no feed.
+ */
+HYP_API int hyp_take(void);
+
 /** hyp_wake() - Wake the program's hyp_wait(). */
 HYP_API void hyp_wake(void);
 
@@ -192,6 +212,7 @@ HYP_API void hyp_print_integers(const char *format, ...) __attribute__((format(p
 #define HYP_ABI_OF_LIMITS 2
 #define HYP_ABI_OF_PERIOD 2
 #define HYP_ABI_OF_BUSES 2
+#define HYP_ABI_OF_FEEDS 2
 #define HYP_ABI_OF_PAIRS 2
 #define HYP_ABI_NEWEST HYP_ABI_OF_LIMITS
 
@@ -207,7 +228,9 @@ enum hyp_kind {
 	HYP_KIND_LEADER,
 	HYP_KIND_BUDGET,
 	HYP_KIND_LEAST,
-	HYP_KIND_MOST
+	HYP_KIND_MOST,
+	/* From HYP_ABI_OF_FEEDS on */
+	HYP_KIND_FEED
 };
 
 struct hyp_declaration {
@@ -236,11 +259,13 @@ struct hyp_declaration {
 #define HYP_KEEP __attribute__((used, section("hyp_declarations"), aligned(8)))
 #endif
 
-#define HYP_DECLARE(kind, type, name, initial)                                        \
+#define HYP_DECLARE(kind, type, name, initial) HYP_DECLARE_FROM(HYP_ABI, kind, type, name, initial)
+
+#define HYP_DECLARE_FROM(abi, kind, type, name, initial)                              \
 	typedef char hyp_name_is_under_32_bytes_##name[sizeof(#name) <= 32 ? 1 : -1]; \
 	static struct hyp_declaration hyp_declared_##name HYP_KEEP = {                \
-		HYP_ABI, kind,	  HYP_IS_DOUBLE_##type,	      __COUNTER__,            \
-		#name,	 &(name), HYP_INITIAL_##type(initial)                         \
+		abi,   kind,	HYP_IS_DOUBLE_##type,	    __COUNTER__,              \
+		#name, &(name), HYP_INITIAL_##type(initial)                           \
 	}
 
 /* A limit keeps the type in which it is written, so that a long loses none of its 64 bits. */

@@ -14,6 +14,7 @@ struct local_task {
 	struct hyplet_stats stats[2]; /* the job writes to one, and the other is spare */
 	bool finished;
 	u64 ended_ns;
+	void (*before_take)(struct local_task *task); /* in a simulation; may be NULL */
 };
 
 /* In a process, a tick of the engine's counter is a nanosecond. */

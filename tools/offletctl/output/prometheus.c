@@ -201,14 +201,74 @@ static json_t *only(const json_t *reports, bool (*is_wanted)(const json_t *repor
 	return wanted;
 }
 
+static bool has_feed(const json_t *report)
+{
+	return json_is_object(report_get(report, "feed"));
+}
+
+static void put_feed_figure(FILE *stream, const json_t *reports, const char *metric,
+			    const char *path)
+{
+	for (size_t index = 0; index < json_array_size(reports); index++) {
+		struct series series = series_of(reports, index);
+
+		if (!json_is_integer(report_get(series.report, path)))
+			continue;
+		start_sample(stream, metric, "", &series);
+		fprintf(stream, "} %lld\n", report_integer(series.report, path));
+	}
+}
+
+static void put_feed_info(FILE *stream, const struct series *series)
+{
+	auto_json json_t *labels = NULL;
+	struct text columns = {};
+	const char *name;
+	json_t *type;
+
+	if (!has_feed(series->report))
+		return;
+	json_object_foreach(report_get(series->report, "feed.columns"), name, type)
+		text_list_add(&columns, name);
+	labels = json_pack("{ss}", "columns", columns.s);
+	start_sample(stream, "feed_info", "", series);
+	put_label(stream, ",state", series->report, "feed.state");
+	put_label(stream, ",columns", labels, "columns");
+	fputs("} 1\n", stream);
+}
+
+static void put_feeds(FILE *stream, const json_t *reports)
+{
+	static const struct {
+		const char *metric, *type, *path, *help;
+	} figures[] = {
+		{ "feed_capacity_rows", "gauge", "feed.capacity", "The size of the feed's queue" },
+		{ "feed_queued_rows", "gauge", "feed.queued", "Rows in the feed's queue" },
+		{ "feed_least_rows", "gauge", "feed.least",
+		  "The fewest rows that were queued while the feed flowed" },
+		{ "feed_taken_rows_total", "counter", "feed.taken",
+		  "Rows that the hyplet has taken" },
+	};
+
+	put_heading(stream, "feed_info", "gauge", "The feed's state and columns");
+	put_samples(stream, reports, put_feed_info);
+	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
+		put_heading(stream, figures[i].metric, figures[i].type, figures[i].help);
+		put_feed_figure(stream, reports, figures[i].metric, figures[i].path);
+	}
+}
+
 /* A circuit's sums get no series, since a query that adds up all tasks would count them twice. */
 void export_prometheus(FILE *stream, const json_t *reports)
 {
 	auto_json json_t *tasks = report_list_tasks(reports);
 	auto_json json_t *members = only(tasks, report_is_member);
 	auto_json json_t *circuits = only(reports, report_is_circuit);
+	auto_json json_t *fed = only(tasks, has_feed);
 
 	put_tasks(stream, tasks);
+	if (json_array_size(fed))
+		put_feeds(stream, tasks);
 	if (json_array_size(members)) {
 		put_heading(stream, "task_held_safe", "gauge",
 			    "Whether the member's safe_if holds");

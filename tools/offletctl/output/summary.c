@@ -89,6 +89,38 @@ static void show_held_safe(FILE *stream, const json_t *report)
 		show_hold(stream, member, report_member_name(member));
 }
 
+/* @name is as for show_hold(). */
+static void show_feed(FILE *stream, const json_t *task, const char *name)
+{
+	json_t *feed = report_get(task, "feed"), *type;
+	const char *column, *before = " (";
+
+	if (!json_is_object(feed))
+		return;
+	fprintf(stream, "  feed      %s%s%s", text_plain(name).s, *name ? ": " : "",
+		text_plain(report_string(feed, "state")).s);
+	json_object_foreach(report_get(feed, "columns"), column, type) {
+		fprintf(stream, "%s%s", before, text_plain(column).s);
+		before = ", ";
+	}
+	fprintf(stream, ")  queued %lld of %lld", report_integer(feed, "queued"),
+		report_integer(feed, "capacity"));
+	if (json_is_integer(report_get(feed, "least")))
+		fprintf(stream, "  least %lld", report_integer(feed, "least"));
+	fprintf(stream, "  taken %lld\n", report_integer(feed, "taken"));
+}
+
+static void show_feeds(FILE *stream, const json_t *report)
+{
+	const json_t *member;
+	size_t index;
+
+	if (!report_is_circuit(report))
+		show_feed(stream, report, "");
+	json_array_foreach(report_get(report, "tasks"), index, member)
+		show_feed(stream, member, report_member_name(member));
+}
+
 static void show_circuit(FILE *stream, const json_t *circuit)
 {
 	const json_t *record = report_get(circuit, "record");
@@ -213,6 +245,7 @@ void show_report(FILE *stream, const json_t *report, enum report_detail detail)
 		fprintf(stream, "  fault     %s%s%s\n", colour(stream, RED), fault_text(report).s,
 			colour(stream, PLAIN));
 	show_held_safe(stream, report);
+	show_feeds(stream, report);
 	if (report_is_circuit(report))
 		show_circuit(stream, report);
 	else

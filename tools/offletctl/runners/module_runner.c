@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* A task or a circuit in the module: on held cores, or in interrupts. */
 #include "common/bus/wait.h"
+#include "common/feed/refusal.h"
 #include "common/loader/session.h"
 #include "common/util/text.h"
 #include "interrupts.h"
 #include "runner.h"
+#include "uapi/feed_queue.h"
 
 #define POLL_MS 1000
 
@@ -14,6 +16,7 @@
 /* One for each part. An order to the first goes for the whole circuit. */
 static struct session sessions[HYPLET_MAX_PARTS] = { { .fd = -1 } };
 static sd_bus **daemon_bus;
+static const struct taskfile *head;
 
 static int module_news(size_t part, struct hyplet_news *news)
 {
@@ -23,6 +26,15 @@ static int module_news(size_t part, struct hyplet_news *news)
 static int module_status(size_t part, struct hyplet_status *status)
 {
 	return session_locate(&sessions[part], status);
+}
+
+static int module_open_feed(size_t part, struct feed_sender *sender)
+{
+	int fd = session_open_feed(&sessions[part]);
+
+	if (fd < 0)
+		return feed_refusal(fd, head->parts[part]->config.name);
+	return feed_sender_adopt(sender, fd);
 }
 
 static void module_stop(void)
@@ -64,13 +76,17 @@ static void return_cores(void)
 	set_failure("%s", reason ? reason : "");
 }
 
-static int seal(struct session *session, const struct loaded *hyplet)
+static int seal(struct session *session, const struct hyplet_config *config,
+		const struct loaded *hyplet, const struct feed_loop *loop)
 {
 	struct hyplet_seal request = {
 		.entry = (uintptr_t)hyplet->function,
 		.digest = hyplet->digest,
 		.values = hyplet->values,
 		.params = hyplet->params,
+		.columns = hyplet->columns,
+		.loop = (uintptr_t)loop->words,
+		.loop_rows = loop->rows,
 	};
 	struct ranges ranges = {};
 	int err;
@@ -82,6 +98,13 @@ static int seal(struct session *session, const struct loaded *hyplet)
 	err = ranges_add_library(&ranges, hyplet->libm);
 	if (err)
 		return err;
+	if (hyplet->columns.count) {
+		err = session_place_queue(
+			session,
+			feed_queue_size(feed_capacity(config, loop->rows), hyplet->columns.count));
+		if (err)
+			return err;
+	}
 	return session_seal(session, &request, &ranges);
 }
 
@@ -130,7 +153,8 @@ static int open_and_seal(const struct checked *checked, size_t part, const struc
 	if (part > 0)
 		err = session_open_member(&sessions[part], &sessions[0], part);
 	if (!err && checked->files[part])
-		err = seal(&sessions[part], hyplet);
+		err = seal(&sessions[part], &checked->task->parts[part]->config, hyplet,
+			   &checked->loops[part]);
 	if (err && part > 0)
 		return fail(err, "%s: %s", checked->task->parts[part]->config.name, failure());
 	return err;
@@ -169,11 +193,13 @@ int module_runner_start(struct runner *runner, sd_bus **bus, const struct checke
 	int fd, err;
 
 	daemon_bus = bus;
+	head = checked->task;
 	*runner = (struct runner){
 		.part_count = checked->task->part_count,
 		.poll_ms = POLL_MS,
 		.news = module_news,
 		.status = module_status,
+		.open_feed = module_open_feed,
 		.stop = module_stop,
 		.finish = return_cores,
 		.keep_outputs = module_keep_outputs,

@@ -7,6 +7,7 @@
 #define RUNNERS_RUNNER_H
 
 #include "common/bus/bus.h"
+#include "common/feed/sender.h"
 #include "common/loader/loaded.h"
 #include "options.h"
 #include "task/checked.h"
@@ -24,6 +25,9 @@ struct runner {
 	/* It may wait, and another thread may call it beside news(). It also works after finish().
 	 */
 	int (*status)(size_t part, struct hyplet_status *status);
+
+	/* Makes this process the sender of a part's feed. Any thread may call it. */
+	int (*open_feed)(size_t part, struct feed_sender *sender);
 
 	/* Stops every part. Safe in a signal handler, so Ctrl-C works even while output is blocked.
 	 */

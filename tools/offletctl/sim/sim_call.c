@@ -79,11 +79,18 @@ static void make_room(void)
 	watchdog_resume();
 }
 
+static void refill(void)
+{
+	if (call.task->before_take)
+		call.task->before_take(call.task);
+}
+
 void sim_calls_begin(void (*drain)(void), size_t hyplet_count)
 {
 	has_several_hyplets = hyplet_count > 1;
 	drain_rings = drain;
 	services_make_room_with(make_room);
+	services_refill_with(refill);
 	pthread_sigmask(SIG_SETMASK, NULL, &usual_signal_mask);
 	watchdog_start(abandon_call);
 }

@@ -5,6 +5,7 @@
 
 #include "common/machine/machine.h"
 #include "local/local_circuit.h"
+#include "local/local_feed.h"
 #include "output/prints.h"
 #include "simulator.h"
 
@@ -82,8 +83,11 @@ static int add_part(struct sim_file *file, const struct hyplet_start *limits)
 		config.period_ns = HYPLET_MIN_PERIOD_NS;
 	config.trigger = HYPLET_ON_PERIOD;
 	config.cpu = -1;
-	return local_task_init(&part->task, &config, hypfile ? &part->hyplet : NULL, part->shared,
-			       limits);
+	err = local_task_init(&part->task, &config, hypfile ? &part->hyplet : NULL, part->shared,
+			      limits);
+	if (err)
+		return err;
+	return local_feed_create(&part->task, &file->checked->loops[index]);
 }
 
 int sim_file_open(struct sim_file *file, const struct checked *checked,
@@ -106,6 +110,7 @@ void sim_file_close(struct sim_file *file)
 	while (file->part_count) {
 		struct sim_part *part = file->parts[--file->part_count];
 
+		local_feed_free(&part->task);
 		if (part->shared)
 			munmap(part->shared, sizeof(*part->shared));
 		munmap(part, sizeof(*part));

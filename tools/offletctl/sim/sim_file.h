@@ -6,6 +6,7 @@
 #include "common/report/report.h"
 #include "driven_line.h"
 #include "local/local_task.h"
+#include "sim_feed.h"
 #include "task/checked.h"
 
 struct sim_input {
@@ -19,6 +20,7 @@ struct sim_part {
 	struct taskfile *declared;
 	struct loaded hyplet;
 	struct hyplet_shared *shared;
+	struct sim_feed feed;
 	char label[sizeof("plant:") + HYPLET_NAME_SIZE]; /* before each print; may be empty */
 
 	struct sim_input inputs[HYPLET_MAX_PINS];

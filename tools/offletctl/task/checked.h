@@ -3,12 +3,13 @@
 #ifndef TASK_CHECKED_H
 #define TASK_CHECKED_H
 
-#include "common/hypfile/hypfile.h"
+#include "common/loader/loaded.h"
 #include "common/taskfile/taskfile.h"
 
 struct checked {
 	struct taskfile *task;
 	struct hypfile *files[HYPLET_MAX_PARTS]; /* of task->parts; NULL where one has no hyplet */
+	struct feed_loop loops[HYPLET_MAX_PARTS]; /* of the parts whose feeds repeat */
 
 	/* A circuit's wires, conditions and recorded values, as the engine takes them */
 	size_t link_count;

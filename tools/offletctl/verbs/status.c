@@ -6,12 +6,18 @@
 #include "options.h"
 #include "output/terminal.h"
 
+static bool has_feed(const json_t *task)
+{
+	return json_is_object(report_get(task, "feed"));
+}
+
 /* add_task_line() fills the columns in the same order. */
 static struct libscols_table *new_task_table(const json_t *tasks)
 {
 	struct libscols_table *table =
 		table_new((const char *[]){ "TASK", "STATE", "RUNTIME", ">CPU", NULL });
-	bool has_extra_calls = false;
+	auto_json json_t *members_too = report_list_tasks(tasks);
+	bool has_extra_calls = false, any_has_feed = false;
 	const json_t *task;
 	size_t index;
 
@@ -25,7 +31,21 @@ static struct libscols_table *new_task_table(const json_t *tasks)
 		has_extra_calls |= report_integer(task, "extra_calls") != 0;
 	table_add_number_column(table, "EXTRA", has_extra_calls);
 	table_add_number_column(table, "WORST-EXTRA", has_extra_calls);
+	json_array_foreach(members_too, index, task)
+		any_has_feed |= has_feed(task);
+	table_add_number_column(table, "QUEUED", any_has_feed);
+	table_add_number_column(table, "LEAST", any_has_feed);
+	table_add_number_column(table, "UNDERRUNS", any_has_feed);
 	return table;
+}
+
+static void add_feed_cell(struct libscols_line *line, size_t column, const json_t *task,
+			  const char *path)
+{
+	if (has_feed(task) && json_is_integer(report_get(task, path)))
+		table_cell(line, column, "%lld", report_integer(task, path));
+	else
+		table_cell(line, column, "-");
 }
 
 static void add_task_line(struct libscols_table *table, const json_t *task, const char *indent)
@@ -42,8 +62,11 @@ static void add_task_line(struct libscols_table *table, const json_t *task, cons
 			table_counter_cell(line, column++, task, &report_counters[i]);
 	table_cell(line, column++, "%s", text_duration(report_number(task, "lateness_ns.max")).s);
 	table_cell(line, column++, "%lld", report_integer(task, "extra_calls"));
-	table_cell(line, column, "%s",
+	table_cell(line, column++, "%s",
 		   text_duration(report_number(task, "max_extra_lateness_ns")).s);
+	add_feed_cell(line, column++, task, "feed.queued");
+	add_feed_cell(line, column++, task, "feed.least");
+	add_feed_cell(line, column, task, "underruns");
 }
 
 static void add_task_and_members(struct libscols_table *table, const json_t *task)

@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 
+#include "common/util/pass_descriptor.h"
+#include "local/local_feed.h"
 #include "thread_core.h"
 #include "thread_tasks.h"
 
@@ -175,7 +177,7 @@ int thread_daemon_attach(sd_bus **bus, int locker)
 	return unless_absent(attach(bus));
 }
 
-static int apply(const struct thread_order *order)
+static int apply(const struct thread_order *order, int *fd)
 {
 	if (clock_ns(CLOCK_MONOTONIC) > order->expires_ns)
 		return -ETIMEDOUT;
@@ -183,10 +185,13 @@ static int apply(const struct thread_order *order)
 		return thread_tasks_set(order->sets);
 	if (order->verb == THREAD_CLEAR_STATS && order->part < thread_task_count)
 		return thread_tasks_clear_stats(order->part);
+	if (order->verb == THREAD_OPEN_FEED && order->part < thread_task_count)
+		return *fd < 0 ? -EMFILE :
+				 local_feed_admit(&thread_tasks[order->part].local, take_fd(fd));
 	return -EINVAL;
 }
 
-static void obey(const struct thread_order *order)
+static void obey(const struct thread_order *order, int *fd)
 {
 	struct thread_answer answer = { .expires_ns = order->expires_ns };
 
@@ -195,10 +200,22 @@ static void obey(const struct thread_order *order)
 		return;
 	}
 	pthread_mutex_lock(&lock);
-	answer.result = apply(order);
+	answer.result = apply(order, fd);
 	publish();
 	send(orders, &answer, sizeof(answer), MSG_DONTWAIT | MSG_NOSIGNAL);
 	pthread_mutex_unlock(&lock);
+}
+
+/* Returns false once the daemon has gone. */
+static bool obey_next_order(void)
+{
+	struct thread_order order;
+	auto_close int fd = -1;
+
+	if (receive_with_descriptor(orders, &order, sizeof(order), &fd) != sizeof(order))
+		return false;
+	obey(&order, &fd);
+	return true;
 }
 
 /* Returns -ESRCH once the task has ended. The main thread's connection is not this one's to use. */
@@ -212,10 +229,8 @@ static int attach_again(void)
 void *thread_daemon_serve(void *unused)
 {
 	for (;;) {
-		struct thread_order order;
-
-		while (TEMP_FAILURE_RETRY(recv(orders, &order, sizeof(order), 0)) == sizeof(order))
-			obey(&order);
+		while (obey_next_order())
+			;
 		usleep(ATTACH_EVERY_US);
 		if (thread_daemon_has_taken_outputs() || attach_again() == -ESRCH)
 			return NULL;

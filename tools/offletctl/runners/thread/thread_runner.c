@@ -18,6 +18,7 @@
 #include "common/thread/stop_socket.h"
 #include "gpiod_pins.h"
 #include "interrupts.h"
+#include "local/local_feed.h"
 #include "options.h"
 #include "runners/runner.h"
 #include "thread_core.h"
@@ -108,6 +109,8 @@ static void wind_up(void)
 	may_release = !ended_in_failure();
 	if (may_release && !keep_outputs)
 		locker_empty(locker);
+	for (size_t part = 0; part < thread_task_count; part++)
+		local_feed_close(&thread_tasks[part].local);
 	thread_daemon_leave();
 }
 
@@ -136,6 +139,8 @@ static int watch_over_engines(void)
 			gpiod_pins_look();
 			thread_daemon_publish();
 		}
+		for (size_t part = 0; part < thread_task_count; part++)
+			local_feed_tend(&thread_tasks[part].local);
 		poll(&(struct pollfd){ .fd = stop_socket.fd, .events = POLLIN }, 1, POLL_MS);
 	}
 	return -1;
@@ -348,6 +353,11 @@ static int thread_status(size_t part, struct hyplet_status *status)
 	return 0;
 }
 
+static int thread_open_feed(size_t part, struct feed_sender *sender)
+{
+	return local_feed_open(&thread_tasks[part].local, sender);
+}
+
 static void await_end(void)
 {
 	thread_stop();
@@ -393,6 +403,7 @@ int thread_runner_start(struct runner *runner, sd_bus **bus, const struct checke
 		.counter_hz = NSEC_PER_SEC,
 		.news = thread_news,
 		.status = thread_status,
+		.open_feed = thread_open_feed,
 		.stop = thread_stop,
 		.finish = await_end,
 		.keep_outputs = thread_keep_outputs,

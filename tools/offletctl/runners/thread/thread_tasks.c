@@ -2,6 +2,7 @@
 #include "thread_tasks.h"
 
 #include "local/local_circuit.h"
+#include "local/local_feed.h"
 #include "uapi/histogram.h"
 
 #define ANSWER_POLL_US 500
@@ -26,6 +27,8 @@ int thread_tasks_init(const struct checked *checked, const struct loaded *hyplet
 		int err = local_task_init(&thread_tasks[part].local, config, hyplet,
 					  &memory[part].shared, limits);
 
+		if (!err)
+			err = local_feed_create(&thread_tasks[part].local, &checked->loops[part]);
 		if (err && part > 0)
 			return fail(err, "%s: %s", config->name, failure());
 		if (err)
