@@ -265,9 +265,9 @@ cycles, missed, overruns
 over_budget
 	Calls that passed their budget. One that passes its grace too is a runaway.
 
-extra_calls, max_extra_lateness_ns
-	Calls that hyp_next() asked for, and the most that any was late. They are not
-	cycles, and are not in lateness_ns.
+extra_calls, timed_edges, max_extra_lateness_ns
+	Calls that hyp_next() asked for, edges made for hyp_output_at(), and the most
+	that any of those was late. They are not cycles, and are not in lateness_ns.
 
 lost_safe_sends
 	1 if the task has ended and its device didn't take its safe_send, so that it may
@@ -276,7 +276,7 @@ lost_safe_sends
 runaways, faults, fault
 	Kept across restarts. fault is null, or has reason, detail, time, time_ns, pc,
 	address, symbol, file and line. The reason is runaway, memory, instruction,
-	syscall, offlet, unmapped or unsupported; or, without counting as a fault, late,
+	syscall, offlet, unmapped, unsupported or gave_up; or, without counting as a fault, late,
 	killed, device, core, linux, bus for an SError on its core, or circuit for a
 	member that ended because another failed.
 

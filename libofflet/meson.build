@@ -89,6 +89,7 @@ endforeach
 
 hyplet_runtime = static_library('offlet-hyplet', 'hyplet/print_stub.c', 'hyplet/period_stub.c',
   link_whole: static_library('stubs', 'hyplet/stubs.c', 'hyplet/next_stub.c', 'hyplet/bus_stubs.c',
+    'hyplet/edge_stubs.c', 'hyplet/fail_stub.c',
     'hyplet/take_stub.c', 'hyplet/compiler_routines.c', c_args: bare_args + integer_args, gnu_symbol_visibility: 'hidden', kwargs: bare),
   c_args: bare_args, gnu_symbol_visibility: 'hidden', install: true, kwargs: bare)
 
@@ -98,6 +99,7 @@ libofflet = shared_library('offlet',
   'api/flush_prints.c', 'api/server.c', 'api/settings.c', 'api/walk.c',
   link_whole: [
     static_library('hyplet-side', 'hyplet/stubs.c', 'hyplet/next_stub.c', 'hyplet/dispatch.c',
+      'hyplet/edge_stubs.c', 'hyplet/fail_stub.c',
       'hyplet/bus_stubs.c', 'hyplet/take_stub.c', 'hyplet/lock.c', c_args: in_library + integer_args, kwargs: bare),
     static_library('hyplet-doubles', 'hyplet/print_stub.c', 'hyplet/period_stub.c',
       c_args: in_library, kwargs: bare),

@@ -53,7 +53,7 @@
    <arg type="s" name="origin" direction="in"/>
    <arg type="s" name="path" direction="in"/>
    <arg type="s" name="text" direction="in"/>
-   <arg type="a(tb)" name="hyplets" direction="in"/>
+   <arg type="a(tu)" name="hyplets" direction="in"/>
    <arg type="h" name="task" direction="out"/>
   </method>
   <method name="CreateEmbeddedTask">
@@ -131,6 +131,9 @@
    <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
   </property>
   <property name="ExtraCalls" type="t" access="read">
+   <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
+  </property>
+  <property name="TimedEdges" type="t" access="read">
    <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
   </property>
   <property name="MaxExtraLatenessNs" type="t" access="read">

@@ -31,6 +31,7 @@ void admission_add(struct admission *set, const struct hyplet_config *config,
 		.transfer = bus_cycle_time(config),
 		.polls = ops->poll,
 		.may_ask = job_may_ask(config, ops),
+		.may_queue_edges = job_may_queue_edges(config, ops),
 	};
 }
 
@@ -96,6 +97,16 @@ static bool follows_another(const struct admission *set, unsigned int task)
 	return false;
 }
 
+/* A hyplet that may have both kinds of extra step is charged for the dearer. */
+static void add_extra_steps(struct admission_term *term, const struct admission_task *task,
+			    u64 steps)
+{
+	if (task->may_ask)
+		term->calls += steps;
+	else if (task->may_queue_edges)
+		term->edges += steps;
+}
+
 struct admission_term admission_term(const struct admission *set, unsigned int task,
 				     unsigned int other, u64 window_ns)
 {
@@ -107,7 +118,8 @@ struct admission_term admission_term(const struct admission *set, unsigned int t
 	if (is_idle(rival) || rival->rank > own_rank)
 		return term;
 	if (rival->rank == own_rank) {
-		term.calls = rival->may_ask ? 2 : 1;
+		term.calls = 1;
+		add_extra_steps(&term, rival, 1);
 		return term;
 	}
 
@@ -115,16 +127,16 @@ struct admission_term admission_term(const struct admission *set, unsigned int t
 	cycles = admission_periods_in(window_ns,
 				      rival->period_ns ? rival->period_ns : rival->cost_ns);
 	/* Such calls can come late in their periods, so one more may spill into the window. */
-	if (rival->may_ask || (rival->polls && rival->cost_ns > rival->step_ns))
+	if (admission_has_extra_steps(rival) || (rival->polls && rival->cost_ns > rival->step_ns))
 		cycles++;
 	term.calls = cycles;
 	if (!rival->follows_another)
 		term.switches = cycles;
-	if (rival->may_ask) {
-		u64 extra_calls = cycles * (1 + admission_spare_calls(set, other));
+	if (admission_has_extra_steps(rival)) {
+		u64 extra_steps = cycles * (1 + admission_spare_calls(set, other));
 
-		term.calls += extra_calls;
-		term.switches += extra_calls;
+		add_extra_steps(&term, rival, extra_steps);
+		term.switches += extra_steps;
 	}
 	return term;
 }
@@ -168,6 +180,8 @@ u64 admission_demand_ns(const struct admission *set, unsigned int task, u64 wind
 
 		sum_ns +=
 			product_ns(term.calls, set->tasks[i].cost_ns + CHOICE_COST_NS(set->count));
+		sum_ns +=
+			product_ns(term.edges, set->tasks[i].step_ns + CHOICE_COST_NS(set->count));
 		sum_ns += product_ns(term.switches, set->switch_ns);
 	}
 	return sum_ns;

@@ -9,7 +9,8 @@
  *
  * A hyplet that calls hyp_next() is allowed one extra call in each period. A stepper makes many, so
  * the time that the set leaves over is then shared out as *spare calls*, for as long as each
- * response still fits in its period.
+ * response still fits in its period. The edges of hyp_output_at() have the same allowance, but each
+ * costs only the offlet's step, with no budget.
  *
  * In turns. If one cycle of each task fits in the shortest period, the engine can serve them in the
  * order that they fall due, with no interruptions to pay for. A task that calls hyp_next() may then
@@ -49,6 +50,7 @@ struct admission_task {
 	u64 transfer_ns; /* the same among this core's other polls */
 	bool polls;
 	bool may_ask; /* for extra calls, with hyp_next() */
+	bool may_queue_edges;
 	bool follows_another; /* that falls due with it, and so pays for the interruption */
 	u64 response_ns; /* once the set is admitted, and if no spare call is made */
 	u64 patience_ns; /* the response if all of them are */
@@ -81,10 +83,15 @@ static inline u64 admission_patience_ns(const struct admission *set, unsigned in
 	return set->verdict == ADMITTED_BY_PRIORITY ? set->tasks[task].patience_ns : 0;
 }
 
+static inline bool admission_has_extra_steps(const struct admission_task *task)
+{
+	return task->may_ask || task->may_queue_edges;
+}
+
 /* How many it has in each period */
 static inline u64 admission_spare_calls(const struct admission *set, unsigned int task)
 {
-	if (!set->spare_every_ns || !set->tasks[task].may_ask)
+	if (!set->spare_every_ns || !admission_has_extra_steps(&set->tasks[task]))
 		return 0;
 	return set->tasks[task].period_ns / set->spare_every_ns;
 }
@@ -100,6 +107,7 @@ static inline void admission_tell_job(const struct admission *set, unsigned int 
 /* What the task @other can take out of the first @window_ns after a deadline of @task */
 struct admission_term {
 	u64 calls;
+	u64 edges;
 	u64 switches;
 };
 

@@ -45,14 +45,17 @@ static void append_sum(char *why, const struct admission *set, u64 window_ns)
 {
 	u64 demand_ns = admission_demand_ns(set, set->victim, window_ns);
 	u64 tasks_ns = admission_transfers_ns(set, set->victim, window_ns), unlisted_ns = 0;
+	u64 edges_ns = 0;
 	unsigned int terms = 0;
 
 	if (tasks_ns)
 		append(why, "transfers and their waits %llu ns + ", tasks_ns);
 	for (unsigned int i = 0; i < set->count; i++) {
 		const struct admission_task *task = &set->tasks[i];
-		u64 calls = admission_term(set, set->victim, i, window_ns).calls;
+		struct admission_term term = admission_term(set, set->victim, i, window_ns);
+		u64 calls = term.calls;
 
+		edges_ns += term.edges * task->step_ns;
 		tasks_ns += calls * task->cost_ns;
 		if (calls && (terms++ < MOST_TERMS || i == set->culprit))
 			append_term(why, task, calls);
@@ -61,7 +64,10 @@ static void append_sum(char *why, const struct admission *set, u64 window_ns)
 	}
 	if (unlisted_ns)
 		append(why, "other tasks %llu ns + ", unlisted_ns);
-	append(why, "switching and chores %llu ns = %llu ns", demand_ns - tasks_ns, demand_ns);
+	if (edges_ns)
+		append(why, "timed edges %llu ns + ", edges_ns);
+	append(why, "switching and chores %llu ns = %llu ns", demand_ns - tasks_ns - edges_ns,
+	       demand_ns);
 }
 
 /* Would the victim be late even if the culprit's hyplet took no time? */

@@ -60,7 +60,7 @@ struct choice choose_overdue(struct engine *engine, u64 now, struct choice so_fa
  * Admission allows for one extra call after each cycle, and the job's spare calls. Any further one
  * is *held back*: its turn is put off to the next deadline, when it comes out of that period's
  * allowance. Until then it is made only if no other job is due. So no hyplet can starve a slower
- * one by asking for more.
+ * one by asking for more. A timed edge counts as an extra call.
  */
 void choice_ration_extra_calls(struct engine *engine, struct job *job, enum job_step step)
 {
@@ -74,7 +74,9 @@ void choice_ration_extra_calls(struct engine *engine, struct job *job, enum job_
 	}
 
 	job->held_back_until = 0;
-	if (job->step != JOB_EXTRA_CALL || engine->takes_turns ||
+	if (job->step != JOB_EXTRA_CALL && job->step != JOB_EDGE)
+		return;
+	if (engine->takes_turns || job->is_last_call ||
 	    job->extra_calls_made <= READ_ONCE(job->spare_calls))
 		return;
 	job->held_back_until = job_deadline(job);

@@ -99,8 +99,7 @@ static __always_inline struct choice choose(struct engine *engine, u64 now)
 	return choice;
 }
 
-/* A job that may call hyp_next() has finished a call, of the kind @step, which began at job->start.
- */
+/* A job that may have extra calls or edges has taken a @step, which began at job->start. */
 void choice_ration_extra_calls(struct engine *engine, struct job *job, enum job_step step);
 
 #endif

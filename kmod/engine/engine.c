@@ -332,6 +332,8 @@ static __always_inline bool prepare_part(struct engine *engine, struct job *job,
 		return true;
 	if (unlikely(part->listens_afar))
 		listen_to_other_cores(engine, job, start);
+	if (unlikely(job->step == JOB_EDGE))
+		return true;
 	if (unlikely(READ_ONCE(circuit->sets_begun) != part->sets_done))
 		circuit_take_set(part, job->due, clock_time_ns(&job->clock, start));
 	part_before_call(part);
@@ -370,17 +372,31 @@ static __always_inline u64 after_shared_step(struct engine *engine, struct job *
 {
 	if (job->phase == JOB_INTERRUPTED || (job->phase == JOB_WAITING && !job->on_demand))
 		return now;
-	if (job->may_ask)
+	if (job->may_ask || job->may_queue_edges)
 		choice_ration_extra_calls(engine, job, step);
 	if (job->rank != engine->jobs[0]->rank)
 		engine_note_wait(engine, job, job->due);
 	if (likely(!job->part && !job->has_put_off_mail))
 		return now;
-	if (job->part)
+	if (job->part && step != JOB_EDGE)
 		finish_part(job->part, step);
 	if (unlikely(job->has_put_off_mail))
 		roster_read_mail(engine, job, now);
 	return port_now(engine);
+}
+
+/* A job that is alone goes from edge to edge, until it has a call, the chores or time for a nap. */
+static u64 end_of_run_of_edges(const struct engine *engine, const struct job *job)
+{
+	u64 until = plan_edges_until(job);
+
+	if (engine->is_shared || job->stopping)
+		return 0;
+	if (until > engine->chores_at + engine->chores_every)
+		until = engine->chores_at + engine->chores_every;
+	if (until > job->due + engine->spin_below)
+		until = job->due + engine->spin_below;
+	return until;
 }
 
 /* Returns the time. */
@@ -396,6 +412,8 @@ static __always_inline u64 serve(struct engine *engine, struct job *job)
 		return serve_deadlines(engine, job);
 	if (job->step == JOB_EXTRA_CALL)
 		return serve_extra_call(engine, job);
+	if (job->step == JOB_EDGE)
+		return serve_edges(engine, job, end_of_run_of_edges(engine, job));
 	return serve_finish(engine, job);
 }
 

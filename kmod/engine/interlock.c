@@ -129,6 +129,8 @@ static bool catch_up(const struct part *part, u32 gates)
 		gate->driver_set(gate->driver_chip, gate->offset, gate->wanted_level);
 		has_set = true;
 	}
+	if (has_set && part->job->may_queue_edges)
+		timed_edges_note_release(part->job);
 	return has_set;
 }
 

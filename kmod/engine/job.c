@@ -119,19 +119,32 @@ void job_blame(struct job *job, const struct hyplet_fault *fault)
 	WRITE_ONCE(job->shared->mishaps, job_mishaps(job));
 }
 
-/*
- * The request isn't just dropped, because it may be for the end of a pulse, which would never come.
+/* A request isn't just dropped, because it may be for the end of a pulse, which would never come.
  */
-void job_refuse_next(struct job *job, u64 pc)
+static enum hyplet_reason reason_to_refuse(u64 asks)
+{
+	if (asks & HYPLET_ASKS_TO_FAIL)
+		return HYPLET_GAVE_UP;
+	if (asks & HYPLET_ASKS_FOR_CALL)
+		return HYPLET_NEXT_UNSUPPORTED;
+	if (asks & HYPLET_ASKS_FOR_EDGES)
+		return HYPLET_EDGES_UNSUPPORTED;
+	return HYPLET_OK;
+}
+
+bool job_blame_for_asks(struct job *job, u64 allowed, u64 pc)
 {
 	struct hyplet_fault fault = {
-		.reason = HYPLET_NEXT_UNSUPPORTED,
+		.reason = reason_to_refuse(READ_ONCE(job->shared->asks) & ~allowed),
 		.time_ns = READ_ONCE(job->shared->now_ns),
 		.pc = pc,
 	};
 
-	WRITE_ONCE(job->shared->next_ns, 0);
+	WRITE_ONCE(job->shared->asks, 0);
+	if (!fault.reason)
+		return false;
 	job_blame(job, &fault);
+	return true;
 }
 
 void job_check_lateness(struct job *job, u64 late_ns, u64 now_ns)

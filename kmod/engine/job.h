@@ -6,6 +6,7 @@
 #include "timebase.h"
 #include "engine/bus/transfer.h"
 #include "engine/debounce.h"
+#include "engine/timed_edges.h"
 #include "include/offlet.h"
 #include "port_types.h"
 
@@ -17,6 +18,9 @@
 
 /* Which of io.args tells a hyplet that this is the call that it asked for with hyp_next() */
 #define JOB_ARG_IS_EXTRA_CALL 2
+
+/* What that argument is in the call that hyp_want_last_call() asks for */
+#define JOB_LAST_CALL 2
 
 /* docs/architecture.md has a picture of these. */
 enum job_phase {
@@ -33,6 +37,7 @@ enum job_phase {
 enum job_step {
 	JOB_CYCLE,
 	JOB_EXTRA_CALL, /* the one that hyp_next() asked for */
+	JOB_EDGE, /* the first of those that hyp_output_at() has queued */
 	JOB_FINISH, /* its time is up */
 };
 
@@ -87,6 +92,7 @@ struct job {
 	u64 interrupted_at;
 	struct part *part; /* NULL if it is in no circuit */
 	bool may_ask; /* for extra calls */
+	bool may_queue_edges;
 	bool has_put_off_mail; /* which came in the middle of a call */
 
 	struct offlet_io io;
@@ -119,6 +125,9 @@ struct job {
 
 	u64 asked_at; /* what hyp_next() last asked for, or 0 */
 	u64 asked_in_cycle;
+	bool calls_before_cycle; /* that request is to be served */
+	bool is_last_call;
+	struct timed_edges edges;
 	u32 pulsing; /* masks of outputs; see follow_pulses() */
 	u32 known_to_pulse;
 	u32 left_safe_last;
@@ -176,8 +185,14 @@ void job_emit(struct job *job, u64 now_ns);
 /* Record and count a fault. The caller decides whether the job fails for it. */
 void job_blame(struct job *job, const struct hyplet_fault *fault);
 
-/* Blame a job that has called hyp_next() where that call can't be made. */
-void job_refuse_next(struct job *job, u64 pc);
+/* What a call may ask for that fails its job */
+#define JOB_FATAL_ASKS HYPLET_ASKS_TO_FAIL
+
+/*
+ * Blame the job if its call has asked to fail, or for more than the bits @allowed. Returns whether
+ * it has been blamed. Either way shared->asks is cleared.
+ */
+bool job_blame_for_asks(struct job *job, u64 allowed, u64 pc);
 
 /* Fail the job if @late_ns is past its limit. */
 void job_check_lateness(struct job *job, u64 late_ns, u64 now_ns);

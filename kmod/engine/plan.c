@@ -5,14 +5,21 @@
 #include "roster.h"
 
 /*
- * Plan the step that ends the job's pulse, and return whether there is one. The engine knows of two
- * kinds: a timer's toggle, and outputs whose hyplet has asked to be called again.
+ * Plan the step that ends the job's pulse, and return whether there is one. The engine knows of
+ * three kinds: a timed edge, outputs whose hyplet has asked to be called again, and a timer's
+ * toggle.
  */
 static bool plan_end_of_pulse(struct job *job)
 {
 	if (job->phase != JOB_TIMED || job->failed)
 		return false;
-	if (job->pulsing && job->asked_at && job->asked_in_cycle == job->io.cycle) {
+	if (timed_edges_plan_end_of_pulse(job)) {
+		job->step = JOB_EDGE;
+		job->due = job->edges.next_due;
+		return true;
+	}
+	if (job->pulsing && !timed_edges_wait(&job->edges) && job->asked_at &&
+	    job->asked_in_cycle == job->io.cycle) {
 		job->step = JOB_EXTRA_CALL;
 		job->due = job->asked_at;
 		return true;
@@ -25,18 +32,38 @@ static bool plan_end_of_pulse(struct job *job)
 	return false;
 }
 
+/* The call may have to wait for other jobs, and the outputs must not. Returns whether it is
+ * planned. */
+static bool plan_last_call(struct engine *engine, struct job *job, u64 now)
+{
+	if (!job->may_queue_edges || !READ_ONCE(job->shared->edges.wants_last_call) ||
+	    job->phase != JOB_TIMED || job->failed)
+		return false;
+	engine->running = job;
+	job_make_safe(job);
+	job->is_last_call = true;
+	job->step = JOB_EXTRA_CALL;
+	job->due = now;
+	job->held_back_until = 0;
+	job->yield_until = 0;
+	return true;
+}
+
 void plan_stop(struct engine *engine, struct job *job, u64 now)
 {
 	if (!job->stopping) {
 		job->stopping = true;
 		job->stop_by = now + engine->pulse_wait;
+		timed_edges_begin_stop(job, &engine->base);
 	}
 	/* A transfer may finish, like a pulse. With no deadline left, its cycle ends back here. */
 	if (job->transfer.config && (job->phase == JOB_WAITING || job->phase == JOB_READY)) {
 		job->end = 0;
 		return;
 	}
-	if (now >= job->stop_by || !plan_end_of_pulse(job) || job->due >= job->stop_by)
+	if (now < job->stop_by && plan_end_of_pulse(job) && job->due < job->stop_by)
+		return;
+	if (!plan_last_call(engine, job, now))
 		roster_end(engine, job);
 }
 
@@ -76,40 +103,84 @@ static bool extra_call_comes_first(const struct job *job, u64 at)
 	return job->due + (at - job->start) < deadline;
 }
 
-/* Note what hyp_next() has asked for, and return whether that call is the job's next step. */
-static bool take_request(struct engine *engine, struct job *job, u64 at_ns, u64 now)
+static void take_request(struct engine *engine, struct job *job, u64 now)
 {
-	u64 at = time_asked_for(engine, job, at_ns), soonest = now + engine->least_wait;
+	u64 at = time_asked_for(engine, job, READ_ONCE(job->shared->next_ns));
+	u64 soonest = now + engine->least_wait;
 
-	/* The task's process can write the request too, and there is then nothing to call. */
-	if (!job->ops->repeats || !job->has_hyplet) {
-		job_refuse_next(job, 0);
-		job->failed = true;
-		return false;
-	}
-	WRITE_ONCE(job->shared->next_ns, 0);
 	job->asked_at = at > soonest ? at : soonest;
 	job->asked_in_cycle = job->io.cycle;
-	return extra_call_comes_first(job, at);
+	job->calls_before_cycle = extra_call_comes_first(job, at);
 }
 
-void plan_unusual_step(struct engine *engine, struct job *job, u64 next_ns, u64 now)
+/* The task's process can write shared->asks too, even if there is no hyplet to call. */
+static u64 allowed_asks(const struct job *job)
 {
-	bool extra_call = false;
+	u64 allowed = 0;
 
-	if (next_ns && !job->failed)
-		extra_call = take_request(engine, job, next_ns, now);
-	job->step = JOB_CYCLE;
-	job->due = job_deadline(job);
-	if (job->failed) {
-		roster_end(engine, job);
-	} else if (job->stopping) {
-		plan_stop(engine, job, now);
-	} else if (extra_call) {
+	if (job->ops->repeats && job->has_hyplet)
+		allowed |= HYPLET_ASKS_FOR_CALL;
+	if (job->may_queue_edges)
+		allowed |= HYPLET_ASKS_FOR_EDGES | HYPLET_ASKS_TO_DROP_EDGES;
+	return allowed;
+}
+
+static void take_asks(struct engine *engine, struct job *job, u64 now)
+{
+	u64 allowed = allowed_asks(job), asks = READ_ONCE(job->shared->asks) & allowed;
+
+	job->calls_before_cycle = false;
+	if (job_blame_for_asks(job, allowed, 0)) {
+		job->failed = true;
+		return;
+	}
+	if (asks & HYPLET_ASKS_FOR_CALL)
+		take_request(engine, job, now);
+	if (asks & (HYPLET_ASKS_FOR_EDGES | HYPLET_ASKS_TO_DROP_EDGES))
+		timed_edges_take(job, &engine->base, asks);
+}
+
+/* As if no edge were waiting */
+static void plan_call_or_finish(struct job *job)
+{
+	if (job->calls_before_cycle) {
 		job->step = JOB_EXTRA_CALL;
 		job->due = job->asked_at;
-	} else if (job->due >= job->end) {
+	} else if (job_deadline(job) < job->end) {
+		job->step = JOB_CYCLE;
+		job->due = job_deadline(job);
+	} else {
 		job->step = JOB_FINISH;
 		job->due = job->finish_at;
 	}
+}
+
+void plan_after_edge(struct engine *engine, struct job *job, u64 now)
+{
+	const struct timed_edges *edges = &job->edges;
+
+	if (job->stopping) {
+		plan_stop(engine, job, now);
+		return;
+	}
+	plan_call_or_finish(job);
+	/* This keeps the next cycle from taking the short way, which knows nothing of edges. */
+	WRITE_ONCE(job->shared->asks, timed_edges_wait(edges) ? HYPLET_STILL_HAS_EDGES : 0);
+	if (!timed_edges_wait(edges))
+		return;
+	if (edges->next_due < plan_edges_until(job) ||
+	    (edges->all_come_first && job->step == JOB_CYCLE)) {
+		job->step = JOB_EDGE;
+		job->due = edges->next_due;
+	}
+}
+
+void plan_unusual_step(struct engine *engine, struct job *job, u64 now)
+{
+	if (!job->failed)
+		take_asks(engine, job, now);
+	if (job->failed || job->is_last_call)
+		roster_end(engine, job);
+	else
+		plan_after_edge(engine, job, now);
 }

@@ -62,6 +62,12 @@ bool job_may_ask(const struct hyplet_config *config, const struct offlet_ops *op
 	       config->flags & HYPLET_TASK_HAS_HYPLET && !(config->flags & HYPLET_TASK_NEVER_ASKS);
 }
 
+bool job_may_queue_edges(const struct hyplet_config *config, const struct offlet_ops *ops)
+{
+	return config->trigger == HYPLET_ON_PERIOD && ops == &offlet_poller.ops &&
+	       config->flags & HYPLET_TASK_HAS_HYPLET && config->flags & HYPLET_TASK_QUEUES_EDGES;
+}
+
 static u32 known_type(u32 type)
 {
 	return type < HYPLET_TYPES ? type : HYPLET_LONG;
@@ -172,6 +178,7 @@ static void init_pins(struct job *job, const struct hyplet_config *config)
 
 	io->input_count = config->input_count;
 	io->output_count = config->output_count;
+	job->edges.outputs = (u32)((1ULL << config->output_count) - 1);
 	for (u32 i = 0; i < config->input_count; i++)
 		io->inputs[i].active_low = config->inputs[i].active_low;
 	for (u32 i = 0; i < config->output_count; i++) {
@@ -199,6 +206,7 @@ int job_init(struct job *job, struct job_snapshot *snapshot, const struct job_pa
 	job->is_server = HYPLET_IS_RPC(config->trigger);
 	job->is_idle = HYPLET_IS_IDLE_HEAD(config);
 	job->may_ask = job_may_ask(config, ops);
+	job->may_queue_edges = job_may_queue_edges(config, ops);
 	job->program = config->program;
 	init_timing(job, parts);
 	init_pins(job, config);

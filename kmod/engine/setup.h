@@ -35,6 +35,9 @@ u64 job_period_ns(const struct hyplet_config *config);
 /* Whether the task might get extra calls, by asking for them with hyp_next(). */
 bool job_may_ask(const struct hyplet_config *config, const struct offlet_ops *ops);
 
+/* The same for the edges of hyp_output_at() */
+bool job_may_queue_edges(const struct hyplet_config *config, const struct offlet_ops *ops);
+
 /* The names and types of the columns that an offlet's rows have when the task has no hyplet. */
 void job_columns(const struct hyplet_config *config, const struct offlet_ops *ops,
 		 struct hyplet_variables *columns);

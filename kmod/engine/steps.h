@@ -18,7 +18,7 @@ static noinline void call_failed(struct engine *engine, struct job *job, u64 syn
 
 	port_explain(job, syndrome, pc, &fault);
 	job_blame(job, &fault);
-	WRITE_ONCE(job->shared->next_ns, 0);
+	WRITE_ONCE(job->shared->asks, 0);
 	if (job->ops->abandon)
 		job->ops->abandon(&job->io, fault.reason == HYPLET_RUNAWAY ? -ETIME : -EFAULT);
 	else
@@ -33,6 +33,8 @@ static __always_inline void act_on_result(struct job *job, long result)
 {
 	bool must_stop = READ_ONCE(job->mail.stop_at_once);
 
+	if (unlikely(READ_ONCE(job->shared->asks) & JOB_FATAL_ASKS))
+		must_stop = true;
 	if (job->part) {
 		must_stop |= READ_ONCE(job->part->circuit->has_failed);
 		if (unlikely(job->part->has_foreign_conditions))
@@ -94,13 +96,13 @@ static __always_inline struct job *call_hyplet(struct engine *engine, struct job
 /* A cycle is over at @now. Returns true if the job's next step is simply its next deadline. */
 static __always_inline bool plan_next_step(struct engine *engine, struct job *job, u64 now)
 {
-	u64 next_ns = READ_ONCE(job->shared->next_ns);
+	u64 asks = READ_ONCE(job->shared->asks);
 
 	job->due = job_deadline(job);
-	/* One branch for both rare cases: the hyplet has called hyp_next(), or it has failed. */
-	if (likely(!(next_ns | job->failed) && job->due < job->end))
+	/* One branch for both rare cases: the hyplet has asked for something, or it has failed. */
+	if (likely(!(asks | job->failed) && job->due < job->end))
 		return true;
-	plan_unusual_step(engine, job, next_ns, now);
+	plan_unusual_step(engine, job, now);
 	return false;
 }
 
@@ -186,17 +188,23 @@ static __always_inline u64 serve_deadlines(struct engine *engine, struct job *jo
 	}
 }
 
+/* An extra call or an edge began @late ticks after it was due, at @start_ns. */
+static void note_extra_lateness(struct job *job, u64 late, u64 start_ns)
+{
+	u64 late_ns = clock_span_ns(&job->clock, late);
+
+	if (late_ns > job->stats->max_extra_lateness_ns)
+		job->stats->max_extra_lateness_ns = late_ns;
+	job_check_lateness(job, late_ns, start_ns);
+}
+
 static void count_extra_call(struct job *job, u64 start, u64 start_ns)
 {
-	u64 late_ns = clock_span_ns(&job->clock, start - job->due);
-
 	job->counters.extra_calls++;
 	/* The last period's work has run into this one. */
 	if (job->period && start > job_deadline(job) && !job->stopping)
 		job->counters.overruns++;
-	if (late_ns > job->stats->max_extra_lateness_ns)
-		job->stats->max_extra_lateness_ns = late_ns;
-	job_check_lateness(job, late_ns, start_ns);
+	note_extra_lateness(job, start - job->due, start_ns);
 }
 
 static u64 end_extra_call(struct engine *engine, struct job *job)
@@ -204,10 +212,11 @@ static u64 end_extra_call(struct engine *engine, struct job *job)
 	u64 now;
 
 	job->io.args[JOB_ARG_IS_EXTRA_CALL] = false;
-	count_extra_call(job, job->start, job->start_ns);
+	if (!job->is_last_call)
+		count_extra_call(job, job->start, job->start_ns);
 	now = port_now(engine);
 	job->yield_until = now;
-	plan_unusual_step(engine, job, READ_ONCE(job->shared->next_ns), now);
+	plan_unusual_step(engine, job, now);
 	return now;
 }
 
@@ -222,11 +231,64 @@ static noinline u64 serve_extra_call(struct engine *engine, struct job *job)
 	job->start_ns = start_ns = clock_time_ns(&job->clock, start);
 	if (job->ops->begin)
 		job->ops->begin(&job->io, start_ns);
-	job->io.args[JOB_ARG_IS_EXTRA_CALL] = true;
+	job->io.args[JOB_ARG_IS_EXTRA_CALL] = job->is_last_call ? JOB_LAST_CALL : true;
 	job = call_hyplet(engine, job, job->shared, port_now(engine), start_ns);
 	if (unlikely(!job))
 		return put_call_aside(engine, engine->running);
 	return end_extra_call(engine, job);
+}
+
+/*
+ * Make the next timed edge, and go on with any that are due before @until. Returns the time. As in
+ * act_on_result(), no edge may undo what Linux or another core has done to make the outputs safe.
+ */
+static noinline u64 serve_edges(struct engine *engine, struct job *job, u64 until)
+{
+	const struct hyplet_edge_queue *queue = &job->shared->edges;
+	const bool *must_stop = &job->mail.stop_at_once;
+	const bool *has_failed = job->part ? &job->part->circuit->has_failed : must_stop;
+	struct timed_edges *edges = &job->edges;
+	u64 first = edges->next, worst = 0, now;
+
+	do {
+		u32 active = edges->next_active, changed = active ^ (u32)job->io.same_result;
+		u32 leaving = changed & (active ^ job->safe_active);
+		u64 start = port_spin(engine, edges->next_due);
+
+		if (unlikely(READ_ONCE(*must_stop) | READ_ONCE(*has_failed))) {
+			job_make_safe(job);
+			changed = 0;
+			until = 0;
+		}
+		for (; changed; changed &= changed - 1) {
+			unsigned int i = __builtin_ctz(changed);
+
+			offlet_set(&job->io.outputs[i], active >> i & 1);
+		}
+		edges->last_made = now = port_now(engine);
+		edges->last_planned = edges->next_planned;
+		job->io.same_result = active;
+		if (leaving)
+			job->left_safe_last = leaving;
+		if (start - edges->next_due > worst)
+			worst = start - edges->next_due;
+		if (++edges->next == edges->end)
+			break;
+		timed_edges_load(edges, queue, &engine->base);
+	} while (edges->next_due < until);
+
+	job->counters.timed_edges += edges->next - first;
+	/* The edges of a stop are only made in part, so the hyplet is told that they never were. */
+	if (!job->stopping)
+		WRITE_ONCE(job->shared->edges.made, edges->next);
+	job->start = now;
+	job->yield_until = now;
+	note_extra_lateness(job, worst, clock_time_ns(&job->clock, now));
+	if (unlikely(job->failed))
+		roster_end(engine, job);
+	else
+		plan_after_edge(engine, job, now);
+	return now;
 }
 
 /* The job's duration is up, or the pulse that its stop was waiting for has ended. */
@@ -244,10 +306,8 @@ static noinline u64 serve_finish(struct engine *engine, struct job *job)
 /* A job with no deadlines has served an interrupt or a request. It goes back to waiting. */
 static void end_cycle_on_demand(struct engine *engine, struct job *job)
 {
-	if (unlikely(READ_ONCE(job->shared->next_ns)) && !job->failed) {
-		job_refuse_next(job, 0);
+	if (unlikely(READ_ONCE(job->shared->asks)) && !job->failed && job_blame_for_asks(job, 0, 0))
 		job->failed = !job->is_server;
-	}
 	if (job->is_server)
 		cycle_done(engine, job, CYCLE_ON_REQUEST);
 	else

@@ -25,6 +25,7 @@ void timebase_init(struct timebase *base, u32 mult, u32 shift, u64 ticks, u64 ns
 
 	base->mult = mult;
 	base->shift = shift;
+	base->ticks_per_ns = ratio(1ULL << shift, mult);
 	base->clock.whole = (u64)(tick_ns >> 64);
 	base->clock.fraction = (u64)tick_ns;
 	base->clock.offset_ns = ns - clock_span_ns(&base->clock, ticks);

@@ -112,7 +112,11 @@ struct hyplet_interrupt {
 #define HYPLET_TASK_UNGUARDED (1U << 2) /* may run online with no core to enforce its budget */
 #define HYPLET_TASK_ANY_DRIVER (1U << 3) /* its lines may be on a driver that can fail */
 #define HYPLET_TASK_NEVER_ASKS (1U << 4) /* its hyplet has no call of hyp_next() in it */
-#define HYPLET_TASK_FLAGS ((1U << 5) - 1)
+#define HYPLET_TASK_QUEUES_EDGES (1U << 5) /* its hyplet has a call of hyp_output_at() in it */
+#define HYPLET_TASK_FLAGS ((1U << 6) - 1)
+
+/* The flags that only the hyplet's file can tell */
+#define HYPLET_TASK_HYPLET_FLAGS (HYPLET_TASK_NEVER_ASKS | HYPLET_TASK_QUEUES_EDGES)
 
 /*
  * A circuit is several tasks, its *parts*. Part 0 is the *head*, which has the circuit's own name
@@ -193,6 +197,8 @@ enum hyplet_reason {
 	HYPLET_OFFLET_FAULT,
 	HYPLET_UNMAPPED,
 	HYPLET_NEXT_UNSUPPORTED,
+	HYPLET_EDGES_UNSUPPORTED,
+	HYPLET_GAVE_UP,
 	/* The rest are no fault of the task's code, and aren't counted as one. */
 	HYPLET_TOO_LATE,
 	HYPLET_PROCESS_GONE,
@@ -310,7 +316,7 @@ struct hyplet_stats {
 	__u64 max_ns;
 	__u64 max_at_ns;
 	__u64 max_gap_ns;
-	__u64 max_extra_lateness_ns; /* of the calls that hyp_next() asked for */
+	__u64 max_extra_lateness_ns; /* of timed edges, and the calls that hyp_next() asked for */
 	__u64 buckets[HYPLET_BUCKETS];
 };
 
@@ -325,6 +331,7 @@ struct hyplet_counters {
 	__u64 extra_calls;
 	__u64 lost_safe_sends;
 	__u64 underruns;
+	__u64 timed_edges;
 };
 
 struct hyplet_status {
@@ -395,9 +402,32 @@ struct hyplet_taker {
 	__u64 addresses[HYPLET_MAX_VARIABLES]; /* of the columns' variables */
 };
 
+#define HYPLET_MAX_TIMED_EDGES 256
+
+struct hyplet_timed_edge {
+	__u64 at_ns;
+	__u64 active; /* a mask of outputs */
+};
+
+/* The hyplet fills this during its calls, and the engine empties it between them. */
+struct hyplet_edge_queue {
+	__u64 queued; /* edges so far */
+	__u64 made;
+	__u64 least_width_ns; /* 0 for the default */
+	__u64 wants_last_call;
+	struct hyplet_timed_edge slots[HYPLET_MAX_TIMED_EDGES];
+};
+
+/* What a call wants done once it has returned. One word has it all, so that one test finds none. */
+#define HYPLET_ASKS_FOR_CALL (1U << 0) /* at next_ns */
+#define HYPLET_ASKS_FOR_EDGES (1U << 1) /* it has queued some */
+#define HYPLET_ASKS_TO_DROP_EDGES (1U << 2) /* those that earlier calls queued */
+#define HYPLET_ASKS_TO_FAIL (1U << 3)
+#define HYPLET_STILL_HAS_EDGES (1U << 4) /* the engine's own reminder */
+
 struct hyplet_shared {
 	__u64 now_ns; /* of the call in progress */
-	__u64 next_ns; /* when the hyplet wants one more call, or 0 */
+	__u64 asks;
 	__u64 wakes;
 	__u64 last_set_ns;
 	struct hyplet_clock clock;
@@ -409,7 +439,7 @@ struct hyplet_shared {
 	__u64 mishaps; /* runaways and faults so far */
 	__u64 period_ns; /* as in struct hyplet_config; both are 0 for a task with no period */
 	__u64 period_divisor;
-	__u64 unused[1];
+	__u64 next_ns;
 	__u64 value_addresses[HYPLET_MAX_VARIABLES];
 	struct hyplet_ring rows;
 	struct hyplet_ring prints;
@@ -418,6 +448,7 @@ struct hyplet_shared {
 	__u8 received[HYPLET_BUS_BYTES]; /* see hyp_received() and hyp_to_send() */
 	__u8 to_send[HYPLET_BUS_BYTES];
 	struct hyplet_taker taker;
+	struct hyplet_edge_queue edges;
 };
 
 /* Requests on /dev/hyplet, which is root's. A refusal is explained in `why`. */

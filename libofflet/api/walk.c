@@ -51,7 +51,7 @@ static bool is_hyplet_service(const char *name)
 	static const char *const names[] = { "hyp_gettime",	   "hyp_emit", "hyp_next",
 					     "hyp_last_set_ns",	   "hyp_wake", "hyp_print",
 					     "hyp_print_integers", "hyp_lock", "hyp_unlock",
-					     "hyp_period_ns" };
+					     "hyp_period_ns",	   "hyp_fail" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		if (!strcmp(name, names[i]))

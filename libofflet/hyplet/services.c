@@ -105,8 +105,9 @@ static void service_emit(void)
 
 static __always_inline void ask_for_call(struct hyplet_shared *shared, long at_ns)
 {
-	/* 0 would mean that no call is wanted, so a time in the far past becomes 1. */
-	WRITE_ONCE(shared->next_ns, at_ns > 0 ? at_ns : 1);
+	/* The engine subtracts from it, which must not wrap. */
+	shared->next_ns = at_ns > 0 ? at_ns : 0;
+	shared->asks |= HYPLET_ASKS_FOR_CALL;
 }
 
 static noinline void next_locally(long at_ns)
@@ -164,6 +165,77 @@ static unsigned char *service_to_send(void)
 	struct hyplet_shared *shared = any_calling_task();
 
 	return shared ? shared->to_send : NULL;
+}
+
+static void service_fail(void)
+{
+	struct hyplet_shared *shared = any_calling_task();
+
+	if (shared)
+		shared->asks |= HYPLET_ASKS_TO_FAIL;
+}
+
+static __always_inline int queue_edge(struct hyplet_shared *shared, long at_ns, long active)
+{
+	struct hyplet_edge_queue *queue = &shared->edges;
+	u64 queued = queue->queued;
+
+	if (unlikely(queued - queue->made >= HYPLET_MAX_TIMED_EDGES))
+		return -1;
+	/* As a real time, 0 would be a long gap before the next edge, and gaps are kept. */
+	if (unlikely(at_ns <= 0))
+		at_ns = (long)shared->now_ns;
+	queue->slots[queued % HYPLET_MAX_TIMED_EDGES] = (struct hyplet_timed_edge){ at_ns, active };
+	queue->queued = queued + 1;
+	shared->asks |= HYPLET_ASKS_FOR_EDGES;
+	return 0;
+}
+
+static noinline int output_at_locally(long at_ns, long active)
+{
+	return local_task ? queue_edge(local_task, at_ns, active) : -1;
+}
+
+static int service_output_at(long at_ns, long active)
+{
+	struct hyplet_shared *shared = arch_calling_task();
+
+	if (shared)
+		return queue_edge(shared, at_ns, active);
+	return output_at_locally(at_ns, active);
+}
+
+static void service_least_width(long ns)
+{
+	struct hyplet_shared *shared = any_calling_task();
+
+	if (shared)
+		shared->edges.least_width_ns = ns > 0 ? ns : 0;
+}
+
+static long service_edges_waiting(void)
+{
+	const struct hyplet_shared *shared = any_calling_task();
+
+	return shared ? (long)(shared->edges.queued - shared->edges.made) : 0;
+}
+
+static void service_drop_edges(void)
+{
+	struct hyplet_shared *shared = any_calling_task();
+
+	if (!shared || shared->edges.queued == shared->edges.made)
+		return;
+	shared->edges.queued = shared->edges.made;
+	shared->asks |= HYPLET_ASKS_TO_DROP_EDGES;
+}
+
+static void service_want_last_call(void)
+{
+	struct hyplet_shared *shared = any_calling_task();
+
+	if (shared)
+		shared->edges.wants_last_call = true;
 }
 
 static struct hyp_period period_of(const struct hyplet_shared *shared)
@@ -358,4 +430,10 @@ const struct hyp_services hyp_own_services = {
 	.received = service_received,
 	.to_send = service_to_send,
 	.take = service_take,
+	.fail = service_fail,
+	.output_at = service_output_at,
+	.least_width = service_least_width,
+	.edges_waiting = service_edges_waiting,
+	.drop_edges = service_drop_edges,
+	.want_last_call = service_want_last_call,
 };

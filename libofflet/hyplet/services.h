@@ -32,6 +32,13 @@ struct hyp_services {
 	unsigned char *(*to_send)(void);
 	/* From HYP_ABI_OF_FEEDS on */
 	int (*take)(void);
+	/* From HYP_ABI_OF_EDGES on */
+	void (*fail)(void);
+	int (*output_at)(long at_ns, long active);
+	void (*least_width)(long ns);
+	long (*edges_waiting)(void);
+	void (*drop_edges)(void);
+	void (*want_last_call)(void);
 };
 
 /* A hyplet in a file of its own has this pointer, in stubs.c, and the loader sets it. */
@@ -43,6 +50,9 @@ extern const struct hyp_services *hyp_services __attribute__((visibility("hidden
  */
 #define SERVICES_NEXT_STAMP "hyp_next"
 #define SERVICES_MARK_NEXT 1
+
+/* Likewise for hyp_output_at() */
+#define SERVICES_EDGES_STAMP "hyp_output_at"
 
 /* The table of this program or library, in services.c */
 extern const struct hyp_services hyp_own_services __attribute__((visibility("hidden")));

@@ -102,16 +102,16 @@ HANDLER(create_task)
 static int read_hyplet_facts(sd_bus_message *call, struct task_source *source)
 {
 	uint64_t budget_ns;
-	int never_asks;
+	uint32_t flags;
 
-	sd_bus_message_enter_container(call, 'a', "(tb)");
-	while (sd_bus_message_read(call, "(tb)", &budget_ns, &never_asks) > 0) {
+	sd_bus_message_enter_container(call, 'a', "(tu)");
+	while (sd_bus_message_read(call, "(tu)", &budget_ns, &flags) > 0) {
 		if (source->fact_count == HYPLET_MAX_PARTS)
 			return fail(-EINVAL,
 				    "the call describes over %d hyplets; send one for each part",
 				    HYPLET_MAX_PARTS);
 		source->facts[source->fact_count++] =
-			(struct hyplet_facts){ .budget_ns = budget_ns, .never_asks = never_asks };
+			(struct hyplet_facts){ .budget_ns = budget_ns, .flags = flags };
 	}
 	return 0;
 }
@@ -313,7 +313,7 @@ const sd_bus_vtable manager_vtable[] = {
 				SD_BUS_RESULT("h", task), create_task, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("CreateNamedTask",
 				SD_BUS_ARGS("u", abi, "s", name, "s", origin, "s", path, "s", text,
-					    "a(tb)", hyplets),
+					    "a(tu)", hyplets),
 				SD_BUS_RESULT("h", task), create_named_task, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("CreateEmbeddedTask", SD_BUS_ARGS("u", abi, "ay", config),
 				SD_BUS_RESULT("h", task), create_embedded_task, ANY_CALLER),

@@ -261,7 +261,7 @@ static int apply_hyplet_facts(struct taskfile *head, const struct task_source *s
 			source->fact_count, head->part_count);
 	for (size_t part = 0; part < source->fact_count; part++)
 		taskfile_apply_hyplet(head->parts[part], source->facts[part].budget_ns,
-				      source->facts[part].never_asks);
+				      source->facts[part].flags);
 	return 0;
 }
 

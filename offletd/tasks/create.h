@@ -12,7 +12,7 @@
 /* What only a hyplet's file can tell. The daemon never reads one, so the client does. */
 struct hyplet_facts {
 	uint64_t budget_ns; /* for a task file that gives none; 0 for half the period */
-	bool never_asks; /* it has no call of hyp_next() */
+	uint32_t flags; /* of HYPLET_TASK_HYPLET_FLAGS */
 };
 
 /* A task file as a client has read it. The daemon can't see the client's files. */

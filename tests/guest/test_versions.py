@@ -139,7 +139,7 @@ def test_a_module_of_an_unknown_abi_gives_up_its_tasks_and_cores(vm):
 
 def test_an_offletctl_of_another_abi_gets_no_descriptor(vm):
     manager = "org.offlet.Offlet1 /org/offlet/Offlet1 org.offlet.Offlet1.Manager"
-    call = f"CreateNamedTask 'ussssa(tb)' {HYPLET_ABI + 1} t /t.yaml t.yaml '{{rate: 1Hz, offlet: timer}}' 0"
+    call = f"CreateNamedTask 'ussssa(tu)' {HYPLET_ABI + 1} t /t.yaml t.yaml '{{rate: 1Hz, offlet: timer}}' 0"
     assert "different versions" in vm(f"busctl call {manager} {call}", 1).err
 
 

@@ -77,4 +77,11 @@ static inline struct model_task *model_task_of(struct offlet_io *io)
 	return (struct model_task *)job_of(io);
 }
 
+/* What hyp_next() does */
+static inline void model_ask_for_call(struct job *job, u64 at_ns)
+{
+	job->shared->next_ns = at_ns;
+	job->shared->asks |= HYPLET_ASKS_FOR_CALL;
+}
+
 #endif

@@ -11,7 +11,7 @@ static u64 gap_ns;
 static struct port_outcome ask_again(struct model_task *task)
 {
 	if (task == stepper)
-		task->shared.next_ns = task->job.call.now_ns + gap_ns;
+		model_ask_for_call(&task->job, task->job.call.now_ns + gap_ns);
 	return (struct port_outcome){ .returned = true };
 }
 

@@ -60,7 +60,7 @@ static void ask_for_more(struct job *job, u64 now_ns, bool is_extra)
 		promised_until_ns = deadline_ns + clock_span_ns(&job->clock, job->start - due);
 	if (hyplet_of(job)->asks == ASKS_BEFORE_ITS_DEADLINE && at_ns + TICK_NS >= deadline_ns)
 		return;
-	job->shared->next_ns = at_ns;
+	model_ask_for_call(job, at_ns);
 	if (at_ns + TICK_NS < promised_until_ns &&
 	    at_ns + TICK_NS < clock_time_ns(&job->clock, job->end))
 		hyplet_of(job)->owed_ns = at_ns;
@@ -90,7 +90,8 @@ static struct port_outcome end_call(struct model_task *task)
 	if (job->io.cycle == hyplet->crash_at)
 		return (struct port_outcome){ false };
 	if (hyplet->asks >= PULSES_AND_IS_STOPPED) {
-		job->shared->next_ns = is_extra ? 0 : job->call.now_ns + 20 * MS;
+		if (!is_extra)
+			model_ask_for_call(job, job->call.now_ns + 20 * MS);
 		return (struct port_outcome){ true, !is_extra };
 	}
 	if (hyplet->asks != ASKS_NOTHING)
@@ -181,7 +182,7 @@ static void assert_request_fails(struct hyplet_config config, const struct offle
 
 	reset(62500000);
 	job = add(config, ops, 40 * MS);
-	job->shared->next_ns = 1;
+	model_ask_for_call(job, 1);
 	model_run(&core);
 	assert_true(job->failed);
 	assert_int_equal(job->fault.reason, HYPLET_NEXT_UNSUPPORTED);

@@ -160,10 +160,10 @@ static struct port_outcome end_call(struct model_task *task)
 	require(subjects[task->index].param == subjects[task->index].param_at_call,
 		"task %u's parameter changed in the middle of a call", task->index);
 	if (kind == ASKS_ALWAYS)
-		task->shared.next_ns = task->job.call.now_ns + 1;
+		model_ask_for_call(&task->job, task->job.call.now_ns + 1);
 	if (kind == ASKS_ONCE && !is_extra)
-		task->shared.next_ns =
-			task->job.call.now_ns + pick(1, job_period_ns(&task->config));
+		model_ask_for_call(&task->job,
+				   task->job.call.now_ns + pick(1, job_period_ns(&task->config)));
 	return (struct port_outcome){ .returned = true };
 }
 

@@ -84,7 +84,7 @@ int online_call_failed(struct job *job, s64 calling, u64 syndrome, u64 pc)
 		fault = (struct hyplet_fault){ .reason = HYPLET_RUNAWAY, .pc = pc };
 	fault.time_ns = clock_time_ns(&job->clock, arch_counter());
 	job_blame(job, &fault);
-	WRITE_ONCE(job->shared->next_ns, 0);
+	WRITE_ONCE(job->shared->asks, 0);
 	return cut ? -ETIME : -EFAULT;
 }
 

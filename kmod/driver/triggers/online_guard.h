@@ -106,10 +106,8 @@ static __always_inline int online_call(struct task *task, u64 now, u64 now_ns, c
 	if (unlikely(!outcome.returned))
 		return online_call_failed(job, calling, outcome.syndrome, outcome.pc);
 	online_end_call(calling);
-	if (unlikely(READ_ONCE(job->shared->next_ns))) {
-		job_refuse_next(job, frame->entry);
+	if (unlikely(READ_ONCE(job->shared->asks)) && job_blame_for_asks(job, 0, frame->entry))
 		return -EFAULT;
-	}
 	*result = outcome.result;
 	return 0;
 }

@@ -131,6 +131,8 @@ int hypfile_read_declarations(struct hypfile *file)
 		if (err)
 			return err;
 		asks |= may_ask(&is);
+		if (is.kind == HYP_KIND_STAMP && !strcmp(is.name, SERVICES_EDGES_STAMP))
+			file->task_flags |= HYPLET_TASK_QUEUES_EDGES;
 		if (is.kind == HYP_KIND_FOLLOWER || is.kind == HYP_KIND_LEADER)
 			err = hypfile_add_half_of_pair(file, &pairs, &is);
 		else if (is.kind >= HYP_KIND_BUDGET && is.kind <= HYP_KIND_MOST)
@@ -141,7 +143,8 @@ int hypfile_read_declarations(struct hypfile *file)
 			return err;
 	}
 	qsort(file->declared, file->count, sizeof(file->declared[0]), by_source_order);
-	file->never_asks = !asks;
+	if (!asks)
+		file->task_flags |= HYPLET_TASK_NEVER_ASKS;
 	if (hypfile_apply_pairs(file, &pairs))
 		return -ENOEXEC;
 	return hypfile_apply_ranges(file, &limits);

@@ -65,7 +65,7 @@ struct hypfile {
 	uint64_t entry;
 	bool has_declarations; /* they could all be read, whatever else is wrong with the file */
 	uint64_t budget_ns; /* from HYP_BUDGET(), or 0 */
-	bool never_asks; /* it certainly has no call of hyp_next() */
+	uint32_t task_flags; /* of HYPLET_TASK_HYPLET_FLAGS */
 	size_t count;
 	struct declared declared[5 * HYPLET_MAX_VARIABLES + 1]; /* in the order of the source */
 };

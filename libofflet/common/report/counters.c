@@ -89,8 +89,14 @@ const struct counter report_counters[] = {
 		.metric = "extra_calls_total",
 	},
 	{
+		.name = "timed_edges",
+		.help = "Edges made for hyp_output_at()",
+		.offset = IN_STATUS(counters.timed_edges),
+		.metric = "timed_edges_total",
+	},
+	{
 		.name = "max_extra_lateness_ns",
-		.help = "The latest start of any extra call",
+		.help = "The latest start of any extra call or timed edge",
 		.offset = IN_STATUS(lateness.max_extra_lateness_ns),
 		.unit = COUNTER_NANOSECONDS,
 		.metric = "extra_lateness_max_seconds",

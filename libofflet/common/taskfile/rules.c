@@ -293,7 +293,7 @@ void apply_rules(struct reader *reader)
 		reader->config->flags |= HYPLET_TASK_ANY_DRIVER;
 }
 
-void taskfile_apply_hyplet(struct taskfile *part, uint64_t budget_ns, bool never_asks)
+void taskfile_apply_hyplet(struct taskfile *part, uint64_t budget_ns, uint32_t flags)
 {
 	struct hyplet_config *config = &part->config;
 	uint64_t period_ns = config->period_ns / config->period_divisor;
@@ -301,8 +301,7 @@ void taskfile_apply_hyplet(struct taskfile *part, uint64_t budget_ns, bool never
 
 	if (!(config->flags & HYPLET_TASK_HAS_HYPLET))
 		return;
-	if (never_asks)
-		config->flags |= HYPLET_TASK_NEVER_ASKS;
+	config->flags |= flags & HYPLET_TASK_HYPLET_FLAGS;
 	if (!budget_ns || part->has_own_budget)
 		return;
 	if (period_ns && period_ns < most_ns)

@@ -126,7 +126,7 @@ DEFINE_CLEANUP(struct taskfile *, taskfile_free)
  * any number is safe, and the config's resulting budget gives the same result again. The
  * fingerprint doesn't change. A part with no hyplet is left alone.
  */
-void taskfile_apply_hyplet(struct taskfile *part, uint64_t budget_ns, bool never_asks);
+void taskfile_apply_hyplet(struct taskfile *part, uint64_t budget_ns, uint32_t flags);
 
 /*
  * shared_lines.c: adds an error for each line that two of @head's members can't share, and gives

@@ -144,6 +144,62 @@ HYP_API void hyp_emit(void);
  */
 HYP_API void hyp_next(long at_ns);
 
+/** The most edges that can wait to be made */
+#define HYP_MAX_EDGES 256
+
+/**
+ * hyp_output_at() - Have the engine set the outputs at @at_ns, with no call.
+ * @active: The masks of the outputs that are then to be active, ORed together.
+ *
+ * Edges are made in the order queued, and a time that has passed means at once. They are made
+ * between the task's calls, so one that falls due during a call waits for it. While edges from
+ * earlier calls are waiting, a call's result is ignored. If a cycle finds none waiting, and queues
+ * none that is a period or more ahead, all are made before the next cycle.
+ *
+ * A safe_if holds the outputs safe as ever, and edges that pass meanwhile count as made. A failure
+ * drops all that wait. A clean stop waits up to 30 ms for those that end a pulse, and begins no
+ * other. It is for a poller that has a period; any other task fails.
+ *
+ * Return: 0, or -1 if HYP_MAX_EDGES are waiting.
+ */
+HYP_API int hyp_output_at(long at_ns, long active);
+
+/**
+ * hyp_least_width() - The narrowest that a late edge may make a pulse, or a gap.
+ *
+ * After a late edge the next ones catch up with their times. But two that were planned @ns or more
+ * apart stay at least that far apart, and closer ones keep their whole gap. A result counts as an
+ * edge that was planned for its call's start, though it is never put off itself. With 0, the
+ * default, a gap keeps 7/8 of its length, or half a period if that is less.
+ */
+HYP_API void hyp_least_width(long ns);
+
+/** hyp_edges_waiting() - How many queued edges have not been made. */
+HYP_API long hyp_edges_waiting(void);
+
+/** hyp_drop_edges() - Forget all that are waiting, so that this call's result sets the outputs. */
+HYP_API void hyp_drop_edges(void);
+
+/** The last argument of the call that hyp_want_last_call() asks for */
+#define HYP_LAST_CALL 2
+
+/**
+ * hyp_want_last_call() - Ask for one more call after a clean stop, to count the edges that were
+ * made.
+ *
+ * The outputs are safe by then, and its result is ignored. hyp_edges_waiting() is as it was when
+ * the stop came, although pulses that had begun have ended. A task that fails gets no such call.
+ */
+HYP_API void hyp_want_last_call(void);
+
+/**
+ * hyp_fail() - Fail the task when this call returns. Its result is ignored, and the outputs go
+ * safe.
+ *
+ * Say why first, with hyp_print().
+ */
+HYP_API void hyp_fail(void);
+
 /** hyp_last_set_ns() - When `offletctl set` last ran, even with the same values; 0 if never. */
 HYP_API long hyp_last_set_ns(void);
 
@@ -214,6 +270,7 @@ HYP_API void hyp_print_integers(const char *format, ...) __attribute__((format(p
 #define HYP_ABI_OF_BUSES 2
 #define HYP_ABI_OF_FEEDS 2
 #define HYP_ABI_OF_PAIRS 2
+#define HYP_ABI_OF_EDGES 2
 #define HYP_ABI_NEWEST HYP_ABI_OF_LIMITS
 
 enum hyp_kind {

@@ -231,6 +231,10 @@ static void show_counters(FILE *stream, const json_t *report)
 		fprintf(stream, "  extra     %lld calls for hyp_next(), at worst %s late\n",
 			report_integer(report, "extra_calls"),
 			duration_at(report, "max_extra_lateness_ns").s);
+	if (report_integer(report, "timed_edges"))
+		fprintf(stream, "  edges     %lld for hyp_output_at(), at worst %s late\n",
+			report_integer(report, "timed_edges"),
+			duration_at(report, "max_extra_lateness_ns").s);
 }
 
 void show_report(FILE *stream, const json_t *report, enum report_detail detail)

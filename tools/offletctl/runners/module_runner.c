@@ -111,13 +111,13 @@ static int seal(struct session *session, const struct hyplet_config *config,
 /* The daemon never reads a hyplet, so it is told what follows from each part's. */
 static int append_hyplet_facts(sd_bus_message *call, const struct checked *checked)
 {
-	int err = sd_bus_message_open_container(call, 'a', "(tb)");
+	int err = sd_bus_message_open_container(call, 'a', "(tu)");
 
 	for (size_t part = 0; err >= 0 && part < checked->task->part_count; part++) {
 		const struct hypfile *file = checked->files[part];
 		uint64_t budget_ns = file ? checked->task->parts[part]->config.budget_ns : 0;
 
-		err = sd_bus_message_append(call, "(tb)", budget_ns, file && file->never_asks);
+		err = sd_bus_message_append(call, "(tu)", budget_ns, file ? file->task_flags : 0);
 	}
 	if (err < 0)
 		return err;

@@ -19,7 +19,7 @@ static unsigned int calls_sharing(const struct checked *checked, int cpu)
 
 	for (size_t part = 1; part < checked->task->part_count; part++)
 		if (takes_a_share(checked, part) && checked->task->parts[part]->config.cpu == cpu)
-			calls += checked->files[part]->never_asks ? 1 : 2;
+			calls += checked->files[part]->task_flags & HYPLET_TASK_NEVER_ASKS ? 1 : 2;
 	return calls;
 }
 
@@ -35,6 +35,6 @@ void share_budgets(struct checked *checked)
 		calls = calls_sharing(checked, member->config.cpu);
 		if (calls)
 			taskfile_apply_hyplet(member, half_ns / calls,
-					      checked->files[part]->never_asks);
+					      checked->files[part]->task_flags);
 	}
 }

@@ -47,6 +47,6 @@ struct hypfile *task_hyplet_open(struct taskfile *task, bool to_run)
 	}
 	file = hypfile_open(&request);
 	if (file)
-		taskfile_apply_hyplet(task, file->budget_ns, file->never_asks);
+		taskfile_apply_hyplet(task, file->budget_ns, file->task_flags);
 	return file;
 }

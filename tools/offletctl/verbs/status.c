@@ -11,6 +11,11 @@ static bool has_feed(const json_t *task)
 	return json_is_object(report_get(task, "feed"));
 }
 
+static long long count_extra_steps(const json_t *task)
+{
+	return report_integer(task, "extra_calls") + report_integer(task, "timed_edges");
+}
+
 /* add_task_line() fills the columns in the same order. */
 static struct libscols_table *new_task_table(const json_t *tasks)
 {
@@ -26,9 +31,9 @@ static struct libscols_table *new_task_table(const json_t *tasks)
 			table_add_number_column(table, report_counters[i].heading, true);
 	table_add_number_column(table, "WORST", true);
 
-	/* The table is wide, and few tasks call hyp_next(). */
+	/* The table is wide, and few tasks call hyp_next() or hyp_output_at(). */
 	json_array_foreach(tasks, index, task)
-		has_extra_calls |= report_integer(task, "extra_calls") != 0;
+		has_extra_calls |= count_extra_steps(task) != 0;
 	table_add_number_column(table, "EXTRA", has_extra_calls);
 	table_add_number_column(table, "WORST-EXTRA", has_extra_calls);
 	json_array_foreach(members_too, index, task)
@@ -61,7 +66,7 @@ static void add_task_line(struct libscols_table *table, const json_t *task, cons
 		if (report_counters[i].heading)
 			table_counter_cell(line, column++, task, &report_counters[i]);
 	table_cell(line, column++, "%s", text_duration(report_number(task, "lateness_ns.max")).s);
-	table_cell(line, column++, "%lld", report_integer(task, "extra_calls"));
+	table_cell(line, column++, "%lld", count_extra_steps(task));
 	table_cell(line, column++, "%s",
 		   text_duration(report_number(task, "max_extra_lateness_ns")).s);
 	add_feed_cell(line, column++, task, "feed.queued");

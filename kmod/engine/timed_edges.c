@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The rarer work on the queue of timed edges: once for a call, or once for a stop. */
+#include "job.h"
+
+/* With no least width from the hyplet, a gap may lose an eighth. */
+#define DEFAULT_SHRINK_SHIFT 3
+#define NO_SHRINKING 63
+
+static u64 planned_time(const struct job *job, const struct timebase *base, u64 edge)
+{
+	const struct hyplet_timed_edge *slots = job->shared->edges.slots;
+
+	return timebase_counter_at(base, READ_ONCE(slots[edge % HYPLET_MAX_TIMED_EDGES].at_ns));
+}
+
+static void take_least_width(struct job *job, const struct timebase *base)
+{
+	struct timed_edges *edges = &job->edges;
+	u64 least_ns = READ_ONCE(job->shared->edges.least_width_ns);
+
+	if (least_ns > HYPLET_MAX_PERIOD_NS)
+		least_ns = HYPLET_MAX_PERIOD_NS;
+	if (least_ns) {
+		edges->least_width = timebase_ticks(base, least_ns);
+		edges->shrink_shift = NO_SHRINKING;
+	} else {
+		/* Without this bound, a stall's whole length would be added to the next gap. */
+		edges->least_width = (u64)(job->period >> 64) / 2;
+		edges->shrink_shift = DEFAULT_SHRINK_SHIFT;
+	}
+}
+
+void timed_edges_take(struct job *job, const struct timebase *base, u64 asks)
+{
+	struct timed_edges *edges = &job->edges;
+	const struct hyplet_edge_queue *queue = &job->shared->edges;
+	u64 waiting = READ_ONCE(queue->queued) - edges->next;
+	bool are_all_new = !timed_edges_wait(edges) || asks & HYPLET_ASKS_TO_DROP_EDGES;
+
+	/* From here on the edges tell a clean stop how pulses end; see follow_pulses(). */
+	job->pulsing = 0;
+	if (job->stopping)
+		return;
+	if (waiting > HYPLET_MAX_TIMED_EDGES)
+		waiting = HYPLET_MAX_TIMED_EDGES;
+	edges->end = edges->next + waiting;
+	if (!waiting)
+		return;
+	take_least_width(job, base);
+	timed_edges_load(edges, queue, base);
+
+	/*
+	 * A pulse that began late may end after the next deadline. If that cycle came first, its
+	 * result would be overruled and its own pulse lost.
+	 */
+	edges->all_come_first =
+		are_all_new && job->step == JOB_CYCLE &&
+		planned_time(job, base, edges->end - 1) < job->start + (u64)(job->period >> 64);
+}
+
+void timed_edges_note_release(struct job *job)
+{
+	struct timed_edges *edges = &job->edges;
+
+	edges->last_made = job->read_counter(job->engine);
+	if (!timed_edges_wait(edges))
+		return;
+	timed_edges_find_due(edges);
+	if (job->step == JOB_EDGE)
+		job->due = edges->next_due;
+}
+
+static u32 outputs_away_from_safe(const struct job *job)
+{
+	return ((u32)job->io.same_result ^ job->safe_active) & job->edges.outputs;
+}
+
+/* An output that no waiting edge brings back in time is a level, such as a direction. */
+void timed_edges_begin_stop(struct job *job, const struct timebase *base)
+{
+	struct timed_edges *edges = &job->edges;
+	const struct hyplet_timed_edge *slots = job->shared->edges.slots;
+	s64 stop_by_ns = (s64)clock_time_ns(&base->clock, job->stop_by);
+	u32 away = outputs_away_from_safe(job), levels = away;
+
+	for (u64 i = edges->next; levels && i != edges->end; i++) {
+		const struct hyplet_timed_edge *edge = &slots[i % HYPLET_MAX_TIMED_EDGES];
+
+		if ((s64)READ_ONCE(edge->at_ns) >= stop_by_ns)
+			break;
+		levels &= (u32)READ_ONCE(edge->active) ^ job->safe_active;
+	}
+	edges->pulses_to_end = away & ~levels;
+}
+
+bool timed_edges_plan_end_of_pulse(struct job *job)
+{
+	struct timed_edges *edges = &job->edges;
+	u32 away = outputs_away_from_safe(job);
+
+	if (!timed_edges_wait(edges) || !(away & edges->pulses_to_end))
+		return false;
+	away &= edges->next_active ^ job->safe_active;
+	edges->next_active = away ^ job->safe_active;
+	return true;
+}
