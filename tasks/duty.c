@@ -9,15 +9,15 @@ HYP_OUTPUT(out);
 HYP_PARAM(double, duty, 0);
 HYP_RANGE(duty, 0, 1);
 
-long step(long now_ns, long inputs, long changed, long is_extra)
+long step(long now_ns)
 {
 	double width_ns;
 
 	learn_period();
 	width_ns = duty * period_ns;
 	/* Written so that a NaN is off too. */
-	if (is_extra || !(width_ns >= 1))
+	if (!(width_ns >= 1))
 		return 0;
-	plan_end_of_pulse(now_ns, width_ns);
+	plan_end_of_pulse(now_ns, width_ns, 0);
 	return out;
 }

@@ -7,7 +7,8 @@
 #include <offlet/hyplet.h>
 #include <stdbool.h>
 
-/* The call that ends a pulse takes time, so with a shorter gap every cycle would start later. */
+/* A pulse begins only after its cycle's call, so with a shorter gap every cycle would start later.
+ */
 #define SHORTEST_GAP_NS 1000
 
 static double period_ns;
@@ -24,16 +25,23 @@ static inline void learn_period(void)
 		hyp_print_integers("off: the task has no period; give it a rate, such as 20kHz");
 }
 
-/* Gaps that are too short to make are saved up, which keeps the mean duty right. */
-static inline void plan_end_of_pulse(long now_ns, double width_ns)
+/*
+ * Returns whether the pulse will end, leaving the outputs @after active. Gaps that are too short to
+ * make are saved up, which keeps the mean duty right.
+ */
+static inline bool plan_end_of_pulse(long now_ns, double width_ns, long after)
 {
 	static double owed_gap_ns;
+	long pulse_ns;
 
 	owed_gap_ns += period_ns - width_ns;
 	if (width_ns == period_ns || owed_gap_ns < SHORTEST_GAP_NS - 0.5)
-		return;
-	hyp_next(now_ns + (long)(fmax(period_ns - owed_gap_ns, 0) + 0.5));
+		return false;
+	pulse_ns = (long)(fmax(period_ns - owed_gap_ns, 0) + 0.5);
 	owed_gap_ns = 0;
+	hyp_least_width(pulse_ns);
+	hyp_output_at(now_ns + pulse_ns, after);
+	return true;
 }
 
 #endif

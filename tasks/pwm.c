@@ -58,13 +58,13 @@ static void print_if_new(enum trouble trouble)
 		hyp_print_integers("off: no `offletctl set` within timeout_ns");
 }
 
-long step(long now_ns, long inputs, long changed, long is_extra)
+long step(long now_ns)
 {
 	static long clipped_width_ns;
 	enum trouble trouble;
 
-	if (is_extra)
-		return 0;
+	/* The last pulse has not ended if it is a period or more wide. This one then joins it. */
+	hyp_drop_edges();
 	if (!cycles++)
 		first_cycle_ns = now_ns;
 	trouble = find_trouble(now_ns);
@@ -77,7 +77,9 @@ long step(long now_ns, long inputs, long changed, long is_extra)
 		hyp_print_integers("fully on: width_ns %ld is clipped to the period", width_ns);
 	}
 	pulses++;
-	if (width_ns < LONGEST_PERIOD_NS)
-		hyp_next(now_ns + width_ns);
+	if (width_ns < LONGEST_PERIOD_NS) {
+		hyp_least_width(width_ns);
+		hyp_output_at(now_ns + width_ns, 0);
+	}
 	return out;
 }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * Step a motor's driver to a target, at a steady speed or with ramps. The task's rate only sets how
- * soon a new target or speed is noticed: each edge is placed by hyp_next().
+ * soon a new target or speed is noticed. Each step has a call of its own, from hyp_next(), so that
+ * it looks at the limit just before it queues its two edges.
  */
 #include <offlet/hyplet.h>
 #include <stdbool.h>
@@ -35,9 +36,11 @@ enum { DOWN = -1, NEITHER = 0, UP = 1, EITHER = 2 };
 /* The parameters, as far as they can be obeyed. An interval of 0 pauses. */
 static long width_ns, interval_ns, top_speed;
 
-static long outputs;
+static long outputs; /* between pulses */
+static bool is_in_pulse; /* one has been queued, and not yet counted */
 static long heading; /* what `dir` says */
 static long last_move; /* the direction of the latest pulse */
+static long pulse_ends_ns;
 static long ready_ns; /* no output may change before this */
 static long slot_ns; /* the latest pulse's place on the grid of steps */
 static bool is_on_grid; /* the next step follows it with no pause, turn or new speed */
@@ -182,25 +185,39 @@ static long wait_until(long at_ns)
 	return outputs;
 }
 
-static long change_outputs(long now_ns, long active)
+static long turn(long now_ns, long way)
 {
-	outputs = active;
+	long before = outputs;
+
+	heading = way;
+	stand_still();
+	outputs = heading == UP ? dir : 0;
+	hyp_least_width(width_ns);
+	hyp_output_at(now_ns, outputs);
 	ready_ns = now_ns + width_ns;
-	return wait_until(ready_ns);
+	hyp_next(ready_ns);
+	/* A result would not wait for the hold time after a pulse that ended late. */
+	return before;
 }
 
-/* A step counts only now, since a task that is being stopped may be refused a pulse's start. */
-static long end_pulse(long now_ns)
+/* A step counts only now, since a stop may come between its call and its first edge. */
+static void count_pulse(void)
 {
+	is_in_pulse = false;
 	position += last_move;
 	if (position == target && !is_rolling(pace, acceleration))
 		hyp_emit();
-	return change_outputs(now_ns, outputs & ~pulse);
+}
+
+/* Where the motor is, once any pulse that is queued has ended */
+static long coming_position(void)
+{
+	return is_in_pulse ? position + last_move : position;
 }
 
 static long way_to_target(void)
 {
-	return (target > position) - (target < position);
+	return (target > coming_position()) - (target < coming_position());
 }
 
 /* How many steps are wanted after the next. Unsigned, since the two may be over LONG_MAX apart. */
@@ -208,7 +225,7 @@ static unsigned long steps_after_next(void)
 {
 	if (way_to_target() != heading)
 		return 0;
-	return ((unsigned long)target - (unsigned long)position) * heading - 1;
+	return ((unsigned long)target - (unsigned long)coming_position()) * heading - 1;
 }
 
 static struct pace plan_step(void)
@@ -219,6 +236,15 @@ static struct pace plan_step(void)
 	if (!pace.square)
 		return first_pace(top_speed, acceleration, heading != last_move);
 	return next_pace(pace, top_speed, steps_after_next(), acceleration);
+}
+
+/* In the middle of a move there is nothing to do until the next step, so that is the next call. */
+static long time_of_next_call(void)
+{
+	if (way_to_target() != heading && !is_rolling(pace, acceleration))
+		return pulse_ends_ns;
+	planned = plan_step();
+	return most_of(slot_ns + planned.interval_ns, ready_ns);
 }
 
 static long begin_pulse_when_due(long now_ns)
@@ -242,7 +268,15 @@ static long begin_pulse_when_due(long now_ns)
 	last_move = heading;
 	pace = planned;
 	planned = (struct pace){};
-	return change_outputs(now_ns, outputs | pulse);
+
+	is_in_pulse = true;
+	pulse_ends_ns = now_ns + width_ns;
+	ready_ns = pulse_ends_ns + width_ns;
+	hyp_least_width(width_ns);
+	hyp_output_at(now_ns, outputs | pulse);
+	hyp_output_at(pulse_ends_ns, outputs);
+	hyp_want_last_call();
+	return wait_until(time_of_next_call());
 }
 
 /* A safe_if on the same flag gives back `dir` after one cycle, and `pulse` after the next. */
@@ -264,12 +298,21 @@ long step(long now_ns, long inputs, long changed, long is_extra)
 	bool must_go_on;
 	long wanted;
 
+	if (is_extra == HYP_LAST_CALL) {
+		/* A pulse that had begun has ended, though its second edge may still seem to wait.
+		 */
+		if (is_in_pulse && hyp_edges_waiting() < 2)
+			count_pulse();
+		return outputs;
+	}
+	if (is_in_pulse && !hyp_edges_waiting())
+		count_pulse();
 	notice_parameters();
 	watch_limit(now_ns, is_closed);
+	if (hyp_edges_waiting())
+		return wait_until(now_ns < pulse_ends_ns ? pulse_ends_ns : now_ns + width_ns);
 	if (now_ns < ready_ns)
 		return wait_until(ready_ns);
-	if (outputs & pulse)
-		return end_pulse(now_ns);
 
 	/* Only the limit and `halt` stop a motor that is too fast to stop. */
 	must_go_on = is_rolling(pace, acceleration);
@@ -279,10 +322,7 @@ long step(long now_ns, long inputs, long changed, long is_extra)
 		stand_still();
 		return outputs;
 	}
-	if (heading != wanted) {
-		heading = wanted;
-		stand_still();
-		return change_outputs(now_ns, heading == UP ? dir : 0);
-	}
+	if (heading != wanted)
+		return turn(now_ns, wanted);
 	return begin_pulse_when_due(now_ns);
 }

@@ -47,6 +47,7 @@ class Hosted:
         self.library.step.restype = c_long
         c_double.in_dll(self.library, "host_period_ns").value = period_ns
         self.next = c_long.in_dll(self.library, "host_next_ns")
+        self.edge_count = c_long.in_dll(self.library, "host_edge_count")
         self.variables = {}
         self.period_ns, self.now_ns = period_ns, 10**9
         self.wire(**variables)
@@ -72,8 +73,13 @@ class Hosted:
 
     def call(self, at_ns, inputs=0, changed=0, is_extra=0):
         """Returns the active outputs. self.next.value is then what it asked of hyp_next(), or 0."""
-        self.now_ns, self.next.value = at_ns, 0
+        self.now_ns, self.next.value, self.edge_count.value = at_ns, 0, 0
         return self.library.step(at_ns, inputs, changed, is_extra)
+
+    def edges(self):
+        """What the last call queued: (time, active outputs) for each edge."""
+        edges = (c_long * 2 * self.edge_count.value).in_dll(self.library, "host_edges")
+        return [tuple(edge) for edge in edges]
 
     def cycle(self, shown="out", **wires):
         """Call it a period after the last time, and return one of its values."""

@@ -388,7 +388,7 @@ static __always_inline u64 after_shared_step(struct engine *engine, struct job *
 /* A job that is alone goes from edge to edge, until it has a call, the chores or time for a nap. */
 static u64 end_of_run_of_edges(const struct engine *engine, const struct job *job)
 {
-	u64 until = plan_edges_until(job);
+	u64 until = plan_edges_until(job, job->due);
 
 	if (engine->is_shared || job->stopping)
 		return 0;

@@ -168,7 +168,7 @@ void plan_after_edge(struct engine *engine, struct job *job, u64 now)
 	WRITE_ONCE(job->shared->asks, timed_edges_wait(edges) ? HYPLET_STILL_HAS_EDGES : 0);
 	if (!timed_edges_wait(edges))
 		return;
-	if (edges->next_due < plan_edges_until(job) ||
+	if (edges->next_due < plan_edges_until(job, now) ||
 	    (edges->all_come_first && job->step == JOB_CYCLE)) {
 		job->step = JOB_EDGE;
 		job->due = edges->next_due;

@@ -13,11 +13,15 @@ void plan_unusual_step(struct engine *engine, struct job *job, u64 now);
 void plan_after_edge(struct engine *engine, struct job *job, u64 now);
 
 /* Edges that are due before this time come before the job's next call, and before its end. */
-static inline u64 plan_edges_until(const struct job *job)
+static inline u64 plan_edges_until(const struct job *job, u64 now)
 {
-	/* A call that is asked for at an edge's own time wants to find it made. */
-	u64 until = job->calls_before_cycle ? job->asked_at + 1 : job_deadline(job);
+	u64 until = job_deadline(job);
 
+	/* A call that is asked for at an edge's own time wants to find it made. */
+	if (job->calls_before_cycle)
+		until = job->asked_at + 1;
+	else if (!job->period)
+		until = now + 1;
 	return until < job->end ? until : job->end;
 }
 

@@ -64,7 +64,7 @@ bool job_may_ask(const struct hyplet_config *config, const struct offlet_ops *op
 
 bool job_may_queue_edges(const struct hyplet_config *config, const struct offlet_ops *ops)
 {
-	return config->trigger == HYPLET_ON_PERIOD && ops == &offlet_poller.ops &&
+	return !HYPLET_IS_ON_DEMAND(config->trigger) && ops->repeats && ops->finish &&
 	       config->flags & HYPLET_TASK_HAS_HYPLET && config->flags & HYPLET_TASK_QUEUES_EDGES;
 }
 
@@ -207,6 +207,7 @@ int job_init(struct job *job, struct job_snapshot *snapshot, const struct job_pa
 	job->is_idle = HYPLET_IS_IDLE_HEAD(config);
 	job->may_ask = job_may_ask(config, ops);
 	job->may_queue_edges = job_may_queue_edges(config, ops);
+	job->edges.are_for_poller = ops == &offlet_poller.ops;
 	job->program = config->program;
 	init_timing(job, parts);
 	init_pins(job, config);

@@ -25,6 +25,25 @@ static noinline void call_failed(struct engine *engine, struct job *job, u64 syn
 		job->failed = true;
 }
 
+static noinline void finish_among_edges(struct job *job, long result)
+{
+	struct timed_edges *edges = &job->edges;
+	u32 active = (u32)result & edges->outputs;
+
+	if (job->is_last_call)
+		return;
+	/* While edges from earlier calls wait, they say what the outputs do. */
+	if (timed_edges_wait(edges) && !(READ_ONCE(job->shared->asks) & HYPLET_ASKS_TO_DROP_EDGES))
+		return;
+	job->ops->finish(&job->io, result);
+	if (active == edges->active)
+		return;
+	/* The hyplet times its edges from its call's start, so this change is late by the call. */
+	edges->last_made = port_now(job->engine);
+	edges->last_planned = job->start;
+	edges->active = active;
+}
+
 /*
  * During the call, Linux may have made a failed task's outputs safe, or another core may have found
  * a reason to. The result must not undo that, nor come before it.
@@ -42,6 +61,8 @@ static __always_inline void act_on_result(struct job *job, long result)
 	}
 	if (unlikely(must_stop) && job->io.output_count)
 		job_make_safe(job);
+	else if (unlikely(job->may_queue_edges))
+		finish_among_edges(job, result);
 	else
 		job->ops->finish(&job->io, result);
 }
@@ -238,6 +259,17 @@ static noinline u64 serve_extra_call(struct engine *engine, struct job *job)
 	return end_extra_call(engine, job);
 }
 
+/* The poller's finish(), less its guesses about which outputs carry pulses */
+static __always_inline void set_pollers_outputs(struct offlet_io *io, u32 active, u32 changed)
+{
+	for (; changed; changed &= changed - 1) {
+		unsigned int i = __builtin_ctz(changed);
+
+		offlet_set(&io->outputs[i], active >> i & 1);
+	}
+	io->same_result = active;
+}
+
 /*
  * Make the next timed edge, and go on with any that are due before @until. Returns the time. As in
  * act_on_result(), no edge may undo what Linux or another core has done to make the outputs safe.
@@ -251,23 +283,21 @@ static noinline u64 serve_edges(struct engine *engine, struct job *job, u64 unti
 	u64 first = edges->next, worst = 0, now;
 
 	do {
-		u32 active = edges->next_active, changed = active ^ (u32)job->io.same_result;
+		u32 active = edges->next_active, changed = active ^ edges->active;
 		u32 leaving = changed & (active ^ job->safe_active);
 		u64 start = port_spin(engine, edges->next_due);
 
 		if (unlikely(READ_ONCE(*must_stop) | READ_ONCE(*has_failed))) {
 			job_make_safe(job);
-			changed = 0;
 			until = 0;
-		}
-		for (; changed; changed &= changed - 1) {
-			unsigned int i = __builtin_ctz(changed);
-
-			offlet_set(&job->io.outputs[i], active >> i & 1);
+		} else if (likely(edges->are_for_poller)) {
+			set_pollers_outputs(&job->io, active, changed);
+		} else {
+			job->ops->finish(&job->io, active);
 		}
 		edges->last_made = now = port_now(engine);
 		edges->last_planned = edges->next_planned;
-		job->io.same_result = active;
+		edges->active = active;
 		if (leaving)
 			job->left_safe_last = leaving;
 		if (start - edges->next_due > worst)

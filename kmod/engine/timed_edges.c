@@ -6,6 +6,8 @@
 #define DEFAULT_SHRINK_SHIFT 3
 #define NO_SHRINKING 63
 
+#define FREE_RUNNING_LEAST_WIDTH_NS 1000000
+
 static u64 planned_time(const struct job *job, const struct timebase *base, u64 edge)
 {
 	const struct hyplet_timed_edge *slots = job->shared->edges.slots;
@@ -20,14 +22,15 @@ static void take_least_width(struct job *job, const struct timebase *base)
 
 	if (least_ns > HYPLET_MAX_PERIOD_NS)
 		least_ns = HYPLET_MAX_PERIOD_NS;
-	if (least_ns) {
+	edges->shrink_shift = least_ns ? NO_SHRINKING : DEFAULT_SHRINK_SHIFT;
+	/* The default has a bound too, or most of a stall's length would be added to the next gap.
+	 */
+	if (least_ns)
 		edges->least_width = timebase_ticks(base, least_ns);
-		edges->shrink_shift = NO_SHRINKING;
-	} else {
-		/* Without this bound, a stall's whole length would be added to the next gap. */
+	else if (job->period)
 		edges->least_width = (u64)(job->period >> 64) / 2;
-		edges->shrink_shift = DEFAULT_SHRINK_SHIFT;
-	}
+	else
+		edges->least_width = timebase_ticks(base, FREE_RUNNING_LEAST_WIDTH_NS);
 }
 
 void timed_edges_take(struct job *job, const struct timebase *base, u64 asks)
@@ -72,7 +75,7 @@ void timed_edges_note_release(struct job *job)
 
 static u32 outputs_away_from_safe(const struct job *job)
 {
-	return ((u32)job->io.same_result ^ job->safe_active) & job->edges.outputs;
+	return (job->edges.active ^ job->safe_active) & job->edges.outputs;
 }
 
 /* An output that no waiting edge brings back in time is a level, such as a direction. */

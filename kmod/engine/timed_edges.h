@@ -25,9 +25,11 @@ struct timed_edges {
 	u64 last_made;
 	u64 least_width;
 	u64 shrink_shift; /* a gap may lose its length, shifted right by this */
-	u32 next_active;
-	u32 outputs; /* a mask of all that the job has */
+	u32 next_active; /* masks of outputs */
+	u32 active;
+	u32 outputs; /* all that the job has */
 	u32 pulses_to_end; /* during a clean stop: the outputs that it waits for */
+	bool are_for_poller; /* another module's offlet gets each edge as if it were a result */
 	bool all_come_first; /* before the next cycle, however late they are */
 };
 

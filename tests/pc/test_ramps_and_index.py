@@ -16,7 +16,7 @@ STEPPER = "rate: 1kHz\nofflet: {type: poller, outputs: {pulse: P, dir: D}}\n"
 
 def run(stepper, changes):
     """Run until it rests after the last of `changes`, {ms: params}. Returns each step's (ns, way)."""
-    steps, outputs, now_ns, cycle, idle = [], 0, 0, 1, 0
+    steps, now_ns, cycle, idle = [], 0, 1, 0
     last_ms = max(changes, default=0)
     while cycle <= last_ms or idle < 3:
         is_extra = 0 < stepper.next.value < cycle * 10**6
@@ -24,9 +24,10 @@ def run(stepper, changes):
         if not is_extra:
             stepper.wire(**changes.get(cycle, {}))
             cycle += 1
-        before, outputs = outputs, stepper.call(now_ns, is_extra=is_extra)
-        if outputs & ~before & PULSE:
-            steps.append((now_ns, 1 if outputs & DIR else -1))
+        stepper.call(now_ns, is_extra=is_extra)
+        steps += [
+            (ns, 1 if active & DIR else -1) for ns, active in stepper.edges() if active & PULSE
+        ]
         idle = 0 if stepper.next.value else idle + 1
         assert cycle < 60000
     return steps

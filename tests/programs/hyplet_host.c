@@ -13,6 +13,9 @@ const struct hyp_declaration *host_find(const char *name);
 double host_period_ns;
 long host_next_ns, host_last_set_ns, host_rows;
 
+/* The edges of one call. They count as made as soon as it has returned. */
+long host_edges[HYP_MAX_EDGES][2], host_edge_count;
+
 const struct hyp_declaration *host_find(const char *name)
 {
 	for (struct hyp_declaration *at = __start_hyp_declarations; at != __stop_hyp_declarations;
@@ -35,6 +38,26 @@ long hyp_last_set_ns(void)
 void hyp_next(long at_ns)
 {
 	host_next_ns = at_ns;
+}
+
+int hyp_output_at(long at_ns, long active)
+{
+	host_edges[host_edge_count][0] = at_ns;
+	host_edges[host_edge_count++][1] = active;
+	return 0;
+}
+
+long hyp_edges_waiting(void)
+{
+	return host_edge_count;
+}
+
+void hyp_least_width(long ns)
+{
+}
+
+void hyp_want_last_call(void)
+{
 }
 
 void hyp_emit(void)

@@ -9,7 +9,7 @@ local_sources = files('local/local_task.c', 'local/watchdog.c')
 # other names. A function that is missing from this list shows as a duplicate when it is linked.
 sim_renames = []
 foreach name : ['debounce_install', 'engine_fail', 'engine_init', 'engine_run', 'plan_stop',
-    'plan_unusual_step', 'roster_chores', 'roster_end', 'roster_follow_circuit',
+    'plan_after_edge', 'plan_unusual_step', 'roster_chores', 'roster_end', 'roster_follow_circuit',
     'roster_read_mail', 'roster_move', 'roster_warm', 'i2c_on_lines', 'spi_on_lines']
   sim_renames += '-D@0@=sim_@0@'.format(name)
 endforeach

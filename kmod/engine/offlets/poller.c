@@ -93,43 +93,20 @@ static u32 follow_pulses(struct job *job, u32 active, u32 changed)
 	return changed;
 }
 
-/* While edges from earlier calls wait, they say what the outputs do, and the result doesn't. */
-static bool is_overruled(const struct job *job)
-{
-	if (job->is_last_call)
-		return true;
-	return timed_edges_wait(&job->edges) &&
-	       !(READ_ONCE(job->shared->asks) & HYPLET_ASKS_TO_DROP_EDGES);
-}
-
 /* Set only the outputs that change. The engine skips this while the result stays the same. */
 static void poller_finish(struct offlet_io *io, long active)
 {
-	struct job *job = job_of(io);
-	u32 all = (u32)((1ULL << io->output_count) - 1), changed = all;
+	u32 changed = (u32)((1ULL << io->output_count) - 1);
 
-	if (unlikely(job->may_queue_edges)) {
-		if (is_overruled(job))
-			return;
-		/* The edges take same_result for the outputs' levels. */
-		active &= all;
-	}
 	if (!io->any_result)
 		changed &= (u32)(active ^ io->same_result);
-	changed = follow_pulses(job, (u32)active, changed);
+	changed = follow_pulses(job_of(io), (u32)active, changed);
 	io->any_result = 0;
 	io->same_result = active;
-	if (!changed)
-		return;
 	for (; changed; changed &= changed - 1) {
 		unsigned int i = __builtin_ctz(changed);
 
 		offlet_set(&io->outputs[i], active >> i & 1);
-	}
-	/* The hyplet times its edges from its call's start, so this change is late by the call. */
-	if (unlikely(job->may_queue_edges)) {
-		job->edges.last_planned = job->start;
-		job->edges.last_made = job->read_counter(job->engine);
 	}
 }
 

@@ -25,7 +25,7 @@ static const struct {
 	[HYPLET_NEXT_UNSUPPORTED] = { "unsupported",
 				      "the hyplet called hyp_next(), which needs a timer or a poller, on a held core or a thread; give the task one of those, and a 'rate' in place of any 'interrupt'" },
 	[HYPLET_EDGES_UNSUPPORTED] = { "unsupported",
-				       "the hyplet called hyp_output_at(), which needs a poller with a period, on a held core or a thread; give the task that offlet, and a 'rate' other than max" },
+				       "the hyplet called hyp_output_at(), which needs a poller, on a held core or a thread; give the task that offlet, and a 'rate' in place of any 'interrupt'" },
 	[HYPLET_GAVE_UP] = { "gave_up",
 			     "the hyplet called hyp_fail(); its last print should say why" },
 	[HYPLET_TOO_LATE] = { "late", "a cycle began later than --fail-over allows" },

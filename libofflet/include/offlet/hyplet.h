@@ -158,7 +158,7 @@ HYP_API void hyp_next(long at_ns);
  *
  * A safe_if holds the outputs safe as ever, and edges that pass meanwhile count as made. A failure
  * drops all that wait. A clean stop waits up to 30 ms for those that end a pulse, and begins no
- * other. It is for a poller that has a period; any other task fails.
+ * other. It is for a poller that has a rate; any other task fails.
  *
  * Return: 0, or -1 if HYP_MAX_EDGES are waiting.
  */
