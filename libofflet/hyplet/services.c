@@ -341,6 +341,29 @@ static int service_take(void)
 	return take_locally();
 }
 
+static int has_row(const struct hyplet_shared *shared)
+{
+	const struct feed_queue *queue = (const struct feed_queue *)shared->taker.queue;
+
+	return queue && READ_ONCE(queue->released) / 2 != READ_ONCE(queue->taken);
+}
+
+static noinline int can_take_locally(void)
+{
+	if (local_refill)
+		local_refill();
+	return local_task ? has_row(local_task) : 0;
+}
+
+static int service_can_take(void)
+{
+	const struct hyplet_shared *shared = arch_calling_task();
+
+	if (shared)
+		return has_row(shared);
+	return can_take_locally();
+}
+
 /*
  * Copies @from and a terminator, without going past @last. Unless @most is negative, it copies no
  * more bytes than that. Returns where the next string goes.
@@ -430,6 +453,7 @@ const struct hyp_services hyp_own_services = {
 	.received = service_received,
 	.to_send = service_to_send,
 	.take = service_take,
+	.can_take = service_can_take,
 	.fail = service_fail,
 	.output_at = service_output_at,
 	.least_width = service_least_width,

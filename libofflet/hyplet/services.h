@@ -32,6 +32,7 @@ struct hyp_services {
 	unsigned char *(*to_send)(void);
 	/* From HYP_ABI_OF_FEEDS on */
 	int (*take)(void);
+	int (*can_take)(void);
 	/* From HYP_ABI_OF_EDGES on */
 	void (*fail)(void);
 	int (*output_at)(long at_ns, long active);

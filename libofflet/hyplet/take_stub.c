@@ -16,3 +16,8 @@ int hyp_take(void)
 {
 	return SERVICES->take();
 }
+
+int hyp_can_take(void)
+{
+	return SERVICES->can_take();
+}

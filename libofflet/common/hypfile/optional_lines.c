@@ -41,7 +41,7 @@ static int apply_pair(struct hypfile *file, const char *follower_name, const cha
 	if (!follower || !leader)
 		return fail(
 			-ENOENT,
-			"%s has HYP_GOES_WITH(%s, %s), but '%s' is not optional; declare it with HYP_OPTIONAL_INPUT() or HYP_OPTIONAL_OUTPUT()",
+			"%s has HYP_GOES_WITH(%s, %s), but '%s' is not optional; use HYP_OPTIONAL_INPUT() or HYP_OPTIONAL_OUTPUT(), or HYP_FEED() for the first name",
 			file->path, follower_name, leader_name,
 			follower ? leader_name : follower_name);
 	if (follower->goes_with && follower->goes_with != leader)

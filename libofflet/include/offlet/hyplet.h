@@ -54,9 +54,10 @@ extern "C" {
 	HYP_DECLARE(HYP_KIND_OUTPUT, long, name, HYP_LINE_IS_OPTIONAL)
 
 /**
- * HYP_GOES_WITH() - The optional line @name belongs to the optional line @line.
+ * HYP_GOES_WITH() - @name, an optional line or a HYP_FEED, belongs to the optional line @line.
  *
- * A task file must wire both or neither. @name may also be a HYP_FEED column, which the feed then
+ * Of two lines, a task file must wire both or neither. A column is in the feed only if @line is
+ * wired, and otherwise stays 0. @name may also be a HYP_FEED column, which the feed then
  * has only if @line is wired.
  */
 #define HYP_GOES_WITH(name, line)                                              \
@@ -238,6 +239,13 @@ HYP_API unsigned char *hyp_to_send(void);
  * `underrun: count`. A hyplet that a program embeds has no feed.
  */
 HYP_API int hyp_take(void);
+
+/**
+ * hyp_can_take() - 1 if hyp_take() would find a row, and otherwise 0. It is never an underrun.
+ *
+ * A hyplet that works ahead of time can leave a missing row until it is really needed.
+ */
+HYP_API int hyp_can_take(void);
 
 /** hyp_wake() - Wake the program's hyp_wait(). */
 HYP_API void hyp_wake(void);
