@@ -6,7 +6,8 @@ void feed_keeper_init(struct feed_keeper *keeper, struct hyplet_taker *taker, u6
 	keeper->taker = taker;
 	taker->queue = address;
 	taker->capacity = keeper->capacity;
-	taker->column_count = keeper->columns.count;
+	taker->rows = address + offsetof(struct feed_queue, words);
+	taker->row_bytes = keeper->columns.count * sizeof(u64);
 	taker->counts_underruns = keeper->config->feed.counts_underruns;
 	keeper->queue->least = HYPLET_NEVER_FLOWED;
 	/* A loop is a finished feed that is too long ever to end, and whose places are never

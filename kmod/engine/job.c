@@ -123,6 +123,9 @@ void job_blame(struct job *job, const struct hyplet_fault *fault)
  */
 static enum hyplet_reason reason_to_refuse(u64 asks)
 {
+	/* This comes first, since a hyplet may well give up because of it. */
+	if (asks & HYPLET_ASKS_TO_UNDERRUN)
+		return HYPLET_UNDERRUN;
 	if (asks & HYPLET_ASKS_TO_FAIL)
 		return HYPLET_GAVE_UP;
 	if (asks & HYPLET_ASKS_FOR_CALL)

@@ -186,7 +186,7 @@ void job_emit(struct job *job, u64 now_ns);
 void job_blame(struct job *job, const struct hyplet_fault *fault);
 
 /* What a call may ask for that fails its job */
-#define JOB_FATAL_ASKS HYPLET_ASKS_TO_FAIL
+#define JOB_FATAL_ASKS (HYPLET_ASKS_TO_FAIL | HYPLET_ASKS_TO_UNDERRUN)
 
 /*
  * Blame the job if its call has asked to fail, or for more than the bits @allowed. Returns whether

@@ -395,11 +395,12 @@ struct hyplet_print {
 struct hyplet_taker {
 	__u64 queue; /* its address, or 0 for a task with no feed */
 	__u64 capacity;
-	__u64 column_count;
+	__u64 rows; /* the address of the queue's words */
+	__u64 row_bytes;
 	__u64 counts_underruns;
 	__u64 underruns;
 	__u64 lacked_row; /* the number, from 1, of the row that the latest underrun lacked */
-	__u64 addresses[HYPLET_MAX_VARIABLES]; /* of the columns' variables */
+	__u64 addresses[HYPLET_MAX_VARIABLES]; /* of the columns' variables; the rest are 0 */
 };
 
 #define HYPLET_MAX_TIMED_EDGES 256
@@ -424,6 +425,7 @@ struct hyplet_edge_queue {
 #define HYPLET_ASKS_TO_DROP_EDGES (1U << 2) /* those that earlier calls queued */
 #define HYPLET_ASKS_TO_FAIL (1U << 3)
 #define HYPLET_STILL_HAS_EDGES (1U << 4) /* the engine's own reminder */
+#define HYPLET_ASKS_TO_UNDERRUN (1U << 5) /* to fail, since its feed has run dry */
 
 struct hyplet_shared {
 	__u64 now_ns; /* of the call in progress */

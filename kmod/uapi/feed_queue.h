@@ -19,22 +19,22 @@
 #define FEED_IS_FLOWING 1ULL
 
 struct feed_queue {
-	/* The keeper writes these for each sender. */
-	u64 abi; /* HYPLET_ABI */
-	u64 capacity; /* in rows */
-	u64 is_closed; /* the task has ended */
-	u64 reason; /* why, as an enum hyplet_reason */
-	char task[HYPLET_NAME_SIZE];
-	struct hyplet_columns columns;
-
 	/* The sender writes these, or the keeper while there is none. */
-	u64 released own_cache_line;
+	u64 released; /* first, which saves hyp_take() an instruction */
 	u64 written; /* rows, in all */
 	u64 is_finished;
 
 	/* The hyplet writes these. */
 	u64 taken own_cache_line; /* rows, in all */
 	u64 least; /* as in struct hyplet_feed_status */
+
+	/* The keeper writes these for each sender. */
+	u64 abi own_cache_line; /* HYPLET_ABI */
+	u64 capacity; /* in rows */
+	u64 is_closed; /* the task has ended */
+	u64 reason; /* why, as an enum hyplet_reason */
+	char task[HYPLET_NAME_SIZE];
+	struct hyplet_columns columns;
 
 	u64 words[] own_cache_line;
 };

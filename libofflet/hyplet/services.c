@@ -293,35 +293,44 @@ static noinline int count_underrun(struct hyplet_shared *shared, u64 lacked_row)
 		return 0;
 	WRITE_ONCE(taker->lacked_row, lacked_row);
 	WRITE_ONCE(taker->underruns, taker->underruns + 1);
+	if (!taker->counts_underruns)
+		shared->asks |= HYPLET_ASKS_TO_UNDERRUN;
 	return 0;
 }
 
 static __always_inline int take_from(struct hyplet_shared *shared)
 {
 	const struct hyplet_taker *taker = &shared->taker;
-	struct feed_queue *queue = (struct feed_queue *)taker->queue;
-	u64 released, taken, left, count = taker->column_count;
+	struct feed_queue *queue;
+	u64 released, taken, left;
 	const u64 *row;
 
-	if (!queue)
+	/* It is far into the rings, and the compiler would work out each field's address afresh. */
+	__asm__("" : "+r"(taker));
+	queue = (struct feed_queue *)taker->queue;
+	if (unlikely(!queue))
 		return 0;
 	/* Pairs with the release in feed_queue_release(). */
 	released = smp_load_acquire(&queue->released);
-	taken = READ_ONCE(queue->taken);
+	taken = queue->taken;
 	left = released / 2 - taken;
-	if (!left)
+	if (unlikely(!left))
 		return released & FEED_IS_FLOWING ? count_underrun(shared, taken + 1) : 0;
 
-	row = &queue->words[taken % taker->capacity * count];
-	/* This counts down, which saves an instruction for each column. */
-	do {
-		count--;
-		*(u64 *)taker->addresses[count] = row[count];
-	} while (count);
+	row = (const u64 *)(taker->rows + taken % taker->capacity * taker->row_bytes);
+	/* Unrolled, a column takes four instructions in place of six. */
+#pragma GCC unroll 32
+	for (size_t i = 0; i < HYPLET_MAX_VARIABLES; i++) {
+		u64 *variable = (u64 *)taker->addresses[i];
+
+		if (!variable)
+			break;
+		*variable = row[i];
+	}
 	/* Pairs with the acquire in feed_queue_length(). */
 	smp_store_release(&queue->taken, taken + 1);
-	if (released & FEED_IS_FLOWING && left <= READ_ONCE(queue->least))
-		WRITE_ONCE(queue->least, left - 1);
+	if (released & FEED_IS_FLOWING && left <= queue->least)
+		queue->least = left - 1;
 	return 1;
 }
 
@@ -452,7 +461,7 @@ const struct hyp_services hyp_own_services = {
 	.period = service_period,
 	.received = service_received,
 	.to_send = service_to_send,
-	.take = service_take,
+	.take_row = service_take,
 	.can_take = service_can_take,
 	.fail = service_fail,
 	.output_at = service_output_at,

@@ -31,7 +31,7 @@ struct hyp_services {
 	const unsigned char *(*received)(void);
 	unsigned char *(*to_send)(void);
 	/* From HYP_ABI_OF_FEEDS on */
-	int (*take)(void);
+	int (*take_row)(void);
 	int (*can_take)(void);
 	/* From HYP_ABI_OF_EDGES on */
 	void (*fail)(void);

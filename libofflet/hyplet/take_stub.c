@@ -14,7 +14,7 @@ static struct hyp_declaration feeds_stamp HYP_KEEP = {
 
 int hyp_take(void)
 {
-	return SERVICES->take();
+	return SERVICES->take_row();
 }
 
 int hyp_can_take(void)

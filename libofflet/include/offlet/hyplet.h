@@ -57,8 +57,7 @@ extern "C" {
  * HYP_GOES_WITH() - @name, an optional line or a HYP_FEED, belongs to the optional line @line.
  *
  * Of two lines, a task file must wire both or neither. A column is in the feed only if @line is
- * wired, and otherwise stays 0. @name may also be a HYP_FEED column, which the feed then
- * has only if @line is wired.
+ * wired, and otherwise stays 0.
  */
 #define HYP_GOES_WITH(name, line)                                              \
 	static struct hyp_declaration hyp_pair_of_##name[2] HYP_KEEP = {       \
