@@ -89,6 +89,9 @@ may be hexadecimal (0x1c), and may not start with a zero.
 	See below. A bare word stands for the offlet's type, or the hyplet's file. A
 	task needs at least one of them. With no offlet it has a timer.
 
+*feed*
+	Rows for the hyplet; see THE FEED. A bare word stands for its file.
+
 *tasks*, *record*, *safe_if*
 	Only for circuits; see *offlet-circuit*(5).
 
@@ -334,6 +337,40 @@ Any other type must be offered by a loaded module. It may take *inputs* and
 ## Stock hyplets
 
 *offlet-hyplets*(7) describes the hyplets that come with offlet.
+
+# THE FEED
+
+A hyplet with HYP_FEED columns takes rows from Linux. It needs no *feed* key for
+*offletctl feed* or --feed to send them. On any other hyplet the key is an error.
+
+*file*
+	CSV or JSON Lines, as FEED FILES in *offletctl*(1) describes. A path is relative
+	to the task file, and a unit's user, offlet, must be able to read it. The task's
+	process streams it once, from the start of each run. *offletctl check* reads all
+	of it, unless it is a FIFO. --feed replaces it.
+
+*repeat*
+	true reads all of *file* before the task starts, and loops it with no help from
+	Linux. A loop takes 8 bytes for each column of each row, and may have 16MiB. It
+	takes no other sender, and can't be a FIFO. Default false.
+
+*underrun*
+	What running dry does before the sender has finished. fail (the default) fails
+	the task. count only adds to its underruns, and the hyplet carries on.
+
+*queue*
+	How many rows the queue holds, from 1 to 65536. Default 32768. A feed begins
+	when the queue is full or its sender has finished. So give a short one to a
+	task whose rows are made as it goes, and a long one to ride out stalls of Linux.
+
+```
+rate: 1kHz
+hyplet: player
+feed: {file: sine.csv, repeat: true}
+```
+
+*offletctl reload* never plays a file again. It applies nothing if one of these keys
+has changed, or the rows of a loop have; restart the task for those.
 
 # INTERRUPTS
 

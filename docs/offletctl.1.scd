@@ -41,6 +41,11 @@ task too, such as rover:wheel. See CIRCUITS for what differs.
 	that the driver ignores. A signal before the start cancels it. After a signal,
 	an output that takes nothing for 2s is given up, and the exit status is 1.
 
+	*--feed* _file_ sends the hyplet its rows, in place of any file that the task's
+	*feed* key names; - is standard input. In a circuit it goes to the one member
+	that takes a feed, or of several to the one that names no file. Otherwise write
+	_member_=_file_, once for each. See FEED FILES for when the run ends.
+
 *simulate* _file_
 	Run a task or a circuit on a simulated clock, from time 0, with inputs from the
 	VCD file *--input*, from a *--plant*, or from both. Calls take no time, so
@@ -72,6 +77,9 @@ task too, such as rover:wheel. See CIRCUITS for what differs.
 	in any order; changes with the same time are made at once. A wired parameter, a
 	value out of range and a time that is too late for the run are errors.
 	hyp_last_set_ns() gives its time, or 1 for time 0, in every member.
+
+	*--feed* is as for run. The clock stands still while a pipe is slow, so only a
+	bad row makes an underrun. A plant may have a *feed* key too.
 
 	*--plant* _file_ runs a second task file, a task or a circuit, as the world. Its
 	outputs drive the lines of the same name, and its inputs read the task's
@@ -128,6 +136,17 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 
 *set* _task_ _key_=_value_...
 	Change parameters, all at once between two cycles.
+
+*feed* _task_ [_file_]
+	Send rows to a running task, from standard input if _file_ is - or left out; see
+	FEED FILES. A circuit's name stands for its one member that takes a sender. It
+	waits while the queue is full, and then until the hyplet has taken the last row.
+	Only then is the exit status 0, and the task runs on, ready for another feed. If
+	the task ends first, it says how many rows were taken.
+
+	A signal doesn't stop the task, or take back the rows that are queued. Unless all
+	were queued by then, an underrun follows the last of them. The end of a pipe is
+	the end of the feed, even if the program that filled it has crashed.
 
 *status* [_task_]
 	Show tasks and cores. *--all* adds tasks that stopped cleanly, of which the
@@ -246,6 +265,65 @@ poller's inputs are wires, and dropped rows raise the wire "lost". Other columns
 reals, and a status is its number in enum hyp_reading. An integer also has a wire
 for each bit, _name_[63] to _name_[0], and a status has 8. Those are exact, and they
 are all that libsigrok 0.5 shows: it skips reals.
+
+# FEED FILES
+
+A feed is CSV with a header, or JSON Lines with an object on each line, in UTF-8. Its
+first line shows which. It has each of the hyplet's HYP_FEED columns once, in any order
+and letter case. Other columns are ignored, such as the time_ns and seq of a recording.
+
+```
+duration_ns,x,y
+2000000,10,-4
+```
+
+```
+{"duration_ns": 2000000, "x": 10, "y": -4}
+```
+
+Cells are separated by commas, semicolons or tabs, as the header's are. These make no
+difference: a byte order mark, CRLF, quotes, spaces around a cell, a missing last
+newline, up to 20 lines of title above the header, a # before it, and rows that are
+empty or all separators. So in a file of one column, an empty cell is skipped.
+
+A double is any finite number, such as -1.5e-3. A long is whole, and may be written 5.0
+or 1E+06. In CSV a comma may be the decimal mark: between semicolons or tabs, between
+quotes, or in a file of one column. A separator of thousands is refused. A number
+such as 1,000 or 12.500 could have either, so the file's other numbers decide: those
+before it, and those in about the next 64KiB, as far as a pipe has brought them.
+
+[[ Other numbers
+:[ 1,000
+:[ 1.000
+|  Like 0,5
+:  1
+:  Refused
+|  Like 0.5
+:  Refused
+:  1
+|  Both kinds
+:  Refused
+:  Refused
+|  Neither
+:  Refused
+:  1, but refused for a long between semicolons
+
+A refusal starts with _file_:_line_:_column_, which counts cells in CSV and characters
+in JSON. These are refused too: text, NaN or nothing in place of a number, a number
+that is too large, a row with more or fewer cells than the header, a line of over 64KiB,
+and a file with no rows.
+
+A file is streamed in constant memory, and a pipe's rows are queued as they come. A bad
+row breaks the feed off: the hyplet gets every row before it, and then an underrun, and
+the exit status is 1. If it is a file's first row, or any row of a loop, the task doesn't
+start. To find a bad row beforehand, name the file in the task's *feed* and use check,
+or simulate it.
+
+With *--for*, run and simulate last that long, and simulate with *--input* ends with its
+capture. They warn if rows were left. Otherwise they stop the task cleanly once each
+hyplet that they stream a file to has asked for a row after its last, and has made the
+edges that it queued. A loop ends nothing. A unit runs on after its file, and can then
+be fed again.
 
 # REPORTS
 

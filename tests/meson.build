@@ -59,5 +59,8 @@ if get_option('fuzz')
       include_directories: ctl_include, dependencies: [part['hypfile'], part['print'], part['taskfile']],
       link_args: '-fsanitize=fuzzer')
   endforeach
+  sanitized += executable('fuzz_feed', 'fuzz/fuzz_feed.c', feed_file_sources,
+    include_directories: ctl_include, dependencies: [part['report'], libcsv],
+    link_args: '-fsanitize=fuzzer')
   alias_target('sanitized', sanitized)
 endif

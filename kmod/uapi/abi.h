@@ -400,6 +400,7 @@ struct hyplet_taker {
 	__u64 counts_underruns;
 	__u64 underruns;
 	__u64 lacked_row; /* the number, from 1, of the row that the latest underrun lacked */
+	__u64 sought_row; /* likewise for the latest take that found none, underrun or not */
 	__u64 addresses[HYPLET_MAX_VARIABLES]; /* of the columns' variables; the rest are 0 */
 };
 

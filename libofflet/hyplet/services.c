@@ -285,11 +285,12 @@ static void service_wake(void)
 }
 
 /* A dry spell is one underrun, however often the hyplet asks for the row that it lacks. */
-static noinline int count_underrun(struct hyplet_shared *shared, u64 lacked_row)
+static noinline int find_no_row(struct hyplet_shared *shared, u64 lacked_row, u64 released)
 {
 	struct hyplet_taker *taker = &shared->taker;
 
-	if (taker->lacked_row == lacked_row)
+	WRITE_ONCE(taker->sought_row, lacked_row);
+	if (!(released & FEED_IS_FLOWING) || taker->lacked_row == lacked_row)
 		return 0;
 	WRITE_ONCE(taker->lacked_row, lacked_row);
 	WRITE_ONCE(taker->underruns, taker->underruns + 1);
@@ -315,7 +316,7 @@ static __always_inline int take_from(struct hyplet_shared *shared)
 	taken = queue->taken;
 	left = released / 2 - taken;
 	if (unlikely(!left))
-		return released & FEED_IS_FLOWING ? count_underrun(shared, taken + 1) : 0;
+		return find_no_row(shared, taken + 1, released);
 
 	row = (const u64 *)(taker->rows + taken % taker->capacity * taker->row_bytes);
 	/* Unrolled, a column takes four instructions in place of six. */

@@ -181,6 +181,8 @@ def complete(line, setup=""):
         ("set rig:goal o", "offset="),
         ("set rig dr", ""),  # its one parameter is wired
         ("set rig goal.a=", ""),
+        ("feed rig:d", "drive"),
+        ("feed rig rig:d", ""),  # a file comes next
         ("restart rig:", ""),
         ("status other:", ""),
     ],

@@ -21,6 +21,7 @@ HEADINGS = {
     ("any line",): "LINES",
     ("offlet",): "OFFLETS",
     ("hyplet",): "THE HYPLET",
+    ("feed",): "THE FEED",
     ("interrupt",): "INTERRUPTS",
 }
 
@@ -185,6 +186,12 @@ def test_the_tutorial_shows_the_example_and_its_real_output():
     assert blocks(text, "c")[0] in source("examples/spindle.c").read_text()
     assert blocks(text, "yaml")[0] == source("examples/spindle.yaml").read_text()
     assert blocks(text, "csv")[0] in run_host_command(blocks(text, "sh")[0])
+
+
+def test_the_tutorial_plays_its_waveform():
+    text = section("docs/tutorial.md", "Play a waveform")
+    Path("tasks").symlink_to(source("tasks"))
+    assert blocks(text, "csv")[0] == run_host_command(blocks(text, "sh")[0])
 
 
 def test_links_lead_somewhere():

@@ -13,6 +13,7 @@ from .steps import step
 TARGETS: dict[str, list[str]] = {
     "taskfile": ["tasks/*.yaml", "examples/*.yaml", "tests/fuzz/*.yaml"],
     "capture": ["examples/*.vcd"],
+    "feed": ["tests/fuzz/feed*"],
     "hypfile": [],
     "print": [],
 }

@@ -1,8 +1,13 @@
 # SPDX-License-Identifier: MIT
 capture_sources = files('sim/capture.c', 'sim/capture_header.c', 'sim/capture_probe.c')
+feed_file_sources = files('feed/feed_cells.c', 'feed/feed_columns.c', 'feed/feed_csv.c',
+  'feed/feed_file.c', 'feed/feed_header.c', 'feed/feed_json.c', 'feed/feed_lines.c',
+  'feed/feed_number.c')
+# It has no pkg-config file.
+libcsv = cc.find_library('csv', has_headers: 'csv.h')
 ctl_include = include_directories('.')
 ctl_needs = [part['loader'], part['bus'], part['feed'], part['print'], part['report'], part['thread'],
-  part['kernel_fitness'], part['taskfile'], dependency('smartcols')]
+  part['kernel_fitness'], part['taskfile'], dependency('smartcols'), libcsv]
 local_sources = files('local/local_task.c', 'local/watchdog.c')
 
 # offletctl has two copies of the engine's ported files: the thread's, and the simulator's under
@@ -17,7 +22,7 @@ sim_include = include_directories('sim')
 sim_engine_sources = files('sim/sim_call.c', 'sim/simulator.c') + engine_ported_sources
 sim = static_library('sim',
   'sim/driven_line.c', 'sim/pin_recorder.c', 'sim/replay.c', 'sim/sim_file.c', 'sim/sim_lines.c',
-  'sim/sim_feed.c', 'sim/simulation.c', 'sim/timetable.c',
+  'sim/sim_feed.c', 'sim/sim_feeders.c', 'sim/simulation.c', 'sim/timetable.c',
   capture_sources, sim_engine_sources,
   c_args: sim_renames,
   include_directories: [ctl_include, sim_include],
@@ -28,6 +33,7 @@ executable('offletctl',
   'bench/bench_load.c', 'bench/bench_loopback.c', 'bench/bench_rates.c', 'bench/bench_task.c',
   'bench/loopback_store.c',
   'client/fetch.c', 'client/set_call.c', 'client/unit_job.c', 'client/whole_circuit.c',
+  'feed/feed_loop.c', 'feed/feed_threads.c', 'feed/feeder.c', 'feed/own_feeds.c', feed_file_sources,
   'output/blocked.c', 'output/cyclictest.c', 'output/decades.c', 'output/log_sender.c',
   'output/prints.c', 'output/progress.c', 'output/prometheus.c', 'output/rows.c',
   'output/run_progress.c', 'output/sink.c', 'output/summary.c', 'output/svg.c', 'output/terminal.c',
@@ -40,9 +46,9 @@ executable('offletctl',
   'runners/thread/thread_stop.c', 'runners/thread/thread_tasks.c',
   'task/checked.c', 'task/final_report.c', 'task/in_unit.c', 'task/task_hyplet.c',
   'task/admit_files.c', 'task/circuit_plan.c', 'task/condition_range.c',
-  'task/resolve_links.c', 'task/share_budgets.c', 'task/warnings.c',
+  'task/resolve_links.c', 'task/share_budgets.c', 'task/task_feed_key.c', 'task/warnings.c',
   'verbs/bench.c', 'verbs/check.c', 'verbs/doctor.c', 'verbs/doctor_checks.c',
-  'verbs/doctor_loopback.c',
+  'verbs/doctor_loopback.c', 'verbs/feed.c',
   'verbs/hold_release.c', 'verbs/logs.c', 'verbs/reload.c', 'verbs/reset.c', 'verbs/restart.c',
   'verbs/run.c', 'verbs/set.c', 'verbs/simulate.c', 'verbs/start.c', 'verbs/stats.c',
   'verbs/status.c', 'verbs/stop_task.c', 'verbs/watch.c',

@@ -71,12 +71,14 @@ _offletctl() {
 	elif [[ $verb == bench && " ${words[*]: -3:2} " == *' --loopback '* ]]; then
 		compopt +o default 2>/dev/null # a line follows, not a file
 		choices=$(_offletctl_lines | _offletctl_plain)
+	elif [[ $verb == feed ]] && ((${#words[@]} > 3)); then
+		choices='' # a file follows the task
 	elif [[ $before == core ]]; then
 		choices='hold release'
 	elif [[ $verb == set ]] && ((${#words[@]} > 3)); then
 		compopt +o default -o nospace 2>/dev/null # a number follows the equals sign
 		[[ $word == *=* || $before == = ]] || choices=$(_offletctl_params "$1" "${words[2]}" | _offletctl_plain)
-	elif [[ $word == *:* && $before != --output && $verb =~ ^(status|stats|set|watch|logs|stop)$ ]]; then
+	elif [[ $word == *:* && $before != --output && $verb =~ ^(status|stats|set|feed|watch|logs|stop)$ ]]; then
 		choices=$(_offletctl_members "$1" "${word%:*}" | _offletctl_plain)
 		# Bash replaces only what follows the colon, unless the user has made it no word break.
 		[[ ${COMP_WORDBREAKS-:} == *:* ]] || prefix=${word%:*}:

@@ -122,6 +122,16 @@ static int read_timed_set(void *field, const char *typed)
 	return 0;
 }
 
+static int read_feed(void *field, const char *text)
+{
+	struct feed_words *feeds = field;
+
+	if (feeds->count == ARRAY_SIZE(feeds->at))
+		return fail(-E2BIG, "it is given too often; give each member one file");
+	feeds->at[feeds->count++] = text;
+	return 0;
+}
+
 static const struct option_spec specs[OPTION_COUNT] = {
 	[OPTION_ALL] = {
 		.name = "all",
@@ -156,6 +166,13 @@ static const struct option_spec specs[OPTION_COUNT] = {
 		.help = "fail at the first cycle that is later than this",
 		.read = read_duration,
 		.field = offsetof(struct options, fail_over_ns),
+	},
+	[OPTION_FEED] = {
+		.name = "feed",
+		.value_name = "[MEMBER=]FILE",
+		.help = "rows for the hyplet, as CSV or JSON Lines; - is standard input",
+		.read = read_feed,
+		.field = offsetof(struct options, feeds),
 	},
 	[OPTION_FOLLOW] = {
 		.name = "follow",

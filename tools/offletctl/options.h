@@ -6,6 +6,7 @@
 #include <limits.h>
 
 #include "common/util/util.h"
+#include "uapi/abi.h"
 
 /* Each has a row in options.c. Two may share a name if no verb takes both. */
 enum option_id {
@@ -15,6 +16,7 @@ enum option_id {
 	OPTION_CLOCK,
 	OPTION_CPU,
 	OPTION_FAIL_OVER,
+	OPTION_FEED,
 	OPTION_FOLLOW,
 	OPTION_FOR,
 	OPTION_FOR_EACH_RUN,
@@ -49,6 +51,12 @@ struct timed_sets {
 	size_t count;
 };
 
+/* Each --feed, as it was typed. */
+struct feed_words {
+	const char *at[HYPLET_MAX_MEMBERS];
+	size_t count;
+};
+
 /* What the command line said. An option that was not given is zero, unless a comment says more. */
 struct options {
 	char **words; /* after the verb, less the options; ends in NULL */
@@ -60,6 +68,7 @@ struct options {
 	int cpu; /* -1 if not given */
 	unsigned int buckets;
 	struct timed_sets sets;
+	struct feed_words feeds;
 };
 
 #define VERB_ANY_NUMBER_OF_WORDS INT_MAX

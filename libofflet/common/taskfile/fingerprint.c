@@ -108,6 +108,10 @@ static uint32_t hash_of_keys(const struct taskfile *task)
 	add_number(&hash, "budget_ns", config->budget_ns);
 	add_number(&hash, "grace_ns", config->grace_ns);
 	add_number(&hash, "memory_limit", config->memory_limit);
+	add_text(&hash, "feed", task->feed_file);
+	add_number(&hash, "repeat", config->feed.repeats);
+	add_number(&hash, "counts_underruns", config->feed.counts_underruns);
+	add_number(&hash, "queue", config->feed.capacity);
 	add_settings(&hash, config);
 	add_bus(&hash, &config->bus);
 	add_interrupt(&hash, &config->interrupt);

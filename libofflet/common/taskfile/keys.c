@@ -260,6 +260,40 @@ static const struct key hyplet_keys[] = {
 	{},
 };
 
+/* The index is the feed's counts_underruns. */
+static const char *const underrun_words[] = { "fail", "count", NULL };
+
+static const struct key feed_keys[] = {
+	{
+		.name = "file",
+		.help = "Rows of CSV or JSON Lines, which the task's own process sends",
+		.type = KEY_TEXT,
+		.field = IN_TASK(feed_file),
+	},
+	{
+		.name = "repeat",
+		.help = "Load the file once, and loop it with no help from Linux",
+		.type = KEY_BOOLEAN,
+		.field = IN_TASK(config.feed.repeats),
+	},
+	{
+		.name = "underrun",
+		.help = "Whether running dry fails the task, as it does by default, or is only counted",
+		.type = KEY_CHOICE,
+		.field = IN_TASK(config.feed.counts_underruns),
+		.choices = underrun_words,
+	},
+	{
+		.name = "queue",
+		.help = "How many rows the queue holds; 32768 by default",
+		.type = KEY_INTEGER,
+		.field = IN_TASK(config.feed.capacity),
+		.least = 1,
+		.most = HYPLET_MAX_FEED_ROWS,
+	},
+	{},
+};
+
 static const struct key acknowledge_keys[] = {
 	{
 		.name = "offset",
@@ -439,6 +473,12 @@ const struct key task_keys[] = {
 		.help = "The function that each cycle calls",
 		.type = KEY_SECTION,
 		.keys = hyplet_keys,
+	},
+	{
+		.name = "feed",
+		.help = "The rows for a hyplet that has HYP_FEED columns",
+		.type = KEY_SECTION,
+		.keys = feed_keys,
 	},
 	{
 		.name = "safe_if",

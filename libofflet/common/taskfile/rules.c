@@ -277,6 +277,30 @@ static void check_debounces(struct reader *reader)
 				"this line is read only at interrupts, too seldom to debounce; use a rate or a timer, or remove 'debounce'");
 }
 
+static void check_feed(struct reader *reader)
+{
+	const struct node *feed = reader_find(reader, "feed");
+	struct taskfile *task = reader->task;
+
+	if (!feed)
+		return;
+	task->feed_at = feed->at;
+	task->feed_file_at = feed->at;
+	if (feed->kind == NODE_MAP)
+		task->feed_file_at = reader_position(reader, "feed.file");
+	if (!reader_find(reader, "hyplet"))
+		reader_error(reader, feed->at,
+			     "only a hyplet can take a feed; add one, such as 'hyplet: player'");
+	if (!reader->config->feed.repeats)
+		return;
+	if (!reader_find(reader, "feed.file"))
+		reader_error(reader, reader_position(reader, "feed.repeat"),
+			     "there is nothing to repeat; give 'feed' a 'file'");
+	if (reader_find(reader, "feed.queue"))
+		reader_error(reader, reader_position(reader, "feed.queue"),
+			     "a feed that repeats has all of its rows at hand; remove 'queue'");
+}
+
 void apply_rules(struct reader *reader)
 {
 	keep_positions(reader);
@@ -289,6 +313,7 @@ void apply_rules(struct reader *reader)
 	/* This follows the offlet's rules, since an offlet may take a debounce on itself. */
 	check_debounces(reader);
 	check_safe_if(reader);
+	check_feed(reader);
 	if (reader->task->trust_gpio_driver)
 		reader->config->flags |= HYPLET_TASK_ANY_DRIVER;
 }

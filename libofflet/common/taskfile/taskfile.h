@@ -89,6 +89,9 @@ struct taskfile {
 	size_t param_count;
 	struct task_param params[HYPLET_MAX_VARIABLES];
 
+	char feed_file[PATH_MAX]; /* as written; empty if `feed` names none */
+	struct position feed_at, feed_file_at;
+
 	/* What this part reads. A head's are the columns of `record`, in their order. */
 	size_t link_count;
 	struct task_link links[HYPLET_MAX_VARIABLES + HYPLET_BUS_FIELDS + HYPLET_MAX_CONDITIONS];

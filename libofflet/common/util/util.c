@@ -103,6 +103,15 @@ bool path_exists(const char *format, ...)
 	return !access(path, F_OK);
 }
 
+bool path_beside(char to[PATH_MAX], const char *path, const char *name)
+{
+	const char *slash = strrchr(path, '/');
+	size_t length = slash && *name != '/' ? (size_t)(slash + 1 - path) : 0;
+
+	memmove(to, path, length);
+	return copy_text(to + length, PATH_MAX - length, name);
+}
+
 uint64_t clock_ns(clockid_t clock)
 {
 	struct timespec now;

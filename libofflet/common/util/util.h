@@ -4,6 +4,7 @@
 #define UTIL_UTIL_H
 
 #include <errno.h>
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -90,6 +91,9 @@ int read_file(const char *path, size_t limit, char **bytes, size_t *size);
 /* A short file, less its last newline, or "" if it can't be read. Returns @buffer. */
 printf_like(3, 4) char *read_line(char *buffer, size_t size, const char *path_format, ...);
 printf_like(1, 2) bool path_exists(const char *format, ...);
+
+/* The path of @name in the directory that holds @path, and whether it fits. @to may be @path. */
+bool path_beside(char to[PATH_MAX], const char *path, const char *name);
 
 uint64_t clock_ns(clockid_t clock);
 

@@ -12,16 +12,6 @@
 
 #define MOST_LINKS 40
 
-/* The path of @name in the directory that holds @path. @to may be @path. */
-static bool path_beside(char to[PATH_MAX], const char *path, const char *name)
-{
-	const char *slash = strrchr(path, '/');
-	size_t length = slash && *name != '/' ? (size_t)(slash + 1 - path) : 0;
-
-	memmove(to, path, length);
-	return copy_text(to + length, PATH_MAX - length, name);
-}
-
 /*
  * Unlike realpath(), this also finds a target that doesn't exist yet. It gives up at a link in
  * /proc, such as the one behind /dev/stdout, which stands for a descriptor and not for a name.

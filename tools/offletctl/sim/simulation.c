@@ -7,6 +7,7 @@
 #include "output/terminal.h"
 #include "pin_recorder.h"
 #include "replay.h"
+#include "sim_feeders.h"
 #include "sim_file.h"
 #include "sim_lines.h"
 #include "simulator.h"
@@ -16,13 +17,15 @@
 
 static struct {
 	struct sim_file task, plant;
+	struct own_feeds task_feeds, plant_feeds;
 	struct replay replay;
 	struct timetable timetable;
 	struct rows rows;
 	struct progress progress;
 	struct pin_recorder pins;
-	u64 duration_ns; /* 0: until the capture ends */
-	bool is_ending; /* the capture is used up, and the simulator knows when to end */
+	u64 duration_ns; /* 0: until the capture ends, or with none the feeds */
+	bool ends_with_feeds;
+	bool is_ending; /* those are used up, and the simulator knows when to end */
 	int err; /* of reading the capture or writing the output, during the run */
 } simulation;
 
@@ -86,8 +89,22 @@ static u64 advance_inputs(u64 ns)
 	return ns;
 }
 
+/* Returns @ns, or the earlier time at which the run ends. All that is due at present runs first. */
+static u64 end_if_feeds_have_run_out(u64 ns)
+{
+	u64 end_ns = simulator_now_ns() + 1;
+
+	if (ns < end_ns || !sim_feeders_have_run_out(&simulation.task_feeds, &simulation.task))
+		return ns;
+	simulation.is_ending = true;
+	simulator_end_at(end_ns);
+	return end_ns;
+}
+
 static u64 advance(u64 ns)
 {
+	if (simulation.ends_with_feeds && !simulation.is_ending)
+		ns = end_if_feeds_have_run_out(ns);
 	if (simulation.replay.file && !simulation.is_ending)
 		ns = advance_inputs(ns);
 	if (ns >= simulation.timetable.next_ns)
@@ -164,8 +181,11 @@ static int open_inputs(const struct taskfile *task, const struct options *option
 		return fail(
 			-EINVAL,
 			"the task has inputs; give a capture of them to `offletctl simulate --input`, or a --plant");
-	if (!options->duration_ns)
+	if (options->duration_ns)
+		return 0;
+	if (!simulation.task_feeds.feeder_count)
 		return fail(-EINVAL, "nothing says when to end; give --input or --for");
+	simulation.ends_with_feeds = true;
 	return 0;
 }
 
@@ -183,14 +203,17 @@ static const char **list_paths(const char **list, const struct sim_file *file)
 static int open_outputs(const struct options *options)
 {
 	/* No output may be written over one of these. The rows' own file comes first. */
-	const char *taken[2 + 2 * (1 + HYPLET_MAX_PARTS) + 1] = {
+	const char *taken[2 + 2 * (1 + 2 * HYPLET_MAX_PARTS) + 1] = {
 		options->output ? options->output : "",
 		options->input ? options->input : "",
 	};
-	const char **inputs = &taken[1];
+	const char **inputs = &taken[1], **next = &taken[2];
 	int err;
 
-	list_paths(list_paths(&taken[2], &simulation.task), &simulation.plant);
+	next = list_paths(next, &simulation.task);
+	next = list_paths(next, &simulation.plant);
+	next = own_feeds_list_paths(&simulation.task_feeds, next);
+	own_feeds_list_paths(&simulation.plant_feeds, next);
 	err = rows_open(&simulation.rows, options, options->json, inputs);
 	if (err || !options->pins)
 		return err;
@@ -204,17 +227,21 @@ static int open_outputs(const struct options *options)
 	return 0;
 }
 
-static int open_files(const struct checked *task, const struct checked *plant,
-		      const struct options *options)
+static int open_files(struct checked *task, struct checked *plant, const struct options *options)
 {
 	const struct hyplet_start no_limits = {};
 	const struct hyplet_start limits = {
 		.duration_ns = options->duration_ns,
 		.fail_over_ns = options->fail_over_ns,
 	};
-	int err = sim_file_open(&simulation.task, task, &limits);
+	int err = own_feeds_open(&simulation.task_feeds, task, options);
 
+	if (!err)
+		err = sim_file_open(&simulation.task, task, &limits);
 	if (err || !options->plant)
+		return err;
+	err = own_feeds_open(&simulation.plant_feeds, plant, NULL);
+	if (err)
 		return err;
 	simulation.plant.is_plant = true;
 	return sim_file_open(&simulation.plant, plant, &no_limits);
@@ -232,6 +259,10 @@ static int prepare_simulator(void)
 
 	if (!err && simulation.replay.file)
 		err = replay_begin(&simulation.replay);
+	if (!err)
+		err = sim_feeders_connect(&simulation.task_feeds, &simulation.task);
+	if (!err)
+		err = sim_feeders_connect(&simulation.plant_feeds, &simulation.plant);
 	if (err)
 		return err;
 	simulator_init(&world);
@@ -252,8 +283,7 @@ static u64 planned_end_ns(const struct taskfile *task, u64 duration_ns)
 	return latest_start_ns + duration_ns;
 }
 
-static int prepare(const struct checked *checked, const struct checked *plant,
-		   const struct options *options)
+static int prepare(struct checked *checked, struct checked *plant, const struct options *options)
 {
 	int err = open_files(checked, plant, options);
 
@@ -331,7 +361,7 @@ static int run_and_report(const struct options *options)
 	return timetable_check_end(&simulation.timetable, simulator_now_ns() + 1);
 }
 
-int simulate_checked(const struct checked *checked, const struct options *options)
+int simulate_checked(struct checked *checked, const struct options *options)
 {
 	auto_checked struct checked plant = {};
 	int err = options->plant ? checked_read(&plant, options->plant, READ_TO_SIMULATE) : 0;
@@ -348,7 +378,11 @@ int simulate_checked(const struct checked *checked, const struct options *option
 			show_warning("a simulation's times count from 0, so --clock doesn't apply");
 		simulation.rows.clock = CLOCK_MONOTONIC_RAW;
 		err = run_and_report(options);
+		err = own_feeds_conclude(&simulation.task_feeds, err);
+		err = own_feeds_conclude(&simulation.plant_feeds, err);
 	}
+	own_feeds_close(&simulation.task_feeds);
+	own_feeds_close(&simulation.plant_feeds);
 	rows_close(&simulation.rows);
 	sink_close(&simulation.pins.file);
 	timetable_free(&simulation.timetable);

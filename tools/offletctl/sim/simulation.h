@@ -7,6 +7,6 @@
 #include "task/checked.h"
 
 /* Run the task to its end, and show its report. */
-int simulate_checked(const struct checked *checked, const struct options *options);
+int simulate_checked(struct checked *checked, const struct options *options);
 
 #endif

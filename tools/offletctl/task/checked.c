@@ -6,6 +6,7 @@
 #include "admit_files.h"
 #include "resolve_links.h"
 #include "share_budgets.h"
+#include "task_feed_key.h"
 #include "task_hyplet.h"
 
 /* With no hyplet, a poller's inputs are the columns of its rows. */
@@ -45,6 +46,7 @@ int checked_read(struct checked *checked, const char *word, enum read_purpose pu
 
 		checked->files[i] = task_hyplet_open(part, purpose != READ_TO_CHECK);
 		check_input_columns(part);
+		feed_key_check(checked, i, purpose);
 	}
 	share_budgets(checked);
 	err = resolve_links(checked);
@@ -61,8 +63,10 @@ int checked_read(struct checked *checked, const char *word, enum read_purpose pu
 
 void checked_clear(struct checked *checked)
 {
-	for (size_t i = 0; i < HYPLET_MAX_PARTS; i++)
+	for (size_t i = 0; i < HYPLET_MAX_PARTS; i++) {
 		hypfile_close(checked->files[i]);
+		free(checked->loops[i].words);
+	}
 	free(checked->links);
 	taskfile_free(checked->task);
 }

@@ -4,6 +4,7 @@
 #include "checked.h"
 #include "common/bus/bus.h"
 #include "common/taskfile/taskfile.h"
+#include "task_feed_key.h"
 
 #include <libgen.h>
 #include <pwd.h>
@@ -20,18 +21,6 @@ static bool is_in_unit(void)
 bool is_units_main_process(void)
 {
 	return is_in_unit() && getenv("NOTIFY_SOCKET");
-}
-
-/* Resolve @name against the folder of the file @neighbour. @path may be the same buffer. */
-static void path_beside(const char *neighbour, const char *name, char path[PATH_MAX])
-{
-	char folder[PATH_MAX];
-
-	COPY_TEXT(folder, neighbour);
-	if (*name == '/')
-		copy_text(path, PATH_MAX, name);
-	else if (snprintf(path, PATH_MAX, "%s/%s", dirname(folder), name) >= PATH_MAX)
-		*path = '\0';
 }
 
 static bool is_under(const char *path, const char *folder)
@@ -55,7 +44,7 @@ static bool leads_into_tmp(const char *missing)
 		length = readlink(path, next, sizeof(next) - 1);
 		if (length > 0) {
 			next[length] = '\0';
-			path_beside(path, next, path);
+			path_beside(path, path, next);
 		} else {
 			COPY_TEXT(next, path);
 			COPY_TEXT(path, dirname(next));
@@ -97,10 +86,21 @@ static void explain_hyplet(const struct taskfile *task)
 		return;
 	if (!strncmp(name, "./", 2))
 		name += 2;
-	path_beside(task->source->path, name, path);
+	path_beside(path, task->source->path, name);
 	snprintf(signature, sizeof(signature), "%s.minisig", path);
 	if (!check_reach(path) && path_exists(HYPFILE_KEYS))
 		check_reach(signature);
+}
+
+static int check_feeds_reach(const struct taskfile *head)
+{
+	char path[PATH_MAX];
+	int err = 0;
+
+	for (size_t part = 0; !err && part < head->part_count; part++)
+		if (feed_key_path(head->parts[part], path))
+			err = check_reach(path);
+	return err;
 }
 
 int checked_read_to_run(struct checked *checked, const char *word)
@@ -121,7 +121,9 @@ int checked_read_to_run(struct checked *checked, const char *word)
 	if (err)
 		return err;
 	err = checked_read(checked, word, READ_TO_RUN);
-	if (!err || !checked->task)
+	if (!err)
+		return check_feeds_reach(checked->task);
+	if (!checked->task)
 		return err;
 	for (size_t part = 0; part < checked->task->part_count; part++)
 		if (!checked->files[part])

@@ -5,10 +5,12 @@
 #include "client/whole_circuit.h"
 #include "common/bus/bus.h"
 #include "common/loader/loaded.h"
+#include "feed/feed_loop.h"
 #include "options.h"
 #include "output/terminal.h"
 #include "task/checked.h"
 #include "task/in_unit.h"
+#include "task/task_feed_key.h"
 
 /* The file may have had its members in another order when the circuit started. */
 static const json_t *report_of_part(const json_t *report, const struct taskfile *part)
@@ -18,20 +20,46 @@ static const json_t *report_of_part(const json_t *report, const struct taskfile 
 	return report;
 }
 
+static int check_digest(const struct checked *checked, size_t part, const json_t *running)
+{
+	const struct taskfile *task = checked->task->parts[part];
+	const struct hypfile *file = checked->files[part];
+	struct hyplet_columns columns = checked_columns(checked, part);
+	uint64_t digest = hyplet_digest(file);
+	char path[PATH_MAX];
+	bool has_loop = task->config.feed.repeats && feed_key_path(task, path);
+
+	if (has_loop) {
+		struct feed_loop loop;
+		int err = feed_loop_load(path, &columns, &loop);
+
+		if (err)
+			return err;
+		digest ^= feed_loop_digest(&loop, &columns);
+		free(loop.words);
+	}
+	if (digest == strtoull(report_string(running, "hyplet_digest"), NULL, 16))
+		return 0;
+	if (has_loop)
+		return fail(
+			-EINVAL,
+			"the rows of %s or the hyplet %s are not those that the task runs, so nothing was applied; restart the task",
+			path, file->path);
+	return fail(
+		-EINVAL,
+		"the hyplet %s has been rebuilt or replaced since the task started, so nothing was applied; restart the task to run the new code",
+		file->path);
+}
+
 static int check_hyplets(const struct checked *checked, const json_t *report)
 {
-	for (size_t part = 0; part < checked->task->part_count; part++) {
-		const struct hypfile *file = checked->files[part];
-		const json_t *running = report_of_part(report, checked->task->parts[part]);
+	int err = 0;
 
-		if (file && hyplet_digest(file) !=
-				    strtoull(report_string(running, "hyplet_digest"), NULL, 16))
-			return fail(
-				-EINVAL,
-				"the hyplet %s has been rebuilt or replaced since the task started, so nothing was applied; restart the task to run the new code",
-				file->path);
-	}
-	return 0;
+	for (size_t part = 0; !err && part < checked->task->part_count; part++)
+		if (checked->files[part])
+			err = check_digest(checked, part,
+					   report_of_part(report, checked->task->parts[part]));
+	return err;
 }
 
 /* The running task has to be the file's in all but its parameters. */

@@ -7,6 +7,8 @@
 #include "common/loader/loaded.h"
 #include "common/machine/machine.h"
 #include "common/taskfile/taskfile.h"
+#include "feed/feed_loop.h"
+#include "feed/feed_threads.h"
 #include "interrupts.h"
 #include "options.h"
 #include "output/blocked.h"
@@ -37,6 +39,7 @@ struct run {
 	struct runner runner;
 	struct machine machine;
 	struct rows rows; /* of the task, or of a circuit's head */
+	struct own_feeds feeds;
 	sd_bus *bus;
 	struct log_sender logs[HYPLET_MAX_PARTS];
 	struct run_progress progress;
@@ -202,6 +205,16 @@ static int hear_news(struct run *run, bool *is_running)
 	return 0;
 }
 
+/* The queue may hold an hour's work, so this can't wait for the report at the end. */
+static void warn_of_bad_rows(struct run *run)
+{
+	for (const struct feeder *feeder; (feeder = feed_threads_next_broken());) {
+		run_progress_wipe(&run->progress);
+		show_warning("the feed breaks off after row %ju: %s", (uintmax_t)feeder->queued,
+			     feeder->bad_row);
+	}
+}
+
 static void await_news(const struct runner *runner, int wait_ms)
 {
 	struct pollfd parts[HYPLET_MAX_PARTS];
@@ -224,6 +237,7 @@ static int follow(struct run *run)
 		err = drain(run);
 		if (err || !is_running)
 			return err;
+		warn_of_bad_rows(run);
 		run_progress_show(&run->progress);
 		if (send_due_prints(run) && wait_ms > PRINTS_WAIT_MS)
 			wait_ms = PRINTS_WAIT_MS;
@@ -242,6 +256,11 @@ static int begin_and_follow(struct run *run)
 	if (err)
 		return err;
 	rows_begin(&run->rows, first);
+	/* A unit outlasts its file, so that it keeps its outputs and can be fed again. */
+	err = feed_threads_start(&run->feeds, &run->runner,
+				 !run->options->duration_ns && !is_units_main_process());
+	if (err)
+		return err;
 	return follow(run);
 }
 
@@ -292,6 +311,7 @@ static int follow_to_end(struct run *run)
 	run_progress_end(&run->progress);
 	locate_faults(&run->runner);
 	run->runner.finish();
+	feed_threads_join();
 	if (make_report(run, run->runner.status, &last))
 		return -EIO;
 	if (!err && end_rows(run))
@@ -351,7 +371,7 @@ static int start_and_follow(struct run *run, const struct checked *checked,
 	if (err == -ECANCELED)
 		err = report_cancelled(run);
 	else if (!err)
-		err = follow_to_end(run);
+		err = own_feeds_conclude(&run->feeds, follow_to_end(run));
 
 	fflush(stdout);
 	if (blocked_output_was_cut()) {
@@ -366,15 +386,16 @@ static int start_and_follow(struct run *run, const struct checked *checked,
 	return exit_status_for_unit(run);
 }
 
-/* The rows may not be written over the task file or any of its hyplets. */
+/* The rows may not be written over the task file, or any of its hyplets or feeds. */
 static int open_rows(struct run *run, const struct checked *checked)
 {
-	const char *inputs[HYPLET_MAX_PARTS + 2] = { checked->task->source->path };
+	const char *inputs[2 * HYPLET_MAX_PARTS + 2] = { checked->task->source->path };
 	size_t count = 1;
 
 	for (size_t part = 0; part < checked->task->part_count; part++)
 		if (checked->files[part])
 			inputs[count++] = checked->files[part]->path;
+	own_feeds_list_paths(&run->feeds, &inputs[count]);
 	return rows_open(&run->rows, run->options, run->options->json, inputs);
 }
 
@@ -390,6 +411,8 @@ static int prepare_parts(struct run *run, const struct checked *checked, struct 
 			err = hyplet_load(checked->files[part], &hyplets[part]);
 		if (err)
 			return err;
+		hyplets[part].digest ^=
+			feed_loop_digest(&checked->loops[part], &hyplets[part].columns);
 	}
 	return 0;
 }
@@ -415,7 +438,9 @@ static int check_and_run(struct run *run, struct checked *checked)
 	if (options->output || options->format)
 		warn_of_no_record(checked->task);
 	source_show_warnings(checked->task->source, stderr);
-	err = open_rows(run, checked);
+	err = own_feeds_open(&run->feeds, checked, options);
+	if (!err)
+		err = open_rows(run, checked);
 	if (!err)
 		err = prepare_parts(run, checked, hyplets);
 	if (err)
@@ -442,6 +467,7 @@ static int run_main(const struct options *options)
 	if (result < 0 && !the_run.ready)
 		sd_notifyf(false, "STATUS=%s", first_line(failure()).s);
 	rows_close(&the_run.rows);
+	own_feeds_close(&the_run.feeds);
 	for (size_t part = 0; part < HYPLET_MAX_PARTS; part++)
 		log_sender_close(&the_run.logs[part]);
 	sd_bus_close_unref(the_run.bus);
@@ -454,9 +480,10 @@ const struct verb verb_run = {
 	.arguments = "FILE|TASK",
 	.least_words = 1,
 	.most_words = 1,
-	.options = { OPTION_FOR, OPTION_FAIL_OVER, OPTION_ROWS_FORMAT, OPTION_OUTPUT, OPTION_CLOCK,
-		     OPTION_QUIET, OPTION_JSON },
+	.options = { OPTION_FOR, OPTION_FEED, OPTION_FAIL_OVER, OPTION_ROWS_FORMAT, OPTION_OUTPUT,
+		     OPTION_CLOCK, OPTION_QUIET, OPTION_JSON },
 	.examples = { "timer-20khz.yaml --for 2s", "ultrasonic.yaml --output distances.csv",
-		      "spindle.yaml --for 24h --fail-over 10us --json" },
+		      "spindle.yaml --for 24h --fail-over 10us --json",
+		      "axes.yaml --feed moves.csv" },
 	.run = run_main,
 };
