@@ -226,8 +226,8 @@ offletctl set rover estop.reset=0
 ## watchdog
 
 Parameter: timeout_ns (500ms), at least 1. Value: expired, which is 1 unless
-*offletctl set* has run within that time. Any set counts, of the task or of any
-member of its circuit, even with the same numbers. It starts expired, and the next
+*offletctl set* or a client's set has run within that time. Any set counts, of the
+task or of any member of its circuit, even with the same numbers or none. It starts expired, and the next
 set revives it. To stay stopped, wire expired to a latch's trip.
 
 # SEE ALSO

@@ -22,7 +22,8 @@ task runs again or is reset. systemd keeps them while offletd restarts; they are
 released if it is stopped, or if it exits with no systemd.
 
 offletd replaces a loaded module that is not the installed one once nothing uses it:
-at its own start, or before the next task's. Until then it can list and stop the
+at its own start, or before the next task's. A program that has a task open uses the
+module too, even after that task has ended. Until then it can list and stop the
 tasks of a module of any version, and return its cores. *--release-all* stops every
 task, gives every core back, unloads the module and exits.
 
@@ -99,8 +100,8 @@ offlet-core@_cpu_.service
 
 The name is org.offlet.Offlet1, and _/org/offlet/Offlet1_ is an ObjectManager.
 _/usr/share/dbus-1/interfaces/org.offlet.Offlet1.xml_ has the signatures. Anyone may
-read properties, call Status, GetTask and Report, and hear StateChanged. The rest is
-for root and the group offlet.
+read properties, call Status, GetTask, Report and Describe, and hear StateChanged.
+The rest is for root and the group offlet.
 
 org.offlet.Offlet1.Manager
 	Status returns what *offletctl status --json* prints, with or without --all.
@@ -122,6 +123,12 @@ org.offlet.Offlet1.Task, at _.../task/name_
 	lines that are still kept from a given number on. Watch returns
 	the descriptor from which *offletctl watch* reads rows. ResetStats is
 	*offletctl stats --reset*. AddPrints is how a task's process hands its prints on.
+
+	Describe and Connect are for the calls of _<offlet/client.h>_, and what they
+	carry is private. Describe gives a run's values and parameters, and a pipe that
+	closes when the run ends. Connect gives descriptors that set parameters and
+	read rows with no further help from offletd. Both refuse a library of another
+	version, and any run but the one asked for.
 
 	A circuit has an object, and so has each member: _.../task/rover_3awheel_ is
 	rover:wheel. GetTask takes either name. The circuit's Members lists the others'

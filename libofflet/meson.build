@@ -34,8 +34,10 @@ parts = {
   'kernel_fitness': [files('common/machine/kernel_fitness.c'), ['machine'], ['zlib']],
   'bus': [files('common/bus/bus.c', 'common/bus/wait.c'), ['util'], ['libsystemd']],
   'thread': [
-    files('common/thread/beacon.c', 'common/thread/thread_cores.c', 'common/thread/locker.c', 'common/thread/stop_socket.c'),
+    files('common/thread/beacon.c', 'common/thread/thread_cores.c', 'common/thread/locker.c', 'common/thread/stop_socket.c',
+      'common/thread/order_socket.c'),
     ['bus', 'machine'], []],
+  'client': [files('common/client/row_reader.c', 'common/client/staged_set.c'), ['thread'], []],
   'report': [
     files('common/report/counters.c', 'common/report/lateness.c', 'common/report/reasons.c',
       'common/report/circuit_report.c', 'common/report/feed_report.c',
@@ -97,6 +99,8 @@ in_library = bare_args + ['-DHYP_IN_LIBRARY']
 libofflet = shared_library('offlet',
   'api/assignment.c', 'api/rpc_caller.c', 'api/listener.c', 'api/hyplets.c', 'api/lock_wait.c',
   'api/flush_prints.c', 'api/server.c', 'api/settings.c', 'api/walk.c',
+  'api/client/ask_daemon.c', 'api/client/direct_link.c', 'api/client/follow.c', 'api/client/handle.c',
+  'api/client/feeding.c', 'api/client/run_end.c', 'api/client/variables.c',
   link_whole: [
     static_library('hyplet-side', 'hyplet/stubs.c', 'hyplet/next_stub.c', 'hyplet/dispatch.c',
       'hyplet/edge_stubs.c', 'hyplet/fail_stub.c',
@@ -105,10 +109,11 @@ libofflet = shared_library('offlet',
       c_args: in_library, kwargs: bare),
   ],
   c_args: ['-DHYP_NO_STAMP', cc.get_supported_arguments('-mno-outline-atomics')],
-  dependencies: [part['loader'], part['bus'], part['feed'], part['print'], part['report'], part['task']],
+  dependencies: [part['loader'], part['bus'], part['print'], part['report'], part['task'],
+    part['client'], part['feed']],
   link_args: ['-Wl,-z,now,-z,relro,--gc-sections,--version-script=' + meson.current_source_dir() / 'api/libofflet.map'],
   link_depends: 'api/libofflet.map',
-  version: '1.0.0', install: true)
+  version: '1.1.0', install: true)
 
 install_headers('include/offlet/client.h', 'include/offlet/hyplet.h', 'include/offlet/offlet.h',
   subdir: 'offlet')

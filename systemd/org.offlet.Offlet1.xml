@@ -174,6 +174,17 @@
   <method name="OpenFeed">
    <arg type="h" name="sender" direction="out"/>
   </method>
+  <method name="Describe">
+   <arg type="u" name="protocol" direction="in"/>
+   <arg type="t" name="run" direction="in"/>
+   <arg type="h" name="lifeline" direction="out"/>
+   <arg type="ay" name="description" direction="out"/>
+  </method>
+  <method name="Connect">
+   <arg type="u" name="protocol" direction="in"/>
+   <arg type="t" name="run" direction="in"/>
+   <arg type="ah" name="descriptors" direction="out"/>
+  </method>
   <method name="Prints">
    <arg type="a(ts)" name="lines" direction="out"/>
   </method>

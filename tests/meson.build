@@ -6,7 +6,7 @@ if get_option('lab')
     executable(name, 'programs' / name + '.c', dependencies: cc.find_library('m'),
       kwargs: program + for_guests)
   endforeach
-  foreach name : ['line_claims', 'nonsense', 'rpc']
+  foreach name : ['line_claims', 'nonsense', 'rpc', 'supervise']
     executable(name, 'programs' / name + '.c', dependencies: part['bus'], kwargs: program + for_guests)
   endforeach
   shared_module('unknown_abi', 'programs/unknown_abi.c', name_prefix: '',
@@ -15,7 +15,7 @@ if get_option('lab')
 endif
 
 test_hyplets = {'features': [], 'handlers': integer_args, 'mistakes': integer_args, 'sharing': [], 'samples': [],
-  'sockets': []}
+  'counted_feed': [], 'supervised': integer_args, 'sockets': []}
 foreach name, args : test_hyplets
   shared_module(name, 'hyplets' / name + '.c', c_args: args + ['-Wno-missing-prototypes'],
     kwargs: hyplet + for_guests)

@@ -8,6 +8,9 @@
 #include "engine/circuit.h"
 #include "support/support.h"
 
+/* A core reads its mail every millisecond, and a control loop in Linux may be waiting for that. */
+#define ANSWER_POLL_US 50
+
 /*
  * The core answers between two calls, and a call may be long. So this waits without hyplet_lock,
  * and nothing but another order to the same task waits for it.
@@ -17,40 +20,44 @@ static int await_answer(struct task *task)
 	const struct job *job = &task->job;
 
 	while (!job_has_answered(job) && !job_has_ended(job) && task_is_live(task))
-		usleep_range(CORE_POLL_US, 2 * CORE_POLL_US);
+		usleep_range(ANSWER_POLL_US, 2 * ANSWER_POLL_US);
 	if (job_has_answered(job))
 		return 0;
 	return job_has_ended(job) ? -ESRCH : -ETIMEDOUT;
 }
 
-static bool set_is_valid(const struct task *task, const struct hyplet_set *set)
+/*
+ * A set takes no hyplet_lock, so that a dead man's switch isn't starved while another task or a
+ * core starts. The job and the circuit last as long as the caller's reference, and nobody reads the
+ * mail of a job that has ended.
+ */
+static bool is_running(const struct task *task)
 {
-	const struct hyplet_variables *params = &task->snapshot.params;
+	/* Pairs with the release in run(): its parameters and its circuit are in place. */
+	return smp_load_acquire(&task->state) == HYPLET_RUNNING && !job_has_ended(&task->job);
+}
 
-	if ((u64)set->mask >> params->count)
-		return false;
-	for (u64 i = 0; i < params->count; i++)
-		if (set->mask >> i & 1 && *params->at[i].wired_to)
-			return false;
-	return true;
+/* The job ends under this lock, and only after that is its hyplet's memory freed. */
+static int set_online(struct task *task, const struct hyplet_set *set)
+{
+	guard(online)();
+	if (job_has_ended(&task->job))
+		return -ESRCH;
+	job_set(&task->job, set, ktime_get_raw_ns());
+	return 0;
 }
 
 int task_set(struct task *task, const struct hyplet_set *set)
 {
 	guard(mutex)(&task->order_lock);
-	scoped_guard(mutex, &hyplet_lock) {
-		if (task->state != HYPLET_RUNNING || job_has_ended(&task->job))
-			return -ESRCH;
-		if (HYPLET_IN_CIRCUIT(&task->config) || !set_is_valid(task, set))
-			return -EINVAL;
-		if (!task->core) {
-			guard(online)();
-			job_set(&task->job, set, ktime_get_raw_ns());
-			return 0;
-		}
-		task->job.mail.set = *set;
-		job_post(&task->job, JOB_SET);
-	}
+	if (!is_running(task))
+		return -ESRCH;
+	if (HYPLET_IN_CIRCUIT(&task->config) || !job_may_set(&task->snapshot, set))
+		return -EINVAL;
+	if (HYPLET_IS_ONLINE(task->config.trigger))
+		return set_online(task, set);
+	task->job.mail.set = *set;
+	job_post(&task->job, JOB_SET);
 	return await_answer(task);
 }
 
@@ -60,29 +67,37 @@ static bool circuit_is_running(const struct task *head)
 	const struct task *part;
 
 	for_each_part(part, head)
-		if (READ_ONCE(part->state) != HYPLET_RUNNING || job_has_ended(&part->job))
+		if (!is_running(part))
 			return false;
+	return true;
+}
+
+static bool circuit_may_set(const struct task *head, const struct hyplet_set *sets)
+{
+	for (unsigned int i = 0; i < HYPLET_MAX_PARTS; i++) {
+		if (!sets[i].mask)
+			continue;
+		if (i >= head->part_count || !job_may_set(&head->parts[i]->snapshot, &sets[i]))
+			return false;
+	}
 	return true;
 }
 
 static int post_to_circuit(struct task *head, const struct hyplet_set *sets)
 {
-	struct circuit *circuit = head->circuit;
-
 	if (!circuit_is_running(head))
 		return -ESRCH;
-	for (unsigned int i = 0; i < head->part_count; i++)
-		if (!set_is_valid(head->parts[i], &sets[i]))
-			return -EINVAL;
+	if (!circuit_may_set(head, sets))
+		return -EINVAL;
 	/* Members on the online cores have no engine to take it for them. */
 	for (unsigned int i = 0; i < head->part_count; i++) {
-		if (head->parts[i]->core)
+		if (!HYPLET_IS_ONLINE(head->parts[i]->config.trigger))
 			continue;
-		scoped_guard(online)
-			job_set(&head->parts[i]->job, &sets[i], ktime_get_raw_ns());
-		circuit->parts[i].sets_done = circuit->sets_posted + 1;
+		if (set_online(head->parts[i], &sets[i]))
+			return -ESRCH;
+		head->circuit->parts[i].sets_done = head->circuit->sets_posted + 1;
 	}
-	circuit_post_set(circuit, sets);
+	circuit_post_set(head->circuit, sets);
 	return 0;
 }
 
@@ -94,13 +109,11 @@ int task_set_circuit(struct task *task, const struct hyplet_set_circuit *set)
 	if (!HYPLET_IN_CIRCUIT(&head->config))
 		return -EINVAL;
 	guard(mutex)(&head->order_lock);
-	mutex_lock(&hyplet_lock);
 	err = post_to_circuit(head, set->parts);
-	mutex_unlock(&hyplet_lock);
 	if (err)
 		return err;
 	while (!circuit_has_set(head->circuit) && circuit_is_running(head))
-		usleep_range(CORE_POLL_US, 2 * CORE_POLL_US);
+		usleep_range(ANSWER_POLL_US, 2 * ANSWER_POLL_US);
 	return circuit_has_set(head->circuit) ? 0 : -ESRCH;
 }
 

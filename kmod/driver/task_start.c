@@ -41,7 +41,8 @@ static int run(struct task *task, char *why)
 	if (err)
 		return err;
 	task->pid = task_tgid_nr(current);
-	WRITE_ONCE(task->state, HYPLET_RUNNING);
+	/* Pairs with the acquire in is_running(). */
+	smp_store_release(&task->state, HYPLET_RUNNING);
 	running_add(task);
 	return 0;
 }

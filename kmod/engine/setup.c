@@ -4,6 +4,7 @@
 #include "circuit.h"
 #include "costs.h"
 #include "feed_keeper.h"
+#include "numbers.h"
 #include "offlets/builtin.h"
 #include "offlets/bus_time.h"
 #include "uapi/histogram.h"
@@ -264,13 +265,31 @@ void job_take_snapshot(const struct job *job, struct job_snapshot *snapshot)
 	}
 }
 
+static void report_values(const struct job *job, const struct job_snapshot *snapshot,
+			  struct hyplet_variables *values)
+{
+	*values = snapshot->values;
+	if (job->has_hyplet)
+		return;
+	for (u32 i = 0; i < job->columns; i++) {
+		values->at[i].bits = READ_ONCE(job->io.row[i]);
+		values->at[i].is_null = !job->has_row || (job->io.nulls >> i & 1);
+	}
+}
+
+void job_view(const struct job *job, const struct job_snapshot *snapshot, struct hyplet_view *view)
+{
+	report_values(job, snapshot, &view->values);
+	view->params = snapshot->params;
+}
+
 void job_report(const struct job *job, const struct job_snapshot *snapshot,
 		struct hyplet_status *status)
 {
 	const struct hyplet_stats *stats = READ_ONCE(job->stats);
 
 	status->lost = snapshot->lost;
-	status->values = snapshot->values;
+	report_values(job, snapshot, &status->values);
 	status->params = snapshot->params;
 	status->started_ns = READ_ONCE(job->started_ns);
 	status->counters = job->counters;
@@ -283,10 +302,29 @@ void job_report(const struct job *job, const struct job_snapshot *snapshot,
 	status->lateness = *stats;
 	if (job->part)
 		status->held_safe = interlock_holding(job->part);
-	if (job->has_hyplet)
-		return;
-	for (u32 i = 0; i < job->columns; i++) {
-		status->values.at[i].bits = READ_ONCE(job->io.row[i]);
-		status->values.at[i].is_null = !job->has_row || (job->io.nulls >> i & 1);
-	}
+}
+
+static bool param_may_be(const struct hyplet_variable *param, u64 bits)
+{
+	if (*param->wired_to)
+		return false;
+	if (param->type != HYPLET_DOUBLE)
+		return !param->has_range ||
+		       ((s64)bits >= (s64)param->least && (s64)bits <= (s64)param->most);
+	if (!double_is_finite(bits))
+		return false;
+	return !param->has_range || (double_key(bits) >= double_key(param->least) &&
+				     double_key(bits) <= double_key(param->most));
+}
+
+bool job_may_set(const struct job_snapshot *snapshot, const struct hyplet_set *set)
+{
+	const struct hyplet_variables *params = &snapshot->params;
+
+	if ((u64)set->mask >> params->count)
+		return false;
+	for (u64 i = 0; i < params->count; i++)
+		if (set->mask >> i & 1 && !param_may_be(&params->at[i], set->bits[i]))
+			return false;
+	return true;
 }

@@ -60,9 +60,14 @@ int job_init(struct job *job, struct job_snapshot *snapshot, const struct job_pa
 /* Say how long the job is to run, and how late a cycle may be. */
 void job_limit(struct job *job, const struct hyplet_start *start, const struct timebase *base);
 
-/* These two may run while an engine has the job. Each field is read whole, but not all at once. */
+/* These may run while an engine has the job. Each field is read whole, but not all at once. */
 void job_take_snapshot(const struct job *job, struct job_snapshot *snapshot);
 void job_report(const struct job *job, const struct job_snapshot *snapshot,
 		struct hyplet_status *status);
+void job_view(const struct job *job, const struct job_snapshot *snapshot, struct hyplet_view *view);
+
+/* Whether @set gives only parameters that exist and have no wire, and only values that they allow
+ */
+bool job_may_set(const struct job_snapshot *snapshot, const struct hyplet_set *set);
 
 #endif

@@ -615,6 +615,20 @@ struct hyplet_start {
 #define HYPLET_OPEN_PART \
 	_IOW(HYPLET_IOC, 0x65, __u32) /* on a head's: gives a member's descriptor */
 
+/*
+ * On /dev/hyplet, HYPLET_CONNECT gives a descriptor for <offlet/client.h>. It does what a watcher's
+ * does, and polls POLLHUP once its task has ended. It also takes HYPLET_VIEW, and HYPLET_SET or
+ * HYPLET_SET_CIRCUIT with any id, for its own task or circuit.
+ */
+struct hyplet_view {
+	__u64 part; /* which part of the circuit is wanted; 0 for a lone task */
+	struct hyplet_variables values;
+	struct hyplet_variables params;
+};
+
+#define HYPLET_CONNECT _IOW(HYPLET_IOC, 0x5c, __u32)
+#define HYPLET_VIEW _IOWR(HYPLET_IOC, 0x5d, struct hyplet_view)
+
 /* A hypRPC client's descriptor takes HYPLET_CALL, or maps a mailbox if the server has a core. */
 
 struct hyplet_call {

@@ -49,6 +49,10 @@ extern const sd_bus_vtable manager_vtable[], core_vtable[];
 /* This one is made at run time, because it has a property for each of report_counters. */
 const sd_bus_vtable *task_vtable(void);
 
+/* client_methods.c. Each one's @data is the struct task. */
+int describe_to_client(sd_bus_message *call, void *data, sd_bus_error *error);
+int connect_client(sd_bus_message *call, void *data, sd_bus_error *error);
+
 /* thread_methods.c. RegisterThreadTask is the first protocol's form of AttachThreadTask. */
 int prepare_thread_task(sd_bus_message *call, void *data, sd_bus_error *error);
 int attach_thread_task(sd_bus_message *call, void *data, sd_bus_error *error);

@@ -3,8 +3,9 @@
 #include <ctype.h>
 
 #include "service.h"
+#include "common/client/staged_set.h"
 #include "common/report/counters.h"
-#include "tasks/staged_set.h"
+#include "tasks/describe.h"
 #include "tasks/task_feed.h"
 
 HANDLER(report)
@@ -64,15 +65,15 @@ static int read_params(sd_bus_message *call, struct staged_set *staged)
 
 HANDLER(set)
 {
-	static struct staged_set staged;
+	struct staged_set staged = {};
 	int err = access_check(call);
 
 	if (!err)
-		err = staged_set_begin(&staged, data);
+		err = task_describe(data, &staged.run);
 	if (!err)
 		err = read_params(call, &staged);
 	if (!err)
-		err = staged_set_apply(&staged);
+		err = task_set(data, &staged.set);
 	return reply_done(call, error, err);
 }
 
@@ -255,6 +256,11 @@ static const sd_bus_vtable after_counters[] = {
 				ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("OpenFeed", SD_BUS_NO_ARGS, SD_BUS_RESULT("h", sender), open_feed,
 				ANY_CALLER),
+	SD_BUS_METHOD_WITH_ARGS("Describe", SD_BUS_ARGS("u", protocol, "t", run),
+				SD_BUS_RESULT("h", lifeline, "ay", description), describe_to_client,
+				ANY_CALLER),
+	SD_BUS_METHOD_WITH_ARGS("Connect", SD_BUS_ARGS("u", protocol, "t", run),
+				SD_BUS_RESULT("ah", descriptors), connect_client, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("Prints", SD_BUS_NO_ARGS, SD_BUS_RESULT("a(ts)", lines), prints,
 				ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("PrintsFrom", SD_BUS_ARGS("t", first),

@@ -57,6 +57,16 @@ static int open_feed(const struct task *task)
 	return fd < 0 ? feed_refusal(fd, task->name) : fd;
 }
 
+static int connect_client(const struct task *task, int fds[CONNECTION_FDS])
+{
+	int fd = request_by_id(HYPLET_CONNECT, task);
+
+	if (fd < 0)
+		return fd;
+	fds[CONNECTION_NEWS] = fd;
+	return 0;
+}
+
 static int stop(const struct task *task)
 {
 	return request_by_id(HYPLET_STOP, task);
@@ -121,6 +131,7 @@ const struct task_ops module_task_ops = {
 	.clear_stats = clear_stats,
 	.watch = watch,
 	.open_feed = open_feed,
+	.connect = connect_client,
 	.stop = stop,
 	.holds_outputs = holds_outputs,
 	.release_outputs = release_outputs,

@@ -10,6 +10,7 @@
 #ifndef OFFLETD_TASK_OPS_H
 #define OFFLETD_TASK_OPS_H
 
+#include "common/client/client_protocol.h"
 #include "common/report/report.h"
 
 struct task;
@@ -31,6 +32,10 @@ struct task_ops {
 	int (*watch)(const struct task *task);
 	int (*open_feed)(const struct task *task); /* returns a sender's descriptor */
 	int (*stop)(const struct task *task);
+
+	/* For any part that is live. The caller closes what is put in @fds, even after a failure.
+	 */
+	int (*connect)(const struct task *task, int fds[CONNECTION_FDS]);
 
 	/* These are for a task that has ended. @config is the one in the task's status. */
 	bool (*holds_outputs)(const struct task *task, const struct hyplet_config *config);

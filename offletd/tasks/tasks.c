@@ -2,6 +2,8 @@
 /* Keeps the list of tasks, and passes each order to the operations of its task's runtime. */
 #include "tasks.h"
 
+#include <fcntl.h>
+
 #include "module/module.h"
 
 struct task *tasks;
@@ -98,6 +100,28 @@ bool cpu_has_tasks(unsigned int cpu)
 	return false;
 }
 
+static void cut_lifeline(struct lifeline *lifeline)
+{
+	if (!lifeline->started_ns)
+		return;
+	close(lifeline->ends[0]);
+	close(lifeline->ends[1]);
+	lifeline->started_ns = 0;
+}
+
+int task_lifeline(struct task *task, uint64_t started_ns)
+{
+	struct lifeline *lifeline = &task_head(task)->lifeline;
+
+	if (lifeline->started_ns != started_ns) {
+		cut_lifeline(lifeline);
+		if (pipe2(lifeline->ends, O_CLOEXEC))
+			return fail(-EIO, "offletd can't make a pipe: %m");
+		lifeline->started_ns = started_ns;
+	}
+	return lifeline->ends[0];
+}
+
 static void task_remove(struct task *task)
 {
 	struct task **link = &tasks;
@@ -109,6 +133,7 @@ static void task_remove(struct task *task)
 	*link = task->next;
 	for (size_t i = 0; i < KEPT_PRINTS; i++)
 		free(task->prints[i]);
+	cut_lifeline(&task->lifeline);
 	thread_free(task->thread);
 	thread_free(task->displaced);
 	free(task);
@@ -140,6 +165,8 @@ static void record_state(struct task *task, const struct task_ops *ops,
 		task->has_news = true;
 	if (status->state == HYPLET_RUNNING || status->started_ns)
 		thread_free(take(task->displaced));
+	if (status->state != HYPLET_RUNNING || status->started_ns != task->lifeline.started_ns)
+		cut_lifeline(&task->lifeline);
 	task->ops = ops;
 	task->id = status->id;
 	task->state = status->state;

@@ -13,6 +13,12 @@
 
 #define KEPT_PRINTS 256
 
+/* See client_protocol.h. One pipe serves all the clients of a run. */
+struct lifeline {
+	uint64_t started_ns; /* of that run, or 0 if there is no pipe */
+	int ends[2];
+};
+
 struct task {
 	struct task *next;
 	char name[HYPLET_NAME_SIZE];
@@ -25,6 +31,7 @@ struct task {
 	enum hyplet_state state;
 	int cpu; /* the held core that it runs on, or -1 */
 	pid_t pid;
+	struct lifeline lifeline; /* only a head's is used */
 	bool is_announced; /* clients have been told that it exists */
 	bool has_news; /* they have yet to be told of its state */
 	uint64_t print_count; /* of all lines, including those that are no longer kept */
@@ -89,6 +96,9 @@ int task_clear_stats(struct task *task);
 
 /* Returns a descriptor that maps the task's rings, to read. */
 int task_watch(struct task *task);
+
+/* Returns the clients' end of the lifeline of the run @started_ns. The caller must not close it. */
+int task_lifeline(struct task *task, uint64_t started_ns);
 
 /* Returns the line as it was kept, or NULL. */
 const char *task_add_print(struct task *task, const char *line);

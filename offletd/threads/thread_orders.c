@@ -4,16 +4,9 @@
 #include <sys/socket.h>
 
 #include "common/feed/refusal.h"
+#include "common/thread/order_socket.h"
 #include "common/util/pass_descriptor.h"
 #include "threads.h"
-
-/* An order lasts twice as long as a real-time thread can starve the rest of its process. */
-#define ORDER_LIFE_NS (2 * NSEC_PER_SEC)
-/*
- * An order that is taken just in time gets this long, plus the hyplets' longest calls, for its
- * answer.
- */
-#define ANSWER_MARGIN_NS (NSEC_PER_SEC / 2)
 
 /* The layout of THREAD_FIRST_PROTOCOL */
 struct first_order {
@@ -21,27 +14,29 @@ struct first_order {
 	struct hyplet_set set;
 };
 
-/* @fd goes with the order, unless it is -1. */
-static int send_order(const struct thread *thread, const struct thread_order *order, int fd)
+static struct order_socket socket_of(const struct thread *thread)
+{
+	return (struct order_socket){
+		.fd = thread->link.socket,
+		.task = thread->parts[0].name,
+		.longest_call_ns = thread->longest_call_ns,
+	};
+}
+
+static int send_order(const struct thread *thread, const struct thread_order *order)
 {
 	const struct first_order first = { .verb = order->verb, .set = order->sets[0] };
-	const void *message = order;
-	size_t size = sizeof(*order);
+	const struct order_socket socket = socket_of(thread);
 
-	if (thread->link.protocol == THREAD_FIRST_PROTOCOL) {
-		message = &first;
-		size = sizeof(first);
-	}
-	if (send_with_descriptor(thread->link.socket, message, size, fd) < 0)
-		return fail(-EIO, "the process of task %s doesn't listen: %m; stop the task",
-			    thread->parts[0].name);
-	return 0;
+	if (thread->link.protocol == THREAD_FIRST_PROTOCOL)
+		return order_send(&socket, &first, sizeof(first), -1);
+	return order_send(&socket, order, sizeof(*order), -1);
 }
 
 int thread_stop(struct thread *thread)
 {
 	struct pollfd hangup = { .fd = thread->link.socket, .events = POLLRDHUP };
-	int err = send_order(thread, &(struct thread_order){ .verb = THREAD_STOP }, -1);
+	int err = send_order(thread, &(struct thread_order){ .verb = THREAD_STOP });
 
 	/* Such a task gave the daemon no outputs, so only the task can make them safe. */
 	if (thread->link.protocol == THREAD_FIRST_PROTOCOL)
@@ -52,45 +47,13 @@ int thread_stop(struct thread *thread)
 	return thread_end(thread);
 }
 
-/* Returns the task's result, -ESRCH if it ends, or -ETIMEDOUT. */
-static int await_answer(const struct thread *thread, const struct thread_order *order)
-{
-	uint64_t until_ns = order->expires_ns + ANSWER_MARGIN_NS + thread->longest_call_ns;
-	struct pollfd socket = { .fd = thread->link.socket, .events = POLLIN };
-
-	for (;;) {
-		int64_t left_ms = (int64_t)(until_ns - clock_ns(CLOCK_MONOTONIC)) / 1000000;
-		struct thread_answer answer;
-
-		if (left_ms <= 0 || TEMP_FAILURE_RETRY(poll(&socket, 1, (int)left_ms)) <= 0)
-			return -ETIMEDOUT;
-		if (recv(socket.fd, &answer, sizeof(answer), MSG_DONTWAIT) != sizeof(answer))
-			return -ESRCH;
-		/* Any other is the late answer to an earlier order. */
-		if (answer.expires_ns == order->expires_ns)
-			return (int)answer.result;
-	}
-}
-
 static int give_order(const struct thread *thread, struct thread_order *order, int fd)
 {
-	int err;
+	const struct order_socket socket = socket_of(thread);
 
-	order->expires_ns = clock_ns(CLOCK_MONOTONIC) + ORDER_LIFE_NS;
-	err = send_order(thread, order, fd);
-	if (err || thread->link.protocol == THREAD_FIRST_PROTOCOL)
-		return err;
-	err = await_answer(thread, order);
-	if (err == -ESRCH)
-		return fail(err, "task %s has just ended; start it again", thread->parts[0].name);
-	if (err && err != -ETIMEDOUT && order->verb == THREAD_OPEN_FEED)
-		return feed_refusal(err, thread->parts[order->part].name);
-	if (err)
-		return fail(
-			-EIO,
-			"task %s didn't take the order in time; its process may be suspended or frozen, so resume it, or stop the task",
-			thread->parts[0].name);
-	return 0;
+	if (thread->link.protocol == THREAD_FIRST_PROTOCOL)
+		return send_order(thread, order);
+	return order_give(&socket, order, fd, NULL);
 }
 
 int thread_set(const struct thread *thread, const struct hyplet_set *sets)
@@ -121,7 +84,44 @@ int thread_open_feed(const struct thread *thread, size_t part)
 	keepers_end = ends[0];
 	senders_end = ends[1];
 	err = give_order(thread, &order, keepers_end);
+	if (err == -EIO || err == -ESRCH)
+		return err;
+	if (err)
+		return feed_refusal(err, thread->parts[part].name);
+	return take_fd(&senders_end);
+}
+
+static int make_client_socket(int *clients_end, int *tasks_end)
+{
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends))
+		return fail(-EIO, "offletd can't make a socket: %m; restart it");
+	*clients_end = ends[0];
+	*tasks_end = ends[1];
+	return 0;
+}
+
+int thread_connect(const struct thread *thread, size_t part, int fds[CONNECTION_FDS])
+{
+	struct thread_order order = { .verb = THREAD_CONNECT, .part = part };
+	auto_close int news = -1, orders = -1;
+	const char *name = thread->parts[0].name;
+	int err;
+
+	if (thread->link.protocol != THREAD_PROTOCOL)
+		return fail(-EOPNOTSUPP,
+			    "task %s was started by another version of offletctl; restart the task",
+			    name);
+	err = make_client_socket(&fds[CONNECTION_NEWS], &news);
+	if (!err)
+		err = make_client_socket(&fds[CONNECTION_ORDERS], &orders);
 	if (err)
 		return err;
-	return take_fd(&senders_end);
+	if (send_with_descriptor(fds[CONNECTION_ORDERS], "", 1, news) < 0)
+		return fail(-EIO, "offletd can't pass on a socket: %m; restart it");
+	err = give_order(thread, &order, orders);
+	if (err == -EBUSY)
+		return fail(err, "task %s has no room for another client; close some", name);
+	return err;
 }

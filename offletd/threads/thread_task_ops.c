@@ -82,6 +82,16 @@ static int open_feed(const struct task *task)
 	return thread_open_feed(thread, task->part);
 }
 
+static int connect_client(const struct task *task, int fds[CONNECTION_FDS])
+{
+	int memory = watch(task);
+
+	if (memory < 0)
+		return memory;
+	fds[CONNECTION_MEMORY] = memory;
+	return thread_connect(task_head(task)->thread, task->part, fds);
+}
+
 static int stop(const struct task *task)
 {
 	return thread_stop(task->thread);
@@ -106,6 +116,7 @@ const struct task_ops thread_task_ops = {
 	.clear_stats = clear_stats,
 	.watch = watch,
 	.open_feed = open_feed,
+	.connect = connect_client,
 	.stop = stop,
 	.holds_outputs = holds_outputs,
 	.release_outputs = release_outputs,

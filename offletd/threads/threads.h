@@ -9,6 +9,7 @@
 #include <systemd/sd-event.h>
 
 #include "common/bus/bus.h"
+#include "common/client/client_protocol.h"
 #include "common/report/counters.h"
 #include "common/thread/locker.h"
 #include "common/thread/protocol.h"
@@ -72,6 +73,9 @@ int thread_stop(struct thread *thread);
 int thread_set(const struct thread *thread, const struct hyplet_set *sets); /* one for each part */
 int thread_clear_stats(const struct thread *thread, size_t part);
 int thread_open_feed(const struct thread *thread, size_t part); /* gives a sender's descriptor */
+
+/* Fills in a new client's two sockets, which the caller must close even if this fails. */
+int thread_connect(const struct thread *thread, size_t part, int fds[CONNECTION_FDS]);
 
 /* thread_memory.c. The first returns how many parts the memory has, or an error. */
 int thread_memory_check(const struct thread_link *link);

@@ -90,12 +90,14 @@ def test_the_last_releases_task_runs_on_under_todays_daemon(last_release, vm):
         f"{old_library} ./released serve >/dev/null 2>&1 & echo $! >server.pid; await './released ask'"
     )
     before = vm.status("motor")
+    assert "EOPNOTSUPP the running offletd is of an older" in vm("supervise unopened motor").out
 
     vm("rm /usr/local/bin/offlet{d,ctl}; cp hyplet.ko $(modinfo -n hyplet)")
     vm(f"{STOP_DAEMON}; {RESPAWN_DAEMON}")
     vm("./released ask")
     vm.signal("server", "TERM")
     upgrades.check_the_task_runs_on(vm, release, before)
+    assert vm("supervise show motor").out.count("hyplet.ko is of another version") == 2
     upgrades.check_only_old_programs_get_tasks(vm)
 
     vm('offletctl stop motor; await "! kill -0 $(cat motor.pid)"')
@@ -119,6 +121,7 @@ def test_a_module_of_an_unknown_abi_gives_up_its_tasks_and_cores(vm):
     assert [member["name"] for member in vm.status("duo")["tasks"]] == ["duo:a", "duo:b"]
     for verb in ("set motor left=0", "watch motor", "stats motor --reset", "reload motor.yaml"):
         assert "another version" in vm(f"offletctl {verb}", 1).err
+    assert "another version" in vm("supervise unopened motor").out
     assert "of offlet-dkms" in vm(f"offletctl run {TIMER}", 1).err
 
     # From here on another module is installed, and only the failed task's outputs keep this one.

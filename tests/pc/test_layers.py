@@ -21,7 +21,7 @@ def common(*parts):
 
 SHARED_BY_ALL = [
     *HYPLET_SIDE,
-    *common("util", "task", "machine", "bus", "print", "report", "thread", "feed"),
+    *common("util", "task", "machine", "bus", "print", "report", "thread", "feed", "client"),
 ]
 
 # Each layer, and all the others that it may include. A file is in the layer with the longest path
@@ -54,6 +54,7 @@ MAY_INCLUDE = {
     "libofflet/common/report": [*INTERFACES, *common("util", "task", "machine")],
     "libofflet/common/thread": [*INTERFACES, *common("util", "machine", "bus")],
     "libofflet/common/feed": [*INTERFACES, *common("util", "bus", "report")],
+    "libofflet/common/client": [*INTERFACES, *common("util", "thread")],
     "libofflet/common/hypfile": [*HYPLET_SIDE, *common("util")],
     "libofflet/common/loader": [*HYPLET_SIDE, *common("util", "hypfile")],
     "libofflet/common/taskfile": [*INTERFACES, "kmod/engine/offlets", *common("util", "task")],

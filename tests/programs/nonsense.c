@@ -6,6 +6,7 @@
  * tasks and how many circuits started.
  */
 #include <fcntl.h>
+#include <poll.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/ioctl.h>
@@ -15,6 +16,7 @@
 #include "uapi/abi.h"
 
 #define MOST_PARTS 4
+#define DOUBLE_ONE (0x3ffULL << 52)
 
 struct circuit {
 	__u32 parts;
@@ -141,10 +143,12 @@ static void seal(int task, void *rings, bool is_spoilt)
 		.stack_bottom = data,
 		.stack_top = data + page,
 		.values = { 1, { { "v", .bits = data } } },
-		.params = { 2,
+		.params = { 3,
 			    { { "wired", random() % 2, .bits = data + 8, random() % 2, wild(),
 				wild() },
-			      { "free", .bits = data + 16 } } },
+			      { "free", .bits = data + 16 },
+			      { "ranged", HYPLET_DOUBLE, .bits = data + 24, true, 0,
+				DOUBLE_ONE } } },
 	};
 
 	*(__u64 *)(memory + page) = wild();
@@ -186,28 +190,84 @@ static void knock(int task, int control)
 	CHECK(ioctl(control, HYPLET_SET, argument) && ioctl(control, HYPLET_STOP, argument));
 }
 
+/* A client's descriptor must never take a value that the seal's range forbids. */
+static void set_as_client(int client, __u32 part)
+{
+	static struct hyplet_set_circuit request;
+	struct hyplet_view view = { part };
+	const struct hyplet_variable *ranged = &view.params.at[2];
+	bool is_forbidden;
+	__u64 bits = wild();
+	int err;
+
+	request = (struct hyplet_set_circuit){ wild() };
+	request.parts[part] = (struct hyplet_set){ wild(), 1 << 2, .bits[2] = bits };
+	is_forbidden = !ioctl(client, HYPLET_VIEW, &view) && ranged->type == HYPLET_DOUBLE &&
+		       ranged->has_range && !ranged->least && ranged->most == DOUBLE_ONE &&
+		       bits > DOUBLE_ONE && bits != 1ULL << 63;
+	if (part)
+		err = ioctl(client, HYPLET_SET_CIRCUIT, &request);
+	else
+		err = ioctl(client, HYPLET_SET, &request.parts[0]);
+	CHECK(err || !is_forbidden);
+
+	request.parts[random() % HYPLET_MAX_PARTS].mask = wild();
+	spoil(&request, sizeof(request));
+	ioctl(client, HYPLET_SET_CIRCUIT, &request);
+	ioctl(client, HYPLET_SET, random() % 2 ? &request.parts[part] : (void *)wild());
+	view.part = wild();
+	CHECK(ioctl(client, HYPLET_VIEW, &view) || view.part < MOST_PARTS);
+}
+
+/* Returns a client's descriptor, which can do nothing that is for the owner or the daemon. */
+static int connect_client(int control, __u32 id)
+{
+	static __u64 argument[2048];
+	int client = ioctl(control, HYPLET_CONNECT, &id);
+
+	CHECK(client >= 0);
+	CHECK(ioctl(client, HYPLET_STOP, argument) && ioctl(client, HYPLET_SEAL, argument) &&
+	      ioctl(client, HYPLET_START, argument) && ioctl(client, HYPLET_CONNECT, &id) &&
+	      ioctl(client, HYPLET_OPEN_PART, &(__u32){ 1 }) && errno == ENOTTY);
+	CHECK(mmap(NULL, 4096, PROT_WRITE, MAP_SHARED, client, 0) == MAP_FAILED);
+	return client;
+}
+
+/* It outlives its task, whose memory is gone by now. */
+static void close_client(int client, __u32 part)
+{
+	CHECK(poll(&(struct pollfd){ .fd = client }, 1, -1) == 1);
+	set_as_client(client, part);
+	CHECK(ioctl(client, HYPLET_SET, &(struct hyplet_set){}) && errno == ESRCH);
+	close(client);
+}
+
 /* Each kind of round returns whether its task started. */
 static bool round_with_a_task(int control)
 {
 	struct hyplet_start start = { wild(), wild() };
 	struct hyplet_shared *shared;
-	int task = create(control);
+	int task = create(control), client;
 	bool has_started;
 
 	if (task < 0)
 		return false;
 	shared = map_rings(task);
+	client = connect_client(control, shared->id);
 	seal(task, shared, true);
+	set_as_client(client, 0);
 	has_started = !ioctl(task, HYPLET_START, &start);
 	for (int i = 0; i < 3; i++) {
 		scribble(shared);
 		knock(task, control);
+		set_as_client(client, 0);
 		usleep(1000);
 	}
 	if (random() % 2)
 		ioctl(task, HYPLET_STOP, &task);
 	munmap(shared, sizeof(*shared));
 	close(task);
+	close_client(client, 0);
 	return has_started;
 }
 
@@ -329,6 +389,7 @@ static bool round_with_a_circuit(int control)
 	struct circuit circuit = { .parts = 2 + random() % (MOST_PARTS - 1) };
 	__u32 id, first_to_close = any_part(&circuit);
 	bool has_started;
+	int client;
 
 	invent_links(&circuit);
 	circuit.tasks[0] = create_circuit(control, &circuit);
@@ -336,11 +397,13 @@ static bool round_with_a_circuit(int control)
 		return false;
 	open_members(&circuit);
 	id = circuit.rings[any_part(&circuit)]->id;
+	client = connect_client(control, id);
 	set_circuit(control, &circuit, id);
 	has_started = start_circuit(&circuit);
 	for (int i = 0; i < 3; i++) {
 		usleep(3000);
 		set_circuit(control, &circuit, id);
+		set_as_client(client, any_part(&circuit));
 		knock(circuit.tasks[any_part(&circuit)], control);
 		if (is_unlucky())
 			scribble(circuit.rings[any_part(&circuit)]);
@@ -353,6 +416,7 @@ static bool round_with_a_circuit(int control)
 		munmap(circuit.rings[part], sizeof(struct hyplet_shared));
 		close(circuit.tasks[part]);
 	}
+	close_client(client, 1);
 	return has_started;
 }
 

@@ -7,7 +7,7 @@ feed_file_sources = files('feed/feed_cells.c', 'feed/feed_columns.c', 'feed/feed
 libcsv = cc.find_library('csv', has_headers: 'csv.h')
 ctl_include = include_directories('.')
 ctl_needs = [part['loader'], part['bus'], part['feed'], part['print'], part['report'], part['thread'],
-  part['kernel_fitness'], part['taskfile'], dependency('smartcols'), libcsv]
+  part['client'], part['kernel_fitness'], part['taskfile'], dependency('smartcols'), libcsv]
 local_sources = files('local/local_task.c', 'local/watchdog.c')
 
 # offletctl has two copies of the engine's ported files: the thread's, and the simulator's under
@@ -39,7 +39,7 @@ executable('offletctl',
   'output/run_progress.c', 'output/sink.c', 'output/summary.c', 'output/svg.c', 'output/terminal.c',
   'output/members.c', 'output/vcd_writer.c', 'output/whole_file.c',
   'runners/module_runner.c',
-  'runners/thread/caller.c', 'runners/thread/gpiod_pins.c',
+  'runners/thread/caller.c', 'runners/thread/gpiod_pins.c', 'runners/thread/thread_clients.c',
   'runners/thread/thread_core.c', 'runners/thread/thread_daemon.c',
   'runners/thread/thread_engine.c', 'runners/thread/thread_runner.c',
   'runners/thread/thread_sharing.c', 'runners/thread/thread_spawn.c',

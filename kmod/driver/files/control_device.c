@@ -144,6 +144,8 @@ static int quick_task_request(unsigned int command, void *argument)
 		return task_open_watcher(task);
 	case HYPLET_OPEN_FEED:
 		return feed_open_descriptor(task);
+	case HYPLET_CONNECT:
+		return task_open_client(task);
 	case HYPLET_KEEP_OUTPUTS:
 		task_keep_outputs(task, ((struct hyplet_keep *)argument)->keep);
 		return 0;
@@ -208,6 +210,7 @@ static long control_request(struct file *file, unsigned int command, void *argum
 	case HYPLET_FORGET:
 	case HYPLET_WATCH:
 	case HYPLET_OPEN_FEED:
+	case HYPLET_CONNECT:
 	case HYPLET_KEEP_OUTPUTS:
 		return quick_task_request(command, argument);
 	default:

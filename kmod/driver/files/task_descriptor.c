@@ -10,15 +10,22 @@
 #include "driver/notify.h"
 #include "driver/seal.h"
 #include "driver/task_end.h"
+#include "driver/task_orders.h"
 #include "driver/task_start.h"
 #include "feed_descriptor.h"
 #include "request.h"
 #include "rpc_client.h"
 #include "support/support.h"
 
+enum role {
+	ROLE_OWNER, /* the task's own process */
+	ROLE_WATCHER, /* it may only read and map */
+	ROLE_CLIENT, /* it may also set parameters */
+};
+
 struct handle {
 	struct task *task;
-	bool watcher; /* it may only read and map */
+	enum role role;
 	int seen; /* the task's `news` at the last read */
 };
 
@@ -102,6 +109,37 @@ static int outlive_process(struct task *task)
 	return 0;
 }
 
+static int view_part(struct task *head, struct hyplet_view *view)
+{
+	struct task *part;
+
+	if (view->part >= head->part_count)
+		return -EINVAL;
+	part = head->parts[view->part];
+
+	guard(mutex)(&hyplet_lock);
+	if (part->state != HYPLET_RUNNING)
+		return -ESRCH;
+	job_take_snapshot(&part->job, &part->snapshot);
+	job_view(&part->job, &part->snapshot, view);
+	return 0;
+}
+
+/* A signal takes effect only after these, so a client that is stopped or killed holds no lock. */
+static int client_request(struct task *task, unsigned int command, void *argument)
+{
+	switch (command) {
+	case HYPLET_SET:
+		return task_set(task, argument);
+	case HYPLET_SET_CIRCUIT:
+		return task_set_circuit(task, argument);
+	case HYPLET_VIEW:
+		return view_part(task->head, argument);
+	default:
+		return -ENOTTY;
+	}
+}
+
 static long handle_request(struct file *file, unsigned int command, void *argument)
 {
 	const struct handle *handle = file->private_data;
@@ -109,7 +147,9 @@ static long handle_request(struct file *file, unsigned int command, void *argume
 
 	if (command == HYPLET_STATUS)
 		return request_status(task, argument);
-	if (handle->watcher)
+	if (handle->role == ROLE_CLIENT)
+		return client_request(task, command, argument);
+	if (handle->role != ROLE_OWNER)
 		return -ENOTTY;
 	if (command == HYPLET_SEAL)
 		return seal_hyplet(task, argument);
@@ -163,8 +203,12 @@ static int handle_mmap(struct file *file, struct vm_area_struct *vma)
 static __poll_t handle_poll(struct file *file, poll_table *table)
 {
 	struct handle *handle = file->private_data;
+	struct task *task = handle->task;
+	__poll_t events = news_poll(file, table, &task->wait, &task->news, &handle->seen);
 
-	return news_poll(file, table, &handle->task->wait, &handle->task->news, &handle->seen);
+	if (handle->role == ROLE_CLIENT && !task_is_live(task))
+		events |= EPOLLHUP;
+	return events;
 }
 
 static ssize_t handle_read(struct file *file, char __user *buffer, size_t size, loff_t *offset)
@@ -195,7 +239,7 @@ static int handle_release(struct inode *inode, struct file *file)
 {
 	struct handle *handle = file->private_data;
 
-	if (!handle->watcher && !handle->task->injected)
+	if (handle->role == ROLE_OWNER && !handle->task->injected)
 		task_stop(handle->task, HYPLET_PROCESS_GONE);
 	task_put(handle->task);
 	memory_free(handle);
@@ -211,15 +255,17 @@ static const struct file_operations handle_operations = {
 	.release = handle_release,
 };
 
-static int open_handle(struct task *task, int access_mode)
+static int open_handle(struct task *task, enum role role)
 {
+	/* No mapping of a read-only file can ever be made writable. */
+	int access_mode = role == ROLE_OWNER ? O_RDWR : O_RDONLY;
 	struct handle *handle = memory_alloc(sizeof(*handle));
 	int fd;
 
 	if (!handle)
 		return -ENOMEM;
 	handle->task = task;
-	handle->watcher = access_mode == O_RDONLY;
+	handle->role = role;
 	task_get(task);
 	fd = anon_inode_getfd("hyplet-task", &handle_operations, handle, access_mode | O_CLOEXEC);
 	if (fd < 0) {
@@ -231,11 +277,15 @@ static int open_handle(struct task *task, int access_mode)
 
 int task_open_descriptor(struct task *task)
 {
-	return open_handle(task, O_RDWR);
+	return open_handle(task, ROLE_OWNER);
 }
 
-/* The file is read-only, so that no mapping of it can ever be made writable. */
 int task_open_watcher(struct task *task)
 {
-	return open_handle(task, O_RDONLY);
+	return open_handle(task, ROLE_WATCHER);
+}
+
+int task_open_client(struct task *task)
+{
+	return open_handle(task, ROLE_CLIENT);
 }

@@ -8,5 +8,6 @@
 /* Each returns a new descriptor, or a negative errno. A watcher's can only read and map. */
 int task_open_descriptor(struct task *task);
 int task_open_watcher(struct task *task);
+int task_open_client(struct task *task); /* see HYPLET_CONNECT */
 
 #endif

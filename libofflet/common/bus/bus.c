@@ -101,16 +101,35 @@ int bus_new_call(sd_bus **bus, const char *task, const char *method, sd_bus_mess
 	return 0;
 }
 
+static int send_call(sd_bus *bus, sd_bus_message *call, sd_bus_error *error, sd_bus_message **reply)
+{
+	int err = bus_await_reply(bus, call, error, reply);
+
+	if (err == -ECANCELED && !sd_bus_error_is_set(error))
+		return fail(err, "a signal came before the daemon offletd had answered");
+	if (err)
+		return failure_from_bus_error(error, sd_bus_message_get_path(call));
+	return 0;
+}
+
 int bus_send(sd_bus *bus, sd_bus_message *call, sd_bus_message **reply)
 {
 	auto_bus_error sd_bus_error error = SD_BUS_ERROR_NULL;
-	int err = bus_await_reply(bus, call, &error, reply);
 
-	if (err == -ECANCELED && !sd_bus_error_is_set(&error))
-		return fail(err, "a signal came before the daemon offletd had answered");
-	if (err)
-		return failure_from_bus_error(&error, sd_bus_message_get_path(call));
-	return 0;
+	return send_call(bus, call, &error, reply);
+}
+
+int bus_send_new_method(sd_bus *bus, sd_bus_message *call, sd_bus_message **reply)
+{
+	auto_bus_error sd_bus_error error = SD_BUS_ERROR_NULL;
+	int err = send_call(bus, call, &error, reply);
+
+	if (sd_bus_error_has_name(&error, SD_BUS_ERROR_UNKNOWN_METHOD))
+		return fail(
+			-EOPNOTSUPP,
+			"the running offletd is of an older version, which lacks %s; upgrade the package offlet, and restart offletd",
+			sd_bus_message_get_member(call));
+	return err;
 }
 
 int bus_call(sd_bus **bus, const char *task, const char *method, sd_bus_message **reply,

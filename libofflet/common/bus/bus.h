@@ -39,6 +39,9 @@ int bus_send(sd_bus *bus, sd_bus_message *call, sd_bus_message **reply);
 int bus_call(sd_bus **bus, const char *task, const char *method, sd_bus_message **reply,
 	     const char *types, ...);
 
+/* As bus_send(), for a method that an earlier release's daemon lacks: that gives -EOPNOTSUPP. */
+int bus_send_new_method(sd_bus *bus, sd_bus_message *call, sd_bus_message **reply);
+
 /* Returns a descriptor of the caller's own, from the start of @reply. */
 int bus_take_descriptor(sd_bus_message *reply);
 

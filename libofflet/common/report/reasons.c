@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The words for each way that a task can fail. */
+/* The words for each way that a task, or one of its readings, can fail. */
 #include "report.h"
 
 static const struct {
@@ -49,4 +49,23 @@ const char *reason_name(uint64_t reason)
 const char *reason_detail(uint64_t reason)
 {
 	return reasons[reason < HYPLET_REASONS ? reason : HYPLET_OK].detail;
+}
+
+static const char *const readings[HYPLET_READINGS] = {
+	[HYPLET_READING_OK] = "ok",
+	[HYPLET_READING_NO_ECHO] = "no_echo",
+	[HYPLET_READING_OUT_OF_RANGE] = "out_of_range",
+	[HYPLET_READING_STUCK_HIGH] = "stuck_high",
+	[HYPLET_READING_TIMEOUT] = "timeout",
+	[HYPLET_READING_NO_ACK] = "no_ack",
+	[HYPLET_READING_BUS_STUCK] = "bus_stuck",
+	[HYPLET_READING_NO_ANSWER] = "no_answer",
+	[HYPLET_READING_CHECKSUM] = "checksum",
+	[HYPLET_READING_HELD] = "held",
+	[HYPLET_READING_MISSED_EDGE] = "missed_edge",
+};
+
+const char *reading_name(uint64_t reading)
+{
+	return reading < HYPLET_READINGS ? readings[reading] : NULL;
 }

@@ -45,19 +45,6 @@ json_t *report_text(const char *text, size_t size)
 
 json_t *report_value(uint32_t type, uint64_t bits)
 {
-	static const char *const readings[HYPLET_READINGS] = {
-		[HYPLET_READING_OK] = "ok",
-		[HYPLET_READING_NO_ECHO] = "no_echo",
-		[HYPLET_READING_OUT_OF_RANGE] = "out_of_range",
-		[HYPLET_READING_STUCK_HIGH] = "stuck_high",
-		[HYPLET_READING_TIMEOUT] = "timeout",
-		[HYPLET_READING_NO_ACK] = "no_ack",
-		[HYPLET_READING_BUS_STUCK] = "bus_stuck",
-		[HYPLET_READING_NO_ANSWER] = "no_answer",
-		[HYPLET_READING_CHECKSUM] = "checksum",
-		[HYPLET_READING_HELD] = "held",
-		[HYPLET_READING_MISSED_EDGE] = "missed_edge",
-	};
 	double real;
 
 	memcpy(&real, &bits, sizeof(real));
@@ -68,8 +55,8 @@ json_t *report_value(uint32_t type, uint64_t bits)
 		return json_real(real);
 	if (type == HYPLET_THOUSANDTHS)
 		return json_real((double)(int64_t)bits / 1000);
-	if (type == HYPLET_READING && bits < HYPLET_READINGS)
-		return json_string(readings[bits]);
+	if (type == HYPLET_READING && reading_name(bits))
+		return json_string(reading_name(bits));
 	return json_integer((json_int_t)bits);
 }
 

@@ -58,6 +58,9 @@ json_t *report_text_or_null(const char *text, size_t size);
 const char *reason_name(uint64_t reason);
 const char *reason_detail(uint64_t reason);
 
+/* The word for an enum hyplet_reading, or NULL */
+const char *reading_name(uint64_t reading);
+
 /* Readers for a path such as "lateness_ns.max". What is missing reads as "" or 0. */
 json_t *report_get(const json_t *report, const char *path);
 const char *report_string(const json_t *report, const char *path);

@@ -43,13 +43,21 @@ struct thread_memory {
 	struct gpio_v2_line_values writes[LOCKER_MAX_OUTPUTS][2];
 } __attribute__((aligned(64 << 10)));
 
-/* THREAD_OPEN_FEED comes with a socket, whose other end is for the sender (common/feed/sender.c).
- */
-enum thread_verb { THREAD_STOP, THREAD_SET, THREAD_CLEAR_STATS, THREAD_OPEN_FEED };
+enum thread_verb {
+	THREAD_STOP,
+	THREAD_SET,
+	THREAD_CLEAR_STATS,
+	/* It comes with a socket, whose other end is for the sender (common/feed/sender.c). */
+	THREAD_OPEN_FEED,
+	/* It comes with a socket for a client's orders, in which the one for its news lies. */
+	THREAD_CONNECT,
+	/* A client's. A struct hyplet_view follows the answer, in the same message. */
+	THREAD_VIEW,
+};
 
 struct thread_order {
 	__u64 verb;
-	__u64 part; /* for THREAD_CLEAR_STATS and THREAD_OPEN_FEED */
+	__u64 part; /* for all but THREAD_STOP and THREAD_SET */
 	struct hyplet_set sets[HYPLET_MAX_PARTS]; /* for THREAD_SET: one for each part */
 	/*
 	 * On CLOCK_MONOTONIC. The daemon then tells its caller that the order failed, so a frozen

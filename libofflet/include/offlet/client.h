@@ -19,8 +19,8 @@
  *library, the daemon, the module or the task is of another version. -EINTR		A signal's
  *handler ran during a wait for @timeout_ms. Nothing was lost.
  *
- * Threads may share a handle: one that waits for rows or for room in a feed holds up no other. A
- * forked child may only close it.
+ * Threads may share a handle: one that waits for rows holds up no other, and one that waits for a
+ * feed holds up only other calls about the feed. A forked child may only close it: -ECHILD.
  *
  * Build: cc program.c $(pkg-config --cflags --libs offlet)
  */
@@ -77,7 +77,8 @@ const char *hyp_reading_name(long status);
  *
  * It needs the daemon. It waits up to 10 s for a task that is starting.
  *
- * Return: 0, or -ESRCH if there is no such task or it is not running.
+ * Return: 0; -ESRCH if there is no such task or it is not running; -EBUSY if a thread task has 64
+ * handles already; -EIO if its process is suspended.
  */
 int hyp_task_open(const char *name, struct hyp_task **ret);
 
@@ -90,9 +91,9 @@ const char *hyp_task_name(const struct hyp_task *task);
 /**
  * hyp_task_fd() - A descriptor to poll for POLLIN. Don't read it or close it.
  *
- * It is readable while there are rows to read, once a feed that was full has room, and from the end
- * of the run on. Now and then it wakes for nothing. So each time, call hyp_task_read_rows() and
- * hyp_task_feed() with no timeout, whichever are in use, or with neither hyp_task_check().
+ * It is readable while there are rows to read, once a call about the feed that timed out can get
+ * further, and from the end of the run on. Now and then it wakes for nothing. So each time, call
+ * whichever of those are in use, with a timeout of 0; with none, call hyp_task_check().
  */
 int hyp_task_fd(const struct hyp_task *task);
 
@@ -221,7 +222,8 @@ int hyp_task_feed_columns(struct hyp_task *task, struct hyp_variable *columns, s
  * @words: The rows one after another, each with a word for every column, of that column's type.
  *
  * Return: how many rows were queued. That is fewer than @count after @timeout_ms, or if a signal or
- * an error came after the first; call it again with the rest.
+ * an error came after the first; call it again with the rest. -EDOM if the first row has a NaN or
+ * an infinity.
  */
 int hyp_task_feed(struct hyp_task *task, const union hyp_number *words, size_t count,
 		  int timeout_ms);
@@ -232,6 +234,13 @@ int hyp_task_feed(struct hyp_task *task, const union hyp_number *words, size_t c
  * It doesn't wait for the task to take them. Running dry is then no underrun.
  */
 int hyp_task_feed_finish(struct hyp_task *task);
+
+/**
+ * hyp_task_feed_drain() - In place of that: the same, but wait until the task has taken every row.
+ *
+ * Return: 1; or 0 after @timeout_ms, when the caller is still the sender and may call it again.
+ */
+int hyp_task_feed_drain(struct hyp_task *task, int timeout_ms);
 
 /**
  * hyp_task_feed_abandon() - Stop being the sender, as if this process had died.

@@ -2,7 +2,6 @@
 /* Reads rows from a task's ring, and writes them as a table, CSV, JSON Lines or VCD. */
 #include "rows.h"
 
-#include "uapi/ring.h"
 #include "terminal.h"
 
 #define TIME_WIDTH 19
@@ -114,8 +113,8 @@ void rows_begin(struct rows *rows, const json_t *report)
 				rows->types[rows->count] = i;
 		add_name(rows, name);
 	}
-	rows->are_levels = !json_is_true(report_get(report, "hyplet")) &&
-			   !strcmp(report_string(report, "offlet"), "poller");
+	rows->are_levels = rows_are_levels(report_string(report, "offlet"),
+					   json_is_true(report_get(report, "hyplet")));
 	if (rows->format == ROWS_NONE)
 		return;
 	sink_begin(&rows->sink);
@@ -221,13 +220,8 @@ static void put_changes(struct rows *rows, const struct hyplet_row *row, bool af
 	vcd_set(&rows->vcd, rows->count, after_gap);
 }
 
-static void put_row(struct rows *rows, const struct hyplet_row *row)
+static void put_row(struct rows *rows, const struct hyplet_row *row, bool after_gap)
 {
-	bool after_gap = rows->written && row->seq > rows->next_seq;
-
-	if (after_gap)
-		rows->skipped += row->seq - rows->next_seq;
-	rows->next_seq = row->seq + 1;
 	if (rows->format == ROWS_JSONL)
 		put_json(rows, row);
 	else if (rows->format == ROWS_VCD)
@@ -247,34 +241,25 @@ static u64 columns_in_ring(const struct rows *rows, const struct hyplet_shared *
 
 int rows_drain(struct rows *rows, struct hyplet_shared *shared, enum ring_role role)
 {
-	bool owner = role == RING_OWNER;
 	u64 head = ring_head(&shared->rows), columns = columns_in_ring(rows, shared);
-	u64 words[ROW_HEADER_WORDS + HYPLET_MAX_VARIABLES], slots;
+	u64 words[ROW_HEADER_WORDS + HYPLET_MAX_VARIABLES], lost = rows->reader.lost;
+	struct hyplet_row *row = (struct hyplet_row *)words;
 
 	if (columns != rows->count && rows->format != ROWS_NONE)
 		return fail(
 			-EPROTO,
 			"the task's rows have %llu values, but %zu different names; give each value its own",
 			columns, rows->count);
-	slots = row_slots(rows->count);
-	/* A lapped reader skips to mid-ring, so that it isn't lapped again at once. */
 	if (rows->format == ROWS_NONE)
-		rows->position = head;
-	else if (head - rows->position > slots)
-		rows->position = head - slots / 2;
-	if (rows->position != head)
+		rows->reader.position = head;
+	if (rows->reader.position != head)
 		rows->offset_ns = clock_offset_ns(rows->clock);
 
-	while (rows->position != head) {
-		memcpy(words, row_at(shared, rows->count, rows->position),
-		       (ROW_HEADER_WORDS + rows->count) * sizeof(u64));
-		if (owner)
-			ring_consume(&shared->rows, rows->position + 1);
-		if (owner || !ring_was_overtaken(&shared->rows, slots, rows->position))
-			put_row(rows, (const struct hyplet_row *)words);
-		rows->position++;
+	while (row_reader_next(&rows->reader, shared, role, rows->count, head, row)) {
+		put_row(rows, row, rows->written && rows->reader.lost != lost);
+		lost = rows->reader.lost;
 	}
-	if (owner)
+	if (role == RING_OWNER)
 		ring_consume(&shared->rows, head);
 	/* The flush is only to get the failure's message. */
 	if (ferror(rows->sink.stream))

@@ -4,6 +4,7 @@
 #define OUTPUT_ROWS_H
 
 #include "options.h"
+#include "common/client/row_reader.h"
 #include "common/report/report.h"
 #include "sink.h"
 #include "vcd_writer.h"
@@ -23,10 +24,8 @@ struct rows {
 	struct vcd_writer vcd;
 	bool are_levels; /* a poller's inputs, rather than numbers */
 
-	uint64_t position; /* in the ring */
+	struct row_reader reader;
 	uint64_t written;
-	uint64_t next_seq;
-	uint64_t skipped; /* the gaps in `seq` */
 };
 
 /* With @json_report, stdout is kept for the report, so rows may go only to a file. */
@@ -35,11 +34,6 @@ int rows_open(struct rows *rows, const struct options *options, bool json_report
 
 /* Take the columns from the task's report. */
 void rows_begin(struct rows *rows, const json_t *report);
-
-enum ring_role {
-	RING_WATCHER, /* only reads, so the task may overwrite a row as it is being copied */
-	RING_OWNER, /* the task's own process, which makes room in the ring as it reads */
-};
 
 /* Writes the rows that are new in the ring. */
 int rows_drain(struct rows *rows, struct hyplet_shared *shared, enum ring_role role);

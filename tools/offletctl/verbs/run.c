@@ -152,7 +152,7 @@ static int drain(struct run *run)
 
 	skip_members_rows(&run->runner);
 	drain_prints(run);
-	if (run->rows.format != ROWS_NONE && shared->rows.head != run->rows.position)
+	if (run->rows.format != ROWS_NONE && shared->rows.head != run->rows.reader.position)
 		run_progress_wipe(&run->progress);
 	err = rows_drain(&run->rows, shared, RING_OWNER);
 	if (err)

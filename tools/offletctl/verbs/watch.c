@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* offletctl watch. It reads the task's ring beside the task's own process, and can't hold it up. */
-#include <sys/mman.h>
-
 #include "client/fetch.h"
 #include "common/bus/bus.h"
 #include "common/report/report.h"
 #include "interrupts.h"
 #include "options.h"
 #include "output/rows.h"
-#include "uapi/ring.h"
 
 #define DRAIN_EVERY_US 10000
 #define CHECK_EVERY_NS (NSEC_PER_SEC / 2)
@@ -32,10 +29,7 @@ static int follow(struct rows *rows, struct hyplet_shared *shared, sd_bus **bus,
 	uint64_t start_ns = clock_ns(CLOCK_MONOTONIC), checked_ns = start_ns;
 	int err = 0;
 
-	/* The latest row gives the present state, which for a quiet input may be all there is. */
-	rows->position = ring_head(&shared->rows);
-	if (rows->are_levels && rows->position)
-		rows->position--;
+	row_reader_follow(&rows->reader, shared, rows->are_levels);
 	for (bool more = true; !err && more;) {
 		uint64_t now_ns;
 
@@ -52,9 +46,10 @@ static int follow(struct rows *rows, struct hyplet_shared *shared, sd_bus **bus,
 	}
 	if (!err)
 		err = rows_end(rows, clock_ns(CLOCK_MONOTONIC_RAW));
-	if (rows->skipped)
+	row_reader_count_last_gap(&rows->reader, shared);
+	if (rows->reader.lost)
 		fprintf(stderr, "offletctl: %ju rows were lost; they show as gaps in seq\n",
-			(uintmax_t)rows->skipped);
+			(uintmax_t)rows->reader.lost);
 	/* A closed pipe only means that a reader such as head has had enough. */
 	return err == -EPIPE ? 0 : err;
 }
@@ -78,18 +73,14 @@ static int check_has_rows(const json_t *report)
 
 	if (!report_is_circuit(report) || json_is_object(report_get(report, "record")))
 		return 0;
-	return fail(
-		-EINVAL,
-		"circuit %s records nothing; add `record: {rate: 100Hz, values: [MEMBER.VALUE]}` to its file, or watch a member such as %s",
-		report_string(report, "name"), report_string(first_member, "name"));
+	return row_reader_refuse_circuit(report_string(report, "name"),
+					 report_string(first_member, "name"));
 }
 
 static int map_rings(sd_bus **bus, const char *task, struct hyplet_shared **ret)
 {
 	auto_message sd_bus_message *reply = NULL;
 	auto_close int fd = -1;
-	off_t offset;
-	void *shared;
 	int err = bus_call(bus, task, "Watch", &reply, "");
 
 	if (err)
@@ -97,15 +88,7 @@ static int map_rings(sd_bus **bus, const char *task, struct hyplet_shared **ret)
 	fd = bus_take_descriptor(reply);
 	if (fd < 0)
 		return fd;
-	/* Parts on threads share one file. The module's descriptors have no position. */
-	offset = lseek(fd, 0, SEEK_CUR);
-	if (offset < 0)
-		offset = 0;
-	shared = mmap(NULL, sizeof(**ret), PROT_READ, MAP_SHARED, fd, offset);
-	if (shared == MAP_FAILED)
-		return fail(-errno, "can't map the task's rows: %m; it may just have ended");
-	*ret = shared;
-	return 0;
+	return row_reader_map(fd, ret);
 }
 
 /* This verb has no report, so --json means that the rows are JSON. */

@@ -7,6 +7,7 @@
 
 #include "common/util/pass_descriptor.h"
 #include "local/local_feed.h"
+#include "thread_clients.h"
 #include "thread_core.h"
 #include "thread_tasks.h"
 
@@ -83,6 +84,7 @@ void thread_daemon_leave(void)
 	pthread_mutex_lock(&lock);
 	has_ended = true;
 	publish();
+	thread_clients_hang_up();
 	if (orders >= 0)
 		shutdown(orders, SHUT_RDWR);
 	pthread_mutex_unlock(&lock);
@@ -191,19 +193,48 @@ static int apply(const struct thread_order *order, int *fd)
 	return -EINVAL;
 }
 
+static void apply_and_answer(int socket, const struct thread_order *order, int *fd)
+{
+	int result;
+
+	pthread_mutex_lock(&lock);
+	result = apply(order, fd);
+	publish();
+	order_answer(socket, order, result, NULL);
+	pthread_mutex_unlock(&lock);
+}
+
+static void answer_with_view(int socket, const struct thread_order *order)
+{
+	struct hyplet_view view = { .part = order->part };
+
+	pthread_mutex_lock(&lock);
+	thread_tasks_view(order->part, &view);
+	pthread_mutex_unlock(&lock);
+	order_answer(socket, order, 0, &view);
+}
+
+static void obey_client(int socket, const struct thread_order *order)
+{
+	if (order->verb == THREAD_SET)
+		apply_and_answer(socket, order, &(int){ -1 });
+	else if (order->verb == THREAD_VIEW && order->part < thread_task_count)
+		answer_with_view(socket, order);
+	else
+		order_answer(socket, order, -EINVAL, NULL);
+}
+
 static void obey(const struct thread_order *order, int *fd)
 {
-	struct thread_answer answer = { .expires_ns = order->expires_ns };
-
 	if (order->verb == THREAD_STOP) {
 		stop_task();
-		return;
+	} else if (order->verb == THREAD_CONNECT && order->part < thread_task_count) {
+		int err = thread_clients_add(fd, &memory[order->part].shared.rows, obey_client);
+
+		order_answer(orders, order, err, NULL);
+	} else {
+		apply_and_answer(orders, order, fd);
 	}
-	pthread_mutex_lock(&lock);
-	answer.result = apply(order, fd);
-	publish();
-	send(orders, &answer, sizeof(answer), MSG_DONTWAIT | MSG_NOSIGNAL);
-	pthread_mutex_unlock(&lock);
 }
 
 /* Returns false once the daemon has gone. */

@@ -5,7 +5,7 @@
 #include "local/local_feed.h"
 #include "uapi/histogram.h"
 
-#define ANSWER_POLL_US 500
+#define ANSWER_POLL_US 50
 
 struct thread_task *thread_tasks;
 size_t thread_task_count;
@@ -106,6 +106,9 @@ static int set_circuit(const struct hyplet_set *sets)
 
 int thread_tasks_set(const struct hyplet_set *sets)
 {
+	for (size_t part = 0; part < thread_task_count; part++)
+		if (!job_may_set(&thread_tasks[part].local.snapshot, &sets[part]))
+			return -EINVAL;
 	if (circuit)
 		return set_circuit(sets);
 	thread_tasks[0].local.job.mail.set = sets[0];
@@ -120,4 +123,12 @@ int thread_tasks_clear_stats(size_t part)
 	stats_clear(spare);
 	task->job.mail.stats = spare;
 	return give_order(task, JOB_SWAP_STATS);
+}
+
+void thread_tasks_view(size_t part, struct hyplet_view *view)
+{
+	struct local_task *task = &thread_tasks[part].local;
+
+	job_take_snapshot(&task->job, &task->snapshot);
+	job_view(&task->job, &task->snapshot, view);
 }

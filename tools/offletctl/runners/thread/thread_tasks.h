@@ -38,10 +38,11 @@ bool thread_tasks_any_started(void);
 /*
  * These are for another thread than the engines'. Only one of them, or local_task_status(), may be
  * under way at a time. They return 0 once the engines have obeyed, or -ESRCH if the run has ended.
- * @sets has an entry for each part.
+ * @sets has an entry for each part, and -EINVAL means that job_may_set() refuses one.
  */
 int thread_tasks_set(const struct hyplet_set *sets);
 int thread_tasks_clear_stats(size_t part);
+void thread_tasks_view(size_t part, struct hyplet_view *view);
 
 static inline struct thread_task *thread_task_of(struct job *job)
 {
