@@ -4,28 +4,70 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 
 /* Enough for a screen or two of a task file's errors */
-static _Thread_local char last_failure[16384];
+#define FAILURE_SIZE 16384
+#define NO_MEMORY "out of memory"
+
+/*
+ * The text itself is on the heap. libofflet's thread-local storage is static, for the hyplets'
+ * sake, and dlopen() refuses a library that has more than about a kilobyte of that.
+ */
+static pthread_key_t failure_key;
+static bool has_failure_key;
+static _Thread_local bool has_failed;
+
+static void make_failure_key(void)
+{
+	has_failure_key = !pthread_key_create(&failure_key, free);
+}
+
+/* It is made on first use, and lasts until the thread ends. NULL if there is no memory for it. */
+static char *failure_buffer(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	char *buffer;
+
+	pthread_once(&once, make_failure_key);
+	if (!has_failure_key)
+		return NULL;
+	buffer = pthread_getspecific(failure_key);
+	if (buffer)
+		return buffer;
+	buffer = malloc(FAILURE_SIZE);
+	if (!buffer || pthread_setspecific(failure_key, buffer)) {
+		free(buffer);
+		return NULL;
+	}
+	copy_text(buffer, FAILURE_SIZE, NO_MEMORY);
+	return buffer;
+}
 
 void set_failure(const char *format, ...)
 {
 	auto_free char *text = NULL;
+	char *buffer;
 	va_list args;
 
 	va_start(args, format);
 	if (vasprintf(&text, format, args) < 0)
 		text = NULL;
 	va_end(args);
-	COPY_TEXT(last_failure, text ? text : "out of memory");
+	has_failed = true;
+	buffer = failure_buffer();
+	if (buffer)
+		copy_text(buffer, FAILURE_SIZE, text ? text : NO_MEMORY);
 }
 
 const char *failure(void)
 {
-	return last_failure;
+	const char *buffer = has_failed ? failure_buffer() : "";
+
+	return buffer ? buffer : NO_MEMORY;
 }
 
 bool copy_text(char *to, size_t size, const char *from)
