@@ -271,6 +271,11 @@ int parse_integer(const char *text, int64_t *value)
 	err = *number.unit ? -EDOM : scale(&number, 1, &size);
 	if (err == -EDOM)
 		return fail(err, "'%s' is not a plain whole number", text);
+	/* The least long is the only one whose size is not a long. */
+	if (number.negative && number.digits == 1ULL << 63 && number.exponent == 0) {
+		*value = INT64_MIN;
+		return 0;
+	}
 	if (err)
 		return fail(err, "'%s' is too large for 64 bits", text);
 	*value = number.negative ? -(int64_t)size : (int64_t)size;
