@@ -7,5 +7,5 @@ endforeach
 # The plant goes with the stock hyplets, so that a copy of its task file finds it from anywhere.
 shared_module('rover-plant', 'rover-plant.c', c_args: '-Wno-missing-prototypes',
   dependencies: cc.find_library('m'), install: true, install_dir: stock_dir, kwargs: hyplet)
-install_data('rover.yaml', 'rover-plant.yaml', 'rover-plant.c', 'wheel.yaml',
+install_data('rover.yaml', 'rover-plant.yaml', 'rover-plant.c', 'rover-supervisor.py', 'wheel.yaml',
   install_dir: get_option('datadir') / 'offlet/examples')

@@ -10,6 +10,7 @@
 #   while offletctl set rover left.target=1000 right.target=1000; do sleep 0.2; done
 #
 # Half a second after the last `set` it stops. Any later one lets it go on to its targets.
+# rover-supervisor.py drives it from Python.
 description: A rover with two speed loops, three sonars, an e-stop and a dead man's switch
 
 tasks:
@@ -112,6 +113,8 @@ tasks:
 record:
   rate: 100Hz
   values:
+    - left_wheel.position
+    - right_wheel.position
     - left_wheel.speed
     - right_wheel.speed
     - left_duty.out

@@ -119,6 +119,12 @@ install_headers('include/offlet/client.h', 'include/offlet/hyplet.h', 'include/o
   subdir: 'offlet')
 install_headers('../kmod/include/offlet.h', '../kmod/include/freestanding.h', subdir: 'offlet/kernel')
 
+# Users get the Python package from pip or from python3-offlet, which know where it belongs.
+if get_option('lab')
+  install_subdir('python/offlet', install_dir: 'lib/python3/dist-packages',
+    exclude_directories: '__pycache__')
+endif
+
 # Bound to itself, so that a hyplet's own step() is never libc's.
 hyplet_link_args = ['-Wl,-Bsymbolic', '-Wl,-z,now', '-Wl,--as-needed', '-lm']
 pkgconfig = import('pkgconfig')

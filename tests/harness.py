@@ -3,6 +3,7 @@
 
 import csv
 import gzip
+import importlib
 import io
 import json
 import os
@@ -13,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from labkit import checks
 from labkit.paths import SOURCE
 
 # Tests that ask for equal options share one guest. `alone` is for those that spoil theirs.
@@ -78,6 +80,13 @@ def pc(command, status=0, **options):
 
 def source(path):
     return SOURCE / path
+
+
+def import_numpy():
+    """It comes with the PC's tools, which a new lab installs only after it has found its tests."""
+    checks.prepare()
+    importlib.invalidate_caches()
+    return importlib.import_module("numpy")
 
 
 def hyplet_task(name, function, head="rate: 1kHz", offlet="timer", params=""):

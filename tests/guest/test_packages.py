@@ -12,6 +12,7 @@ from labkit.paths import BUILD
 
 # Other checkouts share /var/tmp, and may fill theirs while this one waits for its guest.
 DEBS = Path(f"/var/tmp/offlet-debs-{BUILD.name}")
+PYTHON_PACKAGE = "/usr/lib/python3/dist-packages/offlet"
 
 
 @pytest.fixture
@@ -75,13 +76,21 @@ def check_a_thread_keeps_its_output_safe(vm):
     assert "offlet:" not in line_info(vm, "RIG40")
 
 
+def check_python_opens_a_task(vm, name, started_ns):
+    """Debian 12 has Python 3.11, the oldest that the package supports."""
+    program = f"import offlet; task = offlet.open('{name}'); task.set({{}}); task.read(timeout=0)"
+    said = vm(f"python3 -c \"{program}; print(task.status()['started_ns'], offlet.__file__)\"").out
+    assert said == f"{started_ns} {PYTHON_PACKAGE}/__init__.py\n"
+    vm(f"test -e {PYTHON_PACKAGE}/py.typed")
+
+
 @pytest.mark.parametrize("debian", [on_debian(12, "6.1"), on_debian(13, "stock")])
 def test_install_run_reinstall_and_remove(debs, vm, debian):
     """The thread tasks' pins go through libgpiod 1.6 on Debian 12, and through 2 on Debian 13."""
     assert vm("cat /etc/debian_version").out.startswith(f"{debian}.")
     vm("command -v offletctl", 1)
     add_modules(vm)
-    vm(f"dpkg -i {DEBS}/offlet_*.deb {DEBS}/libofflet*.deb")
+    vm(f"dpkg -i {DEBS}/offlet_*.deb {DEBS}/libofflet*.deb {DEBS}/python3-offlet_*.deb")
     assert vm("stat -c '%a %G' /var/lib/offlet/loopback").out == "2775 offlet\n"
     check_a_thread_reads_its_inputs(vm)
     check_a_thread_keeps_its_output_safe(vm)
@@ -90,6 +99,7 @@ def test_install_run_reinstall_and_remove(debs, vm, debian):
     assert vm.offline() == "1"
     started = vm.status("timer-20khz")["started_ns"]
     daemon = vm("pgrep offletd").out
+    check_python_opens_a_task(vm, "timer-20khz", started)
 
     vm(f"dpkg -i {DEBS}/offlet_*.deb")
     assert vm("pgrep offletd").out != daemon
@@ -99,7 +109,9 @@ def test_install_run_reinstall_and_remove(debs, vm, debian):
     vm("offletctl core hold 1; dpkg --remove offlet")
     assert vm.offline() == "" and vm.edges()[-1][1] == 0
     assert "offlet:" not in vm("gpioinfo").out
-    vm("dpkg --purge offlet; test ! -e /var/lib/offlet")
+    vm("dpkg --purge offlet python3-offlet; test ! -e /var/lib/offlet")
+    # Python would take a folder that was left behind for the package.
+    vm(f"test ! -e {PYTHON_PACKAGE}")
 
 
 @pytest.mark.wide

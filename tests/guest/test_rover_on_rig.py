@@ -5,7 +5,9 @@ By the wall clock the emulator is far too slow for its 100,000 and more calls a 
 times here are on the clock of --icount, which counts instructions.
 """
 
+import itertools
 import json
+import math
 import re
 
 import pytest
@@ -121,6 +123,48 @@ def test_the_rovers_sonar_and_estop_need_nothing_of_linux(vm, rover):
         for line in PWM_LINES:
             assert at_ns < rig[line]["rose_ns"] < rig[line]["fell_ns"] <= safe_by_ns < rig["now_ns"]
     assert motors_stayed_off(after_press, after_release)
+
+
+def test_the_supervisor_drives_to_its_goal_across_a_restart(vm, rover):
+    script = f"""
+    python3 -u {EXAMPLES}/rover-supervisor.py 170 40 >pose.csv 2>supervisor.err & supervisor=$!
+    # lines FILE COUNT: wait until the supervisor has written so many, which go in $lines
+    lines() {{
+        while mapfile lines <$1; ((${{#lines[@]}} < $2)); do kill -0 $supervisor; pause 0.02; done
+    }}
+    more_poses() {{ lines pose.csv 0; lines pose.csv $((${{#lines[@]}} + $1)); }}
+    reset_estop() {{ offletctl set rover estop.reset=1 >/dev/null; }}
+
+    pause 0.01; more_poses 3; reset_estop
+    while take travel_mm; ((number < 50)); do more_poses 1; done
+    systemctl restart offlet@rover
+    # It says each time that it waits for the circuit. The poses after that are of the new run.
+    lines supervisor.err 2; more_poses 3; look; more_poses 3; look; echo ${{#lines[@]}}
+    offletctl status rover --json >held.json
+    reset_estop; wait $supervisor; look
+    """
+    *held, lines_when_held, at_goal = looks(vm, script)
+    assert motors_stayed_off(*held)
+    values = {task["name"]: task["values"] for task in vm("cat held.json").json["tasks"]}
+    assert values["rover:estop"]["tripped"] == 1 and values["rover:deadman"]["expired"] == 0
+    assert values["rover:left"]["out"] == values["rover:right"]["out"] == 0
+    assert vm.status("rover")["params"]["left.target"] == 0
+
+    poses = vm("cat pose.csv").rows
+    places = [(float(pose["x_mm"]), float(pose["y_mm"])) for pose in poses]
+    strides_mm = list(itertools.starmap(math.dist, itertools.pairwise(places)))
+    before_mm, after_mm = (
+        sum(strides_mm[: lines_when_held - 2]),
+        sum(strides_mm[lines_when_held - 2 :]),
+    )
+    print(f"{before_mm=}, {after_mm=}, {max(strides_mm)=}, {poses[-1]}")
+    assert math.dist(places[-1], (170, 40)) < 31 and float(poses[-1]["heading"]) > 0
+    assert at_goal["counts"][1] > at_goal["counts"][0]
+    # A pose that took the new run's counts for the old one's would leap back by 50 mm or more.
+    assert max(strides_mm) < 25
+    # Nothing counts between the runs, while the rover coasts for about 35 mm.
+    assert before_mm > 45 and -3 < held[-1]["travel_mm"] - before_mm < 60
+    assert 20 < after_mm < at_goal["travel_mm"] - held[-1]["travel_mm"] + 3
 
 
 def test_the_tutorials_wheel_runs_as_a_unit(vm):

@@ -55,7 +55,13 @@ def test_held_code_escapes_the_instrumentation_of_ubuntus_kernels():
 
 def test_the_packaged_rover_has_its_plant():
     listing = pc(f"dpkg --contents {packages.of_last_commit()}/offlet_*.deb").out
-    for name in ("rover.yaml", "wheel.yaml", "rover-plant.yaml", "rover-plant.c"):
+    for name in (
+        "rover.yaml",
+        "wheel.yaml",
+        "rover-plant.yaml",
+        "rover-plant.c",
+        "rover-supervisor.py",
+    ):
         assert f"/usr/share/offlet/examples/{name}\n" in listing
     assert "/offlet/rover-plant.so\n" in listing
 
@@ -68,6 +74,7 @@ def test_lintian_finds_no_error(debian):
         "libofflet1",
         "offlet-dkms",
         "offlet",
+        "python3-offlet",
     ]
     # This lintian is Debian 13's, and refuses the /lib where Debian 12 wants its units.
     allowed = "--suppress-tags aliased-location" * (debian == 12)

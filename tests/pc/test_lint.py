@@ -88,6 +88,12 @@ def test_mypy():
     in_checkout(f"mypy --cache-dir {BUILD}/mypy tools/labkit tools/labkit/bin/tidy")
 
 
+def test_mypy_on_the_python_client():
+    """For the oldest Python that it supports"""
+    files = "libofflet/python/offlet examples/rover-supervisor.py"
+    in_checkout(f"mypy --cache-dir {BUILD}/mypy --python-version 3.11 {files}")
+
+
 def test_shellcheck():
     in_checkout(f"shellcheck {shlex.join(shell_scripts())}")
 

@@ -20,6 +20,7 @@ PC_TOOLS = [
     "shellcheck",
     "mypy",
     "python3-pip",
+    "python3-numpy",
     "sigrok-cli",
     "librsvg2-bin",
     "man-db",

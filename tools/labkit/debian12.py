@@ -8,7 +8,15 @@ from .paths import CACHE, digest
 from .steps import Command, cached
 
 # Nothing here is C++, but Meson's helper for Debian looks for that compiler too.
-TOOLS = ["g++-aarch64-linux-gnu", "debhelper", "dh-dkms", "meson", "pkgconf:arm64", "scdoc"]
+TOOLS = [
+    "g++-aarch64-linux-gnu",
+    "debhelper",
+    "dh-dkms",
+    "dh-python",
+    "meson",
+    "pkgconf:arm64",
+    "scdoc",
+]
 
 
 def _make(directory: Path) -> None:

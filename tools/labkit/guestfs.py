@@ -5,11 +5,11 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from . import apt
+from . import apt, debian12
 from .kernels import Kernel
 from .paths import CACHE, KIT, digest
 from .root import SUITE_OF_DEBIAN
-from .steps import cached, step
+from .steps import Command, cached, step
 
 PACKAGES = [
     "base-files",
@@ -50,7 +50,7 @@ PACKAGES = [
     "perl-base",
 ]
 # A Debian 12 guest only tries the packages. It needs none of the tests' tools, and has libdw1.
-NOT_IN_DEBIAN_12 = {"rt-tests", "kexec-tools", "python3", "python3-dbus", "libdw1t64"}
+NOT_IN_DEBIAN_12 = {"rt-tests", "kexec-tools", "python3-dbus", "libdw1t64"}
 DEBIAN_12_PACKAGES = [name for name in PACKAGES if name not in NOT_IN_DEBIAN_12] + ["libdw1"]
 # Links into /usr. Debian 12's packages have files in them, and leave them to the installer.
 MERGED = ["bin", "lib", "sbin"]
@@ -91,11 +91,14 @@ def register(debs: list[Path], tree: Path) -> None:
     (info / "base-files.list").write_text("".join(f"/{name}\n" for name in [".", *MERGED]))
 
 
-def _compile_python(tree: Path) -> None:
-    """The build root has the same Python as Debian 13, and compiles much faster than a guest."""
-    step("compiling Python", ["python3", "-m", "compileall", "-qf", "-s", tree, "-p", "/",
-                              "--invalidation-mode=unchecked-hash",
-                              *tree.glob("usr/lib/python3*")])  # fmt: skip
+def _compile_python(tree: Path, debian: int) -> None:
+    """Each release's root has the same Python as its guests, and compiles much faster."""
+    folders = [path.relative_to(tree) for path in tree.glob("usr/lib/python3*")]
+    command: Command = ["python3", "-m", "compileall", "-qf", "-p", "/",
+                        "--invalidation-mode=unchecked-hash", *folders]  # fmt: skip
+    if debian == 12:
+        command = debian12.inside(tree, command)
+    step("compiling Python", command, tree)
 
 
 def _debian(directory: Path, debian: int, packages: list[str]) -> None:
@@ -114,8 +117,7 @@ def _debian(directory: Path, debian: int, packages: list[str]) -> None:
             else:
                 path.unlink()
     (tree / "usr/bin/awk").symlink_to("mawk")
-    if debian == 13:
-        _compile_python(tree)
+    _compile_python(tree, debian)
     pack(tree, directory / "debian.cpio")
     shutil.rmtree(tree)
 

@@ -11,7 +11,7 @@ from .paths import BUILD, SOURCE
 from .root import SUITE_OF_DEBIAN
 from .steps import Command, cached, lock, step
 
-TOOLS = ["debhelper", "dh-dkms", "lintian", "pkgconf:arm64"]
+TOOLS = ["debhelper", "dh-dkms", "dh-python", "lintian", "pkgconf:arm64"]
 BUILD_PACKAGES = [
     "dpkg-buildpackage",
     "--host-arch=arm64",
