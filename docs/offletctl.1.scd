@@ -322,8 +322,8 @@ or simulate it.
 With *--for*, run and simulate last that long, and simulate with *--input* ends with its
 capture. They warn if rows were left. Otherwise they stop the task cleanly once each
 hyplet that they stream a file to has asked for a row after its last, and has made the
-edges that it queued. A loop ends nothing. A unit runs on after its file, and can then
-be fed again.
+edges that it queued. A loop ends nothing. A unit runs on after its file, and takes
+another sender once all of that is queued.
 
 # REPORTS
 

@@ -48,7 +48,9 @@ def test_a_client_sets_follows_and_sees_its_run_end(vm, text, part):
 
 @pytest.mark.parametrize("runtime", ["", pytest.param(THREAD, marks=wide)], ids=["held", "thread"])
 def test_a_client_feeds_every_row_and_an_abandoned_feed_is_an_underrun(vm, runtime):
-    vm.start("job", f"{runtime}rate: 100Hz\ngrace: 500ms\nofflet: timer\nhyplet: {LAB}/counted_feed.so")
+    vm.start(
+        "job", f"{runtime}rate: 100Hz\ngrace: 500ms\nofflet: timer\nhyplet: {LAB}/counted_feed.so"
+    )
     scenario(vm, "feed job")
     assert vm("cat before.json").json["underruns"] == 0
     vm("await '! kill -0 $(cat job.pid)'")

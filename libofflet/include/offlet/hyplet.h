@@ -200,7 +200,8 @@ HYP_API void hyp_want_last_call(void);
  */
 HYP_API void hyp_fail(void);
 
-/** hyp_last_set_ns() - When `offletctl set` or hyp_task_set() last ran, even with no change; or 0. */
+/** hyp_last_set_ns() - When `offletctl set` or hyp_task_set() last ran, even with no change; or 0.
+ */
 HYP_API long hyp_last_set_ns(void);
 
 /**

@@ -51,6 +51,8 @@ static void *feed(void *argument)
 	thread->has_bad_row_to_show = feeder->bad_row;
 	if (threads.stops_task)
 		stop_when_run_out(thread->part);
+	else
+		feed_sender_close(&feeder->sender);
 	return NULL;
 }
 

@@ -169,16 +169,23 @@ bool own_feeds_has_run_out(struct own_feeds *feeds, size_t part, const struct hy
 	return READ_ONCE(shared->edges.made) >= feeds->last_edges[part];
 }
 
-static void warn_of_rows_left(const struct feeder *feeder)
+void own_feeds_warn_of_rows_left(const struct own_feeds *feeds, const json_t *report)
 {
-	uint64_t taken;
+	for (size_t part = 0; part < feeds->task->part_count; part++) {
+		const struct feeder *feeder = feeds->feeders[part];
+		const struct taskfile *task = feeds->task->parts[part];
+		const json_t *own = report;
+		uintmax_t taken;
 
-	if (!feed_sender_is_open(&feeder->sender))
-		return;
-	taken = feeder_taken(feeder);
-	if (!feeder->has_read_all || taken < feeder->file->row_count)
-		show_warning("task %s ended before %s did, and took %ju of its rows",
-			     feeder->sender.task, feeder->file->name, (uintmax_t)taken);
+		if (!feeder || feeder->bad_row)
+			continue;
+		if (HYPLET_IS_MEMBER(&task->config))
+			own = report_find_member(report, taskfile_short_name(task));
+		taken = report_integer(own, "feed.taken");
+		if (!feeder->has_read_all || taken < feeder->file->row_count)
+			show_warning("task %s ended before %s did, and took %ju of its rows",
+				     task->config.name, feeder->file->name, taken);
+	}
 }
 
 int own_feeds_conclude(const struct own_feeds *feeds, int err)
@@ -186,12 +193,8 @@ int own_feeds_conclude(const struct own_feeds *feeds, int err)
 	for (size_t part = 0; part < HYPLET_MAX_PARTS; part++) {
 		const struct feeder *feeder = feeds->feeders[part];
 
-		if (!feeder)
+		if (!feeder || !feeder->bad_row)
 			continue;
-		if (!feeder->bad_row) {
-			warn_of_rows_left(feeder);
-			continue;
-		}
 		if (err < 0)
 			show_failure();
 		err = fail(-EINVAL, "%s", feeder->bad_row);

@@ -3,6 +3,7 @@
 #ifndef FEED_OWN_FEEDS_H
 #define FEED_OWN_FEEDS_H
 
+#include "common/report/report.h"
 #include "feeder.h"
 #include "options.h"
 #include "task/checked.h"
@@ -34,9 +35,12 @@ const char **own_feeds_list_paths(const struct own_feeds *feeds, const char **li
 bool own_feeds_has_run_out(struct own_feeds *feeds, size_t part,
 			   const struct hyplet_shared *shared);
 
+/* @report is the last of the task or circuit. */
+void own_feeds_warn_of_rows_left(const struct own_feeds *feeds, const json_t *report);
+
 /*
- * For when the task has ended, and @err says how. It warns of rows that were never taken. It gives
- * @err, unless a file had a bad row: then it shows @err's failure, and fails with that row.
+ * For when the task has ended, and @err says how. It gives @err, unless a file had a bad row: then
+ * it shows @err's failure, and fails with that row.
  */
 int own_feeds_conclude(const struct own_feeds *feeds, int err);
 

@@ -352,6 +352,7 @@ static int run_and_report(const struct options *options)
 	err = end_outputs(sim_file_end_ns(&simulation.task));
 	if (err)
 		return err == -EPIPE ? 0 : err;
+	own_feeds_warn_of_rows_left(&simulation.task_feeds, last);
 	err = final_report_show(last, report_stream(), options);
 	if (!err)
 		err = check_plant();

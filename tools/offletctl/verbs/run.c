@@ -317,6 +317,7 @@ static int follow_to_end(struct run *run)
 	if (!err && end_rows(run))
 		trouble = strdup(failure());
 
+	own_feeds_warn_of_rows_left(&run->feeds, last);
 	report_stream = err == -EPIPE ? stderr : rows_report_stream(&run->rows);
 	err = final_report_show(last, report_stream, run->options);
 	sd_notifyf(false, "STATUS=%s", err ? fault_text(last).s : "Stopped");
