@@ -20,6 +20,7 @@
  *
  * The parameters read_ns and write_ns make every access that slow, as on a chip behind a bus.
  * /proc/offlet_rig shows each line's level, its edges as an output, and its last high time.
+ * edge_log.c can record every edge.
  *
  * The module has a second chip, with two-way wires and devices on them: see buses/bus_chip.c.
  */
@@ -32,6 +33,7 @@
 #include <asm/arch_timer.h>
 
 #include "buses/bus_chip.h"
+#include "edge_log.h"
 #include "motor.h"
 
 #define SPARE_LINES 64
@@ -213,6 +215,8 @@ static void drive(struct rig_line *line, bool level)
 		line->fell_ns = rig_now();
 	line->level = level;
 	line->edges++;
+	if (edge_log_is_on)
+		edge_log_add(names[line - lines], level, max(line->rose_ns, line->fell_ns));
 	if (has_rover)
 		move_rover(line);
 }
@@ -434,6 +438,7 @@ static int __init rig_init(void)
 	err = wire_all(first_wiring);
 	proc_create_single("offlet_rover", 0444, NULL, show_rover);
 	proc_create_single("offlet_rig", 0444, NULL, show);
+	edge_log_init();
 	if (err)
 		return err;
 	err = platform_driver_register(&driver);
