@@ -9,7 +9,7 @@ hyplet = {
 }
 
 # Those that need no floating point are built without it, so that they also suit interrupts.
-with_integers = ['nec', 'pulse', 'pwm', 'quadrature', 'stepper', 'watchdog']
+with_integers = ['axes', 'nec', 'pulse', 'pwm', 'quadrature', 'stepper', 'watchdog']
 with_doubles = ['duty', 'latch', 'lowpass', 'mix', 'motor', 'pid', 'player', 'ramp']
 stock = with_integers + with_doubles
 foreach name : stock

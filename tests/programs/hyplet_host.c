@@ -13,8 +13,12 @@ const struct hyp_declaration *host_find(const char *name);
 double host_period_ns;
 long host_next_ns, host_last_set_ns, host_rows;
 
-/* The edges of one call. They count as made as soon as it has returned. */
-long host_edges[HYP_MAX_EDGES][2], host_edge_count;
+/* The edges of one call. They count as made as soon as it has returned, unless a test says that
+ * some from earlier calls are still waiting. */
+long host_edges[HYP_MAX_EDGES][2], host_edge_count, host_earlier_edges;
+
+/* A test puts a row straight into the hyplet's columns, and then says that there is one. */
+long host_has_row, host_failed_takes;
 
 const struct hyp_declaration *host_find(const char *name)
 {
@@ -49,7 +53,31 @@ int hyp_output_at(long at_ns, long active)
 
 long hyp_edges_waiting(void)
 {
-	return host_edge_count;
+	return host_earlier_edges + host_edge_count;
+}
+
+void hyp_drop_edges(void)
+{
+	host_earlier_edges = host_edge_count = 0;
+}
+
+int hyp_can_take(void)
+{
+	return host_has_row != 0;
+}
+
+int hyp_take(void)
+{
+	int has_row = hyp_can_take();
+
+	host_failed_takes += !has_row;
+	host_has_row = 0;
+	return has_row;
+}
+
+void hyp_fail(void)
+{
+	__builtin_trap();
 }
 
 void hyp_least_width(long ns)
