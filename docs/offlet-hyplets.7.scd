@@ -12,7 +12,7 @@ and as a member of a circuit, where any parameter may be wired to a value.
 
 Below, a number in brackets is a parameter's default; with none, it is 0. Counts
 and times in nanoseconds are longs, of 64 bits. Each hyplet declares a budget:
-5us for lowpass, and 2us for the others.
+5us for axes and lowpass, and 2us for the others.
 
 # DEVICES
 
@@ -51,6 +51,17 @@ bytes, low byte first. So has address, unless the second is the first
 inverted: 04 FB and 04 00 are both address 4.
 
 After a lost frame or a lost repeat, repeats give no row until the next frame.
+
+_/usr/share/offlet/examples/_ has the other end: nec-sender.c makes frames and their
+38kHz carrier from timed edges, at its start and after each *offletctl set*. Its
+parameters are address, command, repeats and carrier_hz. nec needs a receiver
+module between them, to strip the carrier; ir-receiver.c is one for the simulator.
+
+```
+offletctl simulate nec-link.yaml --plant ir-receiver.yaml --for 300ms
+offletctl simulate nec-sender.yaml --for 100ms --pins pins.vcd
+sigrok-cli -i pins.vcd -P ir_nec:ir=led:polarity=active-high:cd_freq=38000
+```
 
 ## pulse
 
@@ -130,6 +141,71 @@ or within clearance (16) steps of where it opened, that is the same switch
 chattering. If it is active before the first step, it bars both directions.
 With limit_end 1 or -1 it always bars just the way up or the way down. Use
 that for a single switch, or to back off one; with two, then set it to 0 again.
+
+## axes
+
+Up to four steppers, x, y, z and a, on a path that is fed to the task. An axis has
+the outputs x_pulse and x_dir, and so on; wire both or neither. dir is active
+towards higher positions. Give it "safe: hold", so that a stop doesn't move it
+right after a pulse.
+
+The feed has the column duration_ns, and one for each axis that is wired. A row
+says where the axes are to be, in steps from where the task started, that long
+after the row before. They go there on a straight line:
+
+```
+duration_ns,x,y
+500000000,1000,0
+250000000,1000,-200
+100000000,1000,-200
+```
+
+That is 2000 steps a second along x, 800 along y, and a rest. There are no ramps,
+so cut an acceleration into short rows. A row may be far shorter or longer than the
+task's period, which only sets how soon a new feed or halt is noticed.
+
+An axis with n steps to go cuts the row into n equal slots, and begins a pulse in
+the middle of each. So it stays within half a step of the line, a steady speed is
+even across rows, and time doesn't drift. If half a slot is too short for a turn,
+the slots of that row begin later, by less than the hold and the set-up.
+
+[[ pulse_ns (5us)
+:[ A pulse's width, and the least gap after it. The default allows 100,000 steps a second
+|  dir_setup_ns (5us)
+:  The least time from a change of dir to the next pulse. An axis's first move counts as a turn
+|  dir_hold_ns (5us)
+:  The least time from the end of a pulse to a change of dir
+|  halt
+:  While it is not 0, no step begins
+
+The three times may be up to 10ms, and a change applies from the next row that is
+taken. A late edge shortens none of them.
+
+Values: x_position and so on, which count a step as its pulse begins; moving, which
+is 1 until the rows taken are over, and so outlasts *offletctl feed*; and late_ns. There is a row of them when the
+axes come to rest, at a halt, and at a stop in mid-move. The values are those of the
+latest call. A clean stop brings them up to date, and so does a bad row or an
+underrun; after any other failure they may lack the steps of one period.
+
+A row fails the task if a slot would be under twice pulse_ns, if its duration_ns is
+negative, or if the path would pass 146 years. No axis moves in that row, and the
+rows before it are finished first. The message counts rows from the task's first.
+
+A row is taken up to 2ms and one pulse before it begins, if it is there. It is an
+underrun only if it is still missing when the row before is over. After that, with
+"underrun: count", or in a later feed, the next row begins when it comes.
+
+An edge that falls due during one of the task's calls waits for it. Lateness is made
+up only where two edges, of any axes, are further apart than the longest of the three
+times. So near the top speed the path runs a little slow, all axes alike. After a stall
+the edges that were queued catch up, as fast as the three times allow. Those are 2ms
+of the path at most; the rest of it is put off, and late_ns adds up by how much.
+
+halt stops the axes with no ramp, so a fast motor may slip. Two periods after it has
+gone, the path goes on from the same step, at the row's full speed. If that is
+unsafe, restart the task. Wire halt to the flag of the *safe_if*, as for stepper.
+Give the flag's member the same rate and core, since steps that a *safe_if* swallows
+before the next call are counted.
 
 # ARITHMETIC
 

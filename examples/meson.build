@@ -9,3 +9,10 @@ shared_module('rover-plant', 'rover-plant.c', c_args: '-Wno-missing-prototypes',
   dependencies: cc.find_library('m'), install: true, install_dir: stock_dir, kwargs: hyplet)
 install_data('rover.yaml', 'rover-plant.yaml', 'rover-plant.c', 'rover-supervisor.py', 'wheel.yaml',
   install_dir: get_option('datadir') / 'offlet/examples')
+
+foreach name : ['nec-sender', 'ir-receiver']
+  shared_module(name, name + '.c', c_args: integer_args + ['-Wno-missing-prototypes'],
+    install: true, install_dir: stock_dir, kwargs: hyplet)
+  install_data(name + '.c', name + '.yaml', install_dir: get_option('datadir') / 'offlet/examples')
+endforeach
+install_data('nec-link.yaml', install_dir: get_option('datadir') / 'offlet/examples')
