@@ -99,15 +99,16 @@ static void check_rows_obey(struct hyp_task *task, const long *returned_ns)
 
 static void check_doubles_arrive_whole(struct hyp_task *task)
 {
-	static const double numbers[] = { 0.1, -1.0 / 3, 5e-324, 1.7976931348623157e308, 1e22 };
+	static const double numbers[] = { 0.1, 0x1p62, -1.0 / 3, 5e-324, 1.7976931348623157e308,
+					  1e22 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++) {
 		CHECK(!hyp_task_set_double(task, "any", numbers[i]));
 		CHECK(param_of(task, "any").as_double == numbers[i]);
 	}
 	CHECK(!hyp_task_set_long(task, "gain", -1) && param_of(task, "gain").as_double == -1);
-	CHECK(!hyp_task_set_double(task, "rows", 1e15));
-	CHECK(param_of(task, "rows").as_long == 1000000000000000);
+	CHECK(!hyp_task_set_double(task, "rows", 0x1p60));
+	CHECK(param_of(task, "rows").as_long == 1L << 60);
 }
 
 /* Prints the median and the longest time of a set, in microseconds. */

@@ -158,6 +158,18 @@ int hyp_task_params(struct hyp_task *task, struct hyp_variable *params, size_t r
 	return read_kind(task, PARAMS, params, room);
 }
 
+/* The shortest form of a large whole number has zeros for its last digits, which a long would keep.
+ */
+static struct text exact_text(double number)
+{
+	struct text text;
+
+	if (!(fabs(number) >= 1e15 && fabs(number) <= 0x1p63 && number == floor(number)))
+		return text_double(number);
+	snprintf(text.s, sizeof(text.s), "%.0f", number);
+	return text;
+}
+
 /* By way of text, a number meets the same rules and the same messages as one typed to offletctl. */
 static int stage(struct staged_set *staged, const struct hyp_variable *param)
 {
@@ -169,7 +181,7 @@ static int stage(struct staged_set *staged, const struct hyp_variable *param)
 		return fail(-EINVAL, "parameter '%s' has no value; give it one, or leave it out",
 			    param->name);
 	if (param->type == HYP_TYPE_DOUBLE)
-		value = text_double(param->value.as_double);
+		value = exact_text(param->value.as_double);
 	else if (param->type == HYP_TYPE_LONG)
 		snprintf(value.s, sizeof(value.s), "%ld", param->value.as_long);
 	else
