@@ -14,7 +14,7 @@ if get_option('lab')
   executable('peers', 'bench/peers.c', kwargs: program + for_guests)
 endif
 
-test_hyplets = {'features': [], 'handlers': integer_args, 'mistakes': integer_args, 'sharing': [], 'samples': [],
+test_hyplets = {'edge_maker': integer_args, 'features': [], 'handlers': integer_args, 'mistakes': integer_args, 'sharing': [], 'samples': [],
   'counted_feed': [], 'supervised': integer_args, 'sockets': []}
 foreach name, args : test_hyplets
   shared_module(name, 'hyplets' / name + '.c', c_args: args + ['-Wno-missing-prototypes'],
@@ -47,7 +47,7 @@ if get_option('fuzz')
   on_model = {'include_directories': [includes, 'unit'], 'dependencies': [cmocka, dependency('threads')]}
   model = static_library('model', 'unit/model.c', engine_sources, kwargs: on_model)
   foreach name : ['test_admission', 'test_chains', 'test_dht22', 'test_interlock', 'test_scheduler',
-    'test_sharing',   'test_transfers',
+    'test_sharing', 'test_timed_edges', 'test_transfers',
     'test_wires']
     sanitized += executable(name, 'unit' / name + '.c', link_with: model, kwargs: on_model)
   endforeach

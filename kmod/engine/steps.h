@@ -311,6 +311,10 @@ static noinline u64 serve_edges(struct engine *engine, struct job *job, u64 unti
 	/* The edges of a stop are only made in part, so the hyplet is told that they never were. */
 	if (!job->stopping)
 		WRITE_ONCE(job->shared->edges.made, edges->next);
+	/* The last period's work has run into this one. */
+	if (edges->all_come_first && !timed_edges_wait(edges) && job->period &&
+	    now > job_deadline(job) && !job->stopping)
+		job->counters.overruns++;
 	job->start = now;
 	job->yield_until = now;
 	note_extra_lateness(job, worst, clock_time_ns(&job->clock, now));

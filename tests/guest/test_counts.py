@@ -2,7 +2,7 @@
 """Instruction counts are exact, so CI holds them. docs/benchmark.md has the peers' beside them."""
 
 import pytest
-from labkit import bus_counts, circuit_counts, counts, sensor_counts
+from labkit import bus_counts, circuit_counts, counts, edge_counts, sensor_counts
 
 # As published. The futex's count differs from boot to boot, and this is a middling one.
 FUTEX = 11_594
@@ -48,6 +48,13 @@ def test_sharing_a_core_is_cheap_and_moves_no_edge(timed_counter):
     assert own.interruption <= 300
     assert max(own.wires.values()) <= 25
     assert own.free > 0.5
+
+
+def test_a_timed_edge_is_cheap(timed_counter):
+    alone, in_circuit = edge_counts.edge(timed_counter), edge_counts.edge(timed_counter, True)
+    print(alone, in_circuit)
+    assert 0 < alone <= 120
+    assert alone <= in_circuit <= 120
 
 
 def test_a_bus_is_cheap(timed_counter):

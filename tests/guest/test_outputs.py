@@ -20,7 +20,7 @@ def test_a_neighbour_costs_pwm_and_stepper_no_edge(vm):
     edges = vm.rig("RIG20")[1]
     head = "cpu: 1\nperiod: 21ms\nphase: 500us"
     report = vm.run(pwm(head, 12_600_000), "--for 105ms --json").json
-    assert (report["cycles"], report["extra_calls"]) == (5, 5)
+    assert (report["cycles"], report["timed_edges"]) == (5, 5)
     # The last edge may wait for Linux, which shares the clock. One that was dropped waits 8.4 ms.
     assert vm.rig("RIG20")[:2] == (0, edges + 10)
     assert 12_599_500 < vm.rig("RIG20")[2] < 12_600_500 + report["max_extra_lateness_ns"]
@@ -146,4 +146,4 @@ def test_on_a_board_an_online_call_has_its_grace_too(vm, board):
 @pytest.mark.parametrize("name", ["pwm", "stepper"])
 def test_on_a_board_the_stock_files_run(vm, board, name):
     report = vm(f"offletctl run /usr/share/offlet/tasks/{name}.yaml --for 60ms --json").json
-    assert report["state"] == "stopped" and report["extra_calls"] > 0
+    assert report["state"] == "stopped" and report["timed_edges"] > 0

@@ -86,9 +86,13 @@ hyplet: {file: stepper, params: {target: 1000, speed: 10000}}"""
     assert report["values"]["position"] == len(steps)
 
 
-def test_extra_calls_are_counted():
+def test_extra_calls_and_edges_are_counted():
     report = run_for(pwm("1ms", 600), "50ms")
-    assert (report["cycles"], report["extra_calls"], report["overruns"]) == (50, 50, 0)
+    assert (report["cycles"], report["timed_edges"], report["extra_calls"]) == (50, 50, 0)
+    pc("hyplet-cc -o own.so -x c - -x none", input=SERVOS.encode())
+    offlet = "{type: poller, outputs: {a: A, b: B}}"
+    report = run_for(f"rate: 50Hz\nofflet: {offlet}\nhyplet: ./own.so", "100ms")
+    assert (report["cycles"], report["extra_calls"], report["overruns"]) == (5, 10, 0)
 
 
 def test_an_offlet_that_can_make_no_extra_call_fails_the_task():

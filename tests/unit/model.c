@@ -169,6 +169,7 @@ struct model_task *model_add(struct model_core *core, const struct hyplet_config
 
 	/* The rings' slots are large, and their old contents do no harm. */
 	memset(task, 0, offsetof(struct model_task, shared.print_slots));
+	memset(&task->shared.edges, 0, offsetof(struct hyplet_edge_queue, slots));
 	task->core = core;
 	task->index = core->count++;
 	task->config = *config;

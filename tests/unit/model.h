@@ -84,4 +84,17 @@ static inline void model_ask_for_call(struct job *job, u64 at_ns)
 	job->shared->asks |= HYPLET_ASKS_FOR_CALL;
 }
 
+/* What hyp_output_at() does. Returns whether there was room. */
+static inline bool model_queue_edge(struct job *job, u64 at_ns, u64 active)
+{
+	struct hyplet_edge_queue *queue = &job->shared->edges;
+
+	if (queue->queued - queue->made >= HYPLET_MAX_TIMED_EDGES)
+		return false;
+	queue->slots[queue->queued++ % HYPLET_MAX_TIMED_EDGES] =
+		(struct hyplet_timed_edge){ at_ns, active };
+	job->shared->asks |= HYPLET_ASKS_FOR_EDGES;
+	return true;
+}
+
 #endif

@@ -19,8 +19,10 @@
 enum kind {
 	PLAIN,
 	NO_HYPLET,
-	ASKS_ONCE, /* for an extra call in each period, as pwm does */
+	ASKS_ONCE, /* for an extra call in each period */
 	ASKS_ALWAYS, /* for as many as it can get */
+	QUEUES_ONCE, /* an edge in each period, as pwm does */
+	QUEUES_ALWAYS, /* as many as it can */
 	WAITS, /* its offlet does, as a sonar's does */
 	ON_DEMAND,
 	KINDS
@@ -164,6 +166,11 @@ static struct port_outcome end_call(struct model_task *task)
 	if (kind == ASKS_ONCE && !is_extra)
 		model_ask_for_call(&task->job,
 				   task->job.call.now_ns + pick(1, job_period_ns(&task->config)));
+	if (kind == QUEUES_ONCE)
+		model_queue_edge(&task->job,
+				 task->job.call.now_ns + pick(1, job_period_ns(&task->config)), 0);
+	while (kind == QUEUES_ALWAYS && model_queue_edge(&task->job, task->job.call.now_ns, 0))
+		continue;
 	return (struct port_outcome){ .returned = true };
 }
 
@@ -213,6 +220,8 @@ static void costly_finish(struct offlet_io *io, long result)
 {
 	const struct model_task *task = model_task_of(io);
 
+	if (task->job.step == JOB_EDGE)
+		work(task, subjects[task->index].before_call_ns);
 	work(task, subjects[task->index].after_call_ns);
 	end_step(task);
 }
@@ -235,13 +244,15 @@ static struct subject *add_subject(enum kind kind, u64 period_ns, u64 budget_ns)
 	*subject = (struct subject){
 		.kind = kind,
 		.config = model_periodic(period_ns, 1, budget_ns),
-		.ops = { .repeats = kind == ASKS_ONCE || kind == ASKS_ALWAYS,
+		.ops = { .repeats = kind >= ASKS_ONCE && kind <= QUEUES_ALWAYS,
 			 .begin = costly_begin,
 			 .finish = costly_finish },
 	};
 	subject->config.phase_ns = 0;
 	if (kind == NO_HYPLET)
 		subject->config.flags = 0;
+	if (kind == QUEUES_ONCE || kind == QUEUES_ALWAYS)
+		subject->config.flags |= HYPLET_TASK_NEVER_ASKS | HYPLET_TASK_QUEUES_EDGES;
 	if (kind == WAITS || kind == ON_DEMAND)
 		subject->ops.poll = costly_poll;
 	if (kind == ON_DEMAND)
@@ -367,7 +378,7 @@ static void begin_round(unsigned int number)
 static bool any_asks_always(void)
 {
 	for (unsigned int i = 0; i < count; i++)
-		if (subjects[i].kind == ASKS_ALWAYS)
+		if (subjects[i].kind == ASKS_ALWAYS || subjects[i].kind == QUEUES_ALWAYS)
 			return true;
 	return false;
 }
