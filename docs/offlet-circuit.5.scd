@@ -223,8 +223,8 @@ and points at the budget or the rate of the member that takes the most.
 
 For a valid circuit it lists the members in their order, each with its worst
 response: the longest that can pass from its deadline to the end of its cycle.
-That is a bound from the budgets, with one extra call a period for a hyplet that
-asks for them, and not a measurement. It then says where a value is a cycle old,
+That is a bound from the budgets, with one extra call or edge a period for a hyplet
+that asks for them, and not a measurement. It then says where a value is a cycle old,
 because of a loop or a transfer. With --json the file's entry has "circuit", which holds:
 
 *members*

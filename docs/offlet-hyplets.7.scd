@@ -105,10 +105,10 @@ together with out. Give dir "safe: hold", so that a stop doesn't either.
 Outputs pulse and dir, and the optional input limit. Parameters: target, speed
 (1000 steps a second; 0 pauses), acceleration, pulse_ns (5us), limit_end,
 clearance and halt. Changes apply at the next call, or during a ramp after the next step.
-A late edge shortens a pulse, so keep pulse_ns well above the least that the
-driver needs.
+A late edge never makes a pulse, a gap, or the time around a change of dir,
+shorter than pulse_ns.
 
-Values: position, which counts a step as its pulse ends; blocked; clipped;
+Values: position, which counts a step once its pulse has ended; blocked; clipped;
 and late_steps, which counts those that came half a step late or more, and so
 slowed the move. clipped is 1 while the speed is held to one step in twice
 pulse_ns, while pulse_ns is 0, or while a parameter makes no sense, which

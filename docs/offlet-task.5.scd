@@ -122,6 +122,10 @@ By priority
 	top speed and read max_extra_lateness_ns; if that is long, lower a budget or
 	use another core.
 
+	The edges of hyp_output_at() have the same allowance: one a period, and more
+	while there is room. Each costs only the offlet's step, unless the hyplet may
+	call hyp_next() too. Like an extra call, an edge waits for a faster task.
+
 In turns
 	One cycle of each, plus 1us, must fit in the shortest period. With a circuit,
 	or more than 16 tasks, the engine's switching counts in place of the 1us.
@@ -185,9 +189,10 @@ A line is a name as *gpioinfo*(1) shows it, or CHIP_LABEL:OFFSET, or a map:
 	outputs, until it is restarted or reset. After a clean stop it releases them.
 
 	A clean stop, or the end of *--for*, first lets a pulse finish if that takes
-	under 30ms, and lets no other begin. A pulse is a timer's half wave, or one
-	whose hyplet has asked for another call with hyp_next(), as pwm and stepper
-	do. Of several outputs, the stop waits for those that left their safe levels
+	under 30ms, and lets no other begin. A pulse is a timer's half wave; one
+	whose end is queued with hyp_output_at(), as the stock hyplets' are; or one
+	whose hyplet has asked for another call with hyp_next(). In that last case,
+	of several outputs, the stop waits for those that left their safe levels
 	last, and for any whose previous pulse was under 30ms. A failure waits for
 	nothing, and nor does a task with an *interrupt*.
 

@@ -36,7 +36,7 @@ task too, such as rover:wheel. See CIRCUITS for what differs.
 
 *run* _file_
 	Run a task until a signal or for *--for* _duration_, and end with its report.
-	*--fail-over* _duration_ fails it at the first cycle, or call for hyp_next(),
+	*--fail-over* _duration_ fails it at the first cycle, extra call or timed edge
 	that is later than that. Prints go to stderr, as does a warning about a bias
 	that the driver ignores. A signal before the start cancels it. After a signal,
 	an output that takes nothing for 2s is given up, and the exit status is 1.
@@ -151,7 +151,7 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 *status* [_task_]
 	Show tasks and cores. *--all* adds tasks that stopped cleanly, of which the
 	last 32 are kept. WORST is the greatest lateness. EXTRA and WORST-EXTRA, the
-	same for hyp_next(), appear if any task uses it.
+	same for hyp_next() and hyp_output_at(), appear if any task uses those.
 
 *stats* [_task_ | _report.json_]...
 	Show the jitter of tasks, or of reports saved with --json. *--follow* shows it
@@ -338,7 +338,7 @@ started, started_ns, elapsed_ns
 
 cycles, missed, overruns
 	Deadlines served; deadlines skipped; cycles that ended after the next one, and
-	calls for hyp_next() that began after it.
+	extra calls or ends of pulses that lateness pushed past it.
 
 over_budget
 	Calls that passed their budget. One that passes its grace too is a runaway.

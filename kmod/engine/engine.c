@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* Serve each job when it is due, and use the time in between. */
 #include "choice.h"
+#include "edge_steps.h"
 #include "steps.h"
 #include "wires.h"
 
@@ -385,20 +386,6 @@ static __always_inline u64 after_shared_step(struct engine *engine, struct job *
 	return port_now(engine);
 }
 
-/* A job that is alone goes from edge to edge, until it has a call, the chores or time for a nap. */
-static u64 end_of_run_of_edges(const struct engine *engine, const struct job *job)
-{
-	u64 until = plan_edges_until(job, job->due);
-
-	if (engine->is_shared || job->stopping)
-		return 0;
-	if (until > engine->chores_at + engine->chores_every)
-		until = engine->chores_at + engine->chores_every;
-	if (until > job->due + engine->spin_below)
-		until = job->due + engine->spin_below;
-	return until;
-}
-
 /* Returns the time. */
 static __always_inline u64 serve(struct engine *engine, struct job *job)
 {
@@ -413,7 +400,7 @@ static __always_inline u64 serve(struct engine *engine, struct job *job)
 	if (job->step == JOB_EXTRA_CALL)
 		return serve_extra_call(engine, job);
 	if (job->step == JOB_EDGE)
-		return serve_edges(engine, job, end_of_run_of_edges(engine, job));
+		return serve_edges(engine, job, port_now(engine));
 	return serve_finish(engine, job);
 }
 

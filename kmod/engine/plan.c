@@ -4,6 +4,8 @@
 #include "offlets/builtin.h"
 #include "roster.h"
 
+#define ABOUT_EDGES (HYPLET_ASKS_FOR_EDGES | HYPLET_ASKS_TO_DROP_EDGES | HYPLET_STILL_HAS_EDGES)
+
 /*
  * Plan the step that ends the job's pulse, and return whether there is one. The engine knows of
  * three kinds: a timed edge, outputs whose hyplet has asked to be called again, and a timer's
@@ -15,7 +17,7 @@ static bool plan_end_of_pulse(struct job *job)
 		return false;
 	if (timed_edges_plan_end_of_pulse(job)) {
 		job->step = JOB_EDGE;
-		job->due = job->edges.next_due;
+		job->due = job->edges.first.due;
 		return true;
 	}
 	if (job->pulsing && !timed_edges_wait(&job->edges) && job->asked_at &&
@@ -121,7 +123,7 @@ static u64 allowed_asks(const struct job *job)
 	if (job->ops->repeats && job->has_hyplet)
 		allowed |= HYPLET_ASKS_FOR_CALL;
 	if (job->may_queue_edges)
-		allowed |= HYPLET_ASKS_FOR_EDGES | HYPLET_ASKS_TO_DROP_EDGES;
+		allowed |= ABOUT_EDGES;
 	return allowed;
 }
 
@@ -136,7 +138,7 @@ static void take_asks(struct engine *engine, struct job *job, u64 now)
 	}
 	if (asks & HYPLET_ASKS_FOR_CALL)
 		take_request(engine, job, now);
-	if (asks & (HYPLET_ASKS_FOR_EDGES | HYPLET_ASKS_TO_DROP_EDGES))
+	if (asks & ABOUT_EDGES)
 		timed_edges_take(job, &engine->base, asks);
 }
 
@@ -155,6 +157,16 @@ static void plan_call_or_finish(struct job *job)
 	}
 }
 
+/* As in extra_call_comes_first(). The bound is for a queue whose times are out of order. */
+static bool late_edge_comes_first(const struct job *job, u64 now)
+{
+	if (!job->edges.all_come_first || job->step != JOB_CYCLE)
+		return false;
+	if (job->held_back_until && now >= job->held_back_until)
+		return false;
+	return job->edges.first.due < job_deadline(job) + (u64)(job->period >> 64);
+}
+
 void plan_after_edge(struct engine *engine, struct job *job, u64 now)
 {
 	const struct timed_edges *edges = &job->edges;
@@ -168,10 +180,9 @@ void plan_after_edge(struct engine *engine, struct job *job, u64 now)
 	WRITE_ONCE(job->shared->asks, timed_edges_wait(edges) ? HYPLET_STILL_HAS_EDGES : 0);
 	if (!timed_edges_wait(edges))
 		return;
-	if (edges->next_due < plan_edges_until(job, now) ||
-	    (edges->all_come_first && job->step == JOB_CYCLE)) {
+	if (edges->first.due < plan_edges_until(job, now) || late_edge_comes_first(job, now)) {
 		job->step = JOB_EDGE;
-		job->due = edges->next_due;
+		job->due = edges->first.due;
 	}
 }
 

@@ -154,6 +154,7 @@ static void init_timing(struct job *job, const struct job_parts *parts)
 	const struct timebase *base = parts->base;
 
 	job->clock = base->clock;
+	job->edges.rate = timebase_tick_rate(base);
 	job->due = JOB_NEVER;
 	job->end = JOB_NEVER;
 	job->finish_at = JOB_NEVER;

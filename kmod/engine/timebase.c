@@ -25,7 +25,6 @@ void timebase_init(struct timebase *base, u32 mult, u32 shift, u64 ticks, u64 ns
 
 	base->mult = mult;
 	base->shift = shift;
-	base->ticks_per_ns = ratio(1ULL << shift, mult);
 	base->clock.whole = (u64)(tick_ns >> 64);
 	base->clock.fraction = (u64)tick_ns;
 	base->clock.offset_ns = ns - clock_span_ns(&base->clock, ticks);
@@ -43,4 +42,13 @@ u64 timebase_ticks(const struct timebase *base, u64 ns)
 
 	return (ns / base->mult << base->shift) +
 	       ((rest << base->shift) + base->mult - 1) / base->mult;
+}
+
+/* Unless a tick is a nanosecond, the origin is a tick early. That rounds every time up. */
+struct tick_rate timebase_tick_rate(const struct timebase *base)
+{
+	u128 rate = ratio(1ULL << base->shift, base->mult);
+	u64 early_ns = rate == (u128)1 << 64 ? 0 : base->clock.whole + 1;
+
+	return (struct tick_rate){ (u64)(rate >> 64), (u64)rate, base->clock.offset_ns - early_ns };
 }

@@ -8,7 +8,6 @@
 /* A tick lasts mult / 2^shift ns, as it does for Linux's own raw clock. */
 struct timebase {
 	struct hyplet_clock clock;
-	u128 ticks_per_ns; /* with 64 bits of fraction */
 	u32 mult;
 	u32 shift;
 };
@@ -22,17 +21,27 @@ u128 timebase_exact_ticks(const struct timebase *base, u64 ns, u64 divisor);
 /* The ticks in @ns, rounded up. It is cheap enough for a held core. */
 u64 timebase_ticks(const struct timebase *base, u64 ns);
 
-/* No time is later, so that sums of ticks can't wrap. It is 36 years after the counter began. */
-#define TIMEBASE_LAST_NS (1ULL << 60)
+/* The same conversion with no division, for a path where each instruction counts */
+struct tick_rate {
+	u64 whole; /* ticks in a nanosecond */
+	u64 fraction;
+	u64 origin_ns;
+};
 
-/* What the counter reads when the time @ns has just come. This one doesn't divide. */
-static __always_inline u64 timebase_counter_at(const struct timebase *base, u64 ns)
+struct tick_rate timebase_tick_rate(const struct timebase *base);
+
+/* What the counter reads at the time @ns, or a tick later. @ns must not be before it began. */
+static __always_inline u64 tick_rate_wrapping(const struct tick_rate *rate, u64 ns)
 {
-	u64 span_ns = ns - base->clock.offset_ns;
+	u64 span_ns = ns - rate->origin_ns;
 
-	if (unlikely(span_ns > TIMEBASE_LAST_NS))
-		span_ns = (s64)ns > (s64)base->clock.offset_ns ? TIMEBASE_LAST_NS : 0;
-	return (u64)((span_ns * base->ticks_per_ns + ~0ULL) >> 64);
+	return span_ns * rate->whole + (u64)(((u128)span_ns * rate->fraction) >> 64);
+}
+
+/* The same for any time. It is signed, as hyplets have it. */
+static inline u64 tick_rate_counter_at(const struct tick_rate *rate, u64 ns)
+{
+	return (s64)ns < (s64)rate->origin_ns ? 0 : tick_rate_wrapping(rate, ns);
 }
 
 #endif

@@ -8,13 +8,6 @@
 
 #define FREE_RUNNING_LEAST_WIDTH_NS 1000000
 
-static u64 planned_time(const struct job *job, const struct timebase *base, u64 edge)
-{
-	const struct hyplet_timed_edge *slots = job->shared->edges.slots;
-
-	return timebase_counter_at(base, READ_ONCE(slots[edge % HYPLET_MAX_TIMED_EDGES].at_ns));
-}
-
 static void take_least_width(struct job *job, const struct timebase *base)
 {
 	struct timed_edges *edges = &job->edges;
@@ -26,20 +19,22 @@ static void take_least_width(struct job *job, const struct timebase *base)
 	/* The default has a bound too, or most of a stall's length would be added to the next gap.
 	 */
 	if (least_ns)
-		edges->least_width = timebase_ticks(base, least_ns);
+		edges->least_width = (s64)timebase_ticks(base, least_ns);
 	else if (job->period)
-		edges->least_width = (u64)(job->period >> 64) / 2;
+		edges->least_width = (s64)(job->period >> 64) / 2;
 	else
-		edges->least_width = timebase_ticks(base, FREE_RUNNING_LEAST_WIDTH_NS);
+		edges->least_width = (s64)timebase_ticks(base, FREE_RUNNING_LEAST_WIDTH_NS);
 }
 
 void timed_edges_take(struct job *job, const struct timebase *base, u64 asks)
 {
 	struct timed_edges *edges = &job->edges;
-	const struct hyplet_edge_queue *queue = &job->shared->edges;
-	u64 waiting = READ_ONCE(queue->queued) - edges->next;
+	u64 waiting = READ_ONCE(job->shared->edges.queued) - edges->next, last_planned;
 	bool are_all_new = !timed_edges_wait(edges) || asks & HYPLET_ASKS_TO_DROP_EDGES;
 
+	if (!(asks & (HYPLET_ASKS_FOR_EDGES | HYPLET_ASKS_TO_DROP_EDGES)) &&
+	    edges->next + waiting == edges->end)
+		return;
 	/* From here on the edges tell a clean stop how pulses end; see follow_pulses(). */
 	job->pulsing = 0;
 	if (job->stopping)
@@ -50,15 +45,16 @@ void timed_edges_take(struct job *job, const struct timebase *base, u64 asks)
 	if (!waiting)
 		return;
 	take_least_width(job, base);
-	timed_edges_load(edges, queue, base);
+	timed_edges_read_first(edges, job->shared);
+	last_planned = tick_rate_counter_at(
+		&edges->rate, READ_ONCE(timed_edges_slot(job->shared, edges->end - 1)->at_ns));
 
 	/*
 	 * A pulse that began late may end after the next deadline. If that cycle came first, its
 	 * result would be overruled and its own pulse lost.
 	 */
-	edges->all_come_first =
-		are_all_new && job->step == JOB_CYCLE &&
-		planned_time(job, base, edges->end - 1) < job->start + (u64)(job->period >> 64);
+	edges->all_come_first = are_all_new && job->step == JOB_CYCLE &&
+				last_planned < job->start + (u64)(job->period >> 64);
 }
 
 void timed_edges_note_release(struct job *job)
@@ -68,9 +64,9 @@ void timed_edges_note_release(struct job *job)
 	edges->last_made = job->read_counter(job->engine);
 	if (!timed_edges_wait(edges))
 		return;
-	timed_edges_find_due(edges);
+	timed_edges_read_first(edges, job->shared);
 	if (job->step == JOB_EDGE)
-		job->due = edges->next_due;
+		job->due = edges->first.due;
 }
 
 static u32 outputs_away_from_safe(const struct job *job)
@@ -82,12 +78,11 @@ static u32 outputs_away_from_safe(const struct job *job)
 void timed_edges_begin_stop(struct job *job, const struct timebase *base)
 {
 	struct timed_edges *edges = &job->edges;
-	const struct hyplet_timed_edge *slots = job->shared->edges.slots;
 	s64 stop_by_ns = (s64)clock_time_ns(&base->clock, job->stop_by);
 	u32 away = outputs_away_from_safe(job), levels = away;
 
 	for (u64 i = edges->next; levels && i != edges->end; i++) {
-		const struct hyplet_timed_edge *edge = &slots[i % HYPLET_MAX_TIMED_EDGES];
+		const struct hyplet_timed_edge *edge = timed_edges_slot(job->shared, i);
 
 		if ((s64)READ_ONCE(edge->at_ns) >= stop_by_ns)
 			break;
@@ -103,7 +98,7 @@ bool timed_edges_plan_end_of_pulse(struct job *job)
 
 	if (!timed_edges_wait(edges) || !(away & edges->pulses_to_end))
 		return false;
-	away &= edges->next_active ^ job->safe_active;
-	edges->next_active = away ^ job->safe_active;
+	away &= edges->first.active ^ job->safe_active;
+	edges->first.active = away ^ job->safe_active;
 	return true;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
  * The edges that hyp_output_at() queues. Each is a step of its job, like an extra call but with no
- * hyplet in it. steps.h makes them, and plan.c fits them in among the job's calls.
+ * hyplet in it. edge_steps.h makes them, and plan.c fits them in among the job's calls.
  *
  * An edge is *planned* for the time that the hyplet gave. It is *due* then, or later if the change
  * before it was late: a gap may shrink, so that the edges catch up, but not below the least width.
@@ -15,22 +15,28 @@
 
 struct job;
 
-/* The task's process can write the queue, so the engine has its own counts. Times are in ticks. */
+/* Times are in ticks. */
+struct next_edge {
+	u64 planned;
+	u64 due;
+	u32 active; /* a mask of outputs */
+};
+
+/* The task's process can write the queue, so the engine has its own counts. */
 struct timed_edges {
 	u64 next; /* the first edge that waits, counting from the task's start */
 	u64 end; /* and one past the last */
-	u64 next_planned;
-	u64 next_due;
+	struct next_edge first;
 	u64 last_planned; /* of the latest change of the outputs, by an edge or a result */
 	u64 last_made;
-	u64 least_width;
+	s64 least_width;
 	u64 shrink_shift; /* a gap may lose its length, shifted right by this */
-	u32 next_active; /* masks of outputs */
-	u32 active;
+	struct tick_rate rate;
+	u32 active; /* masks of outputs */
 	u32 outputs; /* all that the job has */
-	u32 pulses_to_end; /* during a clean stop: the outputs that it waits for */
+	u32 pulses_to_end; /* during a clean stop: those that it waits for */
 	bool are_for_poller; /* another module's offlet gets each edge as if it were a result */
-	bool all_come_first; /* before the next cycle, however late they are */
+	bool all_come_first; /* before the next cycle, even if they are late for that */
 };
 
 static __always_inline bool timed_edges_wait(const struct timed_edges *edges)
@@ -38,30 +44,42 @@ static __always_inline bool timed_edges_wait(const struct timed_edges *edges)
 	return edges->next != edges->end;
 }
 
-static __always_inline void timed_edges_find_due(struct timed_edges *edges)
+static __always_inline const struct hyplet_timed_edge *timed_edges_slot(
+	const struct hyplet_shared *shared, u64 edge)
 {
-	u64 due = edges->next_planned, gap = 0;
+	return &shared->edges.slots[edge % HYPLET_MAX_TIMED_EDGES];
+}
 
-	if (likely(due > edges->last_planned))
-		gap = due - edges->last_planned;
+/* How many wait in slots that follow one another, before the queue wraps round */
+static __always_inline u64 timed_edges_in_a_row(const struct timed_edges *edges)
+{
+	u64 to_wrap = HYPLET_MAX_TIMED_EDGES - edges->next % HYPLET_MAX_TIMED_EDGES;
+
+	return edges->end - edges->next < to_wrap ? edges->end - edges->next : to_wrap;
+}
+
+/* Of an edge, given the two times of the change before it. Any planned times are safe. */
+static __always_inline u64 timed_edges_due(const struct timed_edges *edges, u64 planned,
+					   u64 last_planned, u64 last_made)
+{
+	/* It is negative for times that are out of order, and the edge is then due already. */
+	s64 gap = (s64)(planned - last_planned);
+
 	gap -= gap >> edges->shrink_shift;
 	if (gap > edges->least_width)
 		gap = edges->least_width;
-	if (due < edges->last_made + gap)
-		due = edges->last_made + gap;
-	edges->next_due = due;
+	return planned > last_made + gap ? planned : last_made + gap;
 }
 
-/* Read the first edge that waits. */
-static __always_inline void timed_edges_load(struct timed_edges *edges,
-					     const struct hyplet_edge_queue *queue,
-					     const struct timebase *base)
+static inline void timed_edges_read_first(struct timed_edges *edges,
+					  const struct hyplet_shared *shared)
 {
-	const struct hyplet_timed_edge *edge = &queue->slots[edges->next % HYPLET_MAX_TIMED_EDGES];
+	const struct hyplet_timed_edge *slot = timed_edges_slot(shared, edges->next);
+	struct next_edge *first = &edges->first;
 
-	edges->next_planned = timebase_counter_at(base, READ_ONCE(edge->at_ns));
-	edges->next_active = (u32)READ_ONCE(edge->active) & edges->outputs;
-	timed_edges_find_due(edges);
+	first->active = (u32)READ_ONCE(slot->active) & edges->outputs;
+	first->planned = tick_rate_counter_at(&edges->rate, READ_ONCE(slot->at_ns));
+	first->due = timed_edges_due(edges, first->planned, edges->last_planned, edges->last_made);
 }
 
 /* A call has returned, with these bits in shared->asks. Take in what it did to the queue. */

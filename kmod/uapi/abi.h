@@ -422,7 +422,7 @@ struct hyplet_edge_queue {
 
 /* What a call wants done once it has returned. One word has it all, so that one test finds none. */
 #define HYPLET_ASKS_FOR_CALL (1U << 0) /* at next_ns */
-#define HYPLET_ASKS_FOR_EDGES (1U << 1) /* it has queued some */
+#define HYPLET_ASKS_FOR_EDGES (1U << 1) /* it has queued some, where none were waiting */
 #define HYPLET_ASKS_TO_DROP_EDGES (1U << 2) /* those that earlier calls queued */
 #define HYPLET_ASKS_TO_FAIL (1U << 3)
 #define HYPLET_STILL_HAS_EDGES (1U << 4) /* the engine's own reminder */

@@ -175,34 +175,36 @@ static void service_fail(void)
 		shared->asks |= HYPLET_ASKS_TO_FAIL;
 }
 
-static __always_inline int queue_edge(struct hyplet_shared *shared, long at_ns, long active)
+static __always_inline int add_edge(struct hyplet_edge_queue *queue, long at_ns, long active)
 {
-	struct hyplet_edge_queue *queue = &shared->edges;
-	u64 queued = queue->queued;
-
-	if (unlikely(queued - queue->made >= HYPLET_MAX_TIMED_EDGES))
-		return -1;
-	/* As a real time, 0 would be a long gap before the next edge, and gaps are kept. */
-	if (unlikely(at_ns <= 0))
-		at_ns = (long)shared->now_ns;
-	queue->slots[queued % HYPLET_MAX_TIMED_EDGES] = (struct hyplet_timed_edge){ at_ns, active };
-	queue->queued = queued + 1;
-	shared->asks |= HYPLET_ASKS_FOR_EDGES;
+	queue->slots[queue->queued++ % HYPLET_MAX_TIMED_EDGES] =
+		(struct hyplet_timed_edge){ at_ns, active };
 	return 0;
 }
 
-static noinline int output_at_locally(long at_ns, long active)
+static noinline int output_at_in_any_case(long at_ns, long active)
 {
-	return local_task ? queue_edge(local_task, at_ns, active) : -1;
+	struct hyplet_shared *shared = any_calling_task();
+
+	if (!shared || shared->edges.queued - shared->edges.made >= HYPLET_MAX_TIMED_EDGES)
+		return -1;
+	shared->asks |= HYPLET_ASKS_FOR_EDGES;
+	/* As a real time, 0 would be a long gap before the next edge, and gaps are kept. */
+	return add_edge(&shared->edges, at_ns > 0 ? at_ns : (long)shared->now_ns, active);
 }
 
+/* Behind other edges there is no need to ask, since the engine is to look at the queue anyway. */
 static int service_output_at(long at_ns, long active)
 {
 	struct hyplet_shared *shared = arch_calling_task();
+	u64 waiting;
 
-	if (shared)
-		return queue_edge(shared, at_ns, active);
-	return output_at_locally(at_ns, active);
+	if (unlikely(!shared || at_ns <= 0))
+		return output_at_in_any_case(at_ns, active);
+	waiting = shared->edges.queued - shared->edges.made;
+	if (unlikely(!waiting || waiting >= HYPLET_MAX_TIMED_EDGES))
+		return output_at_in_any_case(at_ns, active);
+	return add_edge(&shared->edges, at_ns, active);
 }
 
 static void service_least_width(long ns)

@@ -6,7 +6,6 @@ HYP_OUTPUT(out);
 HYP_PARAM(long, edges, 2); /* in each cycle */
 HYP_PARAM(long, gap_ns, 4000);
 HYP_PARAM(long, lead_ns, 20000); /* from the cycle to its first edge */
-HYP_VALUE(long, refused);
 
 long burst(long now_ns)
 {
@@ -14,8 +13,7 @@ long burst(long now_ns)
 
 	for (long left = edges; left > 0; left--, at_ns += gap) {
 		active ^= mask;
-		if (hyp_output_at(at_ns, active))
-			refused++;
+		hyp_output_at(at_ns, active);
 	}
 	return 0;
 }

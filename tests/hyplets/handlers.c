@@ -53,3 +53,12 @@ long store_bypass(long now_ns, long a, long b, long c)
 	return 0;
 }
 #endif
+
+long toggle_by_calls(long now_ns)
+{
+	static long level;
+
+	hyp_next(now_ns + 4000);
+	level = !level;
+	return level;
+}

@@ -121,7 +121,7 @@ def test_safe_if_cuts_a_pulse_at_once_and_gives_back_no_sliver():
 """
     stop = capture(["STOP"], [(0, 0, 0), (2290, 0, 1), (4500, 0, 0)], 9000)
     simulate(circuit, stop, "--json --pins pins.vcd")
-    widths = dict(pulses("a"))
+    widths = dict(pulses("train.a"))
     assert widths.pop(2265) == 25
     assert not [start for start in widths if 2290 <= start < 4500]
     assert min(widths.values()) >= 50 and max(widths) > 8000
@@ -133,7 +133,7 @@ def test_admission_counts_an_edge_and_not_a_second_call():
         member = f"{{rate: 1kHz, budget: 100us, offlet: {POLLER}, hyplet: ./own.so}}"
         Path("pair.yaml").write_text(f"tasks:\n  a: {member}\n  b: {{rate: 1kHz, hyplet: mix}}\n")
         plan = json.loads(pc("offletctl check pair.yaml --json").out)
-        return plan["files"][0]["members"][1]["response_ns"]
+        return plan["files"][0]["circuit"]["members"][1]["response_ns"]
 
     plain = response_ns("return 0;")
     assert plain + 500 < response_ns("return hyp_output_at(1, 0);") < plain + 5000

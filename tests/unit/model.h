@@ -91,9 +91,10 @@ static inline bool model_queue_edge(struct job *job, u64 at_ns, u64 active)
 
 	if (queue->queued - queue->made >= HYPLET_MAX_TIMED_EDGES)
 		return false;
+	if (queue->queued == queue->made)
+		job->shared->asks |= HYPLET_ASKS_FOR_EDGES;
 	queue->slots[queue->queued++ % HYPLET_MAX_TIMED_EDGES] =
 		(struct hyplet_timed_edge){ at_ns, active };
-	job->shared->asks |= HYPLET_ASKS_FOR_EDGES;
 	return true;
 }
 

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The benchmark's rows that count instructions."""
 
-from . import bus_counts, circuit_counts, sensor_counts
+from . import bus_counts, circuit_counts, edge_counts, sensor_counts
 from .bench_rows import Row, at_most
 from .counts import (
     CYCLICTEST,
@@ -28,6 +28,17 @@ def sharing_rows(own: circuit_counts.Figures) -> list[Row]:
         at_most("An interruption, instructions", own.interruption, None, 300),
         *(at_most(f"A wire, {kind}, instructions", n, None, 25) for kind, n in own.wires.items()),
         at_most("The rover's share of a 1 GHz core, %", round(100 * (1 - own.free), 1), None, 50),
+    ]
+
+
+def edge_rows(counter: Counter) -> list[Row]:
+    by_call = edge_counts.edge_by_call(counter)
+    return [
+        at_most(f"A timed edge{where}, instructions (peer: hyp_next)", count, by_call, 120)
+        for where, count in [
+            ("", edge_counts.edge(counter)),
+            (" in a circuit", edge_counts.edge(counter, in_circuit=True)),
+        ]
     ]
 
 
@@ -94,7 +105,7 @@ def rows() -> list[Row]:
     with counting("stock", icount=True) as counter:
         poller = poller_cycle(counter)
         sharing = circuit_counts.measure(counter)
-        timed_rows = sharing_rows(sharing) + bus_rows(counter, spidev)
+        timed_rows = sharing_rows(sharing) + edge_rows(counter) + bus_rows(counter, spidev)
         timed_rows += sensor_rows(counter, sharing.alone.count)
 
     return [

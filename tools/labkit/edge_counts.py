@@ -29,6 +29,13 @@ def cycle(counter: Counter, edges: int, in_circuit: bool) -> int:
     return counts.commonest(Span.WHOLE_CYCLE)
 
 
+def edge_by_call(counter: Counter) -> int:
+    """The same edge through hyp_next(). Nearly every call is an extra one."""
+    hyplet = f"{{file: {LAB}/handlers.so, function: toggle_by_calls}}"
+    task = f"rate: 5kHz\nofflet: {{type: poller, outputs: {{out: GPIO17}}}}\nhyplet: {hyplet}"
+    return counter.during(task_command(task, "--for 4ms")).commonest(Span.WHOLE_CYCLE)
+
+
 def edge(counter: Counter, in_circuit: bool = False) -> float:
     """What each further edge adds: the hyplet's loop, the queue, the engine and the GPIO driver."""
     added = cycle(counter, MANY, in_circuit) - cycle(counter, FEW, in_circuit)
