@@ -140,15 +140,22 @@ static void a_late_edge_shortens_no_pulse_below_its_least_width(void **state)
 
 static void by_default_a_gap_loses_an_eighth_at_most(void **state)
 {
+	u64 latest_ns = 0;
+
 	least_ns = 0;
 	longest_stall_ns = 100 * US;
 	shortest_gap_ns = 5 * US;
-	run_plan(false);
-	for (unsigned int i = 1; i < planned_count; i++)
-		assert_true(made[i].ns - made[i - 1].ns + rounding_ns() >=
-			    (planned[i].ns - planned[i - 1].ns) * 7 / 8);
-	assert_true(task->stats.max_extra_lateness_ns > 10 * US);
-	assert_true(made[planned_count - 1].ns < planned[planned_count - 1].ns + 3 * US);
+	for (unsigned int round = 0; round < rounds(20); round++) {
+		srandom(round + 1);
+		run_plan(false);
+		for (unsigned int i = 1; i < planned_count; i++)
+			assert_true(made[i].ns - made[i - 1].ns + rounding_ns() >=
+				    (planned[i].ns - planned[i - 1].ns) * 7 / 8);
+		assert_true(made[planned_count - 1].ns < planned[planned_count - 1].ns + 3 * US);
+		if (task->stats.max_extra_lateness_ns > latest_ns)
+			latest_ns = task->stats.max_extra_lateness_ns;
+	}
+	assert_in_range(latest_ns, 10 * US, 2 * longest_stall_ns);
 }
 
 static unsigned int made_before_failure;
