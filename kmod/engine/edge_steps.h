@@ -31,7 +31,7 @@ static u64 end_of_run(const struct engine *engine, const struct job *job, u64 no
 	u64 until, others;
 
 	/* A simulation may find, during any wait, that the job's end has come. */
-	if (job->stopping || !job->edges.are_for_poller || engine->is_timeless)
+	if (job->stopping || engine->is_timeless)
 		return 0;
 	until = sooner_of(plan_edges_until(job, now), engine->chores_at + engine->chores_every);
 	/* A longer wait may be worth a nap. */
@@ -59,32 +59,31 @@ static __always_inline void set_outputs(struct job *job, u32 active, u32 changed
 	} while (unlikely(changed));
 }
 
-/* As in act_on_result(), no edge may undo what Linux or another core has done for safety. */
-static __always_inline bool must_stay_safe(const struct job *job, const struct circuit *circuit)
-{
-	return READ_ONCE(job->mail.stop_at_once) || (circuit && READ_ONCE(circuit->has_failed));
-}
-
 /*
  * Returns how late the latest edge was. An edge may take 120 instructions in all, so this keeps
  * what changes in variables, and each caller gets a copy with no test of its constant arguments.
  */
 static __always_inline u64 make_run(struct engine *engine, struct job *job, u64 until,
-				    const struct circuit *circuit, bool is_for_poller)
+				    bool is_in_circuit, bool is_for_poller)
 {
+	const struct circuit *circuit = is_in_circuit ? job->part->circuit : NULL;
 	struct timed_edges *edges = &job->edges;
 	const struct hyplet_timed_edge *first = timed_edges_slot(job->shared, edges->next);
 	const struct hyplet_timed_edge *slot = first, *end = first + timed_edges_in_a_row(edges);
 	u64 planned = edges->first.planned, due = edges->first.due, worst = 0, made;
 	u32 active = edges->first.active, changed = active ^ edges->active;
 
+	keep_in_register(edges);
 	for (;;) {
 		u64 late = port_spin(engine, due) - due, following;
 		u32 following_active;
 
 		if (unlikely(late > worst))
 			worst = late;
-		if (unlikely(must_stay_safe(job, circuit))) {
+		/* As in act_on_result(), no edge may undo what Linux or another core has made safe.
+		 */
+		if (unlikely(READ_ONCE(job->mail.stop_at_once) ||
+			     (is_in_circuit && READ_ONCE(circuit->has_failed)))) {
 			job_make_safe(job);
 			end = slot + 1;
 		} else if (is_for_poller) {
@@ -117,16 +116,17 @@ static __always_inline u64 make_run(struct engine *engine, struct job *job, u64 
 
 static noinline u64 make_run_alone(struct engine *engine, struct job *job, u64 until)
 {
-	return make_run(engine, job, until, NULL, true);
+	return make_run(engine, job, until, false, true);
 }
 
-static noinline u64 make_any_run(struct engine *engine, struct job *job, u64 until)
+static noinline u64 make_run_in_circuit(struct engine *engine, struct job *job, u64 until)
 {
-	const struct circuit *circuit = job->part ? job->part->circuit : NULL;
+	return make_run(engine, job, until, true, true);
+}
 
-	if (circuit && job->edges.are_for_poller)
-		return make_run(engine, job, until, circuit, true);
-	return make_run(engine, job, until, circuit, job->edges.are_for_poller);
+static noinline u64 pass_edge_to_offlet(struct engine *engine, struct job *job)
+{
+	return make_run(engine, job, 0, job->part != NULL, false);
 }
 
 /* Returns the time. */
@@ -137,10 +137,12 @@ static noinline u64 serve_edges(struct engine *engine, struct job *job, u64 now)
 
 	if (edges->end - edges->next > 1)
 		until = end_of_run(engine, job, now);
-	if (!job->part && edges->are_for_poller)
-		late = make_run_alone(engine, job, until);
+	if (unlikely(!edges->are_for_poller))
+		late = pass_edge_to_offlet(engine, job);
+	else if (job->part)
+		late = make_run_in_circuit(engine, job, until);
 	else
-		late = make_any_run(engine, job, until);
+		late = make_run_alone(engine, job, until);
 	now = edges->last_made;
 	if (timed_edges_wait(edges))
 		timed_edges_read_first(edges, job->shared);

@@ -123,6 +123,7 @@ struct job {
 	u64 finish_at; /* the end of its duration */
 	u64 ended_at;
 
+	u64 allowed_asks; /* of shared->asks, which its process can write even with no hyplet */
 	u64 asked_at; /* what hyp_next() last asked for, or 0 */
 	u64 asked_in_cycle;
 	bool calls_before_cycle; /* that request is to be served */
@@ -184,6 +185,9 @@ void job_emit(struct job *job, u64 now_ns);
 
 /* Record and count a fault. The caller decides whether the job fails for it. */
 void job_blame(struct job *job, const struct hyplet_fault *fault);
+
+#define JOB_ASKS_ABOUT_EDGES \
+	(HYPLET_ASKS_FOR_EDGES | HYPLET_ASKS_TO_DROP_EDGES | HYPLET_STILL_HAS_EDGES)
 
 /* What a call may ask for that fails its job */
 #define JOB_FATAL_ASKS (HYPLET_ASKS_TO_FAIL | HYPLET_ASKS_TO_UNDERRUN)

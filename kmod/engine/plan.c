@@ -4,8 +4,6 @@
 #include "offlets/builtin.h"
 #include "roster.h"
 
-#define ABOUT_EDGES (HYPLET_ASKS_FOR_EDGES | HYPLET_ASKS_TO_DROP_EDGES | HYPLET_STILL_HAS_EDGES)
-
 /*
  * Plan the step that ends the job's pulse, and return whether there is one. The engine knows of
  * three kinds: a timed edge, outputs whose hyplet has asked to be called again, and a timer's
@@ -115,30 +113,21 @@ static void take_request(struct engine *engine, struct job *job, u64 now)
 	job->calls_before_cycle = extra_call_comes_first(job, at);
 }
 
-/* The task's process can write shared->asks too, even if there is no hyplet to call. */
-static u64 allowed_asks(const struct job *job)
-{
-	u64 allowed = 0;
-
-	if (job->ops->repeats && job->has_hyplet)
-		allowed |= HYPLET_ASKS_FOR_CALL;
-	if (job->may_queue_edges)
-		allowed |= ABOUT_EDGES;
-	return allowed;
-}
-
 static void take_asks(struct engine *engine, struct job *job, u64 now)
 {
-	u64 allowed = allowed_asks(job), asks = READ_ONCE(job->shared->asks) & allowed;
+	u64 asks = READ_ONCE(job->shared->asks);
 
 	job->calls_before_cycle = false;
-	if (job_blame_for_asks(job, allowed, 0)) {
-		job->failed = true;
-		return;
+	if (unlikely(asks & ~job->allowed_asks)) {
+		job->failed = job_blame_for_asks(job, job->allowed_asks, 0);
+		if (job->failed)
+			return;
+		asks &= job->allowed_asks;
 	}
+	WRITE_ONCE(job->shared->asks, 0);
 	if (asks & HYPLET_ASKS_FOR_CALL)
 		take_request(engine, job, now);
-	if (asks & ABOUT_EDGES)
+	if (asks & JOB_ASKS_ABOUT_EDGES)
 		timed_edges_take(job, &engine->base, asks);
 }
 
@@ -167,7 +156,7 @@ static bool late_edge_comes_first(const struct job *job, u64 now)
 	return job->edges.first.due < job_deadline(job) + (u64)(job->period >> 64);
 }
 
-void plan_after_edge(struct engine *engine, struct job *job, u64 now)
+static __always_inline void plan_step(struct engine *engine, struct job *job, u64 now)
 {
 	const struct timed_edges *edges = &job->edges;
 
@@ -176,10 +165,10 @@ void plan_after_edge(struct engine *engine, struct job *job, u64 now)
 		return;
 	}
 	plan_call_or_finish(job);
-	/* This keeps the next cycle from taking the short way, which knows nothing of edges. */
-	WRITE_ONCE(job->shared->asks, timed_edges_wait(edges) ? HYPLET_STILL_HAS_EDGES : 0);
 	if (!timed_edges_wait(edges))
 		return;
+	/* This keeps the next cycle from taking the short way, which knows nothing of edges. */
+	WRITE_ONCE(job->shared->asks, HYPLET_STILL_HAS_EDGES);
 	if (edges->first.due < plan_edges_until(job, now) || late_edge_comes_first(job, now)) {
 		job->step = JOB_EDGE;
 		job->due = edges->first.due;
@@ -193,5 +182,11 @@ void plan_unusual_step(struct engine *engine, struct job *job, u64 now)
 	if (job->failed || job->is_last_call)
 		roster_end(engine, job);
 	else
-		plan_after_edge(engine, job, now);
+		plan_step(engine, job, now);
+}
+
+void plan_after_edge(struct engine *engine, struct job *job, u64 now)
+{
+	WRITE_ONCE(job->shared->asks, 0);
+	plan_step(engine, job, now);
 }

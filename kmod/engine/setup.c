@@ -210,6 +210,10 @@ int job_init(struct job *job, struct job_snapshot *snapshot, const struct job_pa
 	job->may_ask = job_may_ask(config, ops);
 	job->may_queue_edges = job_may_queue_edges(config, ops);
 	job->edges.are_for_poller = ops == &offlet_poller.ops;
+	if (ops->repeats && job->has_hyplet)
+		job->allowed_asks |= HYPLET_ASKS_FOR_CALL;
+	if (job->may_queue_edges)
+		job->allowed_asks |= JOB_ASKS_ABOUT_EDGES;
 	job->program = config->program;
 	init_timing(job, parts);
 	init_pins(job, config);

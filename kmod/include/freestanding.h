@@ -36,6 +36,12 @@ typedef unsigned __int128 u128;
 
 #endif
 
+/*
+ * For a pointer far into a large structure. The compiler would otherwise go back to that
+ * structure's start for each field, and add the long offset again.
+ */
+#define keep_in_register(pointer) __asm__("" : "+r"(pointer))
+
 /* Starts a group of fields with one writer, on a cache line that no other group shares. */
 #define own_cache_line __attribute__((__aligned__(128)))
 

@@ -197,14 +197,17 @@ static noinline int output_at_in_any_case(long at_ns, long active)
 static int service_output_at(long at_ns, long active)
 {
 	struct hyplet_shared *shared = arch_calling_task();
+	struct hyplet_edge_queue *queue;
 	u64 waiting;
 
 	if (unlikely(!shared || at_ns <= 0))
 		return output_at_in_any_case(at_ns, active);
-	waiting = shared->edges.queued - shared->edges.made;
+	queue = &shared->edges;
+	keep_in_register(queue);
+	waiting = queue->queued - queue->made;
 	if (unlikely(!waiting || waiting >= HYPLET_MAX_TIMED_EDGES))
 		return output_at_in_any_case(at_ns, active);
-	return add_edge(&shared->edges, at_ns, active);
+	return add_edge(queue, at_ns, active);
 }
 
 static void service_least_width(long ns)

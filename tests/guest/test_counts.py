@@ -52,7 +52,13 @@ def test_sharing_a_core_is_cheap_and_moves_no_edge(timed_counter):
 
 def test_a_timed_edge_is_cheap(timed_counter):
     alone, in_circuit = edge_counts.edge(timed_counter), edge_counts.edge(timed_counter, True)
-    print(alone, in_circuit, edge_counts.edge_by_call(timed_counter))
+    print(
+        alone,
+        in_circuit,
+        edge_counts.edge_by_call(timed_counter),
+        edge_counts.lone_edge(timed_counter),
+        counts.poller_cycle(timed_counter),
+    )
     assert 0 < alone <= 120
     assert alone <= in_circuit <= 120
 

@@ -36,6 +36,11 @@ def edge_by_call(counter: Counter) -> int:
     return counter.during(task_command(task, "--for 4ms")).commonest(Span.WHOLE_CYCLE)
 
 
+def lone_edge(counter: Counter) -> int:
+    """What a cycle's only edge adds, as pwm's does. It bears all the work of beginning a run."""
+    return cycle(counter, 1, in_circuit=False) - cycle(counter, 0, in_circuit=False)
+
+
 def edge(counter: Counter, in_circuit: bool = False) -> float:
     """What each further edge adds: the hyplet's loop, the queue, the engine and the GPIO driver."""
     added = cycle(counter, MANY, in_circuit) - cycle(counter, FEW, in_circuit)
