@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """The builds that guests need. These run first, so that each is ready before its guest's turn."""
 
+import re
+
 import pytest
 from harness import pc, source
 from labkit import build, built_kernels, kernels, packages, releases
@@ -55,15 +57,15 @@ def test_held_code_escapes_the_instrumentation_of_ubuntus_kernels():
 
 def test_the_packaged_rover_has_its_plant():
     listing = pc(f"dpkg --contents {packages.of_last_commit()}/offlet_*.deb").out
-    for name in (
-        "rover.yaml",
-        "wheel.yaml",
-        "rover-plant.yaml",
-        "rover-plant.c",
-        "rover-supervisor.py",
-    ):
+    for name in ("rover.yaml", "wheel.yaml", "rover-plant.yaml", "rover-plant.c"):
         assert f"/usr/share/offlet/examples/{name}\n" in listing
     assert "/offlet/rover-plant.so\n" in listing
+
+
+def test_the_python_package_has_the_supervisor_and_metadata_for_pip():
+    listing = pc(f"dpkg --contents {packages.of_last_commit()}/python3-offlet_*.deb").out
+    assert re.search(r"-rwxr-xr-x .*/usr/share/offlet/examples/rover-supervisor.py\n", listing)
+    assert re.search(r"/dist-packages/offlet-[\d.]+dist-info/METADATA\n", listing)
 
 
 @pytest.mark.parametrize("debian", [13, 12])
