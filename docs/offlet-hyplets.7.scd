@@ -275,6 +275,19 @@ Parameters: a, b, gain_a (1), gain_b (1) and offset. Value: out, which is
 gain_a × a + gain_b × b + offset, or NaN if that is not finite. With gain_a -1 and
 offset 1 it inverts a flag, as from a latch's tripped to a pid's enable.
 
+## player
+
+Feed column: value, a double. Value: out, which starts at 0. Each cycle takes one
+row of the feed, copies it to out, and has a row of its own. With no row to take,
+out stays as it is and there is no row. So end a feed on the value that should last.
+A missed cycle delays the rest of the feed, and skips none of it.
+
+```
+offletctl feed player sine.csv
+```
+
+In a circuit, wire out to a parameter, such as a motor's duty, or to a DAC's field.
+
 # GUARDS
 
 These have no lines either. Name their values in a member's *safe_if*. Each has a

@@ -152,6 +152,7 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 	Show tasks and cores. *--all* adds tasks that stopped cleanly, of which the
 	last 32 are kept. WORST is the greatest lateness. EXTRA and WORST-EXTRA, the
 	same for hyp_next() and hyp_output_at(), appear if any task uses those.
+	QUEUED, LEAST and UNDERRUNS appear if any has a feed.
 
 *stats* [_task_ | _report.json_]...
 	Show the jitter of tasks, or of reports saved with --json. *--follow* shows it
@@ -351,11 +352,27 @@ lost_safe_sends
 	1 if the task has ended and its device didn't take its safe_send, so that it may
 	still be live; see *offlet-bus*(5).
 
+feed, underruns
+	feed is null, or has columns, with each one's type; state; and four numbers of
+	rows. capacity is the queue's size, queued is how full it is, and taken counts
+	all that the hyplet has had. least is the fewest that were queued between the
+	latest feed's beginning and its finish, so a low one is a near miss. It is null
+	for a feed that was finished before it filled the queue.
+
+	The state is waiting (for a first sender), filling, flowing, finished, broken (the
+	sender left without finishing) or looping. underruns counts each time that the
+	feed ran dry before its sender had finished, however long it stayed dry. A
+	circuit's feed is that of its one member that takes a sender, or else null.
+
+	In Prometheus these are offlet_feed_info, offlet_feed_capacity_rows,
+	offlet_feed_queued_rows, offlet_feed_least_rows, offlet_feed_taken_rows_total and
+	offlet_underruns_total.
+
 runaways, faults, fault
 	Kept across restarts. fault is null, or has reason, detail, time, time_ns, pc,
 	address, symbol, file and line. The reason is runaway, memory, instruction,
 	syscall, offlet, unmapped, unsupported or gave_up; or, without counting as a fault, late,
-	killed, device, core, linux, bus for an SError on its core, or circuit for a
+	killed, device, core, linux, underrun, bus for an SError on its core, or circuit for a
 	member that ended because another failed.
 
 lost, throttled, max_gap_ns

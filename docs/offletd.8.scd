@@ -123,6 +123,8 @@ org.offlet.Offlet1.Task, at _.../task/name_
 	lines that are still kept from a given number on. Watch returns
 	the descriptor from which *offletctl watch* reads rows. ResetStats is
 	*offletctl stats --reset*. AddPrints is how a task's process hands its prints on.
+	OpenFeed makes the caller the one sender of the task's feed, for as long as it
+	keeps the descriptor. The property Feed mirrors the report's feed.
 
 	Describe and Connect are for the calls of _<offlet/client.h>_, and what they
 	carry is private. Describe gives a run's values and parameters, and a pipe that

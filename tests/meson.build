@@ -9,13 +9,14 @@ if get_option('lab')
   foreach name : ['line_claims', 'nonsense', 'rpc', 'supervise']
     executable(name, 'programs' / name + '.c', dependencies: part['bus'], kwargs: program + for_guests)
   endforeach
+  executable('feeder', 'programs/feeder.c', dependencies: part['feed'], kwargs: for_guests)
   shared_module('unknown_abi', 'programs/unknown_abi.c', name_prefix: '',
     include_directories: includes, kwargs: for_guests)
   executable('peers', 'bench/peers.c', kwargs: program + for_guests)
 endif
 
 test_hyplets = {'edge_maker': integer_args, 'features': [], 'handlers': integer_args, 'mistakes': integer_args, 'sharing': [], 'samples': [],
-  'counted_feed': [], 'supervised': integer_args, 'sockets': []}
+  'counted_feed': [], 'supervised': integer_args, 'fed': integer_args, 'takes': integer_args, 'sockets': []}
 foreach name, args : test_hyplets
   shared_module(name, 'hyplets' / name + '.c', c_args: args + ['-Wno-missing-prototypes'],
     kwargs: hyplet + for_guests)
@@ -37,6 +38,9 @@ if get_option('fuzz')
     executable('test_simulator', 'unit/test_simulator.c', sim_engine_sources, local_sources,
       engine_common_sources, include_directories: [ctl_include, sim_include],
       dependencies: [cmocka, part['loader']]),
+    executable('test_feed_queue', 'unit/test_feed_queue.c', '../kmod/engine/feed_keeper.c',
+      '../tools/offletctl/local/local_feed.c', '../libofflet/hyplet/services.c',
+      include_directories: [ctl_include, sim_include], dependencies: [cmocka, part['feed'], part['hypfile']]),
     executable('test_decoder', 'unit/test_decoder.c', dependencies: [cmocka, part['hypfile']]),
     executable('test_rings', 'unit/test_rings.c', dependencies: [cmocka, part['util']]),
     executable('test_histogram', 'unit/test_histogram.c', dependencies: [cmocka, part['report']]),

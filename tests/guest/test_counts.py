@@ -2,7 +2,7 @@
 """Instruction counts are exact, so CI holds them. docs/benchmark.md has the peers' beside them."""
 
 import pytest
-from labkit import bus_counts, circuit_counts, counts, edge_counts, sensor_counts
+from labkit import bus_counts, circuit_counts, counts, edge_counts, feed_figures, sensor_counts
 
 # As published. The futex's count differs from boot to boot, and this is a middling one.
 FUTEX = 11_594
@@ -14,12 +14,14 @@ def test_the_hot_paths_stay_short(guests):
     guests.close()
     with counts.counting("stock") as counter:
         own = counts.own_paths(counter)
-    print(own)
+        take = feed_figures.take(counter)
+    print(own, take)
     assert own["hyplet_least"] == own["hyplet"] <= CYCLICTEST / 100
     assert own["pin"] <= 40
     assert own["linux"] == 0
     assert own["call"] <= FUTEX / 10
     assert own["mailbox"] <= FUTEX / 30
+    assert 20 < take <= 60
 
 
 def test_the_way_from_an_interrupt_stays_short(guests):

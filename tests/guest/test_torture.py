@@ -4,7 +4,7 @@
 import random
 
 import pytest
-from harness import CPUS, HIGH, LAB, LONG, START_DAEMON, TASKS, TIMER, guest
+from harness import CPUS, HIGH, LAB, LONG, START_DAEMON, TASKS, TIMER, guest, hyplet_task
 
 HOURS = 4 * 3600
 
@@ -103,6 +103,31 @@ def test_signals_at_random_moments(vm):
     footprint(vm)
 
 
+def test_senders_killed_at_random_moments(vm):
+    """Each sender numbers its rows on from the last that was taken, so any gap or repeat shows."""
+    chance = random.Random(17)
+    for runtime in ("offline", "thread"):
+        head = f"runtime: {runtime}\nrate: 100Hz\nfeed: {{underrun: count}}"
+        vm.start("fed", hyplet_task("fed", "step", head, params="each_call: 2000"))
+        breaks = rows = 0
+        for _ in range(100 if LONG else 2):
+            vm(
+                f"feeder fed from={rows} put=1 say=ready put={10**12} >sender.out & sender=$!\n"
+                f"await 'grep ready sender.out'; sleep {chance.uniform(0, 0.3):.2f}\n"
+                "kill -KILL $sender; wait $sender || true; rm sender.out\n"
+                # The next sender is admitted only once the task has run dry.
+                "await 'feeder fed'; await 'offletctl status fed | grep \"broken.* queued 0 \"'"
+            )
+            breaks += 1
+            report = vm.status("fed")
+            assert report["feed"]["taken"] > rows
+            rows = report["feed"]["taken"]
+        report = vm.finish("fed")
+        assert report["values"] == {"rows": rows, "wrong": 0, "span_ns": 0}
+        assert report["state"] == "stopped" and report["underruns"] >= breaks
+    footprint(vm)
+
+
 def count_refusals(vm, text, first, stride):
     """Run the task again and again, while one step after another of its set-up fails."""
     vm.put("high.yaml", text)
@@ -135,8 +160,8 @@ def test_nonsense_in_requests_and_shared_memory(vm):
     vm.start("neighbour", "cpu: 1\nrate: 100Hz\nofflet: timer")
     started = vm(f"pkill offletd; nonsense 1 {10000 if LONG else 400}", seconds=HOURS).out
     vm(START_DAEMON)
-    tasks, circuits = map(int, started.split())
-    assert tasks > 10 and circuits > 10
+    tasks, circuits, feeds = map(int, started.split())
+    assert tasks > 10 and circuits > 10 and feeds > 10
     assert vm.finish("neighbour")["state"] == "stopped"
     footprint(vm)
 

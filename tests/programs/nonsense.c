@@ -3,7 +3,7 @@
  * usage: nonsense SEED ROUNDS
  * Spoils valid requests a few words at a time, so that they get deep into the module, and scribbles
  * over the memory that it shares. The daemon must be stopped, and CPU 1 held. Prints how many
- * tasks and how many circuits started.
+ * tasks and how many circuits started, and how many feeds it has opened.
  */
 #include <fcntl.h>
 #include <poll.h>
@@ -13,10 +13,13 @@
 #include <sys/mman.h>
 
 #include "check.h"
-#include "uapi/abi.h"
+#include "uapi/feed_queue.h"
 
 #define MOST_PARTS 4
 #define DOUBLE_ONE (0x3ffULL << 52)
+#define FEED_ROWS 16
+
+static int feeds_opened;
 
 struct circuit {
 	__u32 parts;
@@ -58,7 +61,8 @@ static struct hyplet_config valid_config(void)
 				       .memory_limit = 1 << 20,
 				       .interrupt.line = { "l", "offlet-rig", 42 },
 				       .inputs = { { "a", "offlet-rig", 40 } },
-				       .outputs = { { "b", "offlet-rig", 41 } } };
+				       .outputs = { { "b", "offlet-rig", 41 } },
+				       .feed = { random() % 2, random() % 8 == 0, FEED_ROWS } };
 }
 
 static void choose_any_trigger(struct hyplet_config *config)
@@ -72,6 +76,8 @@ static void spoil_config(struct hyplet_config *config)
 {
 	spoil(&config->flags, (char *)config->inputs - (char *)&config->flags);
 	spoil(&config->outputs[0].offset, 24);
+	if (random() % 8 == 0)
+		spoil(&config->feed, sizeof(config->feed));
 	/* A long budget is legal, and would only make this slow. */
 	config->budget_ns %= 1000000;
 }
@@ -134,11 +140,13 @@ static void seal(int task, void *rings, bool is_spoilt)
 	struct hyplet_region regions[] = {
 		{ text, page, HYPLET_TEXT },
 		{ data, page, HYPLET_DATA },
-		{ (__u64)rings, (sizeof(struct hyplet_shared) + page - 1) & -page, HYPLET_RINGS }
+		{ (__u64)rings, (sizeof(struct hyplet_shared) + page - 1) & -page, HYPLET_RINGS },
+		{ (__u64)rings + (2 << 20), (feed_queue_size(FEED_ROWS, 2) + page - 1) & -page,
+		  HYPLET_QUEUE }
 	};
 	struct hyplet_seal request = {
 		.regions = (__u64)regions,
-		.region_count = 3,
+		.region_count = 4,
 		.entry = text,
 		.stack_bottom = data,
 		.stack_top = data + page,
@@ -149,6 +157,8 @@ static void seal(int task, void *rings, bool is_spoilt)
 			      { "free", .bits = data + 16 },
 			      { "ranged", HYPLET_DOUBLE, .bits = data + 24, true, 0,
 				DOUBLE_ONE } } },
+		.columns = { random() % 4 ? 2 : 0, { { "n" }, { "x", HYPLET_DOUBLE } } },
+		.loop = text,
 	};
 
 	*(__u64 *)(memory + page) = wild();
@@ -159,7 +169,15 @@ static void seal(int task, void *rings, bool is_spoilt)
 		spoil(&request,
 		      random() % 2 ? offsetof(struct hyplet_seal, values.at[1]) : sizeof(request));
 	}
-	ioctl(task, HYPLET_SEAL, &request);
+	if (is_spoilt && random() % 4 == 0)
+		spoil(&request.columns, offsetof(struct hyplet_columns, at[2]));
+	/* The second try suits a task whose feed repeats. */
+	if (ioctl(task, HYPLET_SEAL, &request)) {
+		request.loop_rows = FEED_ROWS;
+		if (is_spoilt)
+			spoil(&request.loop, 2 * sizeof(__u64));
+		ioctl(task, HYPLET_SEAL, &request);
+	}
 }
 
 /* No request of the daemon's works through a task's descriptor. */
@@ -187,6 +205,7 @@ static void knock(int task, int control)
 	      !argument[1]);
 	CHECK(ioctl(control, HYPLET_CREATE_CIRCUIT, argument) < 0 &&
 	      ioctl(control, HYPLET_SET_CIRCUIT, argument));
+	CHECK(ioctl(control, HYPLET_OPEN_FEED, argument) < 0);
 	CHECK(ioctl(control, HYPLET_SET, argument) && ioctl(control, HYPLET_STOP, argument));
 }
 
@@ -242,12 +261,46 @@ static void close_client(int client, __u32 part)
 	close(client);
 }
 
+static void scribble_on_feed(int sender)
+{
+	struct feed_queue *queue =
+		mmap(NULL, sizeof(*queue), PROT_READ | PROT_WRITE, MAP_SHARED, sender, 0);
+
+	CHECK(queue != MAP_FAILED);
+	for (size_t word = 0; word < sizeof(*queue) / 8; word++)
+		((__u64 *)queue)[word] = wild();
+	poll(&(struct pollfd){ .fd = sender, .events = POLLIN }, 1, 0);
+	munmap(queue, sizeof(*queue));
+}
+
+/* Returns the sender's descriptor, or -1. It can do nothing but map the queue, and poll. */
+static int abuse_feed(int task)
+{
+	static struct hyplet_status status;
+	struct hyplet_query query = { .status = (__u64)&status };
+	int sender = ioctl(task, HYPLET_OPEN_FEED, &task);
+
+	if (sender < 0)
+		return -1;
+	feeds_opened++;
+	CHECK(ioctl(task, HYPLET_OPEN_FEED, &task) < 0);
+	CHECK(ioctl(sender, HYPLET_STOP, &task) && write(sender, &status, 8) < 0);
+	CHECK(mmap(NULL, 1 << 30, PROT_READ, MAP_SHARED, sender, 0) == MAP_FAILED);
+	CHECK(mmap(NULL, 1, PROT_READ, MAP_SHARED, sender, 1 << 16) == MAP_FAILED);
+	CHECK(mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_SHARED, sender, 0) == MAP_FAILED);
+	scribble_on_feed(sender);
+	if (!ioctl(task, HYPLET_STATUS, &query))
+		CHECK(status.feed.queued <= status.feed.capacity &&
+		      status.feed.columns.count <= HYPLET_MAX_VARIABLES);
+	return sender;
+}
+
 /* Each kind of round returns whether its task started. */
 static bool round_with_a_task(int control)
 {
 	struct hyplet_start start = { wild(), wild() };
 	struct hyplet_shared *shared;
-	int task = create(control), client;
+	int task = create(control), client, sender;
 	bool has_started;
 
 	if (task < 0)
@@ -257,17 +310,27 @@ static bool round_with_a_task(int control)
 	seal(task, shared, true);
 	set_as_client(client, 0);
 	has_started = !ioctl(task, HYPLET_START, &start);
+	sender = abuse_feed(task);
 	for (int i = 0; i < 3; i++) {
 		scribble(shared);
 		knock(task, control);
 		set_as_client(client, 0);
 		usleep(1000);
+		if (sender >= 0 && random() % 2) {
+			close(sender);
+			sender = abuse_feed(task);
+		}
 	}
 	if (random() % 2)
 		ioctl(task, HYPLET_STOP, &task);
 	munmap(shared, sizeof(*shared));
 	close(task);
 	close_client(client, 0);
+	/* A sender may outlive its task. */
+	if (sender >= 0) {
+		scribble_on_feed(sender);
+		close(sender);
+	}
 	return has_started;
 }
 
@@ -401,12 +464,16 @@ static bool round_with_a_circuit(int control)
 	set_circuit(control, &circuit, id);
 	has_started = start_circuit(&circuit);
 	for (int i = 0; i < 3; i++) {
+		int sender = abuse_feed(circuit.tasks[any_part(&circuit)]);
+
 		usleep(3000);
 		set_circuit(control, &circuit, id);
 		set_as_client(client, any_part(&circuit));
 		knock(circuit.tasks[any_part(&circuit)], control);
 		if (is_unlucky())
 			scribble(circuit.rings[any_part(&circuit)]);
+		if (sender >= 0)
+			close(sender);
 	}
 	if (random() % 2)
 		ioctl(circuit.tasks[any_part(&circuit)], HYPLET_STOP, &id);
@@ -432,6 +499,6 @@ int main(int argc, char **argv)
 		else
 			circuits += round_with_a_circuit(control);
 	}
-	printf("%d %d\n", tasks, circuits);
+	printf("%d %d %d\n", tasks, circuits, feeds_opened);
 	return 0;
 }

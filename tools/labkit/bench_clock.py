@@ -11,6 +11,7 @@ from typing import Any
 from . import bench_lateness as lateness
 from . import bench_sensors as sensors
 from . import bench_upkeep as upkeep
+from . import feed_figures
 from .bench_rows import Row
 from .counts import ISOLATED, UNTHROTTLE
 from .guest import Guest, Options, boot
@@ -65,6 +66,8 @@ def rows(saved: Path) -> list[Row]:
     say("measuring hotplug and memory")
     with _pinned(Options(trace_gpio=upkeep.TRACE)) as guest:
         upkeep_rows = list(upkeep.rows(guest))
+        say("feeding 20,000 rows a second")
+        upkeep_rows += feed_figures.rate_rows(guest)
     say("measuring the sensors")
     sensor_rows = _sensor_rows()
     return [*_lateness_rows(saved), *sensor_rows, *upkeep_rows]

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The benchmark's rows that count instructions."""
 
-from . import bus_counts, circuit_counts, edge_counts, sensor_counts
+from . import bus_counts, circuit_counts, edge_counts, feed_figures, sensor_counts
 from .bench_rows import Row, at_most
 from .counts import (
     CYCLICTEST,
@@ -95,6 +95,7 @@ def rows() -> list[Row]:
     say("counting instructions, on the stock kernel")
     with counting("stock") as counter:
         own = own_paths(counter)
+        take = feed_figures.take(counter)
         sharers = (
             f"cpu: 1\nperiod: 16ms\nphase: {n}ms\nbudget: 500us\nofflet: timer\n{NOTHING}"
             for n in range(16)
@@ -126,6 +127,7 @@ def rows() -> list[Row]:
             min(40, thread_pin / 10),
         ),
         at_most("A whole poller cycle, instructions", poller, None, 300),
+        at_most("hyp_take() of five columns, instructions", take, None, 60),
         at_most(
             "Linux on the core under load, instructions (peer: thread)",
             loaded_linux,
