@@ -78,23 +78,10 @@ static int find_variables(struct job *job, struct hyplet_seal *seal, const struc
 	return find_words(image, &seal->params, job->params, seal->why);
 }
 
-/* Once this has succeeded, the task has the feed. */
-static int connect_feed(struct task *task, struct kept_feed *feed, struct image *image, char *why)
-{
-	u64 address;
-	int err = image_add_queue(image, feed->keeper.queue, kept_feed_size(feed), &address, why);
-
-	if (err)
-		return err;
-	feed_keeper_init(&feed->keeper, &task->shared->taker, address);
-	task->job.feed = &feed->keeper;
-	task->feed = feed;
-	return 0;
-}
-
 int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image,
 	      struct kept_feed *feed)
 {
+	u64 queue_address = 0;
 	int err;
 
 	if (task->state != HYPLET_STARTING || task->image || !task->job.has_hyplet)
@@ -102,12 +89,22 @@ int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image,
 	err = find_variables(&task->job, seal, image);
 	if (err)
 		return err;
+	if (feed) {
+		err = image_add_queue(image, feed->keeper.queue, kept_feed_size(feed),
+				      &queue_address, seal->why);
+		if (err)
+			return err;
+	}
+	/* Nothing may fail after this, which leaves pointers into the image in the job. */
 	err = image_finish(image, seal, task->shared, &task->job.call);
-	if (!err && feed)
-		err = connect_feed(task, feed, image, seal->why);
 	if (err)
 		return err;
 
+	if (feed) {
+		feed_keeper_init(&feed->keeper, &task->shared->taker, queue_address);
+		task->job.feed = &feed->keeper;
+		task->feed = feed;
+	}
 	task->snapshot.values = seal->values;
 	task->snapshot.params = seal->params;
 	task->digest = seal->digest;

@@ -24,7 +24,7 @@ struct image {
 /* Takes the calling process's pages, which may block for long: call it without hyplet_lock. */
 struct image *image_create(struct hyplet_seal *seal, u64 memory_limit);
 
-/* Add the rings and fill in @call. After this, only a queue can be mapped. */
+/* Add the rings and fill in @call. After this, nothing more can be mapped. */
 int image_finish(struct image *image, const struct hyplet_seal *seal, struct hyplet_shared *shared,
 		 struct port_call *call);
 
