@@ -97,32 +97,30 @@ def test_a_blocked_sender_hears_that_its_task_has_ended(vm, head, signal, messag
 def circuit(*members):
     member = f"{{rate: 100Hz, budget: 1ms, hyplet: {{file: {LAB}/fed.so}}}}"
     lines = [f"  {name}: {member}\n" for name in members]
-    return f"cpu: 1\ntasks:\n  clock: {{rate: 10Hz, offlet: timer}}\n{''.join(lines)}"
+    return f"tasks:\n  clock: {{rate: 10Hz, offlet: timer}}\n{''.join(lines)}"
+
+
+def test_of_several_feeds_in_a_circuit_one_must_be_named(vm):
+    vm.start("two", circuit("left", "right"))
+    assert "name one of two:left, two:right" in vm("feeder two", 1).err
+    assert "two:clock has no feed" in vm("feeder two:clock", 1).err
+    vm("feeder two:right put=4 finish taken")
+    metrics = vm("offletctl stats two --format prometheus").out
+    assert 'offlet_feed_taken_rows_total{task="two:right"} 4\n' in metrics
+    assert 'offlet_feed_info{task="two:left",state="waiting",columns="n, triple"} 1\n' in metrics
+    assert vm.finish("two")["feed"] is None
 
 
 def test_a_circuits_name_means_its_one_feed(vm):
     vm.start("one", circuit("left"))
-    vm.start("two", circuit("left", "right"))
-    assert "name one of two:left, two:right" in vm("feeder two", 1).err
-    assert "one:clock has no feed" in vm("feeder one:clock", 1).err
-    vm("feeder one put=3 finish taken; feeder two:right put=4 finish taken")
-
-    assert (
-        "feed      left: finished (n, triple)  queued 0 of 32768  taken 3"
-        in vm("offletctl status one").out
-    )
+    vm("feeder one put=3 finish taken")
+    line = "feed      left: finished (n, triple)  queued 0 of 32768  taken 3"
+    assert line in vm("offletctl status one").out
     assert "UNDERRUNS" in vm("offletctl status").out
-    metrics = vm("offletctl stats two --format prometheus").out
-    assert 'offlet_feed_taken_rows_total{task="two:right"} 4\n' in metrics
-    assert 'offlet_feed_info{task="two:left",state="waiting",columns="n, triple"} 1\n' in metrics
-    bus = "org.offlet.Offlet1"
-    feed = vm(
-        f"busctl --json=short get-property {bus} /org/offlet/Offlet1/task/one {bus}.Task Feed"
-    ).json["data"]
+    bus, path = "org.offlet.Offlet1", "/org/offlet/Offlet1/task/one"
+    feed = vm(f"busctl --json=short get-property {bus} {path} {bus}.Task Feed").json["data"]
     assert (feed["taken"]["data"], list(feed["columns"]["data"])) == (3, ["n", "triple"])
 
-    assert vm.finish("two")["feed"] is None
-    assert vm.status("one")["fault"] is None
     vm('feeder one from=3 put=1; await "! kill -0 $(cat one.pid)"')
     fault = vm("cat one.json").json["fault"]
     assert (fault["reason"], fault["task"]) == ("underrun", "one:left")
