@@ -23,10 +23,10 @@ MS = 1_000_000
 EXAMPLES = "/usr/share/offlet/examples"
 
 # It starts no program, which would take much of the run's time.
-AWAIT_START = """
+AWAIT_FIRST_EDGE = """
 exec 3<> <(:)
 for _ in {1..2000}; do
-    [[ $(</proc/offlet/tasks) == *running* ]] && break
+    [[ $(</proc/offlet_edges) ]] && break
     read -t 0.001 -u 3 || true
 done
 """
@@ -36,7 +36,7 @@ def run_and_log(vm, arguments, meanwhile, lines):
     """Returns the report, and the changes of each of `lines`, which maps names to the rig's."""
     report = vm(
         f"{turn(log_edges=1)}offletctl run {arguments} --json >report.json &\n"
-        f"chrt -f 1 bash <<'END'\n{AWAIT_START}{meanwhile}END\n"
+        f"chrt -f 1 bash <<'END'\n{AWAIT_FIRST_EDGE}{meanwhile}END\n"
         f"wait $!\n{turn(log_edges=0)}cat report.json"
     ).json
     log = [line.split() for line in vm("cat /proc/offlet_edges").out.splitlines()]
@@ -48,7 +48,8 @@ def run_and_log(vm, arguments, meanwhile, lines):
 
 def test_four_axes_follow_a_path_beside_a_timer(vm):
     timing, rng = Timing(), random.Random(1)
-    path = [{"duration_ns": 30 * MS, **dict.fromkeys("xyza", 0)}]
+    # The first step shows that the feed has begun. Linux is paused in the rest that follows.
+    path = [{"duration_ns": ns, "x": 1, "y": 0, "z": 0, "a": 0} for ns in (MS, 30 * MS)]
     # Up to 20,000 steps a second, and then up to the top speed, where no late edge is made up
     path += random_path(rng, path[-1], Timing(pulse_ns=25_000), rows=40, longest_ns=3 * MS)
     fast_from_ns = sum(row["duration_ns"] for row in path)
@@ -62,11 +63,11 @@ def test_four_axes_follow_a_path_beside_a_timer(vm):
         f"  axes: {{rate: 1kHz, offlet: {{type: poller, outputs: {lines}}}, hyplet: axes}}\n",
     )
     report, pins = run_and_log(vm, "mill.yaml --feed path.csv", turn(pause_linux_ms=100), lines)
-    timer, axes = sorted(report["tasks"], key=lambda member: "axes" in member["name"])
+    (axes,) = (member for member in report["tasks"] if member["hyplet"])
 
     slow, fast = (
         sorted(errors_ns(pins, path, timing, TICK_NS, during_ns))
-        for during_ns in [(0, fast_from_ns), (fast_from_ns, math.inf)]
+        for during_ns in [(MS, fast_from_ns), (fast_from_ns, math.inf)]
     )
     # The path's start is not on record, so the step that was least late stands for it.
     for errors in slow, fast:
@@ -74,13 +75,6 @@ def test_four_axes_follow_a_path_beside_a_timer(vm):
             len(errors), "steps late by", statistics.median(errors) - slow[0], errors[-1] - slow[0]
         )
     print("fast for", sum(row["duration_ns"] for row in path) - fast_from_ns, "ns")
-    print(
-        "calls over budget",
-        axes["over_budget"],
-        "timer",
-        timer["missed"],
-        timer["lateness_ns"]["p50"],
-    )
     assert len(slow) > 300 and len(fast) > 300 and slow[-1] - slow[0] < 15_000
     assert [axes["values"][f"{axis}_position"] for axis in "xyza"] == list(path[-1].values())[1:]
     assert (axes["values"]["late_ns"], axes["underruns"]) == (0, 0)
