@@ -42,7 +42,7 @@ HYP_VALUE(long, late_ns); /* the time that was lost to late calls, and not made 
 #define MARGIN_NS 1000000L
 
 /* No edge is made during a call, so each does only this much. An edge is one unit of work. */
-#define WORK_PER_CALL 16
+#define WORK_PER_CALL 8
 #define WORK_PER_ROW 4
 
 #define RELEASE_CYCLES 2

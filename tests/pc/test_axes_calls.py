@@ -100,4 +100,4 @@ def test_a_call_queues_few_edges_even_at_the_top_speed():
     engine.rows = [(10 * MS, 1000)]
     engine.run_until(11)
     assert engine.steps_ns() == list(range(5000, 10 * MS, 10_000))
-    assert engine.most_edges_in_a_call == 16
+    assert engine.most_edges_in_a_call == 8
