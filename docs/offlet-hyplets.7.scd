@@ -197,7 +197,7 @@ underrun only if it is still missing when the row before is over. After that, wi
 
 An edge that falls due during one of the task's calls waits for it. Lateness is made
 up only where two edges, of any axes, are further apart than the longest of the three
-times. So near the top speed the path runs a little slow, all axes alike. After a stall
+times. So near the top speed the path runs slow, all axes alike. After a stall
 the edges that were queued catch up, as fast as the three times allow. Those are 2ms
 of the path at most; the rest of it is put off, and late_ns adds up by how much.
 
