@@ -5,7 +5,6 @@
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
-#include <sys/mman.h>
 #include <sys/timerfd.h>
 
 #define START_WAIT_NS (10 * NSEC_PER_SEC)
@@ -175,7 +174,7 @@ void hyp_task_close(struct hyp_task *task)
 		return;
 	/* A forked child lacks the module's mappings, and may have something else there by now. */
 	if (task->shared && (task->opener == getpid() || handle_is_on_thread(task)))
-		munmap(task->shared, sizeof(*task->shared));
+		row_reader_unmap(task->shared);
 	feed_sender_close(&task->sender);
 	for (size_t i = 0; i < CONNECTION_FDS; i++)
 		close_p(&task->fds[i]);

@@ -3,17 +3,24 @@
 
 #include <sys/mman.h>
 
+/* A reader needs nothing past the rows, and the memory of a module of release 0.1.0 ends there. */
+#define MAPPED_SIZE offsetof(struct hyplet_shared, received)
+
 int row_reader_map(int fd, struct hyplet_shared **ret)
 {
 	/* Parts on threads share one file. The module's descriptors have no position. */
 	off_t offset = lseek(fd, 0, SEEK_CUR);
-	void *shared =
-		mmap(NULL, sizeof(**ret), PROT_READ, MAP_SHARED, fd, offset < 0 ? 0 : offset);
+	void *shared = mmap(NULL, MAPPED_SIZE, PROT_READ, MAP_SHARED, fd, offset < 0 ? 0 : offset);
 
 	if (shared == MAP_FAILED)
 		return fail(-errno, "can't map the task's rows: %m; it may just have ended");
 	*ret = shared;
 	return 0;
+}
+
+void row_reader_unmap(struct hyplet_shared *shared)
+{
+	munmap(shared, MAPPED_SIZE);
 }
 
 int row_reader_refuse_circuit(const char *circuit, const char *member)

@@ -20,6 +20,7 @@ enum ring_role {
 
 /* Maps the rings of a descriptor from the daemon's Watch or Connect, to read. */
 int row_reader_map(int fd, struct hyplet_shared **ret);
+void row_reader_unmap(struct hyplet_shared *shared);
 
 /* The refusal for a circuit with no rows. @member is the whole name of any of its members. */
 int row_reader_refuse_circuit(const char *circuit, const char *member);
