@@ -9,6 +9,10 @@ INSTALLED = "/etc/offlet/tasks"
 PLAYER = "rate: 1kHz\nhyplet: player\ngrace: 900ms\n"
 
 
+def status_shows(key, number):
+    return f"await 'offletctl status fed --json | grep -w {key}.:.{number}'"
+
+
 def test_files_and_pipes_reach_a_held_core(vm):
     vm("(echo value; seq 300) >rows.csv; (cat rows.csv; echo oops) >bad.csv")
     played = vm.run(PLAYER + "feed: {queue: 200, underrun: count}", "--feed rows.csv --format csv")
@@ -17,26 +21,28 @@ def test_files_and_pipes_reach_a_held_core(vm):
     # A unit plays its own file, and then takes other senders.
     vm.put(f"{INSTALLED}/fed.yaml", PLAYER + "feed: {file: fed.csv, underrun: count}")
     vm(f"cp rows.csv {INSTALLED}/fed.csv; offletctl start fed")
-    vm("await 'offletctl status fed --json | grep \"taken.: 300\"'")
+    vm(status_shows("taken", 300))
     sent = vm(f"""echo '{{"value": -2.5}}' | {OPERATOR} offletctl feed fed""")
     assert sent.out == "fed took every row (1)\n"
     report = vm.status("fed")
     assert (report["values"], report["feed"]["taken"]) == ({"out": -2.5}, 301)
 
-    broken = vm("offletctl feed fed bad.csv", 1).err
+    # However a sender ends early, it says what becomes of the rows.
+    broken = vm(f"offletctl feed fed bad.csv || {status_shows('underruns', 1)}").err
     assert "breaks off after row 300" in broken and "bad.csv:302:1: 'oops'" in broken
-    vm("await 'offletctl status fed --json | grep \"underruns.: 1\"'")
-    assert vm.status("fed")["feed"]["taken"] == 601
 
-    # A sender that is ended, and one whose task is, each say what became of the rows.
-    endless = "(echo value; yes 7) | offletctl feed fed 2>feed.err & sender=$!"
-    flowing = "await 'offletctl status fed --json | grep flowing'"
-    ended = "wait $sender || cat feed.err"
-    assert "then has an underrun" in vm(f"{endless}; {flowing}; kill $sender; {ended}").out
-    assert vm.status("fed")["feed"]["state"] == "broken"
-    vm("offletctl restart fed; await 'offletctl status fed --json | grep \"taken.: 300\"'")
-    stopped = vm(f"{endless}; {flowing}; offletctl stop fed; {ended}").out
-    assert " of the rows" in stopped and "has stopped before the end of its feed" in stopped
+    def end_slow_sender(how):
+        return vm(
+            "rm -f slow; mkfifo slow; offletctl feed fed slow & sender=$!\n"
+            f"exec 3>slow; printf 'value\\n7\\n' >&3; {status_shows('queued', 1)}\n"
+            f"{how}; wait $sender",
+            1,
+        ).err
+
+    killed = end_slow_sender(f"kill $sender; {status_shows('underruns', 2)}")
+    assert "interrupted after row 1" in killed and vm.status("fed")["feed"]["taken"] == 602
+    stopped = end_slow_sender("offletctl stop fed")
+    assert "fed took 0 of the rows" in stopped and "stopped before the end of its feed" in stopped
 
     vm.put(f"{INSTALLED}/fed.yaml", PLAYER + "feed: {file: fed.csv, repeat: true}")
     vm("offletctl start fed; offletctl reload fed")
