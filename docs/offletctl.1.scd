@@ -144,9 +144,12 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 	Only then is the exit status 0, and the task runs on, ready for another feed. If
 	the task ends first, it says how many rows were taken.
 
-	A signal doesn't stop the task, or take back the rows that are queued. Unless all
-	were queued by then, an underrun follows the last of them. The end of a pipe is
-	the end of the feed, even if the program that filled it has crashed.
+	A feed begins when the queue is full or all its rows are queued. After a signal
+	that comes sooner, the hyplet gets none of them, and has an underrun if any was
+	queued. A later signal doesn't stop the task, or take back the rows that are
+	queued. Unless all were queued by then, an underrun follows the last of them. The
+	end of a pipe is the end of the feed, even if the program that filled it has
+	crashed.
 
 *status* [_task_]
 	Show tasks and cores. *--all* adds tasks that stopped cleanly, of which the

@@ -57,13 +57,16 @@ void feed_keeper_lose_sender(struct feed_keeper *keeper)
 	struct feed_queue *queue = keeper->queue;
 
 	/*
-	 * A sender that put nothing has changed nothing. Of any other, the hyplet gets all that it
-	 * did put, even if it died before the feed began or in the middle of finishing.
+	 * A sender that put nothing has changed nothing. Once a feed has begun, the hyplet gets all
+	 * that was put, even if the sender died in the middle of putting or of finishing.
 	 */
 	if (READ_ONCE(queue->written) != keeper->first_row) {
 		bool is_broken = !READ_ONCE(queue->is_finished);
 		u64 released = READ_ONCE(queue->released);
 
+		/* To cancel a feed must not set it going, so only its underrun is left. */
+		if (is_broken && !(released & FEED_IS_FLOWING))
+			WRITE_ONCE(queue->written, keeper->first_row);
 		WRITE_ONCE(keeper->is_broken, is_broken);
 		if (released != READ_ONCE(queue->written) * 2 || is_broken)
 			feed_queue_release(queue, is_broken);

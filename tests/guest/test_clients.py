@@ -55,7 +55,8 @@ def test_a_client_feeds_every_row_and_an_abandoned_feed_is_an_underrun(vm, runti
     assert vm("cat before.json").json["underruns"] == 0
     vm("await '! kill -0 $(cat job.pid)'")
     report = vm.status("job")
-    assert report["underruns"] == 1 and report["values"] == {"taken": 80000, "wrong": 0}
+    # The 10 rows of the abandoned feed never began.
+    assert report["underruns"] == 1 and report["values"] == {"taken": 79990, "wrong": 0}
 
 
 def test_a_client_has_the_answers_and_the_rights_of_offletctl(vm):

@@ -58,10 +58,12 @@ def test_a_feed_pushes_back_loses_nothing_and_outlives_the_daemon(vm, head):
 
 
 @pytest.mark.parametrize(
-    "head", [HELD, THREAD, "interrupt: {timer: 10ms}"], ids=["held", "thread", "online"]
+    ("head", "queue", "taken"),
+    [(HELD, 100, 100), (THREAD, 100, 100), ("interrupt: {timer: 10ms}", 100, 100), (HELD, 101, 0)],
+    ids=["held", "thread", "online", "never-begun"],
 )
-def test_a_killed_sender_is_an_underrun_after_its_last_row(vm, head):
-    vm.start("fed", fed(head, MOTOR))
+def test_a_killed_sender_is_an_underrun_after_its_last_row(vm, head, queue, taken):
+    vm.start("fed", f"{fed(head, MOTOR)}feed: {{queue: {queue}}}")
     send(vm, "fed", "put=100 say=ready pause")
     vm("await 'grep \"^RIG40 1 \" /proc/offlet_rig'; kill -KILL $(cat sender.pid)")
     senders_end(vm)
@@ -70,7 +72,7 @@ def test_a_killed_sender_is_an_underrun_after_its_last_row(vm, head):
     report = vm("cat fed.json").json
     assert (report["state"], report["fault"]["reason"]) == ("failed", "underrun")
     assert (report["underruns"], report["faults"], report["feed"]["least"]) == (1, 0, 0)
-    assert report["values"] == {"rows": 100, "wrong": 0, "span_ns": 0}
+    assert report["values"] == {"rows": taken, "wrong": 0, "span_ns": 0}
     assert vm.rig("RIG40")[0] == 0
     vm("offletctl reset fed")
 

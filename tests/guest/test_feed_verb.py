@@ -39,8 +39,9 @@ def test_files_and_pipes_reach_a_held_core(vm):
             1,
         ).err
 
-    killed = end_slow_sender(f"kill $sender; {status_shows('underruns', 2)}")
-    assert "interrupted after row 1" in killed and vm.status("fed")["feed"]["taken"] == 602
+    # That dry spell goes on, so it is still one underrun.
+    killed = end_slow_sender(f"kill $sender; {status_shows('queued', 0)}")
+    assert "takes none of its rows" in killed and vm.status("fed")["feed"]["taken"] == 601
     stopped = end_slow_sender("offletctl stop fed")
     assert "fed took 0 of the rows" in stopped and "stopped before the end of its feed" in stopped
 

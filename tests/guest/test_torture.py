@@ -111,8 +111,9 @@ def test_senders_killed_at_random_moments(vm):
         vm.start("fed", hyplet_task("fed", "step", head, params="each_call: 2000"))
         breaks = rows = 0
         for _ in range(100 if LONG else 2):
+            # It is ready once it has filled the queue, so that its feed has begun.
             vm(
-                f"feeder fed from={rows} put=1 say=ready put={10**12} >sender.out & sender=$!\n"
+                f"feeder fed from={rows} put=32768 say=ready put={10**12} >sender.out & sender=$!\n"
                 f"await 'grep ready sender.out'; sleep {chance.uniform(0, 0.3):.2f}\n"
                 "kill -KILL $sender; wait $sender || true; rm sender.out\n"
                 # The next sender is admitted only once the task has run dry.

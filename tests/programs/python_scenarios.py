@@ -224,7 +224,7 @@ def feeds_arrive_whole_and_a_broken_one_is_an_underrun():
         until(lambda: not fed.running)
     report = offlet.status("fed")
     assert report["fault"]["reason"] == "underrun"
-    assert report["values"] == {"taken": stop + 8, "wrong": 0}
+    assert report["values"] == {"taken": stop + 5, "wrong": 0}
 
 
 def interrupt_once_queued(fed):

@@ -164,20 +164,52 @@ static void each_dry_spell_counts_once(void **state)
 static void a_sender_that_leaves_ends_in_an_underrun_that_fails_the_task(void **state)
 {
 	start_with_sender(false);
-	assert_int_equal(put(0, 3), 3);
+	assert_int_equal(put(0, CAPACITY), CAPACITY);
 	leave();
 	assert_int_equal(status().state, HYPLET_FEED_BROKEN);
-	expect_rows(0, 3);
+	expect_rows(0, CAPACITY);
 	assert_int_equal(shared.asks, 0);
 	expect_dry(1);
 	assert_int_equal(shared.asks, HYPLET_ASKS_TO_UNDERRUN);
 	assert_int_equal(local_feed_open(&task, &sender), -EBUSY);
 }
 
+static void a_feed_that_is_left_before_it_begins_is_an_underrun_with_no_row(void **state)
+{
+	start_with_sender(false);
+	assert_int_equal(put(0, CAPACITY - 1), CAPACITY - 1);
+	leave();
+	assert_int_equal(status().state, HYPLET_FEED_BROKEN);
+	assert_int_equal(status().queued, 0);
+	expect_dry(1);
+	assert_int_equal(shared.asks, HYPLET_ASKS_TO_UNDERRUN);
+}
+
+static void the_feeds_before_and_after_such_a_one_are_whole(void **state)
+{
+	start_with_sender(true);
+	assert_int_equal(put(0, 5), 5);
+	assert_int_equal(feed_sender_finish(&sender), 0);
+	leave();
+	assert_int_equal(local_feed_open(&task, &sender), 0);
+	assert_int_equal(put(70, 3), 3);
+	leave();
+	expect_rows(0, 5);
+	assert_int_equal(local_feed_open(&task, &sender), -EBUSY);
+	expect_dry(1);
+
+	assert_int_equal(local_feed_open(&task, &sender), 0);
+	assert_int_equal(put(5, 2), 2);
+	assert_int_equal(feed_sender_finish(&sender), 0);
+	expect_rows(5, 2);
+	expect_dry(1);
+}
+
 static void nothing_follows_a_broken_feed_until_its_underrun_is_counted(void **state)
 {
 	start_with_sender(true);
 	assert_int_equal(put(0, 3), 3);
+	feed_sender_begin(&sender);
 	leave();
 	expect_rows(0, 3);
 	assert_int_equal(local_feed_open(&task, &sender), -EBUSY);
@@ -302,6 +334,8 @@ int main(void)
 		TEST(a_later_feed_follows_a_finished_one),
 		TEST(each_dry_spell_counts_once),
 		TEST(a_sender_that_leaves_ends_in_an_underrun_that_fails_the_task),
+		TEST(a_feed_that_is_left_before_it_begins_is_an_underrun_with_no_row),
+		TEST(the_feeds_before_and_after_such_a_one_are_whole),
 		TEST(nothing_follows_a_broken_feed_until_its_underrun_is_counted),
 		TEST(a_sender_that_puts_nothing_leaves_no_trace),
 		TEST(a_double_must_be_finite),

@@ -176,11 +176,15 @@ ssize_t feed_sender_put(struct feed_sender *sender, const uint64_t *words, size_
 	if (done == room)
 		discard_wake_ups(sender);
 	/* With no row of its own in it, a queue that an earlier feed has filled begins nothing. */
-	if (done && (done == room || sender->has_begun)) {
-		sender->has_begun = true;
-		feed_queue_release(sender->queue, true);
-	}
+	if (done && (done == room || sender->has_begun))
+		feed_sender_begin(sender);
 	return (ssize_t)done;
+}
+
+void feed_sender_begin(struct feed_sender *sender)
+{
+	sender->has_begun = true;
+	feed_queue_release(sender->queue, true);
 }
 
 int feed_sender_finish(struct feed_sender *sender)

@@ -12,7 +12,7 @@
  *		wait, or poll `fd`;
  *	close;
  *
- * The hyplet sees no row until the queue is full, or the sender finishes or leaves. After the open,
+ * The hyplet sees no row until the queue is full, or the sender finishes. After the open,
  * the daemon has no part in it, and may restart. One thread at a time may use a sender.
  *
  * Each function returns a negative errno with failure() set, or else 0 unless it says otherwise.
@@ -41,7 +41,7 @@ struct feed_sender {
 	 */
 	int fd;
 
-	/* The rest is sender.c's own. */
+	/* Only sender.c changes the rest. */
 	struct feed_queue *queue;
 	uint64_t written;
 	bool is_socket, has_begun, is_finished;
@@ -64,6 +64,9 @@ int feed_sender_adopt(struct feed_sender *sender, int fd);
  */
 ssize_t feed_sender_put(struct feed_sender *sender, const uint64_t *words, size_t rows);
 
+/* Lets the hyplet have the rows that were put, though the queue isn't full. There must be some. */
+void feed_sender_begin(struct feed_sender *sender);
+
 /* Says that the last row has been put, so that running dry is no underrun. It never blocks. */
 int feed_sender_finish(struct feed_sender *sender);
 
@@ -75,8 +78,9 @@ int feed_sender_all_taken(struct feed_sender *sender);
 int feed_sender_wait(struct feed_sender *sender, int timeout_ms);
 
 /*
- * The rows that were put stay queued. Without a finish, an underrun follows the last of them, just
- * as if this process had died; but a sender that put none leaves no trace. It keeps failure().
+ * Without a finish, this is just as if the process had died. The hyplet gets the rows that were put
+ * if the feed had begun, and otherwise none of them. Either way an underrun follows; but a sender
+ * that put none leaves no trace. It keeps failure().
  */
 void feed_sender_close(struct feed_sender *sender);
 

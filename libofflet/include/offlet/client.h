@@ -245,7 +245,8 @@ int hyp_task_feed_drain(struct hyp_task *task, int timeout_ms);
 /**
  * hyp_task_feed_abandon() - Stop being the sender, as if this process had died.
  *
- * Running dry is then an underrun. Closing the handle does the same to an unfinished feed.
+ * The task takes the rows that were queued only if the feed had begun, by filling the queue. Either
+ * way, running dry is then an underrun. Closing the handle does the same to an unfinished feed.
  */
 void hyp_task_feed_abandon(struct hyp_task *task);
 

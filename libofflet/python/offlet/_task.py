@@ -166,7 +166,7 @@ class Task:
         the last row, and otherwise once that is queued.
 
         After any exception the feed is unfinished, as if this process had died. The task takes
-        what was queued, and then has an underrun.
+        what was queued only if that had filled the queue. Either way it then has an underrun.
         """
         if not self._feeding.acquire(blocking=False):
             raise Error(f"task {self.name} is already being fed; wait for that feed() to return")

@@ -73,6 +73,9 @@ static int end_feed(struct feeder *feeder)
 	feeder->is_over = true;
 	if (!feeder->bad_row)
 		return feed_sender_finish(&feeder->sender);
+	/* The rows before a bad one are delivered, even if they never filled the queue. */
+	if (feeder->queued)
+		feed_sender_begin(&feeder->sender);
 	feed_sender_close(&feeder->sender);
 	return fail(-EINVAL, "%s", feeder->bad_row);
 }

@@ -41,6 +41,11 @@ static int explain_early_end(const struct feeder *feeder, int err)
 			err,
 			"interrupted, but all %ju rows are queued, and %s goes on taking them; to end that, use `offletctl stop`",
 			queued, task);
+	if (err == -EINTR && !feeder->sender.has_begun)
+		return fail(
+			err,
+			"interrupted before the feed began, so %s takes none of its rows and has an underrun",
+			task);
 	if (err == -EINTR)
 		return fail(
 			err,
