@@ -127,10 +127,10 @@ org.offlet.Offlet1.Task, at _.../task/name_
 	keeps the descriptor. The property Feed mirrors the report's feed.
 
 	Describe and Connect are for the calls of _<offlet/client.h>_, and what they
-	carry is private. Describe gives a run's values and parameters, and a pipe that
-	closes when the run ends. Connect gives descriptors that set parameters and
-	read rows with no further help from offletd. Both refuse a library of another
-	version, and any run but the one asked for.
+	carry is private. Describe gives a run's values and parameters, and to root and
+	the group a pipe that closes when the run ends. Connect gives descriptors that
+	set parameters and read rows with no further help from offletd. Both refuse a
+	library of another version, and any run but the one asked for.
 
 	A circuit has an object, and so has each member: _.../task/rover_3awheel_ is
 	rover:wheel. GetTask takes either name. The circuit's Members lists the others'

@@ -177,7 +177,7 @@
   <method name="Describe">
    <arg type="u" name="protocol" direction="in"/>
    <arg type="t" name="run" direction="in"/>
-   <arg type="h" name="lifeline" direction="out"/>
+   <arg type="ah" name="lifeline" direction="out"/>
    <arg type="ay" name="description" direction="out"/>
   </method>
   <method name="Connect">

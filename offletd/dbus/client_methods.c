@@ -21,16 +21,21 @@ int describe_to_client(sd_bus_message *call, void *data, sd_bus_error *error)
 {
 	auto_message sd_bus_message *reply = NULL;
 	const struct run_description *run = NULL;
+	/*
+	 * Descriptors in replies that nobody reads count against the daemon, and the bus stops
+	 * reading from it at 64. So only the group gets one.
+	 */
+	bool gets_lifeline = !access_check(call);
 	int lifeline, err = find_run(call, data, &run);
 
 	if (err)
 		return reply_done(call, error, err);
-	lifeline = task_lifeline(data, run->started_ns);
+	lifeline = gets_lifeline ? task_lifeline(data, run->started_ns) : 0;
 	if (lifeline < 0)
 		return reply_done(call, error, lifeline);
 	err = sd_bus_message_new_method_return(call, &reply);
 	if (err >= 0)
-		err = sd_bus_message_append(reply, "h", lifeline);
+		err = sd_bus_message_append(reply, "ah", gets_lifeline ? 1 : 0, lifeline);
 	if (err >= 0)
 		err = sd_bus_message_append_array(reply, 'y', run,
 						  run_description_size(run->part_count));

@@ -38,9 +38,14 @@ int ask_description(sd_bus **bus, const char *name, uint64_t started_ns,
 
 	if (err)
 		return err;
-	fd = bus_take_descriptor(reply);
-	if (fd < 0)
-		return fd;
+	if (sd_bus_message_enter_container(reply, 'a', "h") <= 0)
+		return fail_strange_answer();
+	if (!sd_bus_message_at_end(reply, false)) {
+		fd = bus_take_descriptor(reply);
+		if (fd < 0)
+			return fd;
+	}
+	sd_bus_message_exit_container(reply);
 	if (sd_bus_message_read_array(reply, 'y', &bytes, &size) <= 0 || size > sizeof(*run))
 		return fail_strange_answer();
 	run = calloc(1, sizeof(*run));

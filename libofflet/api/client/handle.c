@@ -143,6 +143,8 @@ static int make_descriptor(struct hyp_task *task)
 		err = handle_listen(task, task->lifeline, 0);
 	if (!err && handle_is_connected(task))
 		err = handle_listen(task, task->fds[CONNECTION_NEWS], 0);
+	if (task->lifeline < 0 && !handle_is_connected(task))
+		look_again_soon(task);
 	return err;
 }
 

@@ -90,7 +90,7 @@ uint64_t wait_deadline_ns(int timeout_ms);
 /* Waits a while for @fd. Returns 0 if the caller should look again, -ETIMEDOUT or -EINTR. */
 int wait_a_while(int fd, short events, uint64_t deadline_ns);
 
-/* ask_daemon.c. The caller frees *@run and closes *@lifeline. */
+/* ask_daemon.c. The caller frees *@run and closes *@lifeline, which may be -1. */
 int ask_description(sd_bus **bus, const char *name, uint64_t started_ns,
 		    struct run_description **run, int *lifeline);
 int ask_connection(sd_bus **bus, const struct run_description *run, int fds[CONNECTION_FDS]);
@@ -112,6 +112,9 @@ bool link_has_ended(const struct hyp_task *task);
  * -ESRCH counts as proof of the end.
  */
 int explain_by_end(struct hyp_task *task, int err);
+
+/* run_end.c. Makes the handle's descriptor readable in LOOK_EVERY_MS. */
+void look_again_soon(const struct hyp_task *task);
 
 /* variables.c */
 int variables_list(struct hyp_task *task);

@@ -2,8 +2,8 @@
 /*
  * How a handle learns that its run has ended. The module's descriptor always tells. A thread task's
  * socket does unless its process is frozen, and a handle that can only read has neither, so those
- * two also keep the daemon's lifeline. That breaks too when the daemon itself goes. A timer then
- * stands in for it, and wakes the program to look again.
+ * two also keep the daemon's lifeline. That breaks too when the daemon itself goes, and a caller
+ * outside the group gets none. A timer then stands in for it, and wakes the program to look again.
  */
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -18,6 +18,11 @@
 static void wake_after(const struct hyp_task *task, long ns)
 {
 	timerfd_settime(task->timer, 0, &(struct itimerspec){ .it_value.tv_nsec = ns }, NULL);
+}
+
+void look_again_soon(const struct hyp_task *task)
+{
+	wake_after(task, LOOK_EVERY_MS * 1000000L);
 }
 
 static bool lifeline_holds(struct hyp_task *task)
@@ -39,8 +44,9 @@ static int renew_lifeline(struct hyp_task *task)
 	int err =
 		ask_description(&bus, hyp_task_name(task), task->run->started_ns, &run, &lifeline);
 
-	if (!err)
-		err = handle_listen(task, lifeline, 0);
+	if (err || lifeline < 0)
+		return err;
+	err = handle_listen(task, lifeline, 0);
 	if (!err)
 		task->lifeline = take_fd(&lifeline);
 	return err;
@@ -54,13 +60,16 @@ static int look_for_end(struct hyp_task *task)
 
 	if (handle_is_connected(task)) {
 		if (handle_is_on_thread(task) && !holds)
-			wake_after(task, LOOK_EVERY_MS * 1000000L);
+			look_again_soon(task);
 		return link_has_ended(task) ? -ESRCH : 0;
 	}
 	if (holds)
 		return 0;
 	err = renew_lifeline(task);
-	wake_after(task, err ? LOOK_EVERY_MS * 1000000L : 0);
+	if (task->lifeline < 0)
+		look_again_soon(task);
+	else
+		wake_after(task, 0);
 	return err;
 }
 

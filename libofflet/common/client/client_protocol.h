@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * What the calls of <offlet/client.h> get from the daemon. Anyone may call Describe, which gives a
- * struct run_description and a *lifeline*: a pipe that the daemon closes when the run ends. The
- * group may call Connect, whose descriptors reach the task with no daemon in between.
+ * struct run_description. The group also gets a *lifeline* from it: a pipe that the daemon closes
+ * when the run ends. The group may call Connect, whose descriptors reach the task with no daemon in
+ * between.
  *
  * A program keeps its library across an upgrade, so both methods refuse another CLIENT_PROTOCOL.
  */
