@@ -82,8 +82,10 @@ void task_release_resources(struct task *task)
 {
 	if (task->trigger->release)
 		task->trigger->release(task);
+	mutex_lock(&task->memory_lock);
 	image_free(task->image);
 	task->image = NULL;
+	mutex_unlock(&task->memory_lock);
 	kept_feed_put(task->feed);
 	task->feed = NULL;
 	task->job.feed = NULL;

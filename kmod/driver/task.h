@@ -60,7 +60,7 @@ struct task {
 	struct owner owner;
 
 	struct mutex order_lock; /* for job.mail; it is taken before hyplet_lock */
-	struct mutex memory_lock; /* for mmap(), which can't take hyplet_lock */
+	struct mutex memory_lock; /* for mmap() and views, which take no hyplet_lock */
 	struct hyplet_shared *shared;
 
 	struct list_head running_link; /* see running.h */

@@ -117,19 +117,39 @@ int task_set_circuit(struct task *task, const struct hyplet_set_circuit *set)
 	return circuit_has_set(head->circuit) ? 0 : -ESRCH;
 }
 
+static void swap_stats_directly(struct task *task, struct hyplet_stats *fresh)
+{
+	guard(online)();
+	WRITE_ONCE(task->job.stats, fresh);
+}
+
+static void post_swap_stats(struct task *task, struct hyplet_stats *fresh)
+{
+	task->job.mail.stats = fresh;
+	job_post(&task->job, JOB_SWAP_STATS);
+}
+
 /* Returns with the job using @fresh, or else -ESRCH if it never will. */
 static int swap_stats(struct task *task, struct hyplet_stats *fresh)
 {
+	/* A set may be waiting for order_lock, so a running task's swap takes no hyplet_lock. */
+	if (is_running(task) && HYPLET_IS_ONLINE(task->config.trigger)) {
+		swap_stats_directly(task, fresh);
+		return 0;
+	}
+	if (is_running(task) && READ_ONCE(task->core)) {
+		post_swap_stats(task, fresh);
+		return await_answer(task);
+	}
+
 	scoped_guard(mutex, &hyplet_lock) {
 		if (task->abandoned)
 			return -ESRCH;
 		if (!task->core || job_has_ended(&task->job)) {
-			guard(online)();
-			task->job.stats = fresh;
+			swap_stats_directly(task, fresh);
 			return 0;
 		}
-		task->job.mail.stats = fresh;
-		job_post(&task->job, JOB_SWAP_STATS);
+		post_swap_stats(task, fresh);
 	}
 	return await_answer(task);
 }
@@ -143,9 +163,10 @@ int task_clear_stats(struct task *task)
 	if (!fresh)
 		return -ENOMEM;
 	stats_clear(fresh);
-	guard(mutex)(&task->order_lock);
+	mutex_lock(&task->order_lock);
 	old = READ_ONCE(task->job.stats);
 	err = swap_stats(task, fresh);
+	mutex_unlock(&task->order_lock);
 
 	/* A status may be reading the old one. A stranded core may yet touch either. */
 	guard(mutex)(&hyplet_lock);

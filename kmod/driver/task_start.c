@@ -41,7 +41,7 @@ static int run(struct task *task, char *why)
 	if (err)
 		return err;
 	task->pid = task_tgid_nr(current);
-	/* Pairs with the acquire in is_running(). */
+	/* Pairs with the acquires in is_running() and view_part(). */
 	smp_store_release(&task->state, HYPLET_RUNNING);
 	running_add(task);
 	return 0;

@@ -253,6 +253,15 @@ void job_limit(struct job *job, const struct hyplet_start *start, const struct t
 	job->fail_over_ns = start->fail_over_ns;
 }
 
+static void read_variables(const struct job *job, struct hyplet_variables *values,
+			   struct hyplet_variables *params)
+{
+	for (u64 i = 0; i < values->count; i++)
+		values->at[i].bits = READ_ONCE(*job->values[i]);
+	for (u64 i = 0; i < params->count; i++)
+		params->at[i].bits = READ_ONCE(*job->params[i]);
+}
+
 void job_take_snapshot(const struct job *job, struct job_snapshot *snapshot)
 {
 	const struct hyplet_shared *shared = job->shared;
@@ -260,10 +269,7 @@ void job_take_snapshot(const struct job *job, struct job_snapshot *snapshot)
 	snapshot->lost = READ_ONCE(shared->rows.lost) + READ_ONCE(shared->prints.lost);
 	if (!job->has_hyplet)
 		return;
-	for (u64 i = 0; i < snapshot->values.count; i++)
-		snapshot->values.at[i].bits = READ_ONCE(*job->values[i]);
-	for (u64 i = 0; i < snapshot->params.count; i++)
-		snapshot->params.at[i].bits = READ_ONCE(*job->params[i]);
+	read_variables(job, &snapshot->values, &snapshot->params);
 	if (job->feed) {
 		feed_keeper_report(job->feed, &snapshot->feed);
 		snapshot->underruns = READ_ONCE(shared->taker.underruns);
@@ -286,6 +292,8 @@ void job_view(const struct job *job, const struct job_snapshot *snapshot, struct
 {
 	report_values(job, snapshot, &view->values);
 	view->params = snapshot->params;
+	if (job->has_hyplet)
+		read_variables(job, &view->values, &view->params);
 }
 
 void job_report(const struct job *job, const struct job_snapshot *snapshot,

@@ -64,6 +64,8 @@ void job_limit(struct job *job, const struct hyplet_start *start, const struct t
 void job_take_snapshot(const struct job *job, struct job_snapshot *snapshot);
 void job_report(const struct job *job, const struct job_snapshot *snapshot,
 		struct hyplet_status *status);
+
+/* So may this. It reads the hyplet's memory afresh, and uses @snapshot only for names and types. */
 void job_view(const struct job *job, const struct job_snapshot *snapshot, struct hyplet_view *view);
 
 /* Whether @set gives only parameters that exist and have no wire, and only values that they allow

@@ -117,10 +117,11 @@ static int view_part(struct task *head, struct hyplet_view *view)
 		return -EINVAL;
 	part = head->parts[view->part];
 
-	guard(mutex)(&hyplet_lock);
-	if (part->state != HYPLET_RUNNING)
+	/* A loop that waited here for hyplet_lock would starve its dead man's switch. */
+	guard(mutex)(&part->memory_lock);
+	/* Pairs with the release in run(). The state changes again before the image is freed. */
+	if (smp_load_acquire(&part->state) != HYPLET_RUNNING)
 		return -ESRCH;
-	job_take_snapshot(&part->job, &part->snapshot);
 	job_view(&part->job, &part->snapshot, view);
 	return 0;
 }

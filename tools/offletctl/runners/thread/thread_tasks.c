@@ -129,6 +129,5 @@ void thread_tasks_view(size_t part, struct hyplet_view *view)
 {
 	struct local_task *task = &thread_tasks[part].local;
 
-	job_take_snapshot(&task->job, &task->snapshot);
 	job_view(&task->job, &task->snapshot, view);
 }
