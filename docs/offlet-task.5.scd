@@ -365,8 +365,10 @@ A hyplet with HYP_FEED columns takes rows from Linux. It needs no *feed* key for
 
 *queue*
 	How many rows the queue holds, from 1 to 65536. Default 32768. A feed begins
-	when the queue is full or its sender has finished. So give a short one to a
-	task whose rows are made as it goes, and a long one to ride out stalls of Linux.
+	when the queue is full or its sender has finished. So a shorter one begins
+	sooner, and a longer one rides out stalls of Linux. It must last 30 ms or more,
+	since a waiting sender is woken only every 10 ms. *offletctl check* warns if it
+	lasts less at a row a cycle.
 
 ```
 rate: 1kHz

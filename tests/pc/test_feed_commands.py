@@ -166,6 +166,12 @@ def test_check_leaves_a_pipe_alone():
     assert "task.yaml: ok" in offletctl("check", PLAYER + "feed: pipe").out
 
 
+def test_check_warns_of_a_queue_that_lasts_under_30_ms():
+    said = offletctl("check", PLAYER + "feed: {queue: 29}").err
+    assert "warning: at a row a cycle the queue lasts only 29" in said and "30 rows or more" in said
+    assert offletctl("check", PLAYER + "feed: {queue: 30}").err == ""
+
+
 def test_each_key_changes_the_fingerprint():
     write_rows("a.csv", [1])
     write_rows("b.csv", [1])

@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include "task_feed_key.h"
 
+#include <math.h>
 #include <sys/stat.h>
 
 #include "feed/feed_file.h"
 #include "feed/feed_loop.h"
+#include "uapi/feed_queue.h"
+
+/* A keeper wakes a waiting sender only every 10 ms, and Linux then has to run it. */
+#define SHORTEST_QUEUE_NS 30e6
 
 bool feed_key_path(const struct taskfile *part, char path[PATH_MAX])
 {
@@ -78,6 +83,22 @@ static int check_file(const struct taskfile *part, const struct hyplet_columns *
 	return repeats ? check_loop(path, columns) : check_stream(path, columns);
 }
 
+static void warn_of_short_queue(const struct taskfile *task)
+{
+	const struct hyplet_config *config = &task->config;
+	double period_ns, lasts_ns;
+
+	if (config->feed.repeats || !config->period_ns || !config->period_divisor)
+		return;
+	period_ns = (double)config->period_ns / (double)config->period_divisor;
+	lasts_ns = (double)feed_capacity(config, 0) * period_ns;
+	if (lasts_ns < SHORTEST_QUEUE_NS)
+		source_warning(
+			task->source, task->feed_at,
+			"at a row a cycle the queue lasts only %s, so it may run dry before Linux refills it; give 'queue' %.0f rows or more",
+			text_duration(lasts_ns).s, ceil(SHORTEST_QUEUE_NS / period_ns));
+}
+
 void feed_key_check(const struct checked *checked, size_t part, enum read_purpose purpose)
 {
 	const struct taskfile *task = checked->task->parts[part];
@@ -95,4 +116,6 @@ void feed_key_check(const struct checked *checked, size_t part, enum read_purpos
 			task->hyplet_file);
 	else if (check_file(task, &columns, purpose))
 		source_error(task->source, task->feed_file_at, "%s", failure());
+	else if (purpose == READ_TO_CHECK)
+		warn_of_short_queue(task);
 }
