@@ -65,6 +65,11 @@ typedef unsigned __int128 u128;
 	} while (0)
 #endif
 
+/* Before 6.17 the unbound work queue has another name. */
+#ifndef HAVE_DFL_WQ
+#define system_dfl_wq system_unbound_wq
+#endif
+
 /* In 6.15 and 6.16 a GPIO chip has two setters, of which a driver fills in one. */
 #ifdef HAVE_GPIO_SET_RV
 #define gpio_chip_setter(chip) ((chip)->set ? (void *)(chip)->set : (void *)(chip)->set_rv)

@@ -95,10 +95,13 @@ u64 kept_feed_size(const struct kept_feed *feed)
 
 void kept_feed_tend(struct kept_feed *feed)
 {
-	/* A sender that begins to wait just too late for this look is seen at the next tick. */
+	/*
+	 * A sender that begins to wait just too late for this look is seen at the next tick. The
+	 * work queue is unbound, since a real-time thread may be spinning on the tick's own CPU.
+	 */
 	if (waitqueue_active(&feed->wait) &&
 	    feed_queue_wants_sender(feed->keeper.queue, feed->keeper.capacity))
-		queue_work(system_highpri_wq, &feed->waker);
+		queue_work(system_dfl_wq, &feed->waker);
 }
 
 void kept_feed_close(struct kept_feed *feed, enum hyplet_reason reason)
