@@ -96,6 +96,19 @@ def test_a_blocked_sender_hears_that_its_task_has_ended(vm, head, signal, messag
     vm("offletctl reset fed")
 
 
+@pytest.mark.wide
+def test_offletctl_feed_leaves_a_thread_task_that_is_stopped_while_suspended(vm):
+    vm.start("fed", fed(THREAD))
+    said = vm(
+        """printf 'n,triple\\n0,0\\n' | offletctl feed fed 2>feed.err & sender=$!
+        await 'offletctl status fed | grep finished'
+        kill -STOP $(cat fed.pid); offletctl stop fed; wait $sender || cat feed.err""",
+        seconds=45,
+    ).out
+    assert "took 0 of the rows" in said and "has ended before its feed did" in said
+    vm("kill -CONT $(cat fed.pid) || true; await '! kill -0 $(cat fed.pid)'; offletctl reset fed")
+
+
 def circuit(*members):
     member = f"{{rate: 100Hz, budget: 1ms, hyplet: {{file: {LAB}/fed.so}}}}"
     lines = [f"  {name}: {member}\n" for name in members]

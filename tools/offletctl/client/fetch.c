@@ -3,6 +3,8 @@
 
 #include "common/taskfile/taskfile.h"
 
+#define BRIEF_WAIT_US 100000
+
 static int read_json(sd_bus_message *reply, json_t **ret)
 {
 	json_t *json = NULL;
@@ -31,6 +33,21 @@ static int call_report(sd_bus **bus, const char *task, json_t **ret)
 int fetch_report(sd_bus **bus, const char *task, json_t **ret)
 {
 	return explain_unknown_member(bus, task, call_report(bus, task, ret));
+}
+
+bool run_is_known_to_have_ended(sd_bus **bus, const json_t *earlier)
+{
+	auto_message sd_bus_message *call = NULL;
+	auto_message sd_bus_message *reply = NULL;
+	auto_json json_t *report = NULL;
+
+	if (bus_new_call(bus, report_string(earlier, "name"), "Report", &call))
+		return false;
+	sd_bus_message_set_auto_start(call, false);
+	if (sd_bus_call(*bus, call, BRIEF_WAIT_US, NULL, &reply) < 0 || read_json(reply, &report))
+		return false;
+	return !report_is_live(report) ||
+	       report_integer(report, "started_ns") != report_integer(earlier, "started_ns");
 }
 
 static int fail_unknown_member(const json_t *circuit, const char *typed)

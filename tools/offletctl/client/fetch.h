@@ -9,6 +9,12 @@
 int fetch_report(sd_bus **bus, const char *task, json_t **ret);
 
 /*
+ * Whether the daemon says that the run of the report @earlier has ended. This waits only briefly
+ * for the answer, and doesn't start a daemon that is down.
+ */
+bool run_is_known_to_have_ended(sd_bus **bus, const json_t *earlier);
+
+/*
  * Passes on @err, from a call about the task @word. If @word is a member that its circuit doesn't
  * have, or has a dot for its colon, the failure is replaced by one that suggests another.
  */

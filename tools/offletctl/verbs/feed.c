@@ -6,25 +6,61 @@
 #include "options.h"
 #include "output/terminal.h"
 
-static int send_rows(struct feeder *feeder)
+#define STALL_NS 1000000000
+
+struct progress {
+	sd_bus **bus;
+	const json_t *first_report;
+	uint64_t taken, since_ns;
+};
+
+/* A thread task's process that is stopped while it is suspended never closes the queue. */
+static int check_progress(struct progress *progress, const struct feeder *feeder)
+{
+	uint64_t taken = feeder_taken(feeder), now_ns = clock_ns(CLOCK_MONOTONIC);
+
+	if (!feeder->sender.is_socket)
+		return 0;
+	if (taken == progress->taken) {
+		if (now_ns - progress->since_ns < STALL_NS)
+			return 0;
+		if (run_is_known_to_have_ended(progress->bus, progress->first_report))
+			return fail(
+				-ESRCH,
+				"task %s has ended before its feed did; see `offletctl status %s`",
+				feeder->sender.task, feeder->sender.task);
+	}
+	progress->taken = taken;
+	progress->since_ns = clock_ns(CLOCK_MONOTONIC);
+	return 0;
+}
+
+static int send_rows(struct feeder *feeder, struct progress *progress)
 {
 	int err = 0;
 
-	while (!err && !feeder->is_over)
-		err = interrupted ? -EINTR : feeder_step(feeder);
+	while (!err && !feeder->is_over) {
+		err = check_progress(progress, feeder);
+		if (!err)
+			err = interrupted ? -EINTR : feeder_step(feeder);
+	}
 	return err;
 }
 
-static int await_last_take(struct feed_sender *sender)
+static int await_last_take(struct feeder *feeder, struct progress *progress)
 {
 	for (;;) {
-		int result = feed_sender_all_taken(sender);
+		/* This comes first, since the hyplet may take the last row just before it ends. */
+		int err = check_progress(progress, feeder);
+		int result = feed_sender_all_taken(&feeder->sender);
 
 		if (result)
 			return result < 0 ? result : 0;
+		if (err)
+			return err;
 		if (interrupted)
 			return -EINTR;
-		feed_sender_wait(sender, FEED_PATIENCE_MS);
+		feed_sender_wait(&feeder->sender, FEED_PATIENCE_MS);
 	}
 }
 
@@ -87,6 +123,7 @@ static int feed_main(const struct options *options)
 	struct feed_sender sender cleanup(feed_sender_close) = {};
 	auto_json json_t *before = NULL;
 	auto_bus sd_bus *bus = NULL;
+	struct progress progress;
 	int err = feed_sender_open(&sender, &bus, task);
 
 	if (err)
@@ -100,9 +137,10 @@ static int feed_main(const struct options *options)
 	sender = (struct feed_sender){};
 
 	catch_interrupts_for(SECONDS_TO_FINISH, NULL);
-	err = send_rows(feeder);
+	progress = (struct progress){ &bus, before, .since_ns = clock_ns(CLOCK_MONOTONIC) };
+	err = send_rows(feeder, &progress);
 	if (!err)
-		err = await_last_take(&feeder->sender);
+		err = await_last_take(feeder, &progress);
 	if (err)
 		return explain_early_end(feeder, err);
 	/* The next sender needn't wait for the daemon's answer. */
