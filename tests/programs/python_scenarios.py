@@ -200,8 +200,9 @@ def feeds_arrive_whole_and_a_broken_one_is_an_underrun():
         assert fed.feed({"half": half, "number": number} for number, half in numbered(0, 50)) == 50
         assert fed.values() == {"taken": 50, "wrong": 0}
 
-        # More than the queue holds
-        stop = 50 + fed.status()["feed"]["capacity"] + 500
+        # More than the queue holds. At this pace it lasts over a second, so it doesn't run dry.
+        fed.set({"rows_per_call": 2})
+        stop = 50 + fed.status()["feed"]["capacity"] + 20
         assert fed.feed(numbered(50, stop)) == stop - 50
         assert fed.values() == {"taken": stop, "wrong": 0}
 
