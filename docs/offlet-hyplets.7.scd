@@ -108,7 +108,8 @@ clearance and halt. Changes apply at the next call, or during a ramp after the n
 A late edge never makes a pulse, a gap, or the time around a change of dir,
 shorter than pulse_ns.
 
-Values: position, which counts a step once its pulse has ended; blocked; clipped;
+Values: position, which counts a step once its pulse has ended, and after a failure may
+lack the last; blocked; clipped;
 and late_steps, which counts those that came half a step late or more, and so
 slowed the move. clipped is 1 while the speed is held to one step in twice
 pulse_ns, while pulse_ns is 0, or while a parameter makes no sense, which

@@ -13,6 +13,10 @@ long step(long now_ns)
 {
 	double width_ns;
 
+	/* This call's result would be ignored, and its edge would keep the next one's waiting too.
+	 */
+	if (hyp_edges_waiting())
+		return 0;
 	learn_period();
 	width_ns = duty * period_ns;
 	/* Written so that a NaN is off too. */

@@ -18,6 +18,10 @@ long step(long now_ns)
 	long wanted_dir = duty < 0 ? dir : 0;
 	double width_ns;
 
+	/* This call's result would be ignored, and its edge would keep the next one's waiting too.
+	 */
+	if (hyp_edges_waiting())
+		return outputs;
 	learn_period();
 	width_ns = fabs(duty) * period_ns;
 	/* Written so that a NaN is off too. */

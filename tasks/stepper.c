@@ -2,7 +2,7 @@
 /*
  * Step a motor's driver to a target, at a steady speed or with ramps. The task's rate only sets how
  * soon a new target or speed is noticed. Each step has a call of its own, from hyp_next(), so that
- * it looks at the limit just before it queues its two edges.
+ * it looks at the limit just before its pulse. A timed edge ends the pulse.
  */
 #include <offlet/hyplet.h>
 #include <stdbool.h>
@@ -37,11 +37,10 @@ enum { DOWN = -1, NEITHER = 0, UP = 1, EITHER = 2 };
 static long width_ns, interval_ns, top_speed;
 
 static long outputs; /* between pulses */
-static bool is_in_pulse; /* one has been queued, and not yet counted */
+static bool is_in_pulse; /* as far as the latest call could see */
 static long heading; /* what `dir` says */
 static long last_move; /* the direction of the latest pulse */
 static long pulse_ends_ns;
-static long ready_ns; /* no output may change before this */
 static long slot_ns; /* the latest pulse's place on the grid of steps */
 static bool is_on_grid; /* the next step follows it with no pause, turn or new speed */
 
@@ -185,6 +184,7 @@ static long wait_until(long at_ns)
 	return outputs;
 }
 
+/* `dir` changes by an edge, so that hyp_last_edge_ns() tells when it did. */
 static long turn(long now_ns, long way)
 {
 	long before = outputs;
@@ -194,14 +194,11 @@ static long turn(long now_ns, long way)
 	outputs = heading == UP ? dir : 0;
 	hyp_least_width(width_ns);
 	hyp_output_at(now_ns, outputs);
-	ready_ns = now_ns + width_ns;
-	hyp_next(ready_ns);
-	/* A result would not wait for the hold time after a pulse that ended late. */
+	hyp_next(now_ns + width_ns);
 	return before;
 }
 
-/* A step counts only now, since a stop may come between its call and its first edge. */
-static void count_pulse(void)
+static void end_pulse(void)
 {
 	is_in_pulse = false;
 	position += last_move;
@@ -209,7 +206,7 @@ static void count_pulse(void)
 		hyp_emit();
 }
 
-/* Where the motor is, once any pulse that is queued has ended */
+/* Where the motor is once any pulse in progress has ended */
 static long coming_position(void)
 {
 	return is_in_pulse ? position + last_move : position;
@@ -244,7 +241,7 @@ static long time_of_next_call(void)
 	if (way_to_target() != heading && !is_rolling(pace, acceleration))
 		return pulse_ends_ns;
 	planned = plan_step();
-	return most_of(slot_ns + planned.interval_ns, ready_ns);
+	return most_of(slot_ns + planned.interval_ns, pulse_ends_ns + width_ns);
 }
 
 static long begin_pulse_when_due(long now_ns)
@@ -269,14 +266,14 @@ static long begin_pulse_when_due(long now_ns)
 	pace = planned;
 	planned = (struct pace){};
 
+	/* The result begins the pulse, so that no stop can come between this call and the pin. */
 	is_in_pulse = true;
 	pulse_ends_ns = now_ns + width_ns;
-	ready_ns = pulse_ends_ns + width_ns;
 	hyp_least_width(width_ns);
-	hyp_output_at(now_ns, outputs | pulse);
 	hyp_output_at(pulse_ends_ns, outputs);
 	hyp_want_last_call();
-	return wait_until(time_of_next_call());
+	hyp_next(time_of_next_call());
+	return outputs | pulse;
 }
 
 /* A safe_if on the same flag gives back `dir` after one cycle, and `pulse` after the next. */
@@ -296,22 +293,20 @@ long step(long now_ns, long inputs, long changed, long is_extra)
 	bool is_closed = inputs & limit;
 	bool halted = is_halted(is_extra);
 	bool must_go_on;
-	long wanted;
+	long wanted, ready_ns;
 
-	if (is_extra == HYP_LAST_CALL) {
-		/* A pulse that had begun has ended, though its second edge may still seem to wait.
-		 */
-		if (is_in_pulse && hyp_edges_waiting() < 2)
-			count_pulse();
+	if (is_in_pulse && (is_extra == HYP_LAST_CALL || !hyp_edges_waiting()))
+		end_pulse();
+	if (is_extra == HYP_LAST_CALL)
 		return outputs;
-	}
-	if (is_in_pulse && !hyp_edges_waiting())
-		count_pulse();
 	notice_parameters();
 	watch_limit(now_ns, is_closed);
 	if (hyp_edges_waiting())
 		return wait_until(now_ns < pulse_ends_ns ? pulse_ends_ns : now_ns + width_ns);
-	if (now_ns < ready_ns)
+	/* The gap after a pulse, and the settling of `dir`, count from when the pin really moved.
+	 */
+	ready_ns = hyp_last_edge_ns() + width_ns;
+	if (heading && now_ns < ready_ns)
 		return wait_until(ready_ns);
 
 	/* Only the limit and `halt` stop a motor that is too fast to stop. */

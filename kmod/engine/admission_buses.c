@@ -75,7 +75,8 @@ static u64 no_faster_rival_ns(const struct admission *set, const struct admissio
 {
 	u64 calls = 1, switches = !starts_with(task, rival), call_ns = rival->cost_ns;
 
-	if (rival->may_ask) {
+	/* A timed edge is counted as a whole call, which is more than it takes. */
+	if (admission_has_extra_steps(rival)) {
 		u64 extra_calls = 1;
 
 		if (set->spare_every_ns)

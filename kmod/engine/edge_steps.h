@@ -133,7 +133,7 @@ static noinline u64 pass_edge_to_offlet(struct engine *engine, struct job *job)
 static noinline u64 serve_edges(struct engine *engine, struct job *job, u64 now)
 {
 	struct timed_edges *edges = &job->edges;
-	u64 until = 0, late;
+	u64 until = 0, late, now_ns;
 
 	if (edges->end - edges->next > 1)
 		until = end_of_run(engine, job, now);
@@ -144,6 +144,8 @@ static noinline u64 serve_edges(struct engine *engine, struct job *job, u64 now)
 	else
 		late = make_run_alone(engine, job, until);
 	now = edges->last_made;
+	now_ns = clock_time_ns(&job->clock, now);
+	WRITE_ONCE(job->shared->edges.last_made_ns, now_ns);
 	if (timed_edges_wait(edges))
 		timed_edges_read_first(edges, job->shared);
 
@@ -156,7 +158,7 @@ static noinline u64 serve_edges(struct engine *engine, struct job *job, u64 now)
 		job->counters.overruns++;
 	job->start = now;
 	job->yield_until = now;
-	note_extra_lateness(job, late, clock_time_ns(&job->clock, now));
+	note_extra_lateness(job, late, now_ns);
 	if (unlikely(job->failed))
 		roster_end(engine, job);
 	else

@@ -153,7 +153,7 @@ static bool late_edge_comes_first(const struct job *job, u64 now)
 		return false;
 	if (job->held_back_until && now >= job->held_back_until)
 		return false;
-	return job->edges.first.due < job_deadline(job) + (u64)(job->period >> 64);
+	return job->edges.first.due <= now + (u64)(job->period >> 64);
 }
 
 static __always_inline void plan_step(struct engine *engine, struct job *job, u64 now)

@@ -24,6 +24,7 @@ struct next_edge {
 
 /* The task's process can write the queue, so the engine has its own counts. */
 struct timed_edges {
+	struct tick_rate rate;
 	u64 next; /* the first edge that waits, counting from the task's start */
 	u64 end; /* and one past the last */
 	struct next_edge first;
@@ -31,7 +32,6 @@ struct timed_edges {
 	u64 last_made;
 	s64 least_width;
 	u64 shrink_shift; /* a gap may lose its length, shifted right by this */
-	struct tick_rate rate;
 	u32 active; /* masks of outputs */
 	u32 outputs; /* all that the job has */
 	u32 pulses_to_end; /* during a clean stop: those that it waits for */
@@ -62,9 +62,11 @@ static __always_inline u64 timed_edges_in_a_row(const struct timed_edges *edges)
 static __always_inline u64 timed_edges_due(const struct timed_edges *edges, u64 planned,
 					   u64 last_planned, u64 last_made)
 {
-	/* It is negative for times that are out of order, and the edge is then due already. */
 	s64 gap = (s64)(planned - last_planned);
 
+	/* No edge is due before the last was made, so `due` tells a run how much time has gone. */
+	if (gap < 0)
+		gap = 0;
 	gap -= gap >> edges->shrink_shift;
 	if (gap > edges->least_width)
 		gap = edges->least_width;

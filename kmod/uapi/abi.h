@@ -417,6 +417,7 @@ struct hyplet_edge_queue {
 	__u64 made;
 	__u64 least_width_ns; /* 0 for the default */
 	__u64 wants_last_call;
+	__u64 last_made_ns;
 	struct hyplet_timed_edge slots[HYPLET_MAX_TIMED_EDGES];
 };
 

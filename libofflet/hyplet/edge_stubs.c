@@ -33,6 +33,11 @@ long hyp_edges_waiting(void)
 	return SERVICES->edges_waiting();
 }
 
+long hyp_last_edge_ns(void)
+{
+	return SERVICES->last_edge_ns();
+}
+
 void hyp_drop_edges(void)
 {
 	SERVICES->drop_edges();

@@ -225,6 +225,13 @@ static long service_edges_waiting(void)
 	return shared ? (long)(shared->edges.queued - shared->edges.made) : 0;
 }
 
+static long service_last_edge_ns(void)
+{
+	const struct hyplet_shared *shared = any_calling_task();
+
+	return shared ? (long)shared->edges.last_made_ns : 0;
+}
+
 static void service_drop_edges(void)
 {
 	struct hyplet_shared *shared = any_calling_task();
@@ -473,6 +480,7 @@ const struct hyp_services hyp_own_services = {
 	.output_at = service_output_at,
 	.least_width = service_least_width,
 	.edges_waiting = service_edges_waiting,
+	.last_edge_ns = service_last_edge_ns,
 	.drop_edges = service_drop_edges,
 	.want_last_call = service_want_last_call,
 };

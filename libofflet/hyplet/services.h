@@ -38,6 +38,7 @@ struct hyp_services {
 	int (*output_at)(long at_ns, long active);
 	void (*least_width)(long ns);
 	long (*edges_waiting)(void);
+	long (*last_edge_ns)(void);
 	void (*drop_edges)(void);
 	void (*want_last_call)(void);
 };

@@ -24,10 +24,9 @@ def run(stepper, changes):
         if not is_extra:
             stepper.wire(**changes.get(cycle, {}))
             cycle += 1
-        stepper.call(now_ns, is_extra=is_extra)
-        steps += [
-            (ns, 1 if active & DIR else -1) for ns, active in stepper.edges() if active & PULSE
-        ]
+        outputs = stepper.call(now_ns, is_extra=is_extra)
+        if outputs & PULSE:
+            steps.append((now_ns, 1 if outputs & DIR else -1))
         idle = 0 if stepper.next.value else idle + 1
         assert cycle < 60000
     return steps

@@ -16,6 +16,7 @@ long host_next_ns, host_last_set_ns, host_rows;
 /* The edges of one call. They count as made as soon as it has returned, unless a test says that
  * some from earlier calls are still waiting. */
 long host_edges[HYP_MAX_EDGES][2], host_edge_count, host_earlier_edges;
+static long last_edge_ns;
 
 /* A test puts a row straight into the hyplet's columns, and then says that there is one. */
 long host_has_row, host_failed_takes;
@@ -48,12 +49,18 @@ int hyp_output_at(long at_ns, long active)
 {
 	host_edges[host_edge_count][0] = at_ns;
 	host_edges[host_edge_count++][1] = active;
+	last_edge_ns = at_ns;
 	return 0;
 }
 
 long hyp_edges_waiting(void)
 {
 	return host_earlier_edges + host_edge_count;
+}
+
+long hyp_last_edge_ns(void)
+{
+	return last_edge_ns;
 }
 
 void hyp_drop_edges(void)

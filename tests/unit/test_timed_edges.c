@@ -217,12 +217,65 @@ static void a_spoilt_queue_costs_a_neighbour_nothing_and_ends_safe(void **state)
 	}
 }
 
+/* Each edge is planned for long before the last, so all are due at once. */
+static struct port_outcome queue_backwards(struct model_task *own)
+{
+	made_count = 0;
+	for (u64 i = 0; own == task && model_queue_edge(&task->job, now_ns() - i * MS, i % 2); i++)
+		continue;
+	return (struct port_outcome){ .returned = true };
+}
+
+static void take_a_little(struct model_core *own)
+{
+	core.ns += 400;
+}
+
+static void times_that_go_backwards_delay_no_faster_neighbour(void **state)
+{
+	static const struct model_hooks hooks = { .before_spin = take_a_little,
+						  .ended = queue_backwards };
+
+	longest_stall_ns = 0;
+	for (unsigned int round = 0; round < rounds(10); round++) {
+		srandom(round + 1);
+		set_up(&hooks, true);
+		model_run(&core);
+		assert_true(task->job.counters.timed_edges > 1000);
+		if (core.tasks[1].job.rank < task->job.rank)
+			assert_in_range(core.tasks[1].stats.max_ns, 0, US);
+	}
+}
+
+/* As motor does near full duty, where the call alone is longer than the gap */
+static struct port_outcome pulse_with_short_gap(struct model_task *own)
+{
+	task->shared.edges.least_width_ns = MS - US;
+	model_queue_edge(&task->job, task->job.call.now_ns + MS - US, 0);
+	return (struct port_outcome){ .returned = true, .result = 1 };
+}
+
+static void every_cycle_has_its_pulse_however_late_the_last_one_ends(void **state)
+{
+	static const struct model_hooks hooks = { .ended = pulse_with_short_gap };
+
+	longest_stall_ns = 0;
+	set_up(&hooks, false);
+	/* The cycles slip by most of a period, and then by more. */
+	task->config.budget_ns = 300 * US;
+	model_run(&core);
+	assert_true(task->job.io.cycle > 30);
+	assert_int_equal(made_count, 2 * task->job.io.cycle);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(with_no_stall_each_edge_is_on_time),
 		cmocka_unit_test(a_late_edge_shortens_no_pulse_below_its_least_width),
 		cmocka_unit_test(by_default_a_gap_loses_an_eighth_at_most),
+		cmocka_unit_test(times_that_go_backwards_delay_no_faster_neighbour),
+		cmocka_unit_test(every_cycle_has_its_pulse_however_late_the_last_one_ends),
 		cmocka_unit_test(no_edge_follows_a_failure),
 		cmocka_unit_test(a_spoilt_queue_costs_a_neighbour_nothing_and_ends_safe),
 	};

@@ -32,13 +32,15 @@ def sharing_rows(own: circuit_counts.Figures) -> list[Row]:
 
 
 def edge_rows(counter: Counter) -> list[Row]:
-    by_call = edge_counts.edge_by_call(counter)
+    by_call, further = edge_counts.edge_by_call(counter), edge_counts.edge(counter)
+    counts = {
+        "A further timed edge": further,
+        "A further timed edge in a circuit": edge_counts.edge(counter, in_circuit=True),
+        "A cycle's first timed edge": edge_counts.first_edge(counter, further),
+    }
     return [
-        at_most(f"A timed edge{where}, instructions (peer: hyp_next)", count, by_call, 120)
-        for where, count in [
-            ("", edge_counts.edge(counter)),
-            (" in a circuit", edge_counts.edge(counter, in_circuit=True)),
-        ]
+        at_most(f"{name}, instructions (peer: hyp_next)", count, by_call, 120)
+        for name, count in counts.items()
     ]
 
 

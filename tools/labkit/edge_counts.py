@@ -7,7 +7,7 @@ from .counts import LAB, Counter, Span, task_command
 from .steps import LabError
 
 FEW, MANY = 4, 24
-CYCLES = 20
+CYCLES = 60
 BURST = (
     "rate: 5kHz, budget: 10us, offlet: {{type: poller, outputs: {{out: GPIO17}}}}, "
     "hyplet: {{file: {lab}/edge_maker.so, function: burst, params: {{edges: {edges}}}}}"
@@ -26,7 +26,8 @@ def cycle(counter: Counter, edges: int, in_circuit: bool) -> int:
         report = report["tasks"][0]
     if report["timed_edges"] < edges * CYCLES // 2:
         raise LabError(f"only {report['timed_edges']} edges were made, which would look cheap")
-    return counts.commonest(Span.WHOLE_CYCLE)
+    # Some cycles have the chores too, or a run that the queue's wrap has split.
+    return counts.median(Span.WHOLE_CYCLE)
 
 
 def edge_by_call(counter: Counter) -> int:
@@ -36,9 +37,10 @@ def edge_by_call(counter: Counter) -> int:
     return counter.during(task_command(task, "--for 4ms")).commonest(Span.WHOLE_CYCLE)
 
 
-def lone_edge(counter: Counter) -> int:
-    """What a cycle's only edge adds, as pwm's does. It bears all the work of beginning a run."""
-    return cycle(counter, 1, in_circuit=False) - cycle(counter, 0, in_circuit=False)
+def first_edge(counter: Counter, further_edge: float) -> int:
+    """What a cycle's first edge adds, such as pwm's only one. It bears the start of the run."""
+    pair = cycle(counter, 2, in_circuit=False) - cycle(counter, 0, in_circuit=False)
+    return round(pair - further_edge)
 
 
 def edge(counter: Counter, in_circuit: bool = False) -> float:

@@ -154,7 +154,8 @@ HYP_API void hyp_next(long at_ns);
  * Edges are made in the order queued, and a time that has passed means at once. They are made
  * between the task's calls, so one that falls due during a call waits for it. While edges from
  * earlier calls are waiting, a call's result is ignored. If a cycle finds none waiting, and queues
- * none that is a period or more ahead, all are made before the next cycle.
+ * none that is a period or more ahead, all are made before the next cycle, unless they pass
+ * what admission allows the task on a shared core.
  *
  * A safe_if holds the outputs safe as ever, and edges that pass meanwhile count as made. A failure
  * drops all that wait. A clean stop waits up to 30 ms for those that end a pulse, and begins no
@@ -171,11 +172,17 @@ HYP_API int hyp_output_at(long at_ns, long active);
  * apart stay at least that far apart, and closer ones keep their whole gap. A result counts as an
  * edge that was planned for its call's start, though it is never put off itself. With 0, the
  * default, a gap keeps 7/8 of its length, or half a period if that is less.
+ *
+ * Widths are measured at the core, to within two ticks of its counter. A write may also be held up
+ * on its way to the pin, so leave a margin over what a driver needs.
  */
 HYP_API void hyp_least_width(long ns);
 
 /** hyp_edges_waiting() - How many queued edges have not been made. */
 HYP_API long hyp_edges_waiting(void);
+
+/** hyp_last_edge_ns() - When the latest queued edge was really made; 0 if none has been. */
+HYP_API long hyp_last_edge_ns(void);
 
 /** hyp_drop_edges() - Forget all that are waiting, so that this call's result sets the outputs. */
 HYP_API void hyp_drop_edges(void);
