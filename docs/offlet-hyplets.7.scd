@@ -202,11 +202,10 @@ times. So near the top speed the path runs slow, all axes alike. After a stall
 the edges that were queued catch up, as fast as the three times allow. Those are 2ms
 of the path at most; the rest of it is put off, and late_ns adds up by how much.
 
-halt stops the axes with no ramp, so a fast motor may slip. Two periods after it has
-gone, the path goes on from the same step, at the row's full speed. If that is
-unsafe, restart the task. Wire halt to the flag of the *safe_if*, as for stepper.
-Give the flag's member the same rate and core, since steps that a *safe_if* swallows
-before the next call are counted.
+halt and a *safe_if* each stop the axes with no ramp, so a fast motor may slip. halt
+lets a pulse end. A *safe_if* cuts it short; it is counted, and a driver may miss it.
+No step is counted that didn't begin. Once both have gone, the path goes on from the
+same step, at the row's full speed. If that is unsafe, restart the task.
 
 # ARITHMETIC
 

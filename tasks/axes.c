@@ -34,7 +34,7 @@ HYP_PARAM(long, dir_setup_ns, 5000); /* from a change of `dir` to the next pulse
 HYP_RANGE(dir_setup_ns, 0, LONGEST_WAIT_NS);
 HYP_PARAM(long, dir_hold_ns, 5000); /* from the end of a pulse to a change of `dir` */
 HYP_RANGE(dir_hold_ns, 0, LONGEST_WAIT_NS);
-HYP_PARAM(long, halt, 0); /* if not 0: stop at once. It is for a wire from an e-stop. */
+HYP_PARAM(long, halt, 0); /* if not 0: stop at once. A safe_if does that too. */
 HYP_VALUE(long, moving); /* 1 until the rows that have been taken are over */
 HYP_VALUE(long, late_ns); /* the time that was lost to late calls, and not made up */
 
@@ -44,8 +44,6 @@ HYP_VALUE(long, late_ns); /* the time that was lost to late calls, and not made 
 /* No edge is made during a call, so each does only this much. An edge is one unit of work. */
 #define WORK_PER_CALL 8
 #define WORK_PER_ROW 4
-
-#define RELEASE_CYCLES 2
 
 static struct path path;
 
@@ -85,11 +83,11 @@ static void find_axes(void)
 			path_add_axis(&path, i, pulses[i], dirs[i]);
 }
 
-static void count_steps(void)
+static void count_steps(long held_edges)
 {
 	const long *positions;
 
-	made = queued - hyp_edges_waiting();
+	made = queued - hyp_edges_waiting() - most_of(held_edges, 0);
 	positions = edge_number(made)->positions;
 	x_position = positions[0];
 	y_position = positions[1];
@@ -226,18 +224,6 @@ static void follow_path(long now_ns)
 
 /* Halts */
 
-/* A safe_if on the same flag gives back `dir` after one cycle, and `pulse` after the next. */
-static bool is_halted(bool is_extra)
-{
-	static long cycles_to_wait;
-
-	if (halt)
-		cycles_to_wait = RELEASE_CYCLES + 1;
-	else if (cycles_to_wait && !is_extra)
-		cycles_to_wait--;
-	return cycles_to_wait;
-}
-
 /* Takes pulses in progress out of the edges that were to come before their ends. */
 static void forget_pulses(long pulsing)
 {
@@ -274,7 +260,8 @@ static void resume_path(long now_ns)
 
 long step(long now_ns, long inputs, long changed, long why)
 {
-	bool halted = is_halted(why);
+	long held_edges = hyp_edges_held();
+	bool halted = halt || held_edges >= 0;
 	long active;
 
 	if (!path.axis_count) {
@@ -289,7 +276,7 @@ long step(long now_ns, long inputs, long changed, long why)
 	}
 
 	if (!is_paused)
-		count_steps();
+		count_steps(held_edges);
 	active = edge_number(made)->active;
 	if (why == HYP_LAST_CALL) {
 		come_to_rest();
@@ -300,6 +287,11 @@ long step(long now_ns, long inputs, long changed, long why)
 		pause_path(now_ns);
 	else if (!halted && is_paused && !hyp_edges_waiting())
 		resume_path(now_ns);
+	/* The safe_if has ended any pulse, which its release would otherwise make again. */
+	if (held_edges >= 0) {
+		hyp_drop_edges();
+		return edge_number(made)->active;
+	}
 	if (is_paused)
 		return active;
 

@@ -316,6 +316,7 @@ static void install_gates(struct part *part)
 {
 	struct job *job = part->job;
 
+	timed_edges_note_hold(job, true);
 	part->is_held = true;
 	/* A gate would cut a message short, perhaps another member's, so transfer.c does this. */
 	if (job->transfer.config)

@@ -40,6 +40,8 @@ static void hold(struct part *part)
 {
 	if ((part->is_held && !part->is_half_released) || part->has_ended)
 		return;
+	if (!part->is_held)
+		timed_edges_note_hold(part->job, true);
 	part->is_held = true;
 	part->is_half_released = false;
 	close_gates(part, part->job->left_safe_last);
@@ -151,6 +153,7 @@ void interlock_release_if_clear(struct part *part)
 		part->is_half_released = true;
 		return;
 	}
+	timed_edges_note_hold(part->job, false);
 	part->is_held = false;
 	part->is_half_released = false;
 	catch_up(part, ~0U);

@@ -57,6 +57,14 @@ void timed_edges_take(struct job *job, const struct timebase *base, u64 asks)
 				last_planned < job->start + (u64)(job->period >> 64);
 }
 
+void timed_edges_note_hold(struct job *job, bool is_held)
+{
+	if (!job->may_queue_edges)
+		return;
+	WRITE_ONCE(job->shared->edges.made_before_hold, READ_ONCE(job->shared->edges.made));
+	WRITE_ONCE(job->shared->edges.is_held, is_held);
+}
+
 void timed_edges_note_release(struct job *job)
 {
 	struct timed_edges *edges = &job->edges;

@@ -87,6 +87,9 @@ static inline void timed_edges_read_first(struct timed_edges *edges,
 /* A call has returned, with these bits in shared->asks. Take in what it did to the queue. */
 void timed_edges_take(struct job *job, const struct timebase *base, u64 asks);
 
+/* A safe_if begins or ends its hold. This is for hyp_edges_held(). */
+void timed_edges_note_hold(struct job *job, bool is_held);
+
 /* A safe_if has just given outputs back, perhaps in the middle of a pulse. */
 void timed_edges_note_release(struct job *job);
 

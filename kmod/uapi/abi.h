@@ -418,6 +418,8 @@ struct hyplet_edge_queue {
 	__u64 least_width_ns; /* 0 for the default */
 	__u64 wants_last_call;
 	__u64 last_made_ns;
+	__u64 is_held; /* by a safe_if */
+	__u64 made_before_hold;
 	struct hyplet_timed_edge slots[HYPLET_MAX_TIMED_EDGES];
 };
 

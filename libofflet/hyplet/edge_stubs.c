@@ -38,6 +38,11 @@ long hyp_last_edge_ns(void)
 	return SERVICES->last_edge_ns();
 }
 
+long hyp_edges_held(void)
+{
+	return SERVICES->edges_held();
+}
+
 void hyp_drop_edges(void)
 {
 	SERVICES->drop_edges();

@@ -232,6 +232,15 @@ static long service_last_edge_ns(void)
 	return shared ? (long)shared->edges.last_made_ns : 0;
 }
 
+static long service_edges_held(void)
+{
+	const struct hyplet_shared *shared = any_calling_task();
+
+	if (!shared || !READ_ONCE(shared->edges.is_held))
+		return -1;
+	return (long)(shared->edges.made - READ_ONCE(shared->edges.made_before_hold));
+}
+
 static void service_drop_edges(void)
 {
 	struct hyplet_shared *shared = any_calling_task();
@@ -483,4 +492,5 @@ const struct hyp_services hyp_own_services = {
 	.last_edge_ns = service_last_edge_ns,
 	.drop_edges = service_drop_edges,
 	.want_last_call = service_want_last_call,
+	.edges_held = service_edges_held,
 };

@@ -41,6 +41,7 @@ struct hyp_services {
 	long (*last_edge_ns)(void);
 	void (*drop_edges)(void);
 	void (*want_last_call)(void);
+	long (*edges_held)(void);
 };
 
 /* A hyplet in a file of its own has this pointer, in stubs.c, and the loader sets it. */

@@ -80,6 +80,22 @@ def test_four_axes_follow_a_path_beside_a_timer(vm):
     assert (axes["values"]["late_ns"], axes["underruns"]) == (0, 0)
 
 
+def test_the_steps_that_a_safe_if_swallows_are_made_afterwards(vm):
+    vm.wire("RIG50 square 7000000 2000000 0")
+    vm.put("path.csv", "duration_ns,x\n20000000,400\n")
+    outputs = "{x_pulse: RIG40, x_dir: RIG41}"
+    circuit = (
+        "tasks:\n  door: {rate: 7kHz, offlet: {type: poller, inputs: {open: RIG50}}}\n"
+        f"  axes: {{rate: 1kHz, offlet: {{type: poller, outputs: {outputs}}}, hyplet: axes,"
+        " safe_if: door.open}\n"
+    )
+    before = vm.rig("RIG40")[1]
+    report = vm.run(circuit, "--feed path.csv --json").json
+    (axes,) = (member for member in report["tasks"] if member["hyplet"])
+    assert axes["timed_edges"] > 1 + 2 * 400, "no edge was swallowed"
+    assert (vm.rig("RIG40")[1] - before, axes["values"]["x_position"]) == (2 * 400, 400)
+
+
 def test_a_second_feed_goes_on_from_the_first_and_a_stop_keeps_the_count(vm):
     before = vm.rig("RIG40")[1]
     outputs = "{x_pulse: RIG40, x_dir: RIG41}"

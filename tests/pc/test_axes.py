@@ -174,26 +174,30 @@ def test_a_task_with_no_axis_fails():
     assert "no axis is wired" in simulate(task, None, "--for 1ms", 1).err
 
 
-def guarded(flag_rate):
+def guarded(flag_rate, params):
     return f"""tasks:
   estop: {{rate: {flag_rate}, hyplet: {{file: latch, params: {{start_tripped: 0, reset: 0}}}}}}
   mill:
     rate: 1kHz
     offlet: {{type: poller, outputs: {{{outputs("xy")}}}}}
-    hyplet: {{file: axes, params: {{halt: estop.tripped}}}}
+    hyplet: {{file: axes, params: {{{params}}}}}
     safe_if: estop.tripped
 """
 
 
 @pytest.mark.parametrize("trip_us", [0, 1000, 2300, 4000])
-def test_no_step_is_counted_that_a_safe_if_swallowed(trip_us, flag_rate="1kHz"):
+@pytest.mark.parametrize(
+    ("flag_rate", "params"),
+    [("1kHz", "halt: estop.tripped"), ("500Hz", "halt: estop.tripped"), ("30kHz", "")],
+)
+def test_no_step_is_counted_that_a_safe_if_swallowed(trip_us, flag_rate, params):
     path = [
         {"duration_ns": 3 * MS, "x": 100, "y": -271},
         {"duration_ns": 3 * MS, "x": 0, "y": -100},
     ]
     sets = f"--set {trip_us}us:estop.trip=1 --set 8ms:estop.trip=0 --set 10ms:estop.reset=1"
     for options in ["--for 10.5ms", ""]:
-        report = follow(path, guarded(flag_rate), f"{sets} {options}").json["tasks"][1]
+        report = follow(path, guarded(flag_rate, params), f"{sets} {options}").json["tasks"][1]
         pins = {name.removeprefix("mill."): changes for name, changes in recorded().items()}
         # The safe_if may cut a pulse short.
         made = [steps_made(pins, axis, Timing(pulse_ns=0), TICK_NS) for axis in "xy"]

@@ -63,6 +63,11 @@ long hyp_last_edge_ns(void)
 	return last_edge_ns;
 }
 
+long hyp_edges_held(void)
+{
+	return -1;
+}
+
 void hyp_drop_edges(void)
 {
 	host_earlier_edges = host_edge_count = 0;

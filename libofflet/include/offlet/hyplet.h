@@ -184,6 +184,14 @@ HYP_API long hyp_edges_waiting(void);
 /** hyp_last_edge_ns() - When the latest queued edge was really made; 0 if none has been. */
 HYP_API long hyp_last_edge_ns(void);
 
+/**
+ * hyp_edges_held() - How many edges have passed, unseen by the pins, since a safe_if's hold began.
+ *
+ * It is -1 while the outputs are not held. A hold ends only after a cycle's call, so a hyplet that
+ * looks in every call misses none that took an edge.
+ */
+HYP_API long hyp_edges_held(void);
+
 /** hyp_drop_edges() - Forget all that are waiting, so that this call's result sets the outputs. */
 HYP_API void hyp_drop_edges(void);
 
