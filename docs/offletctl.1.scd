@@ -275,6 +275,7 @@ are all that libsigrok 0.5 shows: it skips reals.
 A feed is CSV with a header, or JSON Lines with an object on each line, in UTF-8. Its
 first line shows which. It has each of the hyplet's HYP_FEED columns once, in any order
 and letter case. Other columns are ignored, such as the time_ns and seq of a recording.
+One that the hyplet would take if its line were wired, such as z for axes, gets a warning.
 
 ```
 duration_ns,x,y

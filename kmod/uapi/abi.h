@@ -279,6 +279,7 @@ struct hyplet_columns {
 		char name[HYPLET_WORD_SIZE];
 		__u64 type; /* HYPLET_LONG or HYPLET_DOUBLE */
 	} at[HYPLET_MAX_VARIABLES];
+	__u64 unwired_count; /* names that follow those, of columns whose lines are not wired */
 };
 
 enum hyplet_feed_state {

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The stock axes, judged by its recorded pins."""
 
+import json
 import random
 from dataclasses import asdict
 from itertools import pairwise
@@ -215,3 +216,12 @@ def test_a_bad_cell_is_an_underrun_once_the_rows_before_it_are_finished():
 def test_a_feed_has_the_columns_of_the_axes_that_are_wired():
     err = follow(along_x((MS, 1)), task_for("xa"), status=1).err
     assert "no column 'a'" in err and "needs duration_ns, x, a" in err
+
+
+@pytest.mark.parametrize("form", ["csv", "json", "loop"])
+def test_a_column_for_an_axis_that_is_not_wired_gets_one_warning(form):
+    path = [{"duration_ns": MS, "x": x, "Z": 5, "note": 0} for x in (3, 0)]
+    Path("rows").write_text("\n".join(map(json.dumps, path)) if form == "json" else as_csv(path))
+    feed = {"file": "rows", "repeat": form == "loop"}
+    err = simulate(task_for("x") + f"feed: {json.dumps(feed)}", None, "--for 2ms --json").err
+    assert err.count("is ignored") == 1 and "the column 'z' of " in err

@@ -28,9 +28,10 @@ static int read_header(struct feed_sender *sender, const struct feed_queue *head
 	sender->capacity = header->capacity;
 	sender->written = header->written;
 	if (!sender->columns.count || sender->columns.count > HYPLET_MAX_VARIABLES ||
+	    sender->columns.unwired_count > HYPLET_MAX_VARIABLES - sender->columns.count ||
 	    !sender->capacity || sender->capacity > HYPLET_MAX_FEED_ROWS)
 		return fail(-EPROTO, "the task's feed is damaged; restart the task");
-	for (size_t i = 0; i < sender->columns.count; i++)
+	for (size_t i = 0; i < HYPLET_MAX_VARIABLES; i++)
 		sender->columns.at[i].name[HYPLET_WORD_SIZE - 1] = '\0';
 	return 0;
 }

@@ -181,6 +181,12 @@ void hypfile_list_columns(const struct hypfile *file, struct hyplet_columns *col
 		COPY_TEXT(columns->at[columns->count].name, at->is.name);
 		columns->at[columns->count++].type = at->is.is_double ? HYPLET_DOUBLE : HYPLET_LONG;
 	}
+	for (const struct declared *at = file->declared; at < file->declared + file->count; at++) {
+		if (at->is.kind != HYP_KIND_FEED || hypfile_is_column(at))
+			continue;
+		COPY_TEXT(columns->at[columns->count + columns->unwired_count].name, at->is.name);
+		columns->unwired_count++;
+	}
 }
 
 /* A line's variable is a mask, with the bit that the line has in the word of inputs or outputs. */

@@ -9,6 +9,14 @@ int feed_columns_find(const struct hyplet_columns *columns, const char *name)
 	return FEED_NO_COLUMN;
 }
 
+uint32_t feed_columns_unwired_bit(const struct hyplet_columns *columns, const char *name)
+{
+	for (size_t i = columns->count; i < columns->count + columns->unwired_count; i++)
+		if (!strcasecmp(columns->at[i].name, name))
+			return 1U << i;
+	return 0;
+}
+
 struct text feed_columns_list(const struct hyplet_columns *columns)
 {
 	struct text list = {};

@@ -67,7 +67,8 @@ static int add_line(struct feed_file *file, struct feed_line line, uint64_t *row
 		file->format = feed_json_begins(line) ? FEED_JSON : FEED_CSV;
 	}
 	if (file->format == FEED_JSON)
-		return feed_json_add_line(&file->columns, &file->lines, line, row);
+		return feed_json_add_line(&file->columns, &file->lines, line, row,
+					  &file->unwired_keys);
 	return feed_csv_add_line(&file->csv, &file->columns, &file->lines, line, row);
 }
 

@@ -19,6 +19,7 @@ struct feed_file {
 	int own_fd;
 	enum feed_format format;
 	struct feed_csv csv;
+	uint32_t unwired_keys, warned_of; /* as feed_columns_unwired_bit() gives them */
 };
 
 /* The @path "-" is standard input. It never waits, not even for a FIFO's writer. */

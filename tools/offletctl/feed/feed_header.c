@@ -107,6 +107,7 @@ static int find_columns(struct feed_header *header, const struct feed_cells *cel
 
 		if (*cells->at[cell])
 			header->named_width = cell + 1;
+		header->unwired |= feed_columns_unwired_bit(columns, name_in(cells, cell));
 		if (column == FEED_NO_COLUMN)
 			continue;
 		if (header->cell_of[column] != NOT_IN_HEADER) {

@@ -13,6 +13,7 @@ struct feed_header {
 	size_t width; /* how many cells it has */
 	size_t named_width; /* the same, less any empty ones at its end */
 	size_t cell_of[HYPLET_MAX_VARIABLES]; /* for each of the hyplet's columns */
+	uint32_t unwired; /* from feed_columns_unwired_bit(), for each cell */
 
 	/* The lines above it, such as a title. If no header comes, the fullest was meant as one. */
 	size_t skipped, fullest_count;

@@ -72,7 +72,8 @@ static int read_value(const json_t *value, const char *key, bool is_double, uint
 }
 
 static int read_object(json_t *object, const struct hyplet_columns *columns,
-		       const struct feed_lines *lines, struct feed_line line, uint64_t *row)
+		       const struct feed_lines *lines, struct feed_line line, uint64_t *row,
+		       uint32_t *unwired)
 {
 	bool is_given[HYPLET_MAX_VARIABLES] = {};
 	const char *key;
@@ -82,8 +83,10 @@ static int read_object(json_t *object, const struct hyplet_columns *columns,
 		int column = feed_columns_find(columns, key);
 		int err;
 
-		if (column == FEED_NO_COLUMN)
+		if (column == FEED_NO_COLUMN) {
+			*unwired |= feed_columns_unwired_bit(columns, key);
 			continue;
+		}
 		if (is_given[column])
 			err = fail(-EINVAL, "the row has the column '%s' twice; remove one",
 				   feed_excerpt(key).s);
@@ -114,7 +117,7 @@ static const char *remedy_for(const json_error_t *error)
 }
 
 int feed_json_add_line(const struct hyplet_columns *columns, const struct feed_lines *lines,
-		       struct feed_line line, uint64_t *row)
+		       struct feed_line line, uint64_t *row, uint32_t *unwired)
 {
 	struct feed_line rest = skip_blanks(line, 0);
 	auto_json json_t *object = NULL;
@@ -129,7 +132,7 @@ int feed_json_add_line(const struct hyplet_columns *columns, const struct feed_l
 	}
 	object = json_loadb(line.text, line.length, JSON_REJECT_DUPLICATES, &error);
 	if (object)
-		return read_object(object, columns, lines, line, row);
+		return read_object(object, columns, lines, line, row, unwired);
 	set_failure("%s; %s", text_plain(error.text).s, remedy_for(&error));
 	return feed_refuse_at(lines, lines->number, error.column > 1 ? error.column : 1);
 }

@@ -3,7 +3,7 @@
 
 #include <sodium.h>
 
-#include "feed_file.h"
+#include "feed_unwired.h"
 
 static int refuse_size(const struct feed_file *file, size_t most_rows)
 {
@@ -34,6 +34,7 @@ int feed_loop_load(const char *path, const struct hyplet_columns *columns, struc
 	} while (result == 1);
 	if (result)
 		return result;
+	warn_of_unwired_columns(file);
 
 	/* A thread task locks all of its process into memory, so the unused part has to go. */
 	ret->words = malloc(file->row_count * row_size);

@@ -3,6 +3,7 @@
 
 #include <poll.h>
 
+#include "feed_unwired.h"
 #include "uapi/feed_queue.h"
 
 /* Reads as many rows as have come and fit. A bad row only ends the batch, which is still sent. */
@@ -16,6 +17,7 @@ static void read_batch(struct feeder *feeder)
 		result = feed_file_read(feeder->file, &feeder->batch[feeder->batch_rows * width]);
 		feeder->batch_rows += result == 1;
 	}
+	warn_of_unwired_columns(feeder->file);
 	if (result == 1 || result == -EAGAIN)
 		return;
 	if (result) {
