@@ -10,23 +10,18 @@
 #include <time.h>
 
 #include "arch/processor.h"
+#include "calling_task.h"
 #include "conversion.h"
+#include "edge_services.h"
+#include "feed_services.h"
 #include "uapi/clock.h"
-#include "uapi/feed_queue.h"
 #include "uapi/ring.h"
 
 #define NO_LIMIT (-1)
 
-/*
- * Each thread calls its own hyplets. A held core has no thread-local storage, so only functions
- * that are noinline may name these: the compiler could otherwise load them ahead of the test.
- */
-#define per_thread __thread __attribute__((tls_model("initial-exec")))
-static per_thread struct hyplet_shared *local_task;
 static per_thread long (*local_gettime)(void);
 
 static void (*local_make_room)(void);
-static void (*local_refill)(void);
 
 void services_run_locally(struct hyplet_shared *shared, long (*gettime)(void))
 {
@@ -34,14 +29,14 @@ void services_run_locally(struct hyplet_shared *shared, long (*gettime)(void))
 	local_gettime = gettime;
 }
 
-void services_make_room_with(void (*make_room)(void))
-{
-	local_make_room = make_room;
-}
-
 void services_refill_with(void (*refill)(void))
 {
 	local_refill = refill;
+}
+
+void services_make_room_with(void (*make_room)(void))
+{
+	local_make_room = make_room;
 }
 
 static noinline struct hyplet_shared *local_task_with_room(void)
@@ -140,19 +135,6 @@ static long service_last_set_ns(void)
 	return last_set_locally();
 }
 
-static noinline struct hyplet_shared *task_locally(void)
-{
-	return local_task;
-}
-
-/* NULL in a thread of Linux's that runs no hyplet */
-static struct hyplet_shared *any_calling_task(void)
-{
-	struct hyplet_shared *shared = arch_calling_task();
-
-	return shared ? shared : task_locally();
-}
-
 static const unsigned char *service_received(void)
 {
 	const struct hyplet_shared *shared = any_calling_task();
@@ -173,90 +155,6 @@ static void service_fail(void)
 
 	if (shared)
 		shared->asks |= HYPLET_ASKS_TO_FAIL;
-}
-
-static __always_inline int add_edge(struct hyplet_edge_queue *queue, long at_ns, long active)
-{
-	queue->slots[queue->queued++ % HYPLET_MAX_TIMED_EDGES] =
-		(struct hyplet_timed_edge){ at_ns, active };
-	return 0;
-}
-
-static noinline int output_at_in_any_case(long at_ns, long active)
-{
-	struct hyplet_shared *shared = any_calling_task();
-
-	if (!shared || shared->edges.queued - shared->edges.made >= HYPLET_MAX_TIMED_EDGES)
-		return -1;
-	shared->asks |= HYPLET_ASKS_FOR_EDGES;
-	/* As a real time, 0 would be a long gap before the next edge, and gaps are kept. */
-	return add_edge(&shared->edges, at_ns > 0 ? at_ns : (long)shared->now_ns, active);
-}
-
-/* Behind other edges there is no need to ask, since the engine is to look at the queue anyway. */
-static int service_output_at(long at_ns, long active)
-{
-	struct hyplet_shared *shared = arch_calling_task();
-	struct hyplet_edge_queue *queue;
-	u64 waiting;
-
-	if (unlikely(!shared || at_ns <= 0))
-		return output_at_in_any_case(at_ns, active);
-	queue = &shared->edges;
-	keep_in_register(queue);
-	waiting = queue->queued - queue->made;
-	if (unlikely(!waiting || waiting >= HYPLET_MAX_TIMED_EDGES))
-		return output_at_in_any_case(at_ns, active);
-	return add_edge(queue, at_ns, active);
-}
-
-static void service_least_width(long ns)
-{
-	struct hyplet_shared *shared = any_calling_task();
-
-	if (shared)
-		shared->edges.least_width_ns = ns > 0 ? ns : 0;
-}
-
-static long service_edges_waiting(void)
-{
-	const struct hyplet_shared *shared = any_calling_task();
-
-	return shared ? (long)(shared->edges.queued - shared->edges.made) : 0;
-}
-
-static long service_last_edge_ns(void)
-{
-	const struct hyplet_shared *shared = any_calling_task();
-
-	return shared ? (long)shared->edges.last_made_ns : 0;
-}
-
-static long service_edges_held(void)
-{
-	const struct hyplet_shared *shared = any_calling_task();
-
-	if (!shared || !READ_ONCE(shared->edges.is_held))
-		return -1;
-	return (long)(shared->edges.made - READ_ONCE(shared->edges.made_before_hold));
-}
-
-static void service_drop_edges(void)
-{
-	struct hyplet_shared *shared = any_calling_task();
-
-	if (!shared || shared->edges.queued == shared->edges.made)
-		return;
-	shared->edges.queued = shared->edges.made;
-	shared->asks |= HYPLET_ASKS_TO_DROP_EDGES;
-}
-
-static void service_want_last_call(void)
-{
-	struct hyplet_shared *shared = any_calling_task();
-
-	if (shared)
-		shared->edges.wants_last_call = true;
 }
 
 static struct hyp_period period_of(const struct hyplet_shared *shared)
@@ -303,96 +201,6 @@ static void service_wake(void)
 		count_wake(shared);
 	else
 		wake_locally();
-}
-
-/* A dry spell is one underrun, however often the hyplet asks for the row that it lacks. */
-static noinline int find_no_row(struct hyplet_shared *shared, u64 lacked_row, u64 released)
-{
-	struct hyplet_taker *taker = &shared->taker;
-
-	WRITE_ONCE(taker->sought_row, lacked_row);
-	if (!(released & FEED_IS_FLOWING) || taker->lacked_row == lacked_row)
-		return 0;
-	WRITE_ONCE(taker->lacked_row, lacked_row);
-	WRITE_ONCE(taker->underruns, taker->underruns + 1);
-	if (!taker->counts_underruns)
-		shared->asks |= HYPLET_ASKS_TO_UNDERRUN;
-	return 0;
-}
-
-static __always_inline int take_from(struct hyplet_shared *shared)
-{
-	const struct hyplet_taker *taker = &shared->taker;
-	struct feed_queue *queue;
-	u64 released, taken, left;
-	const u64 *row;
-
-	/* It is far into the rings, and the compiler would work out each field's address afresh. */
-	__asm__("" : "+r"(taker));
-	queue = (struct feed_queue *)taker->queue;
-	if (unlikely(!queue))
-		return 0;
-	/* Pairs with the release in feed_queue_release(). */
-	released = smp_load_acquire(&queue->released);
-	taken = queue->taken;
-	left = released / 2 - taken;
-	if (unlikely(!left))
-		return find_no_row(shared, taken + 1, released);
-
-	row = (const u64 *)(taker->rows + taken % taker->capacity * taker->row_bytes);
-	/* Unrolled, a column takes four instructions in place of six. */
-#pragma GCC unroll 32
-	for (size_t i = 0; i < HYPLET_MAX_VARIABLES; i++) {
-		u64 *variable = (u64 *)taker->addresses[i];
-
-		if (!variable)
-			break;
-		*variable = row[i];
-	}
-	/* Pairs with the acquire in feed_queue_length(). */
-	smp_store_release(&queue->taken, taken + 1);
-	if (released & FEED_IS_FLOWING && left <= queue->least)
-		queue->least = left - 1;
-	return 1;
-}
-
-static noinline int take_locally(void)
-{
-	if (local_refill)
-		local_refill();
-	return local_task ? take_from(local_task) : 0;
-}
-
-static int service_take(void)
-{
-	struct hyplet_shared *shared = arch_calling_task();
-
-	if (shared)
-		return take_from(shared);
-	return take_locally();
-}
-
-static int has_row(const struct hyplet_shared *shared)
-{
-	const struct feed_queue *queue = (const struct feed_queue *)shared->taker.queue;
-
-	return queue && READ_ONCE(queue->released) / 2 != READ_ONCE(queue->taken);
-}
-
-static noinline int can_take_locally(void)
-{
-	if (local_refill)
-		local_refill();
-	return local_task ? has_row(local_task) : 0;
-}
-
-static int service_can_take(void)
-{
-	const struct hyplet_shared *shared = arch_calling_task();
-
-	if (shared)
-		return has_row(shared);
-	return can_take_locally();
 }
 
 /*
