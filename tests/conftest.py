@@ -104,6 +104,7 @@ def vm(request, guests):
             vm.machine.check_kernel()
         if not alone and request.session.testsfailed == failures:
             vm.check_nothing_is_left()
+            vm.remove_files()
             if DEBUG and request.node.is_last_in_guest:
                 vm.check_kmemleak()
             reusable = True

@@ -163,11 +163,7 @@ class Vm:
         return [(float(t), int(v)) for t, v in re.findall(pattern, TRACE.read_text())]
 
     def check_nothing_is_left(self):
-        """No task runs, and once failures are reset no core is held and no line is claimed.
-
-        The test's files go too. A job in the background empties its output only once it has begun,
-        so the next test could find what it awaits in an old file of the same name.
-        """
+        """No task runs, and once failures are reset no core is held and no line is claimed."""
         # This follows nearly every test, and to start a program in a guest is slow. So bash reads.
         self(
             """
@@ -181,6 +177,16 @@ class Vm:
             fi
             await '! has cores "$a_core"'
             if gpioinfo | grep offlet:; then exit 1; fi
+            """
+        )
+
+    def remove_files(self):
+        """A job in the background empties its output only once it has begun.
+
+        So the next test could find what it awaits in an old file of the same name.
+        """
+        self(
+            """
             files=()
             for file in /tmp/*; do [[ ! -f $file ]] || files+=("$file"); done
             [[ ${#files[@]} = 0 ]] || rm -f "${files[@]}"
