@@ -9,6 +9,7 @@
 
 #include "bus_config.h"
 #include "control.h"
+#include "cycle_times.h"
 
 #define HYPLET_ABI 5
 
@@ -353,6 +354,8 @@ struct hyplet_status {
 	struct hyplet_feed_status feed;
 	struct hyplet_config config;
 	struct hyplet_stats lateness;
+	struct hyplet_call_times calls;
+	struct hyplet_worst_cycles worst;
 };
 
 /* The memory that a task's descriptor maps. Linux trusts nothing in it. */
