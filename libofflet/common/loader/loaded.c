@@ -17,7 +17,8 @@
 
 /*
  * The hyplet is loaded from a sealed copy, which nothing done to its own file can reach. The copy
- * stays open, since place_find() reads it after a fault.
+ * stays open, since place_find() and debuggers read it. That also keeps its name from going to a
+ * later hyplet, which dlopen() would then take for this one.
  */
 static int sealed_copy(const struct hypfile *file)
 {
@@ -30,6 +31,20 @@ static int sealed_copy(const struct hypfile *file)
 	    fcntl(fd, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK | F_SEAL_SEAL))
 		return fail(-errno, "can't copy %s into memory: %m", file->path);
 	return take_fd(&fd);
+}
+
+/*
+ * A debugger reads the hyplet by the name under which it was loaded, and to the debugger /proc/self
+ * is the debugger. So the name has this process's number, as /proc knows it: in a container that
+ * may not be getpid().
+ */
+static void name_descriptor(int fd, char *path, size_t size)
+{
+	char process[16] = {};
+
+	if (readlink("/proc/self", process, sizeof(process) - 1) <= 0)
+		COPY_TEXT(process, "self");
+	snprintf(path, size, "/proc/%s/fd/%d", process, fd);
 }
 
 static void list_variable(struct hyplet_variables *variables, const struct declared *declared,
@@ -83,12 +98,12 @@ int hyplet_load(const struct hypfile *file, struct loaded *loaded)
 {
 	int fd = sealed_copy(file);
 	struct link_map *map;
-	char path[32];
+	char path[48];
 	void *handle;
 
 	if (fd < 0)
 		return fd;
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	name_descriptor(fd, path, sizeof(path));
 	/*
 	 * RTLD_DEEPBIND puts the hyplet's own names first. libc has a step() too, and a memcpy()
 	 * that won't be mapped when the hyplet runs.
