@@ -61,6 +61,9 @@ safe level, and the report names that member.
 *runtime*
 	The default for members, which must all have the same one.
 
+*trace*
+	The default for members.
+
 *description*
 	Up to 255 bytes, for status. Each member may have its own too.
 

@@ -81,6 +81,10 @@ may be hexadecimal (0x1c), and may not start with a zero.
 *description*
 	Up to 255 bytes, for status.
 
+*trace*
+	false turns off the recorder, which keeps the cycles that *offletctl trace*
+	shows. That saves its memory, and its work after each call. Default true.
+
 *trust_gpio_driver*
 	true allows a GPIO driver that is not known to be safe on a held core. A read
 	that such a driver fails then fails the task.

@@ -114,7 +114,8 @@ struct hyplet_interrupt {
 #define HYPLET_TASK_ANY_DRIVER (1U << 3) /* its lines may be on a driver that can fail */
 #define HYPLET_TASK_NEVER_ASKS (1U << 4) /* its hyplet has no call of hyp_next() in it */
 #define HYPLET_TASK_QUEUES_EDGES (1U << 5) /* its hyplet has a call of hyp_output_at() in it */
-#define HYPLET_TASK_FLAGS ((1U << 6) - 1)
+#define HYPLET_TASK_UNTRACED (1U << 6) /* its file has turned the recorder off */
+#define HYPLET_TASK_FLAGS ((1U << 7) - 1)
 
 /* The flags that only the hyplet's file can tell */
 #define HYPLET_TASK_HYPLET_FLAGS (HYPLET_TASK_NEVER_ASKS | HYPLET_TASK_QUEUES_EDGES)
@@ -137,6 +138,11 @@ struct hyplet_membership {
 #define HYPLET_IN_CIRCUIT(config) ((config)->circuit.parts != 0)
 #define HYPLET_IS_HEAD(config) (HYPLET_IN_CIRCUIT(config) && (config)->circuit.part == 0)
 #define HYPLET_IS_MEMBER(config) ((config)->circuit.part != 0)
+
+/* A head only copies its members' values, and a server's calls are other programs' business. */
+#define HYPLET_HAS_RECORDER(config)                                              \
+	(!((config)->flags & HYPLET_TASK_UNTRACED) && !HYPLET_IS_HEAD(config) && \
+	 !HYPLET_IS_RPC((config)->trigger))
 
 /* A head's offlet. With nothing to record, a head has the longest period and runs no cycle. */
 #define HYPLET_HEAD_OFFLET "(record)" /* in brackets, since a module may offer a "record" */

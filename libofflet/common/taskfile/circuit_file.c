@@ -57,6 +57,7 @@ static void read_member(struct reader *head, const struct node *name, const stru
 	reader->members = head->members;
 
 	name_member(head, member, name);
+	member->trace = head->task->trace;
 	member->runtime = head->task->runtime;
 	member->runtime_at = head->task->runtime_at;
 	if (refuse_wrong_indent(head, name, keys))

@@ -378,7 +378,7 @@ static const struct key interrupt_keys[] = {
 	{},
 };
 
-/* A circuit has these three rows too. */
+/* A circuit has these four rows too. */
 #define DESCRIPTION_KEY                               \
 	{                                             \
 		.name = "description",                \
@@ -405,6 +405,14 @@ static const struct key interrupt_keys[] = {
 		.field = IN_TASK(config.cpu),                     \
 		.most = HYPLET_MAX_CPUS - 1,                      \
 		.keyword = "auto",                                \
+	}
+
+#define TRACE_KEY                                                                           \
+	{                                                                                   \
+		.name = "trace",                                                            \
+		.help = "Record the latest cycles, for `offletctl trace`; true by default", \
+		.type = KEY_BOOLEAN,                                                        \
+		.field = IN_TASK(trace),                                                    \
 	}
 
 const struct key task_keys[] = {
@@ -456,6 +464,7 @@ const struct key task_keys[] = {
 		.most = HYPLET_MAX_MEMORY,
 		.out_of_range = "%s is too much; a hyplet may map up to 1GiB",
 	},
+	TRACE_KEY,
 	{
 		.name = "trust_gpio_driver",
 		.help = "Use a GPIO driver that is not known to be safe on a held core",
@@ -518,6 +527,7 @@ const struct key circuit_keys[] = {
 	DESCRIPTION_KEY,
 	RUNTIME_KEY,
 	CPU_KEY,
+	TRACE_KEY,
 	{
 		.name = "tasks",
 		.help = "Makes the file a circuit: its members by name, each with the keys of a task",

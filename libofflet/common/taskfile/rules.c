@@ -316,6 +316,8 @@ void apply_rules(struct reader *reader)
 	check_feed(reader);
 	if (reader->task->trust_gpio_driver)
 		reader->config->flags |= HYPLET_TASK_ANY_DRIVER;
+	if (!reader->task->trace)
+		reader->config->flags |= HYPLET_TASK_UNTRACED;
 }
 
 void taskfile_apply_hyplet(struct taskfile *part, uint64_t budget_ns, uint32_t flags)

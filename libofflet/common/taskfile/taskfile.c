@@ -37,6 +37,7 @@ static void set_defaults(struct taskfile *task)
 	struct hyplet_config *config = &task->config;
 
 	COPY_TEXT(task->function, "step");
+	task->trace = true;
 	config->cpu = TASKFILE_AUTO_CPU;
 	config->period_divisor = 1;
 	config->budget_ns = DURATION_UNSET;

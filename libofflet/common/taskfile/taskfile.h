@@ -72,7 +72,7 @@ struct taskfile {
 
 	struct hyplet_config config; /* what the module or the engine is given */
 	enum runtime runtime;
-	bool trust_gpio_driver;
+	bool trust_gpio_driver, trace;
 	bool has_own_budget, has_own_grace, has_own_runtime; /* whether the file gives these keys */
 
 	/* Where these keys' values are, for a later check to point at */
