@@ -159,7 +159,7 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 
 *stats* [_task_ | _report.json_]...
 	Show the jitter of tasks, or of reports saved with --json. *--follow* shows it
-	every second. *--reset* then starts the lateness figures afresh.
+	every second. *--reset* then starts lateness, call times and the worst cycles afresh.
 	*--format* is text, json, cyclictest (its JSON), histogram (its -h text),
 	prometheus or svg. cyclictest's formats have *--buckets* microseconds.
 
@@ -410,10 +410,31 @@ lateness_ns
 	have passed count as missed, and the grid never drifts. Percentiles are exact
 	below 256ns, and above that at most 0.8% too high.
 
+call_ns
+	samples, min, mean, p99, max, max_at_ns and sum of the hyplet's calls, extra
+	ones too; or null with no hyplet, or before its first call. Time that a call
+	spends interrupted is left out. p99 is at most 0.8% too high. The text sets them
+	against the budget: "calls: p99 400ns, max 1.1us, of 5us". In a simulation calls
+	take no time, so only the JSON has them, as zeros.
+
+	In Prometheus these are the summary offlet_call_seconds, offlet_call_min_seconds
+	and offlet_call_max_seconds, beside offlet_call_budget_seconds.
+
+worst
+	The ten cycles with the most lateness, the worst first. Each has time_ns, when it
+	began; lateness_ns; behind, the task that had the core, or null; and cause, which
+	is what took most of that time. See WHY A CYCLE WAS LATE.
+
+	The text has a line for each cause among them, with its greatest lateness: "worst
+	15us, behind hog's call". So has Prometheus, in offlet_worst_lateness_seconds,
+	with the labels cause and behind.
+
 A circuit's report has the same keys, so a client may take it for one task's. Its
 counts and lateness_ns are over all members, and held_safe is true if any member's
 is; held_by is empty. Its params and wires have the keys _member_._parameter_. Its values and
-period_ns are those of its record. It also has:
+period_ns are those of its record. Its call_ns is over all members' calls, but the p99
+is the greatest of theirs, which is an upper bound. Its worst are the worst of all
+members' cycles, and each has the member's name as task. It also has:
 
 tasks
 	The members' reports, named rover:wheel and so on, in the order of the file. In
@@ -424,6 +445,37 @@ record
 
 fault.task
 	The member that failed first, or the circuit if no member is to blame.
+
+# WHY A CYCLE WAS LATE
+
+These are the causes in a report's *worst*.
+
+call
+	A neighbour's hyplet had the core. Give the two tasks different phases, rates or
+	cores, or shorten that call.
+
+step
+	A neighbour's offlet had it, to read, drive or poll its lines.
+
+overrun
+	The task's own earlier work was not done. Compare call_ns with the period.
+
+chores
+	The engine was at its own work, which comes about once a millisecond.
+
+oversleep
+	The core napped until just before the deadline, and woke too late. On a thread,
+	Linux woke it late.
+
+stall
+	The core was awake and free, and stood still: firmware, a hypervisor or an
+	emulator had it, or it waited for a bus. On a thread, Linux took the core.
+
+linux
+	Linux was late with the timer's interrupt of an online hyplet.
+
+null
+	Nothing else had the core, and the cycle was hardly late.
 
 # BENCH REPORTS
 

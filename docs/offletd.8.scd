@@ -124,7 +124,8 @@ org.offlet.Offlet1.Task, at _.../task/name_
 	the descriptor from which *offletctl watch* reads rows. ResetStats is
 	*offletctl stats --reset*. AddPrints is how a task's process hands its prints on.
 	OpenFeed makes the caller the one sender of the task's feed, for as long as it
-	keeps the descriptor. The property Feed mirrors the report's feed.
+	keeps the descriptor. The properties Feed, CallNs and Worst mirror the report's
+	feed, call_ns and worst.
 
 	Describe and Connect are for the calls of _<offlet/client.h>_, and what they
 	carry is private. Describe gives a run's values and parameters, and to root and

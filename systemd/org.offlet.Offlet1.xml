@@ -160,6 +160,12 @@
   <property name="LatenessNs" type="a{sv}" access="read">
    <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
   </property>
+  <property name="CallNs" type="a{sv}" access="read">
+   <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
+  </property>
+  <property name="Worst" type="aa{sv}" access="read">
+   <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
+  </property>
   <method name="Report">
    <arg type="s" name="json" direction="out"/>
   </method>

@@ -44,6 +44,7 @@ if get_option('fuzz')
     executable('test_decoder', 'unit/test_decoder.c', dependencies: [cmocka, part['hypfile']]),
     executable('test_rings', 'unit/test_rings.c', dependencies: [cmocka, part['util']]),
     executable('test_histogram', 'unit/test_histogram.c', dependencies: [cmocka, part['report']]),
+    executable('test_report', 'unit/test_report.c', dependencies: [cmocka, part['report']]),
     executable('test_print', 'unit/test_print.c', '../libofflet/hyplet/services.c',
       '../libofflet/hyplet/print_stub.c', c_args: '-DHYP_IN_LIBRARY',
       dependencies: [cmocka, part['print'], part['util']]),

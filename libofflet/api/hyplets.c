@@ -209,6 +209,12 @@ int hyp_status(hyp_function function, struct hyp_status *status)
 		.reason = full->fault.reason ? reason_name(full->fault.reason) : NULL,
 		.pc = (void *)full->fault.pc,
 	};
+	if (full->calls.count) {
+		status->p99_call_ns = full->calls.p99_ns;
+		status->max_call_ns = full->calls.max_ns;
+	}
+	if (full->worst.count)
+		status->worst_cause = cause_name(full->worst.at[0].cause);
 	COPY_TEXT(status->symbol, full->place.symbol);
 	return 0;
 }

@@ -246,6 +246,8 @@ static const sd_bus_vtable after_counters[] = {
 	MIRROR("Params", "a{sv}"),
 	MIRROR("Feed", "a{sv}"),
 	MIRROR("LatenessNs", "a{sv}"),
+	MIRROR("CallNs", "a{sv}"),
+	MIRROR("Worst", "aa{sv}"),
 	SD_BUS_METHOD_WITH_ARGS("Report", SD_BUS_NO_ARGS, SD_BUS_RESULT("s", json), report,
 				ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("Set", SD_BUS_ARGS("a{sv}", params), SD_BUS_NO_RESULT, set,

@@ -259,7 +259,7 @@ static const struct option_spec specs[OPTION_COUNT] = {
 	},
 	[OPTION_RESET] = {
 		.name = "reset",
-		.help = "afterwards, start the lateness figures afresh",
+		.help = "afterwards, start lateness and call times afresh",
 		.read = read_switch,
 		.field = offsetof(struct options, reset),
 	},

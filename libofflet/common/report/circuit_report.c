@@ -174,6 +174,8 @@ json_t *report_circuit(const json_t *parts)
 	for (size_t i = 0; i < ARRAY_SIZE(of_params); i++)
 		json_object_set_new(circuit, of_params[i], joined(members, of_params[i]));
 	json_object_set_new(circuit, "lateness_ns", report_joint_lateness(members));
+	json_object_set_new(circuit, "call_ns", report_joint_calls(members));
+	json_object_set_new(circuit, "worst", report_joint_worst(members));
 	json_object_set_new(circuit, "feed", feed_of(members));
 	json_object_set_new(circuit, "record", record_of(head));
 	json_object_set_new(circuit, "tasks", members);

@@ -237,8 +237,15 @@ json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
 	set_count(report, "counter_hz", counter_hz);
 	json_object_set_new(report, "emulated",
 			    json_boolean(machine->emulated || runtime == RUNTIME_SIMULATE));
+	json_object_set_new(report, "call_ns", report_calls(&status->calls));
+	json_object_set_new(report, "worst", report_worst(&status->worst));
 	json_object_set_new(report, "lateness_ns", report_lateness(&status->lateness));
 	return report;
+}
+
+bool report_is_simulated(const json_t *report)
+{
+	return !strcmp(report_string(report, "runtime"), runtime_names[RUNTIME_SIMULATE]);
 }
 
 json_t *report_get(const json_t *report, const char *path)

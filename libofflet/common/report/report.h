@@ -43,6 +43,28 @@ json_t *report_lateness(const struct hyplet_stats *stats);
 /* The lateness of all the cycles of an array of reports, as if they were one task's */
 json_t *report_joint_lateness(const json_t *reports);
 
+/* calls_and_worst.c. `call_ns` is a JSON null if there was no call. */
+json_t *report_calls(const struct hyplet_call_times *calls);
+json_t *report_worst(const struct hyplet_worst_cycles *worst);
+
+/* The same over an array of reports. Each of the worst cycles then names its "task". */
+json_t *report_joint_calls(const json_t *reports);
+json_t *report_joint_worst(const json_t *reports);
+
+/*
+ * How many cycles of the array @worst have the "cause" and the "behind" of the one at @first. It is
+ * 0 if an earlier one has them too, so a loop over the array meets each cause once.
+ */
+size_t report_count_alike(const json_t *worst, size_t first);
+
+/* The word for an enum hyplet_cause, or NULL; and back, with HYPLET_CAUSE_NONE for any other word
+ */
+const char *cause_name(uint64_t cause);
+enum hyplet_cause cause_named(const char *name);
+
+/* A simulated clock says nothing about timing: its calls take no time, and no cycle is late. */
+bool report_is_simulated(const json_t *report);
+
 json_t *report_value(uint32_t type, uint64_t bits);
 
 /* Fails unless @report, which was read from the file @path, can be shown without misreading it. */

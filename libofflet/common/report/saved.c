@@ -35,11 +35,27 @@ static int check_buckets(const json_t *histogram, const char *path)
 	return 0;
 }
 
+static int check_worst(const json_t *worst, const char *path)
+{
+	const json_t *cycle;
+	size_t index;
+
+	json_array_foreach(worst, index, cycle)
+		if (!json_is_number(report_get(cycle, "lateness_ns")))
+			return fail(
+				-EINVAL,
+				"in %s, cycle %zu of 'worst' needs a number as 'lateness_ns'; give the report as offletctl saved it",
+				path, index + 1);
+	return 0;
+}
+
 static int check_task(const json_t *report, const char *path)
 {
 	static const char *const other_integers[] = { "counter_hz",	 "lateness_ns.samples",
 						      "lateness_ns.max", "record.cycles",
-						      "record.missed",	 "record.lost" };
+						      "record.missed",	 "record.lost",
+						      "call_ns.samples", "call_ns.p99",
+						      "call_ns.max" };
 	const json_t *histogram = report_get(report, "lateness_ns.histogram");
 	int err;
 
@@ -58,6 +74,9 @@ static int check_task(const json_t *report, const char *path)
 		if (err)
 			return err;
 	}
+	err = check_worst(report_get(report, "worst"), path);
+	if (err)
+		return err;
 	return check_buckets(histogram, path);
 }
 

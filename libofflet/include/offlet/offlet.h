@@ -164,6 +164,8 @@ int hyp_inject(hyp_function function);
  * struct hyp_status - A hyplet's counters, as in `offletctl status`.
  * @running: 0 once it has been stopped or has failed.
  * @reason: The last fault's kind, such as "runaway"; NULL if there was none.
+ * @p99_call_ns: With @max_call_ns, how long its calls take; 0 before the first.
+ * @worst_cause: Why its worst cycle was late, such as "chores"; NULL if nothing was in the way.
  */
 struct hyp_status {
 	int running;
@@ -172,7 +174,9 @@ struct hyp_status {
 	const char *reason;
 	void *pc;
 	char symbol[128];
-	unsigned long reserved[8];
+	unsigned long p99_call_ns, max_call_ns;
+	const char *worst_cause;
+	unsigned long reserved[5];
 };
 
 /** hyp_status() - Of the hyplet last assigned with @function. -ENOENT after it is unassigned. */

@@ -26,7 +26,7 @@ static struct libscols_table *new_member_table(const json_t *circuit)
 	/* The first heading is indented, as are the other lines of a summary. */
 	struct libscols_table *table =
 		table_new((const char *[]){ "  MEMBER", "STATE", ">CPU", ">EVERY", NULL });
-	bool is_simulated = !strcmp(report_string(circuit, "runtime"), "simulate");
+	bool is_simulated = report_is_simulated(circuit);
 
 	for (size_t i = 0; i < report_counter_count; i++)
 		if (has_column(&report_counters[i], circuit))

@@ -168,6 +168,72 @@ static void put_tasks(FILE *stream, const json_t *reports)
 	put_samples(stream, reports, put_histogram);
 }
 
+static bool has_timed_calls(const json_t *report)
+{
+	return report_integer(report, "call_ns.samples") && !report_is_simulated(report);
+}
+
+static void put_call_summary(FILE *stream, const struct series *series)
+{
+	if (!has_timed_calls(series->report))
+		return;
+	start_sample(stream, "call_seconds", "", series);
+	fprintf(stream, ",quantile=\"0.99\"} %s\n",
+		text_double(report_number(series->report, "call_ns.p99") / 1e9).s);
+	put_seconds(stream, "call_seconds_sum", series, "call_ns.sum");
+	start_sample(stream, "call_seconds", "_count", series);
+	fprintf(stream, "} %lld\n", report_integer(series->report, "call_ns.samples"));
+}
+
+static void put_call_min(FILE *stream, const struct series *series)
+{
+	if (has_timed_calls(series->report))
+		put_seconds(stream, "call_min_seconds", series, "call_ns.min");
+}
+
+static void put_call_max(FILE *stream, const struct series *series)
+{
+	if (has_timed_calls(series->report))
+		put_seconds(stream, "call_max_seconds", series, "call_ns.max");
+}
+
+static void put_budget(FILE *stream, const struct series *series)
+{
+	if (json_is_number(report_get(series->report, "budget_ns")))
+		put_seconds(stream, "call_budget_seconds", series, "budget_ns");
+}
+
+/* A series for each cause, and not for each cycle, so that a cycle's new rank starts no new one */
+static void put_worst(FILE *stream, const struct series *series)
+{
+	const json_t *worst = report_get(series->report, "worst"), *cycle;
+	size_t place;
+
+	json_array_foreach(worst, place, cycle) {
+		if (!report_count_alike(worst, place) || report_is_simulated(series->report))
+			continue;
+		start_sample(stream, "worst_lateness_seconds", "", series);
+		put_label(stream, ",cause", cycle, "cause");
+		put_label(stream, ",behind", cycle, "behind");
+		fprintf(stream, "} %s\n", text_double(report_number(cycle, "lateness_ns") / 1e9).s);
+	}
+}
+
+static void put_calls_and_worst(FILE *stream, const json_t *reports)
+{
+	put_heading(stream, "call_seconds", "summary", "How long the hyplet's calls took");
+	put_samples(stream, reports, put_call_summary);
+	put_heading(stream, "call_min_seconds", "gauge", "The hyplet's shortest call");
+	put_samples(stream, reports, put_call_min);
+	put_heading(stream, "call_max_seconds", "gauge", "The hyplet's longest call");
+	put_samples(stream, reports, put_call_max);
+	put_heading(stream, "call_budget_seconds", "gauge", "The budget of each call");
+	put_samples(stream, reports, put_budget);
+	put_heading(stream, "worst_lateness_seconds", "gauge",
+		    "The greatest lateness of each cause among the ten worst cycles");
+	put_samples(stream, reports, put_worst);
+}
+
 static void put_circuit_running(FILE *stream, const struct series *series)
 {
 	put_flag(stream, "circuit_running", series, is_running(series->report));
@@ -267,6 +333,7 @@ void export_prometheus(FILE *stream, const json_t *reports)
 	auto_json json_t *fed = only(tasks, has_feed);
 
 	put_tasks(stream, tasks);
+	put_calls_and_worst(stream, tasks);
 	if (json_array_size(fed))
 		put_feeds(stream, tasks);
 	if (json_array_size(members)) {

@@ -7,6 +7,7 @@
 #include "decades.h"
 #include "members.h"
 #include "terminal.h"
+#include "why_late.h"
 
 #define BAR_WIDTH 40
 #define LABEL_WIDTH 9
@@ -237,12 +238,29 @@ static void show_counters(FILE *stream, const json_t *report)
 			duration_at(report, "max_extra_lateness_ns").s);
 }
 
-void show_report(FILE *stream, const json_t *report, enum report_detail detail)
+static void show_lateness(FILE *stream, const json_t *report)
 {
 	const json_t *lateness = report_get(report, "lateness_ns");
 	double max_after_ns = (double)(report_integer(lateness, "max_at_ns") -
 				       report_integer(report, "started_ns"));
 
+	if (!report_integer(lateness, "samples"))
+		return;
+	fprintf(stream, "  lateness  min %s  mean %s  stddev %s  p50 %s  p99 %s  p99.9 %s\n",
+		duration_at(lateness, "min").s, duration_at(lateness, "mean").s,
+		duration_at(lateness, "stddev").s, duration_at(lateness, "p50").s,
+		duration_at(lateness, "p99").s, duration_at(lateness, "p999").s);
+	fprintf(stream, "            max %s (%lld ns), %s after the start, in %lld samples\n",
+		duration_at(lateness, "max").s, report_integer(lateness, "max"),
+		text_duration(fmax(max_after_ns, 0)).s, report_integer(lateness, "samples"));
+	show_causes(stream, report);
+	if (!strcmp(report_string(report, "offlet"), "poller"))
+		fprintf(stream, "  polls     at worst %s apart\n",
+			duration_at(report, "max_gap_ns").s);
+}
+
+void show_report(FILE *stream, const json_t *report, enum report_detail detail)
+{
 	show_heading(stream, report);
 	show_counters(stream, report);
 	if (json_is_object(report_get(report, "fault")))
@@ -254,21 +272,10 @@ void show_report(FILE *stream, const json_t *report, enum report_detail detail)
 		show_circuit(stream, report);
 	else
 		show_values_and_params(stream, report);
-	/* A simulated clock says nothing about timing, so its lateness is left out. */
-	if (!report_integer(lateness, "samples") ||
-	    !strcmp(report_string(report, "runtime"), "simulate"))
+	if (report_is_simulated(report))
 		return;
-
-	fprintf(stream, "  lateness  min %s  mean %s  stddev %s  p50 %s  p99 %s  p99.9 %s\n",
-		duration_at(lateness, "min").s, duration_at(lateness, "mean").s,
-		duration_at(lateness, "stddev").s, duration_at(lateness, "p50").s,
-		duration_at(lateness, "p99").s, duration_at(lateness, "p999").s);
-	fprintf(stream, "            max %s (%lld ns), %s after the start, in %lld samples\n",
-		duration_at(lateness, "max").s, report_integer(lateness, "max"),
-		text_duration(fmax(max_after_ns, 0)).s, report_integer(lateness, "samples"));
-	if (!strcmp(report_string(report, "offlet"), "poller"))
-		fprintf(stream, "  polls     at worst %s apart\n",
-			duration_at(report, "max_gap_ns").s);
+	show_lateness(stream, report);
+	show_calls(stream, report);
 	if (detail == REPORT_WITH_HISTOGRAM)
 		show_histogram(stream, report);
 }

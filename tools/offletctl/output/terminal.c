@@ -124,7 +124,7 @@ struct text origin_text(const json_t *report)
 {
 	char text[512];
 
-	if (!strcmp(report_string(report, "runtime"), "simulate"))
+	if (report_is_simulated(report))
 		return (struct text){ "a simulated clock, which shows behaviour and not timing" };
 	snprintf(text, sizeof(text), "%s, Linux %s, counter at %g MHz, %s",
 		 report_string(report, "board"), report_string(report, "kernel"),
