@@ -39,7 +39,9 @@ if get_option('programs')
   engine_common_sources = offlet_sources + files(
     'kmod/engine/admission.c', 'kmod/engine/admission_explain.c', 'kmod/engine/choice.c',
     'kmod/engine/circuit.c', 'kmod/engine/circuit_setup.c', 'kmod/engine/interlock.c',
-    'kmod/engine/timed_edges.c',
+    'kmod/engine/timed_edges.c', 'kmod/engine/job_stats.c', 'kmod/engine/job_stats_report.c',
+    'kmod/engine/recorder.c', 'kmod/engine/recorder_read.c', 'kmod/engine/recorder_setup.c',
+    'kmod/engine/timeline.c',
     'kmod/engine/wires.c', 'kmod/engine/admission_buses.c',
     'kmod/engine/bus/bus_setup.c', 'kmod/engine/bus/fields.c', 'kmod/engine/bus/transfer.c',
     'kmod/engine/feed_keeper.c', 'kmod/engine/job.c', 'kmod/engine/setup.c', 'kmod/engine/timebase.c',

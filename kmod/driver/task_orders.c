@@ -117,20 +117,20 @@ int task_set_circuit(struct task *task, const struct hyplet_set_circuit *set)
 	return circuit_has_set(head->circuit) ? 0 : -ESRCH;
 }
 
-static void swap_stats_directly(struct task *task, struct hyplet_stats *fresh)
+static void swap_stats_directly(struct task *task, struct job_stats *fresh)
 {
 	guard(online)();
 	WRITE_ONCE(task->job.stats, fresh);
 }
 
-static void post_swap_stats(struct task *task, struct hyplet_stats *fresh)
+static void post_swap_stats(struct task *task, struct job_stats *fresh)
 {
 	task->job.mail.stats = fresh;
 	job_post(&task->job, JOB_SWAP_STATS);
 }
 
 /* Returns with the job using @fresh, or else -ESRCH if it never will. */
-static int swap_stats(struct task *task, struct hyplet_stats *fresh)
+static int swap_stats(struct task *task, struct job_stats *fresh)
 {
 	/* A set may be waiting for order_lock, so a running task's swap takes no hyplet_lock. */
 	if (is_running(task) && HYPLET_IS_ONLINE(task->config.trigger)) {
@@ -157,12 +157,12 @@ static int swap_stats(struct task *task, struct hyplet_stats *fresh)
 /* The core can't spare the time to clear a histogram, so it is handed a clear one. */
 int task_clear_stats(struct task *task)
 {
-	struct hyplet_stats *old, *fresh = memory_alloc(sizeof(*fresh));
+	struct job_stats *old, *fresh = memory_alloc(sizeof(*fresh));
 	int err;
 
 	if (!fresh)
 		return -ENOMEM;
-	stats_clear(fresh);
+	job_stats_clear(fresh);
 	mutex_lock(&task->order_lock);
 	old = READ_ONCE(task->job.stats);
 	err = swap_stats(task, fresh);

@@ -105,7 +105,9 @@ struct part {
 	bool writes_further; /* it exports, feeds a condition, or has a column tapped */
 	bool has_foreign_conditions; /* which another core judges */
 	bool listens_afar; /* it has those, or imports */
-	bool is_held; /* its outputs are at their safe levels, whatever its offlet wants */
+	/* Its outputs are at their safe levels, whatever its offlet wants. The recorder needs a
+	 * word. */
+	u64 is_held;
 	bool is_half_released; /* it is still held, but some of them have left those levels */
 	bool is_warm;
 	bool has_ended;

@@ -3,9 +3,8 @@
 #ifndef ENGINE_CYCLE_H
 #define ENGINE_CYCLE_H
 
-#include "job.h"
+#include "engine.h"
 #include "port.h"
-#include "uapi/histogram.h"
 
 /* What a cycle was an answer to. That decides what it can be late for. */
 enum cycle_kind {
@@ -15,18 +14,51 @@ enum cycle_kind {
 	CYCLE_ON_REQUEST, /* a hypRPC client asked for it, so it is never late */
 };
 
+/* A call has ended after @ticks. Count it once its result has reached the pins. */
+static __always_inline void note_call(struct job *job, u64 ticks, long result)
+{
+	job->latest.call_ticks = ticks;
+	job->latest.result = result;
+}
+
+static __always_inline void count_call(struct job *job)
+{
+	struct job_stats *stats = job->stats;
+	u64 ticks = job->latest.call_ticks;
+
+	if (unlikely(ticks >= stats->notable_call))
+		job_count_notable_call(job);
+	else
+		stats->calls.buckets[ticks]++;
+}
+
 static __always_inline void count_lateness(struct job *job, u64 late_ns, u64 now_ns)
 {
-	struct hyplet_stats *stats = job->stats;
-	u64 gap_ns = now_ns - job->last_ns;
+	struct job_stats *stats = job->stats;
+	u64 gap_ns = now_ns - job->latest.time_ns;
 
-	job->last_ns = now_ns;
+	job->latest.time_ns = now_ns;
+	job->latest.lateness_ns = late_ns;
 	job->io.cycle++;
-	if (unlikely((s64)gap_ns > (s64)stats->max_gap_ns))
-		stats->max_gap_ns = gap_ns;
-	/* Only a new maximum can be the first to pass the task's limit. */
-	if (unlikely(stats_add(stats, late_ns, now_ns)))
-		job_check_lateness(job, late_ns, now_ns);
+	if (unlikely((s64)gap_ns > (s64)stats->lateness.max_gap_ns))
+		stats->lateness.max_gap_ns = gap_ns;
+	stats_count(&stats->lateness, late_ns);
+	if (unlikely(late_ns >= stats->notable_lateness_ns))
+		job_count_notable_lateness(job);
+}
+
+static __always_inline void record_cycle(struct job *job)
+{
+	if (job->recorder)
+		recorder_add(job->recorder, &job->latest);
+}
+
+/* The job's latest step has run into its next period. */
+static __always_inline void count_overrun(struct engine *engine, struct job *job, u64 now)
+{
+	job->counters.overruns++;
+	if (engine)
+		timeline_add(&engine->timeline, HYPLET_CAUSE_CALL, job, job->start, now);
 }
 
 /* The cycle that was due at job->due began at job->start. Count it, and move along the grid. */
@@ -57,6 +89,7 @@ static __always_inline u64 cycle_done(struct engine *engine, struct job *job, en
 	case CYCLE_ON_EVENT:
 		count_lateness(job, clock_span_ns(&job->clock, job->start - job->ready_at),
 			       job->start_ns);
+		record_cycle(job);
 		return 0;
 	case CYCLE_AT_DEADLINE:
 		count_deadline(job);
@@ -64,10 +97,11 @@ static __always_inline u64 cycle_done(struct engine *engine, struct job *job, en
 	case CYCLE_AFTER_WAIT:
 		break;
 	}
+	record_cycle(job);
 	now = port_now(engine);
 	/* An overrun is a cycle that ends after the next one was due. */
 	if (unlikely(now > job_deadline(job)) && job->period)
-		job->counters.overruns++;
+		count_overrun(engine, job, now);
 	return now;
 }
 

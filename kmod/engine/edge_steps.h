@@ -155,7 +155,7 @@ static noinline u64 serve_edges(struct engine *engine, struct job *job, u64 now)
 	/* The last period's work has run into this one. */
 	if (edges->all_come_first && !timed_edges_wait(edges) && job->period &&
 	    now > job_deadline(job) && !job->stopping)
-		job->counters.overruns++;
+		count_overrun(engine, job, now);
 	job->start = now;
 	job->yield_until = now;
 	note_extra_lateness(job, late, now_ns);

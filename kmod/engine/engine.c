@@ -14,6 +14,7 @@ static noinline void do_chores(struct engine *engine, u64 now)
 	engine->has_quit = !roster_chores(engine, now);
 	/* A stop may have given any job another turn. */
 	engine->none_overdue_until = 0;
+	timeline_add(&engine->timeline, HYPLET_CAUSE_CHORES, NULL, now, port_now(engine));
 }
 
 /* A member's call or cycle is over. */
@@ -112,6 +113,14 @@ static bool poll_round(struct engine *engine, u64 now, u64 until, enum round rou
 	return true;
 }
 
+/* Only the last of the polls can have run into a deadline, so all count as that job's. */
+static void note_polls(struct engine *engine)
+{
+	if (engine->running)
+		timeline_add(&engine->timeline, HYPLET_CAUSE_STEP, engine->running,
+			     engine->polled_at, port_now(engine));
+}
+
 /* Poll until @until is near, or the chores are due, or some job has something else to do. */
 static noinline void poll_in_slack(struct engine *engine, u64 now, u64 until)
 {
@@ -123,8 +132,9 @@ static noinline void poll_in_slack(struct engine *engine, u64 now, u64 until)
 		now = port_now(engine);
 		if (now >= engine->chores_at || jobs_in_slack != engine->jobs_in_slack ||
 		    now + engine->longest_poll >= until)
-			return;
+			break;
 	}
+	note_polls(engine);
 }
 
 /*
@@ -140,6 +150,8 @@ static noinline void nap_until_near(struct engine *engine, u64 due)
 		until = engine->chores_at;
 	port_nap(engine, until);
 	over = (s64)(port_now(engine) - until);
+	if (over > 0)
+		timeline_add(&engine->timeline, HYPLET_CAUSE_OVERSLEEP, NULL, until, until + over);
 	margin = engine->nap_margin - engine->nap_margin / 1024;
 	if (2 * over > (s64)margin)
 		margin = 2 * over;
@@ -257,6 +269,7 @@ static noinline bool poll_if_room(struct engine *engine, u64 now, struct choice 
 		poll_round(engine, now, until, WAITING_AND_WARMING_JOBS);
 	else
 		poll_round(engine, now, until, WAITING_JOBS);
+	note_polls(engine);
 	return true;
 }
 
@@ -371,6 +384,7 @@ static __always_inline struct job *next_of_several(struct engine *engine, u64 no
 static __always_inline u64 after_shared_step(struct engine *engine, struct job *job,
 					     enum job_step step, u64 now)
 {
+	timeline_add(&engine->timeline, HYPLET_CAUSE_CALL, job, job->start, now);
 	if (job->phase == JOB_INTERRUPTED || (job->phase == JOB_WAITING && !job->on_demand))
 		return now;
 	if (job->may_ask || job->may_queue_edges)

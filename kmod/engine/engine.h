@@ -13,6 +13,7 @@
  *   port_call(engine, &job, start, ns) call the hyplet; return a struct port_outcome
  *   port_was_interrupted(outcome)      the call didn't return, because job->interrupt_at came
  *   port_resume(engine, job)           go on with that call, until the new job->interrupt_at
+ *   port_call_ticks(engine, job)       how long the call that has just ended took, less its pauses
  *   port_explain(job, why, pc, fault)  say why a call didn't return
  *   port_unload(engine, job)           forget the job's memory, and any interrupted call
  *
@@ -23,6 +24,7 @@
 #define ENGINE_ENGINE_H
 
 #include "job.h"
+#include "timeline.h"
 
 struct engine {
 	unsigned int count;
@@ -61,6 +63,7 @@ struct engine {
 	bool is_timeless; /* no step takes any time, so none needs room */
 	bool quit_when_idle;
 
+	struct timeline timeline;
 	struct job *jobs[PORT_MAX_JOBS]; /* by rank, and then in the order that breaks ties */
 
 	u64 progress own_cache_line; /* rounds of chores so far, by which Linux sees that we live */

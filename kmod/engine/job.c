@@ -48,7 +48,7 @@ static void find_first_deadline(struct job *job, u64 start)
 		job_skip(job, start - 1);
 	else if (!job->period)
 		job->deadline = (u128)start << 64;
-	job->last_ns = clock_time_ns(&job->clock, job_deadline(job));
+	job->latest.time_ns = clock_time_ns(&job->clock, job_deadline(job));
 }
 
 static void find_end(struct job *job, u64 start)
@@ -70,7 +70,7 @@ void job_begin(struct job *job, u64 start)
 {
 	find_first_deadline(job, start);
 	find_end(job, job_deadline(job));
-	WRITE_ONCE(job->started_ns, job->last_ns);
+	WRITE_ONCE(job->started_ns, job->latest.time_ns);
 }
 
 void job_begin_together(struct job *job, u64 start)

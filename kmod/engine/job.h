@@ -6,6 +6,8 @@
 #include "timebase.h"
 #include "engine/bus/transfer.h"
 #include "engine/debounce.h"
+#include "engine/job_stats.h"
+#include "engine/recorder.h"
 #include "engine/timed_edges.h"
 #include "include/offlet.h"
 #include "port_types.h"
@@ -52,7 +54,7 @@ struct job_mail {
 	bool stop_cleanly; /* once a pulse in progress has ended */
 	bool stop_at_once;
 	u32 order; /* enum job_order */
-	struct hyplet_stats *stats; /* for JOB_SWAP_STATS */
+	struct job_stats *stats; /* for JOB_SWAP_STATS */
 	struct hyplet_set set; /* for JOB_SET */
 };
 
@@ -69,13 +71,14 @@ struct job {
 	u64 end; /* no deadline from here on is served */
 	u64 start; /* of the cycle or the extra call in progress */
 	u64 start_ns;
-	u64 last_ns; /* the start of the cycle before */
+	struct cycle_facts latest; /* of the last cycle to be counted, and the last call to end */
 	u64 lateness_mask; /* all ones, or 0 for a job with no grid to be late for */
 	u64 undisturbed_until; /* see next_alone() */
 	u64 interrupt_at; /* when the engine wants the core back from its hyplet, or JOB_NEVER */
 	const struct offlet_ops *ops;
 	struct hyplet_shared *shared;
-	struct hyplet_stats *stats;
+	struct job_stats *stats;
+	struct recorder *recorder; /* NULL if it has none */
 	struct hyplet_clock clock;
 	bool has_hyplet;
 	bool failed;
@@ -98,6 +101,7 @@ struct job {
 	struct offlet_io io;
 	struct port_call call;
 
+	const char *name; /* of HYPLET_NAME_SIZE bytes */
 	u64 own_rank; /* by its period alone */
 	u32 program; /* see struct hyplet_config */
 	u64 arrival; /* orders jobs of one rank; a circuit's parts share it */

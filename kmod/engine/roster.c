@@ -288,6 +288,23 @@ static void cut_warming_short(struct engine *engine, struct job *job)
 	end_warming(engine, job);
 }
 
+static bool has_failed_in_own_step(const struct job *job)
+{
+	return job->failed &&
+	       (HYPLET_IS_OWN_FAULT(job->fault.reason) || job->fault.reason == HYPLET_UNDERRUN);
+}
+
+/* A neighbour may be late because of the step that failed, such as a runaway's. */
+static void note_end(struct engine *engine, struct job *job)
+{
+	if (has_failed_in_own_step(job)) {
+		timeline_add(&engine->timeline, HYPLET_CAUSE_CALL, job, job->start, job->ended_at);
+		if (job->recorder)
+			recorder_add_failure(job);
+	}
+	timeline_forget(&engine->timeline, job);
+}
+
 void roster_end(struct engine *engine, struct job *job)
 {
 	unsigned int kept = 0;
@@ -314,13 +331,16 @@ void roster_end(struct engine *engine, struct job *job)
 	rank_program(engine, job->program);
 	recompute_limits(engine);
 	job->ended_at = port_now(engine);
+	note_end(engine, job);
 	roster_move(engine, job, JOB_ENDED);
 }
 
 void engine_fail(struct engine *engine, struct job *job, const struct hyplet_fault *fault)
 {
-	if (!job->failed)
+	if (!job->failed) {
 		job_blame(job, fault);
+		job->latest.call_ticks = CYCLE_HAD_NO_CALL;
+	}
 	job->failed = true;
 	roster_end(engine, job);
 }

@@ -4,10 +4,10 @@
 #include "circuit.h"
 #include "costs.h"
 #include "feed_keeper.h"
+#include "job_stats_report.h"
 #include "numbers.h"
 #include "offlets/builtin.h"
 #include "offlets/bus_time.h"
-#include "uapi/histogram.h"
 
 const struct offlet_ops *offlet_builtin(const char *name)
 {
@@ -108,6 +108,13 @@ bool job_has_column(const struct job *job, u32 column, u32 *type)
 	return false;
 }
 
+const char *job_column_name(const struct job *job, const struct hyplet_config *config, u32 column)
+{
+	if (job->transfer.config && field_of_column(job->transfer.config, column))
+		return field_of_column(job->transfer.config, column)->name;
+	return job->ops->columns ? job->ops->columns[column].name : config->inputs[column].name;
+}
+
 static void add_column(struct hyplet_variables *columns, const char *name, u32 type)
 {
 	struct hyplet_variable *column = &columns->at[columns->count++];
@@ -202,7 +209,9 @@ int job_init(struct job *job, struct job_snapshot *snapshot, const struct job_pa
 	job->ops = ops;
 	job->shared = parts->shared;
 	job->stats = parts->stats;
-	stats_clear(job->stats);
+	job_stats_clear(job->stats);
+	job->name = config->name;
+	job->latest.call_ticks = CYCLE_HAD_NO_CALL;
 	job->has_hyplet = config->flags & HYPLET_TASK_HAS_HYPLET;
 	job->on_demand = HYPLET_IS_ON_DEMAND(config->trigger);
 	job->is_server = HYPLET_IS_RPC(config->trigger);
@@ -299,8 +308,6 @@ void job_view(const struct job *job, const struct job_snapshot *snapshot, struct
 void job_report(const struct job *job, const struct job_snapshot *snapshot,
 		struct hyplet_status *status)
 {
-	const struct hyplet_stats *stats = READ_ONCE(job->stats);
-
 	status->lost = snapshot->lost;
 	report_values(job, snapshot, &status->values);
 	status->params = snapshot->params;
@@ -312,7 +319,7 @@ void job_report(const struct job *job, const struct job_snapshot *snapshot,
 	/* Pairs with the barrier in job_blame(). */
 	smp_rmb();
 	status->fault = job->fault;
-	status->lateness = *stats;
+	job_stats_report(READ_ONCE(job->stats), &job->clock, status);
 	if (job->part)
 		status->held_safe = interlock_holding(job->part);
 }

@@ -45,13 +45,16 @@ void job_columns(const struct hyplet_config *config, const struct offlet_ops *op
 /* Whether the job's offlet has such a column, even beside a hyplet, and if so of which @type. */
 bool job_has_column(const struct job *job, u32 column, u32 *type);
 
+/* The name of a column that it has */
+const char *job_column_name(const struct job *job, const struct hyplet_config *config, u32 column);
+
 /* What a job is made from. The caller owns all of it; all but `base` must last. */
 struct job_parts {
 	const struct hyplet_config *config;
 	const struct offlet_ops *ops;
 	const struct timebase *base;
 	struct hyplet_shared *shared;
-	struct hyplet_stats *stats;
+	struct job_stats *stats;
 };
 
 /* @job and @snapshot must be zero. Returns 0, or the offlet's refusal of its lines or settings. */

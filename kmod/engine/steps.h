@@ -80,10 +80,14 @@ static __always_inline struct job *act_on_outcome(struct engine *engine, struct 
 	if (unlikely(!outcome.returned)) {
 		if (port_was_interrupted(outcome))
 			return NULL;
+		note_call(job, port_call_ticks(engine, job), 0);
 		call_failed(engine, job, outcome.syndrome, outcome.pc);
-	} else if (unlikely(needs_finish(&job->io, outcome.result)) && job->ops->finish) {
-		act_on_result(job, outcome.result);
+	} else {
+		note_call(job, port_call_ticks(engine, job), outcome.result);
+		if (unlikely(needs_finish(&job->io, outcome.result)) && job->ops->finish)
+			act_on_result(job, outcome.result);
 	}
+	count_call(job);
 	return job;
 }
 
@@ -214,8 +218,8 @@ static void note_extra_lateness(struct job *job, u64 late, u64 start_ns)
 {
 	u64 late_ns = clock_span_ns(&job->clock, late);
 
-	if (late_ns > job->stats->max_extra_lateness_ns)
-		job->stats->max_extra_lateness_ns = late_ns;
+	if (late_ns > job->stats->lateness.max_extra_lateness_ns)
+		job->stats->lateness.max_extra_lateness_ns = late_ns;
 	job_check_lateness(job, late_ns, start_ns);
 }
 
@@ -237,6 +241,8 @@ static u64 end_extra_call(struct engine *engine, struct job *job)
 		count_extra_call(job, job->start, job->start_ns);
 	now = port_now(engine);
 	job->yield_until = now;
+	if (unlikely(now > job_deadline(job)))
+		timeline_add(&engine->timeline, HYPLET_CAUSE_CALL, job, job->start, now);
 	plan_unusual_step(engine, job, now);
 	return now;
 }

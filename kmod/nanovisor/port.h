@@ -75,6 +75,11 @@ static __always_inline struct port_outcome port_resume(struct engine *engine, st
 	return arch_resume(&job->call.frame, job->interrupt_at);
 }
 
+static __always_inline u64 port_call_ticks(struct engine *engine, const struct job *job)
+{
+	return arch_call_ticks(&job->call.frame);
+}
+
 static __always_inline void port_explain(struct job *job, u64 syndrome, u64 pc,
 					 struct hyplet_fault *fault)
 {

@@ -6,6 +6,9 @@
 #include "include/freestanding.h"
 #include "abi.h"
 
+/* Each smaller value has a bucket of its own, whose number is that value. */
+#define STATS_EXACT_BELOW (2U << HYPLET_BUCKET_BITS)
+
 static __always_inline unsigned int stats_bucket(u64 ns)
 {
 	unsigned int shift =
@@ -30,8 +33,8 @@ static inline void stats_clear(struct hyplet_stats *stats)
 	stats->min_ns = ~0ULL;
 }
 
-/* Returns whether this is a new maximum. */
-static __always_inline bool stats_add(struct hyplet_stats *stats, u64 ns, u64 at_ns)
+/* All of stats_add() but the maximum */
+static __always_inline void stats_count(struct hyplet_stats *stats, u64 ns)
 {
 	u128 squares = ((u128)stats->squares_high << 64 | stats->squares_low) + (u128)ns * ns;
 
@@ -40,16 +43,24 @@ static __always_inline bool stats_add(struct hyplet_stats *stats, u64 ns, u64 at
 	stats->squares_low = (u64)squares;
 	stats->squares_high = (u64)(squares >> 64);
 	stats->buckets[stats_bucket(ns)]++;
-	if (unlikely(ns < stats->min_ns)) {
-		if (stats->count == 1)
-			stats->max_at_ns = at_ns;
+	if (unlikely(ns < stats->min_ns))
 		stats->min_ns = ns;
-	}
-	if (likely(ns <= stats->max_ns))
+}
+
+/* After stats_count(). Returns whether this is a new maximum. */
+static inline bool stats_raise_max(struct hyplet_stats *stats, u64 ns, u64 at_ns)
+{
+	if (ns <= stats->max_ns && stats->count > 1)
 		return false;
 	stats->max_ns = ns;
 	stats->max_at_ns = at_ns;
 	return true;
+}
+
+static inline void stats_add(struct hyplet_stats *stats, u64 ns, u64 at_ns)
+{
+	stats_count(stats, ns);
+	stats_raise_max(stats, ns, at_ns);
 }
 
 #endif

@@ -33,12 +33,19 @@ u64 port_now(struct engine *engine)
 	return counter(core_of(engine));
 }
 
+static void move_to(struct model_core *core, u64 until)
+{
+	if (core->ns < model_ns_at(core, until))
+		core->ns = model_ns_at(core, until);
+}
+
 void port_nap(struct engine *engine, u64 until)
 {
 	struct model_core *core = core_of(engine);
 
-	if (core->ns < model_ns_at(core, until))
-		core->ns = model_ns_at(core, until);
+	move_to(core, until);
+	if (core->hooks->after_nap)
+		core->hooks->after_nap(core);
 }
 
 /* A round may have had nothing to poll, and waiting would then crawl along by nanoseconds. */
@@ -53,7 +60,7 @@ u64 port_spin(struct engine *engine, u64 due)
 
 	if (core->hooks->before_spin)
 		core->hooks->before_spin(core);
-	port_nap(engine, due);
+	move_to(core, due);
 	return counter(core);
 }
 
@@ -85,18 +92,20 @@ static struct port_outcome run_hyplet(struct model_task *task)
 {
 	struct model_core *core = task->core;
 	struct port_call *call = &task->job.call;
-	u64 until_ns = core->ns + call->left_ns;
+	u64 until_ns = core->ns + call->left_ns, from = counter(core);
 
 	if (task->job.interrupt_at < JOB_NEVER / 2 &&
 	    model_ns_at(core, task->job.interrupt_at) < until_ns) {
-		port_nap(&core->engine, task->job.interrupt_at);
+		move_to(core, task->job.interrupt_at);
 		call->left_ns = until_ns - core->ns;
+		call->spent += counter(core) - from;
 		core->interruptions++;
 		if (core->hooks->interrupted)
 			core->hooks->interrupted(task);
 		return (struct port_outcome){ .was_interrupted = true };
 	}
 	core->ns = until_ns;
+	call->spent += counter(core) - from;
 	call->is_unfinished = false;
 	if (core->hooks->ended)
 		return core->hooks->ended(task);
@@ -108,7 +117,7 @@ struct port_outcome port_call(struct engine *engine, struct job **caller, u64 st
 	struct model_task *task = (struct model_task *)*caller;
 
 	assert_false(task->job.call.is_unfinished);
-	task->job.call = (struct port_call){ true, now_ns, task->config.budget_ns };
+	task->job.call = (struct port_call){ true, now_ns, task->config.budget_ns, 0 };
 	if (task->core->hooks->called)
 		task->core->hooks->called(task);
 	return run_hyplet(task);

@@ -22,7 +22,7 @@ struct model_task {
 	unsigned int index; /* among the core's tasks */
 	struct hyplet_config config;
 	struct job_snapshot snapshot;
-	struct hyplet_stats stats;
+	struct job_stats stats;
 	struct hyplet_shared shared;
 };
 
@@ -30,6 +30,7 @@ struct model_task {
 struct model_hooks {
 	void (*chores)(struct model_core *core);
 	void (*before_spin)(struct model_core *core);
+	void (*after_nap)(struct model_core *core);
 	void (*called)(struct model_task *task); /* may change job.call.left_ns */
 	void (*interrupted)(struct model_task *task);
 	void (*resumed)(struct model_task *task);

@@ -16,6 +16,7 @@ struct port_outcome port_resume(struct engine *engine, struct job *job);
 #define port_warm(engine, job) true
 #define port_prepare(engine, job, start) ((void)0)
 #define port_was_interrupted(outcome) ((outcome).was_interrupted)
+#define port_call_ticks(engine, job) ((job)->call.spent)
 #define port_explain(job, syndrome, pc, fault) ((fault)->reason = HYPLET_RUNAWAY)
 #define port_unload(engine, job) ((job)->call.is_unfinished = false)
 

@@ -10,6 +10,7 @@ struct port_call {
 	bool is_unfinished;
 	u64 now_ns; /* what the hyplet was told */
 	u64 left_ns; /* of its own time */
+	u64 spent; /* in ticks */
 };
 
 struct port_outcome {

@@ -36,16 +36,16 @@ static void a_chain_keeps_its_pace_where_there_is_room(void **state)
 {
 	gap_ns = 50 * US;
 	run_pair(MS, 10 * MS, 5 * MS);
-	assert_in_range(stepper->stats.max_extra_lateness_ns, 0, US);
+	assert_in_range(stepper->stats.lateness.max_extra_lateness_ns, 0, US);
 }
 
 static void a_chain_with_no_room_costs_nobody_a_cycle(void **state)
 {
 	gap_ns = 5 * US;
 	run_pair(MS, 10 * MS, 9 * MS);
-	assert_true(stepper->stats.max_extra_lateness_ns > 100 * US);
+	assert_true(stepper->stats.lateness.max_extra_lateness_ns > 100 * US);
 	run_pair(100 * US, MS, 800 * US);
-	assert_true(stepper->stats.max_extra_lateness_ns > 10 * US);
+	assert_true(stepper->stats.lateness.max_extra_lateness_ns > 10 * US);
 }
 
 int main(void)

@@ -142,7 +142,7 @@ static void every_frame_is_read_beside_short_calls_and_none_is_delayed(void **st
 		assert_int_equal(run_beside(pick_scale(50 * US, 5 * MS), pick(US, 8 * US), false),
 				 READINGS);
 		assert_int_equal(neighbour->job.counters.missed, 0);
-		assert_in_range(neighbour->stats.max_ns, 0, 100);
+		assert_in_range(neighbour->stats.lateness.max_ns, 0, 100);
 	}
 }
 

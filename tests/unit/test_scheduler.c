@@ -219,7 +219,7 @@ static void a_slow_poll_makes_no_neighbour_late(void **state)
 	add(listener, &costly, 10 * MS);
 	model_run(&core);
 	assert_int_equal(fast->io.cycle, 400);
-	assert_in_range(fast->stats->max_ns, 0, 10);
+	assert_in_range(fast->stats->lateness.max_ns, 0, 10);
 }
 
 static u64 rose_at, fell_at;
@@ -284,7 +284,7 @@ static void a_stall_reads_as_its_length(void **state)
 	stall_at = 7;
 	stall_ns = 10 * MS + 50000;
 	model_run(&core);
-	assert_in_range(job->stats->max_ns, 10 * MS, 10 * MS + 100);
+	assert_in_range(job->stats->lateness.max_ns, 10 * MS, 10 * MS + 100);
 	assert_int_equal(job->counters.missed, 200);
 	assert_int_equal(job->counters.overruns, 1);
 	assert_int_equal(job->io.cycle, 1800);

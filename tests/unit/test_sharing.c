@@ -511,8 +511,8 @@ static void nothing_runs_into_a_faster_deadline(void **state)
 		fastest = sole_fastest();
 		if (!fastest || !fastest->index)
 			continue;
-		require(!fastest->stats.max_ns, "task %u, the fastest, was %llu ns late",
-			fastest->index, fastest->stats.max_ns);
+		require(!fastest->stats.lateness.max_ns, "task %u, the fastest, was %llu ns late",
+			fastest->index, fastest->stats.lateness.max_ns);
 		punctual_tasks++;
 	}
 	assert_true(punctual_tasks > 20);

@@ -152,8 +152,8 @@ static void by_default_a_gap_loses_an_eighth_at_most(void **state)
 			assert_true(made[i].ns - made[i - 1].ns + rounding_ns() >=
 				    (planned[i].ns - planned[i - 1].ns) * 7 / 8);
 		assert_true(made[planned_count - 1].ns < planned[planned_count - 1].ns + 3 * US);
-		if (task->stats.max_extra_lateness_ns > latest_ns)
-			latest_ns = task->stats.max_extra_lateness_ns;
+		if (task->stats.lateness.max_extra_lateness_ns > latest_ns)
+			latest_ns = task->stats.lateness.max_extra_lateness_ns;
 	}
 	assert_in_range(latest_ns, 10 * US, 2 * longest_stall_ns);
 }
@@ -243,7 +243,7 @@ static void times_that_go_backwards_delay_no_faster_neighbour(void **state)
 		model_run(&core);
 		assert_true(task->job.counters.timed_edges > 1000);
 		if (core.tasks[1].job.rank < task->job.rank)
-			assert_in_range(core.tasks[1].stats.max_ns, 0, US);
+			assert_in_range(core.tasks[1].stats.lateness.max_ns, 0, US);
 	}
 }
 

@@ -285,8 +285,8 @@ static void admitted_transfers_miss_nothing_and_delay_no_faster_task(void **stat
 			if (task->config.bus.protocol) {
 				check_transfers(i);
 			} else if (waits_for_none(i)) {
-				require(!task->stats.max_ns, "task %u was %llu ns late", i,
-					task->stats.max_ns);
+				require(!task->stats.lateness.max_ns, "task %u was %llu ns late", i,
+					task->stats.lateness.max_ns);
 				punctual_tasks++;
 			}
 		}

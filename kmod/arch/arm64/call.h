@@ -65,6 +65,7 @@ struct arch_frame {
 static_assert(offsetof(struct arch_frame, stack_top) == FRAME_STACK);
 static_assert(offsetof(struct arch_frame, zeros) == FRAME_ZEROS);
 static_assert(offsetof(struct arch_frame, start) == FRAME_START);
+static_assert(offsetof(struct arch_frame, budget) == FRAME_BUDGET);
 static_assert(offsetof(struct arch_frame, grace) == FRAME_GRACE);
 static_assert(offsetof(struct arch_frame, expiries) == FRAME_EXPIRIES);
 static_assert(offsetof(struct arch_frame, interrupt_at) == FRAME_INTERRUPT_AT);
@@ -97,6 +98,12 @@ static __always_inline u64 arch_counter(void)
 {
 	isb();
 	return read_sysreg(cntvct_el0);
+}
+
+/* The exception that ended the call has ordered this read, so it needs no barrier. */
+static __always_inline u64 arch_call_ticks(const struct arch_frame *frame)
+{
+	return read_sysreg(cntvct_el0) - frame->start;
 }
 
 /* A write that a device refuses comes back later, as an SError, which a held core keeps masked. */

@@ -122,19 +122,20 @@ SYM_CODE_START(hyplet_resume)
 	stp	x2, x3, [sp, #16]
 	move_registers ldp, x1
 
-	/* The pause counts against neither the budget nor the grace. */
+	/* The pause counts against neither the budget, the grace nor the call's time. */
 	isb
 	mrs	x1, cntvct_el0
 	ldp	x2, x3, [x0, #FRAME_GRACE_ENDS]
 	sub	x1, x1, x3
 	add	x2, x2, x1
 	str	x2, [x0, #FRAME_GRACE_ENDS]
+	ldr	x3, [x0, #FRAME_START]
+	add	x1, x1, x3
+	str	x1, [x0, #FRAME_START]
 	ldr	x3, [x0, #FRAME_EXPIRIES]
 	cbnz	x3, .Lset_timer
-	ldp	x2, x3, [x0, #FRAME_START]
-	add	x2, x2, x1
-	str	x2, [x0, #FRAME_START]
-	add	x2, x2, x3
+	ldr	x3, [x0, #FRAME_BUDGET]
+	add	x2, x1, x3
 	b	.Lset_timer
 SYM_CODE_END(hyplet_resume)
 

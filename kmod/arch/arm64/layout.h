@@ -7,6 +7,7 @@
 #define FRAME_STACK 0
 #define FRAME_ZEROS 16
 #define FRAME_START 32
+#define FRAME_BUDGET 40
 #define FRAME_GRACE 48
 #define FRAME_EXPIRIES 56
 #define FRAME_INTERRUPT_AT 64

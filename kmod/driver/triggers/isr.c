@@ -48,6 +48,7 @@ static noinline void finish_cycle(struct task *task, int err, long result)
 		job->ops->finish(&job->io, result);
 	else if (result)
 		job_wake(job);
+	count_call(job);
 	now = cycle_done(NULL, job, CYCLE_AT_DEADLINE);
 	if (job->failed) {
 		online_finish(job);

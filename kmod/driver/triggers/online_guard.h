@@ -4,6 +4,7 @@
 #define TRIGGERS_ONLINE_GUARD_H
 
 #include "driver/task.h"
+#include "engine/cycle.h"
 
 /*
  * online.call is the number of calls so far times ONLINE_STAGES, plus one of these stages. The
@@ -101,7 +102,8 @@ static __always_inline int online_call(struct task *task, u64 now, u64 now_ns, c
 	/* Pairs with the acquire in enforce_budget(). */
 	atomic64_set_release(&online.call, calling);
 	outcome = arch_call_online(frame, (long)now_ns, args);
-	if (unlikely(arch_counter() > online.budget_ends_at))
+	note_call(job, arch_counter() - now, outcome.returned ? outcome.result : 0);
+	if (unlikely(job->latest.call_ticks > frame->budget))
 		job->counters.over_budget++;
 	if (unlikely(!outcome.returned))
 		return online_call_failed(job, calling, outcome.syndrome, outcome.pc);

@@ -22,7 +22,9 @@ static __always_inline int rpc_call(struct task *task, long function, const long
 		u64 now = arch_counter();
 
 		WRITE_ONCE(job->shared->function, function);
-		err = online_call(task, now, clock_time_ns(&job->clock, now), args, result);
+		job->start_ns = clock_time_ns(&job->clock, now);
+		err = online_call(task, now, job->start_ns, args, result);
+		count_call(job);
 		if (!err && READ_ONCE(job->shared->function) == HYPLET_NO_FUNCTION)
 			err = -ENOENT;
 		cycle_done(NULL, job, CYCLE_ON_REQUEST);

@@ -12,6 +12,8 @@ enum extra_work { FIRST_SAMPLE = 1 << 0, WANTS_ROWS = 1 << 1 };
 
 static int poller_setup(struct offlet_io *io)
 {
+	/* The recorder reads the outputs from here, also before the first result. */
+	io->same_result = job_of(io)->safe_active;
 	io->state[EXTRA_WORK] = FIRST_SAMPLE;
 	if (io->wants_rows)
 		io->state[EXTRA_WORK] |= WANTS_ROWS;

@@ -11,7 +11,7 @@ struct local_task {
 	struct job_snapshot snapshot;
 	struct hyplet_config config;
 	const struct loaded *hyplet; /* NULL if it has none */
-	struct hyplet_stats stats[2]; /* the job writes to one, and the other is spare */
+	struct job_stats stats[2]; /* the job writes to one, and the other is spare */
 	bool finished;
 	u64 ended_ns;
 	void (*before_take)(struct local_task *task); /* in a simulation; may be NULL */
@@ -39,7 +39,7 @@ static inline struct local_task *local_task_of(struct job *job)
 	return (struct local_task *)((char *)job - offsetof(struct local_task, job));
 }
 
-static inline struct hyplet_stats *local_task_spare_stats(struct local_task *task)
+static inline struct job_stats *local_task_spare_stats(struct local_task *task)
 {
 	return task->job.stats == &task->stats[0] ? &task->stats[1] : &task->stats[0];
 }

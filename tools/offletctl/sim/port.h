@@ -63,6 +63,11 @@ static inline struct port_outcome port_call(struct engine *engine, struct job **
 	return sim_call(local_task_of(*caller), start, now_ns);
 }
 
+static inline u64 port_call_ticks(struct engine *engine, struct job *job)
+{
+	return sim_call_spent_ns();
+}
+
 static inline void port_explain(struct job *job, u64 syndrome, u64 pc, struct hyplet_fault *fault)
 {
 	sim_call_explain(fault);

@@ -33,7 +33,7 @@ static struct {
 	struct hyplet_fault fault;
 	u64 cycles;
 	struct hyplet_counters counters;
-	struct hyplet_stats *stats;
+	struct job_stats *stats;
 } failed;
 
 static void (*drain_rings)(void);
@@ -162,6 +162,11 @@ struct port_outcome sim_call(struct local_task *task, u64 start_ns, u64 now_ns)
 	if (has_several_hyplets && shared->prints.head != shared->prints.tail)
 		drain_rings();
 	return (struct port_outcome){ .returned = true, .result = result };
+}
+
+u64 sim_call_spent_ns(void)
+{
+	return call.spent_ns;
 }
 
 void sim_call_explain(struct hyplet_fault *fault)

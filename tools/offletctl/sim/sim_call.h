@@ -18,4 +18,7 @@ void sim_call_explain(struct hyplet_fault *fault);
 /* The engine is letting go of @task. */
 void sim_call_task_has_ended(struct local_task *task);
 
+/* How long the latest call waited on the clock. Nothing else in a simulated call takes time. */
+u64 sim_call_spent_ns(void);
+
 #endif

@@ -18,6 +18,7 @@ static __thread struct caller *latest;
 
 static _Noreturn void abandon_call(enum hyplet_reason reason, u64 pc, u64 address)
 {
+	self->ended_ns = clock_ns(CLOCK_MONOTONIC_RAW);
 	watchdog_end_call();
 	self->fault = (struct hyplet_fault){ .reason = reason, .pc = pc, .address = address };
 	siglongjmp(self->out_of_call, 1);

@@ -76,9 +76,17 @@ static inline struct port_outcome port_call(struct engine *engine, struct job **
 	watchdog_begin_call(local_task_call_limit_ns(&task->local));
 	result = local_task_call(&task->local, now_ns);
 	watchdog_end_call();
-	if (port_now(engine) - start > job->budget)
+	task->call_ns = port_now(engine) - start;
+	if (task->call_ns > job->budget)
 		job->counters.over_budget++;
 	return (struct port_outcome){ .returned = true, .result = result };
+}
+
+static inline u64 port_call_ticks(struct engine *engine, struct job *job)
+{
+	const struct thread_task *task = thread_task_of(job);
+
+	return caller_exists(&task->caller) ? task->caller.spent_ns : task->call_ns;
 }
 
 /* Only a caller's fault comes here. After any other, the watchdog's handler leaves the engine. */

@@ -118,9 +118,9 @@ int thread_tasks_set(const struct hyplet_set *sets)
 int thread_tasks_clear_stats(size_t part)
 {
 	struct local_task *task = &thread_tasks[part].local;
-	struct hyplet_stats *spare = local_task_spare_stats(task);
+	struct job_stats *spare = local_task_spare_stats(task);
 
-	stats_clear(spare);
+	job_stats_clear(spare);
 	task->job.mail.stats = spare;
 	return give_order(task, JOB_SWAP_STATS);
 }

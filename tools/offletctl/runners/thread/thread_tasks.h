@@ -11,6 +11,7 @@
 struct thread_task {
 	struct local_task local;
 	struct caller caller; /* only if its calls can be interrupted */
+	u64 call_ns; /* how long its latest call took, if it has no caller */
 	_Atomic bool has_broken_line;
 };
 

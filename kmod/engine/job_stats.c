@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The rare calls and cycles that set a record. */
+#include "job_stats.h"
+
+#include "engine.h"
+
+static void count_long_call(struct call_times *calls, u64 ticks)
+{
+	calls->sum_of_long += ticks;
+	if (!calls->least_of_long || ticks < calls->least_of_long)
+		calls->least_of_long = ticks;
+}
+
+void job_count_notable_call(struct job *job)
+{
+	struct job_stats *stats = job->stats;
+	struct call_times *calls = &stats->calls;
+	u64 ticks = job->latest.call_ticks;
+	bool is_first = !stats->notable_call;
+
+	calls->buckets[stats_bucket(ticks)]++;
+	if (ticks >= STATS_EXACT_BELOW)
+		count_long_call(calls, ticks);
+	if (ticks <= calls->most && !is_first)
+		return;
+	calls->most = ticks;
+	calls->most_at_ns = job->start_ns;
+	stats->notable_call = ticks < STATS_EXACT_BELOW ? ticks + 1 : STATS_EXACT_BELOW;
+}
+
+/* Of equals this is the latest, so that the earliest stay. */
+static struct hyplet_late_cycle *least_late(struct hyplet_worst_cycles *worst)
+{
+	struct hyplet_late_cycle *least = worst->at;
+
+	for (struct hyplet_late_cycle *at = least + 1; at < worst->at + HYPLET_WORST_CYCLES; at++)
+		if (at->lateness_ns < least->lateness_ns ||
+		    (at->lateness_ns == least->lateness_ns && at->time_ns > least->time_ns))
+			least = at;
+	return least;
+}
+
+static void describe_latest(const struct job *job, struct hyplet_late_cycle *cycle)
+{
+	cycle->time_ns = job->latest.time_ns;
+	cycle->lateness_ns = job->latest.lateness_ns;
+	cycle->cause = HYPLET_CAUSE_NONE;
+	cycle->behind[0] = '\0';
+	if (!cycle->lateness_ns)
+		return;
+	if (!job->engine)
+		cycle->cause = HYPLET_CAUSE_LINUX;
+	else
+		timeline_explain(&job->engine->timeline, job,
+				 job->on_demand ? job->ready_at : job->due, cycle);
+}
+
+static void enter_among_worst(const struct job *job, struct job_stats *stats)
+{
+	struct hyplet_worst_cycles *worst = &stats->worst;
+
+	if (worst->count < HYPLET_WORST_CYCLES) {
+		describe_latest(job, &worst->at[worst->count]);
+		/* Pairs with the acquire in report_worst(): the cycle is whole before it is seen.
+		 */
+		smp_store_release(&worst->count, worst->count + 1);
+	} else {
+		describe_latest(job, least_late(worst));
+	}
+	if (worst->count == HYPLET_WORST_CYCLES)
+		stats->notable_lateness_ns = least_late(worst)->lateness_ns + 1;
+}
+
+void job_count_notable_lateness(struct job *job)
+{
+	struct job_stats *stats = job->stats;
+	const struct cycle_facts *latest = &job->latest;
+
+	enter_among_worst(job, stats);
+	if (!stats_raise_max(&stats->lateness, latest->lateness_ns, latest->time_ns))
+		return;
+	if (job->recorder)
+		recorder_mark_worst(job->recorder, job->io.cycle - 1);
+	/* Only a new maximum can be the first to pass the task's limit. */
+	job_check_lateness(job, latest->lateness_ns, latest->time_ns);
+}

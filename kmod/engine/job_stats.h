@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* All that `stats --reset` starts afresh: a job's lateness, its call times and its worst cycles. */
+#ifndef ENGINE_JOB_STATS_H
+#define ENGINE_JOB_STATS_H
+
+#include "uapi/histogram.h"
+
+/*
+ * In ticks. A *short* call has a bucket for its exact length, which also gives the sum and the
+ * least of such calls. So most calls are counted by one addition.
+ */
+struct call_times {
+	u64 buckets[HYPLET_BUCKETS];
+	u64 sum_of_long;
+	u64 least_of_long; /* 0 until there is one */
+	u64 most;
+	u64 most_at_ns;
+};
+
+struct job_stats {
+	/* A call or a cycle needs more than a count only if it reaches these. Both are 0 at first.
+	 */
+	u64 notable_call; /* in ticks */
+	u64 notable_lateness_ns;
+
+	struct hyplet_stats lateness;
+	struct call_times calls;
+	struct hyplet_worst_cycles worst; /* in no order */
+};
+
+struct job;
+
+/* These two run on the job's core, for its latest call and its latest cycle. */
+void job_count_notable_call(struct job *job);
+void job_count_notable_lateness(struct job *job);
+
+static inline void job_stats_clear(struct job_stats *stats)
+{
+	memset(stats, 0, sizeof(*stats));
+	stats_clear(&stats->lateness);
+}
+
+#endif

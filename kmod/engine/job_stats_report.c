@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0-only OR MIT
+/* The sums and the sorting that a job's core has no time for. */
+#include "job_stats_report.h"
+
+#include "uapi/clock.h"
+
+/* The greatest length in the bucket that holds the call of this @rank, from 1 */
+static u64 ticks_at_rank(const struct call_times *calls, u64 rank)
+{
+	unsigned int bucket = 0;
+
+	for (u64 seen = 0; bucket < HYPLET_BUCKETS - 1; bucket++) {
+		seen += READ_ONCE(calls->buckets[bucket]);
+		if (seen >= rank)
+			break;
+	}
+	return stats_bucket_floor(bucket + 1) - 1;
+}
+
+static void report_calls(const struct call_times *calls, const struct hyplet_clock *clock,
+			 struct hyplet_call_times *times)
+{
+	u64 count = 0, sum = READ_ONCE(calls->sum_of_long), least = READ_ONCE(calls->least_of_long);
+	u64 most, p99;
+
+	/* From the longest down, so that the last short one to be found is the least. */
+	for (unsigned int bucket = HYPLET_BUCKETS; bucket--;) {
+		u64 calls_in_it = READ_ONCE(calls->buckets[bucket]);
+
+		count += calls_in_it;
+		if (calls_in_it && bucket < STATS_EXACT_BELOW) {
+			sum += calls_in_it * bucket;
+			least = bucket;
+		}
+	}
+	p99 = ticks_at_rank(calls, count - count / 100);
+	most = READ_ONCE(calls->most);
+	*times = (struct hyplet_call_times){
+		.count = count,
+		.sum_ns = clock_span_ns(clock, sum),
+		.min_ns = clock_span_ns(clock, least),
+		.p99_ns = clock_span_ns(clock, p99 < most ? p99 : most),
+		.max_ns = clock_span_ns(clock, most),
+		.max_at_ns = READ_ONCE(calls->most_at_ns),
+	};
+}
+
+static bool is_worse(const struct hyplet_late_cycle *one, const struct hyplet_late_cycle *other)
+{
+	if (one->lateness_ns != other->lateness_ns)
+		return one->lateness_ns > other->lateness_ns;
+	return one->time_ns < other->time_ns;
+}
+
+static void report_worst(const struct hyplet_worst_cycles *unsorted,
+			 struct hyplet_worst_cycles *worst)
+{
+	/* Pairs with the release in enter_among_worst(). */
+	u64 count = smp_load_acquire(&unsorted->count);
+
+	memset(worst, 0, sizeof(*worst));
+	for (; worst->count < count && worst->count < HYPLET_WORST_CYCLES; worst->count++) {
+		struct hyplet_late_cycle cycle = unsorted->at[worst->count];
+		u64 i = worst->count;
+
+		cycle.behind[sizeof(cycle.behind) - 1] = '\0';
+		for (; i && is_worse(&cycle, &worst->at[i - 1]); i--)
+			worst->at[i] = worst->at[i - 1];
+		worst->at[i] = cycle;
+	}
+}
+
+void job_stats_report(const struct job_stats *stats, const struct hyplet_clock *clock,
+		      struct hyplet_status *status)
+{
+	status->lateness = stats->lateness;
+	report_worst(&stats->worst, &status->worst);
+	report_calls(&stats->calls, clock, &status->calls);
+}
