@@ -135,7 +135,13 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 	Forget an ended task: clear its failure and counts, and release its outputs.
 
 *set* _task_ _key_=_value_...
-	Change parameters, all at once between two cycles.
+	Change parameters, all at once between two cycles. With *--save* they also
+	outlast restarts and reboots; see SAVED VALUES.
+
+*unsave* _task_ [_key_]...
+	Drop those saved values, or all of the task's, whether or not it runs. A running
+	task keeps its parameters until its next start or reload. If any key is not
+	saved, nothing is dropped.
 
 *feed* _task_ [_file_]
 	Send rows to a running task, from standard input if _file_ is - or left out; see
@@ -208,6 +214,43 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 	counts, bench warns of that, and so does doctor from then on. The exit status
 	stays 0, and admission's figure doesn't change.
 
+# SAVED VALUES
+
+```
+offletctl set --save rover loop.p=0.002 loop.i=0.01
+offletctl status rover
+offletctl unsave rover loop.i
+```
+
+*set --save* changes a running task as set does, and adds those values to the ones
+that are saved for it. They are in _/var/lib/offlet/saved/task.json_; see *offletd*(8).
+A program's own task has no file, and can't save.
+
+All of a command's values are saved or none, also for several members and across a
+power cut. They are on the disk when it exits with 0. Commands that come at once take
+turns. If the disk is full or read-only, the task doesn't change either. Only a disk
+that fails in the last step leaves the task changed, and the message then says so.
+
+run, a unit's start and reload use a saved value in place of the file's, even if the
+file was edited later, and name each such value on stderr. The hyplet has it from its
+first call, and a start doesn't count as a set for hyp_last_set_ns(). So save gains
+and limits, but not a command that moves something. check and simulate go by the file
+alone.
+
+These get a warning, and the task starts with what its file says:
+
+- A value whose parameter is gone, has another type, is now wired, or has a range that
+  leaves the value out. The others are used. It stays saved until unsave.
+- A store that is damaged, or from a later release. None of it is used.
+- Values that were saved for a namesake: a task with another _origin_, which is its
+  file's path with links resolved. So a moved file loses its values.
+
+In the last two cases --save is refused, until *unsave* _task_ has cleared the store.
+
+*status* _task_ has a line of saved values. It marks one that differs from the
+parameter with "now", and one that has no parameter to set with "unused". Bare
+*status* lists the saved values of every task, running or not.
+
 # CIRCUITS
 
 *status*
@@ -222,6 +265,9 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 	at once, and *set rover:loop command=500* those of one. If any key is unknown or
 	wired, or any value is outside its HYP_RANGE, nothing changes. Either form is a
 	set of the whole circuit for hyp_last_set_ns(), and so feeds a watchdog.
+
+*unsave*
+	Takes the keys of set. *unsave rover:loop* drops all of that member's.
 
 *reload*
 	Applies all members' parameters as one set. The members may be in a new order,
@@ -332,7 +378,9 @@ another sender once all of that is queued.
 
 # REPORTS
 
-Bare *status --json* gives tasks, cores and module_outdated. A task's report has:
+Bare *status --json* gives tasks, cores, module_outdated and saved. Each entry of saved
+has task, origin, params, and error, which is null unless the store can't be read. A
+task's report has:
 
 name, description, runtime, cpu, state
 	The runtime is offline, thread, simulate, or online for a hyplet in one of
@@ -391,6 +439,9 @@ param_ranges, wires, held_safe, held_by
 	least and most, for each parameter with a HYP_RANGE; the _member_._value_ of each
 	that is wired; whether a condition of safe_if holds; and the places in that list,
 	from 1, of those that do.
+
+saved_params
+	The values that are saved for this task, with the keys of params.
 
 offlet, hyplet, trigger, period_ns, budget_ns, grace_ns, injected, fingerprint
 	What the task is.

@@ -107,7 +107,8 @@ org.offlet.Offlet1.Manager
 	Status returns what *offletctl status --json* prints, with or without --all.
 	StartTask, StopTask and RestartTask return systemd's job, or "/" if there is
 	none. StopTask stops the task itself first, and then thaws and stops its unit.
-	ResetTask, HoldCore and ReleaseCore are as in *offletctl*(1). Settle returns
+	ResetTask, HoldCore and ReleaseCore are as in *offletctl*(1), and DropSaved is
+	its unsave, with an empty list for all keys. Settle returns
 	once every core that nothing needs is back in Linux. CreateTask,
 	CreateNamedTask, CreateEmbeddedTask, PrepareThreadTask and AttachThreadTask
 	are for offletctl and libofflet: what their descriptors carry is private.
@@ -126,6 +127,9 @@ org.offlet.Offlet1.Task, at _.../task/name_
 	OpenFeed makes the caller the one sender of the task's feed, for as long as it
 	keeps the descriptor. The properties Feed, CallNs and Worst mirror the report's
 	feed, call_ns and worst.
+
+	SetAndSave is *offletctl set --save*, and SavedParams has what it has kept.
+	offletd answers nothing else until the disk has taken the values.
 
 	Describe and Connect are for the calls of _<offlet/client.h>_, and what they
 	carry is private. Describe gives a run's values and parameters, and to root and
@@ -153,6 +157,16 @@ Busy, DoesNotFit, Unguarded, Unsupported or Failed.
 
 _/etc/offlet/keys/\*.pub_
 	If there are any, only hyplets signed with one of these minisign keys run.
+
+_/var/lib/offlet/saved/task.json_
+	The saved values of a task or a whole circuit. Anyone may read it, and purging
+	the package removes it. Later releases read this format, which is version 1.
+	A type is long or double.
+
+```
+{"version": 1, "origin": "/etc/offlet/tasks/rover.yaml",
+ "params": {"loop.p": {"type": "double", "value": 0.002}}}
+```
 
 _/run/offletd/irq-affinity.json_
 	The affinities to put back. It exists only while there are some.

@@ -42,6 +42,7 @@ parts = {
     files('common/report/counters.c', 'common/report/lateness.c', 'common/report/reasons.c',
       'common/report/circuit_report.c', 'common/report/feed_report.c',
       'common/report/calls_and_worst.c',
+      'common/report/param_store.c',
       'common/report/report.c', 'common/report/saved.c'),
     ['task', 'machine'], ['jansson']],
   'feed': [files('common/feed/refusal.c', 'common/feed/sender.c'), ['bus', 'report'], []],

@@ -33,6 +33,10 @@
   <method name="ResetTask">
    <arg type="s" name="name" direction="in"/>
   </method>
+  <method name="DropSaved">
+   <arg type="s" name="name" direction="in"/>
+   <arg type="as" name="keys" direction="in"/>
+  </method>
   <method name="HoldCore">
    <arg type="u" name="cpu" direction="in"/>
   </method>
@@ -154,6 +158,9 @@
   <property name="Params" type="a{sv}" access="read">
    <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
   </property>
+  <property name="SavedParams" type="a{sv}" access="read">
+   <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
+  </property>
   <property name="Feed" type="a{sv}" access="read">
    <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
   </property>
@@ -170,6 +177,9 @@
    <arg type="s" name="json" direction="out"/>
   </method>
   <method name="Set">
+   <arg type="a{sv}" name="params" direction="in"/>
+  </method>
+  <method name="SetAndSave">
    <arg type="a{sv}" name="params" direction="in"/>
   </method>
   <method name="ResetStats">

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* The interface org.offlet.Offlet1.Manager, less the methods that only thread tasks call. */
 #include "tasks/create.h"
+#include "common/report/param_store.h"
 #include "common/taskfile/taskfile.h"
 #include "handover.h"
 #include "module/module.h"
 #include "service.h"
+#include "tasks/save_params.h"
 #include "units/stop.h"
 #include "units/units.h"
 #include "module/upgrade.h"
@@ -42,7 +44,9 @@ static void put_status(FILE *stream, bool all)
 	for (unsigned int cpu = 0; cpu < HYPLET_MAX_CPUS; cpu++)
 		if (core_states[cpu])
 			put_report(stream, core_report(cpu), &separator);
-	fprintf(stream, "],\"module_outdated\":%s}", module_is_outdated() ? "true" : "false");
+	separator = "],\"saved\":";
+	put_report(stream, param_store_list(), &separator);
+	fprintf(stream, ",\"module_outdated\":%s}", module_is_outdated() ? "true" : "false");
 }
 
 HANDLER(status)
@@ -252,6 +256,31 @@ HANDLER(reset_task)
 	return order_unit(call, error, UNIT_RESET, word.s);
 }
 
+static void free_strings(char **strings)
+{
+	for (char **at = strings; *at; at++)
+		free(*at);
+	free(strings);
+}
+
+DEFINE_CLEANUP(char **, free_strings)
+
+HANDLER(drop_saved)
+{
+	char **keys cleanup(free_strings_p) = NULL;
+	const char *word;
+	int err = sd_bus_message_read(call, "s", &word);
+
+	if (err >= 0)
+		err = sd_bus_message_read_strv(call, &keys);
+	if (err < 0)
+		return err;
+	err = access_check(call);
+	if (!err)
+		err = saved_params_drop(word, keys);
+	return reply_done(call, error, err);
+}
+
 HANDLER(hold_core)
 {
 	uint32_t cpu;
@@ -304,6 +333,8 @@ const sd_bus_vtable manager_vtable[] = {
 				restart_task, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("ResetTask", SD_BUS_ARGS("s", name), SD_BUS_NO_RESULT, reset_task,
 				ANY_CALLER),
+	SD_BUS_METHOD_WITH_ARGS("DropSaved", SD_BUS_ARGS("s", name, "as", keys), SD_BUS_NO_RESULT,
+				drop_saved, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("HoldCore", SD_BUS_ARGS("u", cpu), SD_BUS_NO_RESULT, hold_core,
 				ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("ReleaseCore", SD_BUS_ARGS("u", cpu), SD_BUS_RESULT("b", returned),

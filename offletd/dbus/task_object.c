@@ -6,6 +6,7 @@
 #include "common/client/staged_set.h"
 #include "common/report/counters.h"
 #include "tasks/describe.h"
+#include "tasks/save_params.h"
 #include "tasks/task_feed.h"
 
 HANDLER(report)
@@ -63,17 +64,34 @@ static int read_params(sd_bus_message *call, struct staged_set *staged)
 	return 0;
 }
 
-HANDLER(set)
+static int stage(sd_bus_message *call, const struct task *task, struct staged_set *staged)
 {
-	struct staged_set staged = {};
 	int err = access_check(call);
 
 	if (!err)
-		err = task_describe(data, &staged.run);
-	if (!err)
-		err = read_params(call, &staged);
+		err = task_describe(task, &staged->run);
+	if (err)
+		return err;
+	return read_params(call, staged);
+}
+
+HANDLER(set)
+{
+	struct staged_set staged = {};
+	int err = stage(call, data, &staged);
+
 	if (!err)
 		err = task_set(data, &staged.set);
+	return reply_done(call, error, err);
+}
+
+HANDLER(set_and_save)
+{
+	struct staged_set staged = {};
+	int err = stage(call, data, &staged);
+
+	if (!err)
+		err = task_set_and_save(data, &staged);
 	return reply_done(call, error, err);
 }
 
@@ -244,6 +262,7 @@ static const sd_bus_vtable after_counters[] = {
 	MIRROR("Fault", "a{sv}"),
 	MIRROR("Values", "a{sv}"),
 	MIRROR("Params", "a{sv}"),
+	MIRROR("SavedParams", "a{sv}"),
 	MIRROR("Feed", "a{sv}"),
 	MIRROR("LatenessNs", "a{sv}"),
 	MIRROR("CallNs", "a{sv}"),
@@ -252,6 +271,8 @@ static const sd_bus_vtable after_counters[] = {
 				ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("Set", SD_BUS_ARGS("a{sv}", params), SD_BUS_NO_RESULT, set,
 				ANY_CALLER),
+	SD_BUS_METHOD_WITH_ARGS("SetAndSave", SD_BUS_ARGS("a{sv}", params), SD_BUS_NO_RESULT,
+				set_and_save, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("ResetStats", SD_BUS_NO_ARGS, SD_BUS_NO_RESULT, reset_stats,
 				ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("Watch", SD_BUS_NO_ARGS, SD_BUS_RESULT("h", rings), watch,

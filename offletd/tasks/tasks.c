@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 
+#include "common/report/param_store.h"
 #include "module/module.h"
 
 struct task *tasks;
@@ -359,15 +360,12 @@ static int report_part(const struct task *task, json_t **ret)
 	return 0;
 }
 
-int task_report(const struct task *task, json_t **ret)
+static int report_whole_circuit(const struct task *head, json_t **ret)
 {
 	struct task *parts[HYPLET_MAX_PARTS];
 	auto_json json_t *reports = NULL;
-	int count;
+	int count = task_parts(head, parts);
 
-	if (!task_is_head(task))
-		return report_part(task, ret);
-	count = task_parts(task, parts);
 	if (count < 0)
 		return count;
 	reports = json_array();
@@ -384,6 +382,15 @@ int task_report(const struct task *task, json_t **ret)
 	if (!*ret)
 		return fail_memory();
 	return 0;
+}
+
+int task_report(const struct task *task, json_t **ret)
+{
+	int err = task_is_head(task) ? report_whole_circuit(task, ret) : report_part(task, ret);
+
+	if (!err)
+		param_store_add_to_report(*ret);
+	return err;
 }
 
 static int not_running(const struct task *task)

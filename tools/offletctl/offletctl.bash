@@ -28,6 +28,10 @@ _offletctl_params() {
 		END { for (name in names) print name "=" }' | sort
 }
 
+_offletctl_saved_keys() {
+	sed -n 's/^    "\(.*\)": {$/\1/p' "/var/lib/offlet/saved/$1.json" 2>/dev/null
+}
+
 # The names of the GPIO lines, as either version of libgpiod lists them
 _offletctl_lines() {
 	gpioinfo 2>/dev/null | sed -n 's/^[[:space:]]*line *[0-9]*:[[:space:]]*"\([^"]*\)".*/\1/p'
@@ -56,6 +60,9 @@ _offletctl() {
 	_offletctl_join_words
 	local word=${words[-1]} before=${words[-2]} verb=${words[1]} choices='' prefix=''
 
+	# The task is then the word after the verb, with or without the option.
+	[[ $verb == set && ${words[2]:-} == --save && ${#words[@]} -gt 3 ]] && words=("${words[@]:0:2}" "${words[@]:3}")
+
 	if ((COMP_CWORD == 1)); then
 		choices=$("$1" --help | sed -n 's/^  \([a-z]*\) .*/\1/p')
 	elif [[ $word == -* ]]; then
@@ -75,10 +82,12 @@ _offletctl() {
 		choices='' # a file follows the task
 	elif [[ $before == core ]]; then
 		choices='hold release'
+	elif [[ $verb == unsave ]] && ((${#words[@]} > 3)); then
+		choices=$(_offletctl_saved_keys "${words[2]}" | _offletctl_plain)
 	elif [[ $verb == set ]] && ((${#words[@]} > 3)); then
 		compopt +o default -o nospace 2>/dev/null # a number follows the equals sign
 		[[ $word == *=* || $before == = ]] || choices=$(_offletctl_params "$1" "${words[2]}" | _offletctl_plain)
-	elif [[ $word == *:* && $before != --output && $verb =~ ^(status|stats|set|feed|watch|logs|stop)$ ]]; then
+	elif [[ $word == *:* && $before != --output && $verb =~ ^(status|stats|set|unsave|feed|watch|logs|stop)$ ]]; then
 		choices=$(_offletctl_members "$1" "${word%:*}" | _offletctl_plain)
 		# Bash replaces only what follows the colon, unless the user has made it no word break.
 		[[ ${COMP_WORDBREAKS-:} == *:* ]] || prefix=${word%:*}:

@@ -277,6 +277,12 @@ static const struct option_spec specs[OPTION_COUNT] = {
 		.read = read_text,
 		.field = offsetof(struct options, format),
 	},
+	[OPTION_SAVE] = {
+		.name = "save",
+		.help = "also keep the values for later starts, until `offletctl unsave`",
+		.read = read_switch,
+		.field = offsetof(struct options, save),
+	},
 	[OPTION_SET] = {
 		.name = "set",
 		.value_name = "TIME:KEY=VALUE",

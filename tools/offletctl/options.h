@@ -33,6 +33,7 @@ enum option_id {
 	OPTION_RESET,
 	OPTION_ROOT,
 	OPTION_ROWS_FORMAT,
+	OPTION_SAVE,
 	OPTION_SET,
 	OPTION_STATS_FORMAT,
 	OPTION_TRUST_GPIO_DRIVER,
@@ -62,6 +63,7 @@ struct options {
 	char **words; /* after the verb, less the options; ends in NULL */
 	int word_count;
 	bool json, quiet, all, follow, reset, lines, loopback, trust_gpio_driver;
+	bool save;
 	const char *format, *output, *input, *pins, *plant, *root, *load;
 	uint64_t duration_ns, fail_over_ns;
 	clockid_t clock; /* CLOCK_MONOTONIC_RAW if not given */

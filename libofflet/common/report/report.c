@@ -223,6 +223,7 @@ json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
 	add_variables(report, "values", "value_types", &status->values);
 	add_variables(report, "params", "param_types", &status->params);
 	add_ranges_and_wires(report, &status->params);
+	json_object_set_new(report, "saved_params", json_object()); /* see param_store.h */
 	json_object_set_new(report, "held_safe", json_boolean(status->held_safe));
 	json_object_set_new(report, "held_by", held_by(status));
 	json_object_set_new(report, "feed", report_feed(&status->feed));

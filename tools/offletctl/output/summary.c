@@ -6,6 +6,7 @@
 #include "common/report/counters.h"
 #include "decades.h"
 #include "members.h"
+#include "saved_text.h"
 #include "terminal.h"
 #include "why_late.h"
 
@@ -272,6 +273,7 @@ void show_report(FILE *stream, const json_t *report, enum report_detail detail)
 		show_circuit(stream, report);
 	else
 		show_values_and_params(stream, report);
+	show_saved_params(stream, report);
 	if (report_is_simulated(report))
 		return;
 	show_lateness(stream, report);

@@ -4,6 +4,7 @@
 #include "checked.h"
 #include "common/bus/bus.h"
 #include "common/taskfile/taskfile.h"
+#include "saved_params.h"
 #include "task_feed_key.h"
 
 #include <libgen.h>
@@ -103,7 +104,7 @@ static int check_feeds_reach(const struct taskfile *head)
 	return err;
 }
 
-int checked_read_to_run(struct checked *checked, const char *word)
+static int read_to_run(struct checked *checked, const char *word)
 {
 	char installed[PATH_MAX];
 	int err;
@@ -128,5 +129,15 @@ int checked_read_to_run(struct checked *checked, const char *word)
 	for (size_t part = 0; part < checked->task->part_count; part++)
 		if (!checked->files[part])
 			explain_hyplet(checked->task->parts[part]);
+	return err;
+}
+
+int checked_read_to_run(struct checked *checked, const char *word)
+{
+	int err = read_to_run(checked, word);
+
+	/* A simulation gives the same result on any machine, so it goes by the file alone. */
+	if (!err && checked->task->runtime != RUNTIME_SIMULATE)
+		saved_params_apply(checked);
 	return err;
 }

@@ -13,7 +13,10 @@
 
 bool is_units_main_process(void);
 
-/* checked_read(), to run. In a unit, it says what the unit's user and sandbox keep it from. */
+/*
+ * checked_read(), to run, and then saved_params_apply(). In a unit, it says what the unit's user
+ * and sandbox keep it from.
+ */
 int checked_read_to_run(struct checked *checked, const char *word);
 
 #endif

@@ -6,6 +6,7 @@
 #include "common/bus/wait.h"
 #include "common/loader/loaded.h"
 #include "common/machine/machine.h"
+#include "common/report/param_store.h"
 #include "common/taskfile/taskfile.h"
 #include "feed/feed_loop.h"
 #include "feed/feed_threads.h"
@@ -317,6 +318,7 @@ static int follow_to_end(struct run *run)
 	if (!err && end_rows(run))
 		trouble = strdup(failure());
 
+	param_store_add_to_report(last);
 	own_feeds_warn_of_rows_left(&run->feeds, last);
 	report_stream = err == -EPIPE ? stderr : rows_report_stream(&run->rows);
 	err = final_report_show(last, report_stream, run->options);

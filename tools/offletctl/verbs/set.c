@@ -10,8 +10,12 @@ static int set_main(const struct options *options)
 {
 	auto_bus sd_bus *bus = NULL;
 	auto_message sd_bus_message *call = NULL;
-	int err = set_call_open(&bus, options->words[0], &call);
+	int err;
 
+	if (options->save)
+		err = set_call_open_to_save(&bus, options->words[0], &call);
+	else
+		err = set_call_open(&bus, options->words[0], &call);
 	if (err)
 		return err;
 	for (int i = 1; i < options->word_count; i++) {
@@ -33,7 +37,8 @@ const struct verb verb_set = {
 	.arguments = "TASK KEY=VALUE...",
 	.least_words = 2,
 	.most_words = VERB_ANY_NUMBER_OF_WORDS,
+	.options = { OPTION_SAVE },
 	.examples = { "stepper target=800 speed=500", "rover loop.command=500 loop.p=0.001",
-		      "rover:loop p=0.002" },
+		      "rover:loop p=0.002", "--save rover loop.p=0.002" },
 	.run = set_main,
 };

@@ -4,6 +4,7 @@
 #include "common/bus/bus.h"
 #include "common/report/counters.h"
 #include "options.h"
+#include "output/saved_text.h"
 #include "output/terminal.h"
 
 static bool has_feed(const json_t *task)
@@ -149,6 +150,7 @@ static bool show_all(json_t *status, const struct options *options)
 	}
 	show_tasks(tasks);
 	show_cores(cores);
+	show_saved_list(stdout, report_get(status, "saved"));
 	if (json_is_true(report_get(status, "module_outdated")))
 		printf("%sThe loaded hyplet.ko is older than the installed one.%s To replace it, stop every task, and then start them again.\n",
 		       colour(stdout, YELLOW), colour(stdout, PLAIN));
