@@ -269,7 +269,7 @@ static void the_grid_never_drifts_at_any_counter_rate(void **state)
 		job = add(config, offlet_builtin("timer"), 20000 * MS);
 		model_run(&core);
 		assert_int_equal(job->io.cycle, 20 * 44100);
-		periods = (u128)(job->last_ns + 2 - config.phase_ns) * 44100;
+		periods = (u128)(job->latest.time_ns + 2 - config.phase_ns) * 44100;
 		assert_in_range((u64)(periods % 1000000000 / 44100), 0,
 				1000000000 / counters[i] + 4);
 	}
