@@ -40,6 +40,7 @@ task too, such as rover:wheel. See CIRCUITS for what differs.
 	that is later than that. Prints go to stderr, as does a warning about a bias
 	that the driver ignores. A signal before the start cancels it. After a signal,
 	an output that takes nothing for 2s is given up, and the exit status is 1.
+	*--require* judges the report; see REQUIREMENTS.
 
 	*--feed* _file_ sends the hyplet its rows, in place of any file that the task's
 	*feed* key names; - is standard input. In a circuit it goes to the one member
@@ -167,7 +168,14 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 	Show the jitter of tasks, or of reports saved with --json. *--follow* shows it
 	every second. *--reset* then starts lateness, call times and the worst cycles afresh.
 	*--format* is text, json, cyclictest (its JSON), histogram (its -h text),
-	prometheus or svg. cyclictest's formats have *--buckets* microseconds.
+	prometheus or svg; see PLOTS. *--require* sets the exit status; see REQUIREMENTS.
+
+	cyclictest's formats count in microseconds, or with *--nsecs* (-N) in nanoseconds.
+	*--buckets* is the histogram's length in that unit. It is 1000 by default, or
+	with --nsecs enough for the worst cycle, up to 1ms. Above 255ns a sample is counted at
+	the top of the report's own bucket, at most 0.8% too high. The text has a line for
+	each bucket, even an empty one, as OSADL's mklatencyplot.bash needs. The JSON leaves
+	those out, as cyclictest's does.
 
 	*--output* _file_ is replaced whole, each second with --follow, so a reader
 	never sees half of it. A link stays a link, and the file keeps its mode. A FIFO,
@@ -497,6 +505,41 @@ record
 fault.task
 	The member that failed first, or the circuit if no member is to blame.
 
+# REQUIREMENTS
+
+*--require* _condition_, on run, simulate and stats, makes the exit status 1 unless the
+report meets it. Give it as often as needed. A condition is a figure, one of <, <=, >, >=,
+== and !=, and a limit. Quote it, since the shell has its own use for < and >.
+
+```
+offletctl run spindle.yaml --for 1min --require 'p999<10us' --require missed==0
+offletctl stats rover.json --require 'loop.calls.max <= 5us'
+```
+
+[[ Figure
+:[ Limit
+|  Lateness: min, mean, stddev, p50, p99, p999, max, sum
+:  A duration
+|  calls.min, calls.mean, calls.p99, calls.max, calls.sum
+:  A duration
+|  max_gap_ns, max_extra_lateness_ns
+:  A duration
+|  samples, calls.samples, and counters such as cycles and missed
+:  A whole number
+
+A figure's place in the JSON also names it, as in lateness_ns.p99 and call_ns.max. A
+condition holds for each task or saved report that is shown, and for a circuit as a whole.
+With a name and a dot before it, it is only for that task or member.
+
+The report is written as ever, and then each miss gets a line on stderr, with the figure's
+value. A time with no samples is a miss, and so is a figure that an older report lacks. A
+counter of a task that ran no cycle is 0, so require cycles>0 too if that can happen.
+An unknown figure or member, or a duration with no unit, is refused before the task
+starts. So is any time in a simulation, which measures none.
+
+stats judges its last showing, and before *--reset* clears it. It only warns of a task
+that has failed, where run exits with 1 for that alone.
+
 # WHY A CYCLE WAS LATE
 
 These are the causes in a report's *worst*.
@@ -556,7 +599,7 @@ later, or bench 4, it dies of the signal.
 
 # EXIT STATUS
 
-0 on success; 1 on an error, a failed task, a stranded core or an unfit machine;
+0 on success; 1 on an error, a failed task, an unmet --require, a stranded core or an unfit machine;
 2 for a wrong command line. Colour appears only on terminals, and NO_COLOR turns it
 off.
 

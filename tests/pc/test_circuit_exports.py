@@ -109,7 +109,7 @@ def test_each_member_is_one_of_cyclictests_threads(report):
     assert [thread["histogram"] for thread in threads.values()] == [{"2": 100}, {"7": 1000}]
     lines = pc("offletctl stats rig.json --format histogram").out.splitlines()
     assert [line.split(",")[0] for line in lines[:2]] == ["# rig:goal", "# rig:drive"]
-    assert lines[3:5] == ["000002 000100\t000000", "000007 000000\t001000"]
+    assert [lines[3 + 2], lines[3 + 7]] == ["000002 000100\t000000", "000007 000000\t001000"]
 
 
 def test_the_plot_tells_32_members_apart():

@@ -64,10 +64,43 @@ def test_cyclictest_json():
 def test_cyclictest_histogram():
     save()
     lines = pc("offletctl stats report.json --format histogram --buckets 10").out.splitlines()
-    assert lines[1:8] == [
-        "# Histogram", "000002 000002", "000003 000001", "# Min Latencies: 00002",
+    assert lines[1:16] == [
+        "# Histogram", "000000 000000", "000001 000000", "000002 000002", "000003 000001",
+        *(f"00000{us} 000000" for us in range(4, 10)), "# Min Latencies: 00002",
         "# Avg Latencies: 00004", "# Max Latencies: 00012", "# Histogram Overflows: 00001",
     ]  # fmt: skip
+
+
+def test_cyclictests_formats_in_nanoseconds():
+    save()
+    result = pc("offletctl stats report.json --format cyclictest -N").json
+    thread = result["thread"]["0"]
+    assert thread["histogram"] == {"2000": 2, "3000": 1, "12000": 1}
+    assert (thread["min"], thread["avg"], thread["max"]) == (2000, 4750, 12000)
+    assert result["resolution_in_ns"] == 1
+
+    text = pc("offletctl stats report.json --format histogram --nsecs --buckets 3000").out
+    counts = [int(count) for count in re.findall(r"(?m)^\d+ (\d+)$", text)]
+    assert (len(counts), counts[2000], sum(counts)) == (3000, 2, 2)
+    assert "# Max Latencies: 12000\n# Histogram Overflows: 00002\n" in text
+
+
+@pytest.mark.parametrize("option", ["", "--nsecs"])
+def test_gnuplots_steps_show_a_run_that_is_wholly_under_a_microsecond(option):
+    """OSADL's script plots the lines that aren't comments in this way."""
+    bucket = {"from_ns": 96, "to_ns": 96, "count": 5000}
+    save(lateness_ns={"samples": 5000, "max": 96, "histogram": [bucket]})
+    pc(f"offletctl stats report.json --format histogram {option} | grep '^[0-9]' >steps")
+    script = (
+        "set terminal svg; unset key; set logscale y; set xrange [0:400]; set yrange [0.8:*];"
+        " plot 'steps' with histeps"
+    )
+    curve = (
+        pc(f'gnuplot -e "{script}"')
+        .out.partition('id="gnuplot_plot_1"')[2]
+        .partition("</g>\n\t</g>")[0]
+    )
+    assert len(set(re.findall(r"L[\d.]+,([\d.]+)", curve))) == 2
 
 
 def test_prometheus():
@@ -150,6 +183,7 @@ def test_a_fifo_or_a_descriptor_is_written_as_a_stream():
 def test_an_option_that_does_nothing_gets_a_warning():
     save()
     assert "--buckets is only for" in pc("offletctl stats report.json --buckets 5").err
+    assert "--nsecs is only for" in pc("offletctl stats report.json -N").err
     assert "overrules --json" in pc("offletctl stats report.json --json --format svg").err
 
 

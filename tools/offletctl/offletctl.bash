@@ -37,6 +37,11 @@ _offletctl_lines() {
 	gpioinfo 2>/dev/null | sed -n 's/^[[:space:]]*line *[0-9]*:[[:space:]]*"\([^"]*\)".*/\1/p'
 }
 
+_offletctl_figures='min mean stddev p50 p99 p999 max sum samples
+	calls.min calls.mean calls.p99 calls.max calls.sum calls.samples
+	cycles missed overruns over_budget runaways faults throttled lost max_gap_ns extra_calls
+	timed_edges max_extra_lateness_ns lost_safe_sends underruns'
+
 # compgen expands its words, so only plain ones may reach it.
 _offletctl_plain() {
 	LC_ALL=C grep -x $'[A-Za-z0-9_.=\x80-\xff-]*'
@@ -71,6 +76,10 @@ _offletctl() {
 		choices='text json cyclictest histogram prometheus svg'
 	elif [[ $before == --format ]]; then
 		choices='table csv jsonl vcd'
+	elif [[ $before == --require ]]; then
+		compopt +o default -o nospace 2>/dev/null # a comparison follows, so a quote comes first
+		[[ $word == [\'\"]* ]] && word=${word:1}
+		choices=$_offletctl_figures
 	elif [[ $before == --clock ]]; then
 		choices='raw monotonic realtime'
 	elif [[ $before == --set ]]; then

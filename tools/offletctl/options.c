@@ -5,10 +5,9 @@
 #include <getopt.h>
 
 #include "common/util/quantities.h"
+#include "output/exports.h"
 #include "output/terminal.h"
 #include "uapi/abi.h"
-
-#define MOST_BUCKETS 1000000
 
 /* The columns that --help gives to an option's name and its value together */
 #define HELP_NAME_WIDTH 19
@@ -58,7 +57,7 @@ static int read_count(const char *text, int64_t least, int64_t most, int64_t *co
 static int read_buckets(void *field, const char *text)
 {
 	int64_t count;
-	int err = read_count(text, 1, MOST_BUCKETS, &count);
+	int err = read_count(text, 1, CYCLICTEST_MOST_BUCKETS, &count);
 
 	if (err)
 		return err;
@@ -132,6 +131,11 @@ static int read_feed(void *field, const char *text)
 	return 0;
 }
 
+static int read_requirement(void *field, const char *text)
+{
+	return requirements_add(field, text);
+}
+
 static const struct option_spec specs[OPTION_COUNT] = {
 	[OPTION_ALL] = {
 		.name = "all",
@@ -142,7 +146,7 @@ static const struct option_spec specs[OPTION_COUNT] = {
 	[OPTION_BUCKETS] = {
 		.name = "buckets",
 		.value_name = "N",
-		.help = "microseconds in cyclictest's histogram; 1000 by default",
+		.help = "the length of cyclictest's histogram; 1000 us by default",
 		.read = read_buckets,
 		.field = offsetof(struct options, buckets),
 	},
@@ -230,6 +234,12 @@ static const struct option_spec specs[OPTION_COUNT] = {
 		.read = read_switch,
 		.field = offsetof(struct options, loopback),
 	},
+	[OPTION_NSECS] = {
+		.name = "nsecs",
+		.help = "write cyclictest's formats in nanoseconds, as its -N does",
+		.read = read_switch,
+		.field = offsetof(struct options, nsecs),
+	},
 	[OPTION_OUTPUT] = {
 		.name = "output",
 		.value_name = "FILE",
@@ -256,6 +266,13 @@ static const struct option_spec specs[OPTION_COUNT] = {
 		.help = "write no rows to standard output",
 		.read = read_switch,
 		.field = offsetof(struct options, quiet),
+	},
+	[OPTION_REQUIRE] = {
+		.name = "require",
+		.value_name = "CONDITION",
+		.help = "exit with 1 unless it holds, as in 'p999<10us' or 'missed==0'; repeatable",
+		.read = read_requirement,
+		.field = offsetof(struct options, requirements),
 	},
 	[OPTION_RESET] = {
 		.name = "reset",
@@ -347,9 +364,12 @@ static struct option describe_for_getopt(enum option_id id)
 static int next_option(const struct verb *verb, const struct option *known, int argc, char **argv)
 {
 	/* With a colon first, getopt_long() prints nothing, and tells its two errors apart. */
-	const char *letters = takes(verb, OPTION_FOLLOW) ? ":hf" : ":h";
-	int found = getopt_long(argc, argv, letters, known, NULL);
+	char letters[8];
+	int found;
 
+	snprintf(letters, sizeof(letters), ":h%s%s", takes(verb, OPTION_FOLLOW) ? "f" : "",
+		 takes(verb, OPTION_NSECS) ? "N" : "");
+	found = getopt_long(argc, argv, letters, known, NULL);
 	switch (found) {
 	case -1:
 		return OPTION_NONE;
@@ -357,6 +377,8 @@ static int next_option(const struct verb *verb, const struct option *known, int 
 		return OPTION_HELP;
 	case 'f':
 		return OPTION_FOLLOW;
+	case 'N':
+		return OPTION_NSECS;
 	case ':':
 		return fail(-EINVAL, "%s needs a value; see `offletctl %s --help`",
 			    argv[optind - 1], verb->name);
@@ -423,4 +445,5 @@ int options_parse(struct options *options, const struct verb *verb, int argc, ch
 void options_clear(struct options *options)
 {
 	free(options->sets.at);
+	free(options->requirements.at);
 }

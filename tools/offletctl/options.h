@@ -6,6 +6,7 @@
 #include <limits.h>
 
 #include "common/util/util.h"
+#include "task/requirement.h"
 #include "uapi/abi.h"
 
 /* Each has a row in options.c. Two may share a name if no verb takes both. */
@@ -26,10 +27,12 @@ enum option_id {
 	OPTION_LINES,
 	OPTION_LOAD,
 	OPTION_LOOPBACK,
+	OPTION_NSECS,
 	OPTION_OUTPUT,
 	OPTION_PINS,
 	OPTION_PLANT,
 	OPTION_QUIET,
+	OPTION_REQUIRE,
 	OPTION_RESET,
 	OPTION_ROOT,
 	OPTION_ROWS_FORMAT,
@@ -69,6 +72,8 @@ struct options {
 	clockid_t clock; /* CLOCK_MONOTONIC_RAW if not given */
 	int cpu; /* -1 if not given */
 	unsigned int buckets;
+	bool nsecs;
+	struct requirements requirements;
 	struct timed_sets sets;
 	struct feed_words feeds;
 };

@@ -1,20 +1,42 @@
 // SPDX-License-Identifier: MIT
 /*
  * Reports in cyclictest's two formats, with a task in place of each of its threads. Times are in
- * microseconds, as the programs that read these formats assume.
+ * microseconds, as the programs that read these formats assume, or else in nanoseconds.
  */
 #include <math.h>
 
 #include "exports.h"
 #include "terminal.h"
 
-static json_int_t microseconds(const json_t *report, const char *path)
+#define DEFAULT_BUCKETS 1000
+
+static double in_units(const json_t *report, const char *path, struct cyclictest_scale scale)
 {
-	return (json_int_t)(report_number(report, path) / 1000);
+	return report_number(report, path) / (scale.is_in_ns ? 1 : 1000);
 }
 
-/* Maps each whole microsecond under @buckets to its count. *@overflows counts the rest. */
-static json_t *histogram_of(const json_t *report, unsigned int buckets, json_int_t *overflows)
+static json_int_t in_whole_units(const json_t *report, const char *path,
+				 struct cyclictest_scale scale)
+{
+	return (json_int_t)in_units(report, path, scale);
+}
+
+/* Few runs fit in 1000 ns, so that histogram grows to hold the worst cycle and an empty bucket. */
+static unsigned int default_buckets(const json_t *reports, struct cyclictest_scale scale)
+{
+	double buckets = DEFAULT_BUCKETS;
+	const json_t *report;
+	size_t index;
+
+	if (scale.is_in_ns)
+		json_array_foreach(reports, index, report)
+			buckets = fmax(buckets, report_number(report, "lateness_ns.max") + 2);
+	return (unsigned int)fmin(buckets, CYCLICTEST_MOST_BUCKETS);
+}
+
+/* Maps each of the scale's buckets that has samples to its count. *@overflows counts the rest. */
+static json_t *histogram_of(const json_t *report, struct cyclictest_scale scale,
+			    json_int_t *overflows)
 {
 	json_t *histogram = json_object();
 	const json_t *bucket;
@@ -22,12 +44,12 @@ static json_t *histogram_of(const json_t *report, unsigned int buckets, json_int
 
 	*overflows = 0;
 	json_array_foreach(report_get(report, "lateness_ns.histogram"), index, bucket) {
-		json_int_t us = microseconds(bucket, "to_ns"),
-			   count = report_integer(bucket, "count");
+		json_int_t place = in_whole_units(bucket, "to_ns", scale);
+		json_int_t count = report_integer(bucket, "count");
 		char key[24];
 
-		snprintf(key, sizeof(key), "%lld", us);
-		if (us >= buckets)
+		snprintf(key, sizeof(key), "%lld", place);
+		if (place >= scale.buckets)
 			*overflows += count;
 		else
 			json_object_set_new(histogram, key,
@@ -60,21 +82,21 @@ static json_t *local_time(time_t seconds)
 	return json_string(text);
 }
 
-static json_t *thread_of(const json_t *report, unsigned int buckets)
+static json_t *thread_of(const json_t *report, struct cyclictest_scale scale)
 {
 	const json_t *cpu = report_get(report, "cpu");
 	json_int_t overflows;
 
 	return json_pack("{so sI sI sI sf sI si}", "histogram",
-			 histogram_of(report, buckets, &overflows), "cycles",
+			 histogram_of(report, scale, &overflows), "cycles",
 			 report_integer(report, "lateness_ns.samples"), "min",
-			 microseconds(report, "lateness_ns.min"), "max",
-			 microseconds(report, "lateness_ns.max"), "avg",
-			 round(report_number(report, "lateness_ns.mean") / 10) / 100, "cpu",
+			 in_whole_units(report, "lateness_ns.min", scale), "max",
+			 in_whole_units(report, "lateness_ns.max", scale), "avg",
+			 round(in_units(report, "lateness_ns.mean", scale) * 100) / 100, "cpu",
 			 json_is_integer(cpu) ? json_integer_value(cpu) : -1, "node", -1);
 }
 
-void export_cyclictest_json(FILE *stream, const json_t *reports, unsigned int buckets)
+void export_cyclictest_json(FILE *stream, const json_t *reports, struct cyclictest_scale scale)
 {
 	const json_t *first = json_array_get(reports, 0), *report;
 	auto_json json_t *whole = NULL;
@@ -82,12 +104,14 @@ void export_cyclictest_json(FILE *stream, const json_t *reports, unsigned int bu
 	bool failed = false;
 	size_t index;
 
+	if (!scale.buckets)
+		scale.buckets = default_buckets(reports, scale);
 	json_array_foreach(reports, index, report) {
 		char key[24];
 
 		snprintf(key, sizeof(key), "%zu", index);
 		failed |= !strcmp(report_string(report, "state"), "failed");
-		json_object_set_new(threads, key, thread_of(report, buckets));
+		json_object_set_new(threads, key, thread_of(report, scale));
 	}
 	/* The colons at the end of two keys are in cyclictest's own output. */
 	whole = json_pack(
@@ -100,55 +124,56 @@ void export_cyclictest_json(FILE *stream, const json_t *reports, unsigned int bu
 		report_string(first, "kernel"), "version", origin_text(first).s, "machine",
 		report_string(first, "machine"), "realtime",
 		json_is_true(report_get(first, "realtime")), "num_threads",
-		(int)json_array_size(reports), "resolution_in_ns", 0, "thread", threads);
+		(int)json_array_size(reports), "resolution_in_ns", scale.is_in_ns, "thread",
+		threads);
 	show_json(stream, whole, SHOW_INDENTED);
 }
 
-static void put_footer(FILE *stream, const char *title, const json_t *reports, const char *path)
+static void put_footer(FILE *stream, const char *title, const json_t *reports, const char *path,
+		       struct cyclictest_scale scale)
 {
 	fprintf(stream, "# %s Latencies:", title);
 	for (size_t i = 0; i < json_array_size(reports); i++)
-		fprintf(stream, " %05lld", microseconds(json_array_get(reports, i), path));
+		fprintf(stream, " %05lld", in_whole_units(json_array_get(reports, i), path, scale));
 	fputc('\n', stream);
 }
 
-static void put_row(FILE *stream, const json_t *histograms, unsigned int us)
+/* An empty bucket has its line too. gnuplot's steps need those beside a full one to draw it. */
+static void put_row(FILE *stream, const json_t *histograms, unsigned int place)
 {
 	const json_t *histogram;
-	bool any = false;
 	char key[24];
 	size_t index;
 
-	snprintf(key, sizeof(key), "%u", us);
+	snprintf(key, sizeof(key), "%u", place);
+	fprintf(stream, "%06u", place);
 	json_array_foreach(histograms, index, histogram)
-		any |= report_integer(histogram, key) != 0;
-	if (!any)
-		return;
-	fprintf(stream, "%06u", us);
-	json_array_foreach(histograms, index, histogram)
-		fprintf(stream, "%c%06lld", index ? '\t' : ' ', report_integer(histogram, key));
+		fprintf(stream, "%c%06lld", index ? '\t' : ' ',
+			json_integer_value(json_object_get(histogram, key)));
 	fputc('\n', stream);
 }
 
-void export_cyclictest_histogram(FILE *stream, const json_t *reports, unsigned int buckets)
+void export_cyclictest_histogram(FILE *stream, const json_t *reports, struct cyclictest_scale scale)
 {
 	auto_json json_t *histograms = json_array(), *overflows = json_array();
 	const json_t *item;
 	json_int_t count;
 	size_t index;
 
+	if (!scale.buckets)
+		scale.buckets = default_buckets(reports, scale);
 	json_array_foreach(reports, index, item) {
 		fprintf(stream, "# %s, runtime %s: %s\n", text_plain(report_string(item, "name")).s,
 			text_plain(report_string(item, "runtime")).s, origin_text(item).s);
-		json_array_append_new(histograms, histogram_of(item, buckets, &count));
+		json_array_append_new(histograms, histogram_of(item, scale, &count));
 		json_array_append_new(overflows, json_integer(count));
 	}
 	fputs("# Histogram\n", stream);
-	for (unsigned int us = 0; us < buckets; us++)
-		put_row(stream, histograms, us);
-	put_footer(stream, "Min", reports, "lateness_ns.min");
-	put_footer(stream, "Avg", reports, "lateness_ns.mean");
-	put_footer(stream, "Max", reports, "lateness_ns.max");
+	for (unsigned int place = 0; place < scale.buckets; place++)
+		put_row(stream, histograms, place);
+	put_footer(stream, "Min", reports, "lateness_ns.min", scale);
+	put_footer(stream, "Avg", reports, "lateness_ns.mean", scale);
+	put_footer(stream, "Max", reports, "lateness_ns.max", scale);
 	fputs("# Histogram Overflows:", stream);
 	json_array_foreach(overflows, index, item)
 		fprintf(stream, " %05lld", json_integer_value(item));

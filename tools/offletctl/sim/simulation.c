@@ -12,6 +12,7 @@
 #include "sim_lines.h"
 #include "simulator.h"
 #include "task/final_report.h"
+#include "task/judge.h"
 #include "task/warnings.h"
 #include "timetable.h"
 
@@ -350,12 +351,16 @@ static int run_and_report(const struct options *options)
 	drain();
 	last = sim_file_report(&simulation.task);
 	err = end_outputs(sim_file_end_ns(&simulation.task));
+	if (err == -EPIPE)
+		return judge_report(&options->requirements, last);
 	if (err)
-		return err == -EPIPE ? 0 : err;
+		return err;
 	own_feeds_warn_of_rows_left(&simulation.task_feeds, last);
 	err = final_report_show(last, report_stream(), options);
 	if (!err)
 		err = check_plant();
+	if (!err)
+		err = judge_report(&options->requirements, last);
 	if (err || interrupted)
 		return err;
 	/* Only now is it known where the capture ends. */
@@ -365,8 +370,10 @@ static int run_and_report(const struct options *options)
 int simulate_checked(struct checked *checked, const struct options *options)
 {
 	auto_checked struct checked plant = {};
-	int err = options->plant ? checked_read(&plant, options->plant, READ_TO_SIMULATE) : 0;
+	int err = judge_beforehand(&options->requirements, checked->task, true);
 
+	if (!err && options->plant)
+		err = checked_read(&plant, options->plant, READ_TO_SIMULATE);
 	if (!err)
 		err = prepare(checked, &plant, options);
 	if (!err) {

@@ -21,6 +21,7 @@
 #include "task/checked.h"
 #include "task/final_report.h"
 #include "task/in_unit.h"
+#include "task/judge.h"
 #include "task/warnings.h"
 #include "uapi/ring.h"
 
@@ -325,7 +326,9 @@ static int follow_to_end(struct run *run)
 	sd_notifyf(false, "STATUS=%s", err ? fault_text(last).s : "Stopped");
 	if (trouble)
 		return fail(-EIO, "the task was stopped: %s", trouble);
-	return err;
+	if (err)
+		return err;
+	return judge_report(&run->options->requirements, last);
 }
 
 /* A script that asked for a report gets one, of no cycles. */
@@ -341,6 +344,8 @@ static int report_cancelled(struct run *run)
 	fprintf(stderr, "offletctl: task %s was stopped before it started\n",
 		run->task->config.name);
 	sd_notify(false, "STATUS=Stopped");
+	if (run->options->requirements.count)
+		return fail(-EINTR, "nothing was measured, so --require is not met; run it again");
 	return 0;
 }
 
@@ -430,6 +435,9 @@ static int check_and_run(struct run *run, struct checked *checked)
 		return err;
 	if (checked->task->runtime == RUNTIME_SIMULATE)
 		return simulate_checked(checked, options);
+	err = judge_beforehand(&options->requirements, checked->task, false);
+	if (err)
+		return err;
 	run->task = checked->task;
 	machine_read(&run->machine, "");
 	if (checked->task->runtime == RUNTIME_OFFLINE && !run->machine.can_hold)
@@ -483,10 +491,10 @@ const struct verb verb_run = {
 	.arguments = "FILE|TASK",
 	.least_words = 1,
 	.most_words = 1,
-	.options = { OPTION_FOR, OPTION_FEED, OPTION_FAIL_OVER, OPTION_ROWS_FORMAT, OPTION_OUTPUT,
-		     OPTION_CLOCK, OPTION_QUIET, OPTION_JSON },
+	.options = { OPTION_FOR, OPTION_FEED, OPTION_FAIL_OVER, OPTION_REQUIRE, OPTION_ROWS_FORMAT,
+		     OPTION_OUTPUT, OPTION_CLOCK, OPTION_QUIET, OPTION_JSON },
 	.examples = { "timer-20khz.yaml --for 2s", "ultrasonic.yaml --output distances.csv",
-		      "spindle.yaml --for 24h --fail-over 10us --json",
+		      "spindle.yaml --for 24h --require 'p999<10us' --require missed==0 --json",
 		      "axes.yaml --feed moves.csv" },
 	.run = run_main,
 };

@@ -8,8 +8,8 @@
 #include "output/sink.h"
 #include "output/terminal.h"
 #include "output/whole_file.h"
+#include "task/judge.h"
 
-#define DEFAULT_BUCKETS 1000
 #define CLEAR_SCREEN "\033[H\033[J"
 
 enum stats_format { TEXT, JSON, CYCLICTEST, HISTOGRAM, PROMETHEUS, SVG };
@@ -63,17 +63,58 @@ static int add_all_tasks(json_t *reports, sd_bus **bus)
 	return json_array_extend(reports, report_get(status, "tasks")) ? fail_memory() : 0;
 }
 
-static int gather(json_t *reports, sd_bus **bus, const struct options *options)
+struct gathered {
+	json_t *reports;
+	json_t *labelled; /* copies, in which each saved report and its members name their "file" */
+};
+
+static void gathered_clear(struct gathered *gathered)
+{
+	json_decref(gathered->reports);
+	json_decref(gathered->labelled);
+}
+
+static json_t *labelled_copy(json_t *report, const char *path)
+{
+	json_t *copy = json_copy(report), *members, *member;
+	size_t index;
+
+	json_object_set_new(copy, "file", report_text(path, strlen(path)));
+	if (!report_is_circuit(report))
+		return copy;
+	members = json_array();
+	json_array_foreach(report_get(report, "tasks"), index, member)
+		json_array_append_new(members, labelled_copy(member, path));
+	json_object_set_new(copy, "tasks", members);
+	return copy;
+}
+
+/* @path is that of the reports that have just been added, or "" if they are from the daemon. */
+static void label_latest(struct gathered *gathered, const char *path)
+{
+	for (size_t i = json_array_size(gathered->labelled); i < json_array_size(gathered->reports);
+	     i++)
+		json_array_append_new(gathered->labelled,
+				      labelled_copy(json_array_get(gathered->reports, i), path));
+}
+
+static int gather(struct gathered *gathered, sd_bus **bus, const struct options *options)
 {
 	int err = 0;
 
-	if (!options->word_count)
-		return add_all_tasks(reports, bus);
+	*gathered = (struct gathered){ .reports = json_array(), .labelled = json_array() };
+	if (!options->word_count) {
+		err = add_all_tasks(gathered->reports, bus);
+		label_latest(gathered, "");
+	}
 	for (int i = 0; !err && i < options->word_count; i++) {
-		if (names_saved_report(options->words[i]))
-			err = add_saved(reports, options->words[i]);
+		const char *word = options->words[i];
+
+		if (names_saved_report(word))
+			err = add_saved(gathered->reports, word);
 		else
-			err = add_task(reports, bus, options->words[i]);
+			err = add_task(gathered->reports, bus, word);
+		label_latest(gathered, names_saved_report(word) ? word : "");
 	}
 	return err;
 }
@@ -103,11 +144,12 @@ static void show_as_json(FILE *stream, json_t *reports, const struct options *op
 		show_json(stream, list, layout);
 }
 
-static void show(FILE *stream, enum stats_format format, json_t *reports,
+static void show(FILE *stream, enum stats_format format, const struct gathered *gathered,
 		 const struct options *options)
 {
-	unsigned int buckets = options->buckets ? options->buckets : DEFAULT_BUCKETS;
-	auto_json json_t *tasks = report_list_tasks(reports);
+	const struct cyclictest_scale scale = { options->nsecs, options->buckets };
+	auto_json json_t *tasks = report_list_tasks(gathered->labelled);
+	json_t *reports = gathered->reports;
 
 	switch (format) {
 	case TEXT:
@@ -117,10 +159,10 @@ static void show(FILE *stream, enum stats_format format, json_t *reports,
 		show_as_json(stream, reports, options);
 		break;
 	case CYCLICTEST:
-		export_cyclictest_json(stream, tasks, buckets);
+		export_cyclictest_json(stream, tasks, scale);
 		break;
 	case HISTOGRAM:
-		export_cyclictest_histogram(stream, tasks, buckets);
+		export_cyclictest_histogram(stream, tasks, scale);
 		break;
 	case PROMETHEUS:
 		export_prometheus(stream, reports);
@@ -155,8 +197,8 @@ struct destination {
 	struct sink stream;
 };
 
-static int deliver(struct destination *to, enum stats_format format, json_t *reports,
-		   const struct options *options)
+static int deliver(struct destination *to, enum stats_format format,
+		   const struct gathered *gathered, const struct options *options)
 {
 	auto_free char *text = NULL;
 	FILE *memory;
@@ -164,35 +206,61 @@ static int deliver(struct destination *to, enum stats_format format, json_t *rep
 
 	if (!to->is_file) {
 		sink_begin(&to->stream);
-		show(to->stream.stream, format, reports, options);
+		show(to->stream.stream, format, gathered, options);
 		return sink_flush(&to->stream);
 	}
 	memory = open_memstream(&text, &size);
 	if (!memory)
 		return fail_memory();
-	show(memory, format, reports, options);
+	show(memory, format, gathered, options);
 	if (fclose(memory))
 		return fail_memory();
 	return whole_file_write(options->output, text, size);
+}
+
+static bool is_any_live(const json_t *reports)
+{
+	for (size_t i = 0; i < json_array_size(reports); i++)
+		if (report_is_live(json_array_get(reports, i)))
+			return true;
+	return false;
+}
+
+/* Unlike run, stats doesn't fail with its task. But a run that was cut short proves little. */
+static int judge(const json_t *reports, const struct requirements *requirements)
+{
+	const json_t *report;
+	size_t index;
+
+	json_array_foreach(reports, index, report)
+		if (requirements->count && report_is_trouble(report))
+			show_warning("%s has failed, so its figures end there: %s",
+				     report_string(report, "name"), fault_text(report).s);
+	return judge_reports(requirements, reports);
 }
 
 /* Returns 1 if there is more to follow, 0 if not, or a negative errno. */
 static int show_once(struct destination *to, enum stats_format format, sd_bus **bus,
 		     const struct options *options)
 {
-	auto_json json_t *reports = json_array();
-	bool live = false;
-	int err = gather(reports, bus, options);
+	struct gathered gathered cleanup(gathered_clear) = {};
+	int err = gather(&gathered, bus, options);
 
-	if (!err)
-		err = deliver(to, format, reports, options);
-	if (!err && options->reset)
-		err = reset(bus, reports, options);
 	if (err)
 		return err;
-	for (size_t i = 0; i < json_array_size(reports); i++)
-		live |= report_is_live(json_array_get(reports, i));
-	return options->follow && live;
+	err = deliver(to, format, &gathered, options);
+	if (!err && options->reset)
+		err = reset(bus, gathered.reports, options);
+	if (!err && options->follow && is_any_live(gathered.reports)) {
+		if (!interrupted)
+			sleep(1);
+		if (!interrupted)
+			return 1;
+	}
+	/* A closed pipe only means that a reader such as head has had enough. */
+	if (err && err != -EPIPE)
+		return err;
+	return judge(gathered.labelled, &options->requirements);
 }
 
 static int check_options(const struct options *options, enum stats_format format, bool to_file)
@@ -206,8 +274,13 @@ static int check_options(const struct options *options, enum stats_format format
 			return fail(
 				-EINVAL,
 				"a saved report can't be followed or reset; name a running task");
-	if (options->buckets && format != CYCLICTEST && format != HISTOGRAM)
-		show_warning("--buckets is only for the formats cyclictest and histogram");
+	if (options->requirements.count && options->follow && options->reset)
+		return fail(
+			-EINVAL,
+			"with --follow and --reset, --require would judge only the last second; drop --reset");
+	if ((options->buckets || options->nsecs) && format != CYCLICTEST && format != HISTOGRAM)
+		show_warning("%s is only for the formats cyclictest and histogram",
+			     options->buckets ? "--buckets" : "--nsecs");
 	return 0;
 }
 
@@ -243,15 +316,11 @@ static int stats_main(const struct options *options)
 	if (result)
 		return result;
 	catch_interrupts_for(SECONDS_TO_FINISH, NULL);
-	do {
+	do
 		result = show_once(&to, format, &bus, options);
-		if (result > 0 && !interrupted)
-			sleep(1);
-	} while (result > 0 && !interrupted);
+	while (result > 0);
 	sink_close(&to.stream);
-	if (result < 0 && result != -EPIPE)
-		return result;
-	return 0;
+	return result;
 }
 
 const struct verb verb_stats = {
@@ -259,9 +328,10 @@ const struct verb verb_stats = {
 	.summary = "Show or export jitter",
 	.arguments = "[TASK|REPORT.json]...",
 	.most_words = VERB_ANY_NUMBER_OF_WORDS,
-	.options = { OPTION_STATS_FORMAT, OPTION_OUTPUT, OPTION_BUCKETS, OPTION_FOLLOW,
-		     OPTION_RESET, OPTION_JSON },
+	.options = { OPTION_STATS_FORMAT, OPTION_OUTPUT, OPTION_BUCKETS, OPTION_NSECS,
+		     OPTION_REQUIRE, OPTION_FOLLOW, OPTION_RESET, OPTION_JSON },
 	.examples = { "spindle --follow", "--format prometheus --output offlet.prom",
-		      "idle.json loaded.json --output jitter.svg", "rover:wheel --reset" },
+		      "idle.json loaded.json --output jitter.svg",
+		      "rover --require 'wheel.max<10us' --reset" },
 	.run = stats_main,
 };
