@@ -52,7 +52,7 @@ if get_option('fuzz')
   on_model = {'include_directories': [includes, 'unit'], 'dependencies': [cmocka, dependency('threads')]}
   model = static_library('model', 'unit/model.c', engine_sources, kwargs: on_model)
   foreach name : ['test_admission', 'test_chains', 'test_dht22', 'test_interlock', 'test_scheduler',
-    'test_sharing', 'test_timed_edges', 'test_transfers',
+    'test_cycle_times', 'test_recorder', 'test_sharing', 'test_timed_edges', 'test_transfers',
     'test_wires']
     sanitized += executable(name, 'unit' / name + '.c', link_with: model, kwargs: on_model)
   endforeach

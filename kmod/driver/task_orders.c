@@ -120,7 +120,7 @@ int task_set_circuit(struct task *task, const struct hyplet_set_circuit *set)
 static void swap_stats_directly(struct task *task, struct job_stats *fresh)
 {
 	guard(online)();
-	WRITE_ONCE(task->job.stats, fresh);
+	job_use_stats(&task->job, fresh);
 }
 
 static void post_swap_stats(struct task *task, struct job_stats *fresh)

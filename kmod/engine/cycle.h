@@ -23,28 +23,28 @@ static __always_inline void note_call(struct job *job, u64 ticks, long result)
 
 static __always_inline void count_call(struct job *job)
 {
-	struct job_stats *stats = job->stats;
-	u64 ticks = job->latest.call_ticks;
+	u64 ticks = job->latest.call_ticks, *short_calls = job->short_calls;
 
-	if (unlikely(ticks >= stats->notable_call))
+	if (unlikely(ticks >= job->notable_call))
 		job_count_notable_call(job);
 	else
-		stats->calls.buckets[ticks]++;
+		short_calls[ticks]++;
 }
 
 static __always_inline void count_lateness(struct job *job, u64 late_ns, u64 now_ns)
 {
-	struct job_stats *stats = job->stats;
+	struct hyplet_stats *stats = &job->stats->lateness;
 	u64 gap_ns = now_ns - job->latest.time_ns;
 
 	job->latest.time_ns = now_ns;
 	job->latest.lateness_ns = late_ns;
 	job->io.cycle++;
-	if (unlikely((s64)gap_ns > (s64)stats->lateness.max_gap_ns))
-		stats->lateness.max_gap_ns = gap_ns;
-	stats_count(&stats->lateness, late_ns);
-	if (unlikely(late_ns >= stats->notable_lateness_ns))
+	if (unlikely((s64)gap_ns > (s64)stats->max_gap_ns))
+		stats->max_gap_ns = gap_ns;
+	if (unlikely(late_ns >= job->notable_lateness_ns))
 		job_count_notable_lateness(job);
+	else
+		stats_count(stats, late_ns, stats_bucket_in_range(late_ns));
 }
 
 static __always_inline void record_cycle(struct job *job)

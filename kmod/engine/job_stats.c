@@ -4,6 +4,14 @@
 
 #include "engine.h"
 
+void job_use_stats(struct job *job, struct job_stats *stats)
+{
+	WRITE_ONCE(job->stats, stats);
+	job->short_calls = stats->calls.buckets;
+	job->notable_call = 0;
+	job->notable_lateness_ns = 0;
+}
+
 static void count_long_call(struct call_times *calls, u64 ticks)
 {
 	calls->sum_of_long += ticks;
@@ -13,10 +21,9 @@ static void count_long_call(struct call_times *calls, u64 ticks)
 
 void job_count_notable_call(struct job *job)
 {
-	struct job_stats *stats = job->stats;
-	struct call_times *calls = &stats->calls;
+	struct call_times *calls = &job->stats->calls;
 	u64 ticks = job->latest.call_ticks;
-	bool is_first = !stats->notable_call;
+	bool is_first = !job->notable_call;
 
 	calls->buckets[stats_bucket(ticks)]++;
 	if (ticks >= STATS_EXACT_BELOW)
@@ -25,7 +32,7 @@ void job_count_notable_call(struct job *job)
 		return;
 	calls->most = ticks;
 	calls->most_at_ns = job->start_ns;
-	stats->notable_call = ticks < STATS_EXACT_BELOW ? ticks + 1 : STATS_EXACT_BELOW;
+	job->notable_call = ticks < STATS_EXACT_BELOW ? ticks + 1 : STATS_EXACT_BELOW;
 }
 
 /* Of equals this is the latest, so that the earliest stay. */
@@ -55,9 +62,10 @@ static void describe_latest(const struct job *job, struct hyplet_late_cycle *cyc
 				 job->on_demand ? job->ready_at : job->due, cycle);
 }
 
-static void enter_among_worst(const struct job *job, struct job_stats *stats)
+static void enter_among_worst(struct job *job)
 {
-	struct hyplet_worst_cycles *worst = &stats->worst;
+	struct hyplet_worst_cycles *worst = &job->stats->worst;
+	u64 tenth_ns;
 
 	if (worst->count < HYPLET_WORST_CYCLES) {
 		describe_latest(job, &worst->at[worst->count]);
@@ -65,19 +73,23 @@ static void enter_among_worst(const struct job *job, struct job_stats *stats)
 		 */
 		smp_store_release(&worst->count, worst->count + 1);
 	} else {
-		describe_latest(job, least_late(worst));
+		struct hyplet_late_cycle *least = least_late(worst);
+
+		if (job->latest.lateness_ns > least->lateness_ns)
+			describe_latest(job, least);
 	}
-	if (worst->count == HYPLET_WORST_CYCLES)
-		stats->notable_lateness_ns = least_late(worst)->lateness_ns + 1;
+	if (worst->count < HYPLET_WORST_CYCLES)
+		return;
+	tenth_ns = least_late(worst)->lateness_ns;
+	job->notable_lateness_ns = tenth_ns < STATS_RANGE ? tenth_ns + 1 : STATS_RANGE;
 }
 
 void job_count_notable_lateness(struct job *job)
 {
-	struct job_stats *stats = job->stats;
 	const struct cycle_facts *latest = &job->latest;
 
-	enter_among_worst(job, stats);
-	if (!stats_raise_max(&stats->lateness, latest->lateness_ns, latest->time_ns))
+	enter_among_worst(job);
+	if (!stats_add(&job->stats->lateness, latest->lateness_ns, latest->time_ns))
 		return;
 	if (job->recorder)
 		recorder_mark_worst(job->recorder, job->io.cycle - 1);

@@ -18,17 +18,15 @@ struct call_times {
 };
 
 struct job_stats {
-	/* A call or a cycle needs more than a count only if it reaches these. Both are 0 at first.
-	 */
-	u64 notable_call; /* in ticks */
-	u64 notable_lateness_ns;
-
 	struct hyplet_stats lateness;
 	struct call_times calls;
 	struct hyplet_worst_cycles worst; /* in no order */
 };
 
 struct job;
+
+/* Give the job clear statistics, before it starts or between two of its cycles. */
+void job_use_stats(struct job *job, struct job_stats *stats);
 
 /* These two run on the job's core, for its latest call and its latest cycle. */
 void job_count_notable_call(struct job *job);

@@ -61,7 +61,7 @@ struct recorder {
 	struct record_words words;
 	u32 safe_active; /* masks of outputs */
 	u32 safe_hold;
-	bool toggles; /* the one output is a timer's, so the cycle's number gives its level */
+	u32 toggles; /* the one output is a timer's, so the cycle's number gives its level */
 	struct hyplet_clock clock;
 	struct hyplet_trace_layout layout;
 	char places[] own_cache_line;
@@ -103,6 +103,7 @@ static __always_inline void recorder_add(struct recorder *recorder, const struct
 		*word++ = first;
 		*word++ = second;
 		source += 2;
+		keep_in_register(word);
 	} while (source != end);
 	/* Pairs with the acquire in look_at(): the record is whole before it is seen. */
 	smp_store_release(&recorder->next, (struct record *)word);

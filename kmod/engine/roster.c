@@ -385,7 +385,7 @@ static void take_order(struct job *job, u64 now)
 	if (mail->order == JOB_SET)
 		job_set(job, &mail->set, clock_time_ns(&job->clock, now));
 	else
-		WRITE_ONCE(job->stats, mail->stats);
+		job_use_stats(job, mail->stats);
 	/* Pairs with the acquire in job_has_answered(). */
 	smp_store_release(&job->answered, posted);
 }

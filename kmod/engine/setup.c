@@ -208,8 +208,8 @@ int job_init(struct job *job, struct job_snapshot *snapshot, const struct job_pa
 
 	job->ops = ops;
 	job->shared = parts->shared;
-	job->stats = parts->stats;
-	job_stats_clear(job->stats);
+	job_stats_clear(parts->stats);
+	job_use_stats(job, parts->stats);
 	job->name = config->name;
 	job->latest.call_ticks = CYCLE_HAD_NO_CALL;
 	job->has_hyplet = config->flags & HYPLET_TASK_HAS_HYPLET;

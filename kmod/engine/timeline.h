@@ -16,16 +16,18 @@ struct span {
 };
 
 struct timeline {
-	u64 count; /* of all spans so far */
 	struct span spans[TIMELINE_SPANS];
+	u64 count; /* of all spans so far */
 	char ended_name[HYPLET_NAME_SIZE]; /* of the job that ended last */
 };
 
 static __always_inline void timeline_add(struct timeline *timeline, enum hyplet_cause cause,
 					 const struct job *job, u64 began, u64 ended)
 {
-	timeline->spans[timeline->count++ % TIMELINE_SPANS] =
-		(struct span){ began, ended, job, cause };
+	struct span *span = &timeline->spans[timeline->count++ % TIMELINE_SPANS];
+
+	keep_in_register(span);
+	*span = (struct span){ began, ended, job, cause };
 }
 
 /* A cycle of @job has begun, which was due at @due. Fill in the cause and `behind` of @cycle. */

@@ -9,13 +9,20 @@
 /* Each smaller value has a bucket of its own, whose number is that value. */
 #define STATS_EXACT_BELOW (2U << HYPLET_BUCKET_BITS)
 
-static __always_inline unsigned int stats_bucket(u64 ns)
+/* Greater values share the last bucket. */
+#define STATS_RANGE (1ULL << ((HYPLET_BUCKETS >> HYPLET_BUCKET_BITS) + HYPLET_BUCKET_BITS - 1))
+
+static __always_inline unsigned int stats_bucket_in_range(u64 ns)
 {
 	unsigned int shift =
 		63 - HYPLET_BUCKET_BITS - __builtin_clzll(ns | 1 << HYPLET_BUCKET_BITS);
-	unsigned int bucket = (shift << HYPLET_BUCKET_BITS) + (unsigned int)(ns >> shift);
 
-	return bucket < HYPLET_BUCKETS ? bucket : HYPLET_BUCKETS - 1;
+	return (shift << HYPLET_BUCKET_BITS) + (unsigned int)(ns >> shift);
+}
+
+static __always_inline unsigned int stats_bucket(u64 ns)
+{
+	return ns < STATS_RANGE ? stats_bucket_in_range(ns) : HYPLET_BUCKETS - 1;
 }
 
 /* The least value that falls in a bucket. */
@@ -34,7 +41,7 @@ static inline void stats_clear(struct hyplet_stats *stats)
 }
 
 /* All of stats_add() but the maximum */
-static __always_inline void stats_count(struct hyplet_stats *stats, u64 ns)
+static __always_inline void stats_count(struct hyplet_stats *stats, u64 ns, unsigned int bucket)
 {
 	u128 squares = ((u128)stats->squares_high << 64 | stats->squares_low) + (u128)ns * ns;
 
@@ -42,25 +49,20 @@ static __always_inline void stats_count(struct hyplet_stats *stats, u64 ns)
 	stats->sum_ns += ns;
 	stats->squares_low = (u64)squares;
 	stats->squares_high = (u64)(squares >> 64);
-	stats->buckets[stats_bucket(ns)]++;
+	stats->buckets[bucket]++;
 	if (unlikely(ns < stats->min_ns))
 		stats->min_ns = ns;
 }
 
-/* After stats_count(). Returns whether this is a new maximum. */
-static inline bool stats_raise_max(struct hyplet_stats *stats, u64 ns, u64 at_ns)
+/* Returns whether this is a new maximum, as the first value always is. */
+static inline bool stats_add(struct hyplet_stats *stats, u64 ns, u64 at_ns)
 {
+	stats_count(stats, ns, stats_bucket(ns));
 	if (ns <= stats->max_ns && stats->count > 1)
 		return false;
 	stats->max_ns = ns;
 	stats->max_at_ns = at_ns;
 	return true;
-}
-
-static inline void stats_add(struct hyplet_stats *stats, u64 ns, u64 at_ns)
-{
-	stats_count(stats, ns);
-	stats_raise_max(stats, ns, at_ns);
 }
 
 #endif

@@ -113,7 +113,7 @@ static void set_counts_aside(struct local_task *task)
 	failed.cycles = job->io.cycle;
 	failed.counters = job->counters;
 	failed.stats = job->stats;
-	job->stats = local_task_spare_stats(task);
+	job_use_stats(job, local_task_spare_stats(task));
 }
 
 void sim_call_task_has_ended(struct local_task *task)
