@@ -9,7 +9,7 @@ offletctl - check, run and inspect real-time tasks
 *offletctl* _verb_ [_options_] [_arguments_]
 
 Every verb has *--help*, with examples. Every report has *--json*. Anyone may use
-check, simulate, status, stats and doctor; the rest are for root and the group
+check, simulate, status, metrics, stats and doctor; the rest are for root and the group
 offlet. Where a file is expected, an installed task's name will also do. Where a
 task is expected, so will its file's name less the ending.
 
@@ -132,8 +132,10 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 	has been rebuilt, nothing is applied. Nor is it for a task that an earlier
 	release started. This is what *systemctl reload* runs.
 
-*reset* _task_
-	Forget an ended task: clear its failure and counts, and release its outputs.
+*reset* _task_...
+	Forget ended tasks: clear each one's failure and counts, and its unit's failure,
+	and release its outputs. A name that is refused doesn't stop the others, but makes
+	the exit status 1.
 
 *set* _task_ _key_=_value_...
 	Change parameters, all at once between two cycles. With *--save* they also
@@ -163,6 +165,15 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 	last 32 are kept. WORST is the greatest lateness. EXTRA and WORST-EXTRA, the
 	same for hyp_next() and hyp_output_at(), appear if any task uses those.
 	QUEUED, LEAST and UNDERRUNS appear if any has a feed.
+
+	A line explains each case where systemd disagrees. A task stays failed after
+	*systemctl reset-failed*, until reset or its next start. A unit whose start was
+	refused has failed with no failed task, which also makes the exit status 1. These
+	lines are left out if systemd takes over 2s to answer.
+
+*metrics*
+	Write the series of METRICS, to stdout or in place of *--output* _file_, as stats
+	does. This is what offlet-metrics.timer runs; see *offletd*(8).
 
 *stats* [_task_ | _report.json_]...
 	Show the jitter of tasks, or of reports saved with --json. *--follow* shows it
@@ -386,8 +397,9 @@ another sender once all of that is queued.
 
 # REPORTS
 
-Bare *status --json* gives tasks, cores, module_outdated and saved. Each entry of saved
-has task, origin, params, and error, which is null unless the store can't be read. A
+Bare *status --json* gives tasks, cores, module_outdated, failed_units and saved.
+failed_units has the task, unit and state of each that has failed with no failed or running
+task. Each entry of saved has task, origin, params, and error, which is null unless the store can't be read. A
 task's report has:
 
 name, description, runtime, cpu, state
@@ -571,6 +583,47 @@ linux
 null
 	Nothing else had the core, and the cycle was hardly late.
 
+# METRICS
+
+*metrics* writes what *stats --format prometheus* does, for each task that runs, has
+failed, or is enabled and has stopped. It adds these gauges:
+
+offlet_daemon_up
+	0 if offletd is down, or takes over 10s to answer. That is no error, and metrics
+	doesn't start it. Only this series and the next three then remain, with the states of
+	the tasks' units.
+
+offlet_task_enabled{task}
+	Whether its unit is enabled. There is one for each task or circuit that is enabled,
+	runs or has failed, even if it has never started or has no file.
+
+offlet_task_state{task,state}
+	For the same tasks: 1 for one of starting, running, stopped, failed and unknown, and
+	0 for the others. It is unknown if neither offletd nor systemd answers.
+
+offlet_task_running{task}
+	As in stats, and also for each of those that has no report.
+
+offlet_value{task,name}, offlet_param{task,name}
+	The values and parameters of each running task or member. One that is missing or not
+	finite has no sample.
+
+offlet_value_info{task,name,status}
+	1, for a value that is a reading's status, such as no_echo.
+
+offlet_cores{state}
+	How many cores are changing, held and stranded.
+
+offlet_core_state{cpu,state}, offlet_core_tasks{cpu}
+	For each of those cores.
+
+This finds each task that should run and doesn't:
+
+```
+offlet_task_enabled == 1 unless on (instance, task)
+  offlet_task_state{state="running"} == 1
+```
+
 # BENCH REPORTS
 
 *doctor --json* has fit, board, kernel and emulated; checks, each with check,
@@ -599,7 +652,7 @@ later, or bench 4, it dies of the signal.
 
 # EXIT STATUS
 
-0 on success; 1 on an error, a failed task, an unmet --require, a stranded core or an unfit machine;
+0 on success; 1 on an error, a failed task or unit, an unmet --require, a stranded core or an unfit machine;
 2 for a wrong command line. Colour appears only on terminals, and NO_COLOR turns it
 off.
 

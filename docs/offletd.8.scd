@@ -89,12 +89,72 @@ offlet@_name_.service
 	the outputs claimed and safe until the new run takes them over. If that
 	doesn't start, offletd releases them when systemd's job ends.
 
+	*systemctl reset-failed* clears only systemd's record, and so releases no
+	output. *offletctl reset* clears both the task's failure and the unit's.
+
 	*systemctl stop* first waits for the units that depend on this one.
 	*offletctl stop* doesn't. The process may then exit with status 100, which
 	counts as success and keeps Restart= from starting the task again.
 
 offlet-core@_cpu_.service
 	Holds a core, so that tasks start there without unplugging it.
+
+offlet-metrics.timer
+	Runs offlet-metrics.service every 15s, which replaces _offlet.prom_ in Debian's
+	directory for node_exporter's textfile collector. It is off until you enable it.
+	*offletctl*(1) lists the series. node_textfile_mtime_seconds shows a file that has
+	gone stale.
+
+```
+systemctl enable --now offlet-metrics.timer
+cat /var/lib/prometheus/node-exporter/offlet.prom
+```
+
+For another directory, outside _/usr_, _/etc_ and the homes, give the first of these to
+*systemctl edit offlet-metrics.service*. For another pace, give the second to the timer.
+
+```
+[Service]
+Environment=TEXTFILE_DIRECTORY=/run/node-exporter
+
+[Timer]
+OnUnitInactiveSec=
+OnActiveSec=0
+OnUnitInactiveSec=1min
+```
+
+# THE JOURNAL
+
+```
+journalctl -u offlet@rover -p err -o verbose
+journalctl OFFLET_REASON=runaway
+```
+
+A task has failed, MESSAGE_ID=fda8d3d753b44de69741788fa1cc3460
+	One entry at priority err for each run that fails, also for a circuit. In a unit
+	it takes the place of the closing report, which *offletctl stats* still has. The
+	task's process writes it, in a unit or not. offletd does if that process was killed,
+	or if the task is part of a program; if offletd is down, it does so at its start.
+	A program's entry has no symbol, file or line. A simulation has no entry.
+
+	OFFLET_TASK is the task or circuit, and OFFLET_MEMBER the member to blame, if any.
+	Each key of the report's fault is a field: OFFLET_REASON, OFFLET_DETAIL,
+	OFFLET_SYMBOL, OFFLET_FILE, OFFLET_LINE, OFFLET_PC, OFFLET_ADDRESS and so on. These
+	are of the member to blame, or else of the task: OFFLET_RUNTIME, OFFLET_CPU,
+	OFFLET_CYCLES, OFFLET_MISSED, OFFLET_OVERRUNS, OFFLET_RUNAWAYS, OFFLET_FAULTS and
+	OFFLET_MAX_LATENESS_NS. A field that is null in the report is left out.
+
+A core is taken, MESSAGE_ID=d722fd8c953c4922a54a4b4d9be9feef
+	From offletd, at priority info, with OFFLET_CPU.
+
+A core is returned, MESSAGE_ID=2e097975630a46e88ae90a879abcf40d
+	Likewise.
+
+A core is stranded, MESSAGE_ID=e494a9b5c1cb431ca39afa45a1592edf
+	Likewise, at priority err, and again from each new offletd.
+
+Why a unit's start was refused is at priority err too, with no fields. The warnings
+about saved values are at priority warning, and a hyplet's prints at info.
 
 # D-BUS
 
@@ -170,6 +230,9 @@ _/var/lib/offlet/saved/task.json_
 
 _/run/offletd/irq-affinity.json_
 	The affinities to put back. It exists only while there are some.
+
+_/run/offletd/logged-task_
+	The last run whose failure offletd has put in the journal.
 
 _/proc/offlet/_
 	tasks, cores, offlets and allocations: the module's own view.

@@ -46,6 +46,7 @@ parts = {
       'common/report/report.c', 'common/report/saved.c'),
     ['task', 'machine'], ['jansson']],
   'feed': [files('common/feed/refusal.c', 'common/feed/sender.c'), ['bus', 'report'], []],
+  'systemd': [files('common/systemd/journal.c', 'common/systemd/unit_list.c'), ['bus', 'report', 'taskfile'], []],
   'hypfile': [
     files('common/hypfile/allowed.c', 'common/hypfile/analyser.c', 'common/hypfile/complaints.c',
       'common/hypfile/declarations.c', 'common/hypfile/elf_file.c', 'common/hypfile/hypfile.c',

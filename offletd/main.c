@@ -8,6 +8,7 @@
 
 #include "module/module.h"
 #include "dbus/service.h"
+#include "tasks/fault_log.h"
 
 static const char usage[] =
 	"Usage: offletd [--release-all | --version | --help]\n"
@@ -95,6 +96,12 @@ static int release_all(void)
 	return err;
 }
 
+static void announce_task(struct task *task, enum task_event event)
+{
+	fault_log_notice(task, event);
+	service_announce_task(task, event);
+}
+
 int main(int argc, char **argv)
 {
 	const char *option = argc == 2 ? argv[1] : "";
@@ -111,7 +118,7 @@ int main(int argc, char **argv)
 	}
 
 	signal(SIGPIPE, SIG_IGN);
-	tasks_init(service_announce_task);
+	tasks_init(announce_task);
 	cores_init(service_announce_core);
 	if (releases_all)
 		err = release_all();

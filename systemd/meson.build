@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: MIT
-foreach unit : ['offletd.service', 'offlet@.service', 'offlet-core@.service']
+foreach unit : ['offletd.service', 'offlet@.service', 'offlet-core@.service', 'offlet-metrics.service']
   configure_file(input: unit + '.in', output: unit, install_dir: 'lib/systemd/system',
     configuration: {
       'BINDIR': get_option('prefix') / get_option('bindir'),
       'SBINDIR': get_option('prefix') / get_option('sbindir'),
     })
 endforeach
+install_data('offlet-metrics.timer', install_dir: 'lib/systemd/system')
 
 dbus_dir = get_option('datadir') / 'dbus-1'
 install_data('org.offlet.Offlet1.service', install_dir: dbus_dir / 'system-services')

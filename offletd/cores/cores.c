@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 
+#include "common/systemd/journal.h"
 #include "irq_affinity.h"
 #include "module/module.h"
 #include "placement.h"
@@ -19,6 +20,47 @@ static void (*announce)(unsigned int cpu, enum hyplet_core_state before);
 void cores_init(void (*function)(unsigned int cpu, enum hyplet_core_state before))
 {
 	announce = function;
+}
+
+/* @news follows "CPU 3". */
+static void log_core(int priority, const char *id, unsigned int cpu, const char *news)
+{
+	auto_free char *message = NULL;
+
+	if (asprintf(&message, "CPU %u %s", cpu, news) < 0) {
+		message = NULL;
+		return;
+	}
+	if (!stream_is_journal(stderr) || !journal_core(priority, id, cpu, message))
+		fprintf(stderr, "offletd: %s\n", message);
+}
+
+static void log_taken(const struct hyplet_core *core)
+{
+	const char *news = "is taken from Linux, for a task";
+
+	if (core->flags & HYPLET_CORE_KEEP)
+		news = "is taken from Linux, until it is released";
+	log_core(LOG_INFO, JOURNAL_CORE_TAKEN, core->cpu, news);
+}
+
+static void log_returned(const struct hyplet_core *core)
+{
+	const char *news = "is returned, and stays offline as it was before";
+
+	if (core->flags & HYPLET_CORE_WAS_ONLINE)
+		news = "is returned to Linux";
+	log_core(LOG_INFO, JOURNAL_CORE_RETURNED, core->cpu, news);
+}
+
+static void log_stranded(unsigned int cpu)
+{
+	struct hyplet_core core = { .cpu = cpu };
+	struct text news;
+
+	core_read(&core);
+	snprintf(news.s, sizeof(news.s), "is stranded: %.*s", HYPLET_TEXT_SIZE, core.why);
+	log_core(LOG_ERR, JOURNAL_CORE_STRANDED, cpu, news.s);
 }
 
 static int request(unsigned long command, struct hyplet_core *core)
@@ -78,8 +120,10 @@ static int give_back(struct hyplet_core *core)
 
 	if (err)
 		return err;
-	if (!(core->flags & HYPLET_CORE_WAS_ONLINE) || !bring_online(core->cpu))
+	if (!(core->flags & HYPLET_CORE_WAS_ONLINE) || !bring_online(core->cpu)) {
+		log_returned(core);
 		return request(HYPLET_CORE_FORGET, core);
+	}
 	COPY_TEXT(core->why, failure());
 	request(HYPLET_CORE_STRAND, core);
 	return fail(-EIO, "CPU %u is stranded: %s; try `offletctl core release %u`, or reboot",
@@ -118,8 +162,11 @@ void sync_tasks_and_cores(void)
 
 		core_states[cpu] = info.cores[cpu];
 		busy |= info.cores[cpu];
-		if (before != info.cores[cpu])
-			announce(cpu, before);
+		if (before == info.cores[cpu])
+			continue;
+		if (info.cores[cpu] == HYPLET_CORE_STRANDED)
+			log_stranded(cpu);
+		announce(cpu, before);
 	}
 	for (const struct task *task = tasks; task; task = task->next)
 		busy |= task_is_in_module(task) && task_is_live(task);
@@ -144,6 +191,7 @@ int core_hold(unsigned int cpu, __u32 flags)
 {
 	struct hyplet_core core = { .cpu = cpu };
 	struct cpus cpus;
+	bool was_held;
 	int err;
 
 	err = core_check(cpu);
@@ -152,6 +200,7 @@ int core_hold(unsigned int cpu, __u32 flags)
 	err = core_read(&core);
 	if (err)
 		return err;
+	was_held = core.state == HYPLET_CORE_HELD;
 	cpus_read(&cpus, &machine);
 	core.flags |= flags;
 	if (cpus.kind[cpu] == CPU_RESERVED)
@@ -166,7 +215,10 @@ int core_hold(unsigned int cpu, __u32 flags)
 		if (err)
 			return err;
 	}
-	return request(HYPLET_CORE_START, &core);
+	err = request(HYPLET_CORE_START, &core);
+	if (!err && !was_held)
+		log_taken(&core);
+	return err;
 }
 
 int core_release(unsigned int cpu)

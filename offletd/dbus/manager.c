@@ -239,18 +239,7 @@ HANDLER(reset_task)
 {
 	struct text word;
 	int err = sync_after(read_task_word(call, &word));
-	char path[PATH_MAX];
-	struct task *task;
 
-	if (err)
-		return reply_done(call, error, err);
-
-	/* A unit can fail before it makes its task, so an installed file is enough to go on. */
-	task = task_find_meant(word.s);
-	if (task)
-		err = task_reset(task);
-	else
-		err = taskfile_find(word.s, path);
 	if (err)
 		return reply_done(call, error, err);
 	return order_unit(call, error, UNIT_RESET, word.s);

@@ -31,6 +31,7 @@ struct task {
 	enum hyplet_state state;
 	int cpu; /* the held core that it runs on, or -1 */
 	pid_t pid;
+	char unit[NAME_MAX + 1]; /* that its process was last seen in, or "" */
 	struct lifeline lifeline; /* only a head's is used */
 	bool is_announced; /* clients have been told that it exists */
 	bool has_news; /* they have yet to be told of its state */

@@ -4,8 +4,8 @@
 
 #include <systemd/sd-daemon.h>
 
+#include "common/systemd/unit_list.h"
 #include "cores/cores.h"
-#include "unit_list.h"
 
 void kept_outputs_release(const struct task *task)
 {

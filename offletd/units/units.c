@@ -7,10 +7,10 @@
 
 #include <systemd/sd-daemon.h>
 
+#include "common/systemd/unit_list.h"
 #include "common/taskfile/taskfile.h"
 #include "dbus/service.h"
 #include "stop.h"
-#include "unit_list.h"
 
 enum action { START, RESTART, STOP, THAW, TERMINATE, RESET_FAILED };
 
@@ -29,6 +29,7 @@ struct order {
 	char path[PATH_MAX]; /* of the installed task file, or "" */
 	struct step *steps;
 	struct text job; /* the object path of systemd's last job, or NO_JOB */
+	bool has_cleared; /* a reset has found a task, or a failed unit */
 	int err; /* set if a step couldn't be added */
 };
 
@@ -80,6 +81,9 @@ static void finish(struct order *order, int err)
 
 	if (!err && order->verb == UNIT_STOP)
 		err = finish_stop(order);
+	/* With nothing to clear, the name is a mistake unless it is that of an installed file. */
+	if (!err && order->verb == UNIT_RESET && !order->has_cleared)
+		err = taskfile_find(order->word.s, order->path);
 	if (err) {
 		bus_error_from_failure(&error, err);
 		sd_bus_reply_method_error(order->call, &error);
@@ -157,16 +161,6 @@ static int on_step_done(sd_bus_message *reply, void *data, sd_bus_error *error)
 	return 0;
 }
 
-static struct text usual_unit(const struct order *order)
-{
-	char instance[TASK_INSTANCE_SIZE];
-	struct text unit;
-
-	taskfile_instance(order->path, instance);
-	snprintf(unit.s, sizeof(unit.s), UNIT_PREFIX "%s" UNIT_SUFFIX, instance);
-	return unit;
-}
-
 static bool is_in_use(const struct listed_unit *unit)
 {
 	return *unit->job_type ||
@@ -176,7 +170,7 @@ static bool is_in_use(const struct listed_unit *unit)
 /* The file may be running already, under another spelling of its name. */
 static void plan_start(struct order *order, sd_bus_message *list)
 {
-	struct text chosen = usual_unit(order);
+	struct text chosen = unit_of_file(order->path);
 	struct listed_unit unit;
 	char path[PATH_MAX];
 
@@ -218,16 +212,20 @@ static void plan_stop(struct order *order, sd_bus_message *list, const char *tas
 	}
 	/* A StartTask that came just before this order isn't in the list yet. */
 	if (!order->steps && *order->path)
-		plan_stop_of_starting(order, usual_unit(order).s);
+		plan_stop_of_starting(order, unit_of_file(order->path).s);
 }
 
 static void plan_reset(struct order *order, sd_bus_message *list, const char *task)
 {
 	struct listed_unit unit;
 
-	while (unit_list_next(list, &unit))
-		if (!strcmp(unit.task, task))
-			add_step(order, RESET_FAILED, unit.name);
+	while (unit_list_next(list, &unit)) {
+		if (strcmp(unit.task, task) != 0)
+			continue;
+		add_step(order, RESET_FAILED, unit.name);
+		if (!strcmp(unit.state, "failed"))
+			order->has_cleared = true;
+	}
 }
 
 static int on_list(sd_bus_message *list, void *data, sd_bus_error *error)
@@ -255,7 +253,8 @@ static int on_list(sd_bus_message *list, void *data, sd_bus_error *error)
 	return 0;
 }
 
-int unit_order(sd_bus_message *call, enum unit_verb verb, const char *word)
+static int begin_order(sd_bus_message *call, enum unit_verb verb, const char *word,
+		       bool has_cleared)
 {
 	bool starts = verb == UNIT_START || verb == UNIT_RESTART;
 	char path[PATH_MAX];
@@ -271,6 +270,7 @@ int unit_order(sd_bus_message *call, enum unit_verb verb, const char *word)
 		return fail_memory();
 	*order =
 		(struct order){ .call = sd_bus_message_ref(call), .verb = verb, .job = { NO_JOB } };
+	order->has_cleared = has_cleared;
 	COPY_TEXT(order->word.s, word);
 	if (!err)
 		COPY_TEXT(order->path, path);
@@ -284,4 +284,16 @@ int unit_order(sd_bus_message *call, enum unit_verb verb, const char *word)
 	if (err)
 		finish(order, err);
 	return 0;
+}
+
+int unit_order(sd_bus_message *call, enum unit_verb verb, const char *word)
+{
+	/* A unit can fail before it makes its task, and its file may have gone since. */
+	struct task *task = verb == UNIT_RESET ? task_find_meant(word) : NULL;
+	bool has_task = task;
+	int err = has_task ? task_reset(task) : 0;
+
+	if (err)
+		return err;
+	return begin_order(call, verb, word, has_task);
 }

@@ -120,5 +120,5 @@ def test_status_says_when_the_loaded_module_is_not_the_installed_one(vm):
 
 
 def test_the_units_are_hardened(vm):
-    for unit in ("offletd", "offlet@x", "offlet-core@1"):
+    for unit in ("offletd", "offlet@x", "offlet-core@1", "offlet-metrics"):
         vm(f"systemd-analyze security --threshold=30 {unit}.service")

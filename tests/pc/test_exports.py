@@ -228,7 +228,7 @@ def test_a_histogram_of_the_wrong_types_is_refused(bucket):
 def test_every_verb_has_help_with_examples():
     verbs = re.findall(r"^  (\w+) ", pc("offletctl --help").out, re.MULTILINE)
     manual = source("docs/offletctl.1.scd").read_text()
-    assert len(verbs) == 18
+    assert len(verbs) == 19
     for verb in verbs:
         text = pc(f"offletctl {verb} --help").out
         assert f"Examples:\n  offletctl {verb}" in text and f"*{verb}*" in manual
@@ -260,3 +260,13 @@ def test_a_mistake_on_the_command_line_says_what_to_do(words, status, message):
 def test_bash_completes(line, expected):
     script = f"COMP_WORDS=(offletctl {line}); COMP_CWORD={len(line.split())}; _offletctl offletctl; echo $COMPREPLY"
     assert pc(f". {source('tools/offletctl/offletctl.bash')}; {script}").out == expected + "\n"
+
+
+def test_metrics_need_no_daemon_and_replace_their_file():
+    Path("offlet.prom").write_text("old")
+    pc(
+        "ln offlet.prom old; DBUS_SYSTEM_BUS_ADDRESS=unix:path=$PWD/no-bus offletctl metrics --output offlet.prom"
+    )
+    assert "\nofflet_daemon_up 0\n" in Path("offlet.prom").read_text()
+    assert Path("old").read_text() == "old"
+    pc("promtool check metrics <offlet.prom")

@@ -58,13 +58,14 @@ MAY_INCLUDE = {
     "libofflet/common/hypfile": [*HYPLET_SIDE, *common("util")],
     "libofflet/common/loader": [*HYPLET_SIDE, *common("util", "hypfile")],
     "libofflet/common/taskfile": [*INTERFACES, "kmod/engine/offlets", *common("util", "task")],
+    "libofflet/common/systemd": [*INTERFACES, *common("util", "bus", "report", "taskfile")],
     # Without the task reader, the installed library needs no libyaml.
     "libofflet/api": [*SHARED_BY_ALL, *common("hypfile", "loader")],
     # The daemon runs as root, so it never reads or loads a user's hyplet.
-    "offletd": [*SHARED_BY_ALL, *common("taskfile")],
+    "offletd": [*SHARED_BY_ALL, *common("taskfile", "systemd")],
     "tools/offletctl": [
         *SHARED_BY_ALL,
-        *common("taskfile", "hypfile", "loader"),
+        *common("taskfile", "hypfile", "loader", "systemd"),
         "kmod/engine",
         "kmod/engine/offlets",
     ],

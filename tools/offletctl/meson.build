@@ -7,7 +7,7 @@ feed_file_sources = files('feed/feed_cells.c', 'feed/feed_columns.c', 'feed/feed
 libcsv = cc.find_library('csv', has_headers: 'csv.h')
 ctl_include = include_directories('.')
 ctl_needs = [part['loader'], part['bus'], part['feed'], part['print'], part['report'], part['thread'],
-  part['client'], part['kernel_fitness'], part['taskfile'], dependency('smartcols'), libcsv]
+  part['client'], part['systemd'], part['kernel_fitness'], part['taskfile'], dependency('smartcols'), libcsv]
 local_sources = files('local/local_task.c', 'local/watchdog.c')
 
 # offletctl has two copies of the engine's ported files: the thread's, and the simulator's under
@@ -49,6 +49,7 @@ executable('offletctl',
   'task/checked.c', 'task/final_report.c', 'task/in_unit.c', 'task/task_hyplet.c',
   'task/saved_params.c', 'output/saved_text.c', 'verbs/unsave.c',
   'task/judge.c', 'task/requirement.c',
+  'client/unit_states.c', 'output/machine_metrics.c', 'output/unit_notes.c', 'verbs/metrics.c',
   'task/admit_files.c', 'task/circuit_plan.c', 'task/condition_range.c',
   'task/resolve_links.c', 'task/share_budgets.c', 'task/task_feed_key.c', 'task/warnings.c',
   'verbs/bench.c', 'verbs/check.c', 'verbs/doctor.c', 'verbs/doctor_checks.c',

@@ -101,7 +101,7 @@ _offletctl() {
 		# Bash replaces only what follows the colon, unless the user has made it no word break.
 		[[ ${COMP_WORDBREAKS-:} == *:* ]] || prefix=${word%:*}:
 		word=${word##*:}
-	elif [[ $before != --output && ! $verb =~ ^(check|run|simulate|doctor|bench|core)$ ]]; then
+	elif [[ $before != --output && ! $verb =~ ^(check|run|simulate|doctor|bench|core|metrics)$ ]]; then
 		choices=$(_offletctl_tasks | _offletctl_plain)
 	fi
 	mapfile -t COMPREPLY < <(compgen -P "$prefix" -W "$choices" -- "$word")

@@ -240,6 +240,13 @@ static const struct option_spec specs[OPTION_COUNT] = {
 		.read = read_switch,
 		.field = offsetof(struct options, nsecs),
 	},
+	[OPTION_METRICS_OUTPUT] = {
+		.name = "output",
+		.value_name = "FILE",
+		.help = "replace this file, so that a reader never sees half of it",
+		.read = read_text,
+		.field = offsetof(struct options, output),
+	},
 	[OPTION_OUTPUT] = {
 		.name = "output",
 		.value_name = "FILE",

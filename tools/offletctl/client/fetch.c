@@ -4,6 +4,8 @@
 #include "common/taskfile/taskfile.h"
 
 #define BRIEF_WAIT_US 100000
+/* Unplugging a core can keep the daemon busy for seconds. */
+#define STATUS_WAIT_US 10000000
 
 static int read_json(sd_bus_message *reply, json_t **ret)
 {
@@ -108,6 +110,20 @@ int fetch_status(sd_bus **bus, bool all, json_t **ret)
 	if (err)
 		return err;
 	return read_json(reply, ret);
+}
+
+json_t *fetch_status_if_up(sd_bus **bus)
+{
+	auto_message sd_bus_message *call = NULL;
+	auto_message sd_bus_message *reply = NULL;
+	json_t *status;
+
+	if (bus_new_call(bus, NULL, "Status", &call) || sd_bus_message_append(call, "b", true) < 0)
+		return NULL;
+	sd_bus_message_set_auto_start(call, false);
+	if (sd_bus_call(*bus, call, STATUS_WAIT_US, NULL, &reply) < 0 || read_json(reply, &status))
+		return NULL;
+	return status;
 }
 
 bool state_is_live(const char *state)

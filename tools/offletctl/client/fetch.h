@@ -23,6 +23,9 @@ int explain_unknown_member(sd_bus **bus, const char *word, int err);
 /* The held cores and the tasks. With @all, those that have stopped cleanly are included. */
 int fetch_status(sd_bus **bus, bool all, json_t **ret);
 
+/* The same with all tasks, or NULL if the daemon hangs or is down. It doesn't start the daemon. */
+json_t *fetch_status_if_up(sd_bus **bus);
+
 /* Whether a task is starting or running */
 bool state_is_live(const char *state);
 bool report_is_live(const json_t *report);

@@ -19,7 +19,14 @@ void export_cyclictest_histogram(FILE *stream, const json_t *reports,
 				 struct cyclictest_scale scale);
 void export_svg(FILE *stream, const json_t *reports);
 
-/* This takes circuits whole, as they have metrics of their own. */
-void export_prometheus(FILE *stream, const json_t *reports);
+/*
+ * This takes circuits whole, as they have metrics of their own. @unreported may be NULL, or list
+ * tasks of which only the name and the state are known. They get only offlet_task_running.
+ */
+void export_prometheus(FILE *stream, const json_t *reports, const json_t *unreported);
+
+/* Two pieces of that format. A label's name, with what precedes it, is @before. */
+void put_heading(FILE *stream, const char *metric, const char *type, const char *help);
+void prometheus_put_label(FILE *stream, const char *before, const char *text);
 
 #endif

@@ -5,14 +5,19 @@
 #include "decades.h"
 #include "exports.h"
 
-static void put_label(FILE *stream, const char *before, const json_t *report, const char *key)
+void prometheus_put_label(FILE *stream, const char *before, const char *text)
 {
-	struct text value = text_plain(report_string(report, key));
+	struct text value = text_plain(text);
 
 	fprintf(stream, "%s=\"", before);
 	for (const char *at = value.s; *at; at++)
 		fprintf(stream, "%s%c", strchr("\\\"", *at) ? "\\" : "", *at);
 	fputc('"', stream);
+}
+
+static void put_label(FILE *stream, const char *before, const json_t *report, const char *key)
+{
+	prometheus_put_label(stream, before, report_string(report, key));
 }
 
 /* Prometheus refuses two series with the same labels, so reports that share a name are numbered. */
@@ -109,7 +114,7 @@ static void put_max(FILE *stream, const struct series *series)
 	put_seconds(stream, "lateness_max_seconds", series, "lateness_ns.max");
 }
 
-static void put_heading(FILE *stream, const char *metric, const char *type, const char *help)
+void put_heading(FILE *stream, const char *metric, const char *type, const char *help)
 {
 	fprintf(stream, "# HELP offlet_%s %s.\n# TYPE offlet_%s %s\n", metric, help, metric, type);
 }
@@ -146,12 +151,13 @@ static void put_counter(FILE *stream, const json_t *reports, const struct counte
 	}
 }
 
-static void put_tasks(FILE *stream, const json_t *reports)
+static void put_tasks(FILE *stream, const json_t *reports, const json_t *unreported)
 {
 	put_heading(stream, "task_info", "gauge", "Where the task runs");
 	put_samples(stream, reports, put_info);
 	put_heading(stream, "task_running", "gauge", "Whether the task is running");
 	put_samples(stream, reports, put_running);
+	put_samples(stream, unreported, put_running);
 
 	/* The main counters come first. They are those with a column in `offletctl status`. */
 	for (size_t i = 0; i < report_counter_count; i++)
@@ -325,14 +331,14 @@ static void put_feeds(FILE *stream, const json_t *reports)
 }
 
 /* A circuit's sums get no series, since a query that adds up all tasks would count them twice. */
-void export_prometheus(FILE *stream, const json_t *reports)
+void export_prometheus(FILE *stream, const json_t *reports, const json_t *unreported)
 {
 	auto_json json_t *tasks = report_list_tasks(reports);
 	auto_json json_t *members = only(tasks, report_is_member);
 	auto_json json_t *circuits = only(reports, report_is_circuit);
 	auto_json json_t *fed = only(tasks, has_feed);
 
-	put_tasks(stream, tasks);
+	put_tasks(stream, tasks, unreported);
 	put_calls_and_worst(stream, tasks);
 	if (json_array_size(fed))
 		put_feeds(stream, tasks);

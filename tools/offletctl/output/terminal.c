@@ -5,6 +5,8 @@
 #include <stdarg.h>
 #include <sys/param.h>
 
+#include "common/systemd/journal.h"
+
 const char *colour(FILE *stream, const char *code)
 {
 	const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
@@ -16,9 +18,17 @@ const char *colour(FILE *stream, const char *code)
 	return code;
 }
 
+/* The journal takes a line's priority from such a prefix. */
+static void show_priority(int priority)
+{
+	if (stream_is_journal(stderr))
+		fprintf(stderr, "<%d>", priority);
+}
+
 void show_failure(void)
 {
 	fflush(stdout);
+	show_priority(LOG_ERR);
 	/* Errors in a task file bring their own prefix, which editors look for. */
 	if (!strstr(failure(), ": error: "))
 		fputs("offletctl: ", stderr);
@@ -34,6 +44,7 @@ void show_warning(const char *format, ...)
 	va_start(args, format);
 	vsnprintf(message.s, sizeof(message.s), format, args);
 	va_end(args);
+	show_priority(LOG_WARNING);
 	fprintf(stderr, "offletctl: warning: %s\n", text_plain(message.s).s);
 }
 

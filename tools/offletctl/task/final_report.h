@@ -9,4 +9,10 @@
 /* Show the report. Fails if the task did. */
 int final_report_show(const json_t *report, FILE *stream, const struct options *options);
 
+/*
+ * The same for a real run, whose fault also goes in the journal. If stderr is the journal too, a
+ * failure gives EXIT_FAILURE and no errno, so that main() doesn't say it again.
+ */
+int final_report_log_and_show(const json_t *report, FILE *stream, const struct options *options);
+
 #endif

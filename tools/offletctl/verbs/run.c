@@ -322,7 +322,7 @@ static int follow_to_end(struct run *run)
 	param_store_add_to_report(last);
 	own_feeds_warn_of_rows_left(&run->feeds, last);
 	report_stream = err == -EPIPE ? stderr : rows_report_stream(&run->rows);
-	err = final_report_show(last, report_stream, run->options);
+	err = final_report_log_and_show(last, report_stream, run->options);
 	sd_notifyf(false, "STATUS=%s", err ? fault_text(last).s : "Stopped");
 	if (trouble)
 		return fail(-EIO, "the task was stopped: %s", trouble);

@@ -165,7 +165,7 @@ static void show(FILE *stream, enum stats_format format, const struct gathered *
 		export_cyclictest_histogram(stream, tasks, scale);
 		break;
 	case PROMETHEUS:
-		export_prometheus(stream, reports);
+		export_prometheus(stream, reports, NULL);
 		break;
 	case SVG:
 		export_svg(stream, tasks);

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: MIT
 /* offletctl status */
 #include "client/fetch.h"
+#include "client/unit_states.h"
 #include "common/bus/bus.h"
 #include "common/report/counters.h"
+#include "common/taskfile/taskfile.h"
 #include "options.h"
 #include "output/saved_text.h"
 #include "output/terminal.h"
+#include "output/unit_notes.h"
 
 static bool has_feed(const json_t *task)
 {
@@ -133,13 +136,27 @@ static void show_cores(const json_t *cores)
 	scols_print_table(table);
 }
 
-/* Returns whether any task or core is in trouble. */
-static bool show_all(json_t *status, const struct options *options)
+static void show_unit_notes(const json_t *status, const json_t *units)
 {
-	json_t *tasks = report_get(status, "tasks"), *cores = report_get(status, "cores"), *item;
-	bool trouble = false;
+	const json_t *item;
 	size_t index;
 
+	json_array_foreach(report_get(status, "tasks"), index, item)
+		if (report_is_trouble(item) || report_is_live(item))
+			show_unit_note(units, item);
+	json_array_foreach(report_get(status, "failed_units"), index, item)
+		printf("%s: %s\n", report_string(item, "task"), unit_failure_text(item).s);
+}
+
+/* Returns whether any task, unit or core is in trouble. */
+static bool show_all(json_t *status, const json_t *units, const struct options *options)
+{
+	json_t *tasks = report_get(status, "tasks"), *cores = report_get(status, "cores"), *item;
+	json_t *failed_units = units_failed_alone(units, tasks);
+	bool trouble = json_array_size(failed_units);
+	size_t index;
+
+	json_object_set_new(status, "failed_units", failed_units);
 	json_array_foreach(tasks, index, item)
 		trouble |= report_is_trouble(item);
 	json_array_foreach(cores, index, item)
@@ -149,6 +166,7 @@ static bool show_all(json_t *status, const struct options *options)
 		return trouble;
 	}
 	show_tasks(tasks);
+	show_unit_notes(status, units);
 	show_cores(cores);
 	show_saved_list(stdout, report_get(status, "saved"));
 	if (json_is_true(report_get(status, "module_outdated")))
@@ -157,21 +175,41 @@ static bool show_all(json_t *status, const struct options *options)
 	return trouble;
 }
 
-/* Returns whether the task is in trouble. */
-static bool show_one(const json_t *report, const struct options *options)
+/* Returns whether the task is in trouble, or its unit has failed to start it. */
+static bool show_one(const json_t *report, const json_t *units, const struct options *options)
 {
-	if (options->json)
+	const json_t *unit = unit_states_find(units, report_string(report, "name"));
+
+	if (options->json) {
 		show_json(stdout, report, SHOW_INDENTED);
-	else
+	} else {
 		show_report(stdout, report, REPORT_BRIEF);
-	return report_is_trouble(report);
+		show_unit_note(units, report);
+	}
+	return report_is_trouble(report) || (unit_has_failed(unit) && !report_is_live(report));
+}
+
+/* "There is no task" would puzzle someone whom systemd has just told that it failed. */
+static int explain_no_task(sd_bus *bus, const char *word)
+{
+	auto_json json_t *units = unit_states_fetch(bus);
+	struct text first_failure;
+	char name[HYPLET_NAME_SIZE];
+	const json_t *unit;
+
+	COPY_TEXT(first_failure.s, failure());
+	taskfile_meant_name(word, name);
+	unit = unit_states_find(units, name);
+	if (unit_has_failed(unit))
+		return fail(-ESRCH, "%s", unit_failure_text(unit).s);
+	return fail(-ESRCH, "%s", first_failure.s);
 }
 
 static int status_main(const struct options *options)
 {
 	const char *task = options->words[0];
 	auto_bus sd_bus *bus = NULL;
-	auto_json json_t *answer = NULL;
+	auto_json json_t *answer = NULL, *units = NULL;
 	bool trouble;
 	int err;
 
@@ -179,9 +217,14 @@ static int status_main(const struct options *options)
 		err = fetch_report(&bus, task, &answer);
 	else
 		err = fetch_status(&bus, options->all, &answer);
+	if (task && err == -ESRCH)
+		return explain_no_task(bus, task);
 	if (err)
 		return err;
-	trouble = task ? show_one(answer, options) : show_all(answer, options);
+	/* Programs poll a running task's JSON, in which its unit changes nothing. */
+	if (!options->json || !report_is_live(answer))
+		units = unit_states_fetch(bus);
+	trouble = task ? show_one(answer, units, options) : show_all(answer, units, options);
 	return trouble ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
