@@ -79,6 +79,9 @@ task too, such as rover:wheel. See CIRCUITS for what differs.
 	value out of range and a time that is too late for the run are errors.
 	hyp_last_set_ns() gives its time, or 1 for time 0, in every member.
 
+	*--trace* _file_ writes the last cycles, up to the failure if there is one, in the
+	format that the file's ending names, or else as CSV; see TRACES.
+
 	*--feed* is as for run. The clock stands still while a pipe is slow, so only a
 	bad row makes an underrun. A plant may have a *feed* key too.
 
@@ -202,6 +205,11 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 *watch* _task_
 	Show rows as they come, until the task ends or for *--for*.
 
+*trace* _task_
+	Show the cycles before the task's latest failure, or with none, those around its
+	worst cycle. *--worst* shows those even after a failure. Every task records them
+	unless its file has "trace: false". See TRACES.
+
 *core* hold|release _cpu_
 	Hold a core with no task on it. A released core goes back to Linux when its
 	last task ends.
@@ -307,6 +315,11 @@ parameter with "now", and one that has no parameter to set with "unused". Bare
 	A circuit's rows are those of its *record*, in columns such as wheel.speed. With
 	no record it is an error. A member has the rows that it would have alone.
 
+*trace*
+	A circuit's trace is that of the member that failed, or with no failure, of the
+	member with the worst cycle. The line on stderr says which. After a failure each
+	of the other members has its own last cycles too, on the same clock.
+
 *stats*
 	In text, a circuit has a table of its members and one histogram of all their
 	cycles. *--reset* covers all members, or the one that is named. The cyclictest,
@@ -319,7 +332,7 @@ circuit a has a member b.
 
 # ROWS
 
-run, simulate and watch write rows to stdout or *--output* _file_, in the
+run, simulate, watch and trace write rows to stdout or *--output* _file_, in the
 *--format* table, csv, jsonl or vcd; by default the file's ending decides.
 With *--quiet* or --json, they go only to an --output file. When rows in another
 format than table go to stdout, the report goes to stderr.
@@ -334,6 +347,56 @@ poller's inputs are wires, and dropped rows raise the wire "lost". Other columns
 reals, and a status is its number in enum hyp_reading. An integer also has a wire
 for each bit, _name_[63] to _name_[0], and a status has 8. Those are exact, and they
 are all that libsigrok 0.5 shows: it skips reals.
+
+# TRACES
+
+A trace is 256 to 384 cycles in a row, or all of them if the task has run fewer. After a
+failure they are its last. Otherwise at least 128 come before the worst cycle and 128 after
+it, as far as the task has run them. One line on stderr says what the trace is around.
+
+```
+offletctl trace spindle --output night.vcd && pulseview night.vcd
+```
+
+Each cycle is a row, with all as it was at the cycle's end:
+
+time_ns, seq
+	The cycle's start, and its number from 0. A missed deadline has no row and no
+	number, so it shows only in the times.
+
+fault, worst or last
+	1 in the last cycle before the failure, in the worst cycle, or in the last of a
+	simulation that didn't fail. A trace has one of these three.
+
+lateness_ns, call_ns, result
+	How late the cycle began, how long the hyplet's call took, and what it returned.
+	The last two are null for a cycle with no call, and absent with no hyplet.
+
+held_safe
+	1 while a condition holds. Only a member with a *safe_if* has it.
+
+The task's own names
+	The readings of a sensor's or a bus's offlet; a poller's inputs and outputs, or a
+	timer's output, as 1 while active; and the hyplet's values, whether or not it has
+	called hyp_emit(). A name that two of these share, or that is among those above or
+	is "cycle", gets "reading.", "in.", "out." or "value." before it.
+
+Extra calls and timed edges are not cycles, so a pulse that begins and ends within one period
+doesn't show. The row of a call that failed has the values that the hyplet left.
+
+In VCD, lines and marks are wires. One more, "cycle", is high from each cycle's start for as
+long as its call took. Numbers are written as in ROWS, but with wires for only as many bits as
+they need; one that is ever negative has all 64. The tick is the finest power of ten that keeps the
+file to about 500,000 samples, and at most 1s. "cycle" stays high and then low for at least a
+tick, so cycles that come closer than two ticks are drawn that far apart.
+
+A failure's trace stays until *reset*, or until a later failure has cycles of its own. It
+outlasts new runs of the same task, such as those of Restart=, whatever the failure's reason. But it
+doesn't pass from a thread to a held core, or outlast a reboot or the module's replacement. The
+trace of the worst cycle is of the latest run, and is kept for as long as that run's status is.
+
+A hyplet that a program embeds has a trace too. A hypRPC server has none, and nor has a thread
+task that no daemon knows of.
 
 # FEED FILES
 
@@ -463,8 +526,8 @@ param_ranges, wires, held_safe, held_by
 saved_params
 	The values that are saved for this task, with the keys of params.
 
-offlet, hyplet, trigger, period_ns, budget_ns, grace_ns, injected, fingerprint
-	What the task is.
+offlet, hyplet, trigger, period_ns, budget_ns, grace_ns, injected, trace, fingerprint
+	What the task is. trace is whether it has a recorder, or for a circuit, any member.
 
 origin, hyplet_digest
 	Where its file is, with links resolved, and a hash of its hyplet. Only a task

@@ -191,6 +191,10 @@ org.offlet.Offlet1.Task, at _.../task/name_
 	SetAndSave is *offletctl set --save*, and SavedParams has what it has kept.
 	offletd answers nothing else until the disk has taken the values.
 
+	Trace is *offletctl trace*, for root and the group. Its answer, of at most 220KiB, is
+	in a layout that only the same version of offletctl reads; other programs should
+	run *offletctl trace --json*.
+
 	Describe and Connect are for the calls of _<offlet/client.h>_, and what they
 	carry is private. Describe gives a run's values and parameters, and to root and
 	the group a pipe that closes when the run ends. Connect gives descriptors that

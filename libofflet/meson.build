@@ -43,7 +43,7 @@ parts = {
       'common/report/circuit_report.c', 'common/report/feed_report.c',
       'common/report/calls_and_worst.c',
       'common/report/param_store.c',
-      'common/report/report.c', 'common/report/saved.c'),
+      'common/report/report.c', 'common/report/saved.c', 'common/report/traces.c'),
     ['task', 'machine'], ['jansson']],
   'feed': [files('common/feed/refusal.c', 'common/feed/sender.c'), ['bus', 'report'], []],
   'systemd': [files('common/systemd/journal.c', 'common/systemd/unit_list.c'), ['bus', 'report', 'taskfile'], []],

@@ -150,5 +150,6 @@ void abi2_status_convert(const struct abi2_status *old, struct hyplet_status *st
 	convert_variables(&old->params, &status->params);
 	convert_counters(&old->counters, &status->counters);
 	abi2_config_convert(&old->config, &status->config);
+	status->config.flags |= HYPLET_TASK_UNTRACED;
 	convert_stats(&old->lateness, &status->lateness);
 }

@@ -187,6 +187,11 @@
   <method name="Watch">
    <arg type="h" name="rings" direction="out"/>
   </method>
+  <method name="Trace">
+   <arg type="u" name="abi" direction="in"/>
+   <arg type="b" name="worst" direction="in"/>
+   <arg type="ay" name="trace" direction="out"/>
+  </method>
   <method name="OpenFeed">
    <arg type="h" name="sender" direction="out"/>
   </method>

@@ -17,6 +17,8 @@ endif
 
 test_hyplets = {'edge_maker': integer_args, 'features': [], 'handlers': integer_args, 'mistakes': integer_args, 'sharing': [], 'samples': [],
   'counted_feed': [], 'supervised': integer_args, 'fed': integer_args, 'takes': integer_args, 'sockets': []}
+shared_module('scribbler', 'hyplets/scribbler.c', c_args: integer_args + ['-Wno-missing-prototypes'],
+  kwargs: hyplet + for_guests + {'include_directories': includes})
 foreach name, args : test_hyplets
   shared_module(name, 'hyplets' / name + '.c', c_args: args + ['-Wno-missing-prototypes'],
     kwargs: hyplet + for_guests)

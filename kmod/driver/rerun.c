@@ -32,6 +32,7 @@ static void carry_over(struct task *task, const struct task *earlier)
 	task->job.counters.runaways = earlier->job.counters.runaways;
 	task->job.counters.faults = earlier->job.counters.faults;
 	task->shared->mishaps = job_mishaps(&task->job);
+	task->failed_recorder = kept_recorder_get(earlier->failed_recorder);
 	if (HYPLET_IS_OWN_FAULT(earlier->job.fault.reason)) {
 		task->job.fault = earlier->job.fault;
 		task->place = earlier->place;
@@ -39,7 +40,7 @@ static void carry_over(struct task *task, const struct task *earlier)
 	}
 }
 
-/* Counts and the last fault carry over by name, unless the earlier run was only a namesake. */
+/* Counts, the last fault and its trace carry over by name, but not from a mere namesake. */
 void rerun_begin(struct task *head, struct task *earlier)
 {
 	struct task *part, *old;

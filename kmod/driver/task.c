@@ -62,6 +62,8 @@ static void task_free(struct kref *refs)
 	for (unsigned int i = head->part_count; i--;) {
 		struct task *part = head->parts[i];
 
+		kept_recorder_put(part->recorder);
+		kept_recorder_put(part->failed_recorder);
 		memory_free(part->trigger_data);
 		memory_free(part->job.stats);
 		memory_free(part);

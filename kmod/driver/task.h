@@ -10,6 +10,7 @@
 #include "engine/setup.h"
 #include "driver/resources/image.h"
 #include "driver/resources/kept_feed.h"
+#include "driver/resources/kept_recorder.h"
 #include "driver/resources/lines.h"
 #include "driver/resources/owner.h"
 #include "nanovisor/controllers/pi_bus.h"
@@ -58,6 +59,11 @@ struct task {
 	struct image *image;
 	struct kept_feed *feed; /* NULL if it has none */
 	struct owner owner;
+
+	/* Either may be NULL. They last as long as the record, which a stranded core keeps for
+	 * good. */
+	struct kept_recorder *recorder; /* this run's */
+	struct kept_recorder *failed_recorder; /* that of the latest run that failed */
 
 	struct mutex order_lock; /* for job.mail; it is taken before hyplet_lock */
 	struct mutex memory_lock; /* for mmap() and views, which take no hyplet_lock */

@@ -11,6 +11,7 @@
 #include "rerun.h"
 #include "running.h"
 #include "support/support.h"
+#include "task_trace.h"
 
 /* A core reads its mail every millisecond or two, unless it is in a long call. */
 #define MAIL_WAIT_NS (5 * NSEC_PER_MSEC)
@@ -195,6 +196,8 @@ static void record_end(struct task *head)
 		if (failed && !part->job.failed)
 			blame(&part->job, HYPLET_CIRCUIT_FAILED);
 		job_take_snapshot(&part->job, &part->snapshot);
+		if (failed)
+			task_keep_failed_recorder(part);
 		part->abandoned = head->abandoned;
 		part->ended_ns = ktime_get_raw_ns();
 		WRITE_ONCE(part->state, failed ? HYPLET_FAILED : HYPLET_STOPPED);

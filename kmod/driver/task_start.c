@@ -8,6 +8,7 @@
 #include "running.h"
 #include "support/support.h"
 #include "task_end.h"
+#include "task_trace.h"
 
 /* The outputs of a dead process's task wait for no lock, so this doesn't wait for the monitor. */
 static void owner_exited(struct owner *owner)
@@ -49,8 +50,10 @@ static int run(struct task *task, char *why)
 
 static int start_alone(struct task *task, char *why)
 {
-	int err = lines_configure(&task->lines, BORROWED_LINES, task->config.name, why);
+	int err = task_begin_recording(task, why);
 
+	if (!err)
+		err = lines_configure(&task->lines, BORROWED_LINES, task->config.name, why);
 	if (err)
 		return err;
 	return run(task, why);
@@ -131,6 +134,8 @@ static int start_circuit(struct task *head, struct hyplet_start *start,
 	if (!core_find_held(head->config.cpu, start->why))
 		return -ENODEV;
 	err = link_parts(head, start, links);
+	if (!err)
+		err = for_all_members(head, task_begin_recording, start->why);
 	if (!err)
 		err = for_all_members(head, run_member, start->why);
 	if (!err)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 /* From a recorder's chunks to a trace, while its engine goes on and waits for nobody. */
-#include "recorder_setup.h"
+#include "recorder_read.h"
+
+#include "uapi/clock.h"
 
 /* A chunk is kept for good soon after the worst cycle, so a reader is seldom overtaken twice. */
 #define MOST_TRIES 100

@@ -49,8 +49,32 @@ struct hyplet_trace {
 	__u64 is_of_failure; /* or else of the worst cycle */
 	__u64 marked; /* the index of the last cycle before the failure, or of the worst */
 	struct hyplet_trace_layout layout;
+
+	/* Whoever keeps the recorder adds these two. */
+	char task[HYPLET_NAME_SIZE];
+	struct hyplet_fault fault; /* of a failure, which may be an earlier run's */
+
 	__u64 cycle_words[]; /* see hyplet_trace_cycle() */
 };
+
+#define HYPLET_TRACE_MOST_BYTES        \
+	(sizeof(struct hyplet_trace) + \
+	 HYPLET_TRACE_MOST_CYCLES *    \
+		 (sizeof(struct hyplet_traced_cycle) + sizeof(__u64) * 2 * HYPLET_MAX_VARIABLES))
+
+enum hyplet_trace_choice {
+	HYPLET_TRACE_FAILURE_OR_WORST, /* the latest failure since its reset, if it has had one */
+	HYPLET_TRACE_WORST, /* of its latest run */
+};
+
+/* On /dev/hyplet. A task with no recorder, or no cycle, gives a trace whose count is 0. */
+struct hyplet_trace_query {
+	__u32 id;
+	__u32 choice;
+	__u64 trace; /* a pointer to HYPLET_TRACE_MOST_BYTES */
+};
+
+#define HYPLET_TRACE _IOW(HYPLET_IOC, 0x5f, struct hyplet_trace_query)
 
 static inline __u64 hyplet_traced_cycle_bytes(const struct hyplet_trace_layout *layout)
 {

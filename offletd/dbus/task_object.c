@@ -8,6 +8,8 @@
 #include "tasks/describe.h"
 #include "tasks/save_params.h"
 #include "tasks/task_feed.h"
+#include "tasks/task_traces.h"
+#include "module/upgrade.h"
 
 HANDLER(report)
 {
@@ -120,6 +122,32 @@ HANDLER(open_feed)
 	if (err)
 		return reply_done(call, error, err);
 	return reply_descriptor(call, error, task_open_feed(data));
+}
+
+/* The answer is a struct hyplet_trace, of about 200KiB at most. */
+HANDLER(send_trace)
+{
+	auto_message sd_bus_message *reply = NULL;
+	auto_free struct hyplet_trace *trace = NULL;
+	int wants_worst = false;
+	uint32_t abi = 0;
+	int err = access_check(call);
+
+	sd_bus_message_read(call, "ub", &abi, &wants_worst);
+	if (!err)
+		err = upgrade_check_offletctl(abi);
+	if (!err)
+		err = task_find_trace(
+			data, wants_worst ? HYPLET_TRACE_WORST : HYPLET_TRACE_FAILURE_OR_WORST,
+			&trace);
+	if (err)
+		return reply_done(call, error, err);
+	err = sd_bus_message_new_method_return(call, &reply);
+	if (err >= 0)
+		err = sd_bus_message_append_array(reply, 'y', trace, trace_bytes(trace));
+	if (err < 0)
+		return err;
+	return sd_bus_send(NULL, reply, NULL);
 }
 
 /* Ends @reply with the lines that are still kept, from number @first on, and sends it. */
@@ -277,6 +305,8 @@ static const sd_bus_vtable after_counters[] = {
 				ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("Watch", SD_BUS_NO_ARGS, SD_BUS_RESULT("h", rings), watch,
 				ANY_CALLER),
+	SD_BUS_METHOD_WITH_ARGS("Trace", SD_BUS_ARGS("u", abi, "b", worst),
+				SD_BUS_RESULT("ay", trace), send_trace, ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("OpenFeed", SD_BUS_NO_ARGS, SD_BUS_RESULT("h", sender), open_feed,
 				ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("Describe", SD_BUS_ARGS("u", protocol, "t", run),

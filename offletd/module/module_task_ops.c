@@ -16,6 +16,18 @@ static int read_status(const struct task *task, struct hyplet_status *status)
 	return module_status(task->id, status);
 }
 
+static int read_trace(const struct task *task, enum hyplet_trace_choice choice,
+		      struct hyplet_trace *trace)
+{
+	struct hyplet_trace_query query = {
+		.id = task->id,
+		.choice = choice,
+		.trace = (uintptr_t)trace,
+	};
+
+	return module_request(HYPLET_TRACE, &query, NULL);
+}
+
 static int check_settable(void)
 {
 	return module_check(HYPLET_SET);
@@ -125,6 +137,7 @@ const struct task_ops module_task_ops = {
 	.runtime = RUNTIME_OFFLINE,
 	.counter_hz = module_counter_hz,
 	.status = read_status,
+	.trace = read_trace,
 	.check_settable = check_settable,
 	.set = set_params,
 	.set_circuit = set_circuit,

@@ -3,7 +3,7 @@
  * What differs between a task in hyplet.ko and one in a thread of its own process. The functions of
  * tasks.c make the checks that are common to both, such as that the task runs, and then call these.
  *
- * Each part of a circuit is a task of its own here. status(), clear_stats(), watch() and
+ * Each part of a circuit is a task of its own here. status(), trace(), clear_stats(), watch() and
  * open_feed() are called for any part and concern that part alone. The others get the head, and act
  * on the whole circuit.
  */
@@ -12,6 +12,7 @@
 
 #include "common/client/client_protocol.h"
 #include "common/report/report.h"
+#include "common/report/traces.h"
 
 struct task;
 
@@ -21,6 +22,10 @@ struct task_ops {
 	/* The frequency of the clock that times the task. */
 	uint64_t (*counter_hz)(void);
 	int (*status)(const struct task *task, struct hyplet_status *status);
+
+	/* @trace is from trace_new(). Its count is 0 afterwards if nothing has been recorded. */
+	int (*trace)(const struct task *task, enum hyplet_trace_choice choice,
+		     struct hyplet_trace *trace);
 
 	/* Fails if no parameter can be set, whatever its name. Optional. */
 	int (*check_settable)(void);

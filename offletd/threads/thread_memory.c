@@ -32,7 +32,7 @@ static int not_valid(void)
 
 int thread_memory_check(const struct thread_link *link)
 {
-	size_t size = sizeof(struct thread_memory), most_parts = HYPLET_MAX_PARTS, parts;
+	size_t size = THREAD_PART_BYTES, most_parts = HYPLET_MAX_PARTS, parts;
 	struct stat file;
 
 	if (link->protocol == THREAD_FIRST_PROTOCOL) {

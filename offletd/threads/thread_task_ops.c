@@ -32,6 +32,17 @@ static int read_status(const struct task *task, struct hyplet_status *status)
 	return thread_status(thread, task->part, status);
 }
 
+static int read_trace(const struct task *task, enum hyplet_trace_choice choice,
+		      struct hyplet_trace *trace)
+{
+	const struct thread *thread = NULL;
+	int err = find_thread(task, &thread);
+
+	if (err)
+		return err;
+	return thread_trace(thread, task->part, choice, trace);
+}
+
 static int set_params(const struct task *task, const struct hyplet_set *set)
 {
 	return thread_set(task->thread, set);
@@ -111,6 +122,7 @@ const struct task_ops thread_task_ops = {
 	.runtime = RUNTIME_THREAD,
 	.counter_hz = counter_hz,
 	.status = read_status,
+	.trace = read_trace,
 	.set = set_params,
 	.set_circuit = set_circuit,
 	.clear_stats = clear_stats,

@@ -48,6 +48,7 @@ static void thread_discard(struct thread *thread)
 {
 	close_socket_and_memory(thread);
 	close_p(&thread->link.locker);
+	thread_traces_free(thread);
 	free(thread);
 }
 
@@ -133,6 +134,7 @@ int thread_end(struct thread *thread)
 	int err = guard_finish(take(thread->guard));
 
 	record_end(thread, !err);
+	thread_traces_keep(thread);
 	/* A failure or held outputs must outlast this daemon, so systemd's copies then stay. */
 	if (thread->last[0].state == HYPLET_FAILED || thread_holds_outputs(thread)) {
 		for (size_t part = 0; part < thread->part_count; part++)
@@ -244,7 +246,7 @@ int thread_prepare(const struct thread_link *link, struct task **earlier)
 	return 0;
 }
 
-/* Counts and the last fault carry over from an earlier run, whichever runtime it had. */
+/* Counts, the last fault and its trace carry over from an earlier run, whichever runtime it had. */
 static void inherit_from_earlier_run(struct thread *thread, size_t part,
 				     const struct hyplet_config *config)
 {
@@ -257,6 +259,7 @@ static void inherit_from_earlier_run(struct thread *thread, size_t part,
 		thread->follows_failure = status.state == HYPLET_FAILED;
 	if (!rerun_is_same_task(&status.config, config))
 		return;
+	thread_traces_inherit(thread, part, earlier);
 	for (size_t i = 0; i < report_counter_count; i++)
 		if (report_counters[i].survives_rerun)
 			thread->parts[part].inherited[i] =
@@ -289,6 +292,7 @@ static void note_newcomers(struct thread *thread, size_t count)
 		COPY_TEXT(thread->parts[part].name, config->name);
 		thread->parts[part].cpu = config->cpu;
 		add_longest_call(thread, config);
+		thread_traces_restore(thread, part);
 		inherit_from_earlier_run(thread, part, config);
 	}
 }

@@ -11,6 +11,7 @@
 #include "common/bus/bus.h"
 #include "common/client/client_protocol.h"
 #include "common/report/counters.h"
+#include "common/report/traces.h"
 #include "common/thread/locker.h"
 #include "common/thread/protocol.h"
 
@@ -30,6 +31,11 @@ struct thread_part {
 	char name[HYPLET_NAME_SIZE];
 	int cpu;
 	uint64_t inherited[MOST_COUNTERS]; /* what earlier runs add to each of report_counters */
+
+	/* Each is NULL until there is one. */
+	struct hyplet_trace *failure_trace; /* of the latest run that failed */
+	struct hyplet_trace *worst_trace; /* of this run, once it has ended */
+	bool has_spoilt_recorder; /* as it was found at that end */
 };
 
 /* One process's task or circuit */
@@ -86,6 +92,18 @@ void thread_memory_write_status(const struct thread_link *link, size_t part,
 void thread_memory_mark_stopped(const struct thread_link *link);
 bool thread_memory_is_marked_stopped(const struct thread_link *link);
 void thread_memory_disarm(const struct thread_link *link, const struct locker_contents *outputs);
+
+/* thread_traces.c. The first is as trace() in struct task_ops. */
+int thread_trace(const struct thread *thread, size_t part, enum hyplet_trace_choice choice,
+		 struct hyplet_trace *trace);
+
+/* As it attaches: take a failure's trace over from the last daemon, or from its @earlier run. */
+void thread_traces_restore(struct thread *thread, size_t part);
+void thread_traces_inherit(struct thread *thread, size_t part, const struct task *earlier);
+
+/* Once its end is on record, and before its memory is closed */
+void thread_traces_keep(struct thread *thread);
+void thread_traces_free(struct thread *thread);
 
 /* thread_guard.c. @link must outlast the guard. */
 int guard_start(const struct thread_link *link, const char *name, struct guard **ret);

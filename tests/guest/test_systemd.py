@@ -64,6 +64,7 @@ def test_a_failed_task_fails_its_unit_which_takes_restart_and_onfailure(vm):
     vm("await 'journalctl -u offlet@bad | grep \"too quickly\"'; await 'test -e /run/alarm'")
     assert vm.status("bad")["runaways"] == 2
     assert "runaway in endless()" in vm("journalctl -u offlet@bad").out
+    assert vm("offletctl trace bad --format csv").rows[-1]["calls"] == "11"
     vm("offletctl reset bad")
     assert show(vm, "offlet@bad", "ActiveState") == "inactive"
 

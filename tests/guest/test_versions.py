@@ -98,6 +98,7 @@ def test_the_last_releases_task_runs_on_under_todays_daemon(last_release, vm):
     vm.signal("server", "TERM")
     upgrades.check_the_task_runs_on(vm, release, before)
     assert vm("supervise show motor").out.count("hyplet.ko is of another version") == 2
+    assert "of another version" in vm("offletctl trace motor", 1).err
     upgrades.check_only_old_programs_get_tasks(vm)
 
     vm('offletctl stop motor; await "! kill -0 $(cat motor.pid)"')
@@ -119,7 +120,13 @@ def test_a_module_of_an_unknown_abi_gives_up_its_tasks_and_cores(vm):
     assert tasks["motor"]["cycles"] > 0 and "another version" in tasks["motor"]["description"]
     assert (tasks["brake"]["state"], tasks["brake"]["fault"]["reason"]) == ("failed", "unknown")
     assert [member["name"] for member in vm.status("duo")["tasks"]] == ["duo:a", "duo:b"]
-    for verb in ("set motor left=0", "watch motor", "stats motor --reset", "reload motor.yaml"):
+    for verb in (
+        "set motor left=0",
+        "watch motor",
+        "trace motor",
+        "stats motor --reset",
+        "reload motor.yaml",
+    ):
         assert "another version" in vm(f"offletctl {verb}", 1).err
     assert "another version" in vm("supervise unopened motor").out
     assert "of offlet-dkms" in vm(f"offletctl run {TIMER}", 1).err

@@ -62,7 +62,8 @@ MAY_INCLUDE = {
     # Without the task reader, the installed library needs no libyaml.
     "libofflet/api": [*SHARED_BY_ALL, *common("hypfile", "loader")],
     # The daemon runs as root, so it never reads or loads a user's hyplet.
-    "offletd": [*SHARED_BY_ALL, *common("taskfile", "systemd")],
+    # Of the engine it has only recorder_read.c, for a thread task whose process has died.
+    "offletd": [*SHARED_BY_ALL, *common("taskfile", "systemd"), "kmod/engine"],
     "tools/offletctl": [
         *SHARED_BY_ALL,
         *common("taskfile", "hypfile", "loader", "systemd"),

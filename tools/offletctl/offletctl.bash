@@ -96,7 +96,7 @@ _offletctl() {
 	elif [[ $verb == set ]] && ((${#words[@]} > 3)); then
 		compopt +o default -o nospace 2>/dev/null # a number follows the equals sign
 		[[ $word == *=* || $before == = ]] || choices=$(_offletctl_params "$1" "${words[2]}" | _offletctl_plain)
-	elif [[ $word == *:* && $before != --output && $verb =~ ^(status|stats|set|unsave|feed|watch|logs|stop)$ ]]; then
+	elif [[ $word == *:* && $before != --output && $verb =~ ^(status|stats|set|unsave|feed|watch|trace|logs|stop)$ ]]; then
 		choices=$(_offletctl_members "$1" "${word%:*}" | _offletctl_plain)
 		# Bash replaces only what follows the colon, unless the user has made it no word break.
 		[[ ${COMP_WORDBREAKS-:} == *:* ]] || prefix=${word%:*}:

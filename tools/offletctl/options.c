@@ -321,11 +321,24 @@ static const struct option_spec specs[OPTION_COUNT] = {
 		.read = read_text,
 		.field = offsetof(struct options, format),
 	},
+	[OPTION_TRACE] = {
+		.name = "trace",
+		.value_name = "FILE",
+		.help = "write the last cycles there, as the verb trace does",
+		.read = read_text,
+		.field = offsetof(struct options, trace),
+	},
 	[OPTION_TRUST_GPIO_DRIVER] = {
 		.name = "trust-gpio-driver",
 		.help = "allow a driver that is not known to be safe on a held core",
 		.read = read_switch,
 		.field = offsetof(struct options, trust_gpio_driver),
+	},
+	[OPTION_WORST] = {
+		.name = "worst",
+		.help = "around the latest run's worst cycle, even after a failure",
+		.read = read_switch,
+		.field = offsetof(struct options, worst),
 	},
 };
 

@@ -40,7 +40,9 @@ enum option_id {
 	OPTION_SAVE,
 	OPTION_SET,
 	OPTION_STATS_FORMAT,
+	OPTION_TRACE,
 	OPTION_TRUST_GPIO_DRIVER,
+	OPTION_WORST,
 	OPTION_COUNT
 };
 
@@ -69,6 +71,8 @@ struct options {
 	bool json, quiet, all, follow, reset, lines, loopback, trust_gpio_driver;
 	bool save;
 	const char *format, *output, *input, *pins, *plant, *root, *load;
+	bool worst;
+	const char *trace;
 	uint64_t duration_ns, fail_over_ns;
 	clockid_t clock; /* CLOCK_MONOTONIC_RAW if not given */
 	int cpu; /* -1 if not given */

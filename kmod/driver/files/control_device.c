@@ -12,6 +12,7 @@
 #include "driver/task_create.h"
 #include "driver/task_end.h"
 #include "driver/task_orders.h"
+#include "driver/task_trace.h"
 #include "feed_descriptor.h"
 #include "request.h"
 #include "stop_file.h"
@@ -178,12 +179,44 @@ static int slow_task_request(unsigned int command, void *argument)
 	return err;
 }
 
+static int read_trace(const struct hyplet_trace_query *query, struct hyplet_trace *trace)
+{
+	const struct task *task;
+
+	guard(mutex)(&hyplet_lock);
+	task = task_find(query->id);
+	if (!task)
+		return -ESRCH;
+	task_trace(task, query->choice, trace);
+	return 0;
+}
+
+static int request_trace(const struct hyplet_trace_query *query)
+{
+	struct hyplet_trace *trace;
+	int err;
+
+	if (query->choice > HYPLET_TRACE_WORST)
+		return -EINVAL;
+	trace = memory_alloc(HYPLET_TRACE_MOST_BYTES);
+	if (!trace)
+		return -ENOMEM;
+	err = read_trace(query, trace);
+	if (!err && copy_to_user(u64_to_user_ptr(query->trace), trace,
+				 hyplet_trace_bytes(&trace->layout, trace->count)))
+		err = -EFAULT;
+	memory_free(trace);
+	return err;
+}
+
 static long control_request(struct file *file, unsigned int command, void *argument)
 {
 	int err;
 
 	if (command == HYPLET_STATUS)
 		return request_status(NULL, argument);
+	if (command == HYPLET_TRACE)
+		return request_trace(argument);
 	if (command == HYPLET_CREATE)
 		return create_task(argument);
 	if (command == HYPLET_CREATE_CIRCUIT)

@@ -159,7 +159,7 @@ static json_t *feed_of(const json_t *members)
 
 json_t *report_circuit(const json_t *parts)
 {
-	static const char *const of_any[] = { "injected", "held_safe" };
+	static const char *const of_any[] = { "injected", "held_safe", "trace" };
 	static const char *const of_params[] = { "params", "param_types", "param_ranges", "wires" };
 	json_t *head = json_array_get(parts, 0);
 	json_t *circuit = json_copy(head), *members = json_array();

@@ -230,6 +230,7 @@ json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
 	add_definition(report, config);
 	json_object_set_new(report, "hyplet_digest",
 			    status->digest ? hexadecimal(status->digest) : json_null());
+	json_object_set_new(report, "trace", json_boolean(HYPLET_HAS_RECORDER(config)));
 	json_object_set_new(report, "injected", json_boolean(status->injected));
 	json_object_set_new(report, "board", TEXT_OF(machine->board));
 	json_object_set_new(report, "kernel", TEXT_OF(machine->kernel));

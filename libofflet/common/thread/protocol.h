@@ -4,7 +4,8 @@
  * calls PrepareThreadTask before it touches a line, and then AttachThreadTask, which gives the
  * daemon its memory, a socket for orders, and the locker with its outputs (locker.h). When the
  * socket closes, the task has ended. A circuit has the same three descriptors, however many members
- * it has: its memory is an array of struct thread_memory, with one for each part.
+ * it has: its memory is an array of struct thread_memory, with one for each part, and then an
+ * array of struct thread_traces.
  *
  * A task runs on while the daemon is upgraded. So any change here raises THREAD_PROTOCOL, and
  * offletd/threads/thread_memory.c goes on reading the earlier layouts.
@@ -15,7 +16,7 @@
 #include <linux/gpio.h>
 
 #include "locker.h"
-#include "uapi/abi.h"
+#include "uapi/trace.h"
 
 #define THREAD_PROTOCOL 4
 _Static_assert(HYPLET_ABI == 5, "struct hyplet_status is part of THREAD_PROTOCOL: raise both");
@@ -42,6 +43,29 @@ struct thread_memory {
 	 */
 	struct gpio_v2_line_values writes[LOCKER_MAX_OUTPUTS][2];
 } __attribute__((aligned(64 << 10)));
+
+#define THREAD_RECORDER_MOST_BYTES (1U << 20)
+
+/*
+ * Most of this is a hole that takes no memory. The task maps only as much of `recorder` as it uses,
+ * and apart from its rings, which its hyplet can reach.
+ */
+struct thread_traces {
+	__u8 recorder[THREAD_RECORDER_MOST_BYTES];
+	__u64 recorder_bytes; /* 0 if it has none */
+
+	/* The daemon puts the trace of an earlier run's failure here, for the next daemon. */
+	__u8 inherited[HYPLET_TRACE_MOST_BYTES];
+} __attribute__((aligned(64 << 10)));
+
+/* What each part adds to the size of the memory */
+#define THREAD_PART_BYTES (sizeof(struct thread_memory) + sizeof(struct thread_traces))
+
+static inline off_t thread_traces_offset(size_t part, size_t part_count)
+{
+	return (off_t)(part_count * sizeof(struct thread_memory) +
+		       part * sizeof(struct thread_traces));
+}
 
 enum thread_verb {
 	THREAD_STOP,

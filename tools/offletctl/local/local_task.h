@@ -4,6 +4,7 @@
 #define LOCAL_LOCAL_TASK_H
 
 #include "common/loader/loaded.h"
+#include "engine/recorder_setup.h"
 #include "engine/setup.h"
 
 struct local_task {
@@ -42,6 +43,14 @@ static inline struct local_task *local_task_of(struct job *job)
 static inline struct job_stats *local_task_spare_stats(struct local_task *task)
 {
 	return task->job.stats == &task->stats[0] ? &task->stats[1] : &task->stats[0];
+}
+
+/* For recorder_attach(), once its circuit is joined; 0 if it is to have no recorder */
+static inline size_t local_task_recorder_bytes(const struct local_task *task)
+{
+	if (!HYPLET_HAS_RECORDER(&task->config))
+		return 0;
+	return recorder_bytes(&task->job, &task->snapshot, &task->config);
 }
 
 /* A call that takes longer than this is a runaway. */

@@ -34,11 +34,21 @@ int rows_open(struct rows *rows, const struct options *options, bool json_report
 	return sink_open(&rows->sink, options->output, inputs);
 }
 
+int rows_open_alone(struct rows *rows, const struct options *options)
+{
+	static const char *const no_inputs[] = { NULL };
+	struct options for_rows = *options;
+
+	if (!options->format && options->json)
+		for_rows.format = "jsonl";
+	return rows_open(rows, &for_rows, false, no_inputs);
+}
+
 static int width_of(const struct rows *rows, size_t column)
 {
 	int width = (int)strlen(rows->names[column]);
 
-	return width > LEAST_WIDTH || rows->are_levels ? width : LEAST_WIDTH;
+	return width > LEAST_WIDTH || rows->is_level[column] ? width : LEAST_WIDTH;
 }
 
 /* A name that a spreadsheet would take for a formula gets an apostrophe before it. */
@@ -75,12 +85,14 @@ static void put_heading(struct rows *rows)
 	fputc('\n', stream);
 }
 
-static void add_name(struct rows *rows, const char *name)
+void rows_add_column(struct rows *rows, const char *name, uint32_t type, bool is_level)
 {
 	size_t column = rows->count++;
 	auto_json json_t *string = NULL;
 	auto_free char *key = NULL;
 
+	rows->types[column] = type;
+	rows->is_level[column] = is_level;
 	COPY_TEXT(rows->names[column], name);
 	string = json_string(rows->names[column]);
 	key = json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
@@ -88,9 +100,9 @@ static void add_name(struct rows *rows, const char *name)
 		 ",%s:", key ? key : "\"\"");
 }
 
-static enum vcd_kind vcd_kind_of(const struct rows *rows, size_t column)
+enum vcd_kind rows_vcd_kind(const struct rows *rows, size_t column)
 {
-	if (rows->are_levels)
+	if (rows->is_level[column])
 		return VCD_LEVEL;
 	if (rows->types[column] == HYPLET_LONG)
 		return VCD_LONG;
@@ -99,32 +111,43 @@ static enum vcd_kind vcd_kind_of(const struct rows *rows, size_t column)
 	return VCD_REAL;
 }
 
+void rows_begin_columns(struct rows *rows)
+{
+	if (rows->format == ROWS_NONE)
+		return;
+	sink_begin(&rows->sink);
+	if (rows->format == ROWS_CSV)
+		put_heading(rows);
+}
+
+static uint32_t type_named(const char *name)
+{
+	for (uint32_t type = 0; type < HYPLET_TYPES; type++)
+		if (!strcmp(type_names[type], name))
+			return type;
+	return HYPLET_LONG;
+}
+
 void rows_begin(struct rows *rows, const json_t *report)
 {
 	double period_ns = report_number(report, "period_ns");
 	const char *name;
 	json_t *type;
 
+	rows->are_levels = rows_are_levels(report_string(report, "offlet"),
+					   json_is_true(report_get(report, "hyplet")));
 	json_object_foreach(report_get(report, "value_types"), name, type) {
 		if (rows->count == HYPLET_MAX_VARIABLES)
 			break;
-		for (uint32_t i = 0; i < HYPLET_TYPES; i++)
-			if (!strcmp(type_names[i], report_string_value(type)))
-				rows->types[rows->count] = i;
-		add_name(rows, name);
+		rows_add_column(rows, name, type_named(report_string_value(type)),
+				rows->are_levels);
 	}
-	rows->are_levels = rows_are_levels(report_string(report, "offlet"),
-					   json_is_true(report_get(report, "hyplet")));
-	if (rows->format == ROWS_NONE)
-		return;
-	sink_begin(&rows->sink);
-	if (rows->format == ROWS_CSV)
-		put_heading(rows);
+	rows_begin_columns(rows);
 	if (rows->format != ROWS_VCD)
 		return;
 	vcd_begin(&rows->vcd, rows->sink.stream, period_ns >= 2000 ? 1000 : 100);
 	for (size_t i = 0; i < rows->count; i++)
-		vcd_declare(&rows->vcd, rows->names[i], vcd_kind_of(rows, i));
+		vcd_declare(&rows->vcd, rows->names[i], rows_vcd_kind(rows, i));
 	vcd_declare(&rows->vcd, "lost", VCD_LEVEL);
 	vcd_end_declarations(&rows->vcd);
 	if (!strcmp(report_string(report, "runtime"), "simulate"))
@@ -133,7 +156,7 @@ void rows_begin(struct rows *rows, const json_t *report)
 
 static bool is_null(const struct hyplet_row *row, size_t column)
 {
-	return (row->nulls >> column) & 1;
+	return column < 64 && (row->nulls >> column) & 1;
 }
 
 static json_t *cell(const struct rows *rows, const struct hyplet_row *row, size_t column)
@@ -229,6 +252,11 @@ static void put_row(struct rows *rows, const struct hyplet_row *row, bool after_
 	else
 		put_line(rows, row);
 	rows->written++;
+}
+
+void rows_put(struct rows *rows, const struct hyplet_row *row)
+{
+	put_row(rows, row, false);
 }
 
 /* A hyplet's ring says how wide its rows are. An offlet's rows are as wide as its columns. */

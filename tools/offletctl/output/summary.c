@@ -239,6 +239,19 @@ static void show_counters(FILE *stream, const json_t *report)
 			duration_at(report, "max_extra_lateness_ns").s);
 }
 
+static void hint_at_trace(FILE *stream, const json_t *report)
+{
+	if (!json_is_object(report_get(report, "fault")) ||
+	    !json_is_true(report_get(report, "trace")))
+		return;
+	if (!strcmp(report_string(report, "runtime"), "simulate"))
+		fputs("  trace     `offletctl simulate --trace FILE` writes the cycles before it\n",
+		      stream);
+	else
+		fprintf(stream, "  trace     `offletctl trace %s` shows the cycles before it\n",
+			text_plain(report_string(report, "name")).s);
+}
+
 static void show_lateness(FILE *stream, const json_t *report)
 {
 	const json_t *lateness = report_get(report, "lateness_ns");
@@ -267,6 +280,7 @@ void show_report(FILE *stream, const json_t *report, enum report_detail detail)
 	if (json_is_object(report_get(report, "fault")))
 		fprintf(stream, "  fault     %s%s%s\n", colour(stream, RED), fault_text(report).s,
 			colour(stream, PLAIN));
+	hint_at_trace(stream, report);
 	show_held_safe(stream, report);
 	show_feeds(stream, report);
 	if (report_is_circuit(report))

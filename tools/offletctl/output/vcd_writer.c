@@ -29,18 +29,16 @@ static struct code code_of(size_t signal)
 
 void vcd_begin(struct vcd_writer *vcd, FILE *stream, unsigned int tick_ns)
 {
+	static const char *const units[] = { "ns", "us", "ms", "s" };
+	unsigned int count = tick_ns, unit = 0;
+
+	for (; count >= 1000; count /= 1000)
+		unit++;
 	*vcd = (struct vcd_writer){ .stream = stream, .tick_ns = tick_ns };
 	fprintf(stream,
 		"$version offletctl " OFFLET_VERSION
 		" $end\n$timescale %u %s $end\n$scope module offlet $end\n",
-		tick_ns == 1000 ? 1 : tick_ns, tick_ns == 1000 ? "us" : "ns");
-}
-
-static unsigned int bit_count(const struct vcd_signal *signal)
-{
-	static const unsigned int counts[VCD_REAL + 1] = { [VCD_BYTE] = 8, [VCD_LONG] = 64 };
-
-	return counts[signal->kind];
+		count, units[unit]);
 }
 
 static bool is_taken(const struct vcd_writer *vcd, const char *name)
@@ -53,10 +51,11 @@ static bool is_taken(const struct vcd_writer *vcd, const char *name)
 
 void vcd_declare(struct vcd_writer *vcd, const char *name, enum vcd_kind kind)
 {
+	static const unsigned int bit_counts[VCD_REAL + 1] = { [VCD_BYTE] = 8, [VCD_LONG] = 64 };
 	struct vcd_signal *signal = &vcd->signals[vcd->count];
 	struct code code = code_of(vcd->count);
 
-	*signal = (struct vcd_signal){ .kind = kind };
+	*signal = (struct vcd_signal){ .kind = kind, .bit_count = bit_counts[kind] };
 	COPY_TEXT(signal->name, text_plain(name).s);
 	for (char *at = signal->name; (at = strpbrk(at, " \t$"));)
 		*at = '_';
@@ -70,11 +69,19 @@ void vcd_declare(struct vcd_writer *vcd, const char *name, enum vcd_kind kind)
 		code.s, signal->name);
 }
 
+void vcd_trim_bits(struct vcd_writer *vcd, uint64_t bits)
+{
+	struct vcd_signal *signal = &vcd->signals[vcd->count - 1];
+
+	while (signal->bit_count > 1 && !(bits >> (signal->bit_count - 1)))
+		signal->bit_count--;
+}
+
 /* The bits come last, so that a viewer lists the columns themselves first. */
 void vcd_end_declarations(struct vcd_writer *vcd)
 {
 	for (size_t i = 0; i < vcd->count; i++)
-		for (unsigned int bit = bit_count(&vcd->signals[i]); bit--;)
+		for (unsigned int bit = vcd->signals[i].bit_count; bit--;)
 			fprintf(vcd->stream, "$var wire 1 %s%u %s[%u] $end\n", code_of(i).s, bit,
 				vcd->signals[i].name, bit);
 	fputs("$upscope $end\n$enddefinitions $end\n", vcd->stream);
@@ -91,7 +98,7 @@ static void put_value(const struct vcd_writer *vcd, size_t index, uint64_t chang
 		fprintf(vcd->stream, "r%s %s\n", text_double(signal->real).s, code.s);
 	else
 		fprintf(vcd->stream, "r%jd %s\n", (intmax_t)signal->integer, code.s);
-	for (unsigned int bit = 0; bit < bit_count(signal); bit++)
+	for (unsigned int bit = 0; bit < signal->bit_count; bit++)
 		if (changed_bits >> bit & 1)
 			fprintf(vcd->stream, "%d%s%u\n",
 				(int)((uint64_t)signal->integer >> bit & 1), code.s, bit);

@@ -20,6 +20,7 @@ enum vcd_kind { VCD_LEVEL, VCD_BYTE, VCD_LONG, VCD_REAL };
 struct vcd_signal {
 	char name[5 * HYPLET_NAME_SIZE]; /* room for escapes, and to tell equal names apart */
 	enum vcd_kind kind;
+	unsigned int bit_count; /* of its wires for bits */
 	int64_t integer;
 	double real;
 };
@@ -34,9 +35,13 @@ struct vcd_writer {
 	struct vcd_signal signals[VCD_MOST_SIGNALS];
 };
 
-/* @tick_ns is 1, 10, 100 or 1000. */
+/* @tick_ns is a power of ten, up to a second. */
 void vcd_begin(struct vcd_writer *vcd, FILE *stream, unsigned int tick_ns);
 void vcd_declare(struct vcd_writer *vcd, const char *name, enum vcd_kind kind);
+
+/* The integer that was declared last will have no bit set but those of @bits: leave out the higher.
+ */
+void vcd_trim_bits(struct vcd_writer *vcd, uint64_t bits);
 void vcd_end_declarations(struct vcd_writer *vcd);
 void vcd_at(struct vcd_writer *vcd, uint64_t ns);
 void vcd_set(struct vcd_writer *vcd, size_t signal, int64_t value);

@@ -10,6 +10,7 @@
 #include "sim_feeders.h"
 #include "sim_file.h"
 #include "sim_lines.h"
+#include "sim_trace.h"
 #include "simulator.h"
 #include "task/final_report.h"
 #include "task/judge.h"
@@ -24,6 +25,7 @@ static struct {
 	struct rows rows;
 	struct progress progress;
 	struct pin_recorder pins;
+	struct sim_trace trace;
 	u64 duration_ns; /* 0: until the capture ends, or with none the feeds */
 	bool ends_with_feeds;
 	bool is_ending; /* those are used up, and the simulator knows when to end */
@@ -201,24 +203,10 @@ static const char **list_paths(const char **list, const struct sim_file *file)
 	return list;
 }
 
-static int open_outputs(const struct options *options)
+static int open_pins(const struct options *options, const char *const *taken)
 {
-	/* No output may be written over one of these. The rows' own file comes first. */
-	const char *taken[2 + 2 * (1 + 2 * HYPLET_MAX_PARTS) + 1] = {
-		options->output ? options->output : "",
-		options->input ? options->input : "",
-	};
-	const char **inputs = &taken[1], **next = &taken[2];
-	int err;
+	int err = sink_open(&simulation.pins.file, options->pins, taken);
 
-	next = list_paths(next, &simulation.task);
-	next = list_paths(next, &simulation.plant);
-	next = own_feeds_list_paths(&simulation.task_feeds, next);
-	own_feeds_list_paths(&simulation.plant_feeds, next);
-	err = rows_open(&simulation.rows, options, options->json, inputs);
-	if (err || !options->pins)
-		return err;
-	err = sink_open(&simulation.pins.file, options->pins, taken);
 	if (err || simulation.pins.file.path)
 		return err;
 	if (options->json ||
@@ -226,6 +214,29 @@ static int open_outputs(const struct options *options)
 		return fail(-EINVAL,
 			    "--pins can't share stdout with the rows or --json; give it a file");
 	return 0;
+}
+
+static int open_outputs(const struct options *options)
+{
+	/* No output may be written over one of these. The other outputs come first. */
+	const char *taken[3 + 2 * (1 + 2 * HYPLET_MAX_PARTS) + 1] = {
+		options->pins ? options->pins : "",
+		options->output ? options->output : "",
+		options->input ? options->input : "",
+	};
+	const char **inputs = &taken[2], **next = &taken[3];
+	int err;
+
+	next = list_paths(next, &simulation.task);
+	next = list_paths(next, &simulation.plant);
+	next = own_feeds_list_paths(&simulation.task_feeds, next);
+	own_feeds_list_paths(&simulation.plant_feeds, next);
+	err = rows_open(&simulation.rows, options, options->json, inputs);
+	if (!err && options->pins)
+		err = open_pins(options, &taken[1]);
+	if (!err && options->trace)
+		err = sim_trace_open(&simulation.trace, &simulation.task, options->trace, taken);
+	return err;
 }
 
 static int open_files(struct checked *task, struct checked *plant, const struct options *options)
@@ -351,6 +362,8 @@ static int run_and_report(const struct options *options)
 	drain();
 	last = sim_file_report(&simulation.task);
 	err = end_outputs(sim_file_end_ns(&simulation.task));
+	if (!err && options->trace)
+		err = sim_trace_write(&simulation.trace, &simulation.task);
 	if (err == -EPIPE)
 		return judge_report(&options->requirements, last);
 	if (err)
@@ -393,6 +406,7 @@ int simulate_checked(struct checked *checked, const struct options *options)
 	own_feeds_close(&simulation.plant_feeds);
 	rows_close(&simulation.rows);
 	sink_close(&simulation.pins.file);
+	sim_trace_close(&simulation.trace);
 	timetable_free(&simulation.timetable);
 	replay_close(&simulation.replay);
 	sim_file_close(&simulation.task);

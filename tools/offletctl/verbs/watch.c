@@ -91,17 +91,6 @@ static int map_rings(sd_bus **bus, const char *task, struct hyplet_shared **ret)
 	return row_reader_map(fd, ret);
 }
 
-/* This verb has no report, so --json means that the rows are JSON. */
-static int open_rows(struct rows *rows, const struct options *options)
-{
-	static const char *const no_inputs[] = { NULL };
-	struct options for_rows = *options;
-
-	if (!options->format && options->json)
-		for_rows.format = "jsonl";
-	return rows_open(rows, &for_rows, false, no_inputs);
-}
-
 static int watch_main(const struct options *options)
 {
 	const char *task = options->words[0];
@@ -109,7 +98,7 @@ static int watch_main(const struct options *options)
 	auto_bus sd_bus *bus = NULL;
 	auto_json json_t *report = NULL;
 	struct hyplet_shared *shared = NULL;
-	int err = open_rows(&rows, options);
+	int err = rows_open_alone(&rows, options);
 
 	if (err)
 		return err;

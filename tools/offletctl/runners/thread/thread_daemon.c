@@ -32,10 +32,15 @@ struct thread_memory *thread_daemon_init(size_t part_count, void (*stop)(void))
 
 	stop_task = stop;
 	memory_fd = memfd_create("offlet-task", MFD_CLOEXEC);
-	if (memory_fd < 0 || ftruncate(memory_fd, (off_t)size))
+	if (memory_fd < 0 || ftruncate(memory_fd, (off_t)(part_count * THREAD_PART_BYTES)))
 		return NULL;
 	memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, memory_fd, 0);
 	return memory == MAP_FAILED ? NULL : memory;
+}
+
+int thread_daemon_memory_fd(void)
+{
+	return memory_fd;
 }
 
 bool thread_daemon_has_taken_outputs(void)

@@ -18,6 +18,9 @@ struct earlier_run {
  */
 struct thread_memory *thread_daemon_init(size_t part_count, void (*stop)(void));
 
+/* The memfd of that memory, which has room for the recorders too */
+int thread_daemon_memory_fd(void);
+
 /*
  * Ask whether the task may run, which changes nothing; then become the task of that name, in place
  * of the earlier run. A daemon that is down, or not for this user, refuses neither.

@@ -24,6 +24,7 @@
 #include "thread_core.h"
 #include "thread_daemon.h"
 #include "thread_engine.h"
+#include "thread_recorders.h"
 #include "thread_sharing.h"
 #include "thread_spawn.h"
 
@@ -290,6 +291,8 @@ static int make_start(sd_bus **bus, const struct checked *checked, struct thread
 	if (locker < 0)
 		return locker;
 	err = thread_tasks_join(checked);
+	if (!err)
+		err = thread_recorders_attach(thread_daemon_memory_fd());
 	if (err)
 		return err;
 	memory_is_locked = !mlockall(MCL_CURRENT);
@@ -350,6 +353,9 @@ static int thread_news(size_t part, struct hyplet_news *news)
 static int thread_status(size_t part, struct hyplet_status *status)
 {
 	thread_daemon_status(part, status);
+	/* Only a daemon could keep the trace once this process has gone. */
+	if (thread_daemon_absence())
+		status->config.flags |= HYPLET_TASK_UNTRACED;
 	return 0;
 }
 
