@@ -394,6 +394,7 @@ A failure's trace stays until *reset*, or until a later failure has cycles of it
 outlasts new runs of the same task, such as those of Restart=, whatever the failure's reason. But it
 doesn't pass from a thread to a held core, or outlast a reboot or the module's replacement. The
 trace of the worst cycle is of the latest run, and is kept for as long as that run's status is.
+*stats --reset* starts the search for that cycle afresh.
 
 A hyplet that a program embeds has a trace too. A hypRPC server has none, and nor has a thread
 task that no daemon knows of.

@@ -17,7 +17,7 @@ static int explain_absence(const struct task *task, struct task *const *recorded
 	err = task_status(task, &status);
 	if (err)
 		return err;
-	return trace_explain_absence(&status.config, has_recorder);
+	return trace_explain_absence(&status.config, has_recorder, !task_is_live(task));
 }
 
 /* @recorded is the task itself, or a circuit's members. */

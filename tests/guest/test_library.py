@@ -62,6 +62,7 @@ def test_an_injected_hyplet_runs_on_until_stopped(vm):
     report = vm.status("injected")
     assert (report["state"], report["injected"]) == ("running", True)
     vm(f"await '[ $(offletctl status injected --json | jq .cycles) -gt {report['cycles']} ]'")
+    assert "call_ns" in vm("offletctl trace injected --format csv").rows[0]
     vm("offletctl stop injected")
     assert vm.offline() == ""
 

@@ -218,6 +218,7 @@ def test_a_thread_task_of_the_last_release_is_listed_set_and_stopped(vm):
     report = vm.status("old")
     assert (report["state"], report["cpu"], report["cycles"]) == ("running", 1, 77)
     assert "thread task old" in vm.run(f"cpu: 1\n{TIMER}", status=1).err
+    assert "by an earlier release" in vm("offletctl trace old", 1).err
     vm("offletctl stop old")
     assert outcome(vm, "old") == ("stopped", None)
 

@@ -117,6 +117,7 @@ def test_a_task_with_no_cycle_yet_has_no_trace_and_leaves_no_file(vm):
     assert "no cycle yet" in vm("offletctl trace idle --output idle.csv", 1).err
     vm("[ ! -e idle.csv ]")
     vm.finish("idle")
+    assert "ended before its first cycle" in vm("offletctl trace idle", 1).err
 
 
 def test_failing_again_and_again_keeps_only_the_latest_trace(vm):

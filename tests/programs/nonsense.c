@@ -13,6 +13,7 @@
 #include <sys/mman.h>
 
 #include "check.h"
+#include "uapi/trace.h"
 #include "uapi/feed_queue.h"
 
 #define MOST_PARTS 4
@@ -209,6 +210,19 @@ static void knock(int task, int control)
 	CHECK(ioctl(control, HYPLET_SET, argument) && ioctl(control, HYPLET_STOP, argument));
 }
 
+static void ask_for_trace(int task, int control, __u32 id)
+{
+	static __u64 room[HYPLET_TRACE_MOST_BYTES / sizeof(__u64)];
+	const struct hyplet_trace *trace = (struct hyplet_trace *)room;
+	struct hyplet_trace_query query = { id, random() % 3, (__u64)room };
+
+	CHECK(ioctl(task, HYPLET_TRACE, &query) && errno == ENOTTY);
+	if (!ioctl(control, HYPLET_TRACE, &query))
+		CHECK(hyplet_trace_bytes(&trace->layout, trace->count) <= sizeof(room));
+	query.trace = 8;
+	CHECK(ioctl(control, HYPLET_TRACE, &query));
+}
+
 /* A client's descriptor must never take a value that the seal's range forbids. */
 static void set_as_client(int client, __u32 part)
 {
@@ -302,11 +316,13 @@ static bool round_with_a_task(int control)
 	struct hyplet_shared *shared;
 	int task = create(control), client, sender;
 	bool has_started;
+	__u32 id;
 
 	if (task < 0)
 		return false;
 	shared = map_rings(task);
-	client = connect_client(control, shared->id);
+	id = shared->id;
+	client = connect_client(control, id);
 	seal(task, shared, true);
 	set_as_client(client, 0);
 	has_started = !ioctl(task, HYPLET_START, &start);
@@ -314,6 +330,7 @@ static bool round_with_a_task(int control)
 	for (int i = 0; i < 3; i++) {
 		scribble(shared);
 		knock(task, control);
+		ask_for_trace(task, control, id);
 		set_as_client(client, 0);
 		usleep(1000);
 		if (sender >= 0 && random() % 2) {

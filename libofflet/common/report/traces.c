@@ -75,7 +75,7 @@ void trace_keep_better(struct hyplet_trace **best, struct hyplet_trace **next)
 	*next = former;
 }
 
-int trace_explain_absence(const struct hyplet_config *config, bool has_recorder)
+int trace_explain_absence(const struct hyplet_config *config, bool has_recorder, bool has_ended)
 {
 	const char *kind = HYPLET_IS_HEAD(config) ? "circuit" : "task";
 
@@ -88,6 +88,11 @@ int trace_explain_absence(const struct hyplet_config *config, bool has_recorder)
 		return fail(
 			-EOPNOTSUPP,
 			"%s %s has its recorder turned off; take 'trace: false' out of its file, and run it again",
+			kind, config->name);
+	if (has_ended)
+		return fail(
+			-ENODATA,
+			"%s %s ended before its first cycle, so it has no trace; let it run for longer",
 			kind, config->name);
 	return fail(-ENODATA, "%s %s has recorded no cycle yet; try again once it has run one",
 		    kind, config->name);

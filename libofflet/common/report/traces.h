@@ -24,6 +24,6 @@ bool trace_make_sound(struct hyplet_trace *trace, size_t bytes);
 void trace_keep_better(struct hyplet_trace **best, struct hyplet_trace **next);
 
 /* Fails with the reason why a task or circuit has no trace. @has_recorder is of any part of it. */
-int trace_explain_absence(const struct hyplet_config *config, bool has_recorder);
+int trace_explain_absence(const struct hyplet_config *config, bool has_recorder, bool has_ended);
 
 #endif

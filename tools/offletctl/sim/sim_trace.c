@@ -21,7 +21,7 @@ static int attach_recorders(struct sim_trace *trace, struct sim_file *file)
 		has_recorder = true;
 	}
 	if (!has_recorder)
-		return trace_explain_absence(&file->parts[0]->task.config, false);
+		return trace_explain_absence(&file->parts[0]->task.config, false, false);
 	return 0;
 }
 
@@ -59,8 +59,7 @@ int sim_trace_write(struct sim_trace *trace, const struct sim_file *file)
 		trace_keep_better(&best, &next);
 	}
 	if (!best->count)
-		return fail(-ENODATA,
-			    "the run had no cycle, so it has no trace; let it last longer");
+		return trace_explain_absence(&file->parts[0]->task.config, true, true);
 	return trace_rows_write(&trace->rows, best, TRACE_SIMULATED);
 }
 
