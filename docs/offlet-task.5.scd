@@ -76,7 +76,8 @@ may be hexadecimal (0x1c), and may not start with a zero.
 *memory*
 	How much the hyplet may map, in KiB, MiB or GiB. Default 64MiB, at most 1GiB.
 	About 1MiB of it is the stack of 256KiB and the runtime. In a thread or a
-	simulation a hyplet has its process's memory, and this is no limit.
+	simulation a hyplet has its process's memory, and this is no limit; but a
+	simulation does limit the stack.
 
 *description*
 	Up to 255 bytes, for status.

@@ -56,6 +56,12 @@ task too, such as rover:wheel. See CIRCUITS for what differs.
 	call that makes over a million is a runaway. A long run shows its progress on a
 	terminal.
 
+	A hyplet has a held core's 256KiB of stack. It may be built for coverage, or
+	with the sanitizers address and undefined; run and check refuse such a build.
+	A sanitizer's finding fails the task. While a debugger is attached,
+	no call is cut off for its CPU time. debugging.md, in _/usr/share/doc/offlet_, has
+	recipes.
+
 	A circuit's rows are those of its *record*, and each print follows its member's
 	name. All members share one core. Of those that fall due together, the fastest
 	runs first.
@@ -506,8 +512,9 @@ feed, underruns
 
 runaways, faults, fault
 	Kept across restarts. fault is null, or has reason, detail, time, time_ns, pc,
-	address, symbol, file and line. The reason is runaway, memory, instruction,
-	syscall, offlet, unmapped, unsupported or gave_up; or, without counting as a fault, late,
+	address, symbol, file, line and assertion, which is the condition of a failed
+	assert(). The reason is runaway, memory, instruction, syscall, offlet, unmapped,
+	unsupported, gave_up, assert or sanitizer; or, without counting as a fault, late,
 	killed, device, core, linux, underrun, bus for an SError on its core, or circuit for a
 	member that ended because another failed.
 

@@ -50,9 +50,10 @@ parts = {
   'hypfile': [
     files('common/hypfile/allowed.c', 'common/hypfile/analyser.c', 'common/hypfile/complaints.c',
       'common/hypfile/declarations.c', 'common/hypfile/elf_file.c', 'common/hypfile/hypfile.c',
+      'common/hypfile/cplusplus.c', 'common/hypfile/demangle.c', 'common/hypfile/instrumented.c',
       'common/hypfile/isa/arm64.c', 'common/hypfile/limits.c',
       'common/hypfile/optional_lines.c', 'common/hypfile/signature.c'),
-    ['util'], ['libelf', 'libsodium']],
+    ['util', 'demangler'], ['libelf', 'libsodium']],
   'loader': [
     files('common/loader/loaded.c', 'common/loader/place.c', 'common/loader/regions.c', 'common/loader/session.c'),
     ['hypfile', 'services'], ['libdw', 'libsodium']],
@@ -68,6 +69,9 @@ bare = {'include_directories': includes, 'pic': true,
 
 part = {'services': declare_dependency(link_with: static_library('services',
   'hyplet/services.c', c_args: bare_args + integer_args, kwargs: bare))}
+
+# The C++ compiler's static support library. Only its demangler is taken, which is plain C.
+part += {'demangler': cc.find_library('supc++')}
 
 # common/taskfile/descriptors/descriptors.h says why these are built again, under other names.
 renames = []
@@ -94,7 +98,7 @@ endforeach
 
 hyplet_runtime = static_library('offlet-hyplet', 'hyplet/print_stub.c', 'hyplet/period_stub.c',
   link_whole: static_library('stubs', 'hyplet/stubs.c', 'hyplet/next_stub.c', 'hyplet/bus_stubs.c',
-    'hyplet/edge_stubs.c', 'hyplet/fail_stub.c',
+    'hyplet/edge_stubs.c', 'hyplet/fail_stub.c', 'hyplet/assert_stub.c', 'hyplet/standalone.c', 'hyplet/test_access.c',
     'hyplet/take_stub.c', 'hyplet/compiler_routines.c', c_args: bare_args + integer_args, gnu_symbol_visibility: 'hidden', kwargs: bare),
   c_args: bare_args, gnu_symbol_visibility: 'hidden', install: true, kwargs: bare)
 
@@ -106,7 +110,7 @@ libofflet = shared_library('offlet',
   'api/client/feeding.c', 'api/client/run_end.c', 'api/client/variables.c',
   link_whole: [
     static_library('hyplet-side', 'hyplet/stubs.c', 'hyplet/next_stub.c', 'hyplet/dispatch.c',
-      'hyplet/edge_stubs.c', 'hyplet/fail_stub.c',
+      'hyplet/edge_stubs.c', 'hyplet/fail_stub.c', 'hyplet/assert_stub.c',
       'hyplet/bus_stubs.c', 'hyplet/take_stub.c', 'hyplet/lock.c', c_args: in_library + integer_args, kwargs: bare),
     static_library('hyplet-doubles', 'hyplet/print_stub.c', 'hyplet/period_stub.c',
       c_args: in_library, kwargs: bare),
@@ -119,7 +123,7 @@ libofflet = shared_library('offlet',
   version: '1.1.0', install: true)
 
 install_headers('include/offlet/client.h', 'include/offlet/hyplet.h', 'include/offlet/offlet.h',
-  subdir: 'offlet')
+  'include/offlet/test.h', subdir: 'offlet')
 install_headers('../kmod/include/offlet.h', '../kmod/include/freestanding.h', subdir: 'offlet/kernel')
 
 # Users get the Python package from pip or from python3-offlet, which know where it belongs.

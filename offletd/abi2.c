@@ -9,7 +9,6 @@
 static_assert(sizeof(struct hyplet_pin) == 120, "a pin has changed since ABI 2");
 static_assert(sizeof(struct hyplet_interrupt) == 216, "an interrupt has changed since ABI 2");
 static_assert(sizeof(struct hyplet_fault) == 32, "a fault has changed since ABI 2");
-static_assert(sizeof(struct hyplet_place) == 392, "a place has changed since ABI 2");
 static_assert(HYPLET_BUCKET_BITS == 7, "the histogram has changed since ABI 2");
 static_assert(sizeof(struct abi2_status) == 46856, "this is not the released layout");
 
@@ -145,7 +144,9 @@ void abi2_status_convert(const struct abi2_status *old, struct hyplet_status *st
 	status->lost = old->lost;
 	status->fault = old->fault;
 	status->fault.reason = convert_reason(old->fault.reason);
-	status->place = old->place;
+	memcpy(status->place.symbol, old->place.symbol, sizeof(old->place.symbol));
+	memcpy(status->place.file, old->place.file, sizeof(old->place.file));
+	status->place.line = old->place.line;
 	convert_variables(&old->values, &status->values);
 	convert_variables(&old->params, &status->params);
 	convert_counters(&old->counters, &status->counters);

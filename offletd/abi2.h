@@ -68,6 +68,12 @@ struct abi2_counters {
 	__u64 faults;
 };
 
+struct abi2_place {
+	char symbol[128];
+	char file[256];
+	__u64 line;
+};
+
 struct abi2_status {
 	__u32 id;
 	__u32 state;
@@ -78,7 +84,7 @@ struct abi2_status {
 	__u64 lost;
 	struct abi2_counters counters;
 	struct hyplet_fault fault;
-	struct hyplet_place place;
+	struct abi2_place place;
 	struct abi2_variables values;
 	struct abi2_variables params;
 	struct abi2_config config;

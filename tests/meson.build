@@ -15,7 +15,7 @@ if get_option('lab')
   executable('peers', 'bench/peers.c', kwargs: program + for_guests)
 endif
 
-test_hyplets = {'edge_maker': integer_args, 'features': [], 'handlers': integer_args, 'mistakes': integer_args, 'sharing': [], 'samples': [],
+test_hyplets = {'asserts': integer_args, 'edge_maker': integer_args, 'features': [], 'handlers': integer_args, 'mistakes': integer_args, 'sharing': [], 'samples': [],
   'counted_feed': [], 'supervised': integer_args, 'fed': integer_args, 'takes': integer_args, 'sockets': []}
 shared_module('scribbler', 'hyplets/scribbler.c', c_args: integer_args + ['-Wno-missing-prototypes'],
   kwargs: hyplet + for_guests + {'include_directories': includes})
@@ -28,6 +28,8 @@ endforeach
 executable('released', 'programs/released.c', kwargs: program)
 shared_module('all_services', 'hyplets/all_services.c', kwargs: hyplet)
 
+static_library('hyplet_unit_test', 'programs/hyplet_unit_test.c', 'hyplets/unit_tested.c',
+  c_args: '-Wno-missing-prototypes', include_directories: includes)
 static_library('control_layout', 'programs/control_layout.c', include_directories: includes)
 static_library('hyplet_host', 'programs/hyplet_host.c', include_directories: includes)
 if not meson.is_cross_build()

@@ -206,6 +206,8 @@ enum hyplet_reason {
 	HYPLET_NEXT_UNSUPPORTED,
 	HYPLET_EDGES_UNSUPPORTED,
 	HYPLET_GAVE_UP,
+	HYPLET_ASSERTION,
+	HYPLET_SANITIZER, /* only in a simulation */
 	/* The rest are no fault of the task's code, and aren't counted as one. */
 	HYPLET_TOO_LATE,
 	HYPLET_PROCESS_GONE,
@@ -233,6 +235,7 @@ struct hyplet_place {
 	char symbol[128];
 	char file[HYPLET_TEXT_SIZE];
 	__u64 line;
+	char assertion[HYPLET_TEXT_SIZE]; /* the condition, if an assert() has failed */
 };
 
 enum hyplet_type { HYPLET_LONG, HYPLET_DOUBLE, HYPLET_THOUSANDTHS, HYPLET_READING, HYPLET_TYPES };
@@ -441,6 +444,14 @@ struct hyplet_edge_queue {
 #define HYPLET_STILL_HAS_EDGES (1U << 4) /* the engine's own reminder */
 #define HYPLET_ASKS_TO_UNDERRUN (1U << 5) /* to fail, since its feed has run dry */
 
+/* A failed assert() leaves its arguments here, and then runs a brk with the number below. */
+struct hyplet_assertion {
+	__u64 condition, file, function; /* addresses of strings, in the task's process */
+	__u64 line;
+};
+
+#define HYPLET_ASSERTION_BRK 0xa55
+
 struct hyplet_shared {
 	__u64 now_ns; /* of the call in progress */
 	__u64 asks;
@@ -465,6 +476,7 @@ struct hyplet_shared {
 	__u8 to_send[HYPLET_BUS_BYTES];
 	struct hyplet_taker taker;
 	struct hyplet_edge_queue edges;
+	struct hyplet_assertion assertion;
 };
 
 /* Requests on /dev/hyplet, which is root's. A refusal is explained in `why`. */

@@ -27,6 +27,8 @@ static int signal_for(uint64_t reason)
 		return SIGFPE;
 	case HYPLET_BREAKPOINT:
 		return SIGTRAP;
+	case HYPLET_ASSERTION:
+		return SIGABRT;
 	case HYPLET_SYSCALL:
 		return SIGSYS;
 	default:

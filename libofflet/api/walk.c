@@ -7,6 +7,7 @@
 
 #include "api.h"
 #include "common/hypfile/allowed.h"
+#include "common/hypfile/demangle.h"
 #include "common/hypfile/isa/arm64.h"
 
 #define MOST_FUNCTIONS 1024
@@ -51,7 +52,7 @@ static bool is_hyplet_service(const char *name)
 	static const char *const names[] = { "hyp_gettime",	   "hyp_emit", "hyp_next",
 					     "hyp_last_set_ns",	   "hyp_wake", "hyp_print",
 					     "hyp_print_integers", "hyp_lock", "hyp_unlock",
-					     "hyp_period_ns",	   "hyp_fail" };
+					     "hyp_period_ns",	   "hyp_fail", "__assert_fail" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		if (!strcmp(name, names[i]))
@@ -92,7 +93,8 @@ static int use_import(struct walk *walk, const struct imports *import, const cha
 	    !strcmp(import->name, "__stack_chk_fail"))
 		return 0;
 	if (complaint)
-		return fail(-ENOEXEC, "%s() uses %s, %s", caller, import->name, complaint);
+		return fail(-ENOEXEC, "%s uses %s, %s", function_title(caller).s,
+			    demangled(import->name).s, complaint);
 	/* A slot that the linker has made read-only is bound already. */
 	if (!in_segment(walk, import->relocation.r_offset, PT_GNU_RELRO, 0)) {
 		int err = bind_slot(walk, slot, import->name);
@@ -133,8 +135,8 @@ static int follow(struct walk *walk, const struct function *function, uint64_t a
 	const char *complaint = judge_instruction(instruction, walk->online);
 
 	if (complaint)
-		return fail(-ENOEXEC, "%s() at 0x%jx (%08x) %s", function->name, (uintmax_t)address,
-			    instruction->encoding, complaint);
+		return fail(-ENOEXEC, "%s at 0x%jx (%08x) %s", function_title(function->name).s,
+			    (uintmax_t)address, instruction->encoding, complaint);
 	if (instruction->slot)
 		return use_slot(walk, instruction->slot, function->name);
 	if ((instruction->flow == FLOW_CALL || instruction->flow == FLOW_JUMP) &&

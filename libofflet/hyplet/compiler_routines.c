@@ -15,6 +15,7 @@ void *__memmove_chk(void *to, const void *from, size_t size, size_t room);
 void *__memset_chk(void *to, int byte, size_t size, size_t room);
 void __stack_chk_fail(void);
 unsigned long __getauxval(unsigned long type);
+void __cxa_pure_virtual(void);
 
 typedef uint64_t __attribute__((may_alias, aligned(1))) any_word;
 
@@ -22,6 +23,12 @@ typedef uint64_t __attribute__((may_alias, aligned(1))) any_word;
 const uintptr_t __stack_chk_guard = 0x0ff1e7000aff0d00;
 
 void __stack_chk_fail(void)
+{
+	__builtin_trap();
+}
+
+/* It fills the gaps in an abstract C++ class. Embedded code often brings its own, so it is weak. */
+__attribute__((weak)) void __cxa_pure_virtual(void)
 {
 	__builtin_trap();
 }

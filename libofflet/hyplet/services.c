@@ -21,6 +21,8 @@
 
 static per_thread long (*local_gettime)(void);
 
+static per_thread void (*local_leave_assertion)(uint64_t pc);
+
 static void (*local_make_room)(void);
 
 void services_run_locally(struct hyplet_shared *shared, long (*gettime)(void))
@@ -37,6 +39,11 @@ void services_refill_with(void (*refill)(void))
 void services_make_room_with(void (*make_room)(void))
 {
 	local_make_room = make_room;
+}
+
+void services_leave_assertions_with(void (*leave)(uint64_t pc))
+{
+	local_leave_assertion = leave;
 }
 
 static noinline struct hyplet_shared *local_task_with_room(void)
@@ -155,6 +162,30 @@ static void service_fail(void)
 
 	if (shared)
 		shared->asks |= HYPLET_ASKS_TO_FAIL;
+}
+
+static noinline void leave_assertion_locally(uint64_t pc)
+{
+	if (local_leave_assertion)
+		local_leave_assertion(pc);
+}
+
+/* To copy the strings could take the call past its budget, so the process does that later. */
+static void service_assertion(const char *condition, const char *file, unsigned int line,
+			      const char *function)
+{
+	struct hyplet_shared *shared = any_calling_task();
+
+	if (!shared)
+		return;
+	shared->assertion.condition = (uintptr_t)condition;
+	shared->assertion.file = (uintptr_t)file;
+	shared->assertion.function = (uintptr_t)function;
+	shared->assertion.line = line;
+	if (arch_calling_task())
+		arch_trap_for_assertion();
+	else
+		leave_assertion_locally((uintptr_t)__builtin_return_address(0));
 }
 
 static struct hyp_period period_of(const struct hyplet_shared *shared)
@@ -301,4 +332,5 @@ const struct hyp_services hyp_own_services = {
 	.drop_edges = service_drop_edges,
 	.want_last_call = service_want_last_call,
 	.edges_held = service_edges_held,
+	.assertion = service_assertion,
 };

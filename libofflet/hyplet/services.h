@@ -42,6 +42,9 @@ struct hyp_services {
 	void (*drop_edges)(void);
 	void (*want_last_call)(void);
 	long (*edges_held)(void);
+	/* From HYP_ABI_OF_ASSERT on. It returns only in a thread that is in no hyplet's call. */
+	void (*assertion)(const char *condition, const char *file, unsigned int line,
+			  const char *function);
 };
 
 /* A hyplet in a file of its own has this pointer, in stubs.c, and the loader sets it. */
@@ -56,6 +59,9 @@ extern const struct hyp_services *hyp_services __attribute__((visibility("hidden
 
 /* Likewise for hyp_output_at() */
 #define SERVICES_EDGES_STAMP "hyp_output_at"
+
+/* What that pointer starts as, and stays in a unit test. It is in standalone.c. */
+extern const struct hyp_services hyp_standalone_services __attribute__((visibility("hidden")));
 
 /* The table of this program or library, in services.c */
 extern const struct hyp_services hyp_own_services __attribute__((visibility("hidden")));
@@ -80,5 +86,8 @@ void services_make_room_with(void (*make_room)(void));
 
 /* Likewise, call @refill before each hyp_take(). */
 void services_refill_with(void (*refill)(void));
+
+/* After a failed assert(), call @leave, which jumps out of the calling thread's hyplet. */
+void services_leave_assertions_with(void (*leave)(uint64_t pc));
 
 #endif

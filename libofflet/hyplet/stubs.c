@@ -6,7 +6,7 @@
 #include "services.h"
 
 #ifndef HYP_IN_LIBRARY
-const struct hyp_services *hyp_services;
+const struct hyp_services *hyp_services = &hyp_standalone_services;
 HYP_DECLARE(HYP_KIND_SERVICES, long, hyp_services, SERVICES_MARK_NEXT);
 #endif
 

@@ -64,6 +64,28 @@ def test_a_fault_has_a_file_and_a_line_and_is_kept_across_restarts(vm):
     assert "no task 'again'" in vm("offletctl status again", 1).err
 
 
+@pytest.mark.parametrize(
+    "head",
+    ["rate: 1kHz", "rate: 1kHz\nruntime: thread", "interrupt: {timer: 1ms}"],
+    ids=["offline", "thread", "online"],
+)
+def test_a_failed_assert_has_its_text_and_line(vm, head):
+    task = hyplet_task("asserts", "step", head, OUTPUT)
+    report = vm.run(task, "--for 20s --json", 1, name="checked").json
+    fault = report["fault"]
+    assert (report["values"]["calls"], report["faults"], fault["reason"]) == (10, 1, "assert")
+    assert (Path(fault["file"]).name, fault["line"], fault["symbol"]) == ("asserts.c", 10, "step")
+    assert [level for _, level in vm.edges()[-2:]] == [1, 0]
+    assert "assert(calls < 10) failed" in vm("offletctl status checked", 1).out
+    vm("offletctl reset checked")
+
+
+def test_a_simulation_on_arm64_finds_an_overflow_of_the_stack(vm):
+    vm.put("deep.yaml", hyplet_task("mistakes", "overflow"))
+    report = vm("offletctl simulate deep.yaml --for 1s --json", 1).json
+    assert report["cycles"] == 10 and "overflowed its stack" in report["fault"]["detail"]
+
+
 @pytest.mark.parametrize("runtime", ["offline", "thread"])
 def test_set_changes_parameters_all_at_once(vm, runtime):
     vm.start(

@@ -86,7 +86,8 @@ def test_the_entry_must_be_a_function_of_the_file():
 def test_an_unsuitable_file_is_named_for_what_it_is():
     build("long step(void) { return 0; }")
     good = Path("own.so").read_bytes()
-    stamp = good.index(b"\x01\x00\x00\x00" + bytes(60), good.index(b"hyp_services") - 200)
+    sections = pc("readelf --wide --sections own.so").out.split()
+    stamp = int(sections[sections.index("hyp_declarations") + 3], 16)
     for content, cause in [
         (good[: len(good) // 2], "truncated"),
         (good[:30], "truncated"),

@@ -46,7 +46,7 @@ static inline void note_signal(int number)
 
 static inline void catch_faults(void)
 {
-	static const int numbers[] = { SIGSEGV, SIGILL, SIGSYS, SIGXCPU, SIGFPE, SIGTRAP };
+	static const int numbers[] = { SIGABRT, SIGSEGV, SIGILL, SIGSYS, SIGXCPU, SIGFPE, SIGTRAP };
 
 	for (size_t i = 0; i < sizeof(numbers) / sizeof(numbers[0]); i++)
 		signal(numbers[i], note_signal);

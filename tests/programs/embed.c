@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* libofflet, as a program with hyplets of its own uses it. */
+#include <assert.h>
 #include <fcntl.h>
 #include <math.h>
 #include <poll.h>
@@ -196,6 +197,12 @@ static long endless(void)
 	return 0;
 }
 
+static long asserting(long now_ns, long cycle, long b, long c)
+{
+	assert(cycle < 3);
+	return 0;
+}
+
 static void signals(const char *unused)
 {
 	static const struct {
@@ -219,6 +226,12 @@ static void signals(const char *unused)
 		CHECK(!strcmp(status_of(mistaken).symbol, cases[i].symbol) &&
 		      !hyp_unassign_offlet(mistaken));
 	}
+
+	caught = 0;
+	CHECK(!hyp_assign_periodic(1, asserting, MS) && hyp_wait() == -ECHILD);
+	AWAIT(caught);
+	CHECK(caught == SIGABRT && !strcmp(status_of(asserting).reason, "assert"));
+	CHECK(strstr(status_of(asserting).symbol, "asserting") && !hyp_unassign_offlet(asserting));
 }
 
 static __attribute__((noinline)) void helper(long cycle)

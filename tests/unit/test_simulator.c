@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "hyplet/services.h"
+#include "sim/sim_stack.h"
 #include "sim/simulator.h"
 
 #define TASKS 60
@@ -130,6 +131,7 @@ static void run_with_culprit(long (*culprit)(long, long, long, long), enum hyple
 		.chores = do_nothing,
 	};
 
+	assert_int_equal(sim_stack_make(), 0);
 	simulator_init(&world);
 	for (size_t i = 0; i < TASKS; i++)
 		add_task(i, i == CULPRIT ? culprit : behave);

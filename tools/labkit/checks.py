@@ -16,6 +16,7 @@ PC_TOOLS = [
     "clang-format",
     "clang-tidy",
     "libclang-rt-dev",
+    "gdb",
     "sparse",
     "shellcheck",
     "mypy",

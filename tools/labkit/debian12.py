@@ -7,7 +7,7 @@ from . import apt, root
 from .paths import CACHE, digest
 from .steps import Command, cached
 
-# Nothing here is C++, but Meson's helper for Debian looks for that compiler too.
+# Nothing here is C++, but that compiler brings the demangler, and Meson's helper looks for it.
 TOOLS = [
     "g++-aarch64-linux-gnu",
     "debhelper",

@@ -30,7 +30,7 @@ static void show_usage(FILE *stream)
 static int run_verb(const struct verb *verb, int argc, char **argv)
 {
 	struct options options cleanup(options_clear) = {};
-	int result = options_parse(&options, verb, argc, argv);
+	int result = options_parse(&options, verb, argc - 1, argv + 1);
 
 	if (result == OPTIONS_SHOWED_HELP)
 		return EXIT_SUCCESS;
@@ -38,6 +38,7 @@ static int run_verb(const struct verb *verb, int argc, char **argv)
 		show_failure();
 		return EXIT_USAGE;
 	}
+	options.command = argv;
 	result = verb->run(&options);
 	/* A closed pipe is no failure: it only means that a reader such as head has had enough. */
 	if (result >= 0 && (fflush(stdout) || ferror(stdout)) && errno != EPIPE)
@@ -78,7 +79,7 @@ int main(int argc, char **argv)
 		return puts("offletctl " OFFLET_VERSION) < 0;
 	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++)
 		if (!strcmp(name, verbs[i]->name))
-			return run_verb(verbs[i], argc - 1, argv + 1);
+			return run_verb(verbs[i], argc, argv);
 	show_unknown_verb(name);
 	return EXIT_USAGE;
 }

@@ -8,7 +8,7 @@ libcsv = cc.find_library('csv', has_headers: 'csv.h')
 ctl_include = include_directories('.')
 ctl_needs = [part['loader'], part['bus'], part['feed'], part['print'], part['report'], part['thread'],
   part['client'], part['systemd'], part['kernel_fitness'], part['taskfile'], dependency('smartcols'), libcsv]
-local_sources = files('local/local_task.c', 'local/watchdog.c')
+local_sources = files('local/debugger.c', 'local/local_task.c', 'local/watchdog.c')
 
 # offletctl has two copies of the engine's ported files: the thread's, and the simulator's under
 # other names. A function that is missing from this list shows as a duplicate when it is linked.
@@ -19,9 +19,11 @@ foreach name : ['debounce_install', 'engine_fail', 'engine_init', 'engine_run', 
   sim_renames += '-D@0@=sim_@0@'.format(name)
 endforeach
 sim_include = include_directories('sim')
-sim_engine_sources = files('sim/sim_call.c', 'sim/simulator.c') + engine_ported_sources
+sim_engine_sources = files('sim/sim_call.c', 'sim/sim_stack.c', 'sim/simulator.c',
+  'sim/stack_switch.c') + engine_ported_sources
 sim = static_library('sim',
   'sim/driven_line.c', 'sim/pin_recorder.c', 'sim/replay.c', 'sim/sim_file.c', 'sim/sim_lines.c',
+  'sim/frame_size.c', 'sim/sanitizers.c',
   'sim/sim_feed.c', 'sim/sim_feeders.c', 'sim/sim_trace.c', 'sim/simulation.c', 'sim/timetable.c',
   capture_sources, sim_engine_sources,
   c_args: sim_renames,

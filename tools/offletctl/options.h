@@ -66,6 +66,7 @@ struct feed_words {
 
 /* What the command line said. An option that was not given is zero, unless a comment says more. */
 struct options {
+	char **command; /* the whole command line, with the program and the verb */
 	char **words; /* after the verb, less the options; ends in NULL */
 	int word_count;
 	bool json, quiet, all, follow, reset, lines, loopback, trust_gpio_driver;

@@ -153,7 +153,10 @@ void arch_explain(const struct arch_frame *frame, u64 syndrome, u64 pc, struct h
 		fault->reason = HYPLET_FLOATING_POINT;
 		break;
 	case ESR_ELx_EC_BRK64:
-		fault->reason = HYPLET_BREAKPOINT;
+		if ((syndrome & ESR_ELx_BRK64_ISS_COMMENT_MASK) == HYPLET_ASSERTION_BRK)
+			fault->reason = HYPLET_ASSERTION;
+		else
+			fault->reason = HYPLET_BREAKPOINT;
 		break;
 	default:
 		fault->reason = HYPLET_BAD_INSTRUCTION;

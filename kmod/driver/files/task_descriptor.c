@@ -90,6 +90,7 @@ static int record_fault_place(struct task *task, struct hyplet_place *place)
 {
 	place->symbol[sizeof(place->symbol) - 1] = '\0';
 	place->file[sizeof(place->file) - 1] = '\0';
+	place->assertion[sizeof(place->assertion) - 1] = '\0';
 	task->place = *place;
 	task->place_time_ns = task->job.fault.time_ns;
 	notify_state_change();

@@ -63,22 +63,26 @@ bool is_string_function(const char *name)
 
 const char *judge_import(const char *name, bool online)
 {
+	const char *of_cplusplus = judge_cplusplus_import(name);
+
+	if (of_cplusplus)
+		return of_cplusplus;
 	if (is_libm_function(name))
 		return online ? "which needs floating point; use integers, or a held core" : NULL;
 	/* Anything else is refused. The name only helps to choose the remedy. */
 	if (strstr(name, "printf") || strstr(name, "puts") || strstr(name, "putc") ||
 	    strstr(name, "write"))
 		return "which isn't there outside Linux; use hyp_print()";
-	/* _Zn and _Zd start the names of C++'s operators new and delete. */
-	if (strstr(name, "alloc") || !strcmp(name, "free") || !strncmp(name, "_Zn", 3) ||
-	    !strncmp(name, "_Zd", 3))
+	if (strstr(name, "alloc") || !strcmp(name, "free"))
 		return "which isn't there outside Linux; use a static array";
+	if (!strcmp(name, "abort") || !strcmp(name, "exit"))
+		return "which isn't there outside Linux; use assert() or hyp_fail()";
 	if (strstr(name, "time") || strstr(name, "sleep"))
 		return "which isn't there outside Linux; use hyp_gettime() and hyp_next()";
 	if (strstr(name, "tls_get") || strstr(name, "errno"))
 		return "which is thread-local storage; use a plain static variable";
 	if (!strncmp(name, "hyp_", 4) || !strncmp(name, "__stack_chk", 11) ||
-	    is_string_function(name))
+	    !strcmp(name, "__assert_fail") || is_string_function(name))
 		return "which wasn't linked in; put $(pkg-config --libs offlet-hyplet) after the source files";
 	return "which isn't there outside Linux; link its code into the hyplet, or leave that work to the process";
 }

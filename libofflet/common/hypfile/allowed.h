@@ -16,6 +16,9 @@
 const char *judge_instruction(const struct instruction *instruction, bool online);
 const char *judge_import(const char *name, bool online);
 
+/* cplusplus.c: the part of judge_import() for names that only C++ has. NULL for any other. */
+const char *judge_cplusplus_import(const char *name);
+
 bool is_libm_function(const char *name);
 
 /* The simple functions of libc that a program's hyplet may call, and their fortified forms */

@@ -3,6 +3,7 @@
 #include "hypfile.h"
 
 #include "allowed.h"
+#include "demangle.h"
 #include "isa/arm64.h"
 
 struct text_section {
@@ -58,8 +59,9 @@ static uint64_t complain_of_code(const struct hypfile *file, struct hypfile_requ
 	const char *function = elf_file_function_at(file->elf, address, &start, &size);
 
 	if (function)
-		hypfile_complain_of_file(request, "%s() at 0x%jx (%08x) %s", function,
-					 (uintmax_t)address, encoding, complaint);
+		hypfile_complain_of_file(request, "%s at 0x%jx (%08x) %s",
+					 function_title(function).s, (uintmax_t)address, encoding,
+					 complaint);
 	else
 		hypfile_complain_of_file(request, "the code at 0x%jx (%08x) %s", (uintmax_t)address,
 					 encoding, complaint);
@@ -138,9 +140,28 @@ static const char *find_importer(const struct hypfile *file, uint64_t slot)
 	return elf_file_function_at(file->elf, call, NULL, NULL);
 }
 
+/* The complaints about C++ that have been made. One flag may cure dozens of imports. */
+struct said {
+	size_t count;
+	const char *complaints[16];
+};
+
+static bool is_repeat(struct said *said, const char *import)
+{
+	const char *complaint = judge_cplusplus_import(import);
+
+	for (size_t i = 0; i < said->count; i++)
+		if (said->complaints[i] == complaint)
+			return true;
+	if (complaint && said->count < ARRAY_SIZE(said->complaints))
+		said->complaints[said->count++] = complaint;
+	return false;
+}
+
 static void check_imports(const struct hypfile *file, struct hypfile_request *request)
 {
 	bool online = HYPLET_IS_ONLINE(request->config->trigger);
+	struct said said = {};
 
 	for (struct imports at = { file->elf }; request->complaints_wanted && imports_next(&at);) {
 		const char *complaint = judge_import(at.name, online);
@@ -150,13 +171,16 @@ static void check_imports(const struct hypfile *file, struct hypfile_request *re
 		if (!complaint || at.symbol.st_shndx != SHN_UNDEF ||
 		    GELF_ST_BIND(at.symbol.st_info) == STB_WEAK)
 			continue;
+		if (hypfile_sanitizer_provides(file, at.name) || is_repeat(&said, at.name))
+			continue;
 		function = find_importer(file, at.relocation.r_offset);
 		if (function)
-			hypfile_complain_of_file(request, "%s() uses %s, %s", function, at.name,
+			hypfile_complain_of_file(request, "%s uses %s, %s",
+						 function_title(function).s, demangled(at.name).s,
 						 complaint);
 		else
-			hypfile_complain_of_file(request, "the hyplet uses %s, %s", at.name,
-						 complaint);
+			hypfile_complain_of_file(request, "the hyplet uses %s, %s",
+						 demangled(at.name).s, complaint);
 	}
 }
 
@@ -190,6 +214,9 @@ void hypfile_analyse(const struct hypfile *file, struct hypfile_request *request
 	struct text_section text;
 
 	check_segments(file, request);
+	/* The code that writes the counts is linked in, and can't be told from the hyplet's own. */
+	if (file->instruments & HYPFILE_COVERAGE)
+		return;
 	check_imports(file, request);
 	for (Elf_Scn *section = NULL; next_text(file, &section, &text);)
 		check_code(file, request, &text);

@@ -118,6 +118,21 @@ bool imports_next(struct imports *imports)
 	return false;
 }
 
+const char *elf_file_needed(Elf *elf, const char *start)
+{
+	GElf_Shdr header;
+	Elf_Scn *section = elf_file_section(elf, ".dynamic", &header);
+	GElf_Dyn entry;
+
+	for (int i = 0; section && gelf_getdyn(elf_getdata(section, NULL), i, &entry); i++) {
+		const char *name = string_at(elf, header.sh_link, entry.d_un.d_val);
+
+		if (entry.d_tag == DT_NEEDED && !strncmp(name, start, strlen(start)))
+			return name;
+	}
+	return NULL;
+}
+
 const char *elf_file_function_at(Elf *elf, uint64_t address, uint64_t *start, uint64_t *size)
 {
 	static const unsigned int tables[] = { SHT_SYMTAB, SHT_DYNSYM };

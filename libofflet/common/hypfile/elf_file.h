@@ -38,6 +38,9 @@ struct imports {
 
 bool imports_next(struct imports *imports);
 
+/* The name of the first library that it is linked with and whose name has this @start, or NULL. */
+const char *elf_file_needed(Elf *elf, const char *start);
+
 /* The function that holds @address, or NULL. @start and @size may be NULL. */
 const char *elf_file_function_at(Elf *elf, uint64_t address, uint64_t *start, uint64_t *size);
 

@@ -6,6 +6,7 @@
 #include <glob.h>
 
 #include "common/util/text.h"
+#include "demangle.h"
 
 #ifdef __aarch64__
 #define OWN_MACHINE EM_AARCH64
@@ -121,15 +122,31 @@ static int read_header(struct hypfile *file, const struct hypfile_request *reque
 	return 0;
 }
 
+/* Whether @symbol is what C++ makes of a function of this name, in any namespace. */
+static bool is_mangled_form(const char *symbol, const char *function)
+{
+	struct text name = demangled(symbol);
+	char *bracket = strchr(name.s, '('), *colon;
+
+	if (!bracket)
+		return false;
+	*bracket = '\0';
+	colon = strrchr(name.s, ':');
+	return !strcmp(colon ? colon + 1 : name.s, function);
+}
+
 static int find_entry(struct hypfile *file, const char *function)
 {
 	struct suggestion nearest = { .typed = function };
+	const char *mangled = NULL;
 	GElf_Shdr section;
 
 	for (struct symbols at = { file->elf, SHT_DYNSYM }; symbols_next(&at);) {
 		if (at.symbol.st_shndx == SHN_UNDEF)
 			continue;
 		if (strcmp(at.name, function) != 0) {
+			if (is_mangled_form(at.name, function))
+				mangled = at.name;
 			suggest(&nearest, at.name);
 			continue;
 		}
@@ -142,6 +159,11 @@ static int find_entry(struct hypfile *file, const char *function)
 		file->entry = at.symbol.st_value;
 		return 0;
 	}
+	if (mangled)
+		return fail(
+			-ENOENT,
+			"%s has no function '%s', only the C++ function %s; declare it extern \"C\"",
+			file->path, function, demangled(mangled).s);
 	if (nearest.best)
 		return fail(-ENOENT, "%s has no function '%s'; did you mean '%s'?", file->path,
 			    function, nearest.best);
@@ -161,7 +183,8 @@ void hypfile_examine(struct hypfile *file, struct hypfile_request *request)
 	/* These checks don't depend on each other, so the user hears from all at once. */
 	if (find_entry(file, request->function))
 		hypfile_complain(request, HYPFILE_ABOUT_FUNCTION);
-	hypfile_analyse(file, request);
+	if (hypfile_check_instruments(file, request))
+		hypfile_analyse(file, request);
 	hypfile_bind_declarations(file, request);
 }
 

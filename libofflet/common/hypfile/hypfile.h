@@ -37,6 +37,7 @@ struct hypfile_request {
 		const char *value; /* NULL if a wire feeds it */
 	} params[HYPLET_MAX_VARIABLES];
 	bool only_to_check; /* it won't be run, so an arm64 file will do on any machine */
+	bool is_for_simulation; /* so it may have instruments */
 
 	void (*complain)(void *context, const struct hypfile_complaint *complaint);
 	void *context;
@@ -56,6 +57,12 @@ struct declared {
 	uint64_t least, most;
 };
 
+/* What a compiler can add to a hyplet, for a simulation only */
+#define HYPFILE_ADDRESS_SANITIZER (1U << 0)
+#define HYPFILE_UNDEFINED_SANITIZER (1U << 1)
+#define HYPFILE_COVERAGE (1U << 2)
+#define HYPFILE_SANITIZERS (HYPFILE_ADDRESS_SANITIZER | HYPFILE_UNDEFINED_SANITIZER)
+
 struct hypfile {
 	char path[PATH_MAX];
 	char *bytes;
@@ -66,6 +73,7 @@ struct hypfile {
 	bool has_declarations; /* they could all be read, whatever else is wrong with the file */
 	uint64_t budget_ns; /* from HYP_BUDGET(), or 0 */
 	uint32_t task_flags; /* of HYPLET_TASK_HYPLET_FLAGS */
+	unsigned int instruments; /* HYPFILE_COVERAGE and the others above */
 	size_t count;
 	struct declared declared[5 * HYPLET_MAX_VARIABLES + 1]; /* in the order of the source */
 };
@@ -143,6 +151,11 @@ int hypfile_apply_pairs(struct hypfile *file, const struct hypfile_pairs *pairs)
 
 /* Once the lines have their masks: complains of one that is misspelt, or lacks its partner. */
 void hypfile_check_optional_lines(const struct hypfile *file, struct hypfile_request *request);
+
+/* instrumented.c: fills in `instruments`. If the request can't take them, complains and gives
+ * false. */
+bool hypfile_check_instruments(struct hypfile *file, struct hypfile_request *request);
+bool hypfile_sanitizer_provides(const struct hypfile *file, const char *import);
 
 /* analyser.c: complains of each function of @file that couldn't run. */
 void hypfile_analyse(const struct hypfile *file, struct hypfile_request *request);

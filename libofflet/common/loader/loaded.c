@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <link.h>
 #include <sodium.h>
 #include <sys/mman.h>
@@ -45,6 +46,11 @@ static void name_descriptor(int fd, char *path, size_t size)
 	if (readlink("/proc/self", process, sizeof(process) - 1) <= 0)
 		COPY_TEXT(process, "self");
 	snprintf(path, size, "/proc/%s/fd/%d", process, fd);
+}
+
+bool hyplet_is_loaded_as(const char *name)
+{
+	return !fnmatch("/proc/*/fd/*", name, 0);
 }
 
 static void list_variable(struct hyplet_variables *variables, const struct declared *declared,
@@ -94,6 +100,15 @@ uint64_t hyplet_digest(const struct hypfile *file)
 	return digest;
 }
 
+/*
+ * libc has a step() too, and a memcpy() that won't be mapped when the hyplet runs. The address
+ * sanitizer forbids this flag, so under it only the hyplet's -Bsymbolic does the same job.
+ */
+static int own_names_first(void)
+{
+	return dlsym(RTLD_DEFAULT, "__asan_init") ? 0 : RTLD_DEEPBIND;
+}
+
 int hyplet_load(const struct hypfile *file, struct loaded *loaded)
 {
 	int fd = sealed_copy(file);
@@ -104,11 +119,7 @@ int hyplet_load(const struct hypfile *file, struct loaded *loaded)
 	if (fd < 0)
 		return fd;
 	name_descriptor(fd, path, sizeof(path));
-	/*
-	 * RTLD_DEEPBIND puts the hyplet's own names first. libc has a step() too, and a memcpy()
-	 * that won't be mapped when the hyplet runs.
-	 */
-	handle = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
+	handle = dlopen(path, RTLD_NOW | RTLD_LOCAL | own_names_first());
 	if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, (void *)&map)) {
 		close(fd);
 		return fail(-ENOEXEC, "can't load %s: %s; build it for this system", file->path,
@@ -116,7 +127,8 @@ int hyplet_load(const struct hypfile *file, struct loaded *loaded)
 	}
 
 	*loaded = (struct loaded){ .function = (void *)(map->l_addr + file->entry),
-				   .digest = hyplet_digest(file) };
+				   .digest = hyplet_digest(file),
+				   .is_sanitized = file->instruments & HYPFILE_SANITIZERS };
 	for (size_t i = 0; i < file->count; i++)
 		fill_declared(loaded, &file->declared[i], map->l_addr);
 	hypfile_list_columns(file, &loaded->columns);

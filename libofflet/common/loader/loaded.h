@@ -10,6 +10,7 @@ struct loaded {
 	long (*function)(long, long, long, long);
 	const void *libm; /* some function of it, if the hyplet uses any */
 	uint64_t digest; /* of the file that it came from */
+	bool is_sanitized;
 	struct hyplet_variables values, params; /* `bits` are addresses */
 	struct hyplet_columns columns; /* of its feed */
 	uint64_t column_addresses[HYPLET_MAX_VARIABLES];
@@ -27,10 +28,17 @@ uint64_t hyplet_digest(const struct hypfile *file);
 /* Runs the file's constructors, and gives its inputs, outputs and parameters their values. */
 int hyplet_load(const struct hypfile *file, struct loaded *loaded);
 
+/* Whether a loaded object that the dynamic linker knows by @name is a hyplet. */
+bool hyplet_is_loaded_as(const char *name);
+
 /* Tell hyp_emit() where the values are, and hyp_take() where the columns are. */
 void loaded_connect(const struct loaded *loaded, struct hyplet_shared *shared);
 
 /* The function, file and line of an address in this process, as far as they are known. */
 void place_find(uint64_t address, struct hyplet_place *place);
+
+/* The same for a fault of the task that has @shared. A failed assert() has named its own place. */
+void place_of_fault(const struct hyplet_fault *fault, const struct hyplet_shared *shared,
+		    struct hyplet_place *place);
 
 #endif

@@ -149,7 +149,7 @@ int session_locate(const struct session *session, struct hyplet_status *status)
 
 	if (err || !has_faulted_in_this_run(status))
 		return err;
-	place_find(status->fault.pc, &status->place);
+	place_of_fault(&status->fault, session->shared, &status->place);
 	ioctl(session->fd, HYPLET_LOCATE, &status->place);
 	return 0;
 }

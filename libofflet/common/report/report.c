@@ -97,6 +97,16 @@ static json_t *date(uint64_t raw_ns, enum runtime runtime)
 	return json_string(text);
 }
 
+static json_t *detail_of(const struct hyplet_status *status)
+{
+	const struct hyplet_place *place = &status->place;
+	auto_json json_t *condition = TEXT_OF(place->assertion);
+
+	if (!*place->assertion)
+		return json_string(reason_detail(status->fault.reason));
+	return json_sprintf("assert(%s) failed", json_string_value(condition));
+}
+
 static json_t *fault_of(const struct hyplet_status *status, enum runtime runtime)
 {
 	const struct hyplet_fault *fault = &status->fault;
@@ -104,13 +114,14 @@ static json_t *fault_of(const struct hyplet_status *status, enum runtime runtime
 
 	if (!fault->reason)
 		return json_null();
-	return json_pack("{ss ss so sI so so so so so}", "reason", reason_name(fault->reason),
-			 "detail", reason_detail(fault->reason), "time",
-			 date(fault->time_ns, runtime), "time_ns", (json_int_t)fault->time_ns, "pc",
-			 hexadecimal(fault->pc), "address", hexadecimal(fault->address), "symbol",
+	return json_pack("{ss so so sI so so so so so so}", "reason", reason_name(fault->reason),
+			 "detail", detail_of(status), "time", date(fault->time_ns, runtime),
+			 "time_ns", (json_int_t)fault->time_ns, "pc", hexadecimal(fault->pc),
+			 "address", hexadecimal(fault->address), "symbol",
 			 report_text_or_null(place->symbol, sizeof(place->symbol)), "file",
 			 report_text_or_null(place->file, sizeof(place->file)), "line",
-			 integer_or_null(place->line != 0, (json_int_t)place->line));
+			 integer_or_null(place->line != 0, (json_int_t)place->line), "assertion",
+			 report_text_or_null(place->assertion, sizeof(place->assertion)));
 }
 
 static void add_variables(json_t *report, const char *key, const char *types_key,

@@ -17,6 +17,9 @@ static inline struct hyplet_shared *arch_calling_task(void);
 /* The counter behind the task's clock. Use it only where arch_calling_task() gives a task. */
 static inline uint64_t arch_read_counter(void);
 
+/* End the call, as one whose assert() has failed. Likewise only where there is a task. */
+static inline void arch_trap_for_assertion(void);
+
 #ifdef __aarch64__
 #include "processor_arm64.h"
 #else

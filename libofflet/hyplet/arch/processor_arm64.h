@@ -3,6 +3,8 @@
 #ifndef HYPLET_ARCH_PROCESSOR_ARM64_H
 #define HYPLET_ARCH_PROCESSOR_ARM64_H
 
+#include "uapi/abi.h"
+
 /* The module puts the address in a register that Linux leaves at 0 for its 64-bit threads. */
 static inline struct hyplet_shared *arch_calling_task(void)
 {
@@ -19,6 +21,11 @@ static inline uint64_t arch_read_counter(void)
 
 	__asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(ticks) : : "memory");
 	return ticks;
+}
+
+static inline void arch_trap_for_assertion(void)
+{
+	__asm__ volatile("brk %0" : : "i"(HYPLET_ASSERTION_BRK) : "memory");
 }
 
 #endif

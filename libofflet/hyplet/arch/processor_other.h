@@ -13,4 +13,9 @@ static inline uint64_t arch_read_counter(void)
 	__builtin_trap();
 }
 
+static inline void arch_trap_for_assertion(void)
+{
+	__builtin_trap();
+}
+
 #endif

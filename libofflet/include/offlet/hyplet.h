@@ -6,8 +6,9 @@
  *
  * Its task's offlet gives the arguments their meaning and acts on the result. It runs outside
  * Linux, so it can't make system calls, allocate, or use thread-local storage. It may use floating
- * point, libm's pure functions, memcpy(), memmove(), memset(), memcmp(), strlen(), strcmp(), and
- * all that is below, none of which blocks. Times are CLOCK_MONOTONIC_RAW.
+ * point, libm's pure functions, memcpy(), memmove(), memset(), memcmp(), strlen(), strcmp(),
+ * assert(), and all that is below, none of which blocks. Its stack has 256 KiB. Times are
+ * CLOCK_MONOTONIC_RAW. For unit tests, see <offlet/test.h>.
  *
  * Build: cc -O2 -g -shared -fPIC step.c $(pkg-config --cflags --libs offlet-hyplet)
  */
@@ -294,6 +295,7 @@ HYP_API void hyp_print_integers(const char *format, ...) __attribute__((format(p
 #define HYP_ABI_OF_FEEDS 2
 #define HYP_ABI_OF_PAIRS 2
 #define HYP_ABI_OF_EDGES 2
+#define HYP_ABI_OF_ASSERT 2
 #define HYP_ABI_NEWEST HYP_ABI_OF_LIMITS
 
 enum hyp_kind {
@@ -329,8 +331,9 @@ struct hyp_declaration {
 
 #define HYP_IS_DOUBLE_long 0
 #define HYP_IS_DOUBLE_double 1
-#define HYP_INITIAL_long(initial) (initial), 0
-#define HYP_INITIAL_double(initial) 0, (initial)
+/* Without the casts, C++ would refuse a long that starts as 1e6. */
+#define HYP_INITIAL_long(initial) (long)(initial), 0
+#define HYP_INITIAL_double(initial) 0, (double)(initial)
 
 /* No code refers to a declaration: `used` stops the compiler dropping it, `retain` the linker. */
 #if __has_attribute(retain)

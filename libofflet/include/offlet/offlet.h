@@ -12,8 +12,9 @@
  * then has the cause and the remedy. What a hyplet itself may call is in <offlet/hyplet.h>.
  *
  * A hyplet that faults is stopped, and the program gets a signal: SIGSEGV for memory, SIGILL or
- * SIGTRAP for an instruction, SIGFPE for floating point, SIGSYS for a system call and SIGXCPU for a
- * runaway. When the program exits or execs, its hyplets go. A forked child has none.
+ * SIGTRAP for an instruction, SIGFPE for floating point, SIGSYS for a system call, SIGABRT for a
+ * failed assert() and SIGXCPU for a runaway. When the program exits or execs, its hyplets go. A
+ *forked child has none.
  *
  * Build: cc program.c $(pkg-config --cflags --libs offlet)
  */

@@ -79,5 +79,5 @@ void local_task_status(struct local_task *task, struct hyplet_status *status)
 	job_take_snapshot(&task->job, &task->snapshot);
 	job_report(&task->job, &task->snapshot, status);
 	if (finished && status->fault.pc)
-		place_find(status->fault.pc, &status->place);
+		place_of_fault(&status->fault, task->job.shared, &status->place);
 }

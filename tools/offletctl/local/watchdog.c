@@ -10,6 +10,8 @@
 #include <sys/mman.h>
 
 #include "common/util/util.h"
+#include "debugger.h"
+#include "hyplet/services.h"
 
 #define MARGIN_NS 100000000
 #define LOOK_EVERY_US 20000
@@ -43,6 +45,12 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct watched_thread *watched_threads;
 static bool has_watcher;
 
+static bool yields_to_debuggers;
+
+/* With a debugger attached, the watcher is not detached, but is joined at the end. */
+static pthread_t watcher;
+static bool must_join_watcher;
+
 static bool is_in_call(u64 number)
 {
 	return number % 2;
@@ -73,6 +81,25 @@ void watchdog_resume(void)
 void watchdog_cut_off(pthread_t thread)
 {
 	pthread_kill(thread, RUNAWAY_SIGNAL);
+}
+
+void watchdog_fail_call(enum hyplet_reason reason, u64 pc)
+{
+	if (!is_in_call(READ_ONCE(self.call_number)))
+		return;
+	if (yields_to_debuggers)
+		debugger_show_abort();
+	self.on_hyplet_fault(reason, pc, 0);
+}
+
+static void fail_assertion(uint64_t pc)
+{
+	watchdog_fail_call(HYPLET_ASSERTION, pc);
+}
+
+void watchdog_yield_to_debuggers(void)
+{
+	WRITE_ONCE(yields_to_debuggers, true);
 }
 
 static u64 pc_of(const ucontext_t *context)
@@ -133,6 +160,15 @@ static void catch_fault_signals(void)
 		sigaction(signals[i], &action, NULL);
 }
 
+/* Each step, and each test of a breakpoint's condition, costs the hyplet's thread some CPU time. */
+static void end_long_call(struct watched_thread *watched, u64 now_ns)
+{
+	if (READ_ONCE(yields_to_debuggers) && debugger_is_attached())
+		watched->seen_since_ns = now_ns;
+	else
+		watchdog_cut_off(watched->thread);
+}
+
 static void look_at(struct watched_thread *watched)
 {
 	u64 now_ns = clock_ns(watched->clock);
@@ -141,7 +177,7 @@ static void look_at(struct watched_thread *watched)
 	if (number != watched->seen_number || !is_in_call(number))
 		watched->seen_since_ns = now_ns;
 	else if (now_ns - watched->seen_since_ns > READ_ONCE(watched->call_limit_ns) + MARGIN_NS)
-		watchdog_cut_off(watched->thread);
+		end_long_call(watched, now_ns);
 	watched->seen_number = number;
 }
 
@@ -166,21 +202,23 @@ static void *watch_for_runaways(void *unused)
 static bool spawn_watcher(void)
 {
 	pthread_attr_t attributes;
-	pthread_t thread;
 	cpu_set_t cpus;
 	int err;
 
 	pthread_attr_init(&attributes);
 	pthread_attr_setinheritsched(&attributes, PTHREAD_EXPLICIT_SCHED);
-	pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+	must_join_watcher = yields_to_debuggers && debugger_is_attached();
+	if (!must_join_watcher)
+		pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
 	pthread_attr_setstacksize(&attributes, WATCHER_STACK_SIZE);
 	if (!sched_getaffinity(getpid(), sizeof(cpus), &cpus))
 		pthread_attr_setaffinity_np(&attributes, sizeof(cpus), &cpus);
-	err = pthread_create(&thread, &attributes, watch_for_runaways, NULL);
+	err = pthread_create(&watcher, &attributes, watch_for_runaways, NULL);
 	if (err)
 		fputs("offletctl: can't start a watchdog, so an endless hyplet won't be stopped\n",
 		      stderr);
 	pthread_attr_destroy(&attributes);
+	must_join_watcher &= !err;
 	return !err;
 }
 
@@ -189,6 +227,7 @@ void watchdog_start(watchdog_handler handler)
 	self = (struct watched_thread){ .thread = pthread_self(), .on_hyplet_fault = handler };
 	pthread_getcpuclockid(self.thread, &self.clock);
 	catch_fault_signals();
+	services_leave_assertions_with(fail_assertion);
 
 	pthread_mutex_lock(&lock);
 	self.next = watched_threads;
@@ -212,6 +251,9 @@ void watchdog_stop(void)
 	*link = self.next;
 	pthread_mutex_unlock(&lock);
 
+	/* gdb may lose track of a process that exits while a second thread is alive. */
+	if (must_join_watcher)
+		pthread_join(watcher, NULL);
 	self.on_hyplet_fault = NULL;
 	if (self.signal_stack == MAP_FAILED)
 		return;

@@ -100,12 +100,15 @@ struct text fault_text(const json_t *report)
 {
 	const json_t *fault = report_get(report, "fault");
 	const char *task = report_string(fault, "task");
+	const char *function = report_string(fault, "symbol");
 	char culprit[80] = "", symbol[160] = "", place[320] = "", pc[64] = "", text[1024];
 
 	if (*task && strcmp(task, report_string(report, "name")) != 0)
 		snprintf(culprit, sizeof(culprit), "%s: ", task);
-	if (*report_string(fault, "symbol"))
-		snprintf(symbol, sizeof(symbol), " in %s()", report_string(fault, "symbol"));
+	/* A C++ name has its own brackets. */
+	if (*function)
+		snprintf(symbol, sizeof(symbol), " in %s%s", function,
+			 strchr(function, '(') ? "" : "()");
 	if (*report_string(fault, "file"))
 		snprintf(place, sizeof(place), " at %s:%lld", report_string(fault, "file"),
 			 report_integer(fault, "line"));

@@ -6,6 +6,7 @@
 
 #include "hyplet/services.h"
 #include "local/watchdog.h"
+#include "sim_stack.h"
 #include "uapi/ring.h"
 
 /*
@@ -18,10 +19,15 @@
 /* A call that records more rows and prints than this is taken to be endless. */
 #define MOST_RECORDS_IN_A_CALL 1000000
 
+/* A sanitizer looks up its report's lines within the call, which can take it seconds. */
+#define REPORT_NS (5 * NSEC_PER_SEC)
+
 /* The call that is in progress, or else the latest */
 static struct call {
 	struct local_task *task;
 	u64 start_ns;
+	u64 now_ns; /* its first argument */
+	long result;
 	u64 looks; /* at the clock */
 	u64 spent_ns; /* in waiting on the clock */
 	u64 records; /* rows and prints */
@@ -43,6 +49,8 @@ static sigset_t usual_signal_mask;
 
 static _Noreturn void abandon_call(enum hyplet_reason reason, u64 pc, u64 address)
 {
+	if (reason == HYPLET_BAD_ACCESS && sim_stack_is_beyond(address))
+		reason = HYPLET_STACK_OVERFLOW;
 	failed.fault = (struct hyplet_fault){ .reason = reason, .pc = pc, .address = address };
 	siglongjmp(out_of_call, 1);
 }
@@ -75,14 +83,19 @@ static void make_room(void)
 	if (!has_ring_half_full(call.task->job.shared))
 		return;
 	watchdog_pause();
-	drain_rings();
+	sim_stack_do_aside(drain_rings);
 	watchdog_resume();
+}
+
+static void fill_queue(void)
+{
+	call.task->before_take(call.task);
 }
 
 static void refill(void)
 {
 	if (call.task->before_take)
-		call.task->before_take(call.task);
+		sim_stack_do_aside(fill_queue);
 }
 
 void sim_calls_begin(void (*drain)(void), size_t hyplet_count)
@@ -92,11 +105,16 @@ void sim_calls_begin(void (*drain)(void), size_t hyplet_count)
 	services_make_room_with(make_room);
 	services_refill_with(refill);
 	pthread_sigmask(SIG_SETMASK, NULL, &usual_signal_mask);
+	watchdog_yield_to_debuggers();
 	watchdog_start(abandon_call);
 }
 
 void sim_calls_end(void)
 {
+	/* A hyplet's destructors run at the exit, when its task is gone, and may call services. */
+	services_run_locally(NULL, NULL);
+	services_make_room_with(NULL);
+	services_refill_with(NULL);
 	watchdog_stop();
 }
 
@@ -133,6 +151,7 @@ void sim_call_task_has_ended(struct local_task *task)
 static struct port_outcome end_failed_call(void)
 {
 	watchdog_end_call();
+	sim_stack_was_left();
 	/* A jump out of a signal's handler leaves that signal blocked. */
 	pthread_sigmask(SIG_SETMASK, &usual_signal_mask, NULL);
 	if (failed.fault.reason == HYPLET_RUNAWAY)
@@ -141,19 +160,24 @@ static struct port_outcome end_failed_call(void)
 	return (struct port_outcome){ .returned = false };
 }
 
+static void call_hyplet(void)
+{
+	call.result = local_task_call(call.task, call.now_ns);
+}
+
 struct port_outcome sim_call(struct local_task *task, u64 start_ns, u64 now_ns)
 {
 	struct hyplet_shared *shared = task->job.shared;
-	long result;
+	bool is_sanitized = task->hyplet->is_sanitized;
 
-	call = (struct call){ .task = task, .start_ns = start_ns };
+	call = (struct call){ .task = task, .start_ns = start_ns, .now_ns = now_ns };
 	services_run_locally(shared, simulated_gettime);
 
 	/* It doesn't save the signal mask, since that would add a system call to every cycle. */
 	if (sigsetjmp(out_of_call, false))
 		return end_failed_call();
-	watchdog_begin_call(local_task_call_limit_ns(task));
-	result = local_task_call(task, now_ns);
+	watchdog_begin_call(local_task_call_limit_ns(task) + (is_sanitized ? REPORT_NS : 0));
+	sim_stack_call(call_hyplet, is_sanitized);
 	watchdog_end_call();
 
 	if (call.spent_ns > task->job.budget)
@@ -161,7 +185,7 @@ struct port_outcome sim_call(struct local_task *task, u64 start_ns, u64 now_ns)
 	/* Each has a ring of its own, so only this keeps their prints in the order of time. */
 	if (has_several_hyplets && shared->prints.head != shared->prints.tail)
 		drain_rings();
-	return (struct port_outcome){ .returned = true, .result = result };
+	return (struct port_outcome){ .returned = true, .result = call.result };
 }
 
 u64 sim_call_spent_ns(void)

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "common/machine/machine.h"
+#include "frame_size.h"
 #include "local/local_circuit.h"
 #include "local/local_feed.h"
 #include "output/prints.h"
@@ -73,6 +74,8 @@ static int add_part(struct sim_file *file, const struct hyplet_start *limits)
 	make_label(file, index);
 	if (hypfile) {
 		err = hyplet_load(hypfile, &part->hyplet);
+		if (!err)
+			err = frame_size_check(&part->hyplet, hypfile->path);
 		if (err)
 			return err;
 	}

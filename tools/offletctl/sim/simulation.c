@@ -7,9 +7,11 @@
 #include "output/terminal.h"
 #include "pin_recorder.h"
 #include "replay.h"
+#include "sanitizers.h"
 #include "sim_feeders.h"
 #include "sim_file.h"
 #include "sim_lines.h"
+#include "sim_stack.h"
 #include "sim_trace.h"
 #include "simulator.h"
 #include "task/final_report.h"
@@ -347,6 +349,16 @@ static int check_plant(void)
 		    fault_text(report).s);
 }
 
+static void warn_of_tight_stack(const json_t *report)
+{
+	size_t left = sim_stack_least_left();
+
+	if (left < SIM_STACK_TIGHT && !report_is_trouble(report))
+		show_warning(
+			"a hyplet came within %zuKiB of the end of its stack, and on a board its frames may be larger; make large arrays static",
+			(left >> 10) + 1);
+}
+
 static int run_and_report(const struct options *options)
 {
 	auto_json json_t *first = sim_file_report(&simulation.task), *last = NULL;
@@ -369,6 +381,7 @@ static int run_and_report(const struct options *options)
 	if (err)
 		return err;
 	own_feeds_warn_of_rows_left(&simulation.task_feeds, last);
+	warn_of_tight_stack(last);
 	err = final_report_show(last, report_stream(), options);
 	if (!err)
 		err = check_plant();
@@ -387,6 +400,10 @@ int simulate_checked(struct checked *checked, const struct options *options)
 
 	if (!err && options->plant)
 		err = checked_read(&plant, options->plant, READ_TO_SIMULATE);
+	if (!err)
+		err = sanitizers_load(checked, &plant, options->command);
+	if (!err)
+		err = sim_stack_make();
 	if (!err)
 		err = prepare(checked, &plant, options);
 	if (!err) {

@@ -44,7 +44,7 @@ int checked_read(struct checked *checked, const char *word, enum read_purpose pu
 	for (size_t i = 0; i < checked->task->part_count; i++) {
 		struct taskfile *part = checked->task->parts[i];
 
-		checked->files[i] = task_hyplet_open(part, purpose != READ_TO_CHECK);
+		checked->files[i] = task_hyplet_open(part, purpose);
 		check_input_columns(part);
 		feed_key_check(checked, i, purpose);
 	}

@@ -22,7 +22,7 @@ static void add_error(void *context, const struct hypfile_complaint *complaint)
 	source_error(task->source, position_of(task, complaint), "%s", complaint->message);
 }
 
-struct hypfile *task_hyplet_open(struct taskfile *task, bool to_run)
+struct hypfile *task_hyplet_open(struct taskfile *task, enum read_purpose purpose)
 {
 	struct hypfile_request request = {
 		.name = task->hyplet_file,
@@ -30,7 +30,8 @@ struct hypfile *task_hyplet_open(struct taskfile *task, bool to_run)
 		.function = task->function,
 		.config = &task->config,
 		.param_count = task->param_count,
-		.only_to_check = !to_run,
+		.only_to_check = purpose == READ_TO_CHECK,
+		.is_for_simulation = purpose == READ_TO_SIMULATE,
 		.complain = add_error,
 		.context = task,
 	};

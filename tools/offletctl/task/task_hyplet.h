@@ -3,14 +3,14 @@
 #ifndef TASK_TASK_HYPLET_H
 #define TASK_TASK_HYPLET_H
 
+#include "checked.h"
 #include "common/hypfile/hypfile.h"
 #include "common/taskfile/taskfile.h"
 
 /*
  * Opens and checks @task's hyplet. What is wrong with it becomes errors of @task. Returns NULL if
- * the task has no hyplet, or if its file can't be read. Unless @to_run, an arm64 file is accepted
- * on any machine.
+ * the task has no hyplet, or if its file can't be read.
  */
-struct hypfile *task_hyplet_open(struct taskfile *task, bool to_run);
+struct hypfile *task_hyplet_open(struct taskfile *task, enum read_purpose purpose);
 
 #endif
