@@ -175,6 +175,9 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 	same for hyp_next() and hyp_output_at(), appear if any task uses those.
 	QUEUED, LEAST and UNDERRUNS appear if any has a feed.
 
+	Each held core, and each with a thread task, has a LOAD and what is ADMITTED; see
+	LOAD.
+
 	A line explains each case where systemd disagrees. A task stays failed after
 	*systemctl reset-failed*, until reset or its next start. A unit whose start was
 	refused has failed with no failed task, which also makes the exit status 1. These
@@ -467,10 +470,10 @@ another sender once all of that is queued.
 
 # REPORTS
 
-Bare *status --json* gives tasks, cores, module_outdated, failed_units and saved.
-failed_units has the task, unit and state of each that has failed with no failed or running
-task. Each entry of saved has task, origin, params, and error, which is null unless the store can't be read. A
-task's report has:
+Bare *status --json* gives tasks, cores, thread_cores, module_outdated, failed_units and
+saved. For the cores, see LOAD. failed_units has the task, unit and state of each that has
+failed with no failed or running task. Each entry of saved has task, origin, params, and
+error, which is null unless the store can't be read. A task's report has:
 
 name, description, runtime, cpu, state
 	The runtime is offline, thread, simulate, or online for a hyplet in one of
@@ -587,6 +590,28 @@ record
 
 fault.task
 	The member that failed first, or the circuit if no member is to blame.
+
+# LOAD
+
+In *status --json*, cores lists those that Linux has given up, and thread_cores those of
+Linux's that have a thread task. Each has its cpu, its state and its tasks' names, and two
+shares of its time, from 0 to 1. They are null while a task of an earlier release runs there.
+
+load
+	What its live tasks have used, as a mean since each began or had *stats --reset*.
+	Their hyplets' calls are measured. The rest is reckoned: each cycle, extra call,
+	timed edge and transfer counts for what admission allows it, which is a worst case.
+	Spinning for a deadline, polling for a sensor's answer and the engine's chores are
+	left out, and so is Linux's own work on a thread's core.
+
+admitted_load
+	What they would use if every call took its whole budget, with one extra call or
+	timed edge in each period of a task that may have any. It is all reckoned. A task
+	with no period, and further extra calls, get the time that is left, so load can be
+	the higher. Admission may refuse a newcomer well below 1, since it also allows for
+	switching between tasks; *check* tells beforehand.
+
+A task with "rate: max" makes both 1. Online hyplets are in neither.
 
 # REQUIREMENTS
 

@@ -211,7 +211,9 @@ org.offlet.Offlet1.Task, at _.../task/name_
 
 org.offlet.Offlet1.Core, at _.../core/cpu_
 	One for each core that Linux doesn't have. Its State is changing, held or
-	stranded, with a Cause. Progress rises every millisecond while it lives.
+	stranded, with a Cause. Progress rises every millisecond while it lives. Load
+	and AdmittedLoad are as in *offletctl*(1), with -1 for null. A core with a thread
+	task has no object; its load is in Status, under "thread_cores".
 
 Errors are org.freedesktop.DBus.Error.AccessDenied, and org.offlet.Offlet1.Error
 followed by InvalidTask, InvalidArgument, NoSuchTask, NoSuchDevice, AlreadyRunning,

@@ -41,7 +41,7 @@ parts = {
   'report': [
     files('common/report/counters.c', 'common/report/lateness.c', 'common/report/reasons.c',
       'common/report/circuit_report.c', 'common/report/feed_report.c',
-      'common/report/calls_and_worst.c',
+      'common/report/calls_and_worst.c', 'common/report/load.c',
       'common/report/param_store.c',
       'common/report/report.c', 'common/report/saved.c', 'common/report/traces.c'),
     ['task', 'machine'], ['jansson']],

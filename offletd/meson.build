@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 executable('offletd',
   'abi2.c', 'main.c',
-  'cores/cores.c', 'cores/irq_affinity.c', 'cores/placement.c',
+  'cores/core_tasks.c', 'cores/cores.c', 'cores/irq_affinity.c', 'cores/placement.c',
   'dbus/access.c', 'dbus/core_object.c', 'dbus/handover.c', 'dbus/manager.c', 'dbus/replies.c',
   'dbus/client_methods.c', 'dbus/service.c', 'dbus/task_object.c', 'dbus/thread_methods.c',
   'module/module.c', 'module/module_task_ops.c', 'module/proc_tasks.c', 'module/upgrade.c',

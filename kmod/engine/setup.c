@@ -69,6 +69,22 @@ bool job_may_queue_edges(const struct hyplet_config *config, const struct offlet
 	       config->flags & HYPLET_TASK_HAS_HYPLET && config->flags & HYPLET_TASK_QUEUES_EDGES;
 }
 
+static struct hyplet_costs costs_of(const struct hyplet_config *config,
+				    const struct offlet_ops *ops)
+{
+	struct hyplet_costs costs = {
+		.step_ns = job_step_cost_ns(config, ops),
+		.transfer_ns = bus_cycle_time(config).whole_ns,
+	};
+
+	costs.each_period_ns = job_cost_ns(config, ops) + costs.transfer_ns;
+	if (job_may_ask(config, ops))
+		costs.each_period_ns += job_cost_ns(config, ops);
+	else if (job_may_queue_edges(config, ops))
+		costs.each_period_ns += costs.step_ns;
+	return costs;
+}
+
 static u32 known_type(u32 type)
 {
 	return type < HYPLET_TYPES ? type : HYPLET_LONG;
@@ -224,6 +240,7 @@ int job_init(struct job *job, struct job_snapshot *snapshot, const struct job_pa
 	if (job->may_queue_edges)
 		job->allowed_asks |= JOB_ASKS_ABOUT_EDGES;
 	job->program = config->program;
+	snapshot->costs = costs_of(config, ops);
 	init_timing(job, parts);
 	init_pins(job, config);
 	if (config->bus.protocol)
@@ -316,6 +333,7 @@ void job_report(const struct job *job, const struct job_snapshot *snapshot,
 	status->counters.cycles = READ_ONCE(job->io.cycle);
 	status->counters.underruns = snapshot->underruns;
 	status->feed = snapshot->feed;
+	status->costs = snapshot->costs;
 	/* Pairs with the barrier in job_blame(). */
 	smp_rmb();
 	status->fault = job->fault;

@@ -21,6 +21,7 @@ struct job_snapshot {
 	struct hyplet_variables params;
 	struct hyplet_feed_status feed;
 	u64 underruns;
+	struct hyplet_costs costs;
 };
 
 /* The longest that one cycle of such a task can keep its core. */

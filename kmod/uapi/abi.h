@@ -365,6 +365,7 @@ struct hyplet_status {
 	struct hyplet_stats lateness;
 	struct hyplet_call_times calls;
 	struct hyplet_worst_cycles worst;
+	struct hyplet_costs costs;
 };
 
 /* The memory that a task's descriptor maps. Linux trusts nothing in it. */

@@ -15,6 +15,13 @@ struct hyplet_call_times {
 	__u64 max_at_ns;
 };
 
+/* What admission counts for a task, from which the daemon reckons its core's load */
+struct hyplet_costs {
+	__u64 step_ns; /* a cycle, an extra call or a timed edge, less the hyplet's own time */
+	__u64 transfer_ns; /* a cycle's transfer on a bus */
+	__u64 each_period_ns; /* a whole cycle, and one extra call or edge if it may have any */
+};
+
 /* What took most of the time from a cycle's deadline to its start */
 enum hyplet_cause {
 	HYPLET_CAUSE_NONE, /* nothing else had the core, and the cycle was hardly late */

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 
 #include "common/systemd/journal.h"
+#include "core_tasks.h"
 #include "irq_affinity.h"
 #include "module/module.h"
 #include "placement.h"
@@ -254,15 +255,14 @@ json_t *core_report(unsigned int cpu)
 		[HYPLET_CORE_STRANDED] = "stranded",
 	};
 	struct hyplet_core core = { .cpu = cpu };
-	json_t *names = json_array();
+	json_t *report;
 
 	core_read(&core);
-	for (const struct task *task = tasks; task; task = task->next)
-		if (task_is_live(task) && task->cpu == (int)cpu)
-			json_array_append_new(names, json_string(task->name));
-	return json_pack("{si ss sb sb sI so so}", "cpu", cpu, "state",
-			 states[core.state % ARRAY_SIZE(states)], "reserved",
-			 core.flags & HYPLET_CORE_RESERVED, "kept", core.flags & HYPLET_CORE_KEEP,
-			 "progress", (json_int_t)core.progress, "cause",
-			 report_text_or_null(core.why, sizeof(core.why)), "tasks", names);
+	report = json_pack("{si ss sb sb sI so}", "cpu", cpu, "state",
+			   states[core.state % ARRAY_SIZE(states)], "reserved",
+			   core.flags & HYPLET_CORE_RESERVED, "kept", core.flags & HYPLET_CORE_KEEP,
+			   "progress", (json_int_t)core.progress, "cause",
+			   report_text_or_null(core.why, sizeof(core.why)));
+	held_core_add_tasks(report, cpu);
+	return report;
 }

@@ -21,5 +21,7 @@ const sd_bus_vtable core_vtable[] = {
 	SD_BUS_PROPERTY("Progress", "t", get_core_property, 0, 0),
 	SD_BUS_PROPERTY("Cause", "s", get_core_property, 0, 0),
 	SD_BUS_PROPERTY("Tasks", "as", get_core_property, 0, 0),
+	SD_BUS_PROPERTY("Load", "d", get_core_property, 0, 0),
+	SD_BUS_PROPERTY("AdmittedLoad", "d", get_core_property, 0, 0),
 	SD_BUS_VTABLE_END,
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The interface org.offlet.Offlet1.Manager, less the methods that only thread tasks call. */
+#include "cores/core_tasks.h"
 #include "tasks/create.h"
 #include "common/report/param_store.h"
 #include "common/taskfile/taskfile.h"
@@ -44,7 +45,9 @@ static void put_status(FILE *stream, bool all)
 	for (unsigned int cpu = 0; cpu < HYPLET_MAX_CPUS; cpu++)
 		if (core_states[cpu])
 			put_report(stream, core_report(cpu), &separator);
-	separator = "],\"saved\":";
+	separator = "],\"thread_cores\":";
+	put_report(stream, thread_cores_report(), &separator);
+	separator = ",\"saved\":";
 	put_report(stream, param_store_list(), &separator);
 	fprintf(stream, ",\"module_outdated\":%s}", module_is_outdated() ? "true" : "false");
 }

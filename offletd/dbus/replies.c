@@ -93,7 +93,9 @@ static int append(sd_bus_message *reply, const char *type, const json_t *value)
 		return sd_bus_message_append(reply, type, text_plain(report_string_value(value)).s);
 	case 'b':
 		return sd_bus_message_append(reply, type, json_is_true(value));
-	case 'd':
+	case 'd': /* only a core's load can be null here */
+		if (json_is_null(value))
+			return sd_bus_message_append(reply, type, -1.0);
 		return sd_bus_message_append(reply, type, json_number_value(value));
 	case 'i': /* a CPU, which is -1 where the report has null */
 		if (!json_is_integer(value))

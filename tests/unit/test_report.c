@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* From a status to a report's call times and worst cycles, and from members' to a circuit's. */
+/* From statuses to call times, worst cycles and a core's load, and from members' to a circuit's. */
 #include "unit.h"
 
-#include "common/report/report.h"
+#include "common/report/load.h"
 
 static struct hyplet_status status;
 
@@ -30,7 +30,7 @@ static json_t *report_now(void)
 
 static void assert_json(const json_t *json, const char *expected)
 {
-	auto_free char *text = json_dumps(json, JSON_ENCODE_ANY);
+	auto_free char *text = json_dumps(json, JSON_ENCODE_ANY | JSON_REAL_PRECISION(9));
 
 	for (char *quote; (quote = strchr(text, '"'));)
 		*quote = '\'';
@@ -105,6 +105,63 @@ static void a_circuit_merges_its_members(void **state)
 		    "{'time_ns': 41, 'lateness_ns': 5, 'behind': null, 'cause': null}");
 }
 
+/* One second at 1 kHz, with calls of 100 us and a budget of 200 us */
+static void begin_loaded_task(void)
+{
+	begin_task("busy");
+	status.config.period_ns = NSEC_PER_SEC;
+	status.config.period_divisor = 1000;
+	status.costs = (struct hyplet_costs){ .step_ns = 1000, .each_period_ns = 201000 };
+	status.started_ns = NSEC_PER_SEC;
+	status.counters.cycles = status.lateness.count = status.calls.count = 1000;
+	status.calls.sum_ns = 100000000;
+}
+
+static void assert_load(unsigned int copies, const char *expected)
+{
+	auto_json json_t *core = json_object();
+	struct core_load load = {};
+
+	while (copies--)
+		core_load_add(&load, &status, 2 * NSEC_PER_SEC);
+	core_load_report(&load, core);
+	assert_json(core, expected);
+}
+
+static void a_load_is_calls_and_steps_over_time(void **state)
+{
+	begin_loaded_task();
+	assert_load(0, "{'load': 0.0, 'admitted_load': 0.0}");
+	assert_load(2, "{'load': 0.202, 'admitted_load': 0.402}");
+	assert_load(5, "{'load': 0.505, 'admitted_load': 1.0}");
+
+	status.counters.timed_edges = 9000;
+	status.costs.transfer_ns = 50000;
+	assert_load(1, "{'load': 0.16, 'admitted_load': 0.201}");
+}
+
+static void a_load_outlasts_a_reset_of_the_figures(void **state)
+{
+	begin_loaded_task();
+	status.lateness.count = status.calls.count = 10;
+	status.calls.sum_ns = 1500000;
+	assert_load(1, "{'load': 0.151, 'admitted_load': 0.201}");
+}
+
+static void tasks_with_no_period_or_no_costs(void **state)
+{
+	begin_loaded_task();
+	status.config.trigger = HYPLET_ON_MAILBOX;
+	status.lateness.count = 0;
+	assert_load(1, "{'load': 0.101, 'admitted_load': 0.0}");
+	status.started_ns = 0;
+	assert_load(1, "{'load': 0.0, 'admitted_load': 0.0}");
+	status.costs.step_ns = 0;
+	assert_load(1, "{'load': null, 'admitted_load': null}");
+	status.config.trigger = HYPLET_ON_FREE_RUN;
+	assert_load(1, "{'load': 1.0, 'admitted_load': 1.0}");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -112,6 +169,9 @@ int main(void)
 		cmocka_unit_test(a_status_is_not_trusted),
 		cmocka_unit_test(every_cause_has_a_name),
 		cmocka_unit_test(a_circuit_merges_its_members),
+		cmocka_unit_test(a_load_is_calls_and_steps_over_time),
+		cmocka_unit_test(a_load_outlasts_a_reset_of_the_figures),
+		cmocka_unit_test(tasks_with_no_period_or_no_costs),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

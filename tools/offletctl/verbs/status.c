@@ -106,32 +106,51 @@ static void show_tasks(const json_t *tasks)
 			       colour(stdout, RED), fault_text(task).s, colour(stdout, PLAIN));
 }
 
-static void show_cores(const json_t *cores)
+static void add_load_cell(struct libscols_line *line, size_t column, const json_t *share)
 {
-	auto_table struct libscols_table *table =
-		table_new((const char *[]){ "CPU", "STATE", ">TASKS", "NOTE", NULL });
+	double percent = 100 * json_number_value(share);
+
+	if (!json_is_number(share))
+		table_cell(line, column, "-");
+	else if (percent > 0 && percent < 0.1)
+		table_cell(line, column, "<0.1%%");
+	else
+		table_cell(line, column, "%.1f%%", percent);
+}
+
+static void add_core_line(struct libscols_table *table, const json_t *core, struct text note)
+{
+	struct libscols_line *line = scols_table_new_line(table, NULL);
+
+	if (json_is_true(report_get(core, "reserved")))
+		text_list_add(&note, "reserved");
+	if (json_is_true(report_get(core, "kept")))
+		text_list_add(&note, "until released");
+	if (*report_string(core, "cause"))
+		text_list_add(&note, report_string(core, "cause"));
+	table_cell(line, 0, "%lld", report_integer(core, "cpu"));
+	table_state_cell(line, 1, core);
+	table_cell(line, 2, "%zu", json_array_size(report_get(core, "tasks")));
+	add_load_cell(line, 3, report_get(core, "load"));
+	add_load_cell(line, 4, report_get(core, "admitted_load"));
+	table_cell(line, 5, "%s", note.s);
+}
+
+static void show_cores(const json_t *cores, const json_t *thread_cores)
+{
+	auto_table struct libscols_table *table = table_new(
+		(const char *[]){ "CPU", "STATE", ">TASKS", ">LOAD", ">ADMITTED", "NOTE", NULL });
 	const json_t *core;
 	size_t index;
 
-	json_array_foreach(cores, index, core) {
-		struct libscols_line *line = scols_table_new_line(table, NULL);
-		struct text note = {};
-
-		if (json_is_true(report_get(core, "reserved")))
-			text_list_add(&note, "reserved");
-		if (json_is_true(report_get(core, "kept")))
-			text_list_add(&note, "until released");
-		if (*report_string(core, "cause"))
-			text_list_add(&note, report_string(core, "cause"));
-		table_cell(line, 0, "%lld", report_integer(core, "cpu"));
-		table_state_cell(line, 1, core);
-		table_cell(line, 2, "%zu", json_array_size(report_get(core, "tasks")));
-		table_cell(line, 3, "%s", note.s);
-	}
-	if (!json_array_size(cores)) {
+	json_array_foreach(cores, index, core)
+		add_core_line(table, core, (struct text){});
+	json_array_foreach(thread_cores, index, core)
+		add_core_line(table, core, (struct text){ "runtime thread" });
+	if (!json_array_size(cores))
 		puts("No core is held.");
+	if (scols_table_is_empty(table))
 		return;
-	}
 	putchar('\n');
 	scols_print_table(table);
 }
@@ -167,7 +186,7 @@ static bool show_all(json_t *status, const json_t *units, const struct options *
 	}
 	show_tasks(tasks);
 	show_unit_notes(status, units);
-	show_cores(cores);
+	show_cores(cores, report_get(status, "thread_cores"));
 	show_saved_list(stdout, report_get(status, "saved"));
 	if (json_is_true(report_get(status, "module_outdated")))
 		printf("%sThe loaded hyplet.ko is older than the installed one.%s To replace it, stop every task, and then start them again.\n",
