@@ -187,7 +187,7 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 	Write the series of METRICS, to stdout or in place of *--output* _file_, as stats
 	does. This is what offlet-metrics.timer runs; see *offletd*(8).
 
-*stats* [_task_ | _report.json_]...
+*stats* [_task_ | _report.json_ | _rows.csv_]...
 	Show the jitter of tasks, or of reports saved with --json. *--follow* shows it
 	every second. *--reset* then starts lateness, call times and the worst cycles afresh.
 	*--format* is text, json, cyclictest (its JSON), histogram (its -h text),
@@ -342,7 +342,7 @@ circuit a has a member b.
 # ROWS
 
 run, simulate, watch and trace write rows to stdout or *--output* _file_, in the
-*--format* table, csv, jsonl or vcd; by default the file's ending decides.
+*--format* table, csv, jsonl, vcd or svg; by default the file's ending decides.
 With *--quiet* or --json, they go only to an --output file. When rows in another
 format than table go to stdout, the report goes to stderr.
 
@@ -356,6 +356,26 @@ poller's inputs are wires, and dropped rows raise the wire "lost". Other columns
 reals, and a status is its number in enum hyp_reading. An integer also has a wire
 for each bit, _name_[63] to _name_[0], and a status has 8. Those are exact, and they
 are all that libsigrok 0.5 shows: it skips reals.
+
+# PLOTS
+
+*stats --format svg* plots jitter: cycles against lateness, with a curve for each task.
+The legend has its figures, its worst cycle's cause, its call times, and the file of a
+saved report.
+
+Rows are plotted against time, with a panel for each column. As a format of rows, svg is
+written when the run or the watch ends. To compare runs, save their rows with the
+ending .csv or .jsonl, and give stats up to 35 of those files. Columns of one name share a panel,
+and each file's time counts from its own first row.
+
+```
+offletctl watch rover --for 10s --output record.svg
+offletctl stats gentle.csv brisk.csv --output both.svg
+```
+
+A column of statuses, or of only 0 and 1, is drawn in steps. Lost rows and missing values
+leave a gap. Any number of rows fits, in fixed memory: of those that share a pixel's width,
+the first, the last, the least and the greatest are drawn, so a spike of one row shows.
 
 # TRACES
 

@@ -118,7 +118,7 @@ def test_the_plot_tells_32_members_apart():
     pc("offletctl stats rig.json --output plot.svg && rsvg-convert plot.svg -o plot.png")
     plot = xml.dom.minidom.parse("plot.svg")
     texts = [node.firstChild.data for node in plot.getElementsByTagName("text")]
-    assert [text.split()[0] for text in texts if "p50" in text] == [f"rig:m{n}" for n in range(32)]
+    assert [text.split()[1] for text in texts if "p50" in text] == [f"rig:m{n}" for n in range(32)]
     curves = [p for p in plot.getElementsByTagName("path") if p.hasAttribute("fill-opacity")]
     assert (
         len({(p.getAttribute("stroke"), p.getAttribute("stroke-dasharray")) for p in curves}) == 32

@@ -171,13 +171,8 @@ def test_the_tutorial_tunes_the_wheel_with_its_real_figures_and_plot():
         speeds = [int(row["encoder.speed"]) for row in pc(f"cat examples/wheel-{gain}.csv").rows]
         assert (max(speeds), speeds[-1]) == (int(highest), int(last))
 
-    assert pc(plot).err == ""
-    # The curves' points, without what gnuplot says of itself
-    drawn, shown = (
-        re.findall(r"L[\d.]+,[\d.]+", path.read_text())
-        for path in (Path("examples/wheel.svg"), source("docs/tuning.svg"))
-    )
-    assert len(drawn) > 250
+    run_host_command(plot)
+    drawn, shown = Path("examples/wheel.svg").read_text(), source("docs/tuning.svg").read_text()
     assert drawn == shown, "docs/tuning.svg is stale; copy the tutorial's examples/wheel.svg to it"
 
 

@@ -75,7 +75,7 @@ _offletctl() {
 	elif [[ $before == --format && $verb == stats ]]; then
 		choices='text json cyclictest histogram prometheus svg'
 	elif [[ $before == --format ]]; then
-		choices='table csv jsonl vcd'
+		choices='table csv jsonl vcd svg'
 	elif [[ $before == --require ]]; then
 		compopt +o default -o nospace 2>/dev/null # a comparison follows, so a quote comes first
 		[[ $word == [\'\"]* ]] && word=${word:1}

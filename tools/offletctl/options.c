@@ -297,7 +297,7 @@ static const struct option_spec specs[OPTION_COUNT] = {
 	[OPTION_ROWS_FORMAT] = {
 		.name = "format",
 		.value_name = "FORMAT",
-		.help = "of the rows: table, csv, jsonl or vcd",
+		.help = "of the rows: table, csv, jsonl, vcd or svg",
 		.read = read_text,
 		.field = offsetof(struct options, format),
 	},

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Reads rows from a task's ring, and writes them as a table, CSV, JSON Lines or VCD. */
+/* Reads rows from a task's ring, and writes them as a table, CSV, JSON Lines, VCD or a plot. */
 #include "rows.h"
 
 #include "terminal.h"
@@ -12,11 +12,9 @@ int rows_open(struct rows *rows, const struct options *options, bool json_report
 	      const char *const *inputs)
 {
 	static const struct format_name formats[] = {
-		[ROWS_TABLE] = { "table", ".txt" },
-		[ROWS_CSV] = { "csv", ".csv" },
-		[ROWS_JSONL] = { "jsonl", ".jsonl" },
-		[ROWS_VCD] = { "vcd", ".vcd" },
-		[ROWS_NONE] = {},
+		[ROWS_TABLE] = { "table", ".txt" },   [ROWS_CSV] = { "csv", ".csv" },
+		[ROWS_JSONL] = { "jsonl", ".jsonl" }, [ROWS_VCD] = { "vcd", ".vcd" },
+		[ROWS_SVG] = { "svg", ".svg" },	      [ROWS_NONE] = {},
 	};
 	bool to_file = options->output && strcmp(options->output, "-") != 0;
 	int format = sink_format(options->format, options->output, formats,
@@ -31,6 +29,8 @@ int rows_open(struct rows *rows, const struct options *options, bool json_report
 	if (!to_file && (json_report || options->quiet))
 		format = ROWS_NONE;
 	*rows = (struct rows){ .format = format, .clock = options->clock };
+	if (format == ROWS_SVG && rows_plot_open(&rows->svg))
+		return -ENOMEM;
 	return sink_open(&rows->sink, options->output, inputs);
 }
 
@@ -143,6 +143,8 @@ void rows_begin(struct rows *rows, const json_t *report)
 				rows->are_levels);
 	}
 	rows_begin_columns(rows);
+	if (rows->format == ROWS_SVG)
+		rows_plot_label(&rows->svg, report);
 	if (rows->format != ROWS_VCD)
 		return;
 	vcd_begin(&rows->vcd, rows->sink.stream, period_ns >= 2000 ? 1000 : 100);
@@ -154,14 +156,14 @@ void rows_begin(struct rows *rows, const json_t *report)
 		rows->vcd.has_origin = true;
 }
 
-static bool is_null(const struct hyplet_row *row, size_t column)
+bool row_is_null(const struct hyplet_row *row, size_t column)
 {
 	return column < 64 && (row->nulls >> column) & 1;
 }
 
 static json_t *cell(const struct rows *rows, const struct hyplet_row *row, size_t column)
 {
-	if (is_null(row, column))
+	if (row_is_null(row, column))
 		return json_null();
 	return report_value(rows->types[column], row->values[column]);
 }
@@ -169,7 +171,7 @@ static json_t *cell(const struct rows *rows, const struct hyplet_row *row, size_
 /* Most cells are of this kind, and they are written with no JSON value in between, for speed. */
 static bool is_plain_integer(const struct rows *rows, const struct hyplet_row *row, size_t column)
 {
-	return rows->types[column] == HYPLET_LONG && !is_null(row, column);
+	return rows->types[column] == HYPLET_LONG && !row_is_null(row, column);
 }
 
 static void put_line(struct rows *rows, const struct hyplet_row *row)
@@ -249,6 +251,8 @@ static void put_row(struct rows *rows, const struct hyplet_row *row, bool after_
 		put_json(rows, row);
 	else if (rows->format == ROWS_VCD)
 		put_changes(rows, row, after_gap);
+	else if (rows->format == ROWS_SVG)
+		rows_plot_add(rows, row);
 	else
 		put_line(rows, row);
 	rows->written++;
@@ -297,6 +301,8 @@ int rows_drain(struct rows *rows, struct hyplet_shared *shared, enum ring_role r
 
 int rows_end(struct rows *rows, uint64_t end_ns)
 {
+	if (rows->format == ROWS_SVG && rows->sink.begun)
+		return rows_plot_write(rows, end_ns);
 	if (rows->format == ROWS_VCD && rows->sink.begun)
 		vcd_end(&rows->vcd, end_ns);
 	return sink_flush(&rows->sink);
@@ -304,6 +310,7 @@ int rows_end(struct rows *rows, uint64_t end_ns)
 
 void rows_close(struct rows *rows)
 {
+	time_plot_free(take(rows->svg.plot));
 	sink_close(&rows->sink);
 }
 

@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: MIT */
-/* From a task's ring to a table, CSV, JSON Lines or VCD. */
+/* From a task's ring to a table, CSV, JSON Lines, VCD or a plot. */
 #ifndef OUTPUT_ROWS_H
 #define OUTPUT_ROWS_H
 
 #include "options.h"
 #include "common/client/row_reader.h"
 #include "common/report/report.h"
+#include "rows_plot.h"
 #include "sink.h"
 #include "vcd_writer.h"
 
-enum rows_format { ROWS_TABLE, ROWS_CSV, ROWS_JSONL, ROWS_VCD, ROWS_NONE };
+enum rows_format { ROWS_TABLE, ROWS_CSV, ROWS_JSONL, ROWS_VCD, ROWS_SVG, ROWS_NONE };
 
 /* A trace has the most: a few of its own, and inputs, outputs, readings and values. */
 #define ROWS_MOST_COLUMNS (8 + 4 * HYPLET_MAX_VARIABLES)
@@ -27,6 +28,7 @@ struct rows {
 	uint32_t types[ROWS_MOST_COLUMNS];
 	bool is_level[ROWS_MOST_COLUMNS];
 	struct vcd_writer vcd;
+	struct rows_plot svg;
 	bool are_levels; /* a poller's inputs, rather than numbers */
 
 	struct row_reader reader;
@@ -57,6 +59,7 @@ int rows_drain(struct rows *rows, struct hyplet_shared *shared, enum ring_role r
 int rows_end(struct rows *rows, uint64_t end_ns);
 void rows_close(struct rows *rows);
 
+bool row_is_null(const struct hyplet_row *row, size_t column);
 bool rows_are_on_stdout(const struct rows *rows);
 
 /* Where a report for people should go, so as not to spoil the rows. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* offletctl stats: running tasks and saved reports, in any of the formats. */
+/* offletctl stats: running tasks and saved reports, in any of the formats; and saved rows. */
 #include "client/fetch.h"
 #include "common/bus/bus.h"
 #include "interrupts.h"
@@ -8,6 +8,7 @@
 #include "output/sink.h"
 #include "output/terminal.h"
 #include "output/whole_file.h"
+#include "plot/saved_rows.h"
 #include "task/judge.h"
 
 #define CLEAR_SCREEN "\033[H\033[J"
@@ -66,12 +67,14 @@ static int add_all_tasks(json_t *reports, sd_bus **bus)
 struct gathered {
 	json_t *reports;
 	json_t *labelled; /* copies, in which each saved report and its members name their "file" */
+	struct time_plot *rows; /* only if the words name saved rows, and then there is no report */
 };
 
 static void gathered_clear(struct gathered *gathered)
 {
 	json_decref(gathered->reports);
 	json_decref(gathered->labelled);
+	time_plot_free(gathered->rows);
 }
 
 static json_t *labelled_copy(json_t *report, const char *path)
@@ -98,11 +101,25 @@ static void label_latest(struct gathered *gathered, const char *path)
 				      labelled_copy(json_array_get(gathered->reports, i), path));
 }
 
+static int gather_rows(struct gathered *gathered, const struct options *options)
+{
+	int err = 0;
+
+	gathered->rows = time_plot_new();
+	if (!gathered->rows)
+		return fail_memory();
+	for (int i = 0; !err && i < options->word_count; i++)
+		err = saved_rows_plot(gathered->rows, options->words[i]);
+	return err;
+}
+
 static int gather(struct gathered *gathered, sd_bus **bus, const struct options *options)
 {
 	int err = 0;
 
 	*gathered = (struct gathered){ .reports = json_array(), .labelled = json_array() };
+	if (options->word_count && names_saved_rows(options->words[0]))
+		return gather_rows(gathered, options);
 	if (!options->word_count) {
 		err = add_all_tasks(gathered->reports, bus);
 		label_latest(gathered, "");
@@ -168,7 +185,10 @@ static void show(FILE *stream, enum stats_format format, const struct gathered *
 		export_prometheus(stream, reports, NULL);
 		break;
 	case SVG:
-		export_svg(stream, tasks);
+		if (gathered->rows)
+			time_plot_write(gathered->rows, stream);
+		else
+			export_svg(stream, tasks);
 		break;
 	}
 }
@@ -263,6 +283,25 @@ static int show_once(struct destination *to, enum stats_format format, sd_bus **
 	return judge(gathered.labelled, &options->requirements);
 }
 
+static int check_saved_rows(const struct options *options, enum stats_format format)
+{
+	int count = 0;
+
+	for (int i = 0; i < options->word_count; i++)
+		count += names_saved_rows(options->words[i]);
+	if (!count)
+		return 0;
+	if (count != options->word_count)
+		return fail(-EINVAL, "rows and reports can't share a plot; give only one kind");
+	if (format != SVG)
+		return fail(-EINVAL, "saved rows can only be plotted; add --output plot.svg");
+	if (options->follow || options->reset || options->requirements.count)
+		return fail(
+			-EINVAL,
+			"--follow, --reset and --require are for reports, and not for rows; drop them");
+	return 0;
+}
+
 static int check_options(const struct options *options, enum stats_format format, bool to_file)
 {
 	if (options->follow && format != TEXT && format != JSON && !to_file)
@@ -306,7 +345,9 @@ static int stats_main(const struct options *options)
 	format = sink_format(format_name, options->output, formats, TEXT);
 	if (format < 0)
 		return format;
-	result = check_options(options, format, to.is_file);
+	result = check_saved_rows(options, format);
+	if (!result)
+		result = check_options(options, format, to.is_file);
 	if (result)
 		return result;
 	if (to.is_file)
@@ -325,8 +366,8 @@ static int stats_main(const struct options *options)
 
 const struct verb verb_stats = {
 	.name = "stats",
-	.summary = "Show or export jitter",
-	.arguments = "[TASK|REPORT.json]...",
+	.summary = "Show or export jitter, or plot saved rows",
+	.arguments = "[TASK|REPORT.json|ROWS.csv]...",
 	.most_words = VERB_ANY_NUMBER_OF_WORDS,
 	.options = { OPTION_STATS_FORMAT, OPTION_OUTPUT, OPTION_BUCKETS, OPTION_NSECS,
 		     OPTION_REQUIRE, OPTION_FOLLOW, OPTION_RESET, OPTION_JSON },
