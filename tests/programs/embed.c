@@ -55,6 +55,7 @@ static void periodic(const char *unused)
 	CHECK(!hyp_assign_periodic(1, count, MS));
 	AWAIT(shared.calls > 20);
 	CHECK(status_of(count).running && status_of(count).cycles >= 20);
+	CHECK(status_of(count).p99_call_ns > 0 && status_of(count).max_call_ns > 0);
 	CHECK(!hyp_unassign_offlet(count));
 	calls = shared.calls;
 	usleep(20000);
