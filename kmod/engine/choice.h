@@ -24,6 +24,16 @@ struct choice {
 };
 
 /*
+ * For passing a choice to or from a function that is not inlined. The compiler would otherwise keep
+ * the choice on the stack, and copy it about even when no such call is made.
+ */
+static __always_inline struct choice copy_of(const struct choice *choice)
+{
+	return (struct choice){ choice->job, choice->turn, choice->faster_turn,
+				choice->is_overdue };
+}
+
+/*
  * A job's place in the queue. After an extra call it goes behind whatever fell due meanwhile, so
  * that a neighbour never waits for two calls of one job.
  */
@@ -92,10 +102,16 @@ static __always_inline struct choice choose(struct engine *engine, u64 now)
 	if (engine->takes_turns)
 		return choose_in_turn(engine, now);
 	choice = choose_by_rank(engine, now);
-	if (unlikely(now >= engine->none_overdue_until))
-		choice = choose_overdue(engine, now, choice);
-	if (unlikely(engine->may_hold_back) && choice.turn > now)
-		choice = choose_held_back(engine, now, choice);
+	if (unlikely(now >= engine->none_overdue_until)) {
+		struct choice better = choose_overdue(engine, now, copy_of(&choice));
+
+		choice = copy_of(&better);
+	}
+	if (unlikely(engine->may_hold_back) && choice.turn > now) {
+		struct choice better = choose_held_back(engine, now, copy_of(&choice));
+
+		choice = copy_of(&better);
+	}
 	return choice;
 }
 

@@ -315,8 +315,9 @@ static __always_inline u64 time_to_interrupt(const struct engine *engine,
 	if (unlikely(choice->is_overdue) && choice->faster_turn < start + engine->shortest)
 		return start + engine->shortest;
 	if (engine->jobs_in_slack && engine->has_pollers)
-		for_upkeep = start + (must_make_way(engine, *choice) ? engine->short_call :
-								       engine->max_poll_gap);
+		for_upkeep =
+			start + (must_make_way(engine, copy_of(choice)) ? engine->short_call :
+									  engine->max_poll_gap);
 	else if (for_upkeep < start + engine->max_poll_gap)
 		for_upkeep = start + engine->max_poll_gap;
 	return for_faster < for_upkeep ? for_faster : for_upkeep;
@@ -360,12 +361,12 @@ static __always_inline struct job *next_of_several(struct engine *engine, u64 no
 	struct job *job = choice.job;
 	u64 start = later_of(choice.turn, now);
 
-	if (unlikely(now >= engine->chores_at) && do_chores_if_room(engine, now, choice))
+	if (unlikely(now >= engine->chores_at) && do_chores_if_room(engine, now, copy_of(&choice)))
 		return NULL;
 	if (choice.turn > now && has_slack(engine, now, choice.turn) &&
 	    use_slack(engine, now, choice.turn))
 		return NULL;
-	if (unlikely(engine->jobs_in_slack) && poll_ahead_of(engine, now, choice))
+	if (unlikely(engine->jobs_in_slack) && poll_ahead_of(engine, now, copy_of(&choice)))
 		return NULL;
 
 	/* A step waits only until it is due, which for a call that is held back is too soon. */

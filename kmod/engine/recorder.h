@@ -103,7 +103,7 @@ static __always_inline void recorder_add(struct recorder *recorder, const struct
 		*word++ = first;
 		*word++ = second;
 		source += 2;
-		keep_in_register(word);
+		keep_in_register(source);
 	} while (source != end);
 	/* Pairs with the acquire in look_at(): the record is whole before it is seen. */
 	smp_store_release(&recorder->next, (struct record *)word);
