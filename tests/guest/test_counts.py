@@ -39,7 +39,10 @@ def timed_counter(guests):
 
 
 def test_a_pollers_cycle_stays_short(timed_counter):
-    assert counts.poller_cycle(timed_counter) <= 300
+    plain, recorded = (counts.poller_cycle(timed_counter, on) for on in (False, True))
+    print(plain, recorded)
+    assert plain <= 300
+    assert plain < recorded <= counts.MOST_FOR_RECORDED_CYCLE
 
 
 def test_sharing_a_core_is_cheap_and_moves_no_edge(timed_counter):

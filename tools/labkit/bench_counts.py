@@ -12,6 +12,7 @@ from .counts import (
     UNTHROTTLE,
     Counter,
     Span,
+    MOST_FOR_RECORDED_CYCLE,
     counting,
     interrupt_paths,
     own_paths,
@@ -106,7 +107,7 @@ def rows() -> list[Row]:
 
     say("counting instructions, on a shared core and on buses under --icount")
     with counting("stock", icount=True) as counter:
-        poller = poller_cycle(counter)
+        poller, recorded_poller = poller_cycle(counter, False), poller_cycle(counter, True)
         sharing = circuit_counts.measure(counter)
         timed_rows = sharing_rows(sharing) + edge_rows(counter) + bus_rows(counter, spidev)
         timed_rows += sensor_rows(counter, sharing.alone.count)
@@ -128,7 +129,13 @@ def rows() -> list[Row]:
             thread_pin,
             min(40, thread_pin / 10),
         ),
-        at_most("A whole poller cycle, instructions", poller, None, 300),
+        at_most("A whole poller cycle with the recorder off, instructions", poller, None, 300),
+        at_most(
+            "A whole poller cycle with call times and the recorder, instructions",
+            recorded_poller,
+            None,
+            MOST_FOR_RECORDED_CYCLE,
+        ),
         at_most("hyp_take() of five columns, instructions", take, None, 60),
         at_most(
             "Linux on the core under load, instructions (peer: thread)",

@@ -29,6 +29,8 @@ NOTHING = f"hyplet: {{file: {LAB}/handlers.so, function: nothing}}"
 TIMER = f"cpu: 1\nrate: 2kHz\nofflet: timer\n{NOTHING}"
 TOGGLE = "cpu: 1\nrate: 2kHz\nofflet: {type: timer, toggle: GPIO17}"
 POLLER = "rate: 10kHz\nofflet: {type: poller, inputs: {a: GPIO4, b: GPIO18}}\nhyplet: quadrature"
+# Call times and the recorder may add 45 instructions to the 288 of a cycle that has neither.
+MOST_FOR_RECORDED_CYCLE = 288 + 45
 CYCLICTEST = "cyclictest -q -m -a 1 -t 1 -p 99 --mainaffinity 0"
 
 
@@ -135,9 +137,10 @@ def own_paths(counter: Counter) -> dict[str, int]:
     }
 
 
-def poller_cycle(counter: Counter) -> int:
+def poller_cycle(counter: Counter, is_recorded: bool) -> int:
     """This needs --icount. On a busy PC most cycles would otherwise be late, which costs more."""
-    return counter.during(task_command(POLLER, "--for 20ms")).commonest(Span.WHOLE_CYCLE)
+    text = POLLER if is_recorded else POLLER + "\ntrace: false"
+    return counter.during(task_command(text, "--for 20ms")).commonest(Span.WHOLE_CYCLE)
 
 
 def interrupt_paths(counter: Counter) -> tuple[int, int]:
