@@ -373,6 +373,7 @@ static __always_inline struct job *next_of_several(struct engine *engine, u64 no
 	if (unlikely(job->held_back_until))
 		port_spin(engine, start);
 	job->undisturbed_until = 0;
+	engine->step_from = start;
 	job->interrupt_at = time_to_interrupt(engine, &choice, start);
 	engine->running = job;
 	if (job->part && !prepare_part(engine, job, start))
@@ -385,7 +386,10 @@ static __always_inline struct job *next_of_several(struct engine *engine, u64 no
 static __always_inline u64 after_shared_step(struct engine *engine, struct job *job,
 					     enum job_step step, u64 now)
 {
-	timeline_add(&engine->timeline, HYPLET_CAUSE_CALL, job, job->start, now);
+	/* job->start is older for a call that was resumed or ready, and is an edge's end. */
+	u64 began = step == JOB_EDGE ? engine->step_from : later_of(engine->step_from, job->start);
+
+	timeline_add(&engine->timeline, HYPLET_CAUSE_CALL, job, began, now);
 	if (job->phase == JOB_INTERRUPTED || (job->phase == JOB_WAITING && !job->on_demand))
 		return now;
 	if (job->may_ask || job->may_queue_edges)

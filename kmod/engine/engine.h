@@ -41,6 +41,7 @@ struct engine {
 	/* Every time from here on is in ticks. */
 	u64 chores_at; /* when to next take in jobs, read their mail and see that Linux lives */
 	u64 polled_at;
+	u64 step_from; /* on a shared core, the earliest that the step in progress can have begun */
 	u64 slack_until; /* the end of the slack that the polls are in; 0 if they are forced */
 	u64 none_overdue_until;
 	u64 shortest; /* of the jobs' periods */

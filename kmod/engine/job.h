@@ -105,6 +105,7 @@ struct job {
 	struct port_call call;
 
 	const char *name; /* of HYPLET_NAME_SIZE bytes */
+	u64 charged_ticks; /* only for timeline_explain() */
 	u64 own_rank; /* by its period alone */
 	u32 program; /* see struct hyplet_config */
 	u64 arrival; /* orders jobs of one rank; a circuit's parts share it */

@@ -64,24 +64,28 @@ static void describe_latest(const struct job *job, struct hyplet_late_cycle *cyc
 
 static void enter_among_worst(struct job *job)
 {
-	struct hyplet_worst_cycles *worst = &job->stats->worst;
-	u64 tenth_ns;
+	struct job_stats *stats = job->stats;
+	struct hyplet_worst_cycles *worst = &stats->worst;
+	bool is_full = worst->count == HYPLET_WORST_CYCLES;
+	struct hyplet_late_cycle *place = &worst->at[is_full ? stats->next_to_go : worst->count];
 
-	if (worst->count < HYPLET_WORST_CYCLES) {
-		describe_latest(job, &worst->at[worst->count]);
-		/* Pairs with the acquire in report_worst(): the cycle is whole before it is seen.
-		 */
-		smp_store_release(&worst->count, worst->count + 1);
-	} else {
-		struct hyplet_late_cycle *least = least_late(worst);
+	if (is_full && job->latest.lateness_ns <= place->lateness_ns)
+		return;
+	WRITE_ONCE(stats->worst_changes, stats->worst_changes + 1);
+	/* Pairs with the barrier in copy_worst(): the count is odd before anything changes. */
+	smp_wmb();
+	describe_latest(job, place);
+	if (!is_full)
+		worst->count++;
+	/* Pairs with the acquire in copy_worst(). */
+	smp_store_release(&stats->worst_changes, stats->worst_changes + 1);
 
-		if (job->latest.lateness_ns > least->lateness_ns)
-			describe_latest(job, least);
-	}
 	if (worst->count < HYPLET_WORST_CYCLES)
 		return;
-	tenth_ns = least_late(worst)->lateness_ns;
-	job->notable_lateness_ns = tenth_ns < STATS_RANGE ? tenth_ns + 1 : STATS_RANGE;
+	place = least_late(worst);
+	stats->next_to_go = place - worst->at;
+	job->notable_lateness_ns =
+		place->lateness_ns < STATS_RANGE ? place->lateness_ns + 1 : STATS_RANGE;
 }
 
 void job_count_notable_lateness(struct job *job)

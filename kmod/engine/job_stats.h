@@ -21,6 +21,8 @@ struct job_stats {
 	struct hyplet_stats lateness;
 	struct call_times calls;
 	struct hyplet_worst_cycles worst; /* in no order */
+	u64 next_to_go; /* the index of the least late of those, once there are ten */
+	u64 worst_changes; /* odd while one is being written */
 };
 
 struct job;

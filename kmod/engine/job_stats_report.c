@@ -4,6 +4,8 @@
 
 #include "uapi/clock.h"
 
+#define MOST_TRIES 100
+
 /* The greatest length in the bucket that holds the call of this @rank, from 1 */
 static u64 ticks_at_rank(const struct call_times *calls, u64 rank)
 {
@@ -52,16 +54,27 @@ static bool is_worse(const struct hyplet_late_cycle *one, const struct hyplet_la
 	return one->time_ns < other->time_ns;
 }
 
-static void report_worst(const struct hyplet_worst_cycles *unsorted,
-			 struct hyplet_worst_cycles *worst)
+/* Returns whether none of them changed meanwhile. */
+static bool copy_worst(const struct job_stats *stats, struct hyplet_worst_cycles *worst)
 {
 	/* Pairs with the release in enter_among_worst(). */
-	u64 count = smp_load_acquire(&unsorted->count);
+	u64 changes = smp_load_acquire(&stats->worst_changes);
 
-	memset(worst, 0, sizeof(*worst));
-	for (; worst->count < count && worst->count < HYPLET_WORST_CYCLES; worst->count++) {
-		struct hyplet_late_cycle cycle = unsorted->at[worst->count];
-		u64 i = worst->count;
+	*worst = stats->worst;
+	/* Pairs with the barrier in enter_among_worst(). */
+	smp_rmb();
+	return changes % 2 == 0 && READ_ONCE(stats->worst_changes) == changes;
+}
+
+static void report_worst(const struct job_stats *stats, struct hyplet_worst_cycles *worst)
+{
+	/* A core may have stopped in the middle of a change, so this can't wait for ever. */
+	for (unsigned int tries = 0; tries < MOST_TRIES; tries++)
+		if (copy_worst(stats, worst))
+			break;
+	for (u64 sorted = 0; sorted < worst->count; sorted++) {
+		struct hyplet_late_cycle cycle = worst->at[sorted];
+		u64 i = sorted;
 
 		cycle.behind[sizeof(cycle.behind) - 1] = '\0';
 		for (; i && is_worse(&cycle, &worst->at[i - 1]); i--)
@@ -74,6 +87,6 @@ void job_stats_report(const struct job_stats *stats, const struct hyplet_clock *
 		      struct hyplet_status *status)
 {
 	status->lateness = stats->lateness;
-	report_worst(&stats->worst, &status->worst);
+	report_worst(stats, &status->worst);
 	report_calls(&stats->calls, clock, &status->calls);
 }

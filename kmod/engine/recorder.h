@@ -61,7 +61,7 @@ struct recorder {
 	struct record_words words;
 	u32 safe_active; /* masks of outputs */
 	u32 safe_hold;
-	u32 toggles; /* the one output is a timer's, so the cycle's number gives its level */
+	u32 toggles; /* the one output is a timer's, and its word is the cycle's number */
 	struct hyplet_clock clock;
 	struct hyplet_trace_layout layout;
 	char places[] own_cache_line;

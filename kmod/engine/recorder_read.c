@@ -62,7 +62,7 @@ static u32 outputs_of(const struct recorder *recorder, const struct record *reco
 	u32 wanted = (u32)word_or_zero(record, recorder->words.outputs);
 
 	if (recorder->toggles)
-		wanted = (u32)(trace->first_cycle + trace->count + 1) ^ recorder->safe_active;
+		wanted = (wanted + 1) ^ recorder->safe_active;
 	if (!word_or_zero(record, recorder->words.is_held))
 		return wanted & all;
 	if (trace->count)

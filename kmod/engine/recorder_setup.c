@@ -10,6 +10,11 @@ static bool is_poller(const struct job *job)
 	return job->ops == &offlet_poller.ops;
 }
 
+static bool toggles(const struct job *job)
+{
+	return job->ops == &offlet_timer.ops && job->io.output_count;
+}
+
 static bool has_safe_if(const struct job *job)
 {
 	return job->part && job->part->condition_count;
@@ -47,7 +52,8 @@ static u32 lay_out_words(const struct job *job, const struct job_snapshot *snaps
 	u32 count = count_values(job, snapshot) + readings;
 
 	words->inputs = take_word_if(is_poller(job) && job->io.input_count, &count);
-	words->outputs = take_word_if(is_poller(job) && job->io.output_count, &count);
+	words->outputs =
+		take_word_if((is_poller(job) && job->io.output_count) || toggles(job), &count);
 	words->null_readings = take_word_if(readings, &count);
 	words->is_held = take_word_if(has_safe_if(job), &count);
 	return count ? count + count % 2 : 2;
@@ -127,7 +133,7 @@ static void find_sources(struct recorder *recorder, struct job *job, u32 count)
 	for (u32 i = 0; i < layout->readings.count; i++)
 		point_at(recorder, layout->values.count + i, &job->io.row[i]);
 	point_at(recorder, words->inputs, &job->io.args[0]);
-	point_at(recorder, words->outputs, &job->io.same_result);
+	point_at(recorder, words->outputs, toggles(job) ? &job->io.args[0] : &job->io.same_result);
 	point_at(recorder, words->null_readings, &job->io.nulls);
 	if (has_safe_if(job))
 		point_at(recorder, words->is_held, &job->part->is_held);
@@ -144,7 +150,7 @@ void recorder_attach(struct job *job, const struct job_snapshot *snapshot,
 	recorder->own_places = recorder->places;
 	recorder->safe_active = job->safe_active;
 	recorder->safe_hold = job->safe_hold;
-	recorder->toggles = job->ops == &offlet_timer.ops && job->io.output_count;
+	recorder->toggles = toggles(job);
 	recorder->clock = job->clock;
 	name_columns(recorder, job, snapshot, config);
 	find_sources(recorder, job, sources);

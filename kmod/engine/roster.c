@@ -71,6 +71,8 @@ static void set_guards(struct engine *engine)
 		struct job *job = engine->jobs[i];
 
 		job->guard = lead + job->step_cost;
+		if (job->guard > engine->timeline.longest_gap)
+			engine->timeline.longest_gap = job->guard;
 		if (job->poll_cost && lead + job->poll_cost > engine->longest_poll)
 			engine->longest_poll = lead + job->poll_cost;
 	}
@@ -101,6 +103,7 @@ static void recompute_limits(struct engine *engine)
 			engine->has_parts = true;
 	}
 	engine->longest_poll = 0;
+	engine->timeline.longest_gap = 0;
 	if (!engine->is_timeless)
 		set_guards(engine);
 	/* Only the chores make it false again. */
@@ -302,7 +305,7 @@ static void note_end(struct engine *engine, struct job *job)
 		if (job->recorder)
 			recorder_add_failure(job);
 	}
-	timeline_forget(&engine->timeline, job);
+	timeline_forget(&engine->timeline, job, has_failed_in_own_step(job));
 }
 
 void roster_end(struct engine *engine, struct job *job)

@@ -188,6 +188,8 @@ static noinline u64 leave_unfinished(struct engine *engine, struct job *job)
 {
 	count_deadline(job);
 	if (job->failed) {
+		job->latest.call_ticks = CYCLE_HAD_NO_CALL;
+		record_cycle(job);
 		roster_end(engine, job);
 	} else if (job->offlet_waits) {
 		job->offlet_waits = false;
@@ -314,6 +316,9 @@ static void serve_ready_job(struct engine *engine, struct job *job, u64 start)
 	if (job->on_demand) {
 		job->start = start;
 		job->start_ns = ready_ns;
+	} else if (job->has_hyplet) {
+		/* The last poll may have been a whole transfer, which is not the hyplet's time. */
+		start = port_now(engine);
 	}
 	if (job->has_hyplet) {
 		port_prepare(engine, job, start);

@@ -43,6 +43,9 @@ def test_a_held_core_times_calls_and_names_the_neighbour_that_it_waited_for(vm):
 
 
 def test_an_online_hyplets_calls_are_timed(vm):
-    report = vm.run(f"{{interrupt: {{timer: 1ms}}, {computing(5)}}}", "--for 30ms --json").json
-    assert_calls_take(report, 5)
+    hyplet = f"{{file: {LAB}/handlers.so, function: nothing}}"
+    report = vm.run(f"{{interrupt: {{timer: 1ms}}, hyplet: {hyplet}}}", "--for 30ms --json").json
+    assert report["call_ns"]["samples"] == report["cycles"] > 0
+    # Each call borrows the core's vectors and page table.
+    assert 50 < report["call_ns"]["min"] <= report["call_ns"]["max"] < 1000
     assert (report["worst"][0]["cause"], report["worst"][0]["behind"]) == ("linux", None)

@@ -117,6 +117,8 @@ struct port_outcome port_call(struct engine *engine, struct job **caller, u64 st
 	struct model_task *task = (struct model_task *)*caller;
 
 	assert_false(task->job.call.is_unfinished);
+	/* On a real core the call's time and its budget count from @start. */
+	assert_true(task->job.on_demand || task->core->ns - model_ns_at(task->core, start) < 100);
 	task->job.call = (struct port_call){ true, now_ns, task->config.budget_ns, 0 };
 	if (task->core->hooks->called)
 		task->core->hooks->called(task);

@@ -119,6 +119,32 @@ static void the_neighbour_that_took_longest_is_named(void **state)
 	assert_worst(HYPLET_CAUSE_CALL, "hog", 19 * US);
 }
 
+static void many_short_calls_outweigh_one_that_is_longer(void **state)
+{
+	static const struct model_hooks hooks = {};
+
+	begin(&hooks, MS);
+	add("busy", 20 * US, 0, 8 * US);
+	add("single", 500 * US, 0, 12 * US);
+	run();
+	assert_worst(HYPLET_CAUSE_CALL, "busy", 28 * US);
+}
+
+static void a_wait_for_a_peers_room_is_no_stall(void **state)
+{
+	static const struct model_hooks hooks = {};
+	static const struct offlet_ops costly = { .name = "costly", .cost_ns = 20 * US };
+	struct hyplet_config config = model_periodic(MS, 1, 2 * US);
+
+	config.phase_ns = 0;
+	model_reset(&core, GIGAHERTZ, &hooks);
+	add("fast", 100 * US, 15 * US, 2 * US);
+	model_add(&core, &config, &costly, 100 * MS);
+	victim = add("victim", MS, 0, 5 * US);
+	run();
+	assert_worst(HYPLET_CAUSE_CALL, "fast", 15 * US);
+}
+
 static void a_neighbour_with_no_hyplet_makes_no_call(void **state)
 {
 	static const struct model_hooks hooks = {};
@@ -256,6 +282,8 @@ int main(void)
 		cmocka_unit_test(a_core_that_stands_still_in_its_spin_has_stalled),
 		cmocka_unit_test(a_stall_is_not_blamed_on_the_neighbour_that_ran_after_it),
 		cmocka_unit_test(the_neighbour_that_took_longest_is_named),
+		cmocka_unit_test(many_short_calls_outweigh_one_that_is_longer),
+		cmocka_unit_test(a_wait_for_a_peers_room_is_no_stall),
 		cmocka_unit_test(a_neighbour_with_no_hyplet_makes_no_call),
 		cmocka_unit_test(a_task_can_be_behind_itself),
 		cmocka_unit_test(a_runaway_is_named_although_it_has_ended),

@@ -20,6 +20,7 @@ static struct plan {
 	u64 late_cycles[3]; /* each is later than the one before it in this list */
 	u64 failing_cycle;
 	bool fails_in_extra_call;
+	u64 fail_over_ns;
 } plan;
 
 static u64 value_in(u64 cycle, u64 index)
@@ -63,18 +64,19 @@ static struct port_outcome compute(struct model_task *unused)
 
 static struct model_hooks hooks = { .before_spin = stall_if_planned, .ended = compute };
 
-static void run(const char *offlet)
+static void run(const struct offlet_ops *ops)
 {
 	struct hyplet_config config = model_periodic(PERIOD_NS, 1, 2 * US);
 	struct job *job;
 
-	config.input_count = strcmp(offlet, "poller") ? 0 : 3;
+	config.input_count = strcmp(ops->name, "poller") ? 0 : 3;
 	config.output_count = config.input_count ? 2 : 1;
 	model_reset(&core, 1000000000, &hooks);
 	if (task)
 		free(task->job.recorder);
-	task = model_add(&core, &config, offlet_builtin(offlet), plan.cycles * PERIOD_NS);
+	task = model_add(&core, &config, ops, plan.cycles * PERIOD_NS);
 	job = &task->job;
+	job->fail_over_ns = plan.fail_over_ns;
 	for (unsigned int i = 0; i < 3; i++)
 		job->io.inputs[i] = job->io.outputs[i] =
 			(struct offlet_pin){ .get = get_level, .offset = i, .set = set_level };
@@ -142,7 +144,7 @@ static void the_cycles_around_the_worst_are_kept(void **state)
 {
 	for (unsigned int round = 0; round < rounds(200); round++) {
 		plan_at_random();
-		run("poller");
+		run(offlet_builtin("poller"));
 		recorder_read(task->job.recorder, false, trace);
 		assert_trace_is_around(plan.late_cycles[2], plan.cycles);
 		assert_int_equal(hyplet_trace_cycle(trace, trace->marked)->lateness_ns,
@@ -155,7 +157,7 @@ static void the_cycles_before_a_fault_are_kept(void **state)
 	for (unsigned int round = 0; round < rounds(200); round++) {
 		plan_at_random();
 		plan.failing_cycle = pick(0, plan.cycles);
-		run("poller");
+		run(offlet_builtin("poller"));
 		recorder_read(task->job.recorder, true, trace);
 		assert_trace_is_around(plan.failing_cycle, plan.failing_cycle + 1);
 	}
@@ -166,7 +168,7 @@ static void an_extra_call_that_fails_ends_the_trace(void **state)
 	const struct hyplet_traced_cycle *last;
 
 	plan = (struct plan){ 1000, 1, { NO_CYCLE, NO_CYCLE, NO_CYCLE }, 500, true };
-	run("poller");
+	run(offlet_builtin("poller"));
 	recorder_read(task->job.recorder, true, trace);
 	assert_int_equal(trace->first_cycle + trace->marked, 501);
 	assert_cycle_is_whole(trace->marked - 1);
@@ -177,13 +179,34 @@ static void an_extra_call_that_fails_ends_the_trace(void **state)
 
 static void a_timers_output_changes_in_every_cycle(void **state)
 {
-	plan = (struct plan){ 1000, 0, { 700, 700, 700 }, NO_CYCLE };
-	run("timer");
+	plan = (struct plan){ 1000, 1, { 700, 700, 700 }, 750, true };
+	run(offlet_builtin("timer"));
 	recorder_read(task->job.recorder, false, trace);
 	assert_int_equal(trace->layout.outputs.count, 1);
+	/* The last is the extra call that failed, and that moved no pin. */
 	for (u64 i = 0; i < trace->count; i++)
 		assert_int_equal(hyplet_trace_cycle(trace, i)->outputs,
-				 (trace->first_cycle + i + 1) % 2);
+				 (at_most(trace->first_cycle + i, 750) + 1) % 2);
+	assert_int_equal(trace->first_cycle + trace->count, 752);
+}
+
+static unsigned int begin_to_wait(struct offlet_io *io, u64 now_ns)
+{
+	return OFFLET_WAIT;
+}
+
+static void a_cycle_that_is_too_late_is_kept_although_its_offlet_waits(void **state)
+{
+	static const struct offlet_ops waiter = { .name = "waiter", .begin = begin_to_wait };
+	const struct hyplet_traced_cycle *last;
+
+	plan = (struct plan){ 1000, 0, { NO_CYCLE, NO_CYCLE, 400 }, NO_CYCLE, false, 10 * US };
+	run(&waiter);
+	recorder_read(task->job.recorder, true, trace);
+	assert_int_equal(trace->first_cycle + trace->marked, 400);
+	last = hyplet_trace_cycle(trace, trace->marked);
+	assert_int_equal(last->lateness_ns, 15 * US);
+	assert_int_equal(last->flags, HYPLET_TRACED_NO_CALL);
 }
 
 /* This reads in between any two of the engine's accesses to what it shares. */
@@ -208,7 +231,7 @@ static void a_reader_sees_only_whole_cycles_while_the_task_runs(void **state)
 {
 	plan = (struct plan){ 1500, 3, { 300, 640, 1279 }, NO_CYCLE };
 	hooks.chores = begin_reading;
-	run("poller");
+	run(offlet_builtin("poller"));
 	hooks.chores = NULL;
 	before_shared_access = NULL;
 }
@@ -221,7 +244,7 @@ static void a_damaged_copy_is_refused_or_read_within_bounds(void **state)
 	u64 *copy;
 
 	plan = (struct plan){ 1000, 3, { 700, 700, 700 }, NO_CYCLE };
-	run("poller");
+	run(offlet_builtin("poller"));
 	copy = aligned_alloc(128, memory_bytes);
 	trace = realloc(trace, hyplet_trace_bytes(&widest, HYPLET_TRACE_MOST_CYCLES));
 	memcpy(copy, task->job.recorder, memory_bytes);
@@ -252,6 +275,7 @@ int main(void)
 		cmocka_unit_test(the_cycles_before_a_fault_are_kept),
 		cmocka_unit_test(an_extra_call_that_fails_ends_the_trace),
 		cmocka_unit_test(a_timers_output_changes_in_every_cycle),
+		cmocka_unit_test(a_cycle_that_is_too_late_is_kept_although_its_offlet_waits),
 		cmocka_unit_test(a_reader_sees_only_whole_cycles_while_the_task_runs),
 		cmocka_unit_test(a_damaged_copy_is_refused_or_read_within_bounds),
 	};
