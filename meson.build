@@ -45,6 +45,7 @@ if get_option('programs')
     'kmod/engine/wires.c', 'kmod/engine/admission_buses.c',
     'kmod/engine/bus/bus_setup.c', 'kmod/engine/bus/fields.c', 'kmod/engine/bus/transfer.c',
     'kmod/engine/feed_keeper.c', 'kmod/engine/job.c', 'kmod/engine/setup.c', 'kmod/engine/timebase.c',
+    'kmod/engine/swap.c', 'kmod/engine/swap_setup.c',
     'kmod/engine/offlets/builtin.c')
   engine_sources = engine_ported_sources + engine_common_sources
 

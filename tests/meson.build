@@ -24,6 +24,11 @@ foreach name, args : test_hyplets
     kwargs: hyplet + for_guests)
 endforeach
 
+foreach build : ['1', '2', '3', '4']
+  shared_module('rebuilt' + build, 'hyplets/rebuilt.c',
+    c_args: integer_args + ['-Wno-missing-prototypes', '-DBUILD=' + build], kwargs: hyplet + for_guests)
+endforeach
+
 # The tests build these two from tests/frozen. Here they meet today's headers, and the linters.
 executable('released', 'programs/released.c', kwargs: program)
 shared_module('all_services', 'hyplets/all_services.c', kwargs: hyplet)
@@ -56,7 +61,7 @@ if get_option('fuzz')
   on_model = {'include_directories': [includes, 'unit'], 'dependencies': [cmocka, dependency('threads')]}
   model = static_library('model', 'unit/model.c', engine_sources, kwargs: on_model)
   foreach name : ['test_admission', 'test_chains', 'test_dht22', 'test_interlock', 'test_scheduler',
-    'test_cycle_times', 'test_recorder', 'test_sharing', 'test_timed_edges', 'test_transfers',
+    'test_cycle_times', 'test_recorder', 'test_sharing', 'test_swaps', 'test_timed_edges', 'test_transfers',
     'test_wires']
     sanitized += executable(name, 'unit' / name + '.c', link_with: model, kwargs: on_model)
   endforeach

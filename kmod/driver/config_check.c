@@ -215,6 +215,7 @@ int variables_check(struct hyplet_variables *variables)
 	for (u64 i = 0; i < variables->count; i++) {
 		terminate(variables->at[i].name);
 		variables->at[i].is_null = false;
+		variables->at[i].is_added = false;
 		memset(variables->at[i].wired_to, 0, sizeof(variables->at[i].wired_to));
 		if (variables->at[i].type > HYPLET_DOUBLE)
 			return -EINVAL;

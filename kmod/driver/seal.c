@@ -29,16 +29,16 @@ module_param(bounces, uint, 0600);
 MODULE_PARM_DESC(bounces, "Repeat a new task's budget interrupt this often, with no cause");
 #endif
 
-static void limit_calls(struct arch_frame *frame, struct task *task)
+void seal_limit_calls(struct arch_frame *frame, struct task *task, u64 budget, u64 grace_ns)
 {
 	bool online = HYPLET_IS_ONLINE(task->config.trigger);
 	u64 slices = online ? ONLINE_SLICES : HELD_SLICES;
 	u64 slice_us = min_t(u64, grace_us, MOST_SLICES_US / slices);
 	u64 slice = timebase_ticks(&timebase, slice_us * NSEC_PER_USEC);
 
-	frame->budget = task->job.budget;
+	frame->budget = budget;
 	frame->over_budget = &task->job.counters.over_budget;
-	frame->grace = timebase_ticks(&timebase, task->config.grace_ns);
+	frame->grace = timebase_ticks(&timebase, grace_ns);
 	if (online) {
 		frame->grace += slices * slice;
 	} else if (slice) {
@@ -109,7 +109,7 @@ int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image,
 	task->snapshot.params = seal->params;
 	task->digest = seal->digest;
 	task->image = image;
-	limit_calls(&task->job.call.frame, task);
+	seal_limit_calls(&task->job.call.frame, task, task->job.budget, task->config.grace_ns);
 	owner_watch(&task->owner, image);
 	return 0;
 }

@@ -9,4 +9,7 @@
 int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image,
 	      struct kept_feed *feed);
 
+/* Say in @frame when a call of @task's is cut off. @budget is in ticks. */
+void seal_limit_calls(struct arch_frame *frame, struct task *task, u64 budget, u64 grace_ns);
+
 #endif

@@ -34,6 +34,7 @@ struct task {
 	unsigned int part_count;
 	struct task *parts[HYPLET_MAX_PARTS];
 	struct circuit *circuit; /* from its start */
+	bool is_swapping; /* see task_swap.h */
 	bool keep_outputs; /* see struct hyplet_keep */
 	struct task *earlier; /* the head that it stands in for until it starts, which is hidden */
 
@@ -66,6 +67,7 @@ struct task {
 	struct kept_recorder *failed_recorder; /* that of the latest run that failed */
 
 	struct mutex order_lock; /* for job.mail; it is taken before hyplet_lock */
+	const struct job_swap *swap; /* while one is under way; the head's order_lock guards it */
 	struct mutex memory_lock; /* for mmap() and views, which take no hyplet_lock */
 	struct hyplet_shared *shared;
 

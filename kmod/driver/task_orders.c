@@ -6,6 +6,7 @@
 #include "uapi/histogram.h"
 #include "driver/triggers/online_guard.h"
 #include "engine/circuit.h"
+#include "engine/swap_setup.h"
 #include "support/support.h"
 
 /* A core reads its mail every millisecond, and a control loop in Linux may be waiting for that. */
@@ -37,6 +38,12 @@ static bool is_running(const struct task *task)
 	return smp_load_acquire(&task->state) == HYPLET_RUNNING && !job_has_ended(&task->job);
 }
 
+/* A swap changes the snapshot without order_lock, so until it is over its own copies count. */
+static bool may_set(const struct task *task, const struct hyplet_set *set)
+{
+	return task->swap ? swap_may_set(task->swap, set) : job_may_set(&task->snapshot, set);
+}
+
 /* The job ends under this lock, and only after that is its hyplet's memory freed. */
 static int set_online(struct task *task, const struct hyplet_set *set)
 {
@@ -52,7 +59,7 @@ int task_set(struct task *task, const struct hyplet_set *set)
 	guard(mutex)(&task->order_lock);
 	if (!is_running(task))
 		return -ESRCH;
-	if (HYPLET_IN_CIRCUIT(&task->config) || !job_may_set(&task->snapshot, set))
+	if (HYPLET_IN_CIRCUIT(&task->config) || !may_set(task, set))
 		return -EINVAL;
 	if (HYPLET_IS_ONLINE(task->config.trigger))
 		return set_online(task, set);
@@ -77,7 +84,7 @@ static bool circuit_may_set(const struct task *head, const struct hyplet_set *se
 	for (unsigned int i = 0; i < HYPLET_MAX_PARTS; i++) {
 		if (!sets[i].mask)
 			continue;
-		if (i >= head->part_count || !job_may_set(&head->parts[i]->snapshot, &sets[i]))
+		if (i >= head->part_count || !may_set(head->parts[i], &sets[i]))
 			return false;
 	}
 	return true;

@@ -152,6 +152,15 @@ static void limit_wire(struct wire *wire, const struct hyplet_variable *param)
 		wire->places_after_least = (u64)double_place(param->most) - (u64)wire->least_place;
 }
 
+void circuit_aim_wire(struct wire *wire, const struct hyplet_variable *param, u64 *to)
+{
+	wire->to = to;
+	wire->work &= ~(WIRE_CLAMPS_LONG | WIRE_CLAMPS_DOUBLE);
+	wire->places_after_least = 0;
+	if (param->has_range)
+		limit_wire(wire, param);
+}
+
 static bool is_whole(u32 type)
 {
 	return type == HYPLET_LONG || type == HYPLET_READING;
@@ -183,11 +192,9 @@ static int join_param(const struct joint *joint)
 	if (!wire)
 		return -EINVAL;
 
-	wire->to = reader->job->params[joint->link->param];
 	if (param->type == HYPLET_DOUBLE)
 		wire->work = work_to_double(joint->type);
-	if (param->has_range)
-		limit_wire(wire, param);
+	circuit_aim_wire(wire, param, reader->job->params[joint->link->param]);
 	copy_link_name(param->wired_to, joint->link);
 	param->wired_at = joint->link->at;
 	return 0;

@@ -27,4 +27,8 @@ size_t circuit_size(unsigned int part_count);
 int circuit_init(struct circuit *circuit, const struct circuit_part *parts, unsigned int part_count,
 		 const struct hyplet_link *links, size_t link_count);
 
+/* Have @wire feed @param, within its range. It is at @to, and has the number that it starts with.
+ */
+void circuit_aim_wire(struct wire *wire, const struct hyplet_variable *param, u64 *to);
+
 #endif

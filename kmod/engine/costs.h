@@ -25,6 +25,9 @@
 #define CHORES_EVERY_NS 1000000
 #define CHORES_COST_NS(jobs) (1000 + 50ULL * (jobs))
 
+/* To put a rebuilt hyplet in: a flush of the old one's TLB entries, and so many words to copy */
+#define SWAP_COST_NS(words) (1000 + 20ULL * (words))
+
 /*
  * While a faster job is in mid-transfer, a call may run for this long before it makes way. One
  * whose budget is no longer is *short*, and never has to.

@@ -3,6 +3,7 @@
 #include "choice.h"
 #include "edge_steps.h"
 #include "steps.h"
+#include "swap.h"
 #include "wires.h"
 
 /* The gap that the chores want, as a multiple of engine->poll_guard */
@@ -400,8 +401,10 @@ static __always_inline u64 after_shared_step(struct engine *engine, struct job *
 		return now;
 	if (job->part && step != JOB_EDGE)
 		finish_part(job->part, step);
-	if (unlikely(job->has_put_off_mail))
+	if (unlikely(job->has_put_off_mail)) {
 		roster_read_mail(engine, job, now);
+		swaps_after_step(engine);
+	}
 	return port_now(engine);
 }
 

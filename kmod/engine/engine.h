@@ -34,6 +34,7 @@ struct engine {
 	bool may_hold_back; /* see choice_ration_extra_calls() */
 	bool has_pollers;
 	bool has_parts; /* of circuits */
+	bool has_swaps; /* as of the last chores */
 	bool has_quit;
 	unsigned int next_poll; /* where the last round of polls ran out of time */
 	struct job *running; /* whose offlet to blame for a fault in kernel mode */

@@ -45,6 +45,8 @@ enum job_step {
 
 enum job_order { JOB_SET, JOB_SWAP_STATS };
 
+struct job_swap;
+
 /*
  * How Linux changes a job that an engine has. Each job has its own, so that nobody waits for
  * another's order. One order is outstanding at a time, but anyone may raise a stop at any time.
@@ -55,6 +57,7 @@ struct job_mail {
 	bool stop_at_once;
 	u32 order; /* enum job_order */
 	struct job_stats *stats; /* for JOB_SWAP_STATS */
+	struct job_swap *swap; /* see swap.h; it is no order, and holds none up */
 	struct hyplet_set set; /* for JOB_SET */
 };
 
@@ -99,7 +102,7 @@ struct job {
 	struct part *part; /* NULL if it is in no circuit */
 	bool may_ask; /* for extra calls */
 	bool may_queue_edges;
-	bool has_put_off_mail; /* which came in the middle of a call */
+	bool has_put_off_mail; /* which came in the middle of a call; or a swap seeks a gap */
 
 	struct offlet_io io;
 	struct port_call call;

@@ -6,6 +6,7 @@
 #include "costs.h"
 #include "plan.h"
 #include "port.h"
+#include "swap.h"
 
 /* A circuit starts this many times spin_below ahead, so that every part hears of it in time. */
 #define START_NOTICE 5
@@ -442,6 +443,11 @@ bool roster_chores(struct engine *engine, u64 now)
 	}
 	engine->running = NULL;
 	engine->is_shared = needs_sharing(engine);
+	/* A swap's task may have been admitted again, with other patience for every job. */
+	if (swaps_take_in(engine, now))
+		recompute_limits(engine);
+	if (engine->has_swaps && swaps_in_chores(engine))
+		engine->is_shared = true;
 	if (engine->count == 1)
 		engine->jobs[0]->interrupt_at = JOB_NEVER;
 	engine->chores_at = now + engine->chores_every;

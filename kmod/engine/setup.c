@@ -279,13 +279,21 @@ void job_limit(struct job *job, const struct hyplet_start *start, const struct t
 	job->fail_over_ns = start->fail_over_ns;
 }
 
+static u64 read_variable(u64 *const *place)
+{
+	/* Pairs with the barrier in switch_variables(). */
+	const u64 *word = smp_load_acquire(place);
+
+	return READ_ONCE(*word);
+}
+
 static void read_variables(const struct job *job, struct hyplet_variables *values,
 			   struct hyplet_variables *params)
 {
 	for (u64 i = 0; i < values->count; i++)
-		values->at[i].bits = READ_ONCE(*job->values[i]);
+		values->at[i].bits = read_variable(&job->values[i]);
 	for (u64 i = 0; i < params->count; i++)
-		params->at[i].bits = READ_ONCE(*job->params[i]);
+		params->at[i].bits = read_variable(&job->params[i]);
 }
 
 void job_take_snapshot(const struct job *job, struct job_snapshot *snapshot)
@@ -344,7 +352,7 @@ void job_report(const struct job *job, const struct job_snapshot *snapshot,
 
 static bool param_may_be(const struct hyplet_variable *param, u64 bits)
 {
-	if (*param->wired_to)
+	if (*param->wired_to || param->is_null)
 		return false;
 	if (param->type != HYPLET_DOUBLE)
 		return !param->has_range ||
@@ -355,10 +363,8 @@ static bool param_may_be(const struct hyplet_variable *param, u64 bits)
 				     double_key(bits) <= double_key(param->most));
 }
 
-bool job_may_set(const struct job_snapshot *snapshot, const struct hyplet_set *set)
+bool params_allow(const struct hyplet_variables *params, const struct hyplet_set *set)
 {
-	const struct hyplet_variables *params = &snapshot->params;
-
 	if ((u64)set->mask >> params->count)
 		return false;
 	for (u64 i = 0; i < params->count; i++)

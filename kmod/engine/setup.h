@@ -74,6 +74,11 @@ void job_view(const struct job *job, const struct job_snapshot *snapshot, struct
 
 /* Whether @set gives only parameters that exist and have no wire, and only values that they allow
  */
-bool job_may_set(const struct job_snapshot *snapshot, const struct hyplet_set *set);
+bool params_allow(const struct hyplet_variables *params, const struct hyplet_set *set);
+
+static inline bool job_may_set(const struct job_snapshot *snapshot, const struct hyplet_set *set)
+{
+	return params_allow(&snapshot->params, set);
+}
 
 #endif

@@ -2,9 +2,6 @@
 /* A held core's life: run the engine, outlive a faulty offlet, and watch that Linux lives. */
 #include "port.h"
 
-/* The bytes to warm at once: few enough to fit in the slack of a fast neighbour */
-#define WARM_STEP 512
-
 u64 linux_heartbeat own_cache_line;
 
 static void __noreturn leave(struct nanovisor *nanovisor)
@@ -74,10 +71,8 @@ enum hyplet_reason port_alive(struct engine *engine, u64 now)
 	return HYPLET_OK;
 }
 
-bool port_warm(struct engine *engine, struct job *job)
+bool nanovisor_warm(struct port_call *call)
 {
-	struct port_call *call = &job->call;
-
 	if (call->warmed >= call->warm_size)
 		return true;
 	arch_warm(call->warm[call->warmed / PAGE_SIZE] + call->warmed % PAGE_SIZE, WARM_STEP);

@@ -6,7 +6,17 @@
 #include "nanovisor.h"
 
 enum hyplet_reason port_alive(struct engine *engine, u64 now);
-bool port_warm(struct engine *engine, struct job *job);
+
+/* The bytes to warm at once: few enough to fit in the slack of a fast neighbour */
+#define WARM_STEP 512
+
+/* Returns whether there was nothing left to warm. */
+bool nanovisor_warm(struct port_call *call);
+
+static __always_inline bool port_warm(struct engine *engine, struct job *job)
+{
+	return nanovisor_warm(&job->call);
+}
 
 static __always_inline struct nanovisor *nanovisor_of(struct engine *engine)
 {

@@ -264,11 +264,14 @@ struct hyplet_position {
 struct hyplet_variable {
 	char name[HYPLET_NAME_SIZE]; /* one word, or MEMBER.VALUE in a head's columns */
 	__u32 type;
-	__u32 is_null;
+	__u32 is_null; /* of a hyplet's own variable: a reload has removed it, but its place stays
+			*/
 	__u64 bits; /* its value; in a struct hyplet_seal, its address */
 
+	__u32 is_added; /* a reload has added this value, so the run's rows have no column for it */
+
 	/* The rest is only for a parameter. */
-	__u64 has_range;
+	__u32 has_range;
 	__u64 least; /* like `bits`, a long or a double; both ends are allowed */
 	__u64 most;
 
@@ -461,7 +464,8 @@ struct hyplet_shared {
 	struct hyplet_clock clock;
 	__u64 id;
 	__u64 budget_ns;
-	__u64 value_count;
+	__u32 value_count; /* of a row */
+	__u32 gone_values; /* a mask of those that a reload has removed, which are null */
 	__u64 function; /* hypRPC: the id asked for; HYPLET_NO_FUNCTION back if there is none */
 	__u64 counter_hz;
 	__u64 mishaps; /* runaways and faults so far */
@@ -633,6 +637,33 @@ struct hyplet_start {
 	char why[HYPLET_WHY_SIZE];
 };
 
+/*
+ * A rebuilt hyplet for a part that runs. Clients know variables by their places, so the seal's
+ * lists begin with the running ones, in their order. One that the new hyplet lacks is *gone*, and
+ * has the address of some spare word. The seal's feed is ignored, and the part's own goes on.
+ */
+struct hyplet_replacement {
+	__u32 part;
+	__u32 flags; /* of HYPLET_TASK_HYPLET_FLAGS */
+	__u64 budget_ns;
+	__u64 grace_ns;
+	__u32 gone_values; /* these three are masks */
+	__u32 gone_params;
+	__u32 kept_params; /* the others start with what the new hyplet's memory has */
+	__u32 unused;
+	__u64 column_addresses[HYPLET_MAX_VARIABLES]; /* in the order of the running feed */
+	struct hyplet_seal seal;
+};
+
+/* On a head's descriptor. It returns once every hyplet is in place, or the task has ended. */
+struct hyplet_swap {
+	__u64 replacements; /* a pointer to an array */
+	__u32 count;
+	__u32 culprit; /* the part that a refusal is about */
+	char why[HYPLET_WHY_SIZE];
+};
+
+#define HYPLET_SWAP _IOWR(HYPLET_IOC, 0x6f, struct hyplet_swap)
 #define HYPLET_SEAL _IOWR(HYPLET_IOC, 0x60, struct hyplet_seal)
 #define HYPLET_START _IOWR(HYPLET_IOC, 0x61, struct hyplet_start)
 #define HYPLET_LOCATE _IOW(HYPLET_IOC, 0x62, struct hyplet_place)

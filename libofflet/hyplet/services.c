@@ -76,14 +76,16 @@ static long service_gettime(void)
 static __always_inline void emit_to(struct hyplet_shared *shared)
 {
 	struct hyplet_row *row;
-	u64 position, count;
+	u64 position, count, nulls;
 
 	if (!shared)
 		return;
 	count = shared->value_count;
+	nulls = shared->gone_values;
 	row = row_reserve(shared, count, shared->now_ns, &position);
 	if (!row)
 		return;
+	row->nulls = nulls;
 	for (u64 i = 0; i < count; i++)
 		row->values[i] = READ_ONCE(*(u64 *)shared->value_addresses[i]);
 	ring_publish(&shared->rows, position);

@@ -179,10 +179,16 @@ def test_an_installed_circuit_is_started_reloaded_and_restarted_whole(vm):
     install(members)
     for verb in ("reload", "restart"):
         assert f"use `offletctl {verb} rig`" in vm(f"offletctl {verb} rig:goal", 1).err
-    assert "rig-own.so has been rebuilt" in vm(f"echo >>{own}; offletctl reload rig", 1).err
+    before = vm.status("rig")
+    assert (before["params"]["goal.a"], before["params"]["slope.acceleration"]) == (3, 0)
+
+    install(dict(reversed(members.items())))
+    vm(f"echo >>{own}; systemctl reload offlet@rig || {{ journalctl -u offlet@rig; exit 1; }}")
     report = vm.status("rig")
-    assert report["started_ns"] == started
-    assert (report["params"]["goal.a"], report["params"]["slope.acceleration"]) == (3, 0)
+    assert (report["started_ns"], report["params"]["goal.a"]) == (started, 4)
+    pairs = zip(before["tasks"], report["tasks"], strict=True)
+    changed = [new["name"] for old, new in pairs if old["hyplet_digest"] != new["hyplet_digest"]]
+    assert changed == ["rig:tick"]
 
     vm(f"{OPERATOR} offletctl restart rig")
     report = vm.status("rig")

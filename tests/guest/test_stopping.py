@@ -104,18 +104,3 @@ def test_a_tasks_origin_is_where_its_file_really_is(vm):
     linked, redirected, deep_a, deep_b, piped, piped_again, piped_other = origins
     assert linked == redirected and '"/tmp/x.yaml"' in linked
     assert deep_a != deep_b and piped == piped_again != piped_other
-
-
-@pytest.mark.parametrize("runtime", ["offline", "thread"])
-def test_reload_refuses_a_rebuilt_hyplet(vm, runtime):
-    def task(left):
-        text = hyplet_task("features", "pair", f"rate: 50Hz\nruntime: {runtime}", params=left)
-        return text.replace(LAB, "/tmp")
-
-    vm(f"cp {LAB}/features.so .")
-    vm.start("built", task("left: 2"))
-    vm.put("built.yaml", task("left: 3"))
-    vm("touch features.so; offletctl reload built.yaml")
-    vm.put("built.yaml", task("left: 4"))
-    assert "rebuilt" in vm("echo >>features.so; offletctl reload built.yaml", 1).err
-    assert vm.finish("built")["params"]["left"] == 3

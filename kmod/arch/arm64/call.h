@@ -3,6 +3,7 @@
 #ifndef ARM64_CALL_H
 #define ARM64_CALL_H
 
+#include <linux/string.h>
 #include <linux/stringify.h>
 #include <linux/types.h>
 #include <asm/alternative.h>
@@ -148,6 +149,12 @@ static __always_inline void arch_load_memory(const struct arch_frame *frame)
 	write_sysreg(frame->table, ttbr0_el1);
 	write_sysreg(frame->shared_address, tpidrro_el0);
 	write_sysreg(frame->thread_pointer, tpidr_el0);
+}
+
+/* Between two calls, when the saved registers mean nothing */
+static inline void arch_frame_replace(struct arch_frame *frame, const struct arch_frame *next)
+{
+	memcpy(frame, next, offsetof(struct arch_frame, saved));
 }
 
 /* On a held core. The eret in hyplet_enter makes all of this take effect. */

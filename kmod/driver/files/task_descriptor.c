@@ -12,6 +12,7 @@
 #include "driver/task_end.h"
 #include "driver/task_orders.h"
 #include "driver/task_start.h"
+#include "driver/task_swap.h"
 #include "feed_descriptor.h"
 #include "request.h"
 #include "rpc_client.h"
@@ -75,6 +76,22 @@ static int start_task(struct task *task, struct hyplet_start *request)
 	err = task_start(task, request, links);
 	mutex_unlock(&hyplet_lock);
 	memory_free(links);
+	return err;
+}
+
+static int swap_hyplets(struct task *task, struct hyplet_swap *request)
+{
+	struct hyplet_replacement *replacements;
+	int err;
+
+	if (!request->count || request->count > task->head->part_count)
+		return -EINVAL;
+	replacements =
+		request_copy_array(request->replacements, request->count, sizeof(*replacements));
+	if (IS_ERR(replacements))
+		return PTR_ERR(replacements);
+	err = task_swap(task, request, replacements);
+	memory_free(replacements);
 	return err;
 }
 
@@ -157,6 +174,8 @@ static long handle_request(struct file *file, unsigned int command, void *argume
 		return seal_hyplet(task, argument);
 	if (command == HYPLET_START)
 		return start_task(task, argument);
+	if (command == HYPLET_SWAP)
+		return swap_hyplets(task, argument);
 	if (command == HYPLET_STOP) {
 		task_stop(task, HYPLET_OK);
 		return 0;

@@ -54,7 +54,7 @@ int held_admit(struct task *task, char *why)
 }
 
 /* A newcomer takes from its neighbours' time, and may leave them no choice but to take turns. */
-static void hand_out_patience(const struct task *task)
+void held_hand_out_patience(const struct task *task)
 {
 	unsigned int index = 0;
 	struct task *other;
@@ -75,7 +75,7 @@ int held_start(struct task *task, char *why)
 	task->slot = ffz(core->slots);
 	__set_bit(task->slot, &core->slots);
 	arch_frame_bind(&task->job.call.frame, &core->nanovisor->arch, task->slot);
-	hand_out_patience(task);
+	held_hand_out_patience(task);
 	engine_attach(&core->nanovisor->engine, &task->job);
 	return 0;
 }

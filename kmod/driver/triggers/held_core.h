@@ -10,4 +10,7 @@ int held_admit(struct task *task, char *why);
 int held_start(struct task *task, char *why);
 int held_stop(struct task *task);
 
+/* Tell every job on @task's core what admission now allows it. */
+void held_hand_out_patience(const struct task *task);
+
 #endif

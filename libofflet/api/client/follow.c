@@ -11,16 +11,27 @@ static const struct hyplet_variables *columns_of(const struct hyp_task *task)
 	return &task->run->parts[task->run->part].view.values;
 }
 
+/* Values that a reload has added come last, and are in no row. */
+static size_t count_columns(const struct hyplet_variables *values)
+{
+	size_t count = 0;
+
+	while (count < values->count && !values->at[count].is_added)
+		count++;
+	return count;
+}
+
 int hyp_task_columns(struct hyp_task *task, struct hyp_variable *ret, size_t room)
 {
 	const struct hyplet_variables *columns = columns_of(task);
+	size_t width = count_columns(columns);
 
-	for (size_t i = 0; i < columns->count && i < room; i++)
+	for (size_t i = 0; i < width && i < room; i++)
 		ret[i] = (struct hyp_variable){
 			.name = columns->at[i].name,
 			.type = variable_type(columns->at[i].type),
 		};
-	return (int)columns->count;
+	return (int)width;
 }
 
 static bool is_behind(const struct hyp_task *task)
@@ -75,13 +86,13 @@ int hyp_task_follow(struct hyp_task *task)
 	return task->shared ? 0 : begin_following(task);
 }
 
-static void make_row_public(const struct hyplet_variables *columns, const struct hyplet_row *row,
-			    struct hyp_row *ret)
+static void make_row_public(const struct hyplet_variables *columns, size_t width,
+			    const struct hyplet_row *row, struct hyp_row *ret)
 {
 	ret->time_ns = (int64_t)row->time_ns;
 	ret->seq = row->seq;
-	ret->missing = row->nulls & ((1ULL << columns->count) - 1);
-	for (size_t i = 0; i < columns->count; i++)
+	ret->missing = row->nulls & ((1ULL << width) - 1);
+	for (size_t i = 0; i < width; i++)
 		ret->values[i] =
 			variable_number(columns->at[i].type, row->values[i], ret->missing >> i & 1);
 }
@@ -89,6 +100,7 @@ static void make_row_public(const struct hyplet_variables *columns, const struct
 static int copy_rows(struct hyp_task *task, char *rows, size_t room)
 {
 	const struct hyplet_variables *columns = columns_of(task);
+	size_t width = count_columns(columns);
 	uint64_t words[ROW_HEADER_WORDS + HYPLET_MAX_VARIABLES];
 	struct hyplet_row *row = (struct hyplet_row *)words;
 	size_t count = 0;
@@ -96,10 +108,10 @@ static int copy_rows(struct hyp_task *task, char *rows, size_t room)
 
 	hold(&task->rows_lock);
 	head = ring_head(&task->shared->rows);
-	while (count < room && row_reader_next(&task->reader, task->shared, RING_WATCHER,
-					       columns->count, head, row))
-		make_row_public(columns, row,
-				(struct hyp_row *)(rows + count++ * HYP_ROW_SIZE(columns->count)));
+	while (count < room &&
+	       row_reader_next(&task->reader, task->shared, RING_WATCHER, width, head, row))
+		make_row_public(columns, width, row,
+				(struct hyp_row *)(rows + count++ * HYP_ROW_SIZE(width)));
 	row_reader_count_last_gap(&task->reader, task->shared);
 	update_descriptor(task);
 	return (int)count;
@@ -107,7 +119,7 @@ static int copy_rows(struct hyp_task *task, char *rows, size_t room)
 
 int hyp_task_read_rows(struct hyp_task *task, void *rows, size_t size, int timeout_ms)
 {
-	size_t row_size = HYP_ROW_SIZE(columns_of(task)->count);
+	size_t row_size = HYP_ROW_SIZE(count_columns(columns_of(task)));
 	uint64_t deadline_ns = wait_deadline_ns(timeout_ms);
 	int err;
 
@@ -134,7 +146,7 @@ int hyp_task_read_rows(struct hyp_task *task, void *rows, size_t size, int timeo
 int hyp_task_next_row(struct hyp_task *task, const struct hyp_row **row, int timeout_ms)
 {
 	int count = hyp_task_read_rows(task, task->latest_row,
-				       HYP_ROW_SIZE(columns_of(task)->count), timeout_ms);
+				       HYP_ROW_SIZE(count_columns(columns_of(task))), timeout_ms);
 
 	if (count > 0)
 		*row = (const struct hyp_row *)task->latest_row;

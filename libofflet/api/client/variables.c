@@ -52,6 +52,9 @@ static void list_part(struct variable_list *list, const struct run_description *
 	for (size_t i = 0; i < variables->count; i++) {
 		struct listed_variable next = { .part = part, .index = i };
 
+		/* A reload has removed it. */
+		if (kind == PARAMS && variables->at[i].is_null)
+			continue;
 		if (part == run->part)
 			COPY_TEXT(next.name, variables->at[i].name);
 		else

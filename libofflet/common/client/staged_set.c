@@ -18,6 +18,8 @@ static int check_spelling(const struct hyplet_variables *params, const char *nam
 	struct suggestion nearest = { .typed = name };
 
 	for (size_t i = 0; i < params->count && i < HYPLET_MAX_VARIABLES; i++) {
+		if (params->at[i].is_null)
+			continue;
 		if (!strcmp(params->at[i].name, name))
 			return 0;
 		suggest(&nearest, params->at[i].name);

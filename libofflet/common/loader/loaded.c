@@ -128,7 +128,9 @@ int hyplet_load(const struct hypfile *file, struct loaded *loaded)
 
 	*loaded = (struct loaded){ .function = (void *)(map->l_addr + file->entry),
 				   .digest = hyplet_digest(file),
-				   .is_sanitized = file->instruments & HYPFILE_SANITIZERS };
+				   .is_sanitized = file->instruments & HYPFILE_SANITIZERS,
+				   .handle = handle,
+				   .copy = fd };
 	for (size_t i = 0; i < file->count; i++)
 		fill_declared(loaded, &file->declared[i], map->l_addr);
 	hypfile_list_columns(file, &loaded->columns);
@@ -136,6 +138,21 @@ int hyplet_load(const struct hypfile *file, struct loaded *loaded)
 		if (at.symbol.st_shndx == SHN_UNDEF && is_libm_function(at.name))
 			loaded->libm = dlsym(dlopen("libm.so.6", RTLD_NOW), "sin");
 	return 0;
+}
+
+void hyplet_unload(const struct loaded *loaded)
+{
+	char path[48];
+	void *survivor;
+
+	dlclose(loaded->handle);
+	/* A file can ask never to be unloaded. Its name must then stay taken. */
+	name_descriptor(loaded->copy, path, sizeof(path));
+	survivor = dlopen(path, RTLD_NOW | RTLD_NOLOAD);
+	if (survivor)
+		dlclose(survivor);
+	else
+		close(loaded->copy);
 }
 
 void loaded_connect(const struct loaded *loaded, struct hyplet_shared *shared)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A task file's hyplet, loaded into this process for good. */
+/* A task file's hyplet, loaded into this process. */
 #ifndef LOADER_LOADED_H
 #define LOADER_LOADED_H
 
@@ -14,6 +14,9 @@ struct loaded {
 	struct hyplet_variables values, params; /* `bits` are addresses */
 	struct hyplet_columns columns; /* of its feed */
 	uint64_t column_addresses[HYPLET_MAX_VARIABLES];
+	void *leftovers; /* after a reload: a page for the variables that it no longer has */
+	void *handle; /* the dynamic linker's */
+	int copy; /* the descriptor that it was loaded from */
 };
 
 /* The rows of a feed that repeats, laid out as common/feed/sender.h says */
@@ -30,6 +33,9 @@ int hyplet_load(const struct hypfile *file, struct loaded *loaded);
 
 /* Whether a loaded object that the dynamic linker knows by @name is a hyplet. */
 bool hyplet_is_loaded_as(const char *name);
+
+/* Runs its destructors. Nothing may be able to call it, or to read its variables. */
+void hyplet_unload(const struct loaded *loaded);
 
 /* Tell hyp_emit() where the values are, and hyp_take() where the columns are. */
 void loaded_connect(const struct loaded *loaded, struct hyplet_shared *shared);

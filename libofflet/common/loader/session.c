@@ -44,18 +44,26 @@ int session_open_member(struct session *session, const struct session *head, uin
 	return session_open(session, fd);
 }
 
-/* Gives the hyplet a thread pointer, and a stack unless the program has chosen one. */
-static int add_scratch(struct session *session, struct hyplet_seal *seal, struct ranges *ranges)
+static int map_scratch(struct session *session)
 {
 	char *scratch = mmap(NULL, SCRATCH_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	char *stack = scratch + GUARD_SIZE;
-	int err;
 
 	if (scratch == MAP_FAILED)
 		return fail_memory();
 	session->scratch = scratch;
-	if (mprotect(stack, SESSION_STACK_SIZE + THREAD_SIZE, PROT_READ | PROT_WRITE))
+	if (mprotect(scratch + GUARD_SIZE, SESSION_STACK_SIZE + THREAD_SIZE,
+		     PROT_READ | PROT_WRITE))
 		return fail_memory();
+	return 0;
+}
+
+/* Gives the hyplet a thread pointer, and a stack unless the program has chosen one. */
+static int add_scratch(const struct session *session, struct hyplet_seal *seal,
+		       struct ranges *ranges)
+{
+	char *stack = (char *)session->scratch + GUARD_SIZE;
+	int err;
+
 	seal->thread_pointer = (uintptr_t)stack + SESSION_STACK_SIZE;
 	if (!seal->stack_top) {
 		seal->stack_bottom = (uintptr_t)stack;
@@ -79,9 +87,9 @@ int session_place_queue(struct session *session, size_t size)
 	return 0;
 }
 
-int session_seal(struct session *session, struct hyplet_seal *seal, struct ranges *ranges)
+int session_list_regions(const struct session *session, struct hyplet_seal *seal,
+			 struct ranges *ranges, struct hyplet_region *regions)
 {
-	struct hyplet_region regions[HYPLET_MAX_REGIONS];
 	int err;
 
 	err = add_scratch(session, seal, ranges);
@@ -100,6 +108,18 @@ int session_seal(struct session *session, struct hyplet_seal *seal, struct range
 			return err;
 	}
 	seal->regions = (uintptr_t)regions;
+	return 0;
+}
+
+int session_seal(struct session *session, struct hyplet_seal *seal, struct ranges *ranges)
+{
+	struct hyplet_region regions[HYPLET_MAX_REGIONS];
+	int err = map_scratch(session);
+
+	if (!err)
+		err = session_list_regions(session, seal, ranges, regions);
+	if (err)
+		return err;
 	if (ioctl(session->fd, HYPLET_SEAL, seal))
 		err = fail_with_why("seal the hyplet", seal->why);
 	seal->regions = 0;
@@ -110,6 +130,13 @@ int session_start(struct session *session, struct hyplet_start *start)
 {
 	if (ioctl(session->fd, HYPLET_START, start))
 		return fail_with_why("start the task", start->why);
+	return 0;
+}
+
+int session_swap(const struct session *head, struct hyplet_swap *swap)
+{
+	if (ioctl(head->fd, HYPLET_SWAP, swap))
+		return fail_with_why("seal the hyplet", swap->why);
 	return 0;
 }
 

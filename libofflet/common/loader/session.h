@@ -26,6 +26,14 @@ int session_place_queue(struct session *session, size_t size);
 /* @seal has the entry, the variables and perhaps a stack. This adds the rest, to @ranges too. */
 int session_seal(struct session *session, struct hyplet_seal *seal, struct ranges *ranges);
 
+/*
+ * What session_seal() adds, for a rebuilt hyplet, which gets the stack of the one that was sealed.
+ * @regions has room for HYPLET_MAX_REGIONS, and must last until session_swap().
+ */
+int session_list_regions(const struct session *session, struct hyplet_seal *seal,
+			 struct ranges *ranges, struct hyplet_region *regions);
+int session_swap(const struct session *head, struct hyplet_swap *swap);
+
 /* For a circuit, this is called on the head once every member is sealed. */
 int session_start(struct session *session, struct hyplet_start *start);
 

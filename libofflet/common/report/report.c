@@ -142,6 +142,27 @@ static void add_variables(json_t *report, const char *key, const char *types_key
 	json_object_set_new(report, types_key, types);
 }
 
+/* A parameter that a reload has removed only keeps its place. */
+static void add_params(json_t *report, const struct hyplet_variables *params)
+{
+	struct hyplet_variables present = {};
+
+	for (size_t i = 0; i < params->count && i < HYPLET_MAX_VARIABLES; i++)
+		if (!params->at[i].is_null)
+			present.at[present.count++] = params->at[i];
+	add_variables(report, "params", "param_types", &present);
+}
+
+static json_t *added_values(const struct hyplet_variables *values)
+{
+	json_t *names = json_array();
+
+	for (size_t i = 0; i < values->count && i < HYPLET_MAX_VARIABLES; i++)
+		if (values->at[i].is_added)
+			json_array_append_new(names, TEXT_OF(values->at[i].name));
+	return names;
+}
+
 /* Only the parameters that have a range or a wire are listed. */
 static void add_ranges_and_wires(json_t *report, const struct hyplet_variables *params)
 {
@@ -151,7 +172,7 @@ static void add_ranges_and_wires(json_t *report, const struct hyplet_variables *
 		const struct hyplet_variable *at = &params->at[i];
 		auto_json json_t *name = TEXT_OF(at->name);
 
-		if (at->has_range)
+		if (at->has_range && !at->is_null)
 			json_object_set_new(ranges, json_string_value(name),
 					    json_pack("{so so}", "least",
 						      report_value(at->type, at->least), "most",
@@ -232,7 +253,8 @@ json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
 			  counter_read(&report_counters[i], status));
 	json_object_set_new(report, "fault", fault_of(status, runtime));
 	add_variables(report, "values", "value_types", &status->values);
-	add_variables(report, "params", "param_types", &status->params);
+	json_object_set_new(report, "added_values", added_values(&status->values));
+	add_params(report, &status->params);
 	add_ranges_and_wires(report, &status->params);
 	json_object_set_new(report, "saved_params", json_object()); /* see param_store.h */
 	json_object_set_new(report, "held_safe", json_boolean(status->held_safe));

@@ -84,7 +84,8 @@ bool beacon_next(FILE *list, const char *kind, struct beacon *beacon)
 	while (fgets(line, sizeof(line), list)) {
 		if (!parse_line(line, kind, beacon))
 			continue;
-		if (!strcmp(kind, BEACON_GUARD) || names_a_realtime_thread(beacon))
+		if (!strcmp(kind, BEACON_GUARD) || !strcmp(kind, BEACON_RELOAD) ||
+		    names_a_realtime_thread(beacon))
 			return true;
 	}
 	return false;

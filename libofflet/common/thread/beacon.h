@@ -15,12 +15,13 @@
 
 #define BEACON_CORE "core" /* the task has this core */
 #define BEACON_STOP "stop" /* connect to ask the task to stop */
+#define BEACON_RELOAD "reload" /* any task's, for tools/offletctl/reload */
 #define BEACON_GUARD "guard" /* connect to have the daemon take the task's outputs */
 
 struct beacon {
 	unsigned int cpu; /* only for BEACON_CORE */
 	pid_t pid;
-	pid_t tid; /* of the real-time thread; not for BEACON_GUARD */
+	pid_t tid; /* of the real-time thread; not for BEACON_GUARD or BEACON_RELOAD */
 	char name[HYPLET_NAME_SIZE];
 	char address[108]; /* beacon_next() fills this in */
 };

@@ -9,17 +9,25 @@
 
 #define MOST_GROUPS 4096
 
-int stop_socket_open(struct stop_socket *stop, const char *kind, const struct beacon *beacon,
-		     uid_t owner)
+struct stop_socket stop_socket_rules(uid_t owner)
 {
 	/* Looked up now, since a stop must not wait for a name service. */
 	const struct group *group = getgrnam(BUS_GROUP);
 	gid_t operators = group ? group->gr_gid : (gid_t)-1;
+
+	return (struct stop_socket){ .fd = -1, .owner = owner, .operators = operators };
+}
+
+int stop_socket_open(struct stop_socket *stop, const char *kind, const struct beacon *beacon,
+		     uid_t owner)
+{
+	struct stop_socket rules = stop_socket_rules(owner);
 	int fd = beacon_open(kind, beacon);
 
 	if (fd < 0)
 		return fd;
-	*stop = (struct stop_socket){ .fd = fd, .owner = owner, .operators = operators };
+	*stop = rules;
+	stop->fd = fd;
 	return 0;
 }
 
@@ -28,7 +36,7 @@ bool socket_peer(int socket, struct ucred *peer)
 	return !getsockopt(socket, SOL_SOCKET, SO_PEERCRED, peer, &(socklen_t){ sizeof(*peer) });
 }
 
-static bool may_stop(const struct stop_socket *stop, int caller)
+bool stop_socket_allows(const struct stop_socket *stop, int caller)
 {
 	gid_t groups[MOST_GROUPS];
 	socklen_t size = sizeof(groups);
@@ -52,7 +60,7 @@ int stop_socket_accept(const struct stop_socket *stop)
 
 	if (caller < 0)
 		return -EAGAIN;
-	if (may_stop(stop, caller))
+	if (stop_socket_allows(stop, caller))
 		return caller;
 	stop_socket_answer(caller, -EACCES);
 	return -EACCES;

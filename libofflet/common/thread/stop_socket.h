@@ -25,6 +25,11 @@ int stop_socket_open(struct stop_socket *stop, const char *kind, const struct be
  */
 int stop_socket_accept(const struct stop_socket *stop);
 
+/* That test by itself, of whoever has the other end of @caller; and what it needs, with no socket
+ */
+bool stop_socket_allows(const struct stop_socket *stop, int caller);
+struct stop_socket stop_socket_rules(uid_t owner);
+
 /* These close the connections. */
 void stop_socket_answer(int caller, int result);
 void stop_socket_answer_all(const struct stop_socket *stop, int result);

@@ -79,6 +79,9 @@ int params_stage(struct hyplet_set *set, const struct hyplet_variables *params, 
 	for (size_t i = 0; i < params->count && i < HYPLET_MAX_VARIABLES; i++) {
 		char own[HYPLET_WORD_SIZE];
 
+		/* A reload has removed it. */
+		if (params->at[i].is_null)
+			continue;
 		/* The list may come from another process, so a name may lack its terminator. */
 		snprintf(own, sizeof(own), "%.*s", HYPLET_WORD_SIZE - 1, params->at[i].name);
 		text_list_add(&known, own);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "feed_threads.h"
 
-#include <signal.h>
 #include <stdatomic.h>
 
 #include "runners/thread/thread_spawn.h"
@@ -59,7 +58,6 @@ static void *feed(void *argument)
 static int start_thread(size_t part)
 {
 	struct feed_thread *thread = &threads.at[threads.count];
-	sigset_t all, before;
 	int err = threads.runner->open_feed(part, &threads.feeds->feeders[part]->sender);
 
 	/* The task has ended already, and its report will say why. */
@@ -68,11 +66,7 @@ static int start_thread(size_t part)
 	if (err)
 		return err;
 	thread->part = part;
-	/* A signal has to reach the main thread, to end its waits. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &before);
-	err = spawn_thread(&thread->id, feed, thread, 0);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	err = spawn_deaf_thread(&thread->id, feed, thread);
 	threads.count += !err;
 	return err;
 }

@@ -14,6 +14,7 @@ static void connect_hyplet(struct local_task *task, const struct loaded *hyplet)
 	struct job *job = &task->job;
 
 	task->hyplet = hyplet;
+	task->digest = hyplet->digest;
 	task->snapshot.values = hyplet->values;
 	task->snapshot.params = hyplet->params;
 	job->call.function = hyplet->function;
@@ -74,8 +75,7 @@ void local_task_status(struct local_task *task, struct hyplet_status *status)
 		status->state = task->job.failed ? HYPLET_FAILED : HYPLET_STOPPED;
 		status->ended_ns = task->ended_ns;
 	}
-	if (task->hyplet)
-		status->digest = task->hyplet->digest;
+	status->digest = task->digest;
 	job_take_snapshot(&task->job, &task->snapshot);
 	job_report(&task->job, &task->snapshot, status);
 	if (finished && status->fault.pc)

@@ -11,7 +11,8 @@ struct local_task {
 	struct job job;
 	struct job_snapshot snapshot;
 	struct hyplet_config config;
-	const struct loaded *hyplet; /* NULL if it has none */
+	const struct loaded *hyplet; /* that it started with; NULL if it has none */
+	u64 digest; /* of the one that it runs */
 	struct job_stats stats[2]; /* the job writes to one, and the other is spare */
 	bool finished;
 	u64 ended_ns;

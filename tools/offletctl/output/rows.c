@@ -131,13 +131,16 @@ static uint32_t type_named(const char *name)
 void rows_begin(struct rows *rows, const json_t *report)
 {
 	double period_ns = report_number(report, "period_ns");
+	/* Values that a reload has added come last, and are in no row. */
+	size_t columns = json_object_size(report_get(report, "value_types")) -
+			 json_array_size(report_get(report, "added_values"));
 	const char *name;
 	json_t *type;
 
 	rows->are_levels = rows_are_levels(report_string(report, "offlet"),
 					   json_is_true(report_get(report, "hyplet")));
 	json_object_foreach(report_get(report, "value_types"), name, type) {
-		if (rows->count == HYPLET_MAX_VARIABLES)
+		if (rows->count == HYPLET_MAX_VARIABLES || rows->count == columns)
 			break;
 		rows_add_column(rows, name, type_named(report_string_value(type)),
 				rows->are_levels);

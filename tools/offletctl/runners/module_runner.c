@@ -76,6 +76,50 @@ static void return_cores(void)
 	set_failure("%s", reason ? reason : "");
 }
 
+static int add_hyplet(struct ranges *ranges, const struct loaded *hyplet)
+{
+	int err = ranges_add_object(ranges, (void *)hyplet->function, OBJECT_WHOLE);
+
+	return err ? err : ranges_add_library(ranges, hyplet->libm);
+}
+
+static int list_regions(struct hyplet_replacement *replacement, const struct loaded *hyplet,
+			struct hyplet_region *regions)
+{
+	struct ranges ranges = {};
+	int err = add_hyplet(&ranges, hyplet);
+
+	if (!err && replacement->gone_values | replacement->gone_params)
+		err = ranges_add(&ranges, hyplet->leftovers, 1);
+	if (err)
+		return err;
+	return session_list_regions(&sessions[replacement->part], &replacement->seal, &ranges,
+				    regions);
+}
+
+static int module_swap(struct hyplet_replacement *replacements, const struct loaded *hyplets,
+		       size_t count, size_t *culprit)
+{
+	auto_free struct hyplet_region *regions =
+		calloc(count * HYPLET_MAX_REGIONS, sizeof(*regions));
+	struct hyplet_swap request = { .replacements = (uintptr_t)replacements, .count = count };
+	int err;
+
+	if (!regions)
+		return fail_memory();
+	for (size_t i = 0; i < count; i++) {
+		*culprit = i;
+		err = list_regions(&replacements[i], &hyplets[i], &regions[i * HYPLET_MAX_REGIONS]);
+		if (err)
+			return err;
+	}
+	err = session_swap(&sessions[0], &request);
+	for (size_t i = 0; i < count; i++)
+		if (replacements[i].part == request.culprit)
+			*culprit = i;
+	return err;
+}
+
 static int seal(struct session *session, const struct hyplet_config *config,
 		const struct loaded *hyplet, const struct feed_loop *loop)
 {
@@ -92,10 +136,7 @@ static int seal(struct session *session, const struct hyplet_config *config,
 	int err;
 
 	loaded_connect(hyplet, session->shared);
-	err = ranges_add_object(&ranges, (void *)hyplet->function, OBJECT_WHOLE);
-	if (err)
-		return err;
-	err = ranges_add_library(&ranges, hyplet->libm);
+	err = add_hyplet(&ranges, hyplet);
 	if (err)
 		return err;
 	if (hyplet->columns.count) {
@@ -200,6 +241,7 @@ int module_runner_start(struct runner *runner, sd_bus **bus, const struct checke
 		.news = module_news,
 		.status = module_status,
 		.open_feed = module_open_feed,
+		.swap = module_swap,
 		.stop = module_stop,
 		.finish = return_cores,
 		.keep_outputs = module_keep_outputs,

@@ -29,6 +29,13 @@ struct runner {
 	/* Makes this process the sender of a part's feed. Any thread may call it. */
 	int (*open_feed)(size_t part, struct feed_sender *sender);
 
+	/*
+	 * Puts each of the @count @hyplets in the place that its replacement names, all or none. A
+	 * refusal is about the one at the index *@culprit. -ESRCH means that the task has ended.
+	 */
+	int (*swap)(struct hyplet_replacement *replacements, const struct loaded *hyplets,
+		    size_t count, size_t *culprit);
+
 	/* Stops every part. Safe in a signal handler, so Ctrl-C works even while output is blocked.
 	 */
 	void (*stop)(void);

@@ -4,13 +4,13 @@
 #include "client/set_call.h"
 #include "client/whole_circuit.h"
 #include "common/bus/bus.h"
-#include "common/loader/loaded.h"
-#include "feed/feed_loop.h"
 #include "options.h"
 #include "output/terminal.h"
+#include "reload/param_notes.h"
+#include "reload/reload_client.h"
+#include "reload/swappable.h"
 #include "task/checked.h"
 #include "task/in_unit.h"
-#include "task/task_feed_key.h"
 
 /* The file may have had its members in another order when the circuit started. */
 static const json_t *report_of_part(const json_t *report, const struct taskfile *part)
@@ -20,46 +20,24 @@ static const json_t *report_of_part(const json_t *report, const struct taskfile 
 	return report;
 }
 
-static int check_digest(const struct checked *checked, size_t part, const json_t *running)
+/* Sets *@changed to the hyplet of a part whose digest is not the running one, or to NULL. */
+static int find_changed(const struct checked *checked, const json_t *report, const char **changed)
 {
-	const struct taskfile *task = checked->task->parts[part];
-	const struct hypfile *file = checked->files[part];
-	struct hyplet_columns columns = checked_columns(checked, part);
-	uint64_t digest = hyplet_digest(file);
-	char path[PATH_MAX];
-	bool has_loop = task->config.feed.repeats && feed_key_path(task, path);
+	*changed = NULL;
+	for (size_t part = 0; part < checked->task->part_count; part++) {
+		const json_t *running = report_of_part(report, checked->task->parts[part]);
+		uint64_t digest;
+		int err;
 
-	if (has_loop) {
-		struct feed_loop loop;
-		int err = feed_loop_load(path, &columns, &loop);
-
+		if (!checked->files[part])
+			continue;
+		err = digest_of_part(checked, part, &digest);
 		if (err)
 			return err;
-		digest ^= feed_loop_digest(&loop, &columns);
-		free(loop.words);
+		if (digest != strtoull(report_string(running, "hyplet_digest"), NULL, 16))
+			*changed = checked->files[part]->path;
 	}
-	if (digest == strtoull(report_string(running, "hyplet_digest"), NULL, 16))
-		return 0;
-	if (has_loop)
-		return fail(
-			-EINVAL,
-			"the rows of %s or the hyplet %s are not those that the task runs, so nothing was applied; restart the task",
-			path, file->path);
-	return fail(
-		-EINVAL,
-		"the hyplet %s has been rebuilt or replaced since the task started, so nothing was applied; restart the task to run the new code",
-		file->path);
-}
-
-static int check_hyplets(const struct checked *checked, const json_t *report)
-{
-	int err = 0;
-
-	for (size_t part = 0; !err && part < checked->task->part_count; part++)
-		if (checked->files[part])
-			err = check_digest(checked, part,
-					   report_of_part(report, checked->task->parts[part]));
-	return err;
+	return 0;
 }
 
 /* The running task has to be the file's in all but its parameters. */
@@ -85,12 +63,7 @@ static int check_reloadable(const struct checked *checked, const json_t *report)
 			-EINVAL,
 			"task %s was started by an earlier release of offlet, which didn't record what it runs, so nothing was applied; restart the task, or use `offletctl set`",
 			name);
-	if (report_integer(report, "fingerprint") != checked->task->config.fingerprint)
-		return fail(
-			-EINVAL,
-			"%s has changed in more than its parameters, so nothing was applied; restart the task",
-			checked->task->source->path);
-	return check_hyplets(checked, report);
+	return check_fingerprint(checked, report_integer(report, "fingerprint"));
 }
 
 /* A parameter that the file no longer gives goes back to the hyplet's own value. */
@@ -101,27 +74,111 @@ static void add_params(sd_bus_message *call, const struct taskfile *part,
 		const struct declared *declared = &file->declared[i];
 		auto_json json_t *value = report_value(
 			declared->is.is_double ? HYPLET_DOUBLE : HYPLET_LONG, declared->bits);
-		struct text key;
 
 		if (declared->is.kind != HYP_KIND_PARAM || declared->is_wired ||
 		    json_is_null(value))
 			continue;
-		if (HYPLET_IS_MEMBER(&part->config))
-			snprintf(key.s, sizeof(key.s), "%s.%s", taskfile_short_name(part),
-				 declared->is.name);
-		else
-			COPY_TEXT(key.s, declared->is.name);
-		set_call_add(call, key.s, value_text(value).s);
+		set_call_add(call, param_store_key(part->config.name, declared->is.name).s,
+			     value_text(value).s);
 	}
 }
 
 /* All of a circuit's parameters go in one call, so no cycle sees only some of them. */
+static int apply_params(sd_bus **bus, const struct checked *checked, const json_t *report)
+{
+	auto_message sd_bus_message *call = NULL;
+	auto_json json_t *notes = param_notes(checked);
+	int err = set_call_open(bus, checked->task->config.name, &call);
+
+	if (err)
+		return err;
+	for (size_t part = 0; part < checked->task->part_count; part++)
+		if (checked->files[part])
+			add_params(call, checked->task->parts[part], checked->files[part]);
+	err = set_call_send(*bus, call);
+	if (!err)
+		reload_tell_applied(report, notes);
+	return err;
+}
+
+static int set_other_members(sd_bus **bus, const char *task, json_t *params)
+{
+	auto_message sd_bus_message *call = NULL;
+	const json_t *value;
+	const char *key;
+	int err;
+
+	if (!json_object_size(params))
+		return 0;
+	err = set_call_open(bus, task, &call);
+	if (err)
+		return err;
+	json_object_foreach(params, key, value)
+		set_call_add(call, key, report_string_value(value));
+	return set_call_send(*bus, call);
+}
+
+static void show_answer(const json_t *answer)
+{
+	const json_t *text;
+	size_t i;
+
+	json_array_foreach(report_get(answer, "swapped"), i, text)
+		printf("Swapped in %s\n", text_plain(report_string_value(text)).s);
+	fflush(stdout);
+	json_array_foreach(report_get(answer, "warnings"), i, text)
+		show_warning("%s", report_string_value(text));
+}
+
+/* The task's process has read the files for itself, and may have seen others. */
+static int check_outcome(sd_bus **bus, const struct checked *checked)
+{
+	const char *name = checked->task->config.name, *changed;
+	auto_json json_t *report = NULL;
+	int err = fetch_report(bus, name, &report);
+
+	if (err)
+		return err;
+	if (!strcmp(report_string(report, "state"), "failed"))
+		return fail(-EIO, "task %s has failed since: %s", name, fault_text(report).s);
+	err = find_changed(checked, report, &changed);
+	if (err || !changed)
+		return err;
+	return fail(
+		-EAGAIN,
+		"task %s doesn't run %s as it was when this command read it; reload again once the build has ended",
+		name, changed);
+}
+
+static int swap_rebuilt(sd_bus **bus, const struct checked *checked, const json_t *report)
+{
+	const char *name = checked->task->config.name;
+	auto_json json_t *answer = NULL;
+	char origin[HYPLET_TEXT_SIZE];
+	int err;
+
+	taskfile_origin(checked->task->source, origin);
+	if (strcmp(origin, report_string(report, "origin")) != 0)
+		return fail(
+			-EINVAL,
+			"task %s takes rebuilt hyplets only through the file that it was started from, so nothing was applied; reload %s, or restart the task",
+			name, report_string(report, "origin"));
+	err = reload_ask_for_swap(report, &answer);
+	if (err)
+		return err;
+	show_answer(answer);
+	err = set_other_members(bus, name, report_get(answer, "set"));
+	if (err)
+		return err;
+	return check_outcome(bus, checked);
+}
+
 static int reload_main(const struct options *options)
 {
 	auto_checked struct checked checked = {};
 	auto_bus sd_bus *bus = NULL;
-	auto_message sd_bus_message *call = NULL;
 	auto_json json_t *report = NULL;
+	const char *changed = NULL;
 	int err = 0;
 
 	if (!path_exists("%s", options->words[0]))
@@ -133,18 +190,16 @@ static int reload_main(const struct options *options)
 	if (!err)
 		err = check_reloadable(&checked, report);
 	if (!err)
-		err = set_call_open(&bus, checked.task->config.name, &call);
+		err = find_changed(&checked, report, &changed);
 	if (err)
 		return err;
-	for (size_t part = 0; part < checked.task->part_count; part++)
-		if (checked.files[part])
-			add_params(call, checked.task->parts[part], checked.files[part]);
-	return set_call_send(bus, call);
+	return changed ? swap_rebuilt(&bus, &checked, report) :
+			 apply_params(&bus, &checked, report);
 }
 
 const struct verb verb_reload = {
 	.name = "reload",
-	.summary = "Give a running task the parameters that its file now has",
+	.summary = "Give a running task its rebuilt hyplet, or its file's parameters",
 	.arguments = "FILE|TASK",
 	.least_words = 1,
 	.most_words = 1,

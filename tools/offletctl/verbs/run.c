@@ -17,6 +17,7 @@
 #include "output/prints.h"
 #include "output/run_progress.h"
 #include "output/terminal.h"
+#include "reload/reload_server.h"
 #include "sim/simulation.h"
 #include "task/checked.h"
 #include "task/final_report.h"
@@ -261,6 +262,8 @@ static int begin_and_follow(struct run *run)
 	/* A unit outlasts its file, so that it keeps its outputs and can be fed again. */
 	err = feed_threads_start(&run->feeds, &run->runner,
 				 !run->options->duration_ns && !is_units_main_process());
+	if (!err)
+		err = reload_server_start();
 	if (err)
 		return err;
 	return follow(run);
@@ -454,6 +457,8 @@ static int check_and_run(struct run *run, struct checked *checked)
 		err = open_rows(run, checked);
 	if (!err)
 		err = prepare_parts(run, checked, hyplets);
+	if (!err)
+		err = reload_server_open(checked, hyplets, &run->runner);
 	if (err)
 		return err;
 	return start_and_follow(run, checked, hyplets);

@@ -84,6 +84,17 @@ void thread_daemon_publish(void)
 	pthread_mutex_unlock(&lock);
 }
 
+void thread_daemon_hold_orders(void)
+{
+	pthread_mutex_lock(&lock);
+}
+
+void thread_daemon_release_orders(void)
+{
+	publish();
+	pthread_mutex_unlock(&lock);
+}
+
 void thread_daemon_leave(void)
 {
 	pthread_mutex_lock(&lock);

@@ -43,6 +43,10 @@ void thread_daemon_status(size_t part, struct hyplet_status *status);
 /* Bring the daemon's view up to date. It never waits. */
 void thread_daemon_publish(void);
 
+/* Between these no order is under way, and no status is read. The second also publishes. */
+void thread_daemon_hold_orders(void);
+void thread_daemon_release_orders(void);
+
 /* The engines have ended, or will never run: publish the last status, and hang up. */
 void thread_daemon_leave(void);
 

@@ -27,6 +27,7 @@
 #include "thread_recorders.h"
 #include "thread_sharing.h"
 #include "thread_spawn.h"
+#include "thread_swap.h"
 
 #define POLL_MS 10
 #define PUBLISH_EVERY_NS 100000000
@@ -410,6 +411,7 @@ int thread_runner_start(struct runner *runner, sd_bus **bus, const struct checke
 		.news = thread_news,
 		.status = thread_status,
 		.open_feed = thread_open_feed,
+		.swap = thread_swap,
 		.stop = thread_stop,
 		.finish = await_end,
 		.keep_outputs = thread_keep_outputs,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "thread_spawn.h"
 
+#include <signal.h>
+
 #include "common/util/util.h"
 
 #define STACK_SIZE (1 << 20)
@@ -28,6 +30,18 @@ int spawn_thread(pthread_t *thread, void *(*function)(void *), void *argument, i
 	if (err)
 		return fail(-err, "can't start a thread: %s; raise `ulimit -u`", strerror(err));
 	return 0;
+}
+
+int spawn_deaf_thread(pthread_t *thread, void *(*function)(void *), void *argument)
+{
+	sigset_t all, before;
+	int err;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	err = spawn_thread(thread, function, argument, 0);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return err;
 }
 
 void await_post(sem_t *semaphore)

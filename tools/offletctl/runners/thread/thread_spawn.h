@@ -15,4 +15,8 @@ int spawn_thread(pthread_t *thread, void *(*function)(void *), void *argument, i
 /* As sem_wait(), but a signal doesn't end the wait. */
 void await_post(sem_t *semaphore);
 
+/* An ordinary thread that takes no signal, since one has to reach the main thread to end its waits
+ */
+int spawn_deaf_thread(pthread_t *thread, void *(*function)(void *), void *argument);
+
 #endif

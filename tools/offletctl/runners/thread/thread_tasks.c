@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "thread_tasks.h"
 
+#include "engine/swap_setup.h"
 #include "local/local_circuit.h"
 #include "local/local_feed.h"
 #include "uapi/histogram.h"
@@ -104,10 +105,15 @@ static int set_circuit(const struct hyplet_set *sets)
 	return circuit_has_set(circuit) ? 0 : -ESRCH;
 }
 
+static bool may_set(const struct thread_task *task, const struct hyplet_set *set)
+{
+	return task->swap ? swap_may_set(task->swap, set) : job_may_set(&task->local.snapshot, set);
+}
+
 int thread_tasks_set(const struct hyplet_set *sets)
 {
 	for (size_t part = 0; part < thread_task_count; part++)
-		if (!job_may_set(&thread_tasks[part].local.snapshot, &sets[part]))
+		if (!may_set(&thread_tasks[part], &sets[part]))
 			return -EINVAL;
 	if (circuit)
 		return set_circuit(sets);

@@ -12,6 +12,7 @@ struct thread_task {
 	struct local_task local;
 	struct caller caller; /* only if its calls can be interrupted */
 	u64 call_ns; /* how long its latest call took, if it has no caller */
+	const struct job_swap *swap; /* while one is under way; see thread_daemon_hold_orders() */
 	_Atomic bool has_broken_line;
 };
 

@@ -1,0 +1,156 @@
+# SPDX-License-Identifier: MIT
+"""`reload` swaps a rebuilt hyplet in. tests/unit/test_swaps.c has the engine's side of it."""
+
+import json
+from itertools import pairwise
+
+import pytest
+from harness import LAB, OPERATOR, guest, source
+from rig_devices import turn
+
+HELD, THREAD, ONLINE = "rate: 100Hz", "rate: 100Hz\nruntime: thread", "interrupt: {timer: 10ms}"
+FAULT_LINE = 1 + next(
+    number
+    for number, line in enumerate(source("tests/hyplets/rebuilt.c").read_text().splitlines())
+    if "/* the fault */" in line
+)
+
+
+def build(number, path="own.so"):
+    return f"cp {LAB}/rebuilt{number}.so {path}\n"
+
+
+def task(head, params="", offlet="{type: poller, outputs: {out: RIG7}}"):
+    return f"{head}\nofflet: {offlet}\nhyplet: {{file: ./own.so, params: {{{params}}}}}\n"
+
+
+@pytest.mark.parametrize("head", [HELD, THREAD, ONLINE], ids=["held", "thread", "online"])
+def test_a_rebuilt_hyplet_keeps_values_and_parameters_by_name(vm, head):
+    vm(build(1))
+    vm.start("built", task(head, "gain: 3"), "--output rows.csv")
+    vm.put("built.yaml", task(head, "gain: 4"))
+    result = vm(
+        "offletctl reload built.yaml; offletctl set built gain=9 limit=500\n"
+        "head -c 999 own.so >cut; mv cut own.so; offletctl reload built.yaml && exit 1\n"
+        f"{build(2)}{OPERATOR} offletctl reload built.yaml >said\n"
+        "offletctl set built old=1 && exit 1; offletctl set built fresh=8\n"
+        "offletctl watch built --for 100ms --format csv >late.csv; offletctl status built --json"
+    )
+    report = result.json
+    assert report["params"] == {"gain": 9, "offset": 20, "limit": 6, "fresh": 8}
+    assert (report["values"]["added"], report["values"]["dropped"]) == (8, None)
+    for words in ("limit=500 is outside", "'dropped' is gone", "'added' is in", "parameter 'old'"):
+        assert words in result.err
+
+    # The new file is the one that is blamed.
+    vm(f'{build(4)}offletctl reload built.yaml || true; await "! kill -0 $(cat built.pid)"')
+    last = vm("offletctl reset built; cat built.json").json
+    assert (last["fault"]["symbol"], last["fault"]["line"]) == ("step", FAULT_LINE)
+    assert last["started_ns"] == report["started_ns"]
+
+    rows, late = vm("cat rows.csv").rows, vm("cat late.csv").rows
+    assert list(rows[0])[2:] == ["calls", "build", "scaled", "first_ns", "dropped"]
+    assert [int(row["calls"]) for row in rows] == list(range(1, len(rows) + 1))
+    swapped = next(i for i, row in enumerate(rows) if row["build"] == "2")
+    assert (rows[swapped - 1]["scaled"], rows[swapped - 1]["dropped"]) == ("900", "99")
+    assert {(row["build"], row["scaled"], row["dropped"]) for row in rows[swapped:]} == {
+        ("2", "900", "")
+    }
+    assert all(row in rows for row in late)
+
+
+def test_a_hyplet_that_needs_more_is_admitted_again_or_refused(vm):
+    vm(build(1))
+    vm.start("busy", "cpu: 1\nrate: 100Hz\nbudget: 8ms\nofflet: timer\nhyplet: lowpass\n")
+    vm.start("built", task(f"cpu: 1\n{HELD}"))
+    before = vm.status("built")
+    assert "own.so was not swapped in" in vm(f"{build(3)}offletctl reload built.yaml", 1).err
+    refused = vm.status("built")
+    for key in ("state", "hyplet_digest", "budget_ns"):
+        assert refused[key] == before[key]
+
+    vm("offletctl stop busy; offletctl reload built.yaml")
+    vm("await 'offletctl status built --json | grep \"timed_edges.: [1-9]\"'")
+    report = vm.finish("built")
+    assert (report["state"], report["budget_ns"]) == ("stopped", 3_000_000)
+    assert report["extra_calls"] and report["hyplet_digest"] != before["hyplet_digest"]
+
+
+@pytest.mark.wide
+def test_reloads_leave_nothing_behind(vm):
+    """Not when they follow one another, come at once, or fail for want of memory."""
+    vm(build(1))
+    vm.start("built", task(HELD))
+    footprint = (
+        "echo $(</proc/offlet/allocations) $(ls /proc/$pid/fd | wc -l) $(wc -l </proc/$pid/maps)\n"
+    )
+    there_and_back = f"{build(2)}offletctl reload built.yaml\n{build(1)}offletctl reload built.yaml"
+    before, after = vm(
+        f"pid=$(<built.pid); both() {{ {there_and_back}; }}\n"
+        f"both >/dev/null; {footprint}"
+        f"{build(2)}for step in 4 30; do\n"
+        "    echo $step >/sys/module/hyplet/parameters/fail_step\n"
+        "    offletctl reload built.yaml >/dev/null && exit 1\n"
+        "done\n"
+        "offletctl reload built.yaml >/dev/null & offletctl reload built.yaml >/dev/null; wait $!\n"
+        f"{build(1)}offletctl reload built.yaml >/dev/null; {footprint}"
+    ).out.splitlines()
+    # Page tables differ in number with where the file was loaded.
+    assert int(after.split()[0]) <= int(before.split()[0]) + 2
+    assert after.split()[1:] == before.split()[1:]
+    assert vm.finish("built")["faults"] == 0
+
+
+def circuit(head, gain):
+    def member(rate, params):
+        return {"rate": rate, "hyplet": {"file": "./own.so", "params": params}}
+
+    members = {
+        "source": member("100Hz", {"gain": 3}),
+        "reader": member("100Hz", {"gain": "source.build"}),
+        "stock": {"rate": "100Hz", "hyplet": {"file": "mix", "params": {"a": gain, "b": 1}}},
+    }
+    members["reader"]["offlet"] = {"type": "poller", "outputs": {"out": "RIG7"}}
+    members["reader"]["safe_if"] = ["source.build > 1"]
+    values = ["source.calls", "source.build", "reader.build", "reader.scaled"]
+    return f"{head}\ntasks: {json.dumps(members)}\nrecord: {{rate: 100Hz, values: {values}}}\n"
+
+
+@pytest.mark.parametrize(
+    "head", ["", pytest.param("runtime: thread", marks=pytest.mark.wide)], ids=["held", "thread"]
+)
+def test_members_change_together_and_their_links_hold(vm, head):
+    vm(build(1))
+    vm.start("rig", circuit(head, 1), "--output rows.csv")
+    vm.put("rig.yaml", circuit(head, 2))
+    vm(f"offletctl set rig stock.b=5\n{build(2)}offletctl reload rig.yaml")
+    vm("await 'grep ,2,2,200 rows.csv'")
+    report = vm.finish("rig")
+    assert (report["params"]["stock.a"], report["params"]["stock.b"]) == (2, 5)
+    assert report["held_safe"] and report["wires"] == {"reader.gain": "source.build"}
+    rows = vm("cat rows.csv").rows
+    seen = {(row["source.build"], row["reader.build"], row["reader.scaled"]) for row in rows[1:]}
+    assert seen == {("1", "1", "100"), ("2", "2", "200")}
+    assert all(int(a["source.calls"]) <= int(b["source.calls"]) for a, b in pairwise(rows[1:]))
+
+
+@guest(icount=True)
+def test_no_deadline_is_missed_and_the_pin_shows_no_glitch(vm):
+    """Linux shares this clock, and takes it for milliseconds. The periods are longer than that."""
+    period_ns = 21_000_000
+    vm(build(1))
+    vm.start("fast", "cpu: 1\nperiod: 7ms\nofflet: timer\n")
+    vm.start("built", task(f"cpu: 1\nperiod: {period_ns}ns"))
+    before = vm.status("fast")["missed"]
+    vm(
+        turn(log_edges=1)
+        + "".join(f"{build(n)}offletctl reload built.yaml; sleep 0.05\n" for n in (2, 3, 1))
+        + turn(log_edges=0)
+    )
+    assert vm.status("fast")["missed"] == before
+    report = vm.finish("built")
+    vm.finish("fast")
+    assert (report["missed"], report["values"]["calls"]) == (0, report["cycles"])
+    edges = [line.split() for line in vm("cat /proc/offlet_edges").out.splitlines()]
+    cycles = [int(ns) // period_ns for ns, line, _ in edges if line == "RIG7"]
+    assert len(cycles) > 6 and cycles == list(range(cycles[0], cycles[0] + len(cycles)))
