@@ -136,9 +136,10 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 	stop says so and exits with 0.
 
 *reload* _file_
-	Apply the file's parameters, and the hyplet's own values for those that it
-	leaves out. If anything else but the description has changed, or the hyplet
-	has been rebuilt, nothing is applied. Nor is it for a task that an earlier
+	If the task's hyplet has been rebuilt, swap it in between two cycles; see
+	REBUILT HYPLETS. Otherwise apply the file's parameters, and the hyplet's own
+	values for those that it leaves out. If anything else in the file but the
+	description has changed, nothing is applied. Nor is it for a task that an earlier
 	release started. This is what *systemctl reload* runs.
 
 *reset* _task_...
@@ -250,6 +251,69 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 	counts, bench warns of that, and so does doctor from then on. The exit status
 	stays 0, and admission's figure doesn't change.
 
+# REBUILT HYPLETS
+
+```
+cc -O2 -g -shared -fPIC -o spindle.so spindle.c \\
+	$(pkg-config --cflags --libs offlet-hyplet)
+offletctl reload spindle.yaml
+```
+
+The task's own process reads its files again, and checks them as at a start, with the
+same user and the same keys for signatures. The old hyplet runs on meanwhile, and also
+if anything is refused. The new one takes over between two cycles. No output moves for
+that, no deadline is skipped, and counts, statistics and logs go on. This works on a
+held core, on a thread and in Linux's interrupts. Name the file that the task was
+started from.
+
+*Only values and parameters are handed on.* Static variables start afresh, and
+constructors run, as at a start. So declare with HYP_VALUE whatever must outlast a
+reload, such as an integral, a position or the state of a pulse. A new hyplet that
+passes its checks and then faults fails the task, like any other.
+
+A parameter keeps its number, unless one of these gives it the number that a start
+would, which is a saved one if there is any:
+
+- Its line in the task file has been edited since the start or the last reload.
+- Nothing has set it since then, and that number has changed, as with a new default.
+- It is new, or has a new type, or its number is outside its new HYP_RANGE. The last
+  two get a warning.
+
+A removed parameter can't be set any more. To go back to the file for all of them,
+reload again. A swap doesn't count as a set for hyp_last_set_ns().
+
+A value keeps its number, in any order of declarations. A run's rows and traces keep
+the columns that it began with. So a new value is only in reports and for clients that
+open the task afterwards, until a restart. A removed one is null in reports and rows,
+and stays at its last number in traces. Both get a warning.
+
+The old hyplet gets any call that it has asked for with hyp_next() before its next
+cycle, and reload waits for that. Edges that it has queued are still made. A feed goes
+on, and the row that was taken last stays in the HYP_FEED variables. A hyplet with a
+larger HYP_BUDGET, or a first use of hyp_next() or hyp_output_at(), is admitted to its
+core again.
+
+In a circuit, every rebuilt member is swapped or none is. Each runs its new hyplet in
+all cycles that are due from one time on. Wires, conditions and the record hold. The
+other members' parameters follow the same rules, in a set that comes just afterwards.
+
+These are refused, and need a restart:
+
+- A value with a new type, or a wired parameter with one.
+- Other HYP_FEED columns, or other rows for a loop.
+- More than 32 values or 32 parameters, counting those that reloads have removed.
+- A hyplet that has both a feed and timed edges, while rows are queued or flowing. It
+  can be reloaded once the feed has run out.
+- A stock hyplet that an upgrade has replaced.
+- In a circuit on threads, a member that would have to be admitted again.
+
+C++ with static variables in inline functions or templates needs -fno-gnu-unique.
+
+On a core with no gap of a few microseconds, the swap waits 100ms for one, and then
+delays a cycle by its own length. A member of a circuit doesn't wait past its cycle. A
+hyplet's first call after a swap is colder than the rest, and so is one call of each
+neighbour, since sealing any hyplet empties the instruction caches.
+
 # SAVED VALUES
 
 ```
@@ -307,7 +371,8 @@ parameter with "now", and one that has no parameter to set with "unused". Bare
 
 *reload*
 	Applies all members' parameters as one set. The members may be in a new order,
-	but new wires, conditions or a new record need a restart.
+	but new wires, conditions or a new record need a restart. Rebuilt members change
+	together; see REBUILT HYPLETS.
 
 *start*, *restart*, *reload*, *reset*
 	These take only the whole circuit, and refuse a member's name.
@@ -548,6 +613,9 @@ lost, throttled, max_gap_ns
 values, params, value_types, param_types
 	The hyplet's values, or else the offlet's last row. A value that is missing or
 	not finite is null.
+
+added_values
+	The names of the values that a reload has added, and that rows therefore lack.
 
 param_ranges, wires, held_safe, held_by
 	least and most, for each parameter with a HYP_RANGE; the _member_._value_ of each

@@ -32,8 +32,7 @@ static void switch_variables(struct job *job, const struct job_swap *swap)
 	for (u32 i = 0; i < swap->column_count; i++)
 		shared->taker.addresses[i] = swap->column_addresses[i];
 	shared->gone_values = swap->gone_values;
-	if (job->recorder)
-		recorder_follow_values(job);
+	recorder_follow_values(job);
 }
 
 static void switch_links(struct part *part, const struct job_swap *swap)

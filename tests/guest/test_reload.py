@@ -5,7 +5,7 @@ import json
 from itertools import pairwise
 
 import pytest
-from harness import LAB, OPERATOR, guest, source
+from harness import LAB, OPERATOR, VISITOR, guest, source
 from rig_devices import turn
 
 HELD, THREAD, ONLINE = "rate: 100Hz", "rate: 100Hz\nruntime: thread", "interrupt: {timer: 10ms}"
@@ -99,6 +99,48 @@ def test_reloads_leave_nothing_behind(vm):
     assert int(after.split()[0]) <= int(before.split()[0]) + 2
     assert after.split()[1:] == before.split()[1:]
     assert vm.finish("built")["faults"] == 0
+
+
+@pytest.mark.wide
+@pytest.mark.parametrize(
+    ("runtime", "ending", "state"),
+    [
+        ("offline", "offletctl stop built", "stopped"),
+        ("offline", "kill -KILL $(<built.pid)", "failed"),
+        ("thread", "offletctl stop built", "stopped"),
+    ],
+)
+def test_a_task_takes_a_set_and_ends_in_the_middle_of_a_swap(vm, runtime, ending, state):
+    """The swap waits for an extra call that is nearly an hour away."""
+    head = f"period: 3600s\nruntime: {runtime}"
+    soon_s = int(float(vm(f"{build(3)}cat /proc/uptime").out.split()[0])) + 5
+    vm.start("built", task(f"{head}\nphase: {soon_s % 3600}s", "offset: 700000000"))
+    result = vm(
+        f"{build(2)}{VISITOR} offletctl reload built.yaml && exit 1\n"
+        "offletctl reload built.yaml & reload=$!\n"
+        "await '[ $(ls -l /proc/$(<built.pid)/fd | grep -c memfd:hyplet) = 2 ]'\n"
+        f"offletctl set built gain=77; {ending}; wait $reload",
+        1,
+    )
+    assert "permission denied" in result.err and "ended during the reload" in result.err
+    vm("await '! kill -0 $(<built.pid)'")
+    report = vm.status("built")
+    assert (report["state"], report["values"]["build"], report["params"]["gain"]) == (state, 3, 77)
+    assert vm.rig("RIG7")[0] == 0
+
+
+@pytest.mark.wide
+@pytest.mark.parametrize("head", [HELD, THREAD], ids=["held", "thread"])
+def test_a_feed_goes_on_across_a_swap(vm, head):
+    vm(f"cp {LAB}/fed.so own.so")
+    vm.put("rows.csv", "n,triple\n" + "".join(f"{n},{3 * n}\n" for n in range(30000)))
+    vm.start("built", task(head), "--feed rows.csv")
+    vm("echo >>own.so; offletctl reload built.yaml")
+    taken = vm.status("built")["feed"]["taken"]
+    vm(f"await '[ $(offletctl status built --json | jq .feed.taken) -gt {taken} ]'")
+    assert "HYP_FEED() columns" in vm(f"{build(1)}offletctl reload built.yaml", 1).err
+    report = vm.finish("built")
+    assert report["values"]["wrong"] == 0 and report["values"]["rows"] == report["feed"]["taken"]
 
 
 def circuit(head, gain):

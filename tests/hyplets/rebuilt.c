@@ -54,7 +54,7 @@ long step(long now_ns, long inputs, long changed, long is_extra)
 		hyp_output_at(now_ns + 1000, calls % 2 ? out : 0);
 		return calls % 2 ? out : 0;
 	}
-	hyp_next(now_ns + 100000);
+	hyp_next(now_ns + offset * 5000);
 #else
 	*(volatile long *)(8 * own_calls) = 0; /* the fault */
 #endif

@@ -38,7 +38,8 @@ static int ask(int connection, const json_t *report, json_t **answer)
 	const char *name = report_string(report, "name");
 	int err = reload_send(connection, request);
 
-	if (!err)
+	/* A caller who has no right is told so at once, and its request is not read. */
+	if (!err || err == -EPIPE || err == -ECONNRESET)
 		err = reload_receive(connection, FIRST_ANSWER_MS, &first);
 	if (err == -ETIMEDOUT)
 		return fail(

@@ -28,6 +28,9 @@ int reload_receive(int socket, int wait_ms, json_t **ret)
 	if (!text)
 		return -ENOMEM;
 	size = recv(socket, text, LONGEST_MESSAGE, MSG_DONTWAIT);
+	/* The other side has closed with a message unread. What it sent first is still there. */
+	if (size < 0 && errno == ECONNRESET)
+		size = recv(socket, text, LONGEST_MESSAGE, MSG_DONTWAIT);
 	if (size <= 0)
 		return -EPIPE;
 	*ret = json_loadb(text, size, 0, NULL);

@@ -9,6 +9,7 @@
  *
  * The second is answered at once with {"is_mine": BOOLEAN}, which is false for a namesake's run.
  * Then comes {"error": TEXT}, or else {"swapped": [PATH], "warnings": [TEXT], "set": {KEY: TEXT}}.
+ * A caller who may not reload gets only the error.
  * The caller is to give the parameters in "set" to the members that were not rebuilt.
  */
 #ifndef RELOAD_RELOAD_PROTOCOL_H

@@ -77,9 +77,6 @@ static void serve(int caller)
 	bool is_mine;
 
 	if (!stop_socket_allows(&listener, caller)) {
-		/* To close with its request unread would lose it the answer. */
-		poll(&(struct pollfd){ .fd = caller, .events = POLLIN }, 1, RETRY_US / 1000);
-		recv(caller, &(char){ 0 }, 1, MSG_DONTWAIT);
 		set_failure("permission denied: only root, the group " BUS_GROUP
 			    " and its own user may reload a task; use sudo");
 		send_failure(caller);
