@@ -40,6 +40,8 @@ def test_a_running_task_shows_its_calls_its_causes_and_its_cores_load(vm, runtim
     assert re.search(r"(?m)^1 +(held|linux) +1 +<?[\d.]+% +10\.0%", text)
     assert re.search(r"(?s)worst [\d.]+\w+, \w.*calls: p99 \S+, max \S+, of 1ms\n", text)
 
+    assert ">busy: " in vm("offletctl watch busy --for 50ms --format svg").out
+
     before = vm("offletctl stats busy --reset --json --require 'calls.max>0ns'").json
     after = vm.finish("busy")
     assert (

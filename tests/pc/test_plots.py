@@ -90,6 +90,11 @@ def test_levels_and_statuses_are_steps_and_what_is_missing_is_a_gap():
     assert {"rows.csv: 5 rows, and 2 lost", "ok", "no_echo"} <= set(plot.texts)
 
 
+def test_a_column_with_no_name_is_left_out():
+    """pandas writes one for its index."""
+    assert len(plot_text(",time_ns,x,\n0,0,5,\n1,10,6,\n").curves) == 1
+
+
 def test_a_pollers_last_level_lasts_to_the_end_of_its_run():
     Path("task.yaml").write_text("rate: 1kHz\nofflet: {type: poller, inputs: {in: IN}}\n")
     Path("in.vcd").write_text(
@@ -121,14 +126,15 @@ def test_any_range_of_values_fits_its_panel(values):
         ("time_ns,x\n1,2\n3\n", "rows.csv:3:1: the row has 1 cell, but the header has 2"),
         ("x,time_ns\n1,soon\n", "rows.csv:2:2: the row has no number as time_ns"),
         ("time_ns,x\n5,1\n4,1\n", "rows.csv:3:1: time_ns goes backwards"),
-        ("time_ns,x\n1,2\n2,2o\n", "rows.csv:3:2: '2o' is no number"),
+        ("time_ns,x\n1,2\n2,2o\n", "rows.csv:3:2: the column 'x' has numbers, but '2o' is no"),
+        ("time_ns,x\n1,NA\n2,2\n", "but 'NA' is no number"),
         ("time_ns,x,x\n1,2,3\n", "two columns are called 'x'"),
         ("time_ns,x\n" + "".join(f'{n},"{n},5"\n' for n in range(20)), "over 16 different words"),
         ("time_ns" + ",x" * 500, "too many columns"),
         ('{"time_ns": 1}\n{"time_ns": 2', "rows.csv:2:"),
         ('{"time_ns": 1, "x": [1]}', "'x' is neither a number nor a word"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_bad_rows_are_refused_at_their_place(text, message):
     Path("rows.csv").write_text(text)

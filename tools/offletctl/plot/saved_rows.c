@@ -11,6 +11,7 @@
 #include "svg_parts.h"
 
 #define NO_CELL SIZE_MAX
+#define NO_PANEL INT_MAX
 #define NO_SEQ (-1)
 #define MOST_CELLS (PLOT_MOST_PANELS + 2)
 
@@ -23,7 +24,7 @@ struct saved_rows {
 	struct feed_cells *cells;
 	size_t width; /* 0 until the header has come */
 	size_t time_cell, seq_cell;
-	size_t panels[MOST_CELLS];
+	int panels[MOST_CELLS]; /* NO_PANEL for those two, and for a column with no name */
 };
 
 static void saved_rows_clear(struct saved_rows *file)
@@ -79,13 +80,13 @@ static int read_header(struct saved_rows *file)
 
 	file->time_cell = file->seq_cell = NO_CELL;
 	for (size_t cell = 0; cell < cells->count; cell++) {
-		int panel = 0;
+		int panel = NO_PANEL;
 
 		if (file->time_cell == NO_CELL && !strcmp(cells->at[cell], "time_ns"))
 			file->time_cell = cell;
 		else if (file->seq_cell == NO_CELL && !strcmp(cells->at[cell], "seq"))
 			file->seq_cell = cell;
-		else
+		else if (*cells->at[cell])
 			panel = time_plot_panel(file->plot, cells->at[cell]);
 		if (cell == MOST_CELLS && panel >= 0)
 			panel = fail(-E2BIG, "there are too many columns to plot; leave some out");
@@ -140,7 +141,7 @@ static int add_csv_line(struct saved_rows *file, struct feed_line line)
 	if (begin_row(file, number_in(cells, file->time_cell), number_in(cells, file->seq_cell)))
 		return refuse_cell(file, file->time_cell);
 	for (size_t cell = 0; cell < cells->count; cell++)
-		if (cell != file->time_cell && cell != file->seq_cell &&
+		if (file->panels[cell] != NO_PANEL &&
 		    add_cell(file->plot, file->panels[cell], cells->at[cell]))
 			return refuse_cell(file, cell);
 	return 0;

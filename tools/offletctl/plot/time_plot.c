@@ -91,12 +91,21 @@ static int add_point(struct time_plot *plot, struct panel *panel, double value)
 	return 0;
 }
 
+/* Otherwise one spoilt cell would make a whole column of numbers into statuses. */
+static int refuse_mixture(const struct panel *panel, const char *word)
+{
+	return fail(
+		-EINVAL,
+		"the column '%s' has numbers, but '%s' is no number; correct that cell, or leave it empty",
+		panel->name, word);
+}
+
 int time_plot_add_number(struct time_plot *plot, size_t panel, double value)
 {
 	if (!isfinite(value))
 		return 0;
 	if (plot->panels[panel].word_count)
-		return time_plot_add_word(plot, panel, text_double(value).s);
+		return refuse_mixture(&plot->panels[panel], plot->panels[panel].words[0]);
 	return add_point(plot, &plot->panels[panel], value);
 }
 
@@ -108,10 +117,7 @@ int time_plot_add_word(struct time_plot *plot, size_t index, const char *word)
 
 	COPY_TEXT(kept, word);
 	if (panel->has_values && !panel->word_count)
-		return fail(
-			-EINVAL,
-			"'%s' is no number, as the rest of '%s' are; correct it, or leave it empty",
-			kept, panel->name);
+		return refuse_mixture(panel, kept);
 	while (place < panel->word_count && strcmp(panel->words[place], kept) != 0)
 		place++;
 	if (place == PANEL_MOST_WORDS)
@@ -119,8 +125,10 @@ int time_plot_add_word(struct time_plot *plot, size_t index, const char *word)
 			-E2BIG,
 			"'%s' has over %d different words; write numbers with a point, or leave the column out",
 			panel->name, PANEL_MOST_WORDS);
-	if (place == panel->word_count)
-		COPY_TEXT(panel->words[panel->word_count++], kept);
+	if (place == panel->word_count) {
+		COPY_TEXT(panel->words[place], kept);
+		panel->word_count++;
+	}
 	return add_point(plot, panel, (double)place);
 }
 
