@@ -801,6 +801,9 @@ offlet_cores{state}
 offlet_core_state{cpu,state}, offlet_core_tasks{cpu}
 	For each of those cores.
 
+offlet_core_load_ratio{cpu}, offlet_core_admitted_load_ratio{cpu}
+	The load and admitted_load of *status --json*, also for the cores of thread tasks.
+
 This finds each task that should run and doesn't:
 
 ```

@@ -135,7 +135,8 @@ A task has failed, MESSAGE_ID=fda8d3d753b44de69741788fa1cc3460
 	it takes the place of the closing report, which *offletctl stats* still has. The
 	task's process writes it, in a unit or not. offletd does if that process was killed,
 	or if the task is part of a program; if offletd is down, it does so at its start.
-	A program's entry has no symbol, file or line. A simulation has no entry.
+	A program's entry has no symbol, file or line. A simulation has no entry, nor has a
+	fault whose process is frozen and then killed.
 
 	OFFLET_TASK is the task or circuit, and OFFLET_MEMBER the member to blame, if any.
 	Each key of the report's fault is a field: OFFLET_REASON, OFFLET_DETAIL,

@@ -115,6 +115,8 @@ def test_the_timer_writes_every_enabled_task_with_or_without_the_daemon(vm):
         'core_tasks{cpu="1"}': 1,
     }
     assert {series: found.get(series) for series in wanted} == wanted
+    assert 0 < found['core_admitted_load_ratio{cpu="1"}'] < 1
+    assert 0 <= found['core_load_ratio{cpu="1"}'] <= 1
 
     found = samples(vm(f"systemctl stop offletd; {VISITOR} offletctl metrics").out)
     assert found["daemon_up"] == 0 and common.items() <= found.items()

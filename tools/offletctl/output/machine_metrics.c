@@ -170,6 +170,31 @@ static void put_cores(FILE *stream, const json_t *cores)
 			report_integer(core, "cpu"), json_array_size(report_get(core, "tasks")));
 }
 
+/* A figure that the daemon couldn't work out has no sample. */
+static void put_core_figure(FILE *stream, const char *metric, const json_t *cores, const char *key)
+{
+	const json_t *core;
+	size_t index;
+
+	json_array_foreach(cores, index, core)
+		if (json_is_number(report_get(core, key)))
+			fprintf(stream, "offlet_%s{cpu=\"%lld\"} %s\n", metric,
+				report_integer(core, "cpu"), value_text(report_get(core, key)).s);
+}
+
+static void put_loads(FILE *stream, const json_t *status)
+{
+	auto_json json_t *cores = json_array();
+
+	json_array_extend(cores, report_get(status, "cores"));
+	json_array_extend(cores, report_get(status, "thread_cores"));
+	put_gauge_heading(stream, "core_load_ratio", "The share of the core that its tasks use");
+	put_core_figure(stream, "core_load_ratio", cores, "load");
+	put_gauge_heading(stream, "core_admitted_load_ratio",
+			  "The share of the core that admission has counted for them");
+	put_core_figure(stream, "core_admitted_load_ratio", cores, "admitted_load");
+}
+
 /* The daemon keeps runs that stopped cleanly. They are of interest only if they ought to run. */
 static json_t *reports_of_interest(const json_t *status, const json_t *enabled)
 {
@@ -211,5 +236,6 @@ void export_machine_metrics(FILE *stream, const json_t *status, const json_t *un
 	put_variables(stream, reports);
 	if (status)
 		put_cores(stream, report_get(status, "cores"));
+	put_loads(stream, status);
 	export_prometheus(stream, reports, unreported);
 }
