@@ -446,7 +446,8 @@ the first, the last, the least and the greatest are drawn, so a spike of one row
 
 A trace is 256 to 384 cycles in a row, or all of them if the task has run fewer. After a
 failure they are its last. Otherwise at least 128 come before the worst cycle and 128 after
-it, as far as the task has run them. One line on stderr says what the trace is around.
+it, as far as the task has run them. A task with no deadlines, such as one with "rate: max" or a
+line's interrupt, has no worst cycle, and gives its latest. One line on stderr says what the trace is around.
 
 ```
 offletctl trace spindle --output night.vcd && pulseview night.vcd
@@ -459,8 +460,8 @@ time_ns, seq
 	number, so it shows only in the times.
 
 fault, worst or last
-	1 in the last cycle before the failure, in the worst cycle, or in the last of a
-	simulation that didn't fail. A trace has one of these three.
+	1 in the last cycle before the failure, in the worst cycle, or where there is
+	neither, in the latest. A trace has one of these three.
 
 lateness_ns, call_ns, result
 	How late the cycle began, how long the hyplet's call took, and what it returned.

@@ -31,7 +31,14 @@ void task_trace(const struct task *task, enum hyplet_trace_choice choice,
 	if (task->failed_recorder && choice == HYPLET_TRACE_FAILURE_OR_WORST) {
 		recorder_read(task->failed_recorder->recorder, true, trace);
 		trace->fault = task->failed_recorder->fault;
-	} else if (task->recorder) {
-		recorder_read(task->recorder->recorder, false, trace);
+		return;
 	}
+	if (!task->recorder)
+		return;
+	/* With no deadlines no cycle is the worst, so the latest tell the most. */
+	if (!HYPLET_IS_PERIODIC(task->config.trigger))
+		recorder_read(task->recorder->recorder, true, trace);
+	/* A free run may outpace every try at those, but the cycles around its "worst" stay put. */
+	if (!trace->count)
+		recorder_read(task->recorder->recorder, false, trace);
 }

@@ -152,6 +152,19 @@ void recorder_read(const struct recorder *recorder, bool has_failed, struct hypl
 	trace->marked = 0;
 }
 
+bool recorder_drop_overtaken(struct recorder *copy, const struct recorder *later)
+{
+	bool has_dropped = false;
+
+	for (unsigned int place = 0; place < RECORDER_PLACES; place++) {
+		if (copy->chunk_in[place] == later->chunk_in[place])
+			continue;
+		copy->chunk_in[place] = 0;
+		has_dropped = true;
+	}
+	return has_dropped;
+}
+
 static bool is_word_or_lacking(u32 word, u64 words)
 {
 	return word == RECORD_LACKS_IT || word < words;

@@ -9,6 +9,13 @@
 bool recorder_is_sound(const struct recorder *recorder, size_t bytes);
 
 /*
+ * For a @copy that was made while the engine ran, its header first. @later is the header as it was
+ * after that. Forget the chunks that the engine began to reuse in between, which may be torn, and
+ * return whether there were any.
+ */
+bool recorder_drop_overtaken(struct recorder *copy, const struct recorder *later);
+
+/*
  * Fill @trace, which has room for HYPLET_TRACE_MOST_CYCLES: with the last cycles if the task
  * @has_failed, and otherwise with those around the worst. An engine may be recording meanwhile.
  * This reads only the recorder's own memory, which may be a copy, or mapped at another address.

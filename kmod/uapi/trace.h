@@ -46,7 +46,7 @@ struct hyplet_trace_layout {
 struct hyplet_trace {
 	__u64 count; /* of its cycles, which follow one another with no gap */
 	__u64 first_cycle; /* the first one's number, from 0 */
-	__u64 is_of_failure; /* or else of the worst cycle */
+	__u64 is_of_failure; /* or of its latest cycles, with no `fault`; or else of the worst */
 	__u64 marked; /* the index of the last cycle before the failure, or of the worst */
 	struct hyplet_trace_layout layout;
 

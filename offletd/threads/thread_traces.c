@@ -6,7 +6,7 @@
 #include "engine/recorder_read.h"
 #include "tasks/tasks.h"
 
-#define READ_TRIES 8
+#define READ_TRIES 32
 
 #define TRACES_FIELD_AT(thread, part, field)                \
 	(thread_traces_offset(part, (thread)->part_count) + \
@@ -19,6 +19,8 @@ static bool has_traces(const struct thread *thread)
 
 static bool read_all(const struct thread *thread, void *to, size_t bytes, off_t offset)
 {
+	/* Pairs with the barriers in recorder_begin_chunk(): the reads keep their order. */
+	smp_rmb();
 	return pread(thread->link.memory, to, bytes, offset) == (ssize_t)bytes;
 }
 
@@ -30,13 +32,29 @@ static int spoilt(const struct thread *thread, size_t part)
 		thread->parts[part].name);
 }
 
-static int read_recorder_once(const struct thread *thread, size_t part, bool has_failed,
-			      struct hyplet_trace *trace)
+/* The engine may move on meanwhile. *@was_overtaken then says that some cycles are left out. */
+static bool copy_recorder(const struct thread *thread, size_t part, struct recorder *copy,
+			  size_t bytes, bool *was_overtaken)
+{
+	off_t start = TRACES_FIELD_AT(thread, part, recorder);
+	struct recorder later;
+
+	if (bytes < sizeof(*copy) || !read_all(thread, copy, sizeof(*copy), start) ||
+	    !read_all(thread, copy + 1, bytes - sizeof(*copy), start + (off_t)sizeof(*copy)) ||
+	    !read_all(thread, &later, sizeof(later), start))
+		return false;
+	*was_overtaken = recorder_drop_overtaken(copy, &later);
+	return recorder_is_sound(copy, bytes);
+}
+
+/* Reads the cycles around the worst one, or with @wants_last the latest. */
+static int read_recorder(const struct thread *thread, size_t part, bool wants_last,
+			 struct hyplet_trace *trace)
 {
 	auto_free void *copy = NULL;
 	__u64 bytes;
 
-	memset(trace, 0, HYPLET_TRACE_MOST_BYTES);
+	memset(trace, 0, sizeof(*trace));
 	if (!read_all(thread, &bytes, sizeof(bytes),
 		      TRACES_FIELD_AT(thread, part, recorder_bytes)) ||
 	    bytes > THREAD_RECORDER_MOST_BYTES)
@@ -45,45 +63,27 @@ static int read_recorder_once(const struct thread *thread, size_t part, bool has
 		return 0;
 	if (posix_memalign(&copy, _Alignof(struct recorder), bytes))
 		return fail_memory();
-	if (!read_all(thread, copy, bytes, TRACES_FIELD_AT(thread, part, recorder)) ||
-	    !recorder_is_sound(copy, bytes))
-		return spoilt(thread, part);
-	recorder_read(copy, has_failed, trace);
-	if (!trace_make_sound(trace, HYPLET_TRACE_MOST_BYTES))
-		return spoilt(thread, part);
-	return 0;
-}
-
-static bool begins_with(const struct hyplet_trace *later, const struct hyplet_trace *earlier)
-{
-	if (!earlier->count)
-		return !later->count;
-	return later->first_cycle == earlier->first_cycle && later->count >= earlier->count &&
-	       !memcmp(later->cycle_words, earlier->cycle_words,
-		       trace_bytes(earlier) - sizeof(*earlier));
-}
-
-/*
- * The engine may move on during a copy, and then the copy is torn. But the cycles around the worst
- * one stay until there is a worse, so those that come out the same twice are whole.
- */
-static int read_running_recorder(const struct thread *thread, size_t part,
-				 struct hyplet_trace *trace)
-{
-	auto_free struct hyplet_trace *again = trace_new();
-
-	if (!again)
-		return fail_memory();
 	for (int tries = 0; tries < READ_TRIES; tries++) {
-		int err = read_recorder_once(thread, part, false, trace);
+		bool was_overtaken;
 
-		if (!err)
-			err = read_recorder_once(thread, part, false, again);
-		if (err || begins_with(again, trace))
-			return err;
+		if (!copy_recorder(thread, part, copy, bytes, &was_overtaken))
+			return spoilt(thread, part);
+		recorder_read(copy, wants_last, trace);
+		if (!trace_make_sound(trace, HYPLET_TRACE_MOST_BYTES))
+			return spoilt(thread, part);
+		if (!was_overtaken || trace->count >= HYPLET_TRACE_LEAST_CYCLES)
+			return 0;
 	}
-	return fail(-EBUSY, "the trace of %s is still changing; try again",
-		    thread->parts[part].name);
+	return fail(
+		-EBUSY,
+		"task %s records faster than its trace can be copied; try again, or stop it first",
+		thread->parts[part].name);
+}
+
+/* With no deadlines no cycle is the worst, so the latest tell the most. */
+static int read_worst(const struct thread *thread, size_t part, struct hyplet_trace *trace)
+{
+	return read_recorder(thread, part, !thread->parts[part].has_deadlines, trace);
 }
 
 int thread_trace(const struct thread *thread, size_t part, enum hyplet_trace_choice choice,
@@ -104,7 +104,7 @@ int thread_trace(const struct thread *thread, size_t part, enum hyplet_trace_cho
 		return 0;
 	}
 	if (thread->link.memory >= 0)
-		return read_running_recorder(thread, part, trace);
+		return read_worst(thread, part, trace);
 	if (own->has_spoilt_recorder)
 		return spoilt(thread, part);
 	memset(trace, 0, sizeof(*trace));
@@ -151,14 +151,14 @@ void thread_traces_inherit(struct thread *thread, size_t part, const struct task
 static int keep_traces_of_part(struct thread *thread, size_t part, struct hyplet_trace *trace)
 {
 	const struct hyplet_status *last = &thread->last[part];
-	int err = read_recorder_once(thread, part, false, trace);
+	int err = read_worst(thread, part, trace);
 
 	if (err)
 		return err;
 	keep(&thread->parts[part].worst_trace, trace);
 	if (last->state != HYPLET_FAILED)
 		return 0;
-	err = read_recorder_once(thread, part, true, trace);
+	err = read_recorder(thread, part, true, trace);
 	if (err)
 		return err;
 	trace->fault = last->fault;

@@ -291,6 +291,7 @@ static void note_newcomers(struct thread *thread, size_t count)
 
 		COPY_TEXT(thread->parts[part].name, config->name);
 		thread->parts[part].cpu = config->cpu;
+		thread->parts[part].has_deadlines = HYPLET_IS_PERIODIC(config->trigger);
 		add_longest_call(thread, config);
 		thread_traces_restore(thread, part);
 		inherit_from_earlier_run(thread, part, config);

@@ -30,6 +30,7 @@ struct task;
 struct thread_part {
 	char name[HYPLET_NAME_SIZE];
 	int cpu;
+	bool has_deadlines;
 	uint64_t inherited[MOST_COUNTERS]; /* what earlier runs add to each of report_counters */
 
 	/* Each is NULL until there is one. */

@@ -86,6 +86,19 @@ def test_the_trace_of_a_killed_task_ends_with_its_last_cycle(vm, runtime):
     vm("offletctl reset task")
 
 
+@pytest.mark.parametrize("runtime", ["offline", "thread"])
+def test_a_task_with_no_deadlines_gives_its_latest_cycles(vm, runtime):
+    head = f"rate: max\nruntime: {runtime}\ngrace: 500ms"
+    vm.start("free", hyplet_task("scribbler", "step", head, "timer", NEVER))
+    running = trace(vm, "free").rows
+    cycles = vm.finish("free")["cycles"]
+    ended = trace(vm, "free").rows
+    assert marked(ended, "last")["calls"] == str(cycles)
+    for rows in (running, ended):
+        assert all(int(row["calls"]) == int(row["seq"]) + 1 for row in rows)
+    vm("offletctl reset free")
+
+
 def circuit(after, more=""):
     hyplet = f"{{file: {LAB}/scribbler.so, params: {{after: {after}, scribbles: 0}}}}"
     return f"""{more}

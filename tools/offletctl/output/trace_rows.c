@@ -77,7 +77,7 @@ static uint64_t put_with_strobe(struct rows *rows, const struct trace_columns *c
 		free_ns = fall_ns + tick_ns;
 	}
 	/* The last cycle gets as much room as the others have had, so that its mark can be seen. */
-	return free_ns + (free_ns - time_of(trace, 0)) / trace->count;
+	return free_ns + (free_ns - time_of(trace, 0)) / MAX(trace->count, 1);
 }
 
 static void put_plainly(struct rows *rows, const struct trace_columns *columns,
@@ -117,7 +117,7 @@ static void say_what_it_is(const struct hyplet_trace *trace, enum trace_clock cl
 		fprintf(stderr, "up to its failure at %s (%s: %s)\n", when.s,
 			reason_name(trace->fault.reason), reason_detail(trace->fault.reason));
 	else if (trace->is_of_failure)
-		fprintf(stderr, "up to its last, at %s\n", when.s);
+		fprintf(stderr, "up to its latest, at %s\n", when.s);
 	else
 		fprintf(stderr, "around its worst: seq %llu, %s late at %s\n",
 			trace->first_cycle + trace->marked,
