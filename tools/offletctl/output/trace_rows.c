@@ -133,6 +133,8 @@ int trace_rows_write(struct rows *rows, const struct hyplet_trace *trace, enum t
 	rows->offset_ns = clock_offset_ns(rows->clock);
 	trace_columns_add(&columns, trace, rows);
 	rows_begin_columns(rows);
+	if (rows->format == ROWS_SVG)
+		COPY_TEXT(rows->svg.plot->sources[0].label.s, text_plain(trace->task).s);
 	if (rows->format == ROWS_VCD) {
 		declare_signals(rows, &columns, trace);
 		end_ns = put_with_strobe(rows, &columns, trace);
