@@ -65,8 +65,7 @@ def test_a_run_and_its_saved_rows_give_the_same_curves():
 
 def test_a_trace_can_be_plotted():
     pc(f"offletctl simulate {source('tasks/pwm.yaml')} --for 100ms --trace trace.svg")
-    assert {"5 rows", "lateness_ns", "out"} <= set(Plot(Path("trace.svg").read_text()).texts)
-    assert "pwm" in Path("trace.svg").read_text()
+    assert {"pwm: 5 rows", "lateness_ns", "out"} <= set(Plot(Path("trace.svg").read_text()).texts)
 
 
 def test_thinning_keeps_a_spike_of_one_row_in_its_place():
