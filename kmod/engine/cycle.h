@@ -23,12 +23,12 @@ static __always_inline void note_call(struct job *job, u64 ticks, long result)
 
 static __always_inline void count_call(struct job *job)
 {
-	u64 ticks = job->latest.call_ticks, *short_calls = job->short_calls;
+	u64 ticks = job->latest.call_ticks, *brief_calls = job->brief_calls;
 
 	if (unlikely(ticks >= job->notable_call))
 		job_count_notable_call(job);
 	else
-		short_calls[ticks]++;
+		brief_calls[ticks]++;
 }
 
 static __always_inline void count_lateness(struct job *job, u64 late_ns, u64 now_ns)

@@ -81,7 +81,7 @@ struct job {
 	const struct offlet_ops *ops;
 	struct hyplet_shared *shared;
 	struct job_stats *stats;
-	u64 *short_calls; /* stats->calls.buckets */
+	u64 *brief_calls; /* stats->calls.brief */
 	u64 notable_call; /* a call or a cycle needs more than a count only if it reaches these */
 	u64 notable_lateness_ns;
 	struct recorder *recorder; /* NULL if it has none */

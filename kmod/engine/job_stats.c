@@ -7,13 +7,14 @@
 void job_use_stats(struct job *job, struct job_stats *stats)
 {
 	WRITE_ONCE(job->stats, stats);
-	job->short_calls = stats->calls.buckets;
+	job->brief_calls = stats->calls.brief;
 	job->notable_call = 0;
 	job->notable_lateness_ns = 0;
 }
 
 static void count_long_call(struct call_times *calls, u64 ticks)
 {
+	calls->long_buckets[stats_bucket(ticks)]++;
 	calls->sum_of_long += ticks;
 	if (!calls->least_of_long || ticks < calls->least_of_long)
 		calls->least_of_long = ticks;
@@ -25,14 +26,15 @@ void job_count_notable_call(struct job *job)
 	u64 ticks = job->latest.call_ticks;
 	bool is_first = !job->notable_call;
 
-	calls->buckets[stats_bucket(ticks)]++;
-	if (ticks >= STATS_EXACT_BELOW)
+	if (ticks < BRIEF_CALL_TICKS)
+		calls->brief[ticks]++;
+	else
 		count_long_call(calls, ticks);
 	if (ticks <= calls->most && !is_first)
 		return;
 	calls->most = ticks;
 	calls->most_at_ns = job->start_ns;
-	job->notable_call = ticks < STATS_EXACT_BELOW ? ticks + 1 : STATS_EXACT_BELOW;
+	job->notable_call = ticks < BRIEF_CALL_TICKS ? ticks + 1 : BRIEF_CALL_TICKS;
 }
 
 /* Of equals this is the latest, so that the earliest stay. */

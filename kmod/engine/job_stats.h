@@ -5,12 +5,16 @@
 
 #include "uapi/histogram.h"
 
+/* That is 76 us on a Pi 4 or 5, and 4 us with a counter of 1 GHz. */
+#define BRIEF_CALL_TICKS 4096
+
 /*
- * In ticks. A *short* call has a bucket for its exact length, which also gives the sum and the
+ * In ticks. A *brief* call has a bucket for its exact length, which also gives the sum and the
  * least of such calls. So most calls are counted by one addition.
  */
 struct call_times {
-	u64 buckets[HYPLET_BUCKETS];
+	u64 brief[BRIEF_CALL_TICKS];
+	u64 long_buckets[HYPLET_BUCKETS];
 	u64 sum_of_long;
 	u64 least_of_long; /* 0 until there is one */
 	u64 most;

@@ -9,14 +9,19 @@
 /* The greatest length in the bucket that holds the call of this @rank, from 1 */
 static u64 ticks_at_rank(const struct call_times *calls, u64 rank)
 {
-	unsigned int bucket = 0;
+	u64 seen = 0;
 
-	for (u64 seen = 0; bucket < HYPLET_BUCKETS - 1; bucket++) {
-		seen += READ_ONCE(calls->buckets[bucket]);
+	for (u64 ticks = 0; ticks < BRIEF_CALL_TICKS; ticks++) {
+		seen += READ_ONCE(calls->brief[ticks]);
 		if (seen >= rank)
-			break;
+			return ticks;
 	}
-	return stats_bucket_floor(bucket + 1) - 1;
+	for (unsigned int bucket = 0; bucket < HYPLET_BUCKETS; bucket++) {
+		seen += READ_ONCE(calls->long_buckets[bucket]);
+		if (seen >= rank)
+			return stats_bucket_floor(bucket + 1) - 1;
+	}
+	return STATS_RANGE;
 }
 
 static void report_calls(const struct call_times *calls, const struct hyplet_clock *clock,
@@ -25,15 +30,16 @@ static void report_calls(const struct call_times *calls, const struct hyplet_clo
 	u64 count = 0, sum = READ_ONCE(calls->sum_of_long), least = READ_ONCE(calls->least_of_long);
 	u64 most, p99;
 
-	/* From the longest down, so that the last short one to be found is the least. */
-	for (unsigned int bucket = HYPLET_BUCKETS; bucket--;) {
-		u64 calls_in_it = READ_ONCE(calls->buckets[bucket]);
+	for (unsigned int bucket = 0; bucket < HYPLET_BUCKETS; bucket++)
+		count += READ_ONCE(calls->long_buckets[bucket]);
+	/* From the longest down, so that the last to be found is the least. */
+	for (u64 ticks = BRIEF_CALL_TICKS; ticks--;) {
+		u64 of_this_length = READ_ONCE(calls->brief[ticks]);
 
-		count += calls_in_it;
-		if (calls_in_it && bucket < STATS_EXACT_BELOW) {
-			sum += calls_in_it * bucket;
-			least = bucket;
-		}
+		count += of_this_length;
+		sum += of_this_length * ticks;
+		if (of_this_length)
+			least = ticks;
 	}
 	p99 = ticks_at_rank(calls, count - count / 100);
 	most = READ_ONCE(calls->most);

@@ -6,9 +6,6 @@
 #include "include/freestanding.h"
 #include "abi.h"
 
-/* Each smaller value has a bucket of its own, whose number is that value. */
-#define STATS_EXACT_BELOW (2U << HYPLET_BUCKET_BITS)
-
 /* Greater values share the last bucket. */
 #define STATS_RANGE (1ULL << ((HYPLET_BUCKETS >> HYPLET_BUCKET_BITS) + HYPLET_BUCKET_BITS - 1))
 

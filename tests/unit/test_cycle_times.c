@@ -256,7 +256,7 @@ static void check_call_times(u64 least_ns, u64 most_ns, u64 neighbours_period_ns
 	assert_int_equal(calls->count, length_count);
 	assert_int_equal(calls->sum_ns, sum);
 	assert_int_equal(calls->min_ns, lengths[0]);
-	assert_in_range(calls->p99_ns, p99, p99 < STATS_EXACT_BELOW ? p99 : p99 + p99 / 128);
+	assert_in_range(calls->p99_ns, p99, p99 < BRIEF_CALL_TICKS ? p99 : p99 + p99 / 128);
 	assert_int_equal(calls->max_ns, lengths[length_count - 1]);
 	assert_int_equal(calls->max_at_ns, longest_at_ns);
 }
@@ -264,8 +264,8 @@ static void check_call_times(u64 least_ns, u64 most_ns, u64 neighbours_period_ns
 static void call_times_are_those_of_the_calls(void **state)
 {
 	check_call_times(1, 200, 0);
-	check_call_times(200, 300, 0);
-	check_call_times(1000, 50 * US, 0);
+	check_call_times(BRIEF_CALL_TICKS - 50, BRIEF_CALL_TICKS + 50, 0);
+	check_call_times(5 * US, 50 * US, 0);
 }
 
 static void a_calls_time_leaves_out_its_interruptions(void **state)
