@@ -262,7 +262,7 @@ offletctl reload spindle.yaml
 The task's own process reads its files again, and checks them as at a start, with the
 same user and the same keys for signatures. The old hyplet runs on meanwhile, and also
 if anything is refused. The new one takes over between two cycles. No output moves for
-that, no deadline is skipped, and counts, statistics and logs go on. This works on a
+that, the swap is made in a gap between deadlines, and counts, statistics and logs go on. This works on a
 held core, on a thread and in Linux's interrupts. Name the file that the task was
 started from.
 
@@ -294,7 +294,8 @@ larger HYP_BUDGET, or a first use of hyp_next() or hyp_output_at(), is admitted 
 core again.
 
 In a circuit, every rebuilt member is swapped or none is. Each runs its new hyplet in
-all cycles that are due from one time on. Wires, conditions and the record hold. The
+all cycles that are due from one time on; one in Linux's interrupts follows as soon as
+Linux gets to it. Wires, conditions and the record hold. The
 other members' parameters follow the same rules, in a set that comes just afterwards.
 
 These are refused, and need a restart:
@@ -310,7 +311,8 @@ These are refused, and need a restart:
 C++ with static variables in inline functions or templates needs -fno-gnu-unique.
 
 On a core with no gap of a few microseconds, the swap waits 100ms for one, and then
-delays a cycle by its own length. A member of a circuit doesn't wait past its cycle. A
+delays a cycle by its own length. With a period that is shorter than that, a deadline is
+missed. Members that are swapped together don't wait past their cycles. A
 hyplet's first call after a swap is colder than the rest, and so is one call of each
 neighbour, since sealing any hyplet empties the instruction caches.
 
@@ -477,7 +479,8 @@ The task's own names
 	is "cycle", gets "reading.", "in.", "out." or "value." before it.
 
 Extra calls and timed edges are not cycles, so a pulse that begins and ends within one period
-doesn't show. The row of a call that failed has the values that the hyplet left.
+doesn't show. The row of a call that failed has the values that the hyplet left. While a clean stop
+waits for a pulse, the outputs are shown as the hyplet wanted them, though no new pulse begins.
 
 In VCD, lines and marks are wires. One more, "cycle", is high from each cycle's start for as
 long as its call took. Numbers are written as in ROWS, but with wires for only as many bits as

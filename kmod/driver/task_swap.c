@@ -229,13 +229,17 @@ static int post_changes(struct changes *changes)
 	return 0;
 }
 
+/* A process keeps its memory while a thread is in here, so nothing else would see it die. */
+static void halt_if_killed(struct task *head)
+{
+	if (fatal_signal_pending(current))
+		task_halt(head, HYPLET_PROCESS_GONE);
+}
+
 /* Returns whether the task is still live. Every way to lose a core ends the task, and the wait. */
 static bool wait_a_moment(struct task *head)
 {
-	/* A process keeps its memory while a thread is in here, so nothing else would see it die.
-	 */
-	if (fatal_signal_pending(current))
-		task_halt(head, HYPLET_PROCESS_GONE);
+	halt_if_killed(head);
 	usleep_range(CORE_POLL_US, 2 * CORE_POLL_US);
 	return task_is_live(head);
 }
@@ -268,6 +272,7 @@ static void publish(const struct change *change)
 	task->digest = change->replacement->seal.digest;
 	task->config.budget_ns = change->swap.budget_ns;
 	task->config.grace_ns = change->swap.grace_ns;
+	task->snapshot.costs = job_costs(&task->config, task->job.ops);
 	swap_publish(&change->swap, &task->snapshot);
 }
 
@@ -294,7 +299,7 @@ static void see_it_through(struct changes *changes)
 	if (changes->count > 1)
 		at += timebase_ticks(&timebase, SWAP_NOTICE_NS);
 	for_each_change(change, changes)
-		swap_give_time(&change->swap, at);
+		swap_give_time(&change->swap, at, changes->count > 1);
 	while (arch_counter() < at)
 		wait_a_moment(changes->head);
 	for_each_change(change, changes)
@@ -364,6 +369,7 @@ static bool end_swapping(struct task *head)
 
 static void free_changes(struct changes *changes)
 {
+	halt_if_killed(changes->head);
 	/* owner_changed() may still be looking at an image that was watched until now. */
 	mmu_notifier_synchronize();
 	for_each_change(change, changes)

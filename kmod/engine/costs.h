@@ -28,6 +28,9 @@
 /* To put a rebuilt hyplet in: a flush of the old one's TLB entries, and so many words to copy */
 #define SWAP_COST_NS(words) (1000 + 20ULL * (words))
 
+/* While a swap waits, each step ends with a search for a gap to make it in. */
+#define SWAP_SEARCH_COST_NS(jobs) (100 + 3 * CHOICE_COST_NS(jobs))
+
 /*
  * While a faster job is in mid-transfer, a call may run for this long before it makes way. One
  * whose budget is no longer is *short*, and never has to.

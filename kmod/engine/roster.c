@@ -65,8 +65,11 @@ static bool needs_sharing(const struct engine *engine)
 static void set_guards(struct engine *engine)
 {
 	u64 choices_ns = LEAD_NS(engine->count) - INTERRUPT_COST_NS;
-	u64 lead = engine->lead + timebase_ticks(&engine->base, choices_ns);
+	u64 lead;
 
+	if (engine->has_swaps)
+		choices_ns += SWAP_SEARCH_COST_NS(engine->count);
+	lead = engine->lead + timebase_ticks(&engine->base, choices_ns);
 	engine->chores_cost = lead + timebase_ticks(&engine->base, CHORES_COST_NS(engine->count));
 	for (unsigned int i = 0; i < engine->count; i++) {
 		struct job *job = engine->jobs[i];
@@ -450,6 +453,10 @@ bool roster_chores(struct engine *engine, u64 now)
 		engine->is_shared = true;
 	if (engine->count == 1)
 		engine->jobs[0]->interrupt_at = JOB_NEVER;
+	/* Only a shared engine ends a hold, and one that lasted would drop every later extra call.
+	 */
+	if (engine->count == 1 && !engine->is_shared)
+		engine->jobs[0]->held_back_until = 0;
 	engine->chores_at = now + engine->chores_every;
 	return engine->count || !engine->quit_when_idle;
 }

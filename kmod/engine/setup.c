@@ -69,8 +69,7 @@ bool job_may_queue_edges(const struct hyplet_config *config, const struct offlet
 	       config->flags & HYPLET_TASK_HAS_HYPLET && config->flags & HYPLET_TASK_QUEUES_EDGES;
 }
 
-static struct hyplet_costs costs_of(const struct hyplet_config *config,
-				    const struct offlet_ops *ops)
+struct hyplet_costs job_costs(const struct hyplet_config *config, const struct offlet_ops *ops)
 {
 	struct hyplet_costs costs = {
 		.step_ns = job_step_cost_ns(config, ops),
@@ -240,7 +239,7 @@ int job_init(struct job *job, struct job_snapshot *snapshot, const struct job_pa
 	if (job->may_queue_edges)
 		job->allowed_asks |= JOB_ASKS_ABOUT_EDGES;
 	job->program = config->program;
-	snapshot->costs = costs_of(config, ops);
+	snapshot->costs = job_costs(config, ops);
 	init_timing(job, parts);
 	init_pins(job, config);
 	if (config->bus.protocol)

@@ -30,6 +30,9 @@ u64 job_cost_ns(const struct hyplet_config *config, const struct offlet_ops *ops
 /* The part of that which is not its hyplet's, and can't be interrupted. */
 u64 job_step_cost_ns(const struct hyplet_config *config, const struct offlet_ops *ops);
 
+/* What its core's load is reckoned from */
+struct hyplet_costs job_costs(const struct hyplet_config *config, const struct offlet_ops *ops);
+
 /* 0 if no engine's deadline runs the task. */
 u64 job_period_ns(const struct hyplet_config *config);
 

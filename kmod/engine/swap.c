@@ -129,17 +129,20 @@ static bool next_call_is_the_new_hyplets(const struct job *job, u64 at, u64 now)
 	return (job->phase == JOB_WAITING || job->phase == JOB_READY) && now >= at;
 }
 
-static bool is_time_to_swap(struct engine *engine, const struct job *job,
-			    const struct job_swap *swap, u64 at)
+static bool is_time_to_swap(struct engine *engine, const struct job *job, struct job_swap *swap,
+			    u64 at)
 {
 	u64 now = now_on(engine);
 
 	if (!next_call_is_the_new_hyplets(job, at, now))
 		return false;
-	if (has_gap(engine, now, swap->cost) || now >= at + swap->longest_wait)
+	/* The wait for a gap begins now, however long the old hyplet's last pulse has taken. */
+	if (!swap->make_by)
+		swap->make_by = now + swap->longest_wait;
+	if (has_gap(engine, now, swap->cost) || now >= swap->make_by)
 		return true;
 	/* This is a member's last chance to change in the same cycle as the others. */
-	return job->part && job->due <= now + engine->lead + swap->cost;
+	return swap->has_company && job->due <= now + engine->lead + swap->cost;
 }
 
 /* Returns whether a job that is left has steps between its cycles, which the chores fall among. */
@@ -150,7 +153,8 @@ static bool make_those_that_are_due(struct engine *engine)
 	for (unsigned int i = 0; i < engine->count; i++) {
 		struct job *job = engine->jobs[i];
 		struct job_swap *swap = swap_of(job);
-		u64 at = swap ? READ_ONCE(swap->at) : JOB_NEVER;
+		/* Pairs with the release in swap_give_time(). */
+		u64 at = swap ? smp_load_acquire(&swap->at) : JOB_NEVER;
 
 		if (at == JOB_NEVER)
 			continue;
@@ -169,7 +173,7 @@ static bool make_those_that_are_due(struct engine *engine)
 
 bool swaps_take_in(struct engine *engine, u64 now)
 {
-	bool any_is_new = false;
+	bool any_is_new = false, had_swaps = engine->has_swaps;
 
 	engine->has_swaps = false;
 	for (unsigned int i = 0; i < engine->count; i++) {
@@ -184,7 +188,7 @@ bool swaps_take_in(struct engine *engine, u64 now)
 		WRITE_ONCE(swap->stage, SWAP_WARMING);
 		any_is_new = true;
 	}
-	return any_is_new;
+	return any_is_new || had_swaps != engine->has_swaps;
 }
 
 bool swaps_in_chores(struct engine *engine)

@@ -26,7 +26,9 @@ struct carry {
 struct job_swap {
 	u32 stage; /* enum swap_stage; only the core writes it */
 	u64 at; /* JOB_NEVER until the owner has given it */
+	bool has_company; /* other members are swapped at that time too */
 	u64 warm_by;
+	u64 make_by; /* with or without a gap; 0 until the core has first looked for one */
 	u64 longest_wait; /* for time to warm in, and again for a gap to make the swap in */
 	u64 cost;
 
@@ -61,7 +63,7 @@ struct job_swap {
 	struct hyplet_variables values_after;
 };
 
-/* For the chores: whether a swap has come that they have not seen yet */
+/* For the chores: whether a swap has come that they have not seen yet, or the last has gone */
 bool swaps_take_in(struct engine *engine, u64 now);
 
 /*
@@ -89,9 +91,11 @@ static inline bool swap_has_reached(const struct job_swap *swap, enum swap_stage
 	return smp_load_acquire(&swap->stage) >= stage;
 }
 
-static inline void swap_give_time(struct job_swap *swap, u64 at)
+static inline void swap_give_time(struct job_swap *swap, u64 at, bool has_company)
 {
-	WRITE_ONCE(swap->at, at);
+	swap->has_company = has_company;
+	/* Pairs with the acquire in make_those_that_are_due(). */
+	smp_store_release(&swap->at, at);
 }
 
 #endif

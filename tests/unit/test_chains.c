@@ -48,11 +48,29 @@ static void a_chain_with_no_room_costs_nobody_a_cycle(void **state)
 	assert_true(stepper->stats.lateness.max_extra_lateness_ns > 10 * US);
 }
 
+static void a_chain_that_was_held_back_goes_on_when_its_neighbour_has_left(void **state)
+{
+	static const struct model_hooks hooks = { .ended = ask_again };
+	struct hyplet_config config = model_periodic(MS, 1, 2 * US);
+
+	gap_ns = 5 * US;
+	model_reset(&core, 54000000, &hooks);
+	stepper = model_add(&core, &config, offlet_builtin("timer"), 200 * MS);
+	config = model_periodic(10 * MS, 1, 9 * MS);
+	config.flags |= HYPLET_TASK_NEVER_ASKS;
+	model_add(&core, &config, offlet_builtin("timer"), 20 * MS);
+	model_run(&core);
+
+	/* It is alone for over 150 ms. */
+	assert_true(stepper->job.counters.extra_calls > 150 * MS / (2 * gap_ns));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_chain_keeps_its_pace_where_there_is_room),
 		cmocka_unit_test(a_chain_with_no_room_costs_nobody_a_cycle),
+		cmocka_unit_test(a_chain_that_was_held_back_goes_on_when_its_neighbour_has_left),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -149,7 +149,7 @@ static void chores(struct model_core *unused)
 		wanted++;
 		wanted_at = now() + timebase_ticks(&core.base, SWAP_NOTICE_NS);
 		for (unsigned int i = 1; i < part_count; i++)
-			swap_give_time(&members[i].swap, wanted_at);
+			swap_give_time(&members[i].swap, wanted_at, part_count > 2);
 	} else if (all_have_reached(SWAP_MADE)) {
 		is_swapping = false;
 	}

@@ -4,26 +4,6 @@
 
 #include "report.h"
 
-static const char *const cause_names[HYPLET_CAUSES] = {
-	[HYPLET_CAUSE_CALL] = "call",		[HYPLET_CAUSE_STEP] = "step",
-	[HYPLET_CAUSE_OVERRUN] = "overrun",	[HYPLET_CAUSE_CHORES] = "chores",
-	[HYPLET_CAUSE_OVERSLEEP] = "oversleep", [HYPLET_CAUSE_STALL] = "stall",
-	[HYPLET_CAUSE_LINUX] = "linux",
-};
-
-const char *cause_name(uint64_t cause)
-{
-	return cause < HYPLET_CAUSES ? cause_names[cause] : NULL;
-}
-
-enum hyplet_cause cause_named(const char *name)
-{
-	for (int cause = 0; cause < HYPLET_CAUSES; cause++)
-		if (cause_names[cause] && !strcmp(cause_names[cause], name))
-			return cause;
-	return HYPLET_CAUSE_NONE;
-}
-
 json_t *report_calls(const struct hyplet_call_times *calls)
 {
 	if (!calls->count)

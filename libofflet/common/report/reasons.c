@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The words for each way that a task, or one of its readings, can fail. */
+/* The words for each way that a task or one of its readings can fail, or a cycle be late. */
 #include "report.h"
 
 static const struct {
@@ -72,4 +72,24 @@ static const char *const readings[HYPLET_READINGS] = {
 const char *reading_name(uint64_t reading)
 {
 	return reading < HYPLET_READINGS ? readings[reading] : NULL;
+}
+
+static const char *const cause_names[HYPLET_CAUSES] = {
+	[HYPLET_CAUSE_CALL] = "call",		[HYPLET_CAUSE_STEP] = "step",
+	[HYPLET_CAUSE_OVERRUN] = "overrun",	[HYPLET_CAUSE_CHORES] = "chores",
+	[HYPLET_CAUSE_OVERSLEEP] = "oversleep", [HYPLET_CAUSE_STALL] = "stall",
+	[HYPLET_CAUSE_LINUX] = "linux",
+};
+
+const char *cause_name(uint64_t cause)
+{
+	return cause < HYPLET_CAUSES ? cause_names[cause] : NULL;
+}
+
+enum hyplet_cause cause_named(const char *name)
+{
+	for (int cause = 0; cause < HYPLET_CAUSES; cause++)
+		if (cause_names[cause] && !strcmp(cause_names[cause], name))
+			return cause;
+	return HYPLET_CAUSE_NONE;
 }

@@ -124,7 +124,7 @@ static void see_it_through(const struct changes *changes)
 	await_stage(changes, SWAP_WARM);
 	at = clock_ns(CLOCK_MONOTONIC_RAW) + (changes->count > 1 ? SWAP_NOTICE_NS : 0);
 	for (size_t i = 0; i < changes->count; i++)
-		swap_give_time(&changes->swaps[i], at);
+		swap_give_time(&changes->swaps[i], at, changes->count > 1);
 	await_stage(changes, SWAP_MADE);
 }
 
@@ -142,6 +142,7 @@ static int conclude(const struct changes *changes)
 		}
 		swap_publish(&changes->swaps[i], &task->snapshot);
 		swap_widen_config(&task->config, &changes->replacements[i]);
+		task->snapshot.costs = job_costs(&task->config, task->job.ops);
 		task->digest = changes->replacements[i].seal.digest;
 	}
 	return err;
