@@ -279,33 +279,42 @@ static noinline u64 serve_finish(struct engine *engine, struct job *job)
 	return port_now(engine);
 }
 
+/* Out of line, so that a request's round trip sets up for none of it */
+static noinline void count_event_cycle(struct engine *engine, struct job *job)
+{
+	cycle_done(engine, job, CYCLE_ON_EVENT);
+}
+
 /* A job with no deadlines has served an interrupt or a request. It goes back to waiting. */
-static void end_cycle_on_demand(struct engine *engine, struct job *job)
+static __always_inline void end_cycle_on_demand(struct engine *engine, struct job *job)
 {
 	if (unlikely(READ_ONCE(job->shared->asks)) && !job->failed && job_blame_for_asks(job, 0, 0))
 		job->failed = !job->is_server;
 	if (job->is_server)
 		cycle_done(engine, job, CYCLE_ON_REQUEST);
 	else
-		cycle_done(engine, job, CYCLE_ON_EVENT);
+		count_event_cycle(engine, job);
 	if (job->failed)
 		roster_end(engine, job);
 	else if (job->phase != JOB_WAITING)
 		roster_move(engine, job, JOB_WAITING);
 }
 
-/* End a cycle that didn't run straight through from its deadline. */
-static void end_late_cycle(struct engine *engine, struct job *job)
+static noinline void end_cycle_after_wait(struct engine *engine, struct job *job)
 {
-	u64 now;
+	u64 now = cycle_done(engine, job, CYCLE_AFTER_WAIT);
 
-	if (job->on_demand) {
-		end_cycle_on_demand(engine, job);
-		return;
-	}
-	now = cycle_done(engine, job, CYCLE_AFTER_WAIT);
 	roster_move(engine, job, JOB_TIMED);
 	plan_next_step(engine, job, now);
+}
+
+/* End a cycle that didn't run straight through from its deadline. */
+static __always_inline void end_late_cycle(struct engine *engine, struct job *job)
+{
+	if (job->on_demand)
+		end_cycle_on_demand(engine, job);
+	else
+		end_cycle_after_wait(engine, job);
 }
 
 /* The offlet has what it was waiting for. Call the hyplet, if there is one, and end the cycle. */

@@ -3,17 +3,29 @@
 
 /* Who has had the core, and for how long, while one cycle waited */
 struct inquiry {
-	u64 ticks_of_cause[HYPLET_CAUSES]; /* a job that is still there has its own sum */
+	/* A job that is still there has its own sum. */
+	u64 in_chores, in_oversleep, in_stalls, in_failed_job;
 	const struct span *chief; /* one of the spans of whoever has the most; NULL for a stall */
 	u64 chiefs_ticks;
 };
 
+static u64 *sum_for(struct inquiry *inquiry, const struct span *span)
+{
+	if (!span)
+		return &inquiry->in_stalls;
+	if (span->job)
+		return &span->job->charged_ticks;
+	if (span->cause == HYPLET_CAUSE_CHORES)
+		return &inquiry->in_chores;
+	if (span->cause == HYPLET_CAUSE_OVERSLEEP)
+		return &inquiry->in_oversleep;
+	return &inquiry->in_failed_job;
+}
+
 static void charge(struct inquiry *inquiry, const struct span *span, u64 ticks)
 {
-	u64 *sum = &inquiry->ticks_of_cause[span ? span->cause : HYPLET_CAUSE_STALL];
+	u64 *sum = sum_for(inquiry, span);
 
-	if (span && span->job)
-		sum = &span->job->charged_ticks;
 	*sum += ticks;
 	if (*sum > inquiry->chiefs_ticks) {
 		inquiry->chief = span;
