@@ -196,3 +196,51 @@ def test_no_deadline_is_missed_and_the_pin_shows_no_glitch(vm):
     edges = [line.split() for line in vm("cat /proc/offlet_edges").out.splitlines()]
     cycles = [int(ns) // period_ns for ns, line, _ in edges if line == "RIG7"]
     assert len(cycles) > 6 and cycles == list(range(cycles[0], cycles[0] + len(cycles)))
+
+
+# The swap waits for an extra call that comes 10 ms before a deadline. Linux sleeps through both.
+SWAP_WHILE_LINUX_SLEEPS = """
+import subprocess, time
+from pathlib import Path
+
+def now():
+    return time.clock_gettime(time.CLOCK_MONOTONIC_RAW)
+
+def sleep_until(when):
+    time.sleep(max(0, when - now()))
+
+knobs = Path("/sys/module/offlet_rig/parameters")
+deadline = (now() // 2 + 2) * 2
+sleep_until(deadline - 1.99)
+reload = subprocess.Popen(["offletctl", "reload", "built.yaml"], stdout=subprocess.DEVNULL)
+sleep_until(deadline - 0.2)
+fast = subprocess.Popen("offletctl run fast.yaml --for 200ms".split(), stdout=subprocess.DEVNULL)
+sleep_until(deadline - 0.03)
+(knobs / "log_edges").write_text("1")
+(knobs / "pause_linux_ms").write_text("45")
+(knobs / "log_edges").write_text("0")
+print(int(deadline), reload.wait(), fast.wait())
+"""
+
+
+@pytest.mark.wide
+@guest(icount=True)
+def test_a_swap_moves_no_edge_of_a_neighbour_at_20khz(vm):
+    vm(build(3))
+    vm.put("fast.yaml", "cpu: 1\nrate: 20kHz\nofflet: {type: timer, toggle: RIG8}\n")
+    vm.start("built", task("cpu: 1\nperiod: 2s", "offset: 398000"))
+    said = vm(f"{build(2)}python3 -", stdin=SWAP_WHILE_LINUX_SLEEPS.encode())
+    deadline_s, *statuses = map(int, said.out.split())
+    deadline_ns = deadline_s * 10**9
+    values = vm.finish("built")["values"]
+    assert statuses == [0, 0] and values["build"] == 2
+    assert 0 <= values["first_ns"] - deadline_ns < 5000
+
+    edges = [line.split() for line in vm("cat /proc/offlet_edges").out.splitlines()]
+    times = [int(ns) for ns, line, _ in edges if line == "RIG8"]
+    # The rig's clock has another origin, so the window goes by the pin of the task that was swapped.
+    first_ns = next(int(ns) for ns, line, _ in edges if line == "RIG7")
+    window = [ns for ns in times if -15_000_000 < ns - first_ns < 5_000_000]
+    gaps = [later - earlier for earlier, later in pairwise(window)]
+    print(len(gaps), min(gaps), max(gaps))
+    assert len(gaps) == 399 and max(gaps) - min(gaps) <= 32
