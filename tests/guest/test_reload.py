@@ -59,6 +59,7 @@ def test_a_rebuilt_hyplet_keeps_values_and_parameters_by_name(vm, head):
     assert all(row in rows for row in late)
 
 
+@pytest.mark.wide
 def test_a_hyplet_that_needs_more_is_admitted_again_or_refused(vm):
     vm(build(1))
     vm.start("busy", "cpu: 1\nrate: 100Hz\nbudget: 8ms\nofflet: timer\nhyplet: lowpass\n")
@@ -174,6 +175,18 @@ def test_members_change_together_and_their_links_hold(vm, head):
     seen = {(row["source.build"], row["reader.build"], row["reader.scaled"]) for row in rows[1:]}
     assert seen == {("1", "1", "100"), ("2", "2", "200")}
     assert all(int(a["source.calls"]) <= int(b["source.calls"]) for a, b in pairwise(rows[1:]))
+
+
+@pytest.mark.wide
+@guest(cpus=3)
+def test_a_member_in_an_interrupt_is_swapped_with_one_on_a_held_core(vm):
+    text = circuit("", 1).replace('"rate": "100Hz"', '"interrupt": {"timer": "10ms"}', 1)
+    vm(build(1))
+    vm.start("rig", text, "--output rows.csv")
+    vm(f"{build(2)}offletctl reload rig.yaml; await 'grep ,2,2,200 rows.csv'")
+    source_report = vm.finish("rig")["tasks"][0]
+    assert source_report["runtime"] == "online"
+    assert source_report["values"]["calls"] == source_report["cycles"]
 
 
 @guest(icount=True)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "swappable.h"
 
+#include "common/hypfile/demangle.h"
 #include "feed/feed_loop.h"
 #include "task/task_feed_key.h"
 
@@ -70,10 +71,9 @@ int check_swappable(const struct checked *checked, size_t part, const struct hyp
 			-EINVAL,
 			"an upgrade has replaced this stock hyplet, which can't hand on its state; restart the task");
 	if (unique)
-		return fail(
-			-ENOEXEC,
-			"it would share the symbol %s with the old hyplet; build it with -fno-gnu-unique",
-			unique);
+		return fail(-ENOEXEC,
+			    "it would share %s with the old hyplet; build it with -fno-gnu-unique",
+			    demangled(unique).s);
 	if (is_part_way_along_path(running))
 		return fail(
 			-EBUSY,
