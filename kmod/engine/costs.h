@@ -6,6 +6,7 @@
 #ifndef ENGINE_COSTS_H
 #define ENGINE_COSTS_H
 
+/* A cycle that enters the ten worst, or records many values, also uses some of the lead below. */
 #define CYCLE_COST_NS 500
 
 /* For each link of a circuit, once in its source's cycle and once in its reader's */
