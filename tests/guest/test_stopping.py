@@ -2,7 +2,7 @@
 """A stop reaches the pins whatever the daemon, the bus or an output is doing."""
 
 import pytest
-from harness import HIGH, HYPLET_ABI, LAB, OPERATOR, hyplet_task
+from harness import HIGH, HYPLET_ABI, OPERATOR, hyplet_task
 
 TOGGLE = "rate: 20kHz\nofflet: {type: timer, toggle: RIG7}\n"
 CRASH = hyplet_task("mistakes", "endless", offlet="{type: poller, outputs: {out: RIG7}}")
