@@ -118,6 +118,8 @@ static void post_swap(struct member *member)
 	replacement->seal.params.at[0].bits = (uintptr_t)&next->wired;
 	memset(&member->swap, 0, sizeof(member->swap));
 	assert_int_equal(swap_prepare(&member->swap, &parts), 0);
+	/* As with many variables. A shorter swap would fit in the engine's usual margin. */
+	member->swap.cost += timebase_ticks(&core.base, pick(0, 4 * US));
 	member->swap.warm = warm;
 	member->swap.switch_code = switch_code;
 	swap_post(&task->job, &member->swap);
