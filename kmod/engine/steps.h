@@ -44,6 +44,13 @@ static noinline void finish_among_edges(struct job *job, long result)
 	edges->active = active;
 }
 
+/* The job may run more cycles before it ends, and their records must show the outputs as safe. */
+static noinline void drop_result(struct job *job)
+{
+	job_make_safe(job);
+	job->io.same_result = job->safe_active | (job->io.same_result & job->safe_hold);
+}
+
 /*
  * During the call, Linux may have made a failed task's outputs safe, or another core may have found
  * a reason to. The result must not undo that, nor come before it.
@@ -60,7 +67,7 @@ static __always_inline void act_on_result(struct job *job, long result)
 			interlock_hold_if_told(job->part);
 	}
 	if (unlikely(must_stop) && job->io.output_count)
-		job_make_safe(job);
+		drop_result(job);
 	else if (unlikely(job->may_queue_edges))
 		finish_among_edges(job, result);
 	else

@@ -51,7 +51,8 @@ def test_properties_mirror_the_json(vm):
         "Lost",
     ):
         assert properties[name] == report[name.lower()]
-    assert {key: properties["Fault"][key]["data"] for key in report["fault"]} == report["fault"]
+    fault = {key: value for key, value in report["fault"].items() if value is not None}
+    assert {key: value["data"] for key, value in properties["Fault"].items()} == fault
     assert properties["Values"]["calls"]["data"] == 11
     assert properties["LatenessNs"]["max"]["data"] == report["lateness_ns"]["max"]
 

@@ -78,8 +78,11 @@ def test_the_trace_of_a_killed_task_ends_with_its_last_cycle(vm, runtime):
     vm.signal("task", "KILL")
     vm("await 'offletctl status task | grep failed'")
     result = trace(vm, "task")
-    # A call that the end overtakes has its result dropped.
-    check_counting(result.rows[:-1])
+    # Between the kill and the core's next chores, results are dropped and the outputs are safe.
+    before_kill = result.rows[:-1]
+    while before_kill[-1]["x"] == before_kill[-1]["y"] == "0":
+        before_kill.pop()
+    check_counting(before_kill)
     assert "(killed: " in result.err and result.rows[-1]["fault"] == "1"
     # A thread's process publishes its count only now and then.
     assert int(result.rows[-1]["calls"]) >= vm.status("task")["cycles"]
