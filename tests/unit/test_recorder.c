@@ -246,7 +246,8 @@ static void a_damaged_copy_is_refused_or_read_within_bounds(void **state)
 	plan = (struct plan){ 1000, 3, { 700, 700, 700 }, NO_CYCLE };
 	run(offlet_builtin("poller"));
 	copy = aligned_alloc(128, memory_bytes);
-	trace = realloc(trace, hyplet_trace_bytes(&widest, HYPLET_TRACE_MOST_CYCLES));
+	free(trace);
+	trace = malloc(hyplet_trace_bytes(&widest, HYPLET_TRACE_MOST_CYCLES));
 	memcpy(copy, task->job.recorder, memory_bytes);
 	assert_true(recorder_is_sound((void *)copy, memory_bytes));
 	assert_false(recorder_is_sound((void *)copy, memory_bytes - 1));
