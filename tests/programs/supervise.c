@@ -35,7 +35,7 @@ static void shell(const struct hyp_task *task, const char *command)
 	char line[512];
 
 	snprintf(line, sizeof(line), "part=%s; task=${part%%:*}; %s", hyp_task_name(task), command);
-	CHECK(!system(line)); /* NOLINT(cert-env33-c) */
+	CHECK(!system(line));
 }
 
 static bool wakes(const struct hyp_task *task, int timeout_ms)

@@ -14,7 +14,7 @@ COMMON_TOOLS = ["python3-pytest", "python3-jsonschema", "python3-yaml", "minisig
 PC_TOOLS = [
     "clang",
     "clang-format",
-    "clang-tidy",
+    "clang-tidy-22",
     "libclang-rt-dev",
     "gdb",
     "sparse",
