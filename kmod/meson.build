@@ -5,7 +5,13 @@ kernel_release = run_command('sed', '-n', 's/^#define UTS_RELEASE "\\(.*\\)"/\\1
 module_dir = 'lib/modules' / kernel_release / 'updates'
 
 kbuild = [find_program('build'), kernel, '@PRIVATE_DIR@', '@OUTDIR@']
-kbuild_flags = get_option('werror') ? ['W=1', 'KCFLAGS=-Werror'] : []
+kbuild_flags = []
+if get_option('werror')
+  kbuild_flags += ['W=1', 'KCFLAGS=-Werror']
+endif
+if not get_option('debug')
+  kbuild_flags += ['CFLAGS_MODULE=-g0']
+endif
 
 # Kbuild knows what is out of date, so it is always asked.
 hyplet_module = custom_target('hyplet.ko',

@@ -22,9 +22,9 @@ def test_the_module_builds(kernel):
 
 
 def compile_module(headers, *arguments):
-    """The symbols that the module needs of the kernel."""
+    """The symbols that the module needs of the kernel, when it is built without HYPLET_LAB."""
     # Headers alone may not say what their kernel exports, so the link can only warn.
-    settings = " ".join(["KCFLAGS=-Werror", "KBUILD_MODPOST_WARN=1", *arguments])
+    settings = " ".join(["KCFLAGS='-Werror -g0'", "KBUILD_MODPOST_WARN=1", *arguments])
     pc(f"{source('kmod/build')} {headers} work . {source('kmod')} {settings}")
     return pc("aarch64-linux-gnu-nm --undefined-only --just-symbols hyplet.ko").out.split()
 
@@ -32,7 +32,7 @@ def compile_module(headers, *arguments):
 def test_the_module_needs_no_tracepoints_of_a_defconfig_kernel():
     headers = built_kernels.defconfig_headers()
     assert "CONFIG_TRACEPOINTS" not in (headers / ".config").read_text()
-    needed = compile_module(headers)
+    needed = compile_module(headers, "W=1")
     assert "gpiod_to_chip" in needed
     assert [name for name in needed if "tracepoint" in name] == []
 

@@ -47,9 +47,12 @@ def test_clang_tidy_on_programs():
 
 @pytest.mark.slow
 def test_clang_tidy_on_modules():
-    build.modules(kernels.fetch("stock"))
+    kernel = kernels.fetch("stock")
+    build.modules(kernel)
     files = [name for name in sources(".c") if name.startswith(KERNEL_ONLY)]
-    in_checkout(f"{SOURCE}/tools/labkit/bin/tidy {BUILD}/modules-stock -- {shlex.join(files)}")
+    in_checkout(
+        f"{SOURCE}/tools/labkit/bin/tidy {build.modules_directory(kernel)} -- {shlex.join(files)}"
+    )
 
 
 def test_clang_tidy_finds_faults_in_headers_and_along_paths():
@@ -72,10 +75,14 @@ def is_about_a_file_in(directory, diagnostic):
 
 @pytest.mark.slow
 def test_sparse():
-    """The lab's builds always have W=1 and -Werror; this one is also without HYPLET_LAB."""
+    """It runs in the lab's own build, with the same flags, so that nothing is compiled again."""
     kernel = kernels.fetch("stock")
-    build_command = f"{source('kmod/build')} {kernel.headers} work . {source('kmod')}"
-    said = pc(f"{build_command} C=2 W=1 KCFLAGS=-Werror").err.splitlines()
+    build.modules(kernel)
+    directory = build.modules_directory(kernel)
+    work = directory / "kmod/hyplet.ko.p"
+    build_command = f"{source('kmod/build')} {kernel.headers} {work} . {source('kmod')}"
+    with build.locked(directory):
+        said = pc(f"{build_command} C=2 W=1 KCFLAGS=-Werror HYPLET_LAB=1").err.splitlines()
     # Only what is plainly about Linux's own headers is let off, however Kbuild spells our paths.
     assert [line for line in said if not is_about_a_file_in(kernel.tree, line)] == []
 

@@ -19,6 +19,7 @@ CROSS = BUILD / "cross"
 STAGE = BUILD / "stage"
 NATIVE_OPTIONS = ["--prefix=/usr/local", "--libdir=lib"]
 CROSS_FILE = f"--cross-file={KIT}/arm64.ini"
+KERNELS_TO_DEBUG_ON = ("stock", "debug")
 
 
 def locked(directory: Path) -> AbstractContextManager[None]:
@@ -65,11 +66,18 @@ def for_guest() -> Path:
     return STAGE
 
 
+def modules_directory(kernel: Kernel) -> Path:
+    return BUILD / f"modules-{kernel.name}"
+
+
 @functools.cache
 def modules(kernel: Kernel) -> Path:
     """Cross-build the kernel modules; return a tree with them installed."""
-    directory = BUILD / f"modules-{kernel.name}"
+    directory = modules_directory(kernel)
     options = [CROSS_FILE, "--prefix=/usr", "-Dprograms=false", "-Dlab=true"]
+    # Debug information is about a seventh of the compiler's work, and changes no instruction.
+    if kernel.name not in KERNELS_TO_DEBUG_ON:
+        options.append("-Ddebug=false")
     with locked(directory):
         meson(f"modules for {kernel.release}", directory, [*options, f"-Dkernel={kernel.headers}"])
         _install(directory, directory / "stage")

@@ -76,12 +76,11 @@ def modules(version: str, kernel: Kernel) -> Path:
         title = f"building release {version}'s modules"
         kmod, work = source / "kmod", source.with_name("build")
         kbuild = [kmod / "build", kernel.headers]
-        step(title, [*kbuild, work / "hyplet", output, kmod])
+        step(title, [*kbuild, work / "hyplet", output, kmod, "KCFLAGS=-g0"])
         against = [
             f"OFFLET_INCLUDE={kmod}/include",
             f"KBUILD_EXTRA_SYMBOLS={work}/hyplet/Module.symvers",
         ]
-        step(title, [*kbuild, work / "example", output, kmod / "example", *against])
-        step(title, ["aarch64-linux-gnu-strip", "--strip-debug", *output.glob("*.ko")])
+        step(title, [*kbuild, work / "example", output, kmod / "example", "KCFLAGS=-g0", *against])
 
     return _built(version, f"modules-{kernel.name}-{kernel.release}", make)
