@@ -34,11 +34,15 @@ def is_quick(item):
 
 
 def order(item):
-    """Tests with equal keys share a guest. Those that boot their own come after all others."""
+    """Tests with equal keys share a guest. Those that boot their own come after those that share."""
     options, alone = wanted_guest(item)
     can_wait = not item.get_closest_marker("early")
     boots_its_own = "guests" in item.fixturenames and "vm" not in item.fixturenames
-    return can_wait, boots_its_own, sorted(map(str, options.items())), bool(alone)
+    # These guests leave a core of the PC free, on which the other lane builds what later ones need.
+    needs_both_cores = not options.get("icount")
+    installs_packages = bool(options.get("bare"))
+    same_guest = sorted(map(str, options.items())), bool(alone)
+    return can_wait, installs_packages, boots_its_own, needs_both_cores, same_guest
 
 
 @pytest.hookimpl(trylast=True)

@@ -72,22 +72,31 @@ def motors_stayed_off(before, after):
     )
 
 
-def test_the_rover_settles_stops_for_a_wall_reverses_and_stops_when_left_alone(vm, rover):
+def test_the_rover_settles_and_stops_when_left_alone(vm, rover):
     assert vm.offline() == "1"
     script = """
     set_off 600; pause 1; look_twice 0.3
+    drive 600 deadman.timeout_ns=50000000; pause 0.06; look_twice 0.02
+    """
+    seen = looks(vm, script)
+    ahead, left_alone = seen[:2], seen[2:]
+    assert speeds(*ahead) == pytest.approx([600, 600], rel=0.02)
+    assert motors_stayed_off(*left_alone)
+
+
+@pytest.mark.wide
+def test_the_rover_stops_for_a_wall_and_backs_away(vm, rover):
+    script = """
+    set_off 600; pause 1.3
     take travel_mm; wall_mm=$((number + 400)); echo $wall_mm
     wire GPIO24 wall GPIO23 $wall_mm; pause 0.6; look_twice 0.1
     drive -600; pause 1.4; look_twice 0.3
-    drive -600 deadman.timeout_ns=50000000; pause 0.06; look_twice 0.02
     """
     seen = looks(vm, script)
-    ahead, wall_mm, at_wall, astern, left_alone = seen[:2], seen[2], seen[3:5], seen[5:7], seen[7:]
-    assert speeds(*ahead) == pytest.approx([600, 600], rel=0.02)
+    wall_mm, at_wall, astern = seen[0], seen[1:3], seen[3:]
     assert motors_stayed_off(*at_wall) and max(speeds(*at_wall)) < 60
     assert 250 < wall_mm - at_wall[-1]["travel_mm"] < 340
     assert speeds(*astern) == pytest.approx([-600, -600], rel=0.02)
-    assert motors_stayed_off(*left_alone)
 
 
 def test_the_rovers_sonar_and_estop_need_nothing_of_linux(vm, rover):

@@ -167,6 +167,7 @@ def test_nonsense_in_requests_and_shared_memory(vm):
     footprint(vm)
 
 
+@pytest.mark.wide
 @guest(cpus=3)
 @pytest.mark.parametrize("seconds", [1800 if LONG else 3])
 def test_a_soak_on_two_held_cores(vm, seconds):
