@@ -30,7 +30,12 @@ def loopback_findings(doctor):
 
 
 def measure(vm):
-    return vm(f"{BENCH} RIG40 RIG41 --for 15ms --json").json
+    """Under --icount, Linux takes its turn between an edge and the look at it.
+
+    While the task's process starts up it does so in half the cycles, which lasts about 15 ms. The
+    run is long enough that the median is of the quiet part.
+    """
+    return vm(f"{BENCH} RIG40 RIG41 --for 40ms --json").json
 
 
 @guest(icount=True)
@@ -40,7 +45,7 @@ def test_the_edge_is_timed_from_the_deadline_and_through_the_wire(vm):
     vm.wire("RIG41 follow RIG40 20000")
     delayed = measure(vm)["loopback"]["runs"][0]
     print(direct, delayed)
-    assert direct["edge_ns"]["samples"] + direct["missed"] == 15
+    assert direct["edge_ns"]["samples"] + direct["missed"] == 40
     assert 0 < direct["edge_ns"]["p50"] < 250
     # Between two polls the offlet doesn't look, and a percentile may be 0.8% too high.
     assert 20_000 < delayed["edge_ns"]["p50"] < 20_500
