@@ -111,7 +111,7 @@ def check_stats(vm):
     assert 'offlet_circuit_running{task="rig"} 1' in metrics
 
 
-@pytest.mark.parametrize("runtime", ["offline", "thread"])
+@pytest.mark.parametrize("runtime", ["offline", pytest.param("thread", marks=pytest.mark.wide)])
 def test_a_circuit_and_its_members_are_shown_set_and_stopped(vm, runtime):
     vm.start("rig", circuit(MEMBERS, f"{RECORD}runtime: {runtime}\n"))
     await_status(vm, "rig:tick", "calls=[0-9][0-9][0-9]")

@@ -134,6 +134,7 @@ def test_the_rovers_sonar_and_estop_need_nothing_of_linux(vm, rover):
     assert motors_stayed_off(after_press, after_release)
 
 
+@pytest.mark.wide
 def test_the_supervisor_drives_to_its_goal_across_a_restart(vm, rover):
     script = f"""
     python3 -u {EXAMPLES}/rover-supervisor.py 170 40 >pose.csv 2>supervisor.err & supervisor=$!

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,23 +14,35 @@ from .paths import digest
 from .root import KEYRING, MIRROR, SUITE
 from .steps import LabError, lock, step
 
+STAMPS = Path("/var/lib/offlet-lab")
+# A first run installs tools several times, and one update of the lists serves them all.
+LISTS_LAST_SECONDS = 3600
+
+
+def _update_lists_if_old() -> None:
+    stamp = STAMPS / "lists"
+    if stamp.exists() and time.time() - stamp.stat().st_mtime < LISTS_LAST_SECONDS:
+        return
+    step("updating package lists", ["apt-get", "update"])
+    STAMPS.mkdir(exist_ok=True)
+    stamp.touch()
+
 
 def need(packages: list[str]) -> None:
     """Add tools to the build root, the first time that something asks for them."""
-    done = Path("/var/lib/offlet-lab") / digest(packages)
+    done = STAMPS / digest(packages)
     with lock("apt"):
         if done.exists():
             return
         env = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
         step("finishing an interrupted installation", ["dpkg", "--configure", "-a"], env=env)
-        step("updating package lists", ["apt-get", "update"])
+        _update_lists_if_old()
         step(
             f"installing {packages[0]} and others in the build root",
             ["apt-get", "install", "-y", "--no-install-recommends", *packages],
             env=env,
         )
         step("cleaning up", ["apt-get", "clean"])
-        done.parent.mkdir(exist_ok=True)
         done.touch()
 
 
