@@ -38,7 +38,7 @@ def order(item):
     options, alone = wanted_guest(item)
     can_wait = not item.get_closest_marker("early")
     boots_its_own = "guests" in item.fixturenames and "vm" not in item.fixturenames
-    # These guests leave a core of the PC free, on which the other lane builds what later ones need.
+    # Guests with --icount go first. They leave a core free for the builds that later guests need.
     needs_both_cores = not options.get("icount")
     installs_packages = bool(options.get("bare"))
     same_guest = sorted(map(str, options.items())), bool(alone)
