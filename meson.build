@@ -41,7 +41,7 @@ if get_option('programs')
     'kmod/engine/circuit.c', 'kmod/engine/circuit_setup.c', 'kmod/engine/interlock.c',
     'kmod/engine/timed_edges.c', 'kmod/engine/job_stats.c', 'kmod/engine/job_stats_report.c',
     'kmod/engine/recorder.c', 'kmod/engine/recorder_read.c', 'kmod/engine/recorder_setup.c',
-    'kmod/engine/timeline.c',
+    'kmod/engine/timeline.c', 'kmod/engine/banks_setup.c',
     'kmod/engine/wires.c', 'kmod/engine/admission_buses.c',
     'kmod/engine/bus/bus_setup.c', 'kmod/engine/bus/fields.c', 'kmod/engine/bus/transfer.c',
     'kmod/engine/feed_keeper.c', 'kmod/engine/job.c', 'kmod/engine/setup.c', 'kmod/engine/timebase.c',

@@ -73,8 +73,11 @@ typedef unsigned __int128 u128;
 /* In 6.15 and 6.16 a GPIO chip has two setters, of which a driver fills in one. */
 #ifdef HAVE_GPIO_SET_RV
 #define gpio_chip_setter(chip) ((chip)->set ? (void *)(chip)->set : (void *)(chip)->set_rv)
+#define gpio_chip_several_setter(chip) \
+	((chip)->set_multiple ? (void *)(chip)->set_multiple : (void *)(chip)->set_multiple_rv)
 #else
 #define gpio_chip_setter(chip) ((void *)(chip)->set)
+#define gpio_chip_several_setter(chip) ((void *)(chip)->set_multiple)
 #endif
 
 /* Before 6.5 and 6.1.79 there is no linux/cleanup.h. This is as much of it as the module uses. */

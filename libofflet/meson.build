@@ -78,6 +78,9 @@ renames = []
 foreach name : offlet_names
   renames += '-Dofflet_@0@=described_offlet_@0@'.format(name)
 endforeach
+foreach name : ['poller_get_as_seen', 'poller_on_one_bank']
+  renames += '-D@0@=described_@0@'.format(name)
+endforeach
 part += {'descriptors': declare_dependency(link_with: static_library('descriptors',
   'common/taskfile/descriptors/descriptors.c', offlet_sources, c_args: renames,
   include_directories: [includes, 'common/taskfile/descriptors']))}

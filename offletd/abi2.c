@@ -96,6 +96,9 @@ void abi2_config_restore(const struct hyplet_config *config, struct abi2_config 
 	old->interrupt = config->interrupt;
 	memcpy(old->inputs, config->inputs, sizeof(old->inputs));
 	memcpy(old->outputs, config->outputs, sizeof(old->outputs));
+	/* There, those bits are the upper half of the bias. */
+	for (size_t i = 0; i < HYPLET_MAX_PINS; i++)
+		old->inputs[i].bank = old->outputs[i].bank = 0;
 }
 
 static void convert_stats(const struct abi2_stats *old, struct hyplet_stats *stats)

@@ -286,11 +286,14 @@ bool cores_check(void)
 	unsigned int cpu;
 
 	for_each_core(core, cpu) {
+		u64 sign;
+
 		if (core->state != HYPLET_CORE_HELD)
 			continue;
 		any_held = true;
-		if (core->progress_seen != core_progress(core)) {
-			core->progress_seen = core_progress(core);
+		sign = READ_ONCE(core->nanovisor->sign_of_life);
+		if (core->progress_seen != sign) {
+			core->progress_seen = sign;
 			core->progress_beat = beat;
 		} else if (beat - core->progress_beat > SILENCE_MS) {
 			core_strand(core, "it stopped reporting");

@@ -15,16 +15,26 @@
 static unsigned int tick_ms = TICK_MS;
 static u64 checked_at; /* the heartbeat when the worker last ran */
 
+/*
+ * A read of a line that a held core writes in each cycle would cost that core a cache miss. So
+ * nothing here reads one, except for this, until it has its answer.
+ */
+static bool has_had_cycle(struct task *task)
+{
+	if (!READ_ONCE(task->has_had_cycle) && READ_ONCE(task->job.io.cycle))
+		WRITE_ONCE(task->has_had_cycle, true);
+	return READ_ONCE(task->has_had_cycle);
+}
+
 /* A number that changes whenever a task's process has something to see. Every term only grows. */
-static u64 sum_of_news(const struct task *task)
+static u64 sum_of_news(struct task *task)
 {
 	const struct job *job = &task->job;
 
-	/* Pairs with the releases in service_wake() and job_wake(). */
-	return smp_load_acquire(&task->shared->wakes) + READ_ONCE(task->shared->rows.head) +
+	/* Pairs with the release in ring_bell(). */
+	return smp_load_acquire(&task->shared->prints.bell) + READ_ONCE(task->shared->rows.head) +
 	       READ_ONCE(task->shared->prints.head) + !!READ_ONCE(job->started_ns) +
-	       !!READ_ONCE(job->io.cycle) + READ_ONCE(job->counters.runaways) +
-	       READ_ONCE(job->counters.faults);
+	       has_had_cycle(task) + READ_ONCE(job->mishaps);
 }
 
 static bool is_over(const struct task *task)

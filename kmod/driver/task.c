@@ -64,6 +64,7 @@ static void task_free(struct kref *refs)
 
 		kept_recorder_put(part->recorder);
 		kept_recorder_put(part->failed_recorder);
+		line_banks_release(&part->banks);
 		memory_free(part->trigger_data);
 		memory_free(part->job.stats);
 		memory_free(part);

@@ -11,6 +11,7 @@
 #include "driver/resources/image.h"
 #include "driver/resources/kept_feed.h"
 #include "driver/resources/kept_recorder.h"
+#include "driver/resources/line_banks.h"
 #include "driver/resources/lines.h"
 #include "driver/resources/owner.h"
 #include "nanovisor/controllers/pi_bus.h"
@@ -57,6 +58,7 @@ struct task {
 	struct core *core; /* while a held core has its job */
 	unsigned int slot; /* its bit in core->slots */
 	struct lines lines;
+	struct line_banks banks;
 	struct image *image;
 	struct kept_feed *feed; /* NULL if it has none */
 	struct owner owner;
@@ -72,7 +74,8 @@ struct task {
 	struct hyplet_shared *shared;
 
 	struct list_head running_link; /* see running.h */
-	u64 last_sum_of_news; /* the monitor's */
+	u64 last_sum_of_news; /* these two are the monitor's */
+	bool has_had_cycle;
 	atomic_t news; /* how often its readers have been woken */
 	wait_queue_head_t wait;
 

@@ -6,6 +6,7 @@
 #include "config_check.h"
 #include "driver/controllers/controllers.h"
 #include "driver/triggers/all.h"
+#include "driver/triggers/held_core.h"
 #include "notify.h"
 #include "raw_clock.h"
 #include "registry.h"
@@ -110,6 +111,18 @@ static void list_lines(struct lines_list *list, struct task *head)
 		list->at[list->count++] = &part->lines;
 }
 
+/* Admission has counted the banks that user space expected, and a chip may not have given them. */
+static int take_banks(struct task *task, char *why)
+{
+	u64 expected_cost = task->job.step_cost;
+
+	line_banks_install(&task->banks, &task->job, &task->config);
+	job_count_costs(&task->job, &task->snapshot, &task->config, &timebase);
+	if (task->job.step_cost > expected_cost && !HYPLET_IS_ONLINE(task->config.trigger))
+		return held_admit(task, why);
+	return 0;
+}
+
 static int claim_resources(struct task *task, struct task *earlier, char *why)
 {
 	const struct hyplet_config *config = &task->config;
@@ -128,6 +141,8 @@ static int claim_resources(struct task *task, struct task *earlier, char *why)
 	list_lines(&holders.earlier, earlier);
 	list_lines(&holders.siblings, HYPLET_IN_CIRCUIT(config) ? task->head : NULL);
 	err = lines_claim(&task->lines, config, &job->io, &holders, why);
+	if (!err)
+		err = take_banks(task, why);
 	/* A circuit's lines stay as they are until every member is known to be able to start. */
 	if (!err && !HYPLET_IN_CIRCUIT(config))
 		err = lines_configure(&task->lines, REQUESTED_LINES, config->name, why);

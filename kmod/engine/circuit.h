@@ -141,6 +141,28 @@ struct circuit {
 
 extern const struct offlet_ops offlet_record;
 
+/*
+ * The offlet wants the output behind @gate at @level. Returns whether it may have that now. The
+ * safe level always gets through, since Linux may ask for it when this core is lost.
+ */
+static __always_inline bool gate_lets_through(struct gate *gate, int level)
+{
+	gate->wanted_level = level;
+	return likely(!gate->part->is_held) || level == gate->safe_level;
+}
+
+/* The same for a mask of outputs. Returns those that may be set. */
+static __always_inline u32 interlock_let_through(struct part *part, u32 pins, u32 high_pins)
+{
+	for (u32 left = pins; left; left &= left - 1) {
+		unsigned int i = __builtin_ctz(left);
+
+		if (!gate_lets_through(&part->gates[i], (int)(high_pins >> i & 1)))
+			pins &= ~(1U << i);
+	}
+	return pins;
+}
+
 /* interlock.c, on the part's own core */
 void interlock_gate_set(void *gate, unsigned int offset, int level);
 int interlock_gate_get(void *gate, unsigned int offset);

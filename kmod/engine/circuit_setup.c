@@ -328,6 +328,7 @@ static void install_gates(struct part *part)
 	/* A gate would cut a message short, perhaps another member's, so transfer.c does this. */
 	if (job->transfer.config)
 		return;
+	job->has_gates = true;
 	part->gate_count = job->io.output_count;
 	for (unsigned int i = 0; i < part->gate_count; i++) {
 		struct offlet_pin *pin = &job->io.outputs[i];

@@ -9,6 +9,12 @@
 /* A cycle that enters the ten worst, or records many values, also uses some of the lead below. */
 #define CYCLE_COST_NS 500
 
+/* A poller's accesses to one bank of lines, and what each line beyond those adds in arithmetic */
+#define BANK_READS 1
+#define BANK_WRITES 2
+#define BANKED_INPUT_COST_NS 10
+#define BANKED_OUTPUT_COST_NS 40
+
 /* For each link of a circuit, once in its source's cycle and once in its reader's */
 #define LINK_COST_NS 50
 

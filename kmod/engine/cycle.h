@@ -31,10 +31,10 @@ static __always_inline void count_call(struct job *job)
 		brief_calls[ticks]++;
 }
 
-static __always_inline void count_lateness(struct job *job, u64 late_ns, u64 now_ns)
+static __always_inline void count_lateness(struct job *job, u64 late, u64 now_ns)
 {
 	struct hyplet_stats *stats = &job->stats->lateness;
-	u64 gap_ns = now_ns - job->latest.time_ns;
+	u64 gap_ns = now_ns - job->latest.time_ns, late_ns = clock_span_ns(&job->clock, late);
 
 	job->latest.time_ns = now_ns;
 	job->latest.lateness_ns = late_ns;
@@ -44,7 +44,7 @@ static __always_inline void count_lateness(struct job *job, u64 late_ns, u64 now
 	if (unlikely(late_ns >= job->notable_lateness_ns))
 		job_count_notable_lateness(job);
 	else
-		stats_count(stats, late_ns, stats_bucket_in_range(late_ns));
+		job->stats->brief_lateness[late]++;
 }
 
 static __always_inline void record_cycle(struct job *job)
@@ -66,8 +66,7 @@ static __always_inline void count_deadline(struct job *job)
 {
 	u64 start = job->start;
 
-	count_lateness(job, clock_span_ns(&job->clock, (start - job->due) & job->lateness_mask),
-		       job->start_ns);
+	count_lateness(job, (start - job->due) & job->lateness_mask, job->start_ns);
 	job->deadline += job->period;
 	if (unlikely(job_deadline(job) <= start))
 		job_catch_up(job, start);
@@ -87,8 +86,7 @@ static __always_inline u64 cycle_done(struct engine *engine, struct job *job, en
 		job->io.cycle++;
 		return 0;
 	case CYCLE_ON_EVENT:
-		count_lateness(job, clock_span_ns(&job->clock, job->start - job->ready_at),
-			       job->start_ns);
+		count_lateness(job, job->start - job->ready_at, job->start_ns);
 		record_cycle(job);
 		return 0;
 	case CYCLE_AT_DEADLINE:

@@ -51,12 +51,7 @@ static __always_inline void set_outputs(struct job *job, u32 active, u32 changed
 		return;
 	/* What changes last is most likely a pulse; see job_make_safe(). */
 	WRITE_ONCE(job->left_safe_last, changed);
-	do {
-		unsigned int i = __builtin_ctz(changed);
-
-		offlet_set(&job->io.outputs[i], active >> i & 1);
-		changed &= changed - 1;
-	} while (unlikely(changed));
+	outputs_set(job, changed, active);
 }
 
 /*
@@ -75,9 +70,11 @@ static __always_inline u64 make_run(struct engine *engine, struct job *job, u64 
 
 	keep_in_register(edges);
 	for (;;) {
-		u64 late = port_spin(engine, due) - due, following;
+		u64 late, following;
 		u32 following_active;
 
+		port_rehearse_edge(job, due);
+		late = port_spin(engine, due) - due;
 		if (unlikely(late > worst))
 			worst = late;
 		/* As in act_on_result(), no edge may undo what Linux or another core has made safe.

@@ -17,6 +17,12 @@
  *   port_explain(job, why, pc, fault)  say why a call didn't return
  *   port_unload(engine, job)           forget the job's memory, and any interrupted call
  *
+ * A port that defines PORT_HAS_WARM_PATH also has these. steps.h has them for the others.
+ *
+ *   port_rehearse(job, due)            until `due` is near, keep what follows it in the caches
+ *   port_rehearse_edge(job, due)       the same, where the job's hyplet has not been prepared
+ *   port_call_at(engine, &job, due)    spin, note the start in the job and `shared`, and call
+ *
  * port_types.h gives struct port_call, which holds a hyplet's entry and memory; struct
  * port_outcome; and PORT_MAX_JOBS, the most jobs that one engine may have.
  */
@@ -68,7 +74,7 @@ struct engine {
 	struct timeline timeline;
 	struct job *jobs[PORT_MAX_JOBS]; /* by rank, and then in the order that breaks ties */
 
-	u64 progress own_cache_line; /* rounds of chores so far, by which Linux sees that we live */
+	u64 progress own_cache_line; /* rounds of chores so far */
 	u64 attached; /* how many of the arrivals have been taken in */
 
 	/* Jobs on their way in. There is room for as many as the engine may have. */
@@ -117,10 +123,18 @@ static inline void engine_attach(struct engine *engine, struct job *job)
 	smp_store_release(&engine->arrived, engine->arrived + 1);
 }
 
+/* The job won't run again, and may be freed as soon as this has been done. */
+static inline void job_let_go(struct job *job)
+{
+	job->phase = JOB_ENDED;
+	/* Pairs with the acquire in job_has_ended(). */
+	smp_store_release(&job->has_ended, true);
+}
+
 static inline bool job_has_ended(const struct job *job)
 {
-	/* Pairs with the releases in roster_move() and online_finish(): it won't run again. */
-	return smp_load_acquire(&job->phase) == JOB_ENDED;
+	/* Pairs with the release in job_let_go(). */
+	return smp_load_acquire(&job->has_ended);
 }
 
 #endif

@@ -8,13 +8,11 @@
 
 #include "numbers.h"
 
-/* The safe level always gets through, since Linux may ask for it when this core is lost. */
 void interlock_gate_set(void *chip, unsigned int offset, int level)
 {
 	struct gate *gate = chip;
 
-	gate->wanted_level = level;
-	if (likely(!gate->part->is_held) || level == gate->safe_level)
+	if (gate_lets_through(gate, level))
 		gate->driver_set(gate->driver_chip, offset, level);
 }
 

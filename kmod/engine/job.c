@@ -2,6 +2,7 @@
 /* The rarer steps in a job's life. */
 #include "job.h"
 
+#include "outputs.h"
 #include "uapi/ring.h"
 
 /*
@@ -85,11 +86,7 @@ void job_begin_together(struct job *job, u64 start)
 
 void job_wake(struct job *job)
 {
-	/*
-	 * Pairs with the acquires in sum_of_news() and notify_waiters(): the hyplet's stores
-	 * are in place.
-	 */
-	smp_store_release(&job->shared->wakes, READ_ONCE(job->shared->wakes) + 1);
+	ring_bell(job->shared);
 }
 
 void job_emit(struct job *job, u64 now_ns)
@@ -117,6 +114,7 @@ void job_blame(struct job *job, const struct hyplet_fault *fault)
 	else if (HYPLET_IS_OWN_FAULT(fault->reason))
 		job->counters.faults++;
 	WRITE_ONCE(job->shared->mishaps, job_mishaps(job));
+	WRITE_ONCE(job->mishaps, job_mishaps(job));
 }
 
 /* A request isn't just dropped, because it may be for the end of a pulse, which would never come.
@@ -160,9 +158,9 @@ void job_check_lateness(struct job *job, u64 late_ns, u64 now_ns)
 
 static void make_some_safe(struct job *job, u32 outputs)
 {
-	for (unsigned int i = 0; i < job->io.output_count; i++)
-		if ((outputs & ~job->safe_hold) >> i & 1)
-			offlet_set(&job->io.outputs[i], job->safe_active >> i & 1);
+	u32 wired = (u32)((1ULL << job->io.output_count) - 1);
+
+	outputs_set(job, outputs & wired & ~job->safe_hold, job->safe_active);
 }
 
 /* A pulse ends before the levels that prepared for it, such as a motor's direction. */

@@ -4,6 +4,7 @@
 #define ENGINE_JOB_H
 
 #include "timebase.h"
+#include "engine/banks.h"
 #include "engine/bus/transfer.h"
 #include "engine/debounce.h"
 #include "engine/job_stats.h"
@@ -100,12 +101,16 @@ struct job {
 		       */
 	u64 interrupted_at;
 	struct part *part; /* NULL if it is in no circuit */
+	bool has_gates; /* see interlock.c */
 	bool may_ask; /* for extra calls */
 	bool may_queue_edges;
 	bool has_put_off_mail; /* which came in the middle of a call; or a swap seeks a gap */
 
 	struct offlet_io io;
 	struct port_call call;
+	struct banks input_banks;
+	struct banks output_banks;
+	struct line_store stores[HYPLET_MAX_PINS][2]; /* for each output, by electrical level */
 
 	const char *name; /* of HYPLET_NAME_SIZE bytes */
 	u64 charged_ticks; /* only for timeline_explain() */
@@ -130,7 +135,6 @@ struct job {
 	u64 fail_over_ns; /* a cycle that is later than this fails the job; 0: none does */
 	u64 warm_by; /* when it starts, even if it is still cold */
 	u64 ready_at; /* when its offlet stopped waiting */
-	u64 started_ns;
 	u64 finish_at; /* the end of its duration */
 	u64 ended_at;
 
@@ -143,7 +147,9 @@ struct job {
 	u32 pulsing; /* masks of outputs; see follow_pulses() */
 	u32 known_to_pulse;
 	u32 left_safe_last;
-	u64 left_safe_ns[HYPLET_MAX_PINS];
+	u32 left_together; /* those of left_safe_last that are still away */
+	u64 left_together_ns;
+	u64 left_safe_ns[HYPLET_MAX_PINS]; /* of each other output that is away */
 	bool stopping; /* no output may leave its safe level any more */
 	u64 stop_by; /* when a clean stop gives up waiting for a pulse */
 
@@ -165,6 +171,11 @@ struct job {
 	/* For an offlet that times its own accesses, since offlets are built without a port */
 	struct engine *engine;
 	u64 (*read_counter)(struct engine *engine);
+
+	/* Linux polls these, so they keep off every line that a cycle writes. */
+	u64 started_ns own_cache_line;
+	u64 mishaps; /* see job_mishaps() */
+	bool has_ended; /* see job_has_ended() */
 
 	struct job_mail mail own_cache_line;
 };

@@ -70,6 +70,7 @@ static void enter_among_worst(struct job *job)
 	struct hyplet_worst_cycles *worst = &stats->worst;
 	bool is_full = worst->count == HYPLET_WORST_CYCLES;
 	struct hyplet_late_cycle *place = &worst->at[is_full ? stats->next_to_go : worst->count];
+	u64 brief_ns;
 
 	if (is_full && job->latest.lateness_ns <= place->lateness_ns)
 		return;
@@ -86,8 +87,9 @@ static void enter_among_worst(struct job *job)
 		return;
 	place = least_late(worst);
 	stats->next_to_go = place - worst->at;
+	brief_ns = clock_span_ns(&job->clock, BRIEF_LATENESS_TICKS);
 	job->notable_lateness_ns =
-		place->lateness_ns < STATS_RANGE ? place->lateness_ns + 1 : STATS_RANGE;
+		place->lateness_ns < brief_ns ? place->lateness_ns + 1 : brief_ns;
 }
 
 void job_count_notable_lateness(struct job *job)

@@ -21,7 +21,12 @@ struct call_times {
 	u64 most_at_ns;
 };
 
+/* That is 19 us on a Pi 4 or 5. */
+#define BRIEF_LATENESS_TICKS 1024
+
 struct job_stats {
+	/* Most cycles are counted only here, by their ticks. A report adds them to `lateness`. */
+	u64 brief_lateness[BRIEF_LATENESS_TICKS];
 	struct hyplet_stats lateness;
 	struct call_times calls;
 	struct hyplet_worst_cycles worst; /* in no order */

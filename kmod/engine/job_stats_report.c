@@ -93,6 +93,9 @@ void job_stats_report(const struct job_stats *stats, const struct hyplet_clock *
 		      struct hyplet_status *status)
 {
 	status->lateness = stats->lateness;
+	for (u64 ticks = 0; ticks < BRIEF_LATENESS_TICKS; ticks++)
+		stats_count(&status->lateness, clock_span_ns(clock, ticks),
+			    READ_ONCE(stats->brief_lateness[ticks]));
 	report_worst(stats, &status->worst);
 	report_calls(&stats->calls, clock, &status->calls);
 }

@@ -48,8 +48,7 @@ void roster_move(struct engine *engine, struct job *job, enum job_phase phase)
 	else
 		job->due = JOB_NEVER;
 	engine_note_wait(engine, job, job->due);
-	/* Pairs with the acquire in job_has_ended(). */
-	smp_store_release(&job->phase, phase);
+	job->phase = phase;
 }
 
 /* A job that is left alone in the middle of a call must finish it as it began. */
@@ -340,6 +339,7 @@ void roster_end(struct engine *engine, struct job *job)
 	job->ended_at = port_now(engine);
 	note_end(engine, job);
 	roster_move(engine, job, JOB_ENDED);
+	job_let_go(job);
 }
 
 void engine_fail(struct engine *engine, struct job *job, const struct hyplet_fault *fault)

@@ -20,17 +20,37 @@ const struct offlet_ops *offlet_builtin(const char *name)
 	return offlet->protocol ? &offlet_transfer : &offlet->ops;
 }
 
+/* How many of the lines before @pin, from @first on, are in its bank */
+static unsigned int earlier_in_bank(const struct hyplet_pin *first, const struct hyplet_pin *pin)
+{
+	unsigned int count = 0;
+
+	for (; pin->bank && first < pin; first++)
+		count += first->bank == pin->bank && !strcmp(first->chip, pin->chip);
+	return count;
+}
+
 static u64 offlet_cost_ns(const struct hyplet_config *config, const struct offlet_ops *ops)
 {
+	bool is_poller = !strcmp(config->offlet, offlet_poller.ops.name);
 	u64 cost = ops->cost_ns;
 
 	if (config->bus.protocol)
 		return bus_step_ns(config) + (u64)config->bus.field_count * BUS_FIELD_COST_NS;
-	for (u32 i = 0; i < config->input_count; i++)
-		cost += config->inputs[i].cost_ns +
-			(config->inputs[i].debounce_ns ? DEBOUNCE_COST_NS : 0);
-	for (u32 i = 0; i < config->output_count; i++)
-		cost += config->outputs[i].cost_ns;
+	for (u32 i = 0; i < config->input_count; i++) {
+		const struct hyplet_pin *pin = &config->inputs[i];
+		bool is_free = is_poller && earlier_in_bank(config->inputs, pin) >= BANK_READS;
+
+		cost += is_free ? BANKED_INPUT_COST_NS : pin->cost_ns;
+		if (pin->debounce_ns)
+			cost += DEBOUNCE_COST_NS;
+	}
+	for (u32 i = 0; i < config->output_count; i++) {
+		const struct hyplet_pin *pin = &config->outputs[i];
+		bool is_free = is_poller && earlier_in_bank(config->outputs, pin) >= BANK_WRITES;
+
+		cost += is_free ? BANKED_OUTPUT_COST_NS : pin->cost_ns;
+	}
 	return cost;
 }
 
@@ -170,6 +190,16 @@ static u128 grid_origin(const struct timebase *base, u64 phase_ns)
 	return almost_one_tick + timebase_exact_ticks(base, ns, 1);
 }
 
+void job_count_costs(struct job *job, struct job_snapshot *snapshot,
+		     const struct hyplet_config *config, const struct timebase *base)
+{
+	snapshot->costs = job_costs(config, job->ops);
+	job->step_cost = timebase_ticks(base, snapshot->costs.step_ns);
+	/* The last poll of a cycle may end it, which is part of the step's cost too. */
+	if (job->ops->poll)
+		job->poll_cost = job->step_cost;
+}
+
 static void init_timing(struct job *job, const struct job_parts *parts)
 {
 	const struct hyplet_config *config = parts->config;
@@ -183,10 +213,6 @@ static void init_timing(struct job *job, const struct job_parts *parts)
 	job->interrupt_at = JOB_NEVER;
 	job->own_rank = job_rank(job_period_ns(config));
 	job->budget = timebase_ticks(base, config->budget_ns);
-	job->step_cost = timebase_ticks(base, job_step_cost_ns(config, parts->ops));
-	/* The last poll of a cycle may end it, which is part of the step's cost too. */
-	if (parts->ops->poll)
-		job->poll_cost = job->step_cost;
 	if (HYPLET_IS_PERIODIC(config->trigger)) {
 		job->period = timebase_exact_ticks(base, config->period_ns, config->period_divisor);
 		job->shared->period_ns = config->period_ns;
@@ -239,7 +265,7 @@ int job_init(struct job *job, struct job_snapshot *snapshot, const struct job_pa
 	if (job->may_queue_edges)
 		job->allowed_asks |= JOB_ASKS_ABOUT_EDGES;
 	job->program = config->program;
-	snapshot->costs = job_costs(config, ops);
+	job_count_costs(job, snapshot, config, parts->base);
 	init_timing(job, parts);
 	init_pins(job, config);
 	if (config->bus.protocol)

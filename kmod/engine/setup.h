@@ -33,6 +33,10 @@ u64 job_step_cost_ns(const struct hyplet_config *config, const struct offlet_ops
 /* What its core's load is reckoned from */
 struct hyplet_costs job_costs(const struct hyplet_config *config, const struct offlet_ops *ops);
 
+/* job_init() does this. Do it again if the lines in @config turn out to have other banks. */
+void job_count_costs(struct job *job, struct job_snapshot *snapshot,
+		     const struct hyplet_config *config, const struct timebase *base);
+
 /* 0 if no engine's deadline runs the task. */
 u64 job_period_ns(const struct hyplet_config *config);
 

@@ -8,9 +8,27 @@
 
 #include "circuit.h"
 #include "cycle.h"
+#include "outputs.h"
 #include "plan.h"
 #include "port.h"
 #include "roster.h"
+
+/* Only a held core has use for these, or a quicker way to do them. */
+#ifndef PORT_HAS_WARM_PATH
+#define port_rehearse(job, due) ((void)0)
+#define port_rehearse_edge(job, due) ((void)0)
+
+static __always_inline struct port_outcome port_call_at(struct engine *engine, struct job **caller,
+							u64 due)
+{
+	struct job *job = *caller;
+
+	job->start = port_spin(engine, due);
+	job->start_ns = clock_time_ns(&job->clock, job->start);
+	WRITE_ONCE(job->shared->now_ns, job->start_ns);
+	return port_call(engine, caller, job->start, job->start_ns);
+}
+#endif
 
 static noinline void call_failed(struct engine *engine, struct job *job, u64 syndrome, u64 pc)
 {
@@ -115,12 +133,12 @@ static __always_inline u64 put_call_aside(struct engine *engine, struct job *job
  * although it is the same job. A hyplet may overwrite every register, so the compiler would keep
  * the old pointer on the stack and load it at each use. The port hands the job back in a register.
  */
-static __always_inline struct job *call_hyplet(struct engine *engine, struct job *job,
-					       struct hyplet_shared *shared, u64 start, u64 now_ns)
+static __always_inline struct job *call_hyplet(struct engine *engine, struct job *job, u64 start,
+					       u64 now_ns)
 {
 	struct port_outcome outcome;
 
-	WRITE_ONCE(shared->now_ns, now_ns);
+	WRITE_ONCE(job->shared->now_ns, now_ns);
 	outcome = port_call(engine, &job, start, now_ns);
 	return act_on_outcome(engine, job, outcome);
 }
@@ -138,6 +156,40 @@ static __always_inline bool plan_next_step(struct engine *engine, struct job *jo
 	return false;
 }
 
+/* The store that makes the job's edge, or NULL if that takes a call of its pin's set */
+static __always_inline const struct line_store *store_for_edge(struct job *job)
+{
+	const struct line_store *store = &job->stores[0][job->io.edge_level & 1];
+
+	if (job->io.edge != &job->io.outputs[0] || !store->at ||
+	    !outputs_let_through(job, 1, job->io.edge_level))
+		return NULL;
+	return store;
+}
+
+/* An output moves first. All that it needs is in registers before the spin. Returns the time. */
+static noinline u64 make_edge_at(struct engine *engine, struct job *job, u64 due)
+{
+	const struct line_store *found = store_for_edge(job);
+	struct line_store store;
+	struct offlet_pin pin;
+	int level;
+	u64 start;
+
+	port_rehearse(job, due);
+	if (found) {
+		store = *found;
+		start = port_spin(engine, due);
+		bank_register_write(store.at, store.value);
+		return start;
+	}
+	pin = *job->io.edge;
+	level = job->io.edge_level;
+	start = port_spin(engine, due);
+	pin.set(pin.chip, pin.offset, level);
+	return start;
+}
+
 /*
  * Run one cycle, from before its deadline to the hyplet's return. Returns the job, or NULL if its
  * offlet has begun to wait or its hyplet was interrupted. Each of the three branches spins by
@@ -146,9 +198,7 @@ static __always_inline bool plan_next_step(struct engine *engine, struct job *jo
 static __always_inline struct job *run_cycle(struct engine *engine, struct job *job)
 {
 	const struct offlet_ops *ops = job->ops;
-	struct hyplet_shared *shared = job->shared;
-	const struct hyplet_clock clock = job->clock;
-	const struct offlet_pin *edge;
+	unsigned int (*begin)(struct offlet_io *io, u64 now_ns) = ops->begin;
 	unsigned int answer = 0;
 	u64 due = job->due, start, now_ns;
 
@@ -156,27 +206,24 @@ static __always_inline struct job *run_cycle(struct engine *engine, struct job *
 		ops->prepare(&job->io);
 	if (likely(job->has_hyplet))
 		port_prepare(engine, job, due);
-	edge = job->io.edge;
 
-	if (edge) {
-		/* An output moves first. All that it needs is in registers before the spin. */
-		const struct offlet_pin pin = *edge;
-		int level = job->io.edge_level;
-
-		start = port_spin(engine, due);
-		pin.set(pin.chip, pin.offset, level);
-	} else if (!ops->begin && job->has_hyplet) {
+	if (unlikely(job->io.edge)) {
+		start = make_edge_at(engine, job, due);
+	} else if (unlikely(!begin && job->has_hyplet)) {
 		/* There is no I/O to do, so the hyplet comes first. */
-		job->start = start = port_spin(engine, due);
-		job->start_ns = now_ns = clock_time_ns(&clock, start);
-		return call_hyplet(engine, job, shared, start, now_ns);
+		struct port_outcome outcome;
+
+		port_rehearse(job, due);
+		outcome = port_call_at(engine, &job, due);
+		return act_on_outcome(engine, job, outcome);
 	} else {
+		port_rehearse(job, due);
 		start = port_spin(engine, due);
 	}
 	job->start = start;
-	job->start_ns = now_ns = clock_time_ns(&clock, start);
-	if (likely(ops->begin))
-		answer = ops->begin(&job->io, now_ns);
+	job->start_ns = now_ns = clock_time_ns(&job->clock, start);
+	if (likely(begin))
+		answer = begin(&job->io, now_ns);
 	if (unlikely(answer)) {
 		job->offlet_waits = answer & OFFLET_WAIT;
 		if (job->offlet_waits)
@@ -184,7 +231,7 @@ static __always_inline struct job *run_cycle(struct engine *engine, struct job *
 		job->has_row = true;
 	}
 	if (likely(job->has_hyplet))
-		return call_hyplet(engine, job, shared, port_now(engine), now_ns);
+		return call_hyplet(engine, job, port_now(engine), now_ns);
 	if (answer)
 		job_emit(job, now_ns);
 	return job;
@@ -263,12 +310,13 @@ static noinline u64 serve_extra_call(struct engine *engine, struct job *job)
 
 	job->asked_at = 0;
 	port_prepare(engine, job, job->due);
+	port_rehearse(job, job->due);
 	job->start = start = port_spin(engine, job->due);
 	job->start_ns = start_ns = clock_time_ns(&job->clock, start);
 	if (job->ops->begin)
 		job->ops->begin(&job->io, start_ns);
 	job->io.args[JOB_ARG_IS_EXTRA_CALL] = job->is_last_call ? JOB_LAST_CALL : true;
-	job = call_hyplet(engine, job, job->shared, port_now(engine), start_ns);
+	job = call_hyplet(engine, job, port_now(engine), start_ns);
 	if (unlikely(!job))
 		return put_call_aside(engine, engine->running);
 	return end_extra_call(engine, job);
@@ -338,7 +386,7 @@ static void serve_ready_job(struct engine *engine, struct job *job, u64 start)
 	}
 	if (job->has_hyplet) {
 		port_prepare(engine, job, start);
-		job = call_hyplet(engine, job, job->shared, start, ready_ns);
+		job = call_hyplet(engine, job, start, ready_ns);
 	}
 	if (unlikely(!job))
 		put_call_aside(engine, engine->running);

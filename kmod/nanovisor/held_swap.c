@@ -22,4 +22,6 @@ void held_swap_switch_code(struct job *job, const struct job_swap *swap)
 {
 	port_unload(job->engine, job);
 	arch_frame_replace(&job->call.frame, &swap->call.frame);
+	job->call.first_lines = swap->call.first_lines;
+	rehearsal_plan_hyplet(job);
 }

@@ -2,6 +2,8 @@
 /* A held core's life: run the engine, outlive a faulty offlet, and watch that Linux lives. */
 #include "port.h"
 
+#define SIGN_OF_LIFE_MS 250
+
 u64 linux_heartbeat own_cache_line;
 
 static void __noreturn leave(struct nanovisor *nanovisor)
@@ -65,6 +67,8 @@ enum hyplet_reason port_alive(struct engine *engine, u64 now)
 	if (beat != nanovisor->beat_seen) {
 		nanovisor->beat_seen = beat;
 		nanovisor->beat_seen_at = now;
+		if (beat - nanovisor->sign_of_life >= SIGN_OF_LIFE_MS)
+			WRITE_ONCE(nanovisor->sign_of_life, beat);
 	}
 	if (now - nanovisor->beat_seen_at > nanovisor->heartbeat_timeout)
 		return HYPLET_LINUX_GONE;

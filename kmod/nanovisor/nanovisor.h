@@ -18,6 +18,10 @@ struct nanovisor {
 	u64 beat_seen;
 	u64 beat_seen_at;
 
+	/* Linux polls this to see that the core lives, so it changes far less often than any cycle.
+	 */
+	u64 sign_of_life own_cache_line;
+
 	bool halt own_cache_line; /* fail every task and leave */
 };
 

@@ -30,12 +30,7 @@ static __always_inline u64 port_now(struct engine *engine)
 
 static __always_inline u64 port_spin(struct engine *engine, u64 due)
 {
-	u64 now;
-
-	do
-		now = arch_counter();
-	while (now < due);
-	return now;
+	return arch_spin(due);
 }
 
 static __always_inline void port_nap(struct engine *engine, u64 until)
@@ -71,6 +66,35 @@ static __always_inline struct port_outcome port_call(struct engine *engine, stru
 	(*job)->call.frame.start = start;
 	outcome = arch_call(&(*job)->call.frame, (long)now_ns, (*job)->io.args);
 	*job = container_of(outcome.frame, struct job, call.frame);
+	return outcome;
+}
+
+#define PORT_HAS_WARM_PATH
+
+static __always_inline void port_rehearse(const struct job *job, u64 due)
+{
+	const struct rehearsal *rehearsal = &job->call.rehearsal;
+
+	arch_rehearse(rehearsal->touches, rehearsal->end, due - rehearsal->ends_before);
+}
+
+static __always_inline void port_rehearse_edge(const struct job *job, u64 due)
+{
+	const struct rehearsal *rehearsal = &job->call.rehearsal;
+
+	arch_rehearse(rehearsal->touches, rehearsal->engine_end, due - rehearsal->ends_before);
+}
+
+static __always_inline struct port_outcome port_call_at(struct engine *engine, struct job **caller,
+							u64 due)
+{
+	struct job *job = *caller;
+	struct port_outcome outcome;
+
+	static_assert(offsetof(struct job, start_ns) == offsetof(struct job, start) + sizeof(u64));
+	outcome = arch_call_at(&job->call.frame, due, job->io.args, &job->clock, &job->start,
+			       &job->shared->now_ns);
+	*caller = container_of(outcome.frame, struct job, call.frame);
 	return outcome;
 }
 

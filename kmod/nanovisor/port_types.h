@@ -4,6 +4,7 @@
 #define NANOVISOR_PORT_TYPES_H
 
 #include "call.h"
+#include "rehearsal.h"
 
 #define PORT_MAX_JOBS HYPLET_CORE_TASKS
 
@@ -43,6 +44,8 @@ struct checked_read {
 
 struct port_call {
 	struct arch_frame frame;
+	struct rehearsal rehearsal;
+	struct first_lines first_lines;
 	void *warm[WARM_PAGES]; /* kernel addresses of the hyplet's first pages */
 	size_t warm_size;
 	size_t warmed;

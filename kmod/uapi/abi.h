@@ -90,7 +90,8 @@ struct hyplet_pin {
 	__u32 offset;
 	__u32 cost_ns; /* of one access */
 	__u32 active_low;
-	__u32 bias;
+	__u16 bias;
+	__u16 bank; /* on its chip, from 1; 0 if it is read or set by itself. See gpio_banks.h. */
 	__u16 safe;
 	__u16 drive;
 	__u32 debounce_ns; /* how long an input must keep a new level before it counts */
@@ -384,7 +385,8 @@ struct hyplet_clock {
 struct hyplet_ring {
 	__u64 head;
 	__u64 lost;
-	__u64 unused[14];
+	__u64 bell; /* only the prints' is used; see `wakes` */
+	__u64 unused[13];
 	__u64 tail;
 	__u64 unused_too[15];
 };
@@ -459,7 +461,7 @@ struct hyplet_assertion {
 struct hyplet_shared {
 	__u64 now_ns; /* of the call in progress */
 	__u64 asks;
-	__u64 wakes;
+	__u64 wakes; /* Linux polls the copy in prints.bell, since each call writes to this line */
 	__u64 last_set_ns;
 	struct hyplet_clock clock;
 	__u64 id;

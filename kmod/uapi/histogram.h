@@ -9,17 +9,14 @@
 /* Greater values share the last bucket. */
 #define STATS_RANGE (1ULL << ((HYPLET_BUCKETS >> HYPLET_BUCKET_BITS) + HYPLET_BUCKET_BITS - 1))
 
-static __always_inline unsigned int stats_bucket_in_range(u64 ns)
+static __always_inline unsigned int stats_bucket(u64 ns)
 {
 	unsigned int shift =
 		63 - HYPLET_BUCKET_BITS - __builtin_clzll(ns | 1 << HYPLET_BUCKET_BITS);
 
+	if (ns >= STATS_RANGE)
+		return HYPLET_BUCKETS - 1;
 	return (shift << HYPLET_BUCKET_BITS) + (unsigned int)(ns >> shift);
-}
-
-static __always_inline unsigned int stats_bucket(u64 ns)
-{
-	return ns < STATS_RANGE ? stats_bucket_in_range(ns) : HYPLET_BUCKETS - 1;
 }
 
 /* The least value that falls in a bucket. */
@@ -37,24 +34,27 @@ static inline void stats_clear(struct hyplet_stats *stats)
 	stats->min_ns = ~0ULL;
 }
 
-/* All of stats_add() but the maximum */
-static __always_inline void stats_count(struct hyplet_stats *stats, u64 ns, unsigned int bucket)
+/* All of stats_add() but the maximum, for a value that has come so many @times */
+static inline void stats_count(struct hyplet_stats *stats, u64 ns, u64 times)
 {
-	u128 squares = ((u128)stats->squares_high << 64 | stats->squares_low) + (u128)ns * ns;
+	u128 squares = (u128)stats->squares_high << 64 | stats->squares_low;
 
-	stats->count++;
-	stats->sum_ns += ns;
+	if (!times)
+		return;
+	squares += (u128)ns * ns * times;
+	stats->count += times;
+	stats->sum_ns += ns * times;
 	stats->squares_low = (u64)squares;
 	stats->squares_high = (u64)(squares >> 64);
-	stats->buckets[bucket]++;
-	if (unlikely(ns < stats->min_ns))
+	stats->buckets[stats_bucket(ns)] += times;
+	if (ns < stats->min_ns)
 		stats->min_ns = ns;
 }
 
 /* Returns whether this is a new maximum, as the first value always is. */
 static inline bool stats_add(struct hyplet_stats *stats, u64 ns, u64 at_ns)
 {
-	stats_count(stats, ns, stats_bucket(ns));
+	stats_count(stats, ns, 1);
 	if (ns <= stats->max_ns && stats->count > 1)
 		return false;
 	stats->max_ns = ns;

@@ -33,6 +33,17 @@ static __always_inline void ring_publish(struct hyplet_ring *ring, u64 position)
 	smp_store_release(&ring->head, position + 1);
 }
 
+/* Count a hyp_wake(). */
+static __always_inline void ring_bell(struct hyplet_shared *shared)
+{
+	u64 wakes = READ_ONCE(shared->wakes) + 1;
+
+	/* Pairs with the acquire in notify_waiters(): the hyplet's stores are in place. */
+	smp_store_release(&shared->wakes, wakes);
+	/* Pairs with the acquire in sum_of_news(). */
+	smp_store_release(&shared->prints.bell, wakes);
+}
+
 static inline u64 ring_head(const struct hyplet_ring *ring)
 {
 	/* Pairs with the release in ring_publish(). */

@@ -211,19 +211,10 @@ static struct hyp_period service_period(void)
 	return period_locally();
 }
 
-static __always_inline void count_wake(struct hyplet_shared *shared)
-{
-	/*
-	 * Pairs with the acquires in sum_of_news() and notify_waiters(): the hyplet's stores
-	 * are in place.
-	 */
-	smp_store_release(&shared->wakes, shared->wakes + 1);
-}
-
 static noinline void wake_locally(void)
 {
 	if (local_task)
-		count_wake(local_task);
+		ring_bell(local_task);
 }
 
 static void service_wake(void)
@@ -231,7 +222,7 @@ static void service_wake(void)
 	struct hyplet_shared *shared = arch_calling_task();
 
 	if (shared)
-		count_wake(shared);
+		ring_bell(shared);
 	else
 		wake_locally();
 }

@@ -79,6 +79,9 @@ static_assert(offsetof(struct arch_frame, slices) == FRAME_SLICES);
 static_assert(offsetof(struct arch_frame, lab_stall) == FRAME_LAB_STALL);
 static_assert(offsetof(struct arch_frame, lab_bounces) == FRAME_LAB_BOUNCES);
 static_assert(offsetof(struct arch_frame, saved) == FRAME_SAVED);
+static_assert(offsetof(struct hyplet_clock, whole) == 0 &&
+	      offsetof(struct hyplet_clock, fraction) == 8);
+static_assert(offsetof(struct hyplet_clock, offset_ns) == CLOCK_OFFSET);
 static_assert(offsetof(struct arch_registers, pc) == SAVED_PC);
 static_assert(offsetof(struct arch_registers, fpsr) == SAVED_FPSR);
 static_assert(offsetof(struct arch_registers, vectors) == SAVED_VECTORS);
@@ -91,7 +94,10 @@ struct port_outcome {
 	struct arch_frame *frame;
 };
 
-extern char hyplet_vectors[];
+/* The vector that a hyplet's return comes to */
+#define ARCH_RETURN_VECTOR 0x400
+
+extern char hyplet_vectors[], hyplet_enter[], hyplet_enter_end[];
 extern const u32 hyplet_return_stub;
 void hyplet_discard_serror(void);
 
@@ -99,6 +105,31 @@ static __always_inline u64 arch_counter(void)
 {
 	isb();
 	return read_sysreg(cntvct_el0);
+}
+
+/* Reads of the counter keep their order among themselves, so only the first needs a barrier. */
+static __always_inline u64 arch_spin(u64 due)
+{
+	u64 now;
+
+	isb();
+	do
+		now = read_sysreg(cntvct_el0);
+	while (now < due);
+	return now;
+}
+
+/* Touch the lines from @first to @end, round and round, until the time @until. See layout.h. */
+static __always_inline void arch_rehearse(const u64 *first, const u64 *end, u64 until)
+{
+	register const u64 *x0 asm("x0") = first;
+	register const u64 *x1 asm("x1") = end;
+	register u64 x2 asm("x2") = until;
+
+	asm volatile("bl hyplet_rehearse"
+		     :
+		     : "r"(x0), "r"(x1), "r"(x2)
+		     : "x3", "x4", "x5", "x16", "x17", "x30", "cc", "memory");
 }
 
 /* The exception that ended the call has ordered this read, so it needs no barrier. */
@@ -170,11 +201,13 @@ static __always_inline void arch_prepare_call(struct arch_frame *frame, u64 star
 	frame->interrupt_at = interrupt_at;
 }
 
+#define CLOBBERS_FROM_X6                                                                       \
+	"x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15", "x16", "x17", "x19", \
+		"x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27", "x28", "x30", "cc",    \
+		"memory"
+
 /* Besides the four registers that entry.S answers in */
-#define HYPLET_CLOBBERS                                                                      \
-	"x3", "x4", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15", "x16", \
-		"x17", "x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27", "x28", \
-		"x30", "cc", "memory"
+#define HYPLET_CLOBBERS "x3", "x4", CLOBBERS_FROM_X6
 
 static __always_inline struct port_outcome arch_outcome(long result, u64 syndrome, u64 pc,
 							struct arch_frame *frame)
@@ -203,6 +236,29 @@ static __always_inline struct port_outcome arch_call(struct arch_frame *frame, l
 		     : "+r"(x0), "+r"(x1), "=r"(x2), "+r"(x5)
 		     :
 		     : HYPLET_CLOBBERS);
+	return arch_outcome(x0, x1, x2, x5);
+}
+
+/*
+ * Wait for @due with all else done, and then call. The hyplet's first argument is the time by
+ * @clock, which also goes to @now_ns. @start gets two words: the counter, and that time.
+ */
+static __always_inline struct port_outcome arch_call_at(struct arch_frame *frame, u64 due,
+							const long *args,
+							const struct hyplet_clock *clock,
+							u64 *start, u64 *now_ns)
+{
+	register long x0 asm("x0") = due;
+	register u64 x1 asm("x1") = (u64)args;
+	register u64 x2 asm("x2") = (u64)clock;
+	register u64 *x3 asm("x3") = start;
+	register u64 *x4 asm("x4") = now_ns;
+	register struct arch_frame *x5 asm("x5") = frame;
+
+	asm volatile("bl hyplet_enter_at"
+		     : "+r"(x0), "+r"(x1), "+r"(x2), "+r"(x3), "+r"(x4), "+r"(x5)
+		     :
+		     : CLOBBERS_FROM_X6);
 	return arch_outcome(x0, x1, x2, x5);
 }
 

@@ -65,6 +65,26 @@ alternative_else_nop_endif
 	mov	x29, xzr
 	.endm
 
+/* Keep what back_to_caller needs, and give the hyplet its stack and its return. Clobbers x6. */
+	.macro	begin_call
+	stp	x5, x30, [sp, #-32]!
+	stp	x29, x18, [sp, #16]
+	ldp	x6, x30, [x5, #FRAME_STACK]
+	msr	sp_el0, x6
+	.endm
+
+/* No kernel address reaches the hyplet. One load clears two registers. */
+	.macro	scrub, pairs:vararg
+	.irp	pair, \pairs
+	ldp	\pair, [x5, #FRAME_ZEROS]
+	.endr
+	.endm
+
+	.macro	scrub_from_x14
+	scrub	"x14, x15", "x16, x17", "x18, x19", "x20, x21"
+	scrub	"x22, x23", "x24, x25", "x26, x27", "x28, x29"
+	.endm
+
 	.text
 /* From the boot page, with the MMU on */
 SYM_FUNC_START(hyplet_core_entry)
@@ -79,20 +99,45 @@ SYM_FUNC_END(hyplet_core_entry)
  * Requires: ELR, SPSR and the hyplet's page table are loaded; interrupts masked
  */
 SYM_CODE_START(hyplet_enter)
-	stp	x5, x30, [sp, #-32]!
-	stp	x29, x18, [sp, #16]
-	ldp	x6, x30, [x5, #FRAME_STACK]
-	msr	sp_el0, x6
+	begin_call
 	ldp	x3, x4, [x1, #16]
 	ldp	x1, x2, [x1]
-	/* No kernel address reaches the hyplet. One load clears two registers. */
-	.irp	pair, "x6, x7", "x8, x9", "x10, x11", "x12, x13", "x14, x15", "x16, x17", \
-		"x18, x19", "x20, x21", "x22, x23", "x24, x25", "x26, x27", "x28, x29"
-	ldp	\pair, [x5, #FRAME_ZEROS]
-	.endr
+	scrub	"x6, x7", "x8, x9", "x10, x11", "x12, x13"
+	scrub_from_x14
 	mov	x5, xzr
 	to_hyplet
 SYM_CODE_END(hyplet_enter)
+
+/*
+ * The same, but not before a deadline. All that doesn't depend on the time comes before the wait.
+ * In:       x0 = the deadline, x1 = the arguments after the time, x2 = struct hyplet_clock,
+ *           x3 = where the counter and the time go, x4 = another place for the time,
+ *           x5 = struct arch_frame
+ */
+SYM_CODE_START(hyplet_enter_at)
+	begin_call
+	ldp	x8, x9, [x2]
+	ldr	x10, [x2, #CLOCK_OFFSET]
+	mov	x11, x3
+	mov	x12, x4
+	ldp	x3, x4, [x1, #16]
+	ldp	x1, x2, [x1]
+	mov	x13, xzr
+	scrub_from_x14
+	isb
+1:	mrs	x6, cntvct_el0
+	cmp	x6, x0
+	b.lo	1b
+	madd	x7, x6, x8, x10			// as clock_time_ns()
+	umulh	x0, x6, x9
+	add	x0, x0, x7
+	str	x6, [x5, #FRAME_START]
+	stp	x6, x0, [x11]
+	str	x0, [x12]
+	scrub	"x6, x7", "x8, x9", "x10, x11", "x12, x5"
+	to_hyplet
+SYM_INNER_LABEL(hyplet_enter_end, SYM_L_GLOBAL)
+SYM_CODE_END(hyplet_enter_at)
 
 /*
  * Go on with a call that was interrupted.

@@ -218,6 +218,42 @@ static void add_warm_pages(struct port_call *call, const struct image_region *re
 	}
 }
 
+/* A held core reads these lines as its hyplet would, so each must be in a region of that @kind. */
+static void add_first_line(const struct image *image, enum hyplet_region_kind kind, u64 address,
+			   u64 *lines, size_t room)
+{
+	u64 line = round_down(address, TOUCH_LINE);
+
+	for (size_t i = 0; i < room && lines[i] != line; i++) {
+		if (!lines[i]) {
+			lines[i] = find_region(image, line, kind) ? line : 0;
+			return;
+		}
+	}
+}
+
+/* Its entry, the top of its stack, and its parameters and values with their neighbours */
+static void find_first_lines(const struct image *image, const struct hyplet_seal *seal,
+			     struct first_lines *first)
+{
+	const struct hyplet_variables *lists[] = { &seal->params, &seal->values };
+	const size_t room = ARRAY_SIZE(first->data);
+
+	for (size_t i = 0; i < ARRAY_SIZE(first->code); i++)
+		add_first_line(image, HYPLET_TEXT, seal->entry + i * TOUCH_LINE, first->code,
+			       ARRAY_SIZE(first->code));
+	for (size_t i = 0; i < 2; i++)
+		add_first_line(image, HYPLET_DATA, seal->stack_top - 1 - i * TOUCH_LINE,
+			       first->data, room);
+	for (size_t after = 0; after < 3; after++)
+		for (size_t list = 0; list < ARRAY_SIZE(lists); list++)
+			for (u64 i = 0; i < min_t(u64, lists[list]->count, HYPLET_MAX_VARIABLES);
+			     i++)
+				add_first_line(image, HYPLET_DATA,
+					       lists[list]->at[i].bits + after * TOUCH_LINE,
+					       first->data, room);
+}
+
 static int map_own_memory(struct image *image, const struct image_region *region, void *memory)
 {
 	for (u64 at = 0; at < region->size; at += PAGE_SIZE) {
@@ -256,6 +292,7 @@ int image_finish(struct image *image, const struct hyplet_seal *seal, struct hyp
 	if (err)
 		return err;
 	arch_frame_init(&call->frame, &image->space, seal, rings->start);
+	find_first_lines(image, seal, &call->first_lines);
 
 	/* The entry's text first, and then what follows it: its constants and data. */
 	for (u64 i = 0; i < image->region_count; i++)

@@ -169,8 +169,7 @@ void online_finish(struct job *job)
 		circuit_fail(job->part->circuit);
 	if (job->period && !job->failed)
 		job->counters.missed += job_skip_to_end(job, now);
-	/* Pairs with the acquire in job_has_ended(). */
-	smp_store_release(&job->phase, JOB_ENDED);
+	job_let_go(job);
 }
 
 void online_end(struct task *task)

@@ -17,6 +17,10 @@ enum {
 	BUILTIN_OFFLETS
 };
 
+/* What banks_setup.c gives a poller: other operations, and a stand-in for a driver's get */
+extern const struct offlet_ops poller_on_one_bank;
+int poller_get_as_seen(void *bank, unsigned int bit);
+
 /* NULL if no built-in offlet has that name */
 const struct offlet_descriptor *offlet_descriptor_find(const char *name);
 

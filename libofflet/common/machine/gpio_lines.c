@@ -6,6 +6,7 @@
 #include "gpio_library.h"
 #include "common/util/text.h"
 #include "common/util/quantities.h"
+#include "uapi/gpio_banks.h"
 
 #define OWN_CONSUMER "offlet:" /* and then the task's name */
 
@@ -182,8 +183,12 @@ int gpio_pin_resolve_for_module(struct hyplet_pin *pin, const struct hyplet_conf
 
 	COPY_TEXT(name, pin->chip);
 	err = resolve_pin(pin, task, trust, &machine, &driver);
-	if (err || pin->drive != HYPLET_OPEN_DRAIN)
+	if (err)
 		return err;
+	if (pin->drive != HYPLET_OPEN_DRAIN) {
+		pin->bank = gpio_bank_place_of(gpio_bank_layout_of(driver.name), pin->offset).bank;
+		return 0;
+	}
 	cost_ns = gpio_open_drain_cost_ns(&machine, driver.name, trust);
 	if (cost_ns < 0)
 		return refuse_open_drain(name, driver.name, input_key);

@@ -38,11 +38,18 @@ static bool share_a_core(const struct tenant *a, const struct tenant *b)
 	return cpu == task_of(b)->config.cpu && (cpu != TASKFILE_AUTO_CPU || a->file == b->file);
 }
 
-static void assume_costs(struct hyplet_pin *pins, size_t count)
+/* Lines that have not been looked up get the cheapest driver and, in the module, one bank. */
+static void assume_costs(struct hyplet_pin *pins, size_t count, bool is_in_module)
 {
-	for (size_t i = 0; i < count; i++)
-		if (!pins[i].cost_ns)
-			pins[i].cost_ns = GPIO_LEAST_COST_NS;
+	for (struct hyplet_pin *pin = pins; pin < pins + count; pin++) {
+		if (pin->cost_ns)
+			continue;
+		pin->cost_ns = GPIO_LEAST_COST_NS;
+		if (is_in_module && pin->drive != HYPLET_OPEN_DRAIN) {
+			pin->chip[0] = '\0';
+			pin->bank = 1;
+		}
+	}
 }
 
 static void add_tenant(struct core_plan *plan, const struct tenant *tenant)
@@ -50,6 +57,7 @@ static void add_tenant(struct core_plan *plan, const struct tenant *tenant)
 	/* Only the module knows what another module's offlet costs. */
 	static const struct offlet_ops unknown_offlet;
 	const struct offlet_ops *ops = offlet_builtin(task_of(tenant)->config.offlet);
+	bool is_in_module = task_of(tenant)->runtime == RUNTIME_OFFLINE;
 	struct hyplet_config *config;
 
 	if (plan->count == ARRAY_SIZE(plan->tenants))
@@ -58,8 +66,8 @@ static void add_tenant(struct core_plan *plan, const struct tenant *tenant)
 		ops = &unknown_offlet;
 	config = &plan->configs[plan->count];
 	*config = task_of(tenant)->config;
-	assume_costs(config->inputs, config->input_count);
-	assume_costs(config->outputs, config->output_count);
+	assume_costs(config->inputs, config->input_count, is_in_module);
+	assume_costs(config->outputs, config->output_count, is_in_module);
 	plan->tenants[plan->count++] = tenant;
 	admission_add(&plan->admission, config, ops);
 }
