@@ -16,7 +16,8 @@ if get_option('lab')
 endif
 
 test_hyplets = {'asserts': integer_args, 'edge_maker': integer_args, 'features': [], 'handlers': integer_args, 'mistakes': integer_args, 'sharing': [], 'samples': [],
-  'counted_feed': [], 'supervised': integer_args, 'fed': integer_args, 'takes': integer_args, 'sockets': []}
+  'counted_feed': [], 'supervised': integer_args, 'fed': integer_args, 'takes': integer_args, 'sockets': [],
+  'pattern': integer_args}
 shared_module('scribbler', 'hyplets/scribbler.c', c_args: integer_args + ['-Wno-missing-prototypes'],
   kwargs: hyplet + for_guests + {'include_directories': includes})
 foreach name, args : test_hyplets
@@ -60,7 +61,7 @@ if get_option('fuzz')
   ]
   on_model = {'include_directories': [includes, 'unit'], 'dependencies': [cmocka, dependency('threads')]}
   model = static_library('model', 'unit/model.c', engine_sources, kwargs: on_model)
-  foreach name : ['test_admission', 'test_chains', 'test_dht22', 'test_interlock', 'test_scheduler',
+  foreach name : ['test_admission', 'test_banks', 'test_chains', 'test_dht22', 'test_interlock', 'test_scheduler',
     'test_cycle_times', 'test_recorder', 'test_sharing', 'test_swaps', 'test_timed_edges', 'test_transfers',
     'test_wires']
     sanitized += executable(name, 'unit' / name + '.c', link_with: model, kwargs: on_model)

@@ -33,18 +33,18 @@ static __always_inline void count_call(struct job *job)
 
 static __always_inline void count_lateness(struct job *job, u64 late, u64 now_ns)
 {
-	struct hyplet_stats *stats = &job->stats->lateness;
+	struct job_stats *stats = job->stats;
 	u64 gap_ns = now_ns - job->latest.time_ns, late_ns = clock_span_ns(&job->clock, late);
 
 	job->latest.time_ns = now_ns;
 	job->latest.lateness_ns = late_ns;
 	job->io.cycle++;
-	if (unlikely((s64)gap_ns > (s64)stats->max_gap_ns))
-		stats->max_gap_ns = gap_ns;
+	if (unlikely((s64)gap_ns > (s64)stats->lateness.max_gap_ns))
+		stats->lateness.max_gap_ns = gap_ns;
 	if (unlikely(late_ns >= job->notable_lateness_ns))
 		job_count_notable_lateness(job);
 	else
-		job->stats->brief_lateness[late]++;
+		stats->brief_lateness[late]++;
 }
 
 static __always_inline void record_cycle(struct job *job)

@@ -71,12 +71,12 @@ struct job {
 	/* What each cycle uses comes first, where one instruction can load two fields. */
 	u128 deadline; /* 64 bits of ticks, and 64 of fraction: the grid never drifts */
 	u128 period; /* likewise; 0 for a job with no grid */
+	u64 lateness_mask; /* all ones, or 0 for a job with no grid to be late for */
 	u64 due; /* when `step` is taken */
-	u64 end; /* no deadline from here on is served */
 	u64 start; /* of the cycle or the extra call in progress */
 	u64 start_ns;
 	struct cycle_facts latest; /* of the last cycle to be counted, and the last call to end */
-	u64 lateness_mask; /* all ones, or 0 for a job with no grid to be late for */
+	u64 end; /* no deadline from here on is served */
 	u64 undisturbed_until; /* see next_alone() */
 	u64 interrupt_at; /* when the engine wants the core back from its hyplet, or JOB_NEVER */
 	const struct offlet_ops *ops;

@@ -168,7 +168,7 @@ static __always_inline const struct line_store *store_for_edge(struct job *job)
 }
 
 /* An output moves first. All that it needs is in registers before the spin. Returns the time. */
-static noinline u64 make_edge_at(struct engine *engine, struct job *job, u64 due)
+static __always_inline u64 make_edge_at(struct engine *engine, struct job *job, u64 due)
 {
 	const struct line_store *found = store_for_edge(job);
 	struct line_store store;
@@ -190,39 +190,17 @@ static noinline u64 make_edge_at(struct engine *engine, struct job *job, u64 due
 	return start;
 }
 
-/*
- * Run one cycle, from before its deadline to the hyplet's return. Returns the job, or NULL if its
- * offlet has begun to wait or its hyplet was interrupted. Each of the three branches spins by
- * itself, so that the choice among them is made before the deadline and not after it.
- */
-static __always_inline struct job *run_cycle(struct engine *engine, struct job *job)
+/* The deadline came at @start. Begin the offlet's step, and then call the hyplet if there is one. */
+static __always_inline struct job *begin_cycle(struct engine *engine, struct job *job, u64 start,
+					       unsigned int (*begin)(struct offlet_io *, u64),
+					       bool has_hyplet)
 {
-	const struct offlet_ops *ops = job->ops;
-	unsigned int (*begin)(struct offlet_io *io, u64 now_ns) = ops->begin;
+	u64 now_ns = clock_time_ns(&job->clock, start);
 	unsigned int answer = 0;
-	u64 due = job->due, start, now_ns;
 
-	if (ops->prepare)
-		ops->prepare(&job->io);
-	if (likely(job->has_hyplet))
-		port_prepare(engine, job, due);
-
-	if (unlikely(job->io.edge)) {
-		start = make_edge_at(engine, job, due);
-	} else if (unlikely(!begin && job->has_hyplet)) {
-		/* There is no I/O to do, so the hyplet comes first. */
-		struct port_outcome outcome;
-
-		port_rehearse(job, due);
-		outcome = port_call_at(engine, &job, due);
-		return act_on_outcome(engine, job, outcome);
-	} else {
-		port_rehearse(job, due);
-		start = port_spin(engine, due);
-	}
 	job->start = start;
-	job->start_ns = now_ns = clock_time_ns(&job->clock, start);
-	if (likely(begin))
+	job->start_ns = now_ns;
+	if (begin)
 		answer = begin(&job->io, now_ns);
 	if (unlikely(answer)) {
 		job->offlet_waits = answer & OFFLET_WAIT;
@@ -230,11 +208,58 @@ static __always_inline struct job *run_cycle(struct engine *engine, struct job *
 			return NULL;
 		job->has_row = true;
 	}
-	if (likely(job->has_hyplet))
+	if (has_hyplet)
 		return call_hyplet(engine, job, port_now(engine), now_ns);
 	if (answer)
 		job_emit(job, now_ns);
 	return job;
+}
+
+/* Out of line, so that what follows the spin lies together, where port_rehearse() reaches it */
+static noinline struct job *run_cycle_with_no_hyplet(struct engine *engine, struct job *job)
+{
+	unsigned int (*begin)(struct offlet_io *, u64) = job->ops->begin;
+	u64 due = job->due;
+
+	port_rehearse(job, due);
+	return begin_cycle(engine, job, port_spin(engine, due), begin, false);
+}
+
+static noinline struct job *run_cycle_from_edge(struct engine *engine, struct job *job)
+{
+	u64 start = make_edge_at(engine, job, job->due);
+
+	return begin_cycle(engine, job, start, job->ops->begin, job->has_hyplet);
+}
+
+/*
+ * Run one cycle, from before its deadline to the hyplet's return. Returns the job, or NULL if its
+ * offlet has begun to wait or its hyplet was interrupted. Each branch spins by itself, so that the
+ * choice among them is made before the deadline and not after it.
+ */
+static __always_inline struct job *run_cycle(struct engine *engine, struct job *job)
+{
+	const struct offlet_ops *ops = job->ops;
+	unsigned int (*begin)(struct offlet_io *, u64) = ops->begin;
+	struct port_outcome outcome;
+	u64 due = job->due;
+
+	if (ops->prepare)
+		ops->prepare(&job->io);
+	if (unlikely(!job->has_hyplet))
+		return job->io.edge ? run_cycle_from_edge(engine, job) :
+				      run_cycle_with_no_hyplet(engine, job);
+	port_prepare(engine, job, due);
+	if (unlikely(job->io.edge))
+		return run_cycle_from_edge(engine, job);
+	if (likely(begin)) {
+		port_rehearse(job, due);
+		return begin_cycle(engine, job, port_spin(engine, due), begin, true);
+	}
+	/* There is no I/O to do, so the hyplet comes first. */
+	port_rehearse(job, due);
+	outcome = port_call_at(engine, &job, due);
+	return act_on_outcome(engine, job, outcome);
 }
 
 /* Lateness is counted now, since it is that of the start. The cycle ends in end_late_cycle(). */

@@ -12,7 +12,6 @@
  * Clobbers: x3 to x5, and PAR_EL1
  */
 SYM_CODE_START(hyplet_rehearse)
-.Lround:
 	mov	x3, x0
 .Lturn:
 	isb					// also puts the hyplet's page table into effect
@@ -37,8 +36,8 @@ SYM_CODE_START(hyplet_rehearse)
 	prfm	plil1keep, [x4]
 .Lnext:
 	cmp	x3, x1
-	b.ne	.Lturn
-	b	.Lround
+	csel	x3, x0, x3, eq
+	b	.Lturn
 
 .Lpage:
 	at	s1e1r, x4			// walks the tables, with no access to the page
