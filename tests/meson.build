@@ -13,6 +13,7 @@ if get_option('lab')
   shared_module('unknown_abi', 'programs/unknown_abi.c', name_prefix: '',
     include_directories: includes, kwargs: for_guests)
   executable('peers', 'bench/peers.c', kwargs: program + for_guests)
+  executable('touch-switch', 'bench/touch_switch.c', kwargs: for_guests)
 endif
 
 test_hyplets = {'asserts': integer_args, 'edge_maker': integer_args, 'features': [], 'handlers': integer_args, 'mistakes': integer_args, 'sharing': [], 'samples': [],
@@ -38,7 +39,11 @@ static_library('hyplet_unit_test', 'programs/hyplet_unit_test.c', 'hyplets/unit_
 static_library('control_layout', 'programs/control_layout.c', include_directories: includes)
 static_library('hyplet_host', 'programs/hyplet_host.c', include_directories: includes)
 if not meson.is_cross_build()
-  shared_module('count', 'bench/count.c', name_prefix: '')
+  # With -Bsymbolic, a call from one of a plugin's files to another is direct.
+  qemu_plugin = {'name_prefix': '', 'link_args': '-Wl,-Bsymbolic'}
+  shared_module('count', 'bench/count.c', 'bench/vcpu.c', kwargs: qemu_plugin)
+  shared_module('touch', 'bench/touch.c', 'bench/touch_bus.c', 'bench/touch_cold.c',
+    'bench/touch_shared.c', 'bench/prefetch.c', 'bench/vcpu.c', kwargs: qemu_plugin)
 endif
 
 if get_option('fuzz')

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * A QEMU plugin that counts instructions for each vCPU. It keeps histograms in a shared file, which
- * tools/labkit/counts.py reads before and after a run. Debian ships no header for the plugin API.
+ * tools/labkit/counts.py reads before and after a run.
  */
 #include <fcntl.h>
 #include <stdbool.h>
@@ -10,46 +10,14 @@
 #include <string.h>
 #include <sys/mman.h>
 
-struct qemu_tb;
-struct qemu_insn;
-struct qemu_hwaddr;
-struct qemu_register {
-	void *handle;
-	const char *name, *feature;
-};
-/* GLib's GArray and GByteArray. QEMU has that library loaded. */
-struct glib_array {
-	void *data;
-	unsigned int length;
-};
-struct glib_array *g_byte_array_new(void);
-struct glib_array *qemu_plugin_get_registers(void);
-int qemu_plugin_read_register(void *handle, struct glib_array *bytes);
-void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id,
-					   void (*callback)(uint64_t, struct qemu_tb *));
-void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_tb *tb,
-					  void (*callback)(unsigned int, void *), int flags,
-					  void *data);
-void qemu_plugin_register_vcpu_mem_cb(struct qemu_insn *insn,
-				      void (*callback)(unsigned int, uint32_t, uint64_t, void *),
-				      int flags, int access, void *data);
-size_t qemu_plugin_tb_n_insns(const struct qemu_tb *tb);
-uint64_t qemu_plugin_tb_vaddr(const struct qemu_tb *tb);
-struct qemu_insn *qemu_plugin_tb_get_insn(const struct qemu_tb *tb, size_t index);
-size_t qemu_plugin_insn_data(const struct qemu_insn *insn, void *to, size_t size);
-struct qemu_hwaddr *qemu_plugin_get_hwaddr(uint32_t info, uint64_t address);
-uint64_t qemu_plugin_hwaddr_phys_addr(const struct qemu_hwaddr *address);
-int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv);
+#include "vcpu.h"
 
-int qemu_plugin_version = 4;
+int qemu_plugin_version = QEMU_API_VERSION;
 
 #define CPUS 2
 #define BINS 65536
 #define PL061_DATA 0x9030000
-#define WFI 0xd503207f
 #define MARKER 0xd2817c1f /* mov xzr, #0xbe0 */
-#define QEMU_WRITES 2
-#define QEMU_READS_REGISTERS 1
 
 enum path {
 	/* From the last look at the clock that was too early, in the nanovisor's spin */
@@ -80,7 +48,7 @@ struct block {
 	unsigned int size;
 	int look; /* how many instructions follow a read of the counter; -1 if there is none */
 	bool sleeps, marks;
-	const struct block *successor; /* the last that followed it on the same vCPU */
+	struct block_link link;
 	uint64_t mark_seen[CPUS], cycle_seen[CPUS];
 };
 
@@ -100,55 +68,10 @@ static struct vcpu {
 /* Under --icount, the vCPUs take turns on one thread. */
 static bool takes_turns;
 
-static void *find_register(const char *name)
+/* Nothing is counted while the guest boots, so it doesn't matter then which vCPU runs. */
+static bool must_ask_for_cpu(void)
 {
-	const struct glib_array *list = qemu_plugin_get_registers();
-	const struct qemu_register *registers = list->data;
-
-	for (unsigned int i = 0; i < list->length; i++)
-		if (!strcmp(registers[i].name, name))
-			return registers[i].handle;
-	abort();
-}
-
-/*
- * When vCPUs take turns, QEMU tells a callback which one translated the block, and not which one
- * runs it. Code that Linux ran first, such as a GPIO driver's, would never count for a held core.
- */
-static unsigned int running_cpu(unsigned int told)
-{
-	static struct glib_array *bytes;
-	static void *affinity;
-
-	/* Nothing is counted while the guest boots. */
-	if (!takes_turns || !counts->module_start)
-		return told;
-	if (!bytes) {
-		bytes = g_byte_array_new();
-		affinity = find_register("VMPIDR_EL2");
-	}
-	bytes->length = 0;
-	qemu_plugin_read_register(affinity, bytes);
-	return *(const uint8_t *)bytes->data % CPUS;
-}
-
-/* To ask is slow. A block that followed the last one before is taken for the same vCPU's. */
-static unsigned int cpu_of_block(unsigned int told, struct block *block)
-{
-	static struct block *last;
-	static unsigned int last_cpu;
-
-	if (!takes_turns || !counts->module_start)
-		return told;
-	if (!last || last->successor != block) {
-		unsigned int cpu = running_cpu(told);
-
-		if (last && cpu == last_cpu)
-			last->successor = block;
-		last_cpu = cpu;
-	}
-	last = block;
-	return last_cpu;
+	return takes_turns && counts->module_start;
 }
 
 static void record(unsigned int cpu, enum path path, uint64_t count)
@@ -188,9 +111,9 @@ static void looked(struct vcpu *vcpu, const struct block *block)
 static void block_runs(unsigned int told_cpu, void *data)
 {
 	struct block *block = data;
-	unsigned int cpu = cpu_of_block(told_cpu, block);
+	unsigned int cpu = must_ask_for_cpu() ? cpu_in_turn_at(&block->link) % CPUS : told_cpu;
 	struct vcpu *vcpu = &vcpus[cpu];
-	bool user = !(block->address >> 55);
+	bool user = is_user_address(block->address);
 
 	if (user && !vcpu->in_user)
 		entered_user(cpu, vcpu);
@@ -234,14 +157,14 @@ static bool moves_a_pin(uint32_t info, uint64_t address)
 	return target && qemu_plugin_hwaddr_phys_addr(target) >> 10 == PL061_DATA >> 10;
 }
 
-static void byte_stored(unsigned int told_cpu, uint32_t info, uint64_t address, void *following)
+static void stored(unsigned int told_cpu, uint32_t info, uint64_t address, void *following)
 {
 	struct vcpu *vcpu;
 	unsigned int cpu;
 
 	if (!moves_a_pin(info, address))
 		return;
-	cpu = running_cpu(told_cpu);
+	cpu = must_ask_for_cpu() ? cpu_in_turn() % CPUS : told_cpu;
 	vcpu = &vcpus[cpu];
 	for (int user = 0; user < 2; user++) {
 		if (vcpu->looks[user].spun)
@@ -249,6 +172,12 @@ static void byte_stored(unsigned int told_cpu, uint32_t info, uint64_t address, 
 			       vcpu->now - (uintptr_t)following - vcpu->looks[user].before);
 		vcpu->looks[user] = (struct looks){};
 	}
+}
+
+/* To follow every store would be slow. These are any strb, and str wN, [xM]. */
+static bool may_move_a_pin(uint32_t opcode)
+{
+	return (opcode & 0xfec00000) == 0x38000000 || (opcode & 0xfffffc00) == 0xb9000000;
 }
 
 static void translated(uint64_t id, struct qemu_tb *tb)
@@ -261,15 +190,14 @@ static void translated(uint64_t id, struct qemu_tb *tb)
 	*block = (struct block){ qemu_plugin_tb_vaddr(tb), qemu_plugin_tb_n_insns(tb), -1 };
 	for (unsigned int i = 0; i < block->size; i++) {
 		struct qemu_insn *insn = qemu_plugin_tb_get_insn(tb, i);
-		uint32_t opcode;
+		uint32_t opcode = opcode_of(insn);
 
-		qemu_plugin_insn_data(insn, &opcode, sizeof(opcode));
-		if ((opcode & 0xffffffe0) == 0xd53be040) /* mrs xN, cntvct_el0 */
+		if (is_look(opcode))
 			block->look = (int)(block->size - 1 - i);
 		block->sleeps |= opcode == WFI;
 		block->marks |= opcode == MARKER;
-		if (block->address >> 55 && (opcode & 0xfec00000) == 0x38000000) /* strb */
-			qemu_plugin_register_vcpu_mem_cb(insn, byte_stored, flags, QEMU_WRITES,
+		if (!is_user_address(block->address) && may_move_a_pin(opcode))
+			qemu_plugin_register_vcpu_mem_cb(insn, stored, flags, QEMU_WRITES,
 							 (void *)(uintptr_t)(block->size - 1 - i));
 	}
 	qemu_plugin_register_vcpu_tb_exec_cb(tb, block_runs, flags, block);

@@ -2,7 +2,15 @@
 """Instruction counts are exact, so CI holds them. docs/benchmark.md has the peers' beside them."""
 
 import pytest
-from labkit import bus_counts, circuit_counts, counts, edge_counts, feed_figures, sensor_counts
+from labkit import (
+    bus_counts,
+    circuit_counts,
+    counts,
+    edge_counts,
+    feed_figures,
+    sensor_counts,
+    touch_counts,
+)
 
 # As published. The futex's count differs from boot to boot, and this is a middling one.
 FUTEX = 11_594
@@ -90,3 +98,30 @@ def test_an_adc_and_an_imu_lose_no_sample_and_move_no_edge_of_a_timer(timed_coun
         assert imu["samples"] == run.members["mpu6050"]["cycles"] == 50
         assert (adc["aborted"], i2c["aborted"], i2c["nacks"]) == (0, 0, 0)
         assert adc["period_ns"] >= run.spi_period_ns and i2c["period_ns"] >= 2500
+
+
+def test_a_bank_is_read_at_once_and_written_in_two_goes_at_most(timed_counter):
+    inputs = touch_counts.bus_accesses(timed_counter.guest, "inputs")
+    outputs = touch_counts.bus_accesses(timed_counter.guest, "outputs")
+    print(inputs, outputs)
+    assert set(inputs.reads) == {1}
+    assert set(outputs.writes) <= {1, 2}
+
+
+def test_the_plugin_sees_cold_lines_and_shared_ones(timed_counter):
+    """Otherwise the zeros below would mean nothing."""
+    guest, timer = timed_counter.guest, touch_counts.SHARING_CASES["a timer's hyplet"]
+    wakeup = touch_counts.worst(touch_counts.linux_wakeups(guest))
+    assert wakeup["line"] > wakeup["page"] > 10
+    assert touch_counts.shared_lines(guest, timer, "offletctl status")
+
+
+@pytest.mark.parametrize("goal", touch_counts.COLD_CASES)
+def test_nothing_is_cold_after_a_deadline(timed_counter, goal):
+    paths = touch_counts.cold_paths(timed_counter.guest, touch_counts.COLD_CASES[goal])
+    assert touch_counts.worst(paths) == {"line": 0, "page": 0}
+
+
+@pytest.mark.parametrize("task", touch_counts.SHARING_CASES)
+def test_linux_uses_no_line_that_each_cycle_writes(timed_counter, task):
+    assert touch_counts.shared_lines(timed_counter.guest, touch_counts.SHARING_CASES[task]) == []

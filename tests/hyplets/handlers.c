@@ -62,3 +62,12 @@ long toggle_by_calls(long now_ns)
 	level = !level;
 	return level;
 }
+
+/* Every output of a poller changes in every cycle. Half of them rise as the others fall. */
+long toggle_all(long now_ns)
+{
+	static long active = 0x55555555;
+
+	active ^= 0xffffffff;
+	return active;
+}

@@ -9,16 +9,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import IntEnum
-from pathlib import Path
 from statistics import mode
 
-from . import build
+from . import build, touches
 from .guest import Guest, Options, boot
+from .paths import BUILD
 
 CPUS, BINS = 2, 65536
 CODE_RANGES = struct.Struct("<4Q")
 HEADER = struct.Struct(f"<4Q{CPUS}Q")
-FILE = Path("/var/tmp/offlet-counts")
+# Each checkout has its own, since it is cleared while another's guest may still run.
+FILE = BUILD / "counts"
 LAB = "/usr/lib/offlet-lab"
 
 # The quietest core that Linux can give a thread
@@ -109,10 +110,11 @@ def counting(kernel: str, append: str = "", icount: bool = False) -> Iterator[Co
     build.for_pc()
     FILE.write_bytes(bytes(HEADER.size + CPUS * len(Span) * BINS * 4))
     plugin = ("-plugin", f"{build.NATIVE}/tests/count.so,counts={FILE},icount={icount:d}")
+    plugins = (*plugin, *touches.plugin(icount))
     with (
         open(FILE, "r+b") as file,
         mmap.mmap(file.fileno(), 0) as memory,
-        boot(Options(kernel=kernel, append=append, icount=icount, qemu=plugin)) as guest,
+        boot(Options(kernel=kernel, append=append, icount=icount, qemu=plugins)) as guest,
     ):
         if icount:
             # Those counts are of whole runs, and would take in Linux's use of CPU 1 around them.

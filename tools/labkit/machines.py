@@ -30,6 +30,7 @@ class Machine:
     dtb: str = ""
     console: str = "ttyAMA0"
     agent: str = "ttyAMA1"
+    gpio_page: int = 0x9030000  # the physical address of the GPIO bank's registers
 
     @property
     def is_pi(self) -> bool:
@@ -51,9 +52,11 @@ MACHINES = {
     "max": Machine(
         "virt,virtualization=on,gic-version=3", "max,pauth-impdef=on", has_16k_pages=True
     ),
-    "pi3": Machine("raspi3b", dtb="bcm2837-rpi-3-b.dtb", agent="ttyS1"),
-    "pi4": Machine("raspi4b", dtb="bcm2711-rpi-4-b.dtb", agent="ttyS1"),
-    "imx8mp": Machine("imx8mp-evk", dtb="imx8mp-evk.dtb", console="ttymxc0", agent="ttymxc1"),
+    "pi3": Machine("raspi3b", dtb="bcm2837-rpi-3-b.dtb", agent="ttyS1", gpio_page=0x3F200000),
+    "pi4": Machine("raspi4b", dtb="bcm2711-rpi-4-b.dtb", agent="ttyS1", gpio_page=0xFE200000),
+    "imx8mp": Machine(
+        "imx8mp-evk", dtb="imx8mp-evk.dtb", console="ttymxc0", agent="ttymxc1", gpio_page=0x30220000
+    ),
 }
 
 

@@ -1,0 +1,16 @@
+// SPDX-License-Identifier: MIT
+/* usage: touch-switch on|off */
+#include "touch_switch.h"
+
+#include <string.h>
+
+int main(int argc, char **argv)
+{
+	if (argc == 2 && !strcmp(argv[1], "on"))
+		__asm__ volatile(".inst %c0" : : "i"(SWITCH_ON));
+	else if (argc == 2 && !strcmp(argv[1], "off"))
+		__asm__ volatile(".inst %c0" : : "i"(SWITCH_OFF));
+	else
+		return 2;
+	return 0;
+}
