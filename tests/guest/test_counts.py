@@ -24,8 +24,8 @@ def test_the_hot_paths_stay_short(guests):
         own = counts.own_paths(counter)
         take = feed_figures.take(counter)
     print(own, take)
-    assert own["hyplet_least"] == own["hyplet"] <= CYCLICTEST / 100
-    assert own["pin"] <= 40
+    assert own["hyplet_least"] == own["hyplet"] <= 20
+    assert own["pin"] <= 12
     assert own["linux"] == 0
     assert own["call"] <= FUTEX / 10
     assert own["mailbox"] <= FUTEX / 30
@@ -49,8 +49,14 @@ def timed_counter(guests):
 def test_a_pollers_cycle_stays_short(timed_counter):
     plain, recorded = (counts.poller_cycle(timed_counter, on) for on in (False, True))
     print(plain, recorded)
-    assert plain <= 300
-    assert plain < recorded <= counts.MOST_FOR_RECORDED_CYCLE
+    assert plain < recorded <= 220
+
+
+@pytest.mark.parametrize("key", ["inputs", "outputs"])
+def test_a_whole_bank_costs_little_more_than_two_lines(timed_counter, key):
+    two, every = counts.bank_cycles(timed_counter, key)
+    print(two, every)
+    assert 100 < every <= 1.25 * two
 
 
 def test_sharing_a_core_is_cheap_and_moves_no_edge(timed_counter):

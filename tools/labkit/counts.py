@@ -5,7 +5,7 @@ import array
 import json
 import mmap
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import IntEnum
@@ -13,6 +13,7 @@ from statistics import mode
 
 from . import build, touches
 from .guest import Guest, Options, boot
+from .machines import PL061_NAMES
 from .paths import BUILD
 
 CPUS, BINS = 2, 65536
@@ -30,8 +31,7 @@ NOTHING = f"hyplet: {{file: {LAB}/handlers.so, function: nothing}}"
 TIMER = f"cpu: 1\nrate: 2kHz\nofflet: timer\n{NOTHING}"
 TOGGLE = "cpu: 1\nrate: 2kHz\nofflet: {type: timer, toggle: GPIO17}"
 POLLER = "rate: 10kHz\nofflet: {type: poller, inputs: {a: GPIO4, b: GPIO18}}\nhyplet: quadrature"
-# Call times and the recorder may add 45 instructions to the 288 of a cycle that has neither.
-MOST_FOR_RECORDED_CYCLE = 288 + 45
+BANK = [name for name in PL061_NAMES if name != "POWER_KEY"]
 CYCLICTEST = "cyclictest -q -m -a 1 -t 1 -p 99 --mainaffinity 0"
 
 
@@ -145,13 +145,34 @@ def poller_cycle(counter: Counter, is_recorded: bool) -> int:
     return counter.during(task_command(text, "--for 20ms")).commonest(Span.WHOLE_CYCLE)
 
 
+def bank_poller(key: str, lines: Sequence[str]) -> str:
+    """A poller has the lines as its `inputs`, or as `outputs` that all change in each cycle."""
+    named = ", ".join(f"line{index}: {line}" for index, line in enumerate(lines))
+    hyplet = f"{{file: {LAB}/handlers.so, function: toggle_all}}"
+    return f"rate: 10kHz\nofflet: {{type: poller, {key}: {{{named}}}}}\nhyplet: {hyplet}"
+
+
+def bank_cycles(counter: Counter, key: str) -> tuple[int, int]:
+    """Such a poller's whole cycle with two lines, and with all of the bank's. It needs --icount."""
+
+    def cycle(lines: Sequence[str]) -> int:
+        run = counter.during(task_command(bank_poller(key, lines), "--for 8ms"))
+        # Outputs leave their safe levels in one cycle and return in the next.
+        samples = run.samples(Span.WHOLE_CYCLE)
+        return samples[len(samples) * 3 // 5]
+
+    return cycle(BANK[:2]), cycle(BANK)
+
+
 def interrupt_paths(counter: Counter) -> tuple[int, int]:
     """From the end of CPU 1's sleep to a hyplet: before a driver's handler, and on a timer."""
 
     def wake(interrupt: str) -> int:
         command = task_command(f"interrupt: {interrupt}\n{NOTHING}", "--for 2s")
         counts = counter.during(command.replace("offletctl", "taskset 2 offletctl"))
-        return counts.median(Span.SLEEP_TO_USER)
+        # The longer ones have another of Linux's timers too, and a busy PC makes those commoner.
+        return counts.commonest(Span.SLEEP_TO_USER)
 
     irq = int(counter.guest.output("grep arch_timer /proc/interrupts").split(":")[0])
-    return wake(f"{{irq: {irq}}}"), wake("{timer: 5ms}")
+    # This period keeps in step with neither Linux's tick nor the monitor's.
+    return wake(f"{{irq: {irq}}}"), wake("{timer: 5.3ms}")

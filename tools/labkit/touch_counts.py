@@ -11,14 +11,12 @@ from statistics import median_low
 
 from .bench_rows import Row, at_most
 from .circuit_counts import circuit
-from .counts import CYCLICTEST, LAB, NOTHING, TOGGLE, task_command
+from .counts import BANK, CYCLICTEST, LAB, NOTHING, TOGGLE, bank_poller, task_command
 from .guest import Guest
-from .machines import PL061_NAMES
 from .steps import LabError
 from .touches import OFF, ON, ColdPath, Goal, SharedLine, Touches, Unit, watch
 
 HELD_CPU = 1
-BANK = [name for name in PL061_NAMES if name != "POWER_KEY"]
 UNITS: tuple[Unit, ...] = ("line", "page")
 
 PIN = "offlet: {type: timer, toggle: GPIO17}"
@@ -55,10 +53,7 @@ class BusAccesses:
 def bus_accesses(
     guest: Guest, key: str, lines: Sequence[str] = BANK, cpu: int = HELD_CPU, duration: str = "2ms"
 ) -> BusAccesses:
-    """A poller has the lines as its `inputs`, or as `outputs` that all change in each cycle."""
-    named = ", ".join(f"line{index}: {line}" for index, line in enumerate(lines))
-    text = f"cpu: {cpu}\nrate: 10kHz\nofflet: {{type: poller, {key}: {{{named}}}}}\n"
-    text += f"hyplet: {{file: {LAB}/handlers.so, function: toggle_all}}"
+    text = f"cpu: {cpu}\n{bank_poller(key, lines)}"
     cycles = _whole_run(guest, text, duration, cpu).cycles
     return BusAccesses(Counter(c.reads for c in cycles), Counter(c.writes for c in cycles))
 
