@@ -190,7 +190,8 @@ static __always_inline u64 make_edge_at(struct engine *engine, struct job *job, 
 	return start;
 }
 
-/* The deadline came at @start. Begin the offlet's step, and then call the hyplet if there is one. */
+/* The deadline came at @start. Begin the offlet's step, and then call the hyplet if there is one.
+ */
 static __always_inline struct job *begin_cycle(struct engine *engine, struct job *job, u64 start,
 					       unsigned int (*begin)(struct offlet_io *, u64),
 					       bool has_hyplet)

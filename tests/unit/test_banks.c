@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Whole banks, on chips that are plain memory. The registers' offsets are written out here, from the
- * facts in Linux's drivers, since no emulator has an RP1 to check the module's table against.
+ * Whole banks, on chips that are plain memory. The registers' offsets are written out here, from
+ * the facts in Linux's drivers, since no emulator has an RP1 to check the module's table against.
  */
 #include "unit.h"
 
@@ -308,7 +308,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup(test_inputs_are_read_however_they_are_wired, begin_test),
 		cmocka_unit_test_setup(test_outputs_move_their_own_lines_and_no_other, begin_test),
-		cmocka_unit_test_setup(test_a_pl061_is_written_through_its_address_mask, begin_test),
+		cmocka_unit_test_setup(test_a_pl061_is_written_through_its_address_mask,
+				       begin_test),
 		cmocka_unit_test_setup(test_a_shadowed_register_is_left_to_the_driver, begin_test),
 		cmocka_unit_test_setup(test_other_lines_go_one_at_a_time, begin_test),
 		cmocka_unit_test_setup(test_a_debounced_input_costs_no_read_of_its_own, begin_test),

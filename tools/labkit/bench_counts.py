@@ -1,24 +1,32 @@
 # SPDX-License-Identifier: MIT
 """The benchmark's rows that count instructions."""
 
-from . import bus_counts, circuit_counts, edge_counts, feed_figures, sensor_counts
-from .bench_rows import Row, at_most
+from . import bus_counts, circuit_counts, edge_counts, feed_figures, sensor_counts, touch_counts
+from .bench_rows import Row, at_least, at_most
 from .counts import (
+    BANK,
     CYCLICTEST,
     ISOLATED,
-    MOST_FOR_RECORDED_CYCLE,
     NOTHING,
     TIMER,
     TOGGLE,
     UNTHROTTLE,
     Counter,
     Span,
+    bank_cycles,
     counting,
     interrupt_paths,
     own_paths,
     poller_cycle,
 )
 from .steps import say
+
+EDGE_TARGET = 120
+# From Klipper's docs/Benchmarks.md, for one motor
+KLIPPER = (
+    "a bound, from a count in QEMU; Klipper publishes, from hardware, 312,000 for a Pi 3's Linux, "
+    "866,000 for a BeagleBone's PRU and 4,000,000 for an RP2040"
+)
 
 
 def sharing_rows(own: circuit_counts.Figures) -> list[Row]:
@@ -32,6 +40,11 @@ def sharing_rows(own: circuit_counts.Figures) -> list[Row]:
     ]
 
 
+def step_rate(edge: float) -> int:
+    """A step is two edges, and an instruction is taken as one cycle of a Pi 3's clock."""
+    return int(round(1.2e9 / (2 * edge), -4))
+
+
 def edge_rows(counter: Counter) -> list[Row]:
     by_call, further = edge_counts.edge_by_call(counter), edge_counts.edge(counter)
     counts = {
@@ -39,10 +52,21 @@ def edge_rows(counter: Counter) -> list[Row]:
         "A further timed edge in a circuit": edge_counts.edge(counter, in_circuit=True),
         "A cycle's first timed edge": edge_counts.first_edge(counter, further),
     }
-    return [
-        at_most(f"{name}, instructions (peer: hyp_next)", count, by_call, 120)
+    found = [
+        at_most(f"{name}, instructions (peer: hyp_next)", count, by_call, EDGE_TARGET)
         for name, count in counts.items()
     ]
+    name = "Steps a second that an edge's instructions allow at 1.2 GHz"
+    return [*found, at_least(name, step_rate(further), step_rate(EDGE_TARGET), KLIPPER)]
+
+
+def bank_rows(counter: Counter) -> list[Row]:
+    found = []
+    for key in ("inputs", "outputs"):
+        two, every = bank_cycles(counter, key)
+        name = f"A whole poller cycle with a bank's {len(BANK)} {key}, instructions (peer: with 2)"
+        found.append(at_most(name, every, two, 1.25 * two))
+    return found
 
 
 def bus_rows(counter: Counter, spidev: bus_counts.Sample) -> list[Row]:
@@ -88,6 +112,7 @@ def rows() -> list[Row]:
         )
 
         spidev = bus_counts.spidev_sample(counter)
+        cold_peers = touch_counts.peers(guest)
 
         guest.output("load start")
         thread_linux = counter.while_running(f"runtime: thread\n{TIMER}").in_linux
@@ -111,13 +136,14 @@ def rows() -> list[Row]:
         sharing = circuit_counts.measure(counter)
         timed_rows = sharing_rows(sharing) + edge_rows(counter) + bus_rows(counter, spidev)
         timed_rows += sensor_rows(counter, sharing.alone.count)
+        timed_rows += bank_rows(counter) + touch_counts.rows(counter.guest, cold_peers)
 
     return [
         at_most(
             "Deadline to the hyplet, instructions (peer: cyclictest)",
             own["hyplet"],
             wake,
-            wake / 100,
+            20,
         ),
         at_most(
             "Deadline to the hyplet, most less least", own["hyplet"] - own["hyplet_least"], None, 0
@@ -127,14 +153,14 @@ def rows() -> list[Row]:
             "Deadline to the pin, instructions (peer: thread)",
             own["pin"],
             thread_pin,
-            min(40, thread_pin / 10),
+            12,
         ),
-        at_most("A whole poller cycle with the recorder off, instructions", poller, None, 300),
+        at_most("A whole poller cycle with the recorder off, instructions", poller, None, 220),
         at_most(
             "A whole poller cycle with call times and the recorder, instructions",
             recorded_poller,
             None,
-            MOST_FOR_RECORDED_CYCLE,
+            220,
         ),
         at_most("hyp_take() of five columns, instructions", take, None, 60),
         at_most(

@@ -26,6 +26,12 @@ def at_most(name: str, ours: float, peer: float | None, target: float, note: str
     return row
 
 
+def at_least(name: str, ours: float, target: float, note: str) -> Row:
+    row = at_most(name, ours, None, target, f"the target is a least; {note}")
+    row["met"] = ours >= target
+    return row
+
+
 def _number(value: float | None) -> str:
     return "" if value is None else f"{value:,.1f}".removesuffix(".0")
 
