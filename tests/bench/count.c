@@ -61,6 +61,7 @@ static struct vcpu {
 	uint64_t now, slept, marked, entered, waited, waited_since_mark;
 	uint64_t marks, cycles, once_since_mark, once_since_entry;
 	uint64_t rig_since_mark, rig_since_entry;
+	uint64_t block_end; /* the address after the latest block */
 	struct looks looks[2]; /* in the kernel, and in user space */
 	bool in_user;
 } __attribute__((aligned(128))) vcpus[CPUS];
@@ -119,6 +120,7 @@ static void block_runs(unsigned int told_cpu, void *data)
 		entered_user(cpu, vcpu);
 	vcpu->in_user = user;
 	vcpu->now += block->size;
+	vcpu->block_end = block->address + 4ULL * block->size;
 	if (!user &&
 	    (block->address < counts->module_start || block->address >= counts->module_end))
 		counts->in_linux[cpu] += block->size;
@@ -157,8 +159,13 @@ static bool moves_a_pin(uint32_t info, uint64_t address)
 	return target && qemu_plugin_hwaddr_phys_addr(target) >> 10 == PL061_DATA >> 10;
 }
 
-static void stored(unsigned int told_cpu, uint32_t info, uint64_t address, void *following)
+/*
+ * QEMU leaves a block at an access to a device, and makes the access in a block of its own, which
+ * it doesn't tell of. So the rest of the block that was counted last has not run yet.
+ */
+static void stored(unsigned int told_cpu, uint32_t info, uint64_t address, void *pc)
 {
+	uint64_t following;
 	struct vcpu *vcpu;
 	unsigned int cpu;
 
@@ -166,10 +173,11 @@ static void stored(unsigned int told_cpu, uint32_t info, uint64_t address, void 
 		return;
 	cpu = must_ask_for_cpu() ? cpu_in_turn() % CPUS : told_cpu;
 	vcpu = &vcpus[cpu];
+	following = (vcpu->block_end - (uintptr_t)pc) / 4 - 1;
 	for (int user = 0; user < 2; user++) {
 		if (vcpu->looks[user].spun)
 			record(cpu, user ? USER_LOOK_TO_PIN : LOOK_TO_PIN,
-			       vcpu->now - (uintptr_t)following - vcpu->looks[user].before);
+			       vcpu->now - following - vcpu->looks[user].before);
 		vcpu->looks[user] = (struct looks){};
 	}
 }
@@ -198,7 +206,7 @@ static void translated(uint64_t id, struct qemu_tb *tb)
 		block->marks |= opcode == MARKER;
 		if (!is_user_address(block->address) && may_move_a_pin(opcode))
 			qemu_plugin_register_vcpu_mem_cb(insn, stored, flags, QEMU_WRITES,
-							 (void *)(uintptr_t)(block->size - 1 - i));
+							 (void *)(block->address + 4ULL * i));
 	}
 	qemu_plugin_register_vcpu_tb_exec_cb(tb, block_runs, flags, block);
 }
