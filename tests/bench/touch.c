@@ -204,6 +204,12 @@ static void switch_runs(unsigned int told_cpu, void *unused)
 	qemu_plugin_reset(plugin, switch_over);
 }
 
+static void next_runs(unsigned int told_cpu, void *unused)
+{
+	fputs("{\"record\": \"next\"}\n", report);
+	bus_begin(report);
+}
+
 static void translated(uint64_t id, struct qemu_tb *tb)
 {
 	if (report)
@@ -212,9 +218,12 @@ static void translated(uint64_t id, struct qemu_tb *tb)
 		return;
 	for (size_t i = 0; i < qemu_plugin_tb_n_insns(tb); i++) {
 		struct qemu_insn *insn = qemu_plugin_tb_get_insn(tb, i);
+		uint32_t opcode = opcode_of(insn);
 
-		if (opcode_of(insn) == (report ? SWITCH_OFF : SWITCH_ON))
+		if (opcode == (report ? SWITCH_OFF : SWITCH_ON))
 			qemu_plugin_register_vcpu_insn_exec_cb(insn, switch_runs, 0, NULL);
+		else if (report && opcode == SWITCH_NEXT)
+			qemu_plugin_register_vcpu_insn_exec_cb(insn, next_runs, 0, NULL);
 	}
 }
 

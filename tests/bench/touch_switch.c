@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* usage: touch-switch on|off */
+/* usage: touch-switch on|next|off */
 #include "touch_switch.h"
 
 #include <string.h>
@@ -10,6 +10,8 @@ int main(int argc, char **argv)
 		__asm__ volatile(".inst %c0" : : "i"(SWITCH_ON));
 	else if (argc == 2 && !strcmp(argv[1], "off"))
 		__asm__ volatile(".inst %c0" : : "i"(SWITCH_OFF));
+	else if (argc == 2 && !strcmp(argv[1], "next"))
+		__asm__ volatile(".inst %c0" : : "i"(SWITCH_NEXT));
 	else
 		return 2;
 	return 0;

@@ -101,11 +101,10 @@ def test_an_adc_and_an_imu_lose_no_sample_and_move_no_edge_of_a_timer(timed_coun
 
 
 def test_a_bank_is_read_at_once_and_written_in_two_goes_at_most(timed_counter):
-    inputs = touch_counts.bus_accesses(timed_counter.guest, "inputs")
-    outputs = touch_counts.bus_accesses(timed_counter.guest, "outputs")
-    print(inputs, outputs)
-    assert set(inputs.reads) == {1}
-    assert set(outputs.writes) <= {1, 2}
+    bus = touch_counts.bus_accesses(timed_counter.guest)
+    print(bus)
+    assert set(bus["inputs"].reads) == {1}
+    assert set(bus["outputs"].writes) <= {1, 2}
 
 
 def test_the_plugin_sees_cold_lines_and_shared_ones(timed_counter):
@@ -116,10 +115,11 @@ def test_the_plugin_sees_cold_lines_and_shared_ones(timed_counter):
     assert touch_counts.shared_lines(guest, timer, "offletctl status")
 
 
-@pytest.mark.parametrize("goal", touch_counts.COLD_CASES)
-def test_nothing_is_cold_after_a_deadline(timed_counter, goal):
-    paths = touch_counts.cold_paths(timed_counter.guest, touch_counts.COLD_CASES[goal])
-    assert touch_counts.worst(paths) == {"line": 0, "page": 0}
+def test_nothing_is_cold_after_a_deadline(timed_counter):
+    cases = touch_counts.cold_paths(timed_counter.guest)
+    worst = {name: touch_counts.worst(paths) for name, paths in cases.items()}
+    print(worst)
+    assert worst == {name: {"line": 0, "page": 0} for name in touch_counts.COLD_CASES}
 
 
 @pytest.mark.parametrize("task", touch_counts.SHARING_CASES)

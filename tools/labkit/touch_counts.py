@@ -15,7 +15,7 @@ from .counts import CYCLICTEST, LAB, NOTHING, TOGGLE, task_command
 from .guest import Guest
 from .machines import PL061_NAMES
 from .steps import LabError
-from .touches import OFF, ON, ColdPath, Goal, SharedLine, Touches, Unit, watch
+from .touches import OFF, ON, ColdPath, Goal, SharedLine, Touches, Unit, watch, watch_each
 
 HELD_CPU = 1
 BANK = [name for name in PL061_NAMES if name != "POWER_KEY"]
@@ -34,10 +34,6 @@ done
 """
 
 
-def _whole_run(guest: Guest, text: str, duration: str, cpu: int = HELD_CPU) -> Touches:
-    return watch(guest, f"{ON}\n{task_command(text, f'--for {duration}')}", cpu)
-
-
 def _while_running(text: str, command: str, wait: str = AWAIT_RUNNING) -> str:
     """A script that watches a command, and nothing of the task's start or end"""
     start = f"{task_command(text, '')} >/dev/null & task=$!\n{wait}\nsleep 0.01"
@@ -53,14 +49,22 @@ class BusAccesses:
 
 
 def bus_accesses(
-    guest: Guest, key: str, lines: Sequence[str] = BANK, cpu: int = HELD_CPU, duration: str = "2ms"
-) -> BusAccesses:
-    """A poller has the lines as its `inputs`, or as `outputs` that all change in each cycle."""
+    guest: Guest, lines: Sequence[str] = BANK, cpu: int = HELD_CPU, duration: str = "2ms"
+) -> dict[str, BusAccesses]:
+    """A poller has the lines as its "inputs", and then as "outputs" that change in each cycle."""
     named = ", ".join(f"line{index}: {line}" for index, line in enumerate(lines))
-    text = f"cpu: {cpu}\nrate: 10kHz\nofflet: {{type: poller, {key}: {{{named}}}}}\n"
-    text += f"hyplet: {{file: {LAB}/handlers.so, function: toggle_all}}"
-    cycles = _whole_run(guest, text, duration, cpu).cycles
-    return BusAccesses(Counter(c.reads for c in cycles), Counter(c.writes for c in cycles))
+
+    def poll(key: str) -> str:
+        text = f"cpu: {cpu}\nrate: 10kHz\nofflet: {{type: poller, {key}: {{{named}}}}}\n"
+        text += f"hyplet: {{file: {LAB}/handlers.so, function: toggle_all}}"
+        return task_command(text, f"--for {duration}")
+
+    def tally(run: Touches) -> BusAccesses:
+        reads, writes = zip(*run.cycles, strict=True)
+        return BusAccesses(Counter(reads), Counter(writes))
+
+    inputs, outputs = watch_each(guest, [poll("inputs"), poll("outputs")], cpu)
+    return {"inputs": tally(inputs), "outputs": tally(outputs)}
 
 
 @dataclass(frozen=True)
@@ -84,12 +88,9 @@ COLD_CASES = {
 }
 
 
-def cold_paths(guest: Guest, case: ColdCase) -> list[ColdPath]:
-    """One for each cycle that waited for its deadline.
-
-    A turn of Linux's just before a deadline takes time from the core, as none does on a board.
-    """
-    paths = _whole_run(guest, case.text, case.duration).between("spin", case.goal)
+def _undisturbed_waits(case: ColdCase, run: Touches) -> list[ColdPath]:
+    """A turn of Linux's just before a deadline takes time from the core, as none does on a board."""
+    paths = run.between("spin", case.goal)
     if case.goal == "pin":
         # The core also spins for the end of the run, and then makes the pin safe.
         paths = paths[:-1]
@@ -97,6 +98,13 @@ def cold_paths(guest: Guest, case: ColdCase) -> list[ColdPath]:
     if len(paths) < 3 or (case.naps and not all(path.follows_nap for path in paths[1:])):
         raise LabError(f"too few of these cycles waited as they should:\n{case.text}")
     return paths
+
+
+def cold_paths(guest: Guest, cases: dict[str, ColdCase] = COLD_CASES) -> dict[str, list[ColdPath]]:
+    """For each case, a path for each cycle that waited for its deadline"""
+    commands = (task_command(case.text, f"--for {case.duration}") for case in cases.values())
+    runs = zip(cases, watch_each(guest, commands, HELD_CPU), strict=True)
+    return {name: _undisturbed_waits(cases[name], run) for name, run in runs}
 
 
 def worst(paths: list[ColdPath]) -> dict[Unit, int]:
@@ -158,16 +166,16 @@ def shared_lines(guest: Guest, case: SharingCase, command: str = SOME_TICKS) -> 
 
 
 def rows(guest: Guest, others: Peers) -> list[Row]:
-    reads = max(bus_accesses(guest, "inputs").reads)
-    writes = max(bus_accesses(guest, "outputs").writes)
+    bus = bus_accesses(guest)
+    reads, writes = max(bus["inputs"].reads), max(bus["outputs"].writes)
     found = [
         at_most(f"Bus reads in a cycle, for a bank's {len(BANK)} inputs", reads, None, 1),
         at_most(f"Bus writes in a cycle, for a bank's {len(BANK)} outputs", writes, None, 2),
     ]
     peer_of = {"pin": ("thread", others.thread), "user": ("cyclictest", others.cyclictest)}
-    for name, case in COLD_CASES.items():
-        peer, peer_paths = peer_of[case.goal]
-        for unit, count in worst(cold_paths(guest, case)).items():
+    for name, paths in cold_paths(guest).items():
+        peer, peer_paths = peer_of[COLD_CASES[name].goal]
+        for unit, count in worst(paths).items():
             title = f"Deadline to {name}, cold {unit}s (peer: {peer})"
             found.append(at_most(title, count, typical(peer_paths)[unit], 0))
     for name, task in SHARING_CASES.items():

@@ -2,6 +2,7 @@
 """What a core touches, from the QEMU plugin in tests/bench/touch.c."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -79,11 +80,13 @@ def plugin(takes_turns: bool) -> tuple[str, str]:
     return "-plugin", f"{build.NATIVE}/tests/touch.so,{files},icount={takes_turns:d}"
 
 
-def _read_report() -> Touches:
-    touches = Touches()
+def _read_report() -> list[Touches]:
+    parts = [Touches()]
     for line in REPORT.read_text().splitlines():
-        record = json.loads(line)
+        record, touches = json.loads(line), parts[-1]
         match record.pop("record"):
+            case "next":
+                parts.append(Touches())
             case "cycle":
                 touches.cycles.append(Cycle(**record))
             case "path":
@@ -92,13 +95,23 @@ def _read_report() -> Touches:
             case "shared":
                 own, others = ([Use(*use) for use in record[side]] for side in ("own", "others"))
                 touches.shared.append(SharedLine(record["cycles"], own, others))
-    return touches
+    return parts
 
 
-def watch(guest: Guest, script: str, cpu: int, sharing: bool = False) -> Touches:
-    """The script must run ON, and later OFF. The plugin finds either shared lines or cold ones."""
+def _run(guest: Guest, script: str, cpu: int, sharing: bool) -> list[Touches]:
     gpio = MACHINES[guest.options.machine].gpio_page
     SETTINGS.write_text(f"{cpu} {gpio} {gpio + GPIO_BYTES} {sharing:d}\n")
     REPORT.unlink(missing_ok=True)
     guest.output(f"set -e; trap '{OFF}' EXIT\n{script}")
     return _read_report()
+
+
+def watch(guest: Guest, script: str, cpu: int, sharing: bool = False) -> Touches:
+    """The script must run ON, and may run OFF. With `sharing`, there are no paths or accesses."""
+    return _run(guest, script, cpu, sharing)[0]
+
+
+def watch_each(guest: Guest, commands: Iterable[str], cpu: int) -> list[Touches]:
+    """Each command from its start to its end, with the plugin switched on only once"""
+    script = "\ntouch-switch next\n".join(commands)
+    return _run(guest, f"{ON}\n{script}", cpu, sharing=False)
