@@ -66,6 +66,7 @@ enum path {
 	/* These leave out the rig, which is both a GPIO driver and the devices on its lines. */
 	CYCLE_BUT_RIG,
 	MARK_TO_MARK_BUT_RIG,
+	CYCLE_IN_RIG, /* only what those leave out. The lab may name other code as the rig's. */
 	PATHS
 };
 
@@ -165,6 +166,7 @@ static void entered_user(unsigned int cpu, struct vcpu *vcpu)
 	record(cpu, WHOLE_CYCLE, vcpu->now - vcpu->entered - vcpu->waited);
 	record(cpu, CYCLE_BUT_RIG,
 	       vcpu->now - vcpu->entered - vcpu->waited - vcpu->rig_since_entry);
+	record(cpu, CYCLE_IN_RIG, vcpu->rig_since_entry);
 	record(cpu, CYCLE_ONCE, vcpu->once_since_entry);
 	vcpu->entered = vcpu->now;
 	vcpu->slept = vcpu->waited = vcpu->once_since_entry = vcpu->rig_since_entry = 0;

@@ -9,16 +9,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import IntEnum
-from pathlib import Path
 from statistics import mode
 
 from . import build
 from .guest import Guest, Options, boot
+from .paths import BUILD
 
 CPUS, BINS = 2, 65536
 CODE_RANGES = struct.Struct("<4Q")
 HEADER = struct.Struct(f"<4Q{CPUS}Q")
-FILE = Path("/var/tmp/offlet-counts")
+FILE = (
+    BUILD / "counts"
+)  # its own for each checkout, since it is emptied before the lab has its turn
 LAB = "/usr/lib/offlet-lab"
 
 # The quietest core that Linux can give a thread
@@ -48,6 +50,7 @@ class Span(IntEnum):
     WORK_BETWEEN_MARKS = 8
     CYCLE_BUT_RIG = 9
     MARK_TO_MARK_BUT_RIG = 10
+    CYCLE_IN_RIG = 11
 
 
 @dataclass
@@ -90,6 +93,15 @@ class Counter:
         data = self._memory[:]
         return Counts(array.array("I", data[HEADER.size :]), HEADER.unpack_from(data)[5])
 
+    def watching(self, code: range, command: str) -> Counts:
+        """As during(), but Span.CYCLE_IN_RIG counts the code at these addresses."""
+        usual = CODE_RANGES.unpack_from(self._memory)
+        CODE_RANGES.pack_into(self._memory, 0, *usual[:2], code.start, code.stop)
+        try:
+            return self.during(command)
+        finally:
+            CODE_RANGES.pack_into(self._memory, 0, *usual)
+
     def while_running(self, *tasks: str, seconds: float = 1.5) -> Counts:
         """Counts from the time when all the tasks run, with nothing of their start or end."""
         for index, text in enumerate(tasks):
@@ -105,7 +117,9 @@ class Counter:
 
 
 @contextmanager
-def counting(kernel: str, append: str = "", icount: bool = False) -> Iterator[Counter]:
+def counting(
+    kernel: str, append: str = "", icount: bool = False, may_hold: bool = True
+) -> Iterator[Counter]:
     build.for_pc()
     FILE.write_bytes(bytes(HEADER.size + CPUS * len(Span) * BINS * 4))
     plugin = ("-plugin", f"{build.NATIVE}/tests/count.so,counts={FILE},icount={icount:d}")
@@ -114,7 +128,7 @@ def counting(kernel: str, append: str = "", icount: bool = False) -> Iterator[Co
         mmap.mmap(file.fileno(), 0) as memory,
         boot(Options(kernel=kernel, append=append, icount=icount, qemu=plugin)) as guest,
     ):
-        if icount:
+        if icount and may_hold:
             # Those counts are of whole runs, and would take in Linux's use of CPU 1 around them.
             guest.output("offletctl core hold 1")
         yield Counter(guest, memory)
