@@ -13,6 +13,7 @@ if get_option('lab')
   shared_module('unknown_abi', 'programs/unknown_abi.c', name_prefix: '',
     include_directories: includes, kwargs: for_guests)
   executable('peers', 'bench/peers.c', kwargs: program + for_guests)
+  executable('gaps', 'bench/gaps.c', kwargs: for_guests)
 endif
 
 test_hyplets = {'asserts': integer_args, 'edge_maker': integer_args, 'features': [], 'handlers': integer_args, 'mistakes': integer_args, 'sharing': [], 'samples': [],

@@ -3,7 +3,7 @@
 
 import json
 
-from . import bench_clock, bench_counts, bench_simulation, build
+from . import bench_clock, bench_counts, bench_pauses, bench_simulation, build, linuxcnc_counts
 from .bench_rows import markdown
 from .paths import BUILD, SOURCE
 from .steps import step
@@ -15,7 +15,9 @@ def run(as_json: bool, only: str | None, plot: bool) -> int:
     saved = BUILD / "bench"
     saved.mkdir(parents=True, exist_ok=True)
     rows = bench_counts.rows() if only in (None, "counts") else []
+    rows += linuxcnc_counts.rows() if only in (None, "linuxcnc") else []
     rows += bench_clock.rows(saved) if only in (None, "clock") else []
+    rows += bench_pauses.rows() if only in (None, "clock", "pauses") else []
     rows += bench_simulation.rows() if only in (None, "simulator") else []
     print(json.dumps(rows, indent=2) if as_json else markdown(rows))
     if plot:

@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
-from .bench_rows import Row, at_most
+from .bench_rows import Row, at_most, undecided
 from .counts import CYCLICTEST, task_command
 from .guest import Guest
 
@@ -52,13 +52,15 @@ def rows(cells: Cells) -> Iterator[Row]:
         sleeper = min(
             statistics.median(v) for name, v in contenders.items() if "cyclictest" in name
         )
-        yield at_most(
+        row = at_most(
             f"{percentile} lateness at {hz // 1000} kHz, {'loaded' if loaded else 'idle'}, ns",
             statistics.median(ours),
             statistics.median(peer),
             statistics.median(peer),
             f"ours {min(ours):,}-{max(ours):,}; {best} {min(peer):,}-{max(peer):,}; cyclictest {sleeper:,.0f}",
         )
+        # A loop that only reads the clock has as long a tail; bench_pauses.py shows that.
+        yield undecided(row) if percentile == "p99" else row
 
 
 def context(guest: Guest) -> str:

@@ -11,6 +11,7 @@ class Row(TypedDict):
     target: float
     met: bool
     note: NotRequired[str]
+    undecided: NotRequired[bool]
 
 
 def at_most(name: str, ours: float, peer: float | None, target: float, note: str = "") -> Row:
@@ -26,6 +27,17 @@ def at_most(name: str, ours: float, peer: float | None, target: float, note: str
     return row
 
 
+def undecided(row: Row) -> Row:
+    """Mark a figure that the emulator's pauses set. `met` still says how this run came out."""
+    return {**row, "undecided": True}
+
+
+def _verdict(row: Row) -> str:
+    if row.get("undecided"):
+        return f"undecided in emulation ({'yes' if row['met'] else 'no'} in this run)"
+    return "yes" if row["met"] else "**no**"
+
+
 def _number(value: float | None) -> str:
     return "" if value is None else f"{value:,.1f}".removesuffix(".0")
 
@@ -37,6 +49,6 @@ def markdown(rows: list[Row]) -> str:
     ]
     for row in rows:
         numbers = (_number(value) for value in (row["ours"], row["peer"], row["target"]))
-        cells = [row["name"], *numbers, "yes" if row["met"] else "**no**", row.get("note", "")]
+        cells = [row["name"], *numbers, _verdict(row), row.get("note", "")]
         lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines)
