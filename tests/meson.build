@@ -14,6 +14,7 @@ if get_option('lab')
     include_directories: includes, kwargs: for_guests)
   executable('peers', 'bench/peers.c', kwargs: program + for_guests)
   executable('touch-switch', 'bench/touch_switch.c', kwargs: for_guests)
+  executable('gaps', 'bench/gaps.c', kwargs: for_guests)
 endif
 
 test_hyplets = {'asserts': integer_args, 'edge_maker': integer_args, 'features': [], 'handlers': integer_args, 'mistakes': integer_args, 'sharing': [], 'samples': [],

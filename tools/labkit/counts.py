@@ -49,6 +49,7 @@ class Span(IntEnum):
     WORK_BETWEEN_MARKS = 8
     CYCLE_BUT_RIG = 9
     MARK_TO_MARK_BUT_RIG = 10
+    CYCLE_IN_RIG = 11
 
 
 @dataclass
@@ -91,6 +92,15 @@ class Counter:
         data = self._memory[:]
         return Counts(array.array("I", data[HEADER.size :]), HEADER.unpack_from(data)[5])
 
+    def watching(self, code: range, command: str) -> Counts:
+        """As during(), but Span.CYCLE_IN_RIG counts the code at these addresses."""
+        usual = CODE_RANGES.unpack_from(self._memory)
+        CODE_RANGES.pack_into(self._memory, 0, *usual[:2], code.start, code.stop)
+        try:
+            return self.during(command)
+        finally:
+            CODE_RANGES.pack_into(self._memory, 0, *usual)
+
     def while_running(self, *tasks: str, seconds: float = 1.5) -> Counts:
         """Counts from the time when all the tasks run, with nothing of their start or end."""
         for index, text in enumerate(tasks):
@@ -106,7 +116,9 @@ class Counter:
 
 
 @contextmanager
-def counting(kernel: str, append: str = "", icount: bool = False) -> Iterator[Counter]:
+def counting(
+    kernel: str, append: str = "", icount: bool = False, may_hold: bool = True
+) -> Iterator[Counter]:
     build.for_pc()
     FILE.write_bytes(bytes(HEADER.size + CPUS * len(Span) * BINS * 4))
     plugin = ("-plugin", f"{build.NATIVE}/tests/count.so,counts={FILE},icount={icount:d}")
@@ -116,7 +128,7 @@ def counting(kernel: str, append: str = "", icount: bool = False) -> Iterator[Co
         mmap.mmap(file.fileno(), 0) as memory,
         boot(Options(kernel=kernel, append=append, icount=icount, qemu=plugins)) as guest,
     ):
-        if icount:
+        if icount and may_hold:
             # Those counts are of whole runs, and would take in Linux's use of CPU 1 around them.
             guest.output("offletctl core hold 1")
         yield Counter(guest, memory)
