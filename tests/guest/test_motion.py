@@ -81,7 +81,8 @@ def test_four_axes_follow_a_path_beside_a_timer(vm):
 
 
 def test_the_steps_that_a_safe_if_swallows_are_made_afterwards(vm):
-    vm.wire("RIG50 square 7000000 2000000 0")
+    # A door that opens just before a cycle of the axes swallows nothing, so its phase must move.
+    vm.wire("RIG50 square 7300000 2000000 0")
     vm.put("path.csv", "duration_ns,x\n20000000,400\n")
     outputs = "{x_pulse: RIG40, x_dir: RIG41}"
     circuit = (
