@@ -110,9 +110,11 @@ interrupt.
 
 A cycle costs its budget, 500ns, 100ns to 1.5us for each line, by driver, and 50ns
 for each of a circuit's wires, conditions and recorded values that it reads or
-feeds. A transfer on a bus costs its whole length. Grace is not counted, so a call
-over its budget may make neighbours miss. The tasks of a core are admitted if they
-pass either of two tests.
+feeds. Where a poller takes a bank at once, only the bank's first input and first
+two outputs cost that much; a further input costs 10ns, and a further output 40ns.
+A transfer on a bus costs its whole length. Grace is not counted, so a call over
+its budget may make neighbours miss. The tasks of a core are admitted if they pass
+either of two tests.
 
 By priority
 	Each task's worst response must fit in its period. That is the sum of its own
@@ -142,10 +144,11 @@ call of each neighbour; max_extra_lateness_ns shows the worst wait. Keep
 neighbours' calls short, or move them away with *phase*.
 
 *offletctl check a.yaml b.yaml* admits together the tasks that name one *cpu*, with
-no board. It counts 100ns for each line, or with *--lines* what this machine's
-drivers cost. It can't count the cost of another module's offlet. Of two files
-with one name, it counts the first. It warns of a line that two files use, unless
-both are lone tasks with "cpu: auto".
+no board. It counts 100ns for each line and takes a poller's lines to be one bank,
+or with *--lines* it counts what this machine's drivers cost. It can't count the
+cost of another module's offlet. Of two files with one name, it counts the first.
+It warns of a line that two files use, unless both are lone tasks with
+"cpu: auto".
 
 # LINES
 
@@ -220,6 +223,11 @@ max_gap_ns is the worst gap between polls.
 Bits, from bit 0, and columns follow the alphabetical order of the names, not
 their order in the file. Names are compared byte by byte, ignoring letter case,
 so d10 comes before d2. Write d02, or use the masks of HYP_INPUT and HYP_OUTPUT.
+
+On a Raspberry Pi, an i.MX8M or a PL061, the lines of one *bank* are taken together:
+its inputs are one read, and so are of one instant, and its outputs are one write
+or two. A Pi's whole header is one bank. Other chips, open-drain outputs and
+"runtime: thread" go line by line.
 
 ## ultrasonic
 

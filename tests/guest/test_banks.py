@@ -29,10 +29,10 @@ def is_active_low(index):
 
 
 def wiring(bank, extra=""):
-    pins = (
-        f"p{index:02}: {{line: '{bank.chip}:{line}', active_low: {is_active_low(index)}{extra}}}"
-        for index, line in enumerate(bank.lines)
-    )
+    pins = []
+    for index, line in enumerate(bank.lines):
+        level = "low" if is_active_low(index) else "high"
+        pins.append(f"p{index:02}: {{line: '{bank.chip}:{line}', active: {level}{extra}}}")
     return "{" + ", ".join(pins) + "}"
 
 
@@ -63,7 +63,8 @@ def driving(bank, params="", extra=""):
 def test_a_bank_of_outputs_leaves_linuxs_line_alone(vm, board):
     bank = BANKS[board]
     every = 2 ** len(bank.lines) - 1
-    vm(f"gpioset -c {bank.chip} {bank.spare}=1 >/dev/null 2>&1 & await 'gpioinfo | grep gpioset'")
+    device = vm(f"gpiodetect | grep -F '[{bank.chip}]'").out.split()[0]
+    vm(f"gpioset -c {device} {bank.spare}=1 >/dev/null 2>&1 & await 'gpioinfo | grep gpioset'")
     vm.start("bank", driving(bank))
     for pattern in (0x2D35 & every, ~0x2D35 & every, ~0x2D34 & every, every):
         vm(f"offletctl set bank outputs={pattern}")
