@@ -78,7 +78,7 @@ renames = []
 foreach name : offlet_names
   renames += '-Dofflet_@0@=described_offlet_@0@'.format(name)
 endforeach
-foreach name : ['poller_get_as_seen', 'poller_on_one_bank']
+foreach name : ['poller_fill_row', 'poller_get_as_seen', 'poller_on_one_bank']
   renames += '-D@0@=described_@0@'.format(name)
 endforeach
 part += {'descriptors': declare_dependency(link_with: static_library('descriptors',

@@ -20,8 +20,10 @@ endif
 test_hyplets = {'asserts': integer_args, 'edge_maker': integer_args, 'features': [], 'handlers': integer_args, 'mistakes': integer_args, 'sharing': [], 'samples': [],
   'counted_feed': [], 'supervised': integer_args, 'fed': integer_args, 'takes': integer_args, 'sockets': [],
   'pattern': integer_args}
-shared_module('scribbler', 'hyplets/scribbler.c', c_args: integer_args + ['-Wno-missing-prototypes'],
-  kwargs: hyplet + for_guests + {'include_directories': includes})
+foreach name : ['ancient_edge', 'scribbler']
+  shared_module(name, 'hyplets' / name + '.c', c_args: integer_args + ['-Wno-missing-prototypes'],
+    kwargs: hyplet + for_guests + {'include_directories': includes})
+endforeach
 foreach name, args : test_hyplets
   shared_module(name, 'hyplets' / name + '.c', c_args: args + ['-Wno-missing-prototypes'],
     kwargs: hyplet + for_guests)

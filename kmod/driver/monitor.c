@@ -31,10 +31,10 @@ static u64 sum_of_news(struct task *task)
 {
 	const struct job *job = &task->job;
 
-	/* Pairs with the release in ring_bell(). */
+	/* Pairs with the releases in ring_bell() and job_blame(). */
 	return smp_load_acquire(&task->shared->prints.bell) + READ_ONCE(task->shared->rows.head) +
 	       READ_ONCE(task->shared->prints.head) + !!READ_ONCE(job->started_ns) +
-	       has_had_cycle(task) + READ_ONCE(job->mishaps);
+	       has_had_cycle(task) + smp_load_acquire(&job->mishaps);
 }
 
 static bool is_over(const struct task *task)

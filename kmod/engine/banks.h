@@ -16,10 +16,13 @@
 typedef u32 __iomem *bank_register;
 #define bank_register_read(at) readl_relaxed(at)
 #define bank_register_write(at, value) writel_relaxed(value, at)
+/* This kind of read has its answer before the counter can be read again. */
+#define bank_register_await(at) readl(at)
 #else
 typedef u32 *bank_register;
 #define bank_register_read(at) READ_ONCE(*(at))
 #define bank_register_write(at, value) WRITE_ONCE(*(at), value)
+#define bank_register_await(at) READ_ONCE(*(at))
 #endif
 
 /* For a job's inputs, and again for its outputs. Lines in further banks go one at a time. */
@@ -41,8 +44,7 @@ struct bank {
 	void *chip;
 	int (*get_several)(void *chip, unsigned long *lines, unsigned long *levels);
 	void (*set_several)(void *chip, unsigned long *lines, unsigned long *levels);
-	/* What each value of each four bits stands for: lines to pins for inputs, else the reverse
-	 */
+	/* For each four bits: from lines to pins for inputs, and the reverse for outputs */
 	u32 table[8][16];
 };
 
@@ -50,6 +52,7 @@ struct banks {
 	unsigned int count;
 	u32 pins; /* those that the tables translate; the rest have their own get or set */
 	u32 active_low;
+	bank_register read_back; /* or NULL */
 	struct bank at[JOB_MAX_BANKS];
 };
 
@@ -102,7 +105,7 @@ static __always_inline u32 banks_read(struct banks *banks)
 	return high_pins ^ banks->active_low;
 }
 
-/* Lines go to rest before others leave it, so that two halves of a bridge are never both on. */
+/* If all of the bank's outputs rest at one level, lines go there before others leave it. */
 static __always_inline void bank_set_and_clear(const struct bank *bank, u32 rising, u32 falling)
 {
 	if (falling && !bank->rests_high)
@@ -111,6 +114,16 @@ static __always_inline void bank_set_and_clear(const struct bank *bank, u32 risi
 		bank_register_write(bank->set, rising);
 	if (falling && bank->rests_high)
 		bank_register_write(bank->clear, falling);
+}
+
+/*
+ * Writes to a PCIe device queue up while its link wakes, and then arrive together, so a pulse would
+ * shrink to nothing. A read doesn't overtake them. After it the pins have moved.
+ */
+static __always_inline void banks_await_writes(const struct banks *banks)
+{
+	if (unlikely(banks->read_back))
+		(void)bank_register_await(banks->read_back);
 }
 
 /* This keeps no state, so Linux may call it while a core has the job. */

@@ -101,6 +101,8 @@ void banks_add_output(struct job *job, unsigned int index, struct hyplet_pin *pi
 	if (!place.bank || pin->drive == HYPLET_OPEN_DRAIN)
 		return;
 	add_stores(job->stores[index], chip, place);
+	if (chip->layout->needs_read_back)
+		job->output_banks.read_back = register_of(chip, place.bank, chip->layout->level);
 	bank = find_or_add_bank(job, &job->output_banks, chip, place.bank);
 	if (!bank)
 		return;

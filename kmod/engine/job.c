@@ -114,7 +114,8 @@ void job_blame(struct job *job, const struct hyplet_fault *fault)
 	else if (HYPLET_IS_OWN_FAULT(fault->reason))
 		job->counters.faults++;
 	WRITE_ONCE(job->shared->mishaps, job_mishaps(job));
-	WRITE_ONCE(job->mishaps, job_mishaps(job));
+	/* Pairs with the acquire in sum_of_news(): whoever is woken finds the counters raised. */
+	smp_store_release(&job->mishaps, job_mishaps(job));
 }
 
 /* A request isn't just dropped, because it may be for the end of a pulse, which would never come.

@@ -89,6 +89,8 @@ struct job {
 	struct hyplet_clock clock;
 	bool has_hyplet;
 	bool failed;
+	bool has_row;
+	bool offlet_waits; /* from run_cycle() to leave_unfinished() */
 	u32 step; /* enum job_step */
 	u32 phase; /* enum job_phase */
 
@@ -164,8 +166,6 @@ struct job {
 
 	struct hyplet_counters counters; /* but `cycles` is io.cycle */
 	struct hyplet_fault fault;
-	bool has_row;
-	bool offlet_waits; /* from run_cycle() to leave_unfinished() */
 	u64 answered; /* how many of its mail's orders have been carried out */
 
 	/* For an offlet that times its own accesses, since offlets are built without a port */

@@ -40,6 +40,8 @@ static __always_inline void outputs_set(struct job *job, u32 pins, u32 active)
 {
 	u32 banked = pins & job->output_banks.pins;
 
+	if (!pins)
+		return;
 	/* One line by itself is quicker without a translation. */
 	if (unlikely(banked & (banked - 1))) {
 		outputs_set_in_banks(job, banked, active ^ job->output_banks.active_low);
@@ -50,6 +52,7 @@ static __always_inline void outputs_set(struct job *job, u32 pins, u32 active)
 
 		output_set(job, i, active >> i & 1);
 	}
+	banks_await_writes(&job->output_banks);
 }
 
 #endif

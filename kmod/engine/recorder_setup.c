@@ -7,7 +7,7 @@
 
 static bool is_poller(const struct job *job)
 {
-	return job->ops == &offlet_poller.ops;
+	return job->ops == &offlet_poller.ops || job->ops == &poller_on_one_bank;
 }
 
 static bool toggles(const struct job *job)

@@ -181,6 +181,7 @@ static __always_inline u64 make_edge_at(struct engine *engine, struct job *job, 
 		store = *found;
 		start = port_spin(engine, due);
 		bank_register_write(store.at, store.value);
+		banks_await_writes(&job->output_banks);
 		return start;
 	}
 	pin = *job->io.edge;
@@ -190,8 +191,7 @@ static __always_inline u64 make_edge_at(struct engine *engine, struct job *job, 
 	return start;
 }
 
-/* The deadline came at @start. Begin the offlet's step, and then call the hyplet if there is one.
- */
+/* The deadline came at @start. Begin the offlet's step, and then call any hyplet. */
 static __always_inline struct job *begin_cycle(struct engine *engine, struct job *job, u64 start,
 					       unsigned int (*begin)(struct offlet_io *, u64),
 					       bool has_hyplet)
@@ -203,7 +203,8 @@ static __always_inline struct job *begin_cycle(struct engine *engine, struct job
 	job->start_ns = now_ns;
 	if (begin)
 		answer = begin(&job->io, now_ns);
-	if (unlikely(answer)) {
+	/* With unlikely(), this would lie beyond the lines that port_rehearse() reaches. */
+	if (answer) {
 		job->offlet_waits = answer & OFFLET_WAIT;
 		if (job->offlet_waits)
 			return NULL;
@@ -228,9 +229,10 @@ static noinline struct job *run_cycle_with_no_hyplet(struct engine *engine, stru
 
 static noinline struct job *run_cycle_from_edge(struct engine *engine, struct job *job)
 {
+	unsigned int (*begin)(struct offlet_io *, u64) = job->ops->begin;
 	u64 start = make_edge_at(engine, job, job->due);
 
-	return begin_cycle(engine, job, start, job->ops->begin, job->has_hyplet);
+	return begin_cycle(engine, job, start, begin, job->has_hyplet);
 }
 
 /*

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "rehearsal.h"
 
+#include "engine/offlets/builtin.h"
 #include "nanovisor.h"
 
 enum touch_kind {
@@ -14,9 +15,10 @@ enum touch_kind {
 };
 
 /* C has no way to ask for these lengths. CI's count of cold lines shows if one is too short. */
-#define CALLER_BYTES 384
+#define CALLER_BYTES 576
 #define FUNCTION_BYTES 256
-#define STACK_BYTES_BELOW 64
+#define BEGIN_BYTES 576
+#define STACK_BYTES_BELOW 128
 #define STACK_BYTES_ABOVE 192
 
 static void add(struct rehearsal *rehearsal, enum touch_kind kind, u64 start, size_t size)
@@ -45,14 +47,35 @@ static void add_register(struct rehearsal *rehearsal, bank_register at)
 		add(rehearsal, TOUCH_PAGE, (__force u64)at, 1);
 }
 
+static void add_debounces(struct rehearsal *rehearsal, const struct job *job)
+{
+	bool is_first = true;
+
+	for (unsigned int i = 0; i < job->io.input_count; i++) {
+		const struct debounce *filter = &job->debounces[i];
+
+		if (!filter->driver_get)
+			continue;
+		add_data(rehearsal, filter, filter + 1);
+		if (is_first) {
+			add_function(rehearsal, job->io.inputs[i].get);
+			add_function(rehearsal, filter->driver_get);
+		}
+		is_first = false;
+	}
+}
+
 static void add_inputs(struct rehearsal *rehearsal, const struct job *job)
 {
 	const struct banks *banks = &job->input_banks;
 	const struct offlet_pin *inputs = job->io.inputs;
 
-	add_function(rehearsal, job->ops->begin);
+	if (job->ops->begin)
+		add(rehearsal, TOUCH_CODE, (u64)job->ops->begin, BEGIN_BYTES);
 	if (!job->io.input_count)
 		return;
+	add_function(rehearsal, poller_fill_row);
+	add_data(rehearsal, job->io.row, job->io.row + job->io.input_count);
 	add_data(rehearsal, banks, banks->at + banks->count);
 	for (const struct bank *bank = banks->at; bank < banks->at + banks->count; bank++) {
 		add_register(rehearsal, bank->level);
@@ -63,6 +86,7 @@ static void add_inputs(struct rehearsal *rehearsal, const struct job *job)
 	/* A driver's own data is out of reach. Most tasks have one driver for all their lines. */
 	add_data(rehearsal, inputs, inputs + job->io.input_count);
 	add_function(rehearsal, inputs[0].get);
+	add_debounces(rehearsal, job);
 }
 
 static void add_outputs(struct rehearsal *rehearsal, const struct job *job)

@@ -11,7 +11,7 @@
 #include "control.h"
 #include "cycle_times.h"
 
-#define HYPLET_ABI 5
+#define HYPLET_ABI 6
 
 #define HYPLET_NAME_SIZE 64
 #define HYPLET_WORD_SIZE 32

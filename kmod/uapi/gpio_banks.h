@@ -24,6 +24,7 @@ struct gpio_bank_layout {
 	unsigned int resource;
 	unsigned int stride; /* from one bank's registers to the next's */
 	unsigned int level, set, clear;
+	bool needs_read_back; /* see banks_await_writes() */
 };
 
 /* NULL for a driver whose lines must be taken one at a time */
@@ -46,9 +47,9 @@ static inline const struct gpio_bank_layout *gpio_bank_layout_of(const char *dri
 		  .stride = 0x4000,
 		  .level = 0x8,
 		  .set = 0x2000,
-		  .clear = 0x3000 },
-		/* These get their calls for several lines from gpio-mmio; the last only after 6.12.
-		 */
+		  .clear = 0x3000,
+		  .needs_read_back = true },
+		/* gpio-mmio gives these their calls for several lines; the last, after 6.12. */
 		{ "gpio-mxc", GPIO_BANK_BY_DRIVER, { 32 } },
 		{ "basic-mmio-gpio", GPIO_BANK_BY_DRIVER, { 32 } },
 		{ "gpio-vf610", GPIO_BANK_BY_DRIVER, { 32 } },

@@ -90,6 +90,17 @@ def test_a_bank_of_inputs_reads_as_linux_does(vm, board):
 
 
 @on("a53-stock")
+def test_a_trace_has_a_banks_inputs_and_outputs(vm, board):
+    offlet = "{type: poller, inputs: {a: GPIO4, b: GPIO18}, outputs: {x: GPIO17, y: GPIO27}}"
+    vm.start("bank", hyplet_task("pattern", "step", offlet=offlet, params="outputs: 2"))
+    after_cycles(vm, "bank")
+    row = vm("offletctl trace bank --format csv").rows[-1]
+    vm.finish("bank")
+    assert (row["x"], row["y"]) == ("0", "1")
+    assert int(row["a"]) + 2 * int(row["b"]) == int(row["inputs"])
+
+
+@on("a53-stock")
 def test_a_safe_if_holds_a_bank(vm, board):
     bank = BANKS[board]
     member = ", ".join(driving(bank, "outputs: 63").splitlines())

@@ -8,6 +8,7 @@ from labkit import (
     counts,
     edge_counts,
     feed_figures,
+    linuxcnc_counts,
     sensor_counts,
     touch_counts,
 )
@@ -77,6 +78,12 @@ def test_a_timed_edge_is_cheap(timed_counter):
     # These miss that target. They mustn't get worse.
     assert alone <= in_circuit <= 125
     assert alone < first <= 550
+
+
+def test_a_speed_loop_stays_cheap(timed_counter):
+    own = linuxcnc_counts.own_cost(timed_counter)
+    print(own)
+    assert 0 < own.arithmetic < own.whole <= LINUXCNC / 10
 
 
 def test_a_bus_is_cheap(timed_counter):

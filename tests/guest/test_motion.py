@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from axes_model import Timing, as_csv, errors_ns, random_path, times_of
-from harness import guest
+from harness import guest, hyplet_task
 from infrared import frame, read_by_sigrok
 from rig_devices import turn
 
@@ -95,6 +95,12 @@ def test_the_steps_that_a_safe_if_swallows_are_made_afterwards(vm):
     (axes,) = (member for member in report["tasks"] if member["hyplet"])
     assert axes["timed_edges"] > 1 + 2 * 400, "no edge was swallowed"
     assert (vm.rig("RIG40")[1] - before, axes["values"]["x_position"]) == (2 * 400, 400)
+
+
+def test_an_edge_from_before_the_counter_began_is_made_at_once(vm):
+    task = hyplet_task("ancient_edge", "step", offlet="{type: poller, outputs: {out: RIG40}}")
+    report = vm.run(task, "--for 5ms --json").json
+    assert report["state"] == "stopped" and report["timed_edges"] > 0
 
 
 def test_a_second_feed_goes_on_from_the_first_and_a_stop_keeps_the_count(vm):

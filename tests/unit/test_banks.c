@@ -192,6 +192,17 @@ static void test_outputs_move_their_own_lines_and_no_other(void **state)
 	assert_int_equal(driver.single_calls, 0);
 }
 
+/* Its writes would otherwise arrive together, once its link has woken. */
+static void test_only_an_rp1_is_read_back(void **state)
+{
+	config.output_count = 1;
+	config.outputs[0].offset = 30;
+	build("pinctrl-rp1", 1);
+	assert_ptr_equal(job->output_banks.read_back, &RP1_IN(1));
+	build("pinctrl-bcm2835", 1);
+	assert_null(job->output_banks.read_back);
+}
+
 static void test_a_pl061_is_written_through_its_address_mask(void **state)
 {
 	config.output_count = 3;
@@ -308,6 +319,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup(test_inputs_are_read_however_they_are_wired, begin_test),
 		cmocka_unit_test_setup(test_outputs_move_their_own_lines_and_no_other, begin_test),
+		cmocka_unit_test_setup(test_only_an_rp1_is_read_back, begin_test),
 		cmocka_unit_test_setup(test_a_pl061_is_written_through_its_address_mask,
 				       begin_test),
 		cmocka_unit_test_setup(test_a_shadowed_register_is_left_to_the_driver, begin_test),

@@ -70,16 +70,18 @@ class ColdCase:
     naps: bool = False
 
 
-SIXTEEN = {f"t{n}": f"period: 800us, phase: {50 * n}us, budget: 5us, {NOTHING}" for n in range(16)}
+SIXTEEN = {f"t{n}": f"period: 850us, phase: {50 * n}us, budget: 5us, {NOTHING}" for n in range(16)}
 
+# No long period keeps in step with a tick of Linux's, which would disturb the same cycles each time.
 COLD_CASES = {
     "the pin": ColdCase(f"rate: 20kHz\n{PIN}", "pin", "5ms"),
     "the hyplet": ColdCase(f"rate: 20kHz\n{NOTHING}", "user", "5ms"),
     "a poller's hyplet": ColdCase(f"rate: 10kHz\n{ENCODER}", "user", "5ms"),
-    "the pin after a nap": ColdCase(f"rate: 100Hz\n{PIN}", "pin", "50ms", naps=True),
-    "the hyplet after a nap": ColdCase(f"rate: 100Hz\n{NOTHING}", "user", "50ms", naps=True),
-    "a poller's hyplet after a nap": ColdCase(f"rate: 100Hz\n{ENCODER}", "user", "50ms", naps=True),
-    "the hyplet with 16 tasks": ColdCase(circuit(**SIXTEEN), "user", "3ms"),
+    "the hyplet after an edge": ColdCase(f"rate: 20kHz\n{PIN}\n{NOTHING}", "user", "3ms"),
+    "the pin after a nap": ColdCase(f"rate: 97Hz\n{PIN}", "pin", "70ms", naps=True),
+    "the hyplet after a nap": ColdCase(f"rate: 97Hz\n{NOTHING}", "user", "70ms", naps=True),
+    "a poller's hyplet after a nap": ColdCase(f"rate: 97Hz\n{ENCODER}", "user", "70ms", naps=True),
+    "the hyplet with 16 tasks": ColdCase(circuit(**SIXTEEN), "user", "8ms"),
 }
 
 
@@ -175,5 +177,7 @@ def rows(guest: Guest, others: Peers) -> list[Row]:
             found.append(at_most(title, count, typical(peer_paths)[unit], 0))
     for name, task in SHARING_CASES.items():
         count = len(shared_lines(guest, task, A_WHOLE_CHECK))
-        found.append(at_most(f"Lines that {name} writes and Linux uses", count, None, 0))
+        found.append(
+            at_most(f"Cache lines that {name} writes in each cycle and Linux uses", count, None, 0)
+        )
     return found

@@ -17,7 +17,7 @@ SYM_CODE_START(hyplet_rehearse)
 	isb					// also puts the hyplet's page table into effect
 	mrs	x4, cntvct_el0
 	cmp	x4, x2
-	b.lo	.Ltouch
+	b.lt	.Ltouch				// signed: the time may be before the counter began
 	ret
 
 .Ltouch:

@@ -21,6 +21,9 @@ enum {
 extern const struct offlet_ops poller_on_one_bank;
 int poller_get_as_seen(void *bank, unsigned int bit);
 
+/* It runs between a deadline and the hyplet, so a held core rehearses it. */
+unsigned int poller_fill_row(struct offlet_io *io);
+
 /* NULL if no built-in offlet has that name */
 const struct offlet_descriptor *offlet_descriptor_find(const char *name);
 

@@ -21,7 +21,7 @@ static int poller_setup(struct offlet_io *io)
 }
 
 /* There is a row for each change. The first sample has one too, though it counts as no change. */
-static noinline unsigned int fill_row(struct offlet_io *io)
+noinline unsigned int poller_fill_row(struct offlet_io *io)
 {
 	if (io->state[EXTRA_WORK] & FIRST_SAMPLE)
 		io->args[ARG_CHANGED] = 0;
@@ -38,7 +38,7 @@ static __always_inline unsigned int take_sample(struct offlet_io *io, u32 active
 	io->args[ARG_CHANGED] = active ^ io->args[ARG_ACTIVE];
 	io->args[ARG_ACTIVE] = active;
 	if (unlikely(io->state[EXTRA_WORK]))
-		return fill_row(io);
+		return poller_fill_row(io);
 	return 0;
 }
 
