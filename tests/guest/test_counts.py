@@ -16,6 +16,7 @@ from labkit import (
 # As published. The futex's count differs from boot to boot, and this is a middling one.
 FUTEX = 11_594
 CYCLICTEST = 4_278
+LINUXCNC = 183_499
 SPIDEV, SPIDEV_WITH_DRIVER = 20_745, 23_582
 
 

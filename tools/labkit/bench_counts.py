@@ -7,7 +7,6 @@ from .counts import (
     BANK,
     CYCLICTEST,
     ISOLATED,
-    NOTHING,
     TIMER,
     TOGGLE,
     UNTHROTTLE,
@@ -18,6 +17,7 @@ from .counts import (
     interrupt_paths,
     own_paths,
     poller_cycle,
+    task_command,
 )
 from .steps import say
 
@@ -124,15 +124,12 @@ def rows() -> list[Row]:
     with counting("stock") as counter:
         own = own_paths(counter)
         take = feed_figures.take(counter)
-        sharers = (
-            f"cpu: 1\nperiod: 16ms\nphase: {n}ms\nbudget: 500us\nofflet: timer\n{NOTHING}"
-            for n in range(16)
-        )
-        crowded = counter.while_running(*sharers).samples(Span.LOOK_TO_USER)[-1]
 
     say("counting instructions, on a shared core and on buses under --icount")
     with counting("stock", icount=True) as counter:
         poller, recorded_poller = poller_cycle(counter, False), poller_cycle(counter, True)
+        sixteen = task_command(circuit_counts.circuit(**touch_counts.SIXTEEN), "--for 8ms")
+        crowded = counter.during(sixteen).samples(Span.LOOK_TO_USER)[-1]
         sharing = circuit_counts.measure(counter)
         timed_rows = sharing_rows(sharing) + edge_rows(counter) + bus_rows(counter, spidev)
         timed_rows += sensor_rows(counter, sharing.alone.count)

@@ -17,6 +17,7 @@ from .guest import Guest
 from .steps import LabError, say
 
 FAST_KHZ = 20
+PWM_KHZ = 1
 USER_SPACE = range(1 << 55)
 
 # The encoder stands still, so the error is the command. The duty starts at 0.4 and creeps up.
@@ -43,7 +44,7 @@ setp pid.0.Pgain {P_GAIN:f}
 setp pid.0.Igain {I_GAIN:f}
 setp pid.0.maxoutput 1
 setp pid.0.enable 1
-setp pwmgen.0.pwm-freq 1000
+setp pwmgen.0.pwm-freq {PWM_KHZ * 1000}
 setp pwmgen.0.enable 1
 start
 """
@@ -71,7 +72,7 @@ def members(pwm_khz: int) -> dict[str, str]:
     }
 
 
-def own_cost(counter: Counter, pwm_khz: int = FAST_KHZ) -> Cost:
+def own_cost(counter: Counter, pwm_khz: int = PWM_KHZ) -> Cost:
     """offlet's figure. It needs a guest under --icount."""
     command = task_command(circuit(**members(pwm_khz)), f"--for {OUR_RUN_MS}ms")
     counts = counter.watching(USER_SPACE, f"{command} >/tmp/report.json")
@@ -150,7 +151,8 @@ def peer_cost(counter: Counter) -> Cost:
 def rows() -> list[Row]:
     say("counting a speed loop's instructions, on a held core and in LinuxCNC")
     with counting("stock", icount=True) as counter:
-        ours = {pwm_khz: own_cost(counter, pwm_khz) for pwm_khz in (FAST_KHZ, 1)}
+        # The first makes the same pulses as LinuxCNC. The second has the rate of its base thread.
+        ours = {pwm_khz: own_cost(counter, pwm_khz) for pwm_khz in (PWM_KHZ, FAST_KHZ)}
     peers = {}
     for arguments in PEER_KERNEL_ARGUMENTS:
         with counting("rt", arguments, icount=True, may_hold=False) as counter:
@@ -160,11 +162,11 @@ def rows() -> list[Row]:
 
     table = []
     for pwm_khz, own in ours.items():
-        what = f"with our PWM at {pwm_khz} kHz, instructions a ms (peer: LinuxCNC)"
+        what = f"our PWM at {pwm_khz} kHz, instructions a ms (peer: LinuxCNC)"
         table += [
-            at_most(f"A speed loop {what}", own.whole, peer.whole, peer.whole / 10, note),
+            at_most(f"An encoder, a PID and a PWM, {what}", own.whole, peer.whole, peer.whole / 10, note),
             at_most(
-                f"Its arithmetic alone {what}", own.arithmetic, peer.arithmetic, peer.arithmetic
+                f"Their arithmetic alone, {what}", own.arithmetic, peer.arithmetic, peer.arithmetic
             ),
         ]
     return table
