@@ -75,10 +75,9 @@ def test_a_timed_edge_is_cheap(timed_counter):
     alone, in_circuit = edge_counts.edge(timed_counter), edge_counts.edge(timed_counter, True)
     first = edge_counts.first_edge(timed_counter, alone)
     print(alone, in_circuit, first)
-    assert 0 < alone <= 120
-    # These miss that target. They mustn't get worse.
-    assert alone <= in_circuit <= 125
-    assert alone < first <= 550
+    assert 0 < alone <= in_circuit <= 120
+    # This misses that target. It mustn't get worse.
+    assert alone < first <= 535
 
 
 def test_a_speed_loop_stays_cheap(timed_counter):
