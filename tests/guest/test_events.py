@@ -84,11 +84,12 @@ def test_unbinding_the_gpio_chip_fails_its_task(vm):
 
 @guest(alone=True)
 def test_a_kprobe_on_the_gpio_driver_fails_the_task_and_nothing_else(vm):
-    vm.start("timer", "rate: 1kHz\nofflet: {type: timer, toggle: GPIO17}")
+    # A timer or a poller would write this chip's registers, and never call the driver.
+    vm.start("sonar", "period: 60ms\nofflet: {type: ultrasonic, trigger: GPIO17, echo: GPIO4}")
     vm("mount -t tracefs none /sys/kernel/tracing; cd /sys/kernel/tracing\n"
        "echo 'p:probe pl061_set_value+12' >kprobe_events; echo 1 >events/kprobes/enable")  # fmt: skip
-    vm("await 'grep \"^timer 1 failed\" /proc/offlet/tasks'")
-    assert vm.status("timer")["fault"]["reason"] == "offlet"
+    vm("await 'grep \"^sonar 1 failed\" /proc/offlet/tasks'")
+    assert vm.status("sonar")["fault"]["reason"] == "offlet"
     assert vm.edges()[-1][1] == 0
     assert "kprobes are set" in vm("offletctl doctor").out
     assert vm.offline() == ""

@@ -117,7 +117,8 @@ def _check_work(guest: Guest) -> None:
     threads = " ".join(f"/proc/{tid}/status" for tid in _real_time_threads(guest))
     said = guest.output(f"threads='{threads}'; {look}; sleep {LONG_MS / 1000}; {look}")
     numbers = [float(line.split()[-1]) for line in said.splitlines()]
-    base, servo, seconds = (after - before for before, after in zip(numbers, numbers[3:]))
+    looks = zip(numbers[:3], numbers[3:], strict=True)
+    base, servo, seconds = (after - before for before, after in looks)
     for cycles, hz in ((base, FAST_KHZ * 1000), (servo, 1000)):
         if not math.isclose(cycles / seconds, hz, rel_tol=0.05):
             raise LabError(f"LinuxCNC's thread of {hz} Hz ran at {cycles / seconds:.0f}")
@@ -164,7 +165,9 @@ def rows() -> list[Row]:
     for pwm_khz, own in ours.items():
         what = f"our PWM at {pwm_khz} kHz, instructions a ms (peer: LinuxCNC)"
         table += [
-            at_most(f"An encoder, a PID and a PWM, {what}", own.whole, peer.whole, peer.whole / 10, note),
+            at_most(
+                f"An encoder, a PID and a PWM, {what}", own.whole, peer.whole, peer.whole / 10, note
+            ),
             at_most(
                 f"Their arithmetic alone, {what}", own.arithmetic, peer.arithmetic, peer.arithmetic
             ),
