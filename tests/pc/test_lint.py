@@ -73,16 +73,29 @@ def is_about_a_file_in(directory, diagnostic):
     return diagnostic.startswith(f"{directory}/") or ": note: in included file" in diagnostic
 
 
-@pytest.mark.slow
-def test_sparse():
+def kbuild_again(kernel, arguments, status=0):
     """It runs in the lab's own build, with the same flags, so that nothing is compiled again."""
-    kernel = kernels.fetch("stock")
     build.modules(kernel)
     directory = build.modules_directory(kernel)
     work = directory / "kmod/hyplet.ko.p"
-    build_command = f"{source('kmod/build')} {kernel.headers} {work} . {source('kmod')}"
+    command = f"{source('kmod/build')} {kernel.headers} {work} . {source('kmod')}"
     with build.locked(directory):
-        said = pc(f"{build_command} C=2 W=1 KCFLAGS=-Werror HYPLET_LAB=1").err.splitlines()
+        return pc(f"{command} {arguments} W=1 KCFLAGS=-Werror HYPLET_LAB=1", status=status).err
+
+
+@pytest.mark.slow
+def test_a_held_cores_call_into_linux_fails_the_build():
+    nm = Path("nm")
+    nm.write_text("#!/bin/sh\necho U schedule\n")
+    nm.chmod(0o755)
+    said = kbuild_again(kernels.fetch("stock"), "NM=$PWD/nm", status=2)
+    assert "code for a held core refers to schedule" in said
+
+
+@pytest.mark.slow
+def test_sparse():
+    kernel = kernels.fetch("stock")
+    said = kbuild_again(kernel, "C=2").splitlines()
     # Only what is plainly about Linux's own headers is let off, however Kbuild spells our paths.
     assert [line for line in said if not is_about_a_file_in(kernel.tree, line)] == []
 
