@@ -4,6 +4,7 @@
  * stopped or killed at any time.
  */
 #include <signal.h>
+#include <sys/prctl.h>
 #include <systemd/sd-daemon.h>
 
 #include "module/module.h"
@@ -118,6 +119,8 @@ int main(int argc, char **argv)
 	}
 
 	signal(SIGPIPE, SIG_IGN);
+	/* Its large static tables are mostly unused, and a huge page would make 2 MiB resident. */
+	prctl(PR_SET_THP_DISABLE, 1UL, 0UL, 0UL, 0UL);
 	tasks_init(announce_task);
 	cores_init(service_announce_core);
 	if (releases_all)

@@ -251,3 +251,8 @@ def test_bench_gives_the_whole_table(vm):
         for runtime in ("offline", "thread")
     }
     vm("await '! pgrep offletctl'")
+
+
+def test_the_daemon_gets_no_huge_page(vm):
+    """Whether it would have got one depends on where its tables happen to lie."""
+    assert vm("grep THP_enabled /proc/$(pgrep offletd)/status").out.split() == ["THP_enabled:", "0"]
