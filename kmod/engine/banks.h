@@ -30,6 +30,12 @@ typedef u32 *bank_register;
 
 #define BANK_NOT_READ_YET (~0ULL)
 
+/* The mask of all of @count pins, for 0 to 32 of them */
+static __always_inline u32 all_pins(unsigned int count)
+{
+	return (u32)((1ULL << count) - 1);
+}
+
 struct bank {
 	bank_register level; /* NULL with GPIO_BANK_BY_DRIVER */
 	u64 seen; /* the lines that were high at the last read */

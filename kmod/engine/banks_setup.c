@@ -117,7 +117,7 @@ void banks_add_output(struct job *job, unsigned int index, struct hyplet_pin *pi
 void banks_finish(struct job *job)
 {
 	const struct banks *banks = &job->input_banks;
-	u32 all_inputs = (u32)((1ULL << job->io.input_count) - 1);
+	u32 all_inputs = all_pins(job->io.input_count);
 
 	if (banks->count == 1 && banks->at[0].level && banks->pins == all_inputs)
 		job->ops = &poller_on_one_bank;

@@ -159,7 +159,7 @@ void job_check_lateness(struct job *job, u64 late_ns, u64 now_ns)
 
 static void make_some_safe(struct job *job, u32 outputs)
 {
-	u32 wired = (u32)((1ULL << job->io.output_count) - 1);
+	u32 wired = all_pins(job->io.output_count);
 
 	outputs_set(job, outputs & wired & ~job->safe_hold, job->safe_active);
 }

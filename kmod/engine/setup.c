@@ -228,7 +228,7 @@ static void init_pins(struct job *job, const struct hyplet_config *config)
 
 	io->input_count = config->input_count;
 	io->output_count = config->output_count;
-	job->edges.outputs = (u32)((1ULL << config->output_count) - 1);
+	job->edges.outputs = all_pins(config->output_count);
 	for (u32 i = 0; i < config->input_count; i++)
 		io->inputs[i].active_low = config->inputs[i].active_low;
 	for (u32 i = 0; i < config->output_count; i++) {

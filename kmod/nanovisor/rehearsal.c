@@ -81,7 +81,7 @@ static void add_inputs(struct rehearsal *rehearsal, const struct job *job)
 		add_register(rehearsal, bank->level);
 		add_function(rehearsal, bank->get_several);
 	}
-	if (banks->pins == GENMASK(job->io.input_count - 1, 0))
+	if (banks->pins == all_pins(job->io.input_count))
 		return;
 	/* A driver's own data is out of reach. Most tasks have one driver for all their lines. */
 	add_data(rehearsal, inputs, inputs + job->io.input_count);

@@ -47,8 +47,7 @@ static unsigned int poller_begin(struct offlet_io *io, u64 now_ns)
 	struct banks *banks = &job_of(io)->input_banks;
 	u32 active = banks_read(banks);
 
-	for (u32 rest = (u32)((1ULL << io->input_count) - 1) & ~banks->pins; rest;
-	     rest &= rest - 1) {
+	for (u32 rest = all_pins(io->input_count) & ~banks->pins; rest; rest &= rest - 1) {
 		unsigned int i = __builtin_ctz(rest);
 
 		active |= (u32)offlet_get(&io->inputs[i]) << i;
@@ -128,7 +127,7 @@ static void follow_pulses(struct job *job, u32 leaving, u32 returning)
 static void poller_finish(struct offlet_io *io, long active)
 {
 	struct job *job = job_of(io);
-	u32 changed = (u32)((1ULL << io->output_count) - 1), away = (u32)active ^ job->safe_active;
+	u32 changed = all_pins(io->output_count), away = (u32)active ^ job->safe_active;
 	u32 leaving, returning;
 
 	if (!io->any_result)
