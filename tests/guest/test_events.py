@@ -4,7 +4,7 @@
 import time
 
 import pytest
-from harness import CPUS, HIGH, SPAWN_DAEMON, START_DAEMON, guest
+from harness import CPUS, HIGH, SPAWN_DAEMON, START_DAEMON, guest, hyplet_task
 from labkit import kernels
 from labkit.channel import GuestGoneError
 
@@ -93,6 +93,19 @@ def test_a_kprobe_on_the_gpio_driver_fails_the_task_and_nothing_else(vm):
     assert vm.edges()[-1][1] == 0
     assert "kprobes are set" in vm("offletctl doctor").out
     assert vm.offline() == ""
+
+
+@guest(alone=True)
+def test_a_kprobe_on_an_inputs_driver_brings_a_high_output_down(vm):
+    """The sonar's trigger above is low anyway."""
+    offlet = "{type: poller, inputs: {a: RIG27}, outputs: {out: GPIO17}}"
+    vm.start("high", hyplet_task("features", "mirror", offlet=offlet))
+    assert vm.edges()[-1][1] == 1
+    vm("mount -t tracefs none /sys/kernel/tracing; cd /sys/kernel/tracing\n"
+       "echo 'p:probe offlet_rig:rig_get+12' >kprobe_events; echo 1 >events/kprobes/enable")  # fmt: skip
+    vm("await 'grep \"^high 1 failed\" /proc/offlet/tasks'")
+    assert vm.status("high")["fault"]["reason"] == "offlet"
+    assert vm.edges()[-1][1] == 0
 
 
 @guest(alone=True)
