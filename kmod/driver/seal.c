@@ -4,6 +4,7 @@
 #include <linux/module.h>
 
 #include "config_check.h"
+#include "driver/encrypted/decrypt.h"
 #include "raw_clock.h"
 #include "support/support.h"
 
@@ -100,6 +101,8 @@ int task_seal(struct task *task, struct hyplet_seal *seal, struct image *image,
 	if (err)
 		return err;
 
+	if (image->secret)
+		decrypt_connect(image, seal, task->shared);
 	if (feed) {
 		feed_keeper_init(&feed->keeper, &task->shared->taker, queue_address);
 		task->job.feed = &feed->keeper;

@@ -109,6 +109,11 @@ static inline bool task_is_halted(const struct task *task)
 	return atomic_read(&task->halt) != TASK_NOT_HALTED;
 }
 
+static inline bool task_is_encrypted(const struct task *task)
+{
+	return task->config.flags & HYPLET_TASK_ENCRYPTED;
+}
+
 /* These skip a hidden task. They return NULL if there is none. */
 struct task *task_find(u32 id);
 struct task *task_find_named(const char *name);

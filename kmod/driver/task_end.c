@@ -5,6 +5,7 @@
 #include <linux/module.h>
 
 #include "driver/controllers/controllers.h"
+#include "driver/encrypted/secret_end.h"
 #include "driver/triggers/online_guard.h"
 #include "engine/circuit.h"
 #include "notify.h"
@@ -198,6 +199,8 @@ static void record_end(struct task *head)
 		job_take_snapshot(&part->job, &part->snapshot);
 		if (failed)
 			task_keep_failed_recorder(part);
+		if (task_is_encrypted(part) && !head->abandoned)
+			secret_end(part);
 		part->abandoned = head->abandoned;
 		part->ended_ns = ktime_get_raw_ns();
 		WRITE_ONCE(part->state, failed ? HYPLET_FAILED : HYPLET_STOPPED);

@@ -58,6 +58,9 @@ static bool is_valid(struct hyplet_replacement *replacement, const struct task *
 
 	if (!task->job.has_hyplet || replacement->flags & ~HYPLET_TASK_HYPLET_FLAGS)
 		return false;
+	/* A swap takes its memory and its addresses from the process. */
+	if (task_is_encrypted(task) || replacement->flags & HYPLET_TASK_ENCRYPTED)
+		return false;
 	if (!replacement->budget_ns || replacement->budget_ns > most_ns ||
 	    replacement->grace_ns > most_ns)
 		return false;

@@ -44,12 +44,7 @@ static __always_inline void port_polled(struct engine *engine, u64 until)
 
 static __always_inline void load_memory_of(struct engine *engine, struct job *job)
 {
-	struct arch_core *core = &nanovisor_of(engine)->arch;
-
-	if (unlikely(core->loaded != &job->call.frame)) {
-		core->loaded = &job->call.frame;
-		arch_load_memory(&job->call.frame);
-	}
+	arch_load_memory(&nanovisor_of(engine)->arch.loaded_table, &job->call.frame);
 }
 
 static __always_inline void port_prepare(struct engine *engine, struct job *job, u64 start)
@@ -118,6 +113,12 @@ static __always_inline void port_explain(struct job *job, u64 syndrome, u64 pc,
 					 struct hyplet_fault *fault)
 {
 	arch_explain(&job->call.frame, syndrome, pc, fault);
+	/* With short budgets, runaways alone would trace the hyplet's path for anyone. */
+	if (job->call.frame.is_secret) {
+		job->call.secret_fault = *fault;
+		fault->pc = 0;
+		fault->address = 0;
+	}
 }
 
 static __always_inline void port_unload(struct engine *engine, struct job *job)

@@ -50,6 +50,7 @@ struct port_call {
 	size_t warm_size;
 	size_t warmed;
 	struct checked_read checked_reads[HYPLET_MAX_PINS];
+	struct hyplet_fault secret_fault; /* an encrypted hyplet's, whose report has no address */
 };
 
 #endif

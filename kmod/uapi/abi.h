@@ -11,7 +11,7 @@
 #include "control.h"
 #include "cycle_times.h"
 
-#define HYPLET_ABI 6
+#define HYPLET_ABI 7
 
 #define HYPLET_NAME_SIZE 64
 #define HYPLET_WORD_SIZE 32
@@ -116,10 +116,11 @@ struct hyplet_interrupt {
 #define HYPLET_TASK_NEVER_ASKS (1U << 4) /* its hyplet has no call of hyp_next() in it */
 #define HYPLET_TASK_QUEUES_EDGES (1U << 5) /* its hyplet has a call of hyp_output_at() in it */
 #define HYPLET_TASK_UNTRACED (1U << 6) /* its file has turned the recorder off */
-#define HYPLET_TASK_FLAGS ((1U << 7) - 1)
+#define HYPLET_TASK_ENCRYPTED (1U << 7) /* its hyplet is, so no process may write its rings */
+#define HYPLET_TASK_FLAGS ((1U << 8) - 1)
 
 /* The flags that only the hyplet's file can tell */
-#define HYPLET_TASK_HYPLET_FLAGS (HYPLET_TASK_NEVER_ASKS | HYPLET_TASK_QUEUES_EDGES)
+#define HYPLET_TASK_HYPLET_FLAGS (HYPLET_TASK_NEVER_ASKS | HYPLET_TASK_QUEUES_EDGES | HYPLET_TASK_ENCRYPTED)
 
 /*
  * A circuit is several tasks, its *parts*. Part 0 is the *head*, which has the circuit's own name
@@ -231,12 +232,17 @@ struct hyplet_fault {
 	__u64 address;
 };
 
+#define HYPLET_ENCRYPTED_PLACE_SIZE 72
+
 /* The source of a fault's pc, which only the task's process can look up */
 struct hyplet_place {
 	char symbol[128];
 	char file[HYPLET_TEXT_SIZE];
 	__u64 line;
 	char assertion[HYPLET_TEXT_SIZE]; /* the condition, if an assert() has failed */
+
+	/* For an encrypted hyplet the module gives only this, which is otherwise all zeros. */
+	__u8 encrypted[HYPLET_ENCRYPTED_PLACE_SIZE];
 };
 
 enum hyplet_type { HYPLET_LONG, HYPLET_DOUBLE, HYPLET_THOUSANDTHS, HYPLET_READING, HYPLET_TYPES };
@@ -372,7 +378,10 @@ struct hyplet_status {
 	struct hyplet_costs costs;
 };
 
-/* The memory that a task's descriptor maps. Linux trusts nothing in it. */
+/*
+ * The memory that a task's descriptor maps. Linux trusts nothing in it. A hyplet's services do
+ * trust it, so with HYPLET_TASK_ENCRYPTED it can be mapped only to read.
+ */
 
 /* ns = offset_ns + ticks * (whole + fraction / 2^64) */
 struct hyplet_clock {
@@ -552,8 +561,25 @@ struct hyplet_query {
  */
 #define HYPLET_OPEN_FEED _IOW(HYPLET_IOC, 0x58, __u32)
 
+#define HYPLET_KEY_SIZE 32
+#define HYPLET_KEY_ID_SIZE 8
+
+struct hyplet_key {
+	__u8 key[HYPLET_KEY_SIZE]; /* it comes back as zeros */
+	__u8 id[HYPLET_KEY_ID_SIZE]; /* no secret; it tells a wrong key from a changed file */
+	char why[HYPLET_WHY_SIZE];
+};
+
+/* The key for encrypted hyplets, for as long as Linux runs. Nothing reads or replaces it. */
+#define HYPLET_LOAD_KEY _IOWR(HYPLET_IOC, 0x68, struct hyplet_key)
+
+/* This has the key's id in hexadecimal, or one of the two words below. */
+#define HYPLET_KEY_FILE "/proc/offlet/key"
+#define HYPLET_KEY_NONE "none"
+#define HYPLET_KEY_UNSUPPORTED "unsupported" /* the kernel lacks the cipher */
+
 /* These two also work on a task's descriptor, which ignores the id. */
-#define HYPLET_STATUS _IOW(HYPLET_IOC, 0x54, struct hyplet_query)
+#define HYPLET_STATUS _IOW(HYPLET_IOC, 0x5e, struct hyplet_query)
 #define HYPLET_KEEP_OUTPUTS _IOW(HYPLET_IOC, 0x52, struct hyplet_keep)
 
 /* Requests on a task's descriptor. It polls readable after any news, until it is read. */
@@ -580,6 +606,10 @@ struct hyplet_region {
 	__u64 kind;
 };
 
+/*
+ * With HYPLET_TASK_ENCRYPTED, the first six fields must be 0. The values and the columns are
+ * ignored, and of each parameter only `bits` counts, which is then the number that it starts with.
+ */
 struct hyplet_seal {
 	__u64 regions;
 	__u64 region_count;
@@ -593,6 +623,8 @@ struct hyplet_seal {
 	struct hyplet_columns columns;
 	__u64 loop; /* for a feed that repeats: a pointer to its rows */
 	__u64 loop_rows;
+	__u64 encrypted; /* a pointer to an encrypted hyplet's file, less its checksum */
+	__u64 encrypted_size;
 	char why[HYPLET_WHY_SIZE];
 };
 
@@ -665,6 +697,13 @@ struct hyplet_swap {
 	char why[HYPLET_WHY_SIZE];
 };
 
+/* The process of an encrypted hyplet can't write its rings, so this sets their tails. */
+struct hyplet_tails {
+	__u64 rows;
+	__u64 prints;
+};
+
+#define HYPLET_SET_TAILS _IOW(HYPLET_IOC, 0x66, struct hyplet_tails)
 #define HYPLET_SWAP _IOWR(HYPLET_IOC, 0x6f, struct hyplet_swap)
 #define HYPLET_SEAL _IOWR(HYPLET_IOC, 0x60, struct hyplet_seal)
 #define HYPLET_START _IOWR(HYPLET_IOC, 0x61, struct hyplet_start)

@@ -5,7 +5,7 @@
  */
 #include "dispatch.h"
 
-#include "arch/processor.h"
+#include "services/arch/processor.h"
 #include "include/freestanding.h"
 
 long rpc_dispatch(long now_ns, long a, long b, long c, long d)

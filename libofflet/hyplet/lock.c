@@ -2,7 +2,7 @@
 /* hyp_lock() as a hyplet runs it: no libc, no variables of the library's, no floating point. */
 #include "lock.h"
 
-#include "arch/processor.h"
+#include "services/arch/processor.h"
 #include "include/freestanding.h"
 #include "services.h"
 #include "uapi/abi.h"

@@ -52,7 +52,7 @@ def load_next_kernel(vm):
     vm(f"kexec -c -i -l {kernels.fetch('stock').image} --append '{KEXEC_ARGUMENTS}'")
 
 
-@guest(share=kernels.CACHE / "kernel-stock", append=NO_LPI, alone="crashes")
+@guest(share=kernels.home("stock"), append=NO_LPI, alone="crashes")
 def test_kexec_makes_outputs_safe(vm):
     load_next_kernel(vm)
     vm.start("high", HIGH)
@@ -63,7 +63,7 @@ def test_kexec_makes_outputs_safe(vm):
 
 
 @pytest.mark.wide
-@guest(share=kernels.CACHE / "kernel-stock", append=f"maxcpus=1 {NO_LPI}", alone="crashes")
+@guest(share=kernels.home("stock"), append=f"maxcpus=1 {NO_LPI}", alone="crashes")
 @pytest.mark.parametrize("command", ["kexec -e", "busybox reboot -f"])
 def test_only_kexec_powers_a_waiting_core_off(vm, command):
     load_next_kernel(vm)

@@ -12,7 +12,7 @@ from labkit.checks import sources
 
 INTERFACES = ["kmod/uapi", "kmod/include"]
 PUBLIC = ["libofflet/include"]
-HYPLET_SIDE = [*INTERFACES, *PUBLIC, "libofflet/hyplet"]
+HYPLET_SIDE = [*INTERFACES, *PUBLIC, "kmod/encrypted", "kmod/services", "libofflet/hyplet"]
 
 
 def common(*parts):
@@ -32,6 +32,8 @@ MAY_INCLUDE = {
     "kmod/uapi": ["kmod/include"],
     "kmod/example": ["kmod/include"],
     "kmod/support": INTERFACES,
+    "kmod/services": INTERFACES,
+    "kmod/encrypted": [*INTERFACES, "kmod/services"],
     "kmod/engine": [*INTERFACES, "kmod/engine/offlets"],
     "kmod/engine/offlets": [*INTERFACES, "kmod/engine"],
     "kmod/arch": [*INTERFACES, "kmod/support"],
@@ -39,13 +41,14 @@ MAY_INCLUDE = {
     "kmod/driver": [
         *INTERFACES,
         "kmod/support",
+        "kmod/encrypted",
         "kmod/engine",
         "kmod/engine/offlets",
         "kmod/arch",
         "kmod/nanovisor",
     ],
     "libofflet/include": [],
-    "libofflet/hyplet": [*INTERFACES, *PUBLIC],
+    "libofflet/hyplet": [*INTERFACES, *PUBLIC, "kmod/services"],
     "libofflet/common/util": INTERFACES,
     "libofflet/common/task": [*INTERFACES, *common("util")],
     "libofflet/common/machine": [*INTERFACES, *common("util")],

@@ -4,14 +4,13 @@
 import os
 import re
 import shutil
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from . import apt, built_kernels
-from .paths import CACHE
+from .paths import CACHE, digest
 from .root import OLD_SUITE, SUITE
-from .steps import LabError, cached, lock, step
+from .steps import LabError, cached, step
 
 FLAVOURS = {
     "stock": "arm64",
@@ -31,6 +30,9 @@ BUS_MODULES = re.compile(
     r"|inv_sensors_timestamp|industrialio|industrialio-triggered-buffer|kfifo_buf"
     r"|spi-bcm2835|i2c-bcm2835|i2c-dev|lm75)\.ko"
 )
+# hyplet.ko needs these, to decrypt.
+CIPHER_MODULES = re.compile(r"(libchacha20poly1305|(lib)?(chacha|poly1305)(-neon|-generic)?)\.ko")
+ALL_KEPT_MODULES = [KEPT_MODULES, BUS_MODULES, CIPHER_MODULES]
 
 
 @dataclass(frozen=True)
@@ -80,15 +82,15 @@ def _download(name: str, tree: Path) -> None:
 
 def _relocate(tree: Path) -> None:
     """The headers expect to be in /usr; point them at where the tree will be."""
-    home = tree.with_suffix("")
+    final = tree.with_suffix("")
     for headers in (tree / "usr/src").iterdir():
         for path in headers.iterdir():
             if path.is_symlink() and (target := os.readlink(path)).startswith("/"):
                 path.unlink()
-                path.symlink_to(f"{home}{target}")
+                path.symlink_to(f"{final}{target}")
         makefile = headers / "Makefile"
         if makefile.is_file() and not headers.name.endswith("common"):
-            makefile.write_text(makefile.read_text().replace("/usr/src/", f"{home}/usr/src/"))
+            makefile.write_text(makefile.read_text().replace("/usr/src/", f"{final}/usr/src/"))
 
 
 def _choose_cross_compiler(tree: Path) -> None:
@@ -104,22 +106,6 @@ def _keep_modules(names: re.Pattern[str], source: Path, kept: Path) -> None:
             moved = path.rename(kept / path.name)
             if moved.suffix == ".xz":
                 step("unpacking a module", ["unxz", moved])
-
-
-def _add_bus_modules(kernel: Kernel) -> None:
-    """A cache that an earlier lab made lacks them."""
-    kept = kernel.tree / "guest/usr/lib/modules" / kernel.release / "kernel"
-    if (kept / "spi-bcm2835.ko").exists() and (kept / "spi-gpio.ko").exists():
-        return
-    with lock(kernel.tree.name), tempfile.TemporaryDirectory(dir=kernel.tree) as scratch:
-        with apt.archive("arm64") as archive:
-            apt.unpack(archive.download([f"linux-image-{kernel.release}"]), Path(scratch))
-        ready = Path(scratch, "ready")
-        ready.mkdir()
-        _keep_modules(BUS_MODULES, Path(scratch, "usr"), ready)
-        # The SPI hosts sort last, so they are there only once all are.
-        for path in sorted(ready.iterdir()):
-            path.rename(kept / path.name)
 
 
 def _sort(tree: Path) -> None:
@@ -139,9 +125,14 @@ def _sort(tree: Path) -> None:
     (kept / "kernel").mkdir(parents=True)
     for path in modules.glob("modules.*"):
         shutil.copyfile(path, kept / path.name)
-    _keep_modules(KEPT_MODULES, modules, kept / "kernel")
-    _keep_modules(BUS_MODULES, modules, kept / "kernel")
+    for names in ALL_KEPT_MODULES:
+        _keep_modules(names, modules, kept / "kernel")
     shutil.rmtree(tree / "usr/lib/modules")
+
+
+def home(name: str) -> Path:
+    """Its name changes with the modules that guests need, so a cache that lacks one is made anew."""
+    return CACHE / f"kernel-{digest([names.pattern for names in ALL_KEPT_MODULES])}-{name}"
 
 
 def fetch(name: str) -> Kernel:
@@ -157,7 +148,4 @@ def fetch(name: str) -> Kernel:
                 _choose_cross_compiler(tree)
         _sort(tree)
 
-    kernel = Kernel(name, cached(CACHE / f"kernel-{name}", fill))
-    if name in ("stock", "rt"):
-        _add_bus_modules(kernel)
-    return kernel
+    return Kernel(name, cached(home(name), fill))

@@ -91,6 +91,8 @@ _offletctl() {
 		choices='' # a file follows the task
 	elif [[ $before == core ]]; then
 		choices='hold release'
+	elif [[ $verb == key ]] && ((${#words[@]} == 3)); then
+		choices='new load'
 	elif [[ $verb == unsave ]] && ((${#words[@]} > 3)); then
 		choices=$(_offletctl_saved_keys "${words[2]}" | _offletctl_plain)
 	elif [[ $verb == set ]] && ((${#words[@]} > 3)); then
@@ -101,7 +103,7 @@ _offletctl() {
 		# Bash replaces only what follows the colon, unless the user has made it no word break.
 		[[ ${COMP_WORDBREAKS-:} == *:* ]] || prefix=${word%:*}:
 		word=${word##*:}
-	elif [[ $before != --output && ! $verb =~ ^(check|run|simulate|doctor|bench|core|metrics)$ ]]; then
+	elif [[ $before != --output && ! $verb =~ ^(check|run|simulate|doctor|bench|core|metrics|key|encrypt|locate)$ ]]; then
 		choices=$(_offletctl_tasks | _offletctl_plain)
 	fi
 	mapfile -t COMPREPLY < <(compgen -P "$prefix" -W "$choices" -- "$word")

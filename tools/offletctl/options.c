@@ -164,6 +164,13 @@ static const struct option_spec specs[OPTION_COUNT] = {
 		.read = read_cpu,
 		.field = offsetof(struct options, cpu),
 	},
+	[OPTION_ENCRYPTED_OUTPUT] = {
+		.name = "output",
+		.value_name = "FILE",
+		.help = "write there; by default step.so gives step.hyp",
+		.read = read_text,
+		.field = offsetof(struct options, output),
+	},
 	[OPTION_FAIL_OVER] = {
 		.name = "fail-over",
 		.value_name = "DURATION",
@@ -198,6 +205,13 @@ static const struct option_spec specs[OPTION_COUNT] = {
 		.read = read_duration,
 		.field = offsetof(struct options, duration_ns),
 	},
+	[OPTION_FUNCTION] = {
+		.name = "function",
+		.value_name = "NAME",
+		.help = "the one function that tasks may call; step by default",
+		.read = read_text,
+		.field = offsetof(struct options, function),
+	},
 	[OPTION_HELP] = {
 		.name = "help",
 		.help = "show this",
@@ -214,6 +228,13 @@ static const struct option_spec specs[OPTION_COUNT] = {
 		.help = "report as JSON",
 		.read = read_switch,
 		.field = offsetof(struct options, json),
+	},
+	[OPTION_KEY] = {
+		.name = "key",
+		.value_name = "FILE",
+		.help = "from `offletctl key new`; - is standard input",
+		.read = read_text,
+		.field = offsetof(struct options, key),
 	},
 	[OPTION_LINES] = {
 		.name = "lines",

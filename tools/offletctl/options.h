@@ -16,14 +16,17 @@ enum option_id {
 	OPTION_BUCKETS,
 	OPTION_CLOCK,
 	OPTION_CPU,
+	OPTION_ENCRYPTED_OUTPUT,
 	OPTION_FAIL_OVER,
 	OPTION_FEED,
 	OPTION_FOLLOW,
 	OPTION_FOR,
 	OPTION_FOR_EACH_RUN,
+	OPTION_FUNCTION,
 	OPTION_HELP, /* every verb takes it without listing it */
 	OPTION_INPUT,
 	OPTION_JSON,
+	OPTION_KEY,
 	OPTION_LINES,
 	OPTION_LOAD,
 	OPTION_LOOPBACK,
@@ -72,6 +75,7 @@ struct options {
 	bool json, quiet, all, follow, reset, lines, loopback, trust_gpio_driver;
 	bool save;
 	const char *format, *output, *input, *pins, *plant, *root, *load;
+	const char *key, *function;
 	bool worst;
 	const char *trace;
 	uint64_t duration_ns, fail_over_ns;

@@ -34,7 +34,7 @@ struct arch_core {
 	void *boot_page;
 	struct arch_space identity;
 	void __iomem *interrupts; /* its redistributor, or its word on a Pi 3 */
-	const struct arch_frame *loaded; /* whose page table is live */
+	u64 loaded_table; /* as in the frame whose page table is live, or 0 */
 };
 
 /* In Linux. Those with @why say there what went wrong. */

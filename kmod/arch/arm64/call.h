@@ -59,6 +59,7 @@ struct arch_frame {
 	u64 thread_pointer;
 	u64 shared_address;
 	u64 stack_bottom;
+	bool is_secret; /* the hyplet is an encrypted one */
 
 	struct arch_registers saved; /* entry.S has this too */
 };
@@ -175,9 +176,35 @@ static __always_inline void arch_sleep(u64 until)
 	arch_timer_clear();
 }
 
-static __always_inline void arch_load_memory(const struct arch_frame *frame)
+/* This bit of the ASID is set for encrypted hyplets alone, so that to tell one needs no load. */
+#define SECRET_ASID_BIT 0x40ULL
+
+/*
+ * A hyplet's entry clears only the general registers. So before another hyplet follows a secret
+ * one, whether that has returned, faulted or been interrupted, the rest are cleared here.
+ */
+static __always_inline void arch_leave_table(u64 table)
 {
-	write_sysreg(frame->table, ttbr0_el1);
+	if (likely(!(table & SECRET_ASID_BIT << 48)))
+		return;
+	asm volatile(".arch_extension fp\n\t.arch_extension simd\n\t"
+		     ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, "
+		     "20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31\n\t"
+		     "movi v\\n\\().2d, #0\n\t"
+		     ".endr\n\t"
+		     "msr fpsr, xzr");
+}
+
+/* On a held core, which keeps the table that is live in @loaded_table */
+static __always_inline void arch_load_memory(u64 *loaded_table, const struct arch_frame *frame)
+{
+	u64 table = frame->table;
+
+	if (likely(*loaded_table == table))
+		return;
+	arch_leave_table(*loaded_table);
+	*loaded_table = table;
+	write_sysreg(table, ttbr0_el1);
 	write_sysreg(frame->shared_address, tpidrro_el0);
 	write_sysreg(frame->thread_pointer, tpidr_el0);
 }

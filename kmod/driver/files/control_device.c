@@ -6,6 +6,7 @@
 #include "control_device.h"
 #include "driver/config_check.h"
 #include "driver/controllers/controllers.h"
+#include "driver/encrypted/key.h"
 #include "driver/expedite_rcu.h"
 #include "driver/notify.h"
 #include "driver/system_events.h"
@@ -238,6 +239,8 @@ static long control_request(struct file *file, unsigned int command, void *argum
 		err = core_request(command, argument);
 		expedite_rcu_update();
 		return err;
+	case HYPLET_LOAD_KEY:
+		return key_load(argument);
 	case HYPLET_OPERATORS:
 		return stop_file_allow(*(u32 *)argument);
 	case HYPLET_FORGET:

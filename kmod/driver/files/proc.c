@@ -3,6 +3,7 @@
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
 
+#include "driver/encrypted/key.h"
 #include "driver/registry.h"
 #include "driver/task.h"
 #include "proc.h"
@@ -64,6 +65,12 @@ static int show_allocations(struct seq_file *file, void *unused)
 	return 0;
 }
 
+static int show_key(struct seq_file *file, void *unused)
+{
+	key_show(file);
+	return 0;
+}
+
 int proc_init(void)
 {
 	struct proc_dir_entry *directory = proc_mkdir("offlet", NULL);
@@ -74,6 +81,7 @@ int proc_init(void)
 	    proc_create_single("cores", 0444, directory, show_cores) &&
 	    proc_create_single("offlets", 0444, directory, show_offlets) &&
 	    proc_create_single("allocations", 0444, directory, show_allocations) &&
+	    proc_create_single("key", 0444, directory, show_key) &&
 	    proc_create("stop", 0222, directory, &stop_file_operations))
 		return 0;
 	proc_exit();

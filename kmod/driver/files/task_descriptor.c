@@ -7,6 +7,7 @@
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
+#include "driver/encrypted/decrypt.h"
 #include "driver/notify.h"
 #include "driver/seal.h"
 #include "driver/task_end.h"
@@ -17,6 +18,7 @@
 #include "request.h"
 #include "rpc_client.h"
 #include "support/support.h"
+#include "uapi/ring.h"
 
 enum role {
 	ROLE_OWNER, /* the task's own process */
@@ -44,7 +46,10 @@ static int seal_hyplet(struct task *task, struct hyplet_seal *request)
 	if (err)
 		return err;
 	/* Taking the pages may block for long, so it is done between two holds of the lock. */
-	image = image_create(request, task->config.memory_limit);
+	if (task_is_encrypted(task))
+		image = decrypt_image(request, &task->config);
+	else
+		image = image_create(request, task->config.memory_limit);
 	if (IS_ERR(image))
 		return PTR_ERR(image);
 	feed = kept_feed_create(&task->config, request);
@@ -114,6 +119,17 @@ static int record_fault_place(struct task *task, struct hyplet_place *place)
 	return 0;
 }
 
+/* Any number is harmless as a tail. Rows must not wait for hyplet_lock. */
+static int set_tails(struct task *task, const struct hyplet_tails *tails)
+{
+	guard(mutex)(&task->memory_lock);
+	if (!task->shared)
+		return -ESRCH;
+	ring_consume(&task->shared->rows, tails->rows);
+	ring_consume(&task->shared->prints, tails->prints);
+	return 0;
+}
+
 /* Let the task run on after its process has exited. */
 static int outlive_process(struct task *task)
 {
@@ -176,6 +192,8 @@ static long handle_request(struct file *file, unsigned int command, void *argume
 		return start_task(task, argument);
 	if (command == HYPLET_SWAP)
 		return swap_hyplets(task, argument);
+	if (command == HYPLET_SET_TAILS)
+		return set_tails(task, argument);
 	if (command == HYPLET_STOP) {
 		task_stop(task, HYPLET_OK);
 		return 0;
@@ -279,7 +297,7 @@ static const struct file_operations handle_operations = {
 static int open_handle(struct task *task, enum role role)
 {
 	/* No mapping of a read-only file can ever be made writable. */
-	int access_mode = role == ROLE_OWNER ? O_RDWR : O_RDONLY;
+	int access_mode = role == ROLE_OWNER && !task_is_encrypted(task) ? O_RDWR : O_RDONLY;
 	struct handle *handle = memory_alloc(sizeof(*handle));
 	int fd;
 

@@ -122,11 +122,21 @@ static int pin_pages(struct image_region *region)
 	return 0;
 }
 
-static int take_region(struct image *image, struct image_region *region, char *why)
+int image_map_region(struct image *image, const struct image_region *region)
 {
 	static const enum arch_access access[] = { [HYPLET_TEXT] = ARCH_READ_EXECUTE,
 						   [HYPLET_CONSTANTS] = ARCH_READ,
 						   [HYPLET_DATA] = ARCH_READ_WRITE };
+	int err = 0;
+
+	for (unsigned long i = 0; !err && i < region->count; i++)
+		err = arch_space_map(&image->space, region->start + (i << PAGE_SHIFT),
+				     region->pages[i], access[region->kind]);
+	return err;
+}
+
+static int take_region(struct image *image, struct image_region *region, char *why)
+{
 	int err;
 
 	if (region->kind == HYPLET_RINGS || region->kind == HYPLET_QUEUE)
@@ -144,15 +154,18 @@ static int take_region(struct image *image, struct image_region *region, char *w
 			why, err,
 			"can't take the memory at %#llx; data must be writable, and not a shared mapping of a file",
 			region->start);
-	for (unsigned long i = 0; !err && i < region->count; i++)
-		err = arch_space_map(&image->space, region->start + (i << PAGE_SHIFT),
-				     region->pages[i], access[region->kind]);
-	return err;
+	if (err)
+		return err;
+	return image_map_region(image, region);
 }
 
-/* The page that a hyplet returns to. Its one instruction is a system call. */
-static int add_stub(struct image *image)
+/* It starts with the page that a hyplet returns to, whose one instruction is a system call. */
+int image_create_space(struct image *image)
 {
+	int err = arch_space_create(&image->space);
+
+	if (err)
+		return err;
 	image->stub = page_alloc();
 	if (!image->stub)
 		return -ENOMEM;
@@ -169,10 +182,7 @@ static int fill_image(struct image *image, struct hyplet_seal *seal, u64 memory_
 	err = read_regions(image, seal, memory_limit);
 	if (err)
 		return err;
-	err = arch_space_create(&image->space);
-	if (err)
-		return err;
-	err = add_stub(image);
+	err = image_create_space(image);
 	if (err)
 		return err;
 	for (u64 i = 0; i < image->region_count; i++) {
@@ -292,6 +302,7 @@ int image_finish(struct image *image, const struct hyplet_seal *seal, struct hyp
 	if (err)
 		return err;
 	arch_frame_init(&call->frame, &image->space, seal, rings->start);
+	call->frame.is_secret = image->secret != NULL;
 	find_first_lines(image, seal, &call->first_lines);
 
 	/* The entry's text first, and then what follows it: its constants and data. */
@@ -299,6 +310,23 @@ int image_finish(struct image *image, const struct hyplet_seal *seal, struct hyp
 		add_warm_pages(call,
 			       &image->regions[(text - image->regions + i) % image->region_count]);
 	return 0;
+}
+
+static bool is_shared(const struct image *image, const struct image_region *region)
+{
+	return region->kind == HYPLET_DATA && !image->secret;
+}
+
+static void free_pages_of(const struct image *image, struct image_region *region)
+{
+	while (region->count) {
+		void *page = page_address(region->pages[--region->count]);
+
+		if (image->secret)
+			memzero_explicit(page, PAGE_SIZE);
+		page_free(page);
+		cond_resched();
+	}
 }
 
 void image_free(struct image *image)
@@ -309,13 +337,15 @@ void image_free(struct image *image)
 	for (u64 i = 0; i < image->region_count; i++) {
 		struct image_region *region = &image->regions[i];
 
-		if (region->kind == HYPLET_DATA)
+		if (is_shared(image, region))
 			unpin_user_pages_dirty_lock(region->pages, region->count, true);
 		else
-			while (region->count)
-				page_free(page_address(region->pages[--region->count]));
+			free_pages_of(image, region);
 		memory_free(region->pages);
 	}
+	if (image->secret)
+		memzero_explicit(image->secret, sizeof(*image->secret));
+	memory_free(image->secret);
 	page_free(image->stub);
 	memory_free(image);
 }
@@ -335,7 +365,7 @@ bool image_shares_range(const struct image *image, u64 start, u64 end)
 	for (u64 i = 0; i < image->region_count; i++) {
 		const struct image_region *region = &image->regions[i];
 
-		if (region->kind == HYPLET_DATA && start < region->start + region->size &&
+		if (is_shared(image, region) && start < region->start + region->size &&
 		    end > region->start)
 			return true;
 	}
@@ -358,7 +388,7 @@ bool image_is_still_shared(const struct image *image, struct mm_struct *mm)
 	for (u64 i = 0; i < image->region_count; i++) {
 		const struct image_region *region = &image->regions[i];
 
-		if (region->kind != HYPLET_DATA)
+		if (!is_shared(image, region))
 			continue;
 		for (unsigned long n = 0; n < region->count; n++)
 			if (!page_is_at(mm, region->start + (n << PAGE_SHIFT), region->pages[n]))

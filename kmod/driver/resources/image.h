@@ -4,6 +4,7 @@
 #define RESOURCES_IMAGE_H
 
 #include "arch.h"
+#include "encrypted/format.h"
 #include "port_types.h"
 
 struct image_region {
@@ -14,15 +15,26 @@ struct image_region {
 	struct page **pages;
 };
 
+/* What an encrypted hyplet's file has said, besides what is in its pages */
+struct image_secret {
+	u8 build_id[ENCRYPTED_BUILD_ID_SIZE];
+	u64 column_addresses[HYPLET_MAX_VARIABLES];
+};
+
 struct image {
 	struct arch_space space;
 	void *stub;
+	struct image_secret *secret; /* NULL unless secret_image.h has made it */
 	u64 region_count;
 	struct image_region regions[];
 };
 
 /* Takes the calling process's pages, which may block for long: call it without hyplet_lock. */
 struct image *image_create(struct hyplet_seal *seal, u64 memory_limit);
+
+/* Two steps of image_create(), which a secret image takes too */
+int image_create_space(struct image *image);
+int image_map_region(struct image *image, const struct image_region *region);
 
 /* Add the rings and fill in @call. After this, nothing more can be mapped. */
 int image_finish(struct image *image, const struct hyplet_seal *seal, struct hyplet_shared *shared,

@@ -12,8 +12,8 @@
 
 #include "common/thread/protocol.h"
 
-#define CLIENT_PROTOCOL 2
-_Static_assert(HYPLET_ABI == 6 && THREAD_PROTOCOL == 5,
+#define CLIENT_PROTOCOL 3
+_Static_assert(HYPLET_ABI == 7 && THREAD_PROTOCOL == 6,
 	       "a client uses the layouts of both: raise CLIENT_PROTOCOL too");
 
 /* A run is known by its head's started_ns. In a call of Describe, this means the present one. */

@@ -184,6 +184,15 @@ static void check_imports(const struct hypfile *file, struct hypfile_request *re
 	}
 }
 
+void hypfile_check_memory(uint64_t total, struct hypfile_request *request)
+{
+	if (total > request->config->memory_limit)
+		hypfile_complain_of_file(
+			request,
+			"the hyplet needs %ju KiB, over its memory limit of %llu MiB; shrink it, or raise 'memory'",
+			(uintmax_t)total >> 10, request->config->memory_limit >> 20);
+}
+
 static void check_segments(const struct hypfile *file, struct hypfile_request *request)
 {
 	GElf_Phdr segment;
@@ -202,11 +211,7 @@ static void check_segments(const struct hypfile *file, struct hypfile_request *r
 				"the hyplet has memory that is both writable and executable; link it without -N or such sections");
 		total += segment.p_memsz;
 	}
-	if (total > request->config->memory_limit)
-		hypfile_complain_of_file(
-			request,
-			"the hyplet needs %ju KiB, over its memory limit of %llu MiB; shrink it, or raise 'memory'",
-			(uintmax_t)total >> 10, request->config->memory_limit >> 20);
+	hypfile_check_memory(total, request);
 }
 
 void hypfile_analyse(const struct hypfile *file, struct hypfile_request *request)

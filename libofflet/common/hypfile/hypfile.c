@@ -79,7 +79,7 @@ static int read_bytes(struct hypfile *file, const struct hypfile_request *reques
 		err = find_stock(file, request->name);
 	if (err)
 		return err;
-	if (read_file(file->path, HYPLET_MAX_MEMORY / 4, &file->bytes, &file->size))
+	if (read_file(file->path, HYPFILE_MOST_BYTES, &file->bytes, &file->size))
 		return fail(-ENOENT,
 			    "%s; give the path of the built hyplet, relative to the task file",
 			    failure());
@@ -173,7 +173,7 @@ static int find_entry(struct hypfile *file, const char *function)
 		file->path, function);
 }
 
-void hypfile_examine(struct hypfile *file, struct hypfile_request *request)
+void hypfile_examine_build(struct hypfile *file, struct hypfile_request *request)
 {
 	if (read_header(file, request) || hypfile_read_declarations(file)) {
 		hypfile_complain(request, HYPFILE_ABOUT_FILE);
@@ -185,7 +185,26 @@ void hypfile_examine(struct hypfile *file, struct hypfile_request *request)
 		hypfile_complain(request, HYPFILE_ABOUT_FUNCTION);
 	if (hypfile_check_instruments(file, request))
 		hypfile_analyse(file, request);
-	hypfile_bind_declarations(file, request);
+}
+
+static void examine_encrypted(struct hypfile *file, struct hypfile_request *request)
+{
+	if (hypfile_read_encrypted(file)) {
+		hypfile_complain(request, HYPFILE_ABOUT_FILE);
+		return;
+	}
+	file->has_declarations = true;
+	hypfile_check_encrypted(file, request);
+}
+
+void hypfile_examine(struct hypfile *file, struct hypfile_request *request)
+{
+	if (hypfile_looks_encrypted(file))
+		examine_encrypted(file, request);
+	else
+		hypfile_examine_build(file, request);
+	if (file->has_declarations)
+		hypfile_bind_declarations(file, request);
 }
 
 struct hypfile *hypfile_open(struct hypfile_request *request)

@@ -10,6 +10,8 @@
 #include "uapi/abi.h"
 
 #define HYPFILE_KEYS "/etc/offlet/keys"
+#define HYPFILE_MOST_BYTES (HYPLET_MAX_MEMORY / 4)
+#define HYPFILE_ENCRYPTED_ENDING ".hyp"
 
 /* Which part of a request a complaint is about, so that the caller can point at it */
 enum hypfile_topic {
@@ -38,6 +40,7 @@ struct hypfile_request {
 	} params[HYPLET_MAX_VARIABLES];
 	bool only_to_check; /* it won't be run, so an arm64 file will do on any machine */
 	bool is_for_simulation; /* so it may have instruments */
+	bool runs_in_process; /* in a thread or a simulation, so it can't be encrypted */
 
 	void (*complain)(void *context, const struct hypfile_complaint *complaint);
 	void *context;
@@ -67,7 +70,8 @@ struct hypfile {
 	char path[PATH_MAX];
 	char *bytes;
 	size_t size;
-	Elf *elf;
+	Elf *elf; /* NULL if it is encrypted */
+	const struct encrypted_header *encrypted; /* `bytes`, or NULL if it is not */
 	unsigned int machine;
 	uint64_t entry;
 	bool has_declarations; /* they could all be read, whatever else is wrong with the file */
@@ -88,6 +92,17 @@ DEFINE_CLEANUP(struct hypfile *, hypfile_close)
 
 /* The steps of hypfile_open() that need no file system; @file has its path, bytes and size. */
 void hypfile_examine(struct hypfile *file, struct hypfile_request *request);
+
+/* Those of them that match it to no task, for a file that is not encrypted */
+void hypfile_examine_build(struct hypfile *file, struct hypfile_request *request);
+
+/* encrypted_file.c: for such a file, the last two stand in for hypfile_examine_build(). */
+bool hypfile_looks_encrypted(const struct hypfile *file);
+int hypfile_read_encrypted(struct hypfile *file);
+void hypfile_check_encrypted(const struct hypfile *file, struct hypfile_request *request);
+
+/* Writes ENCRYPTED_CHECKSUM_SIZE bytes. */
+void hypfile_checksum(const void *bytes, size_t size, unsigned char *checksum);
 
 /* complaints.c: both pass failure() to the request's complain(). */
 void hypfile_complain(struct hypfile_request *request, enum hypfile_topic topic);
@@ -159,6 +174,9 @@ bool hypfile_sanitizer_provides(const struct hypfile *file, const char *import);
 
 /* analyser.c: complains of each function of @file that couldn't run. */
 void hypfile_analyse(const struct hypfile *file, struct hypfile_request *request);
+
+/* Complains if segments of @total bytes are over the task's memory limit. */
+void hypfile_check_memory(uint64_t total, struct hypfile_request *request);
 
 /* signature.c: 0 if no keys are installed, or if PATH.minisig vouches for @bytes. */
 int signature_check(const char *path, const char *bytes, size_t size);

@@ -109,7 +109,7 @@ static int own_names_first(void)
 	return dlsym(RTLD_DEFAULT, "__asan_init") ? 0 : RTLD_DEEPBIND;
 }
 
-int hyplet_load(const struct hypfile *file, struct loaded *loaded)
+static int load_plain(const struct hypfile *file, struct loaded *loaded)
 {
 	int fd = sealed_copy(file);
 	struct link_map *map;
@@ -137,6 +137,15 @@ int hyplet_load(const struct hypfile *file, struct loaded *loaded)
 	for (struct imports at = { file->elf }; imports_next(&at);)
 		if (at.symbol.st_shndx == SHN_UNDEF && is_libm_function(at.name))
 			loaded->libm = dlsym(dlopen("libm.so.6", RTLD_NOW), "sin");
+	return 0;
+}
+
+int hyplet_load(const struct hypfile *file, struct loaded *loaded)
+{
+	if (!file->encrypted)
+		return load_plain(file, loaded);
+	*loaded = (struct loaded){ .digest = hyplet_digest(file), .is_encrypted = true, .copy = -1 };
+	hypfile_list_columns(file, &loaded->columns);
 	return 0;
 }
 

@@ -11,6 +11,7 @@ struct loaded {
 	const void *libm; /* some function of it, if the hyplet uses any */
 	uint64_t digest; /* of the file that it came from */
 	bool is_sanitized;
+	bool is_encrypted; /* so only the module loads it, and this has just the digest and columns */
 	struct hyplet_variables values, params; /* `bits` are addresses */
 	struct hyplet_columns columns; /* of its feed */
 	uint64_t column_addresses[HYPLET_MAX_VARIABLES];
@@ -42,6 +43,10 @@ void loaded_connect(const struct loaded *loaded, struct hyplet_shared *shared);
 
 /* The function, file and line of an address in this process, as far as they are known. */
 void place_find(uint64_t address, struct hyplet_place *place);
+
+/* The same in the object at @path, as if it were loaded at @base. @place starts as zeros. */
+void place_find_in_file(const char *path, uint64_t base, uint64_t address,
+			struct hyplet_place *place);
 
 /* The same for a fault of the task that has @shared. A failed assert() has named its own place. */
 void place_of_fault(const struct hyplet_fault *fault, const struct hyplet_shared *shared,

@@ -14,20 +14,19 @@ static int no_separate_file(Dwfl_Module *module, void **data, const char *name, 
 	return -1;
 }
 
-void place_find(uint64_t address, struct hyplet_place *place)
+void place_find_in_file(const char *path, uint64_t base, uint64_t address,
+			struct hyplet_place *place)
 {
 	static const Dwfl_Callbacks callbacks = { .find_debuginfo = no_separate_file };
 	Dwfl *session cleanup(dwfl_end_p) = dwfl_begin(&callbacks);
-	struct object object;
 	Dwfl_Module *module;
 	Dwfl_Line *line;
 	const char *symbol, *file = NULL;
 	int number = 0;
 
-	memset(place, 0, sizeof(*place));
-	if (!session || object_find((void *)address, &object))
+	if (!session)
 		return;
-	module = dwfl_report_elf(session, "hyplet", object.path, -1, object.base, true);
+	module = dwfl_report_elf(session, "hyplet", path, -1, base, true);
 	if (!module || dwfl_report_end(session, NULL, NULL))
 		return;
 	symbol = dwfl_module_addrname(module, address);
@@ -39,6 +38,15 @@ void place_find(uint64_t address, struct hyplet_place *place)
 	if (file)
 		COPY_TEXT(place->file, file);
 	place->line = number;
+}
+
+void place_find(uint64_t address, struct hyplet_place *place)
+{
+	struct object object;
+
+	memset(place, 0, sizeof(*place));
+	if (!object_find((void *)address, &object))
+		place_find_in_file(object.path, object.base, address, place);
 }
 
 /* How many bytes can be read from @address on, if it is in a loaded file; or else 0. */

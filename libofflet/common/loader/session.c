@@ -2,9 +2,11 @@
 /* The requests that a process makes on its task's descriptor. */
 #include "session.h"
 
+#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
+#include "encrypted/format.h"
 #include "hyplet/services.h"
 
 /* The unmapped gap below the stack is wide, so that a large frame doesn't leap over it. */
@@ -23,10 +25,12 @@ static int fail_with_why(const char *action, const char *why)
 
 int session_open(struct session *session, int fd)
 {
+	bool is_read_only = (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY;
+	int access = is_read_only ? PROT_READ : PROT_READ | PROT_WRITE;
 	void *shared;
 
-	*session = (struct session){ .fd = fd };
-	shared = mmap(NULL, sizeof(*session->shared), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	*session = (struct session){ .fd = fd, .is_read_only = is_read_only };
+	shared = mmap(NULL, sizeof(*session->shared), access, MAP_SHARED, fd, 0);
 	if (shared == MAP_FAILED)
 		return fail(-errno, "can't map the task's rings: %m");
 	session->shared = shared;
@@ -124,6 +128,25 @@ int session_seal(struct session *session, struct hyplet_seal *seal, struct range
 		err = fail_with_why("seal the hyplet", seal->why);
 	seal->regions = 0;
 	return err;
+}
+
+int session_seal_encrypted(struct session *session, struct hyplet_seal *seal,
+			   const struct hypfile *file)
+{
+	int err;
+
+	seal->encrypted = (uintptr_t)file->encrypted;
+	seal->encrypted_size = file->encrypted->size;
+	hypfile_list(file, HYP_KIND_PARAM, &seal->params);
+	if (!ioctl(session->fd, HYPLET_SEAL, seal))
+		return 0;
+	err = fail_with_why("seal the hyplet", seal->why);
+	return fail(err, "%s: %s", file->path, failure());
+}
+
+void session_set_tails(const struct session *session, const struct hyplet_tails *tails)
+{
+	ioctl(session->fd, HYPLET_SET_TAILS, tails);
 }
 
 int session_start(struct session *session, struct hyplet_start *start)

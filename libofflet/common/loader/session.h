@@ -10,6 +10,7 @@
 struct session {
 	int fd;
 	struct hyplet_shared *shared;
+	bool is_read_only; /* `shared` is, since the hyplet is encrypted */
 	void *scratch; /* the stack, between its guards */
 	struct hyplet_region queue; /* where the hyplet is to see its feed; empty with none */
 };
@@ -25,6 +26,13 @@ int session_place_queue(struct session *session, size_t size);
 
 /* @seal has the entry, the variables and perhaps a stack. This adds the rest, to @ranges too. */
 int session_seal(struct session *session, struct hyplet_seal *seal, struct ranges *ranges);
+
+/* @seal has the digest and any loop. The module finds all else in @file. */
+int session_seal_encrypted(struct session *session, struct hyplet_seal *seal,
+			   const struct hypfile *file);
+
+/* For rings that are read-only, in place of ring_consume() */
+void session_set_tails(const struct session *session, const struct hyplet_tails *tails);
 
 /*
  * What session_seal() adds, for a rebuilt hyplet, which gets the stack of the one that was sealed.

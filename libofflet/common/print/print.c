@@ -2,7 +2,7 @@
 /* Formats what hyp_print() has recorded, as printf() would have. */
 #include "print.h"
 
-#include "hyplet/conversion.h"
+#include "services/conversion.h"
 #include "uapi/ring.h"
 
 #define MOST_FLAGS 8

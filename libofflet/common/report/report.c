@@ -107,6 +107,18 @@ static json_t *detail_of(const struct hyplet_status *status)
 	return json_sprintf("assert(%s) failed", json_string_value(condition));
 }
 
+static json_t *encrypted_place_of(const struct hyplet_place *place)
+{
+	static const __u8 none[sizeof(place->encrypted)];
+	char digits[2 * sizeof(place->encrypted) + 1];
+
+	if (!memcmp(place->encrypted, none, sizeof(none)))
+		return json_null();
+	for (size_t i = 0; i < sizeof(place->encrypted); i++)
+		snprintf(digits + 2 * i, 3, "%02x", place->encrypted[i]);
+	return json_string(digits);
+}
+
 static json_t *fault_of(const struct hyplet_status *status, enum runtime runtime)
 {
 	const struct hyplet_fault *fault = &status->fault;
@@ -114,14 +126,15 @@ static json_t *fault_of(const struct hyplet_status *status, enum runtime runtime
 
 	if (!fault->reason)
 		return json_null();
-	return json_pack("{ss so so sI so so so so so so}", "reason", reason_name(fault->reason),
+	return json_pack("{ss so so sI so so so so so so so}", "reason", reason_name(fault->reason),
 			 "detail", detail_of(status), "time", date(fault->time_ns, runtime),
 			 "time_ns", (json_int_t)fault->time_ns, "pc", hexadecimal(fault->pc),
 			 "address", hexadecimal(fault->address), "symbol",
 			 report_text_or_null(place->symbol, sizeof(place->symbol)), "file",
 			 report_text_or_null(place->file, sizeof(place->file)), "line",
 			 integer_or_null(place->line != 0, (json_int_t)place->line), "assertion",
-			 report_text_or_null(place->assertion, sizeof(place->assertion)));
+			 report_text_or_null(place->assertion, sizeof(place->assertion)),
+"encrypted_place", encrypted_place_of(place));
 }
 
 static void add_variables(json_t *report, const char *key, const char *types_key,

@@ -4,6 +4,7 @@
 
 #include "common/print/print.h"
 #include "log_sender.h"
+#include "uapi/ring.h"
 
 static void show_line(const char *line, const char *label, struct log_sender *sender)
 {
@@ -42,4 +43,20 @@ void prints_drain_labelled(struct hyplet_shared *shared, const char *label,
 			return;
 		show_lines(text, label, sender);
 	}
+}
+
+uint64_t prints_show_from(const struct hyplet_shared *shared, uint64_t position, const char *label,
+			  struct log_sender *sender)
+{
+	uint64_t head = ring_head(&shared->prints);
+
+	/* No ring holds that many, so a stray store has spoilt it. */
+	if (head - position > HYPLET_PRINTS)
+		return head;
+	for (; position != head; position++) {
+		auto_free char *text = print_expand(&shared->print_slots[position % HYPLET_PRINTS]);
+
+		show_lines(text, label, sender);
+	}
+	return head;
 }

@@ -112,6 +112,9 @@ struct text fault_text(const json_t *report)
 	if (*report_string(fault, "file"))
 		snprintf(place, sizeof(place), " at %s:%lld", report_string(fault, "file"),
 			 report_integer(fault, "line"));
+	if (*report_string(fault, "encrypted_place"))
+		snprintf(place, sizeof(place), " at the encrypted place %s",
+			 report_string(fault, "encrypted_place"));
 	if (strcmp(report_string(fault, "pc"), "0x0") != 0)
 		snprintf(pc, sizeof(pc), ", pc %s", report_string(fault, "pc"));
 	snprintf(text, sizeof(text), "%s%s%s%s%s: %s", culprit, report_string(fault, "reason"),

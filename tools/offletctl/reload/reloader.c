@@ -190,7 +190,7 @@ static int look_at_part(struct attempt *attempt, size_t part)
 	struct running_part *running = find_running(declared->config.name);
 	int err;
 
-	if (!running || !running->hyplet.function)
+	if (!running || (!running->hyplet.function && !running->hyplet.is_encrypted))
 		return check_fingerprint(&attempt->checked, ~task.fingerprint);
 	err = task.runner->status(running - task.parts, attempt->status);
 	if (!err)

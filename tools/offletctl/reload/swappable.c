@@ -64,12 +64,16 @@ static bool is_part_way_along_path(const struct hyplet_status *running)
 
 int check_swappable(const struct checked *checked, size_t part, const struct hyplet_status *running)
 {
-	const char *unique = find_unique_symbol(checked->files[part]);
+	const char *unique;
 
+	if (checked->files[part]->encrypted || running->config.flags & HYPLET_TASK_ENCRYPTED)
+		return fail(-EINVAL,
+			    "an encrypted hyplet is never swapped in or out; restart the task");
 	if (!strpbrk(checked->task->parts[part]->hyplet_file, "/."))
 		return fail(
 			-EINVAL,
 			"an upgrade has replaced this stock hyplet, which can't hand on its state; restart the task");
+	unique = find_unique_symbol(checked->files[part]);
 	if (unique)
 		return fail(-ENOEXEC,
 			    "it would share %s with the old hyplet; build it with -fno-gnu-unique",

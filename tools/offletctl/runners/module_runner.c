@@ -37,6 +37,11 @@ static int module_open_feed(size_t part, struct feed_sender *sender)
 	return feed_sender_adopt(sender, fd);
 }
 
+static void module_set_tails(size_t part, const struct hyplet_tails *tails)
+{
+	session_set_tails(&sessions[part], tails);
+}
+
 static void module_stop(void)
 {
 	session_stop(&sessions[0]);
@@ -120,9 +125,11 @@ static int module_swap(struct hyplet_replacement *replacements, const struct loa
 	return err;
 }
 
-static int seal(struct session *session, const struct hyplet_config *config,
-		const struct loaded *hyplet, const struct feed_loop *loop)
+static int seal(const struct checked *checked, size_t part, const struct loaded *hyplet)
 {
+	const struct hyplet_config *config = &checked->task->parts[part]->config;
+	const struct feed_loop *loop = &checked->loops[part];
+	struct session *session = &sessions[part];
 	struct hyplet_seal request = {
 		.entry = (uintptr_t)hyplet->function,
 		.digest = hyplet->digest,
@@ -135,6 +142,8 @@ static int seal(struct session *session, const struct hyplet_config *config,
 	struct ranges ranges = {};
 	int err;
 
+	if (hyplet->is_encrypted)
+		return session_seal_encrypted(session, &request, checked->files[part]);
 	loaded_connect(hyplet, session->shared);
 	err = add_hyplet(&ranges, hyplet);
 	if (err)
@@ -194,8 +203,7 @@ static int open_and_seal(const struct checked *checked, size_t part, const struc
 	if (part > 0)
 		err = session_open_member(&sessions[part], &sessions[0], part);
 	if (!err && checked->files[part])
-		err = seal(&sessions[part], &checked->task->parts[part]->config, hyplet,
-			   &checked->loops[part]);
+		err = seal(checked, part, hyplet);
 	if (err && part > 0)
 		return fail(err, "%s: %s", checked->task->parts[part]->config.name, failure());
 	return err;
@@ -241,6 +249,7 @@ int module_runner_start(struct runner *runner, sd_bus **bus, const struct checke
 		.news = module_news,
 		.status = module_status,
 		.open_feed = module_open_feed,
+		.set_tails = module_set_tails,
 		.swap = module_swap,
 		.stop = module_stop,
 		.finish = return_cores,
@@ -257,6 +266,7 @@ int module_runner_start(struct runner *runner, sd_bus **bus, const struct checke
 	for (size_t part = 0; part < runner->part_count; part++) {
 		runner->fds[part] = sessions[part].fd;
 		runner->shared[part] = sessions[part].shared;
+		runner->is_read_only[part] = sessions[part].is_read_only;
 	}
 	runner->counter_hz = sessions[0].shared->counter_hz;
 	return 0;

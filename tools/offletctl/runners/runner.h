@@ -19,6 +19,11 @@ struct runner {
 	int poll_ms; /* how often to ask anyway */
 	uint64_t counter_hz;
 
+	/* These three are for the parts whose hyplets are encrypted; see owned_rings.h. */
+	bool is_read_only[HYPLET_MAX_PARTS];
+	struct hyplet_tails tails[HYPLET_MAX_PARTS];
+	void (*set_tails)(size_t part, const struct hyplet_tails *tails);
+
 	/* The run is over when part 0 no longer runs. */
 	int (*news)(size_t part, struct hyplet_news *news);
 

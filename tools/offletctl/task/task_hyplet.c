@@ -32,6 +32,7 @@ struct hypfile *task_hyplet_open(struct taskfile *task, enum read_purpose purpos
 		.param_count = task->param_count,
 		.only_to_check = purpose == READ_TO_CHECK,
 		.is_for_simulation = purpose == READ_TO_SIMULATE,
+		.runs_in_process = purpose == READ_TO_SIMULATE || task->runtime != RUNTIME_OFFLINE,
 		.complain = add_error,
 		.context = task,
 	};

@@ -14,17 +14,16 @@
 #include "options.h"
 #include "output/blocked.h"
 #include "output/log_sender.h"
-#include "output/prints.h"
 #include "output/run_progress.h"
 #include "output/terminal.h"
 #include "reload/reload_server.h"
+#include "runners/owned_rings.h"
 #include "sim/simulation.h"
 #include "task/checked.h"
 #include "task/final_report.h"
 #include "task/in_unit.h"
 #include "task/judge.h"
 #include "task/warnings.h"
-#include "uapi/ring.h"
 
 /* How soon to look again while prints wait to be sent to the daemon */
 #define PRINTS_WAIT_MS 100
@@ -126,25 +125,14 @@ static int make_report(const struct run *run,
 static void drain_prints(struct run *run)
 {
 	for (size_t part = 0; part < run->runner.part_count; part++) {
-		struct hyplet_shared *shared = run->runner.shared[part];
 		const char *label = "";
 
-		if (shared->prints.head == shared->prints.tail)
+		if (!owned_rings_have_prints(&run->runner, part))
 			continue;
 		run_progress_wipe(&run->progress);
 		if (part > 0)
 			label = taskfile_short_name(run->task->parts[part]);
-		prints_drain_labelled(shared, label, &run->logs[part]);
-	}
-}
-
-/* Only `watch` shows a member's rows. They would count as lost if nobody made room for them. */
-static void skip_members_rows(const struct runner *runner)
-{
-	for (size_t part = 1; part < runner->part_count; part++) {
-		struct hyplet_ring *rows = &runner->shared[part]->rows;
-
-		ring_consume(rows, ring_head(rows));
+		owned_rings_show_prints(&run->runner, part, label, &run->logs[part]);
 	}
 }
 
@@ -153,11 +141,11 @@ static int drain(struct run *run)
 	struct hyplet_shared *shared = run->runner.shared[0];
 	int err;
 
-	skip_members_rows(&run->runner);
+	owned_rings_skip_members_rows(&run->runner);
 	drain_prints(run);
 	if (run->rows.format != ROWS_NONE && shared->rows.head != run->rows.reader.position)
 		run_progress_wipe(&run->progress);
-	err = rows_drain(&run->rows, shared, RING_OWNER);
+	err = owned_rings_write_rows(&run->runner, &run->rows);
 	if (err)
 		return err;
 	return sink_flush(&run->rows.sink);

@@ -1,13 +1,12 @@
-/* SPDX-License-Identifier: MIT */
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
  * All that the code inside a hyplet needs from the processor. The same code also runs in Linux's
  * threads, so it has to be able to ask where it is.
  */
-#ifndef HYPLET_ARCH_PROCESSOR_H
-#define HYPLET_ARCH_PROCESSOR_H
+#ifndef SERVICES_ARCH_PROCESSOR_H
+#define SERVICES_ARCH_PROCESSOR_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "include/freestanding.h"
 
 struct hyplet_shared;
 
@@ -15,7 +14,7 @@ struct hyplet_shared;
 static inline struct hyplet_shared *arch_calling_task(void);
 
 /* The counter behind the task's clock. Use it only where arch_calling_task() gives a task. */
-static inline uint64_t arch_read_counter(void);
+static inline u64 arch_read_counter(void);
 
 /* End the call, as one whose assert() has failed. Likewise only where there is a task. */
 static inline void arch_trap_for_assertion(void);

@@ -1,14 +1,14 @@
-/* SPDX-License-Identifier: MIT */
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /* processor.h, where the module has no port. There a hyplet always runs in a thread. */
-#ifndef HYPLET_ARCH_PROCESSOR_OTHER_H
-#define HYPLET_ARCH_PROCESSOR_OTHER_H
+#ifndef SERVICES_ARCH_PROCESSOR_OTHER_H
+#define SERVICES_ARCH_PROCESSOR_OTHER_H
 
 static inline struct hyplet_shared *arch_calling_task(void)
 {
 	return NULL;
 }
 
-static inline uint64_t arch_read_counter(void)
+static inline u64 arch_read_counter(void)
 {
 	__builtin_trap();
 }

@@ -1,7 +1,7 @@
-/* SPDX-License-Identifier: MIT */
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /* processor.h, for arm64. */
-#ifndef HYPLET_ARCH_PROCESSOR_ARM64_H
-#define HYPLET_ARCH_PROCESSOR_ARM64_H
+#ifndef SERVICES_ARCH_PROCESSOR_ARM64_H
+#define SERVICES_ARCH_PROCESSOR_ARM64_H
 
 #include "uapi/abi.h"
 
@@ -15,9 +15,9 @@ static inline struct hyplet_shared *arch_calling_task(void)
 }
 
 /* Without the isb, the core could read the counter before it has finished the code ahead of it. */
-static inline uint64_t arch_read_counter(void)
+static inline u64 arch_read_counter(void)
 {
-	uint64_t ticks;
+	u64 ticks;
 
 	__asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(ticks) : : "memory");
 	return ticks;

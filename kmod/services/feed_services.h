@@ -1,12 +1,9 @@
-/* SPDX-License-Identifier: MIT */
-/* hyp_take() and hyp_can_take(), for services.c alone to include. */
-#ifndef HYPLET_FEED_SERVICES_H
-#define HYPLET_FEED_SERVICES_H
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* hyp_take() and hyp_can_take(), for own_services.h alone to include. */
+#ifndef SERVICES_FEED_SERVICES_H
+#define SERVICES_FEED_SERVICES_H
 
-#include "calling_task.h"
 #include "uapi/feed_queue.h"
-
-static void (*local_refill)(void);
 
 /* A dry spell is one underrun, however often the hyplet asks for the row that it lacks. */
 static noinline int find_no_row(struct hyplet_shared *shared, u64 lacked_row, u64 released)
@@ -60,9 +57,9 @@ static __always_inline int take_from(struct hyplet_shared *shared)
 
 static noinline int take_locally(void)
 {
-	if (local_refill)
-		local_refill();
-	return local_task ? take_from(local_task) : 0;
+	struct hyplet_shared *shared = local_task_with_rows();
+
+	return shared ? take_from(shared) : 0;
 }
 
 static int service_take(void)
@@ -83,9 +80,9 @@ static int has_row(const struct hyplet_shared *shared)
 
 static noinline int can_take_locally(void)
 {
-	if (local_refill)
-		local_refill();
-	return local_task ? has_row(local_task) : 0;
+	struct hyplet_shared *shared = local_task_with_rows();
+
+	return shared ? has_row(shared) : 0;
 }
 
 static int service_can_take(void)

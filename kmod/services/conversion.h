@@ -1,9 +1,9 @@
-/* SPDX-License-Identifier: MIT */
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /* One % conversion. A hyplet reads it to collect the arguments, and its process to format them. */
-#ifndef HYPLET_CONVERSION_H
-#define HYPLET_CONVERSION_H
+#ifndef SERVICES_CONVERSION_H
+#define SERVICES_CONVERSION_H
 
-#include <stdbool.h>
+#include "include/freestanding.h"
 
 /* A width or a precision is a number up to CONVERSION_WIDEST, or one of these two. */
 #define CONVERSION_NONE (-1)

@@ -1,9 +1,10 @@
-/* SPDX-License-Identifier: MIT */
-/* hyp_output_at() and its companions, for services.c alone to include. */
-#ifndef HYPLET_EDGE_SERVICES_H
-#define HYPLET_EDGE_SERVICES_H
+/* SPDX-License-Identifier: GPL-2.0-only OR MIT */
+/* hyp_output_at() and its companions, for own_services.h alone to include. */
+#ifndef SERVICES_EDGE_SERVICES_H
+#define SERVICES_EDGE_SERVICES_H
 
-#include "calling_task.h"
+#include "include/freestanding.h"
+#include "uapi/abi.h"
 
 static __always_inline int add_edge(struct hyplet_edge_queue *queue, long at_ns, long active)
 {

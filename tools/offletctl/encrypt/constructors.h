@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+/* A plain hyplet's process runs its constructors. An encrypted one has nobody to. */
+#ifndef ENCRYPT_CONSTRUCTORS_H
+#define ENCRYPT_CONSTRUCTORS_H
+
+#include "flat_image.h"
+
+/* Fails if @file, which is linked in @image, has any but the compiler's own. */
+int check_no_constructors(const struct hypfile *file, const struct flat_image *image);
+
+#endif
