@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
-foreach unit : ['offletd.service', 'offlet@.service', 'offlet-core@.service', 'offlet-metrics.service']
+foreach unit : ['offletd.service', 'offlet@.service', 'offlet-core@.service', 'offlet-key.service',
+    'offlet-metrics.service']
   configure_file(input: unit + '.in', output: unit, install_dir: 'lib/systemd/system',
     configuration: {
       'BINDIR': get_option('prefix') / get_option('bindir'),

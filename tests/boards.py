@@ -59,11 +59,11 @@ WIDE = {
 BOARDS = IN_CI | WIDE
 
 
-def on(*names):
+def on(*names, **options):
     """Run a test on each of these boards. It gets the name as its argument `board`."""
 
     def case(name):
-        marks = [guest(**BOARDS[name])]
+        marks = [guest(**BOARDS[name], **options)]
         if name in WIDE:
             marks.append(pytest.mark.wide)
         return pytest.param(name, marks=marks)

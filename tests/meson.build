@@ -10,8 +10,11 @@ if get_option('lab')
     executable(name, 'programs' / name + '.c', dependencies: part['bus'], kwargs: program + for_guests)
   endforeach
   executable('feeder', 'programs/feeder.c', dependencies: part['feed'], kwargs: for_guests)
-  shared_module('unknown_abi', 'programs/unknown_abi.c', name_prefix: '',
-    include_directories: includes, kwargs: for_guests)
+  # These are preloaded.
+  foreach name, folder : {'meddler': 'programs', 'start_timer': 'bench', 'unknown_abi': 'programs'}
+    shared_module(name, folder / name + '.c', name_prefix: '', include_directories: includes,
+      kwargs: for_guests)
+  endforeach
   executable('peers', 'bench/peers.c', kwargs: program + for_guests)
   executable('touch-switch', 'bench/touch_switch.c', kwargs: for_guests)
   executable('gaps', 'bench/gaps.c', kwargs: for_guests)
@@ -19,7 +22,9 @@ endif
 
 test_hyplets = {'asserts': integer_args, 'edge_maker': integer_args, 'features': [], 'handlers': integer_args, 'mistakes': integer_args, 'sharing': [], 'samples': [],
   'counted_feed': [], 'supervised': integer_args, 'fed': integer_args, 'takes': integer_args, 'sockets': [],
-  'pattern': integer_args}
+  'pattern': integer_args, 'registers': integer_args}
+shared_module('secret', 'hyplets/secret.c', c_args: '-Wno-missing-prototypes',
+  dependencies: cc.find_library('m'), kwargs: hyplet + for_guests)
 foreach name : ['ancient_edge', 'scribbler']
   shared_module(name, 'hyplets' / name + '.c', c_args: integer_args + ['-Wno-missing-prototypes'],
     kwargs: hyplet + for_guests + {'include_directories': includes})
@@ -77,7 +82,7 @@ if get_option('fuzz')
   sanitized += executable('test_pi_bus', 'unit/test_pi_bus.c', 'unit/pi_blocks.c',
     '../kmod/nanovisor/controllers/pi_i2c.c', '../kmod/nanovisor/controllers/pi_spi.c',
     c_args: ['-include', 'pi_blocks.h'], kwargs: on_model)
-  foreach name, sources : {'capture': capture_sources, 'hypfile': [], 'print': [], 'taskfile': []}
+  foreach name, sources : {'capture': capture_sources, 'encrypted': [], 'hypfile': [], 'print': [], 'taskfile': []}
     sanitized += executable('fuzz_' + name, 'fuzz/fuzz_' + name + '.c', sources,
       include_directories: ctl_include, dependencies: [part['hypfile'], part['print'], part['taskfile']],
       link_args: '-fsanitize=fuzzer')

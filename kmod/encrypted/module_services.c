@@ -2,7 +2,8 @@
 /*
  * The module's own build of the services, which it maps for encrypted hyplets. This runs in user
  * mode and is no part of the module's text: Kbuild links it by itself, at SERVICES_ADDRESS, and
- * module_services_bytes.S stores the result. Such a hyplet is never local, so that half does nothing.
+ * module_services_bytes.S stores the result. Such a hyplet is never local, so that half does
+ * nothing.
  */
 #include "services/arch/processor.h"
 #include "layout.h"

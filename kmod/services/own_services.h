@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only OR MIT */
 /*
  * The hyp_* functions themselves. They are built twice: by libofflet/hyplet/services.c for the
- * process that loads a hyplet, and by encrypted/module_services.c for an encrypted hyplet, which must run no code
- * of a process. When the module calls a hyplet only their text and constants are mapped, so they
- * may use no variable, libc or floating point.
+ * process that loads a hyplet, and by encrypted/module_services.c for an encrypted hyplet, which
+ *must run no code of a process. When the module calls a hyplet only their text and constants are
+ *mapped, so they may use no variable, libc or floating point.
  *
  * A task is "local" if a thread of the process calls its hyplet, and then anything goes. The file
  * that includes this one has defined what follows from that:

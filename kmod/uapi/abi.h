@@ -120,7 +120,8 @@ struct hyplet_interrupt {
 #define HYPLET_TASK_FLAGS ((1U << 8) - 1)
 
 /* The flags that only the hyplet's file can tell */
-#define HYPLET_TASK_HYPLET_FLAGS (HYPLET_TASK_NEVER_ASKS | HYPLET_TASK_QUEUES_EDGES | HYPLET_TASK_ENCRYPTED)
+#define HYPLET_TASK_HYPLET_FLAGS \
+	(HYPLET_TASK_NEVER_ASKS | HYPLET_TASK_QUEUES_EDGES | HYPLET_TASK_ENCRYPTED)
 
 /*
  * A circuit is several tasks, its *parts*. Part 0 is the *head*, which has the circuit's own name

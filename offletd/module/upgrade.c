@@ -3,6 +3,7 @@
 #include "upgrade.h"
 
 #include "abi2.h"
+#include "common/machine/key_state.h"
 #include "cores/cores.h"
 #include "module.h"
 #include "tasks/tasks.h"
@@ -78,12 +79,16 @@ static int explain_other_users(void)
 		"while a process has one of its tasks open; end any `offletctl watch` or hypRPC client, and try again");
 }
 
-/* Each core, live task, held line and open descriptor is one reference to the module. */
+/* Each core, live task, held line and open descriptor is a reference to the module, as a key is. */
 static int check_only_cores_use_it(void)
 {
 	struct text live = name_module_tasks(task_is_live);
+	char key_id[KEY_ID_TEXT_SIZE];
 	int cores = 0;
 
+	if (key_state_read("", key_id) == KEY_LOADED)
+		return fail(-EBUSY,
+			    CANNOT_REPLACE "since it has the key for encrypted hyplets; reboot");
 	if (*live.s)
 		return fail(-EBUSY,
 			    CANNOT_REPLACE

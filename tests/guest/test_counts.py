@@ -7,6 +7,7 @@ from labkit import (
     circuit_counts,
     counts,
     edge_counts,
+    encrypted_counts,
     feed_figures,
     linuxcnc_counts,
     sensor_counts,
@@ -78,6 +79,14 @@ def test_a_timed_edge_is_cheap(timed_counter):
     assert 0 < alone <= in_circuit <= 120
     # This misses that target. It mustn't get worse.
     assert alone < first <= 535
+
+
+def test_an_encrypted_hyplets_cycle_costs_no_more_than_a_plain_ones(timed_counter):
+    encrypted_counts.load_key(timed_counter)
+    for case in encrypted_counts.CASES:
+        plain, encrypted = encrypted_counts.costs(timed_counter, case)
+        print(case, plain, encrypted)
+        assert 100 < encrypted.cycle <= plain.cycle
 
 
 def test_a_speed_loop_stays_cheap(timed_counter):

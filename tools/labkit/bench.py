@@ -3,7 +3,15 @@
 
 import json
 
-from . import bench_clock, bench_counts, bench_pauses, bench_simulation, build, linuxcnc_counts
+from . import (
+    bench_clock,
+    bench_counts,
+    bench_pauses,
+    bench_simulation,
+    build,
+    encrypted_counts,
+    linuxcnc_counts,
+)
 from .bench_rows import markdown
 from .paths import BUILD, SOURCE
 from .steps import step
@@ -15,6 +23,7 @@ def run(as_json: bool, only: str | None, plot: bool) -> int:
     saved = BUILD / "bench"
     saved.mkdir(parents=True, exist_ok=True)
     rows = bench_counts.rows() if only in (None, "counts") else []
+    rows += encrypted_counts.rows() if only in (None, "encrypted") else []
     rows += linuxcnc_counts.rows() if only in (None, "linuxcnc") else []
     rows += bench_clock.rows(saved) if only in (None, "clock") else []
     rows += bench_pauses.rows() if only in (None, "clock", "pauses") else []

@@ -34,7 +34,9 @@ def _parser() -> argparse.ArgumentParser:
     debs.add_argument("--debian", type=int, choices=root.SUITE_OF_DEBIAN, help="only this release")
     bench = verbs.add_parser("bench", help="measure offlet beside its peers")
     bench.add_argument("--json", action="store_true")
-    bench.add_argument("--only", choices=["counts", "linuxcnc", "clock", "pauses", "simulator"])
+    bench.add_argument(
+        "--only", choices=["counts", "encrypted", "linuxcnc", "clock", "pauses", "simulator"]
+    )
     bench.add_argument("--plot", action="store_true", help="also redraw docs/jitter.svg")
     host = verbs.add_parser("host", help="run a shell command in the build root")
     host.add_argument("command", nargs="?", default="bash")

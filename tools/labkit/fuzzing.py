@@ -3,6 +3,7 @@
 
 import functools
 import shutil
+import struct
 from pathlib import Path
 
 from . import build
@@ -14,6 +15,7 @@ TARGETS: dict[str, list[str]] = {
     "taskfile": ["tasks/*.yaml", "examples/*.yaml", "tests/fuzz/*.yaml"],
     "capture": ["examples/*.vcd"],
     "feed": ["tests/fuzz/feed*"],
+    "encrypted": [],
     "hypfile": [],
     "print": [],
 }
@@ -29,6 +31,34 @@ def sanitized_build() -> Path:
     return directory
 
 
+def _encrypted_seeds(directory: Path) -> list[Path]:
+    build.for_guest()
+    build.for_pc()
+    key = directory / "seeds.key"
+    key.write_text("0" * 64)
+    seeds = []
+    for name in ("axes", "pid"):
+        seed = directory / f"{name}.hyp"
+        plain = build.CROSS / f"tasks/{name}.so"
+        step("encrypting a seed", ["offletctl", "encrypt", plain, "--key", key, "--output", seed])
+        seed.write_bytes(_without_contents(seed.read_bytes()))
+        seeds.append(seed)
+    return seeds
+
+
+def _without_contents(file: bytes) -> bytes:
+    """The reader never looks at what is encrypted, so a fuzzer's changes there would be wasted.
+
+    The offsets are those of struct encrypted_header.
+    """
+    segment_count, variable_count = struct.unpack_from("<II", file, 208)
+    seed = bytearray(file[: 728 + 80 * variable_count + 8 + 16])
+    struct.pack_into("<Q", seed, 16, len(seed))
+    for segment in range(segment_count):
+        struct.pack_into("<Q", seed, 216 + 32 * segment + 16, 0)
+    return bytes(seed)
+
+
 def fuzz(target: str, *options: str) -> str:
     corpus = BUILD / "corpus" / target
     shutil.rmtree(corpus, ignore_errors=True)
@@ -37,6 +67,8 @@ def fuzz(target: str, *options: str) -> str:
     if target == "hypfile":
         build.for_guest()
         seeds = [build.CROSS / "tasks/pwm.so", build.CROSS / "tasks/pid.so"]
+    if target == "encrypted":
+        seeds = _encrypted_seeds(corpus.parent)
     for seed in seeds:
         shutil.copy(seed, corpus)
     program = sanitized_build() / f"tests/fuzz_{target}"

@@ -187,12 +187,13 @@ static __always_inline void arch_leave_table(u64 table)
 {
 	if (likely(!(table & SECRET_ASID_BIT << 48)))
 		return;
-	asm volatile(".arch_extension fp\n\t.arch_extension simd\n\t"
-		     ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, "
-		     "20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31\n\t"
-		     "movi v\\n\\().2d, #0\n\t"
-		     ".endr\n\t"
-		     "msr fpsr, xzr");
+	asm volatile(
+		".arch_extension fp\n\t.arch_extension simd\n\t"
+		".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, "
+		"20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31\n\t"
+		"movi v\\n\\().2d, #0\n\t"
+		".endr\n\t"
+		"msr fpsr, xzr");
 }
 
 /* On a held core, which keeps the table that is live in @loaded_table */

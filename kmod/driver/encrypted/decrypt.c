@@ -38,9 +38,10 @@ struct decryption {
 
 static int refuse_size(char *why, u64 size, u64 limit)
 {
-	return refuse(why, -E2BIG,
-		      "the hyplet needs %llu KiB, over its limit of %llu KiB; raise its memory limit",
-		      size >> 10, limit >> 10);
+	return refuse(
+		why, -E2BIG,
+		"the hyplet needs %llu KiB, over its limit of %llu KiB; raise its memory limit",
+		size >> 10, limit >> 10);
 }
 
 static int check_request(struct hyplet_seal *seal, const struct hyplet_config *config)
@@ -52,8 +53,9 @@ static int check_request(struct hyplet_seal *seal, const struct hyplet_config *c
 			"an encrypted hyplet takes no mapping, entry or stack from its process; give only its file");
 	/* On an online core Linux could watch it, and a client could pass it any arguments. */
 	if (HYPLET_IS_ONLINE(config->trigger) || HYPLET_IS_RPC(config->trigger))
-		return refuse(seal->why, -EPERM,
-			      "an encrypted hyplet runs only on a held core, and serves no calls; give its task a rate");
+		return refuse(
+			seal->why, -EPERM,
+			"an encrypted hyplet runs only on a held core, and serves no calls; give its task a rate");
 	if (seal->encrypted_size > config->memory_limit)
 		return refuse_size(seal->why, seal->encrypted_size, config->memory_limit);
 	return 0;

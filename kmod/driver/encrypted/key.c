@@ -40,9 +40,10 @@ static int take_key(struct hyplet_key *request)
 	if (has_key() && !crypto_memneq(key, request->key, sizeof(key)))
 		return 0;
 	if (has_key())
-		return refuse(request->why, -EEXIST,
-			      "the key %8phN is loaded, and can't be replaced; reboot to load another",
-			      key_id);
+		return refuse(
+			request->why, -EEXIST,
+			"the key %8phN is loaded, and can't be replaced; reboot to load another",
+			key_id);
 	memcpy(key, request->key, sizeof(key));
 	memcpy(key_id, request->id, sizeof(key_id));
 	/* Its source may give it only once in a boot, so no upgrade or rmmod may lose it. */

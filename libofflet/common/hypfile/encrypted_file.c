@@ -40,7 +40,8 @@ static int check_checksum(const struct hypfile *file)
 	if (size < header->size && !memcmp(header->magic, ENCRYPTED_MAGIC, sizeof(header->magic)))
 		return fail(-ENOEXEC, "%s is cut short, or its length is damaged; copy it again",
 			    file->path);
-	return fail(-ENOEXEC, "%s is damaged, since its checksum is wrong; copy it again, as binary",
+	return fail(-ENOEXEC,
+		    "%s is damaged, since its checksum is wrong; copy it again, as binary",
 		    file->path);
 }
 
@@ -100,8 +101,9 @@ void hypfile_check_encrypted(const struct hypfile *file, struct hypfile_request 
 	uint64_t total = 0;
 
 	if (strcmp(header->function, request->function) != 0) {
-		set_failure("%s was encrypted for the function '%s', and has no other; set 'function' to that",
-			    file->path, header->function);
+		set_failure(
+			"%s was encrypted for the function '%s', and has no other; set 'function' to that",
+			file->path, header->function);
 		hypfile_complain(request, HYPFILE_ABOUT_FUNCTION);
 	}
 	if (request->runs_in_process)

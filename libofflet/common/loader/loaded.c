@@ -144,7 +144,8 @@ int hyplet_load(const struct hypfile *file, struct loaded *loaded)
 {
 	if (!file->encrypted)
 		return load_plain(file, loaded);
-	*loaded = (struct loaded){ .digest = hyplet_digest(file), .is_encrypted = true, .copy = -1 };
+	*loaded =
+		(struct loaded){ .digest = hyplet_digest(file), .is_encrypted = true, .copy = -1 };
 	hypfile_list_columns(file, &loaded->columns);
 	return 0;
 }

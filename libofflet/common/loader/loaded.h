@@ -11,7 +11,8 @@ struct loaded {
 	const void *libm; /* some function of it, if the hyplet uses any */
 	uint64_t digest; /* of the file that it came from */
 	bool is_sanitized;
-	bool is_encrypted; /* so only the module loads it, and this has just the digest and columns */
+	bool is_encrypted; /* so only the module loads it, and this has just the digest and columns
+			    */
 	struct hyplet_variables values, params; /* `bits` are addresses */
 	struct hyplet_columns columns; /* of its feed */
 	uint64_t column_addresses[HYPLET_MAX_VARIABLES];

@@ -134,7 +134,7 @@ static json_t *fault_of(const struct hyplet_status *status, enum runtime runtime
 			 report_text_or_null(place->file, sizeof(place->file)), "line",
 			 integer_or_null(place->line != 0, (json_int_t)place->line), "assertion",
 			 report_text_or_null(place->assertion, sizeof(place->assertion)),
-"encrypted_place", encrypted_place_of(place));
+			 "encrypted_place", encrypted_place_of(place));
 }
 
 static void add_variables(json_t *report, const char *key, const char *types_key,

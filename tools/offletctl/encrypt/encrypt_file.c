@@ -111,7 +111,8 @@ int encrypt_file(const struct to_encrypt *given, char **bytes, size_t *size)
 	if (!whole)
 		return fail_memory();
 	if (strlen(given->function) >= sizeof(header->function))
-		return fail(-ENAMETOOLONG, "the function's name is too long; keep it under %zu bytes",
+		return fail(-ENAMETOOLONG,
+			    "the function's name is too long; keep it under %zu bytes",
 			    sizeof(header->function));
 	fill_header(header, given);
 	header->size = checked_size;

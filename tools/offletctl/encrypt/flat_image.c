@@ -177,7 +177,8 @@ static int link_with_libm(struct flat_image *image, const struct linked_object *
 	/* A page is left out, so that a store past the hyplet's last variable faults. */
 	libm.base = (end_of_image(image) + 2 * PAGE_BYTES - 1) & -PAGE_BYTES;
 	if (libm.base >= ENCRYPTED_IMAGE_END)
-		return fail(-E2BIG, "%s leaves no room for libm; keep it under 1 GiB", hyplet->path);
+		return fail(-E2BIG, "%s leaves no room for libm; keep it under 1 GiB",
+			    hyplet->path);
 	err = add_object(image, &libm);
 	if (!err)
 		err = relocate(image, &libm, &libm);

@@ -28,7 +28,8 @@ static int needs_dynamic_linker(const struct work *work)
 		work->object->path);
 }
 
-/* A library keeps old versions of a function, which it hides from programs that are linked today. */
+/* A library keeps old versions of a function, which it hides from programs that are linked today.
+ */
 static bool is_current_version(Elf *elf, int index)
 {
 	GElf_Shdr header;

@@ -7,9 +7,12 @@
 #include "common/machine/cpu_choice.h"
 #include "common/machine/dram_clock.h"
 #include "common/machine/kernel_fitness.h"
+#include "common/machine/key_state.h"
 #include "common/util/remedy.h"
 
 #define CPUS "/sys/devices/system/cpu"
+#define TO_KEEP_ROOT_OUT \
+	"; to keep root out, boot a verified kernel that has lockdown, with lockdown=confidentiality"
 
 enum verdict { OK, WARN, FAIL };
 
@@ -160,6 +163,32 @@ static void check_lockdown(struct survey *survey)
 		note(survey, OK, "nothing keeps the kernel from loading it");
 }
 
+/* docs/safety.md has the reasons. Until a key is loaded there is no secret, and so no warning. */
+static void check_secrets(struct survey *survey)
+{
+	char lockdown[128], id[KEY_ID_TEXT_SIZE], key[64] = "no key is loaded";
+	enum key_state state = key_state_read(survey->machine.root, id);
+
+	READ_UNDER_ROOT(lockdown, "/sys/kernel/security/lockdown");
+	if (state == KEY_LOADED)
+		snprintf(key, sizeof(key), "the key %s is loaded", id);
+	if (state == KEY_UNSUPPORTED)
+		note(survey, OK,
+		     "encrypted hyplets can't run, since this kernel lacks CONFIG_CRYPTO_LIB_CHACHA20POLY1305");
+	else if (strstr(lockdown, "[confidentiality]"))
+		note(survey, OK,
+		     "%s. Lockdown hides an encrypted hyplet from every user, and from root too if the boot is verified, but not from the kernel, DMA or a probe",
+		     key);
+	else if (strstr(lockdown, "[integrity]"))
+		note(survey, state == KEY_LOADED ? WARN : OK,
+		     "%s. An encrypted hyplet is hidden from other users, but not from root, who can read the kernel's memory%s",
+		     key, state == KEY_LOADED ? TO_KEEP_ROOT_OUT : "");
+	else
+		note(survey, state == KEY_LOADED ? WARN : OK,
+		     "%s. An encrypted hyplet is hidden from ordinary users, but with no lockdown not from root or the group offlet%s",
+		     key, state == KEY_LOADED ? TO_KEEP_ROOT_OUT : "");
+}
+
 /* Most tasks have no open-drain output, so the lack of them is no warning. */
 static void note_usable_chip(struct survey *survey, const char *chip,
 			     const struct gpio_driver *driver)
@@ -297,6 +326,7 @@ static const struct check all_checks[] = {
 	{ .name = "kernel", .run = check_kernel },
 	{ .name = "module", .run = check_module },
 	{ .name = "lockdown", .run = check_lockdown },
+	{ .name = "secrets", .run = check_secrets },
 	{ .name = "gpio", .run = check_gpio, .is_for_any_machine = true },
 	{ .name = "frequency", .run = check_frequency, .is_for_any_machine = true },
 	{ .name = "dram", .run = check_dram },

@@ -108,8 +108,9 @@ static int encrypt_main(const struct options *options)
 	if (!file)
 		return fail_memory();
 	if (!options->key)
-		return fail(-EINVAL,
-			    "a key is needed; make one with `offletctl key new FILE`, and give --key FILE");
+		return fail(
+			-EINVAL,
+			"a key is needed; make one with `offletctl key new FILE`, and give --key FILE");
 	err = key_file_read(options->key, &key);
 	if (!err)
 		err = analyse(file, options->words[0], given.function);

@@ -61,8 +61,9 @@ static int give_key(int control, const struct key *key)
 		err = -errno;
 	sodium_memzero(request.key, sizeof(request.key));
 	if (err == -ENOTTY)
-		return fail(err,
-			    "the loaded hyplet.ko is too old for encrypted hyplets; upgrade offlet-dkms, and reboot");
+		return fail(
+			err,
+			"the loaded hyplet.ko is too old for encrypted hyplets; upgrade offlet-dkms, and reboot");
 	if (err && *request.why)
 		return fail(err, "%s", request.why);
 	if (err)

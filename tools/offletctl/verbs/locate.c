@@ -145,8 +145,9 @@ static int locate_main(const struct options *options)
 	if (!build)
 		return fail_memory();
 	if (!options->key)
-		return fail(-EINVAL,
-			    "a key is needed; give the one that the hyplet was encrypted with as --key FILE");
+		return fail(
+			-EINVAL,
+			"a key is needed; give the one that the hyplet was encrypted with as --key FILE");
 	err = read_place(options->words[1], bytes);
 	if (!err)
 		err = decrypt_place(bytes, options->key, &secret);
