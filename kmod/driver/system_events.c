@@ -10,6 +10,7 @@
 #include <linux/suspend.h>
 
 #include "driver/controllers/controllers.h"
+#include "driver/encrypted/key.h"
 #include "raw_clock.h"
 #include "running.h"
 #include "support/support.h"
@@ -44,6 +45,10 @@ static bool is_in_use(void)
 static int on_suspend(struct notifier_block *block, unsigned long event, void *unused)
 {
 	guard(mutex)(&hyplet_lock);
+	if (event == PM_HIBERNATION_PREPARE && key_is_loaded()) {
+		pr_notice("refusing to hibernate: that would write the hyplets' key to the disk\n");
+		return notifier_from_errno(-EPERM);
+	}
 	going_away = event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
 		     event == PM_RESTORE_PREPARE;
 	if (!is_in_use()) {
@@ -75,6 +80,7 @@ static int on_reboot(struct notifier_block *block, unsigned long event, void *co
 		task_end(task, HYPLET_LINUX_GONE);
 	for_each_core(core, cpu)
 		core_stop(core, why);
+	key_wipe();
 	/* A reset ends a parked core anyway, and a Pi 5's may not come back from being powered off.
 	 */
 	if (command && !strcmp(command, "kexec reboot"))
@@ -88,6 +94,7 @@ static int on_panic(struct notifier_block *block, unsigned long event, void *unu
 	cores_halt();
 	mdelay(PANIC_WAIT_MS);
 	running_make_all_safe();
+	key_wipe();
 	return NOTIFY_OK;
 }
 

@@ -73,6 +73,11 @@ struct encrypted_variable {
 	u64 most;
 };
 
+static inline bool encrypted_is_line(const struct encrypted_variable *variable)
+{
+	return variable->kind == ENCRYPTED_INPUT || variable->kind == ENCRYPTED_OUTPUT;
+}
+
 #define ENCRYPTED_MAY_ASK (1U << 0) /* it has a call of hyp_next() */
 #define ENCRYPTED_QUEUES_EDGES (1U << 1) /* it has a call of hyp_output_at() */
 #define ENCRYPTED_FLAGS ((1U << 2) - 1)

@@ -4,5 +4,9 @@ SECTIONS
 {
 	. = SERVICES_ADDRESS;
 	.text : { *(.services_table) *(.text .text.* .rodata .rodata.*) }
+	/* LLVM's linker won't discard these. They are not among the bytes that get loaded. */
+	.symtab 0 : { *(.symtab) }
+	.strtab 0 : { *(.strtab) }
+	.shstrtab 0 : { *(.shstrtab) }
 	/DISCARD/ : { *(*) }
 }

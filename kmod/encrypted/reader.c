@@ -68,11 +68,6 @@ static bool lies_in(const struct encrypted_header *header, enum encrypted_segmen
 	return false;
 }
 
-static bool is_line(const struct encrypted_variable *variable)
-{
-	return variable->kind == ENCRYPTED_INPUT || variable->kind == ENCRYPTED_OUTPUT;
-}
-
 static bool is_valid_variable(const struct encrypted_header *header,
 			      const struct encrypted_variable *variable)
 {
@@ -82,7 +77,7 @@ static bool is_valid_variable(const struct encrypted_header *header,
 		return false;
 	if (variable->goes_with > header->variable_count)
 		return false;
-	if (variable->goes_with && !is_line(&header->variables[variable->goes_with - 1]))
+	if (variable->goes_with && !encrypted_is_line(&header->variables[variable->goes_with - 1]))
 		return false;
 	return lies_in(header, ENCRYPTED_DATA, variable->address, sizeof(u64));
 }

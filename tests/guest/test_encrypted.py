@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Encrypted hyplets on a held core. A key lasts as long as its guest, so most of these share one."""
 
+import itertools
 import json
 import math
 import mmap
@@ -20,6 +21,7 @@ from encrypted import (
     with_right_checksum,
 )
 from harness import LAB, OPERATOR, USUAL_KERNEL, VISITOR, Vm, guest, pc
+from labkit.channel import GuestGoneError
 
 TIMER = "rate: 200Hz\nofflet: timer\n"
 SINE = math.sin(0.5)
@@ -57,8 +59,11 @@ def keyed_guest(guests, key):
 
 
 @pytest.fixture
-def keyed(keyed_guest):
+def keyed(request, keyed_guest):
+    failures = request.session.testsfailed
     yield keyed_guest
+    if request.session.testsfailed != failures:
+        keyed_guest("pkill -INT offletctl", None)
     keyed_guest.machine.check_kernel()
     keyed_guest.check_nothing_is_left()
     keyed_guest.remove_files()
@@ -68,13 +73,18 @@ def ship(vm, key, plain, name, function="step"):
     vm.put(f"{name}.hyp", encrypt(plain, f"{name}.hyp", function, key))
 
 
-def markers_in_guest(vm, marker):
+def memory_has(vm, needles):
     """QEMU's own copy of all the guest's memory, which is what a probe or the kernel could see."""
     with tempfile.TemporaryDirectory(dir="/var/tmp") as directory:
         dump = Path(directory, "memory")
         vm.machine.save(dump)
         with dump.open("rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as memory:
-            return [kind for kind in KINDS if memory.find(f"{kind}-{marker}".encode()) >= 0]
+            return [memory.find(needle) >= 0 for needle in needles]
+
+
+def markers_in_guest(vm, marker):
+    found = memory_has(vm, [f"{kind}-{marker}".encode() for kind in KINDS])
+    return list(itertools.compress(KINDS, found))
 
 
 def markers_in_process_and_core(vm, hyplet, marker):
@@ -127,9 +137,9 @@ def test_parameters_values_rows_and_prints_are_as_for_any_hyplet(keyed, key):
     assert "from -4 to 4" in keyed("offletctl set law angle=5", 1).err
     keyed("offletctl set law angle=2; await 'offletctl status law | grep 0.909'")
     keyed.put("law.yaml", task.replace("ANGLE", "3"))
-    keyed("offletctl reload law; await 'offletctl status law | grep 0.1411'")
+    keyed("offletctl reload law.yaml; await 'offletctl status law | grep 0.1411'")
     ship(keyed, key, built("tests/secret.so"), "law")
-    assert "never swapped in or out; restart the task" in keyed("offletctl reload law", 1).err
+    assert "never swapped in or out; restart the task" in keyed("offletctl reload law.yaml", 1).err
 
     # That is more than the ring of prints holds, so the module must have made room in it.
     keyed("await '[ $(wc -l <law.err) -gt 600 ]'")
@@ -295,6 +305,8 @@ def test_the_key_is_loaded_once_and_stays(vm):
     assert vm(f"{VISITOR} cat /proc/offlet/key").out == f"{wanted}\n"
     vm("pkill offletd; await '! pgrep offletd'; offletd --release-all; test -e /proc/offlet/key")
     vm("rmmod hyplet", 1)
+    vm("echo disk >/sys/power/state", 1)
+    assert "refusing to hibernate" in vm("dmesg").out
 
     def secrets():
         checks = json.loads(vm("offletctl doctor --json", None).out)["checks"]
@@ -303,7 +315,20 @@ def test_the_key_is_loaded_once_and_stays(vm):
     assert secrets()["verdict"] == "warn" and wanted in secrets()["reason"]
     vm("mount -t securityfs none /sys/kernel/security")
     vm("echo confidentiality >/sys/kernel/security/lockdown")
+    assert "kexec" in secrets()["reason"]
+    vm("echo 1 >/proc/sys/kernel/kexec_load_disabled")
     assert secrets()["verdict"] == "ok" and "from root" in secrets()["reason"]
+
+
+@guest(alone="crashes")
+def test_a_panic_wipes_the_key(vm):
+    """The guest has the key's text, which can't be mistaken for its bytes."""
+    digits = new_marker() * 2 + new_marker()[:16]
+    vm("offletctl key load -", stdin=digits.encode())
+    assert memory_has(vm, [bytes.fromhex(digits)]) == [True]
+    with pytest.raises(GuestGoneError, match="panicked"):
+        vm("echo c >/proc/sysrq-trigger; sleep 300")
+    assert memory_has(vm, [bytes.fromhex(digits)]) == [False]
 
 
 @on("a76-gicv2-16k", "max-newest-maxcpus", "a76-vhe-6.1", alone=True)
@@ -322,7 +347,7 @@ def test_a_unit_loads_the_key_from_an_encrypted_credential(vm, key):
         """
         mv law.hyp /etc/offlet/tasks/
         mkdir -p /etc/credstore.encrypted
-        systemd-creds encrypt --name=offlet-key - /etc/credstore.encrypted/offlet-key
+        systemd-creds encrypt --with-key=host --name=offlet-key - /etc/credstore.encrypted/offlet-key
         systemctl enable offlet-key offlet@law
         systemctl start offlet@law offlet-key
         """,

@@ -123,6 +123,8 @@ void arch_explain(const struct arch_frame *frame, u64 syndrome, u64 pc, struct h
 {
 	u64 address = read_sysreg(far_el1);
 
+	/* A later fault of an offlet's might report it, since not every fault replaces it. */
+	write_sysreg(0, far_el1);
 	fault->pc = pc;
 	if (syndrome == SYNDROME_BUDGET) {
 		fault->reason = HYPLET_RUNAWAY;

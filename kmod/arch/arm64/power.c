@@ -218,5 +218,8 @@ void arch_core_free(struct arch_core *core)
 	boot_page_put(core);
 	controller_unmap_core(core);
 	memory_free(core->shadow_stack);
+	/* An encrypted hyplet's registers have passed over it. */
+	if (core->task.stack)
+		memzero_explicit(core->task.stack, THREAD_SIZE);
 	memory_free(core->task.stack);
 }

@@ -100,6 +100,21 @@ static int list_params(struct decryption *work)
 	return 0;
 }
 
+/* A hyplet may count on the mask of a line that it requires not being 0. */
+static int check_lines(const struct decryption *work)
+{
+	for (u32 i = 0; i < work->header->variable_count; i++) {
+		const struct encrypted_variable *line = &work->header->variables[i];
+
+		if (encrypted_is_line(line) && !(line->flags & ENCRYPTED_IS_OPTIONAL) &&
+		    !encrypted_line_mask(line, work->config))
+			return refuse(work->seal->why, -EINVAL,
+				      "the hyplet's line '%s' is not wired; see `offletctl check`",
+				      line->name);
+	}
+	return 0;
+}
+
 static void rewrite_seal(struct decryption *work)
 {
 	struct hyplet_seal *seal = work->seal;
@@ -169,7 +184,7 @@ static void write_variables(struct image *image, const struct decryption *work)
 		const struct encrypted_variable *variable = &header->variables[i];
 		u64 *word = image_word(image, variable->address);
 
-		if (variable->kind == ENCRYPTED_INPUT || variable->kind == ENCRYPTED_OUTPUT)
+		if (encrypted_is_line(variable))
 			*word = encrypted_line_mask(variable, work->config);
 		else if (variable->kind == ENCRYPTED_PARAM)
 			*word = work->initial.bits[param++];
@@ -189,6 +204,9 @@ static struct image *make_image(struct decryption *work)
 	if (err)
 		return ERR_PTR(err);
 	err = list_params(work);
+	if (err)
+		return ERR_PTR(err);
+	err = check_lines(work);
 	if (err)
 		return ERR_PTR(err);
 	rewrite_seal(work);

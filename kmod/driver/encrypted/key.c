@@ -19,10 +19,10 @@ static u8 key[HYPLET_KEY_SIZE];
 static u8 key_id[HYPLET_KEY_ID_SIZE];
 static bool is_loaded;
 
-static bool has_key(void)
+bool key_is_loaded(void)
 {
 	/* Pairs with the release in take_key(). */
-	return HAS_CIPHER && smp_load_acquire(&is_loaded);
+	return smp_load_acquire(&is_loaded);
 }
 
 static int refuse_for_lack_of_cipher(char *why)
@@ -37,9 +37,9 @@ static int take_key(struct hyplet_key *request)
 	if (!HAS_CIPHER)
 		return refuse_for_lack_of_cipher(request->why);
 	/* To give the same key again changes nothing, so a unit that does so can be restarted. */
-	if (has_key() && !crypto_memneq(key, request->key, sizeof(key)))
+	if (key_is_loaded() && !crypto_memneq(key, request->key, sizeof(key)))
 		return 0;
-	if (has_key())
+	if (key_is_loaded())
 		return refuse(
 			request->why, -EEXIST,
 			"the key %8phN is loaded, and can't be replaced; reboot to load another",
@@ -48,7 +48,7 @@ static int take_key(struct hyplet_key *request)
 	memcpy(key_id, request->id, sizeof(key_id));
 	/* Its source may give it only once in a boot, so no upgrade or rmmod may lose it. */
 	__module_get(THIS_MODULE);
-	/* Pairs with the acquire in has_key(). */
+	/* Pairs with the acquire in key_is_loaded(). */
 	smp_store_release(&is_loaded, true);
 	return 0;
 }
@@ -61,9 +61,15 @@ int key_load(struct hyplet_key *request)
 	return err;
 }
 
+void key_wipe(void)
+{
+	WRITE_ONCE(is_loaded, false);
+	memzero_explicit(key, sizeof(key));
+}
+
 void key_show(struct seq_file *file)
 {
-	if (has_key())
+	if (key_is_loaded())
 		seq_printf(file, "%8phN\n", key_id);
 	else if (HAS_CIPHER)
 		seq_puts(file, HYPLET_KEY_NONE "\n");
@@ -78,7 +84,7 @@ int key_decrypt_file(struct encrypted_header *header, char *why)
 
 	if (!HAS_CIPHER)
 		return refuse_for_lack_of_cipher(why);
-	if (!has_key())
+	if (!key_is_loaded())
 		return refuse(
 			why, -ENOKEY,
 			"the hyplet is encrypted, and no key is loaded; load the key %8phN with `offletctl key load`",
@@ -101,7 +107,7 @@ void key_encrypt_place(const struct encrypted_place *place, u8 *encrypted)
 	static const u8 label[] = ENCRYPTED_PLACE_LABEL;
 	u8 *nonce = encrypted;
 
-	if (!has_key())
+	if (!HAS_CIPHER || !key_is_loaded())
 		return;
 	/* With a fresh nonce, nobody can even tell whether two faults were at one place. */
 	get_random_bytes(nonce, ENCRYPTED_NONCE_SIZE);

@@ -10,7 +10,13 @@
 /* With hyplet_lock held. It wipes the key in @request, whatever it returns. */
 int key_load(struct hyplet_key *request);
 
-/* For HYPLET_KEY_FILE. This and the rest need no lock. */
+/* This and the rest need no lock. */
+bool key_is_loaded(void);
+
+/* As Linux goes down, so that the next kernel doesn't find the key in memory */
+void key_wipe(void);
+
+/* For HYPLET_KEY_FILE */
 void key_show(struct seq_file *file);
 
 /* Authenticates a file that has passed encrypted_check(), and decrypts it where it lies. */

@@ -12,21 +12,26 @@ static const char *function_starting_at(Elf *elf, uint64_t address)
 	return NULL;
 }
 
-/* The first two register tables for unwinding, and the last finds no newer atomics in a hyplet. */
 static bool can_be_left_out(const char *name)
 {
-	return !strcmp(name, "frame_dummy") || !strcmp(name, "__do_init") ||
-	       !strcmp(name, "init_have_lse_atomics");
+	static const char *const needless[] = {
+		"_init", /* libc's, for profiling */
+		"frame_dummy", /* gcc's, for unwinding */
+		"__do_init", /* clang's, likewise */
+		"init_have_lse_atomics", /* libgcc's, which finds none in a hyplet */
+		"wire_all_lines", /* hyplet/test_access.c's, for unit tests */
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(needless); i++)
+		if (!strcmp(name, needless[i]))
+			return true;
+	return false;
 }
 
-static int check_constructor(const struct hypfile *file, const struct flat_image *image,
-			     uint64_t slot)
+static int check_constructor(const struct hypfile *file, uint64_t address)
 {
-	const char *name = NULL;
-	uint64_t address;
+	const char *name = function_starting_at(file->elf, address);
 
-	if (flat_image_read(image, ENCRYPTED_IMAGE_START + slot, &address))
-		name = function_starting_at(file->elf, address - ENCRYPTED_IMAGE_START);
 	if (!name)
 		return fail(
 			-ENOEXEC,
@@ -40,14 +45,31 @@ static int check_constructor(const struct hypfile *file, const struct flat_image
 		file->path, demangled(name).s);
 }
 
-int check_no_constructors(const struct hypfile *file, const struct flat_image *image)
+/* The linker's -init names one more. */
+static int check_first_constructor(const struct hypfile *file)
 {
 	GElf_Shdr header;
-	int err = 0;
+	Elf_Scn *section = elf_file_section(file->elf, ".dynamic", &header);
+	GElf_Dyn entry;
+
+	for (int i = 0; section && gelf_getdyn(elf_getdata(section, NULL), i, &entry); i++)
+		if (entry.d_tag == DT_INIT)
+			return check_constructor(file, entry.d_un.d_ptr);
+	return 0;
+}
+
+int check_no_constructors(const struct hypfile *file, const struct flat_image *image)
+{
+	int err = check_first_constructor(file);
+	GElf_Shdr header;
 
 	if (!elf_file_section(file->elf, ".init_array", &header))
-		return 0;
-	for (uint64_t at = 0; !err && at < header.sh_size; at += sizeof(uint64_t))
-		err = check_constructor(file, image, header.sh_addr + at);
+		return err;
+	for (uint64_t at = 0; !err && at < header.sh_size; at += sizeof(uint64_t)) {
+		uint64_t address = 0;
+
+		flat_image_read(image, ENCRYPTED_IMAGE_START + header.sh_addr + at, &address);
+		err = check_constructor(file, address - ENCRYPTED_IMAGE_START);
+	}
 	return err;
 }

@@ -5,7 +5,7 @@
 
 #include "flat_image.h"
 
-/* Fails if @file, which is linked in @image, has any but the compiler's own. */
+/* Fails if @file, which is linked in @image, has any but the compiler's and offlet's own. */
 int check_no_constructors(const struct hypfile *file, const struct flat_image *image);
 
 #endif

@@ -51,7 +51,7 @@ static void describe_variable(struct encrypted_variable *variable, const struct 
 		variable->flags |= ENCRYPTED_IS_DOUBLE;
 	if (declared->has_range)
 		variable->flags |= ENCRYPTED_HAS_RANGE;
-	if ((variable->kind == ENCRYPTED_INPUT || variable->kind == ENCRYPTED_OUTPUT) &&
+	if (encrypted_is_line(variable) &&
 	    declared->is.initial_long == HYP_LINE_IS_OPTIONAL)
 		variable->flags |= ENCRYPTED_IS_OPTIONAL;
 }

@@ -9,10 +9,9 @@
 #include "common/machine/kernel_fitness.h"
 #include "common/machine/key_state.h"
 #include "common/util/remedy.h"
+#include "encrypt/secrecy.h"
 
 #define CPUS "/sys/devices/system/cpu"
-#define TO_KEEP_ROOT_OUT \
-	"; to keep root out, boot a verified kernel that has lockdown, with lockdown=confidentiality"
 
 enum verdict { OK, WARN, FAIL };
 
@@ -163,30 +162,25 @@ static void check_lockdown(struct survey *survey)
 		note(survey, OK, "nothing keeps the kernel from loading it");
 }
 
-/* docs/safety.md has the reasons. Until a key is loaded there is no secret, and so no warning. */
+/* Until a key is loaded there is no secret, and so nothing to warn of. */
 static void check_secrets(struct survey *survey)
 {
-	char lockdown[128], id[KEY_ID_TEXT_SIZE], key[64] = "no key is loaded";
+	char id[KEY_ID_TEXT_SIZE];
 	enum key_state state = key_state_read(survey->machine.root, id);
+	struct secrecy secrecy = secrecy_of(&survey->machine);
 
-	READ_UNDER_ROOT(lockdown, "/sys/kernel/security/lockdown");
-	if (state == KEY_LOADED)
-		snprintf(key, sizeof(key), "the key %s is loaded", id);
 	if (state == KEY_UNSUPPORTED)
 		note(survey, OK,
 		     "encrypted hyplets can't run, since this kernel lacks CONFIG_CRYPTO_LIB_CHACHA20POLY1305");
-	else if (strstr(lockdown, "[confidentiality]"))
-		note(survey, OK,
-		     "%s. Lockdown hides an encrypted hyplet from every user, and from root too if the boot is verified, but not from the kernel, DMA or a probe",
-		     key);
-	else if (strstr(lockdown, "[integrity]"))
-		note(survey, state == KEY_LOADED ? WARN : OK,
-		     "%s. An encrypted hyplet is hidden from other users, but not from root, who can read the kernel's memory%s",
-		     key, state == KEY_LOADED ? TO_KEEP_ROOT_OUT : "");
+	else if (state == KEY_NOT_LOADED)
+		note(survey, OK, "no key is loaded. An encrypted hyplet would be hidden %s",
+		     secrecy.extent);
+	else if (secrecy.remedy)
+		note(survey, WARN, "the key %s is loaded. An encrypted hyplet is hidden %s; %s", id,
+		     secrecy.extent, secrecy.remedy);
 	else
-		note(survey, state == KEY_LOADED ? WARN : OK,
-		     "%s. An encrypted hyplet is hidden from ordinary users, but with no lockdown not from root or the group offlet%s",
-		     key, state == KEY_LOADED ? TO_KEEP_ROOT_OUT : "");
+		note(survey, OK, "the key %s is loaded. An encrypted hyplet is hidden %s", id,
+		     secrecy.extent);
 }
 
 /* Most tasks have no open-drain output, so the lack of them is no warning. */
