@@ -16,3 +16,5 @@ foreach name : ['nec-sender', 'ir-receiver']
   install_data(name + '.c', name + '.yaml', install_dir: get_option('datadir') / 'offlet/examples')
 endforeach
 install_data('nec-link.yaml', install_dir: get_option('datadir') / 'offlet/examples')
+
+subdir('attestation')
