@@ -4,6 +4,7 @@
 import json
 
 from . import (
+    attestation_counts,
     bench_clock,
     bench_counts,
     bench_pauses,
@@ -28,6 +29,7 @@ def run(as_json: bool, only: str | None, plot: bool) -> int:
     rows += bench_clock.rows(saved) if only in (None, "clock") else []
     rows += bench_pauses.rows() if only in (None, "clock", "pauses") else []
     rows += bench_simulation.rows() if only in (None, "simulator") else []
+    rows += attestation_counts.rows() if only in (None, "attestation") else []
     print(json.dumps(rows, indent=2) if as_json else markdown(rows))
     if plot:
         build.for_pc()

@@ -35,7 +35,8 @@ def _parser() -> argparse.ArgumentParser:
     bench = verbs.add_parser("bench", help="measure offlet beside its peers")
     bench.add_argument("--json", action="store_true")
     bench.add_argument(
-        "--only", choices=["counts", "encrypted", "linuxcnc", "clock", "pauses", "simulator"]
+        "--only",
+        choices=["counts", "linuxcnc", "clock", "pauses", "simulator", "encrypted", "attestation"],
     )
     bench.add_argument("--plot", action="store_true", help="also redraw docs/jitter.svg")
     host = verbs.add_parser("host", help="run a shell command in the build root")

@@ -51,8 +51,7 @@ static void describe_variable(struct encrypted_variable *variable, const struct 
 		variable->flags |= ENCRYPTED_IS_DOUBLE;
 	if (declared->has_range)
 		variable->flags |= ENCRYPTED_HAS_RANGE;
-	if (encrypted_is_line(variable) &&
-	    declared->is.initial_long == HYP_LINE_IS_OPTIONAL)
+	if (encrypted_is_line(variable) && declared->is.initial_long == HYP_LINE_IS_OPTIONAL)
 		variable->flags |= ENCRYPTED_IS_OPTIONAL;
 }
 

@@ -32,25 +32,31 @@ struct secrecy secrecy_of(const struct machine *machine)
 	read_line(lockdown, sizeof(lockdown), "%s/sys/kernel/security/lockdown", machine->root);
 	if (strstr(lockdown, "[integrity]"))
 		return (struct secrecy){
-			.extent = "from other users, but not from root, who can read the kernel's memory",
+			.extent =
+				"from other users, but not from root, who can read the kernel's memory",
 			.remedy = USE_LOCKDOWN,
 		};
 	if (!strstr(lockdown, "[confidentiality]"))
 		return (struct secrecy){
-			.extent = "from ordinary users, but with no lockdown not from root or the group offlet",
+			.extent =
+				"from ordinary users, but with no lockdown not from root or the group offlet",
 			.remedy = USE_LOCKDOWN,
 		};
 	if (can_start_another_kernel(machine->root))
 		return (struct secrecy){
-			.extent = "from other users, but not from root, who can read memory through kexec or kdump",
+			.extent =
+				"from other users, but not from root, who can read memory through kexec or kdump",
 			.remedy = "to keep root out, boot with sysctl.kernel.kexec_load_disabled=1",
 		};
 	if (has_key_for_root(machine))
 		return (struct secrecy){
-			.extent = "from other users, but not from root, who can decrypt the credential of offlet-key.service",
-			.remedy = "to keep root out, load the key in the initramfs, from a source that then closes",
+			.extent =
+				"from other users, but not from root, who can decrypt the credential of offlet-key.service",
+			.remedy =
+				"to keep root out, load the key in the initramfs, from a source that then closes",
 		};
 	return (struct secrecy){
-		.extent = "from other users, and from root if the boot is verified and the key's source is closed, but not from the kernel, DMA or a probe",
+		.extent =
+			"from other users, and from root if the boot is verified and the key's source is closed, but not from the kernel, DMA or a probe",
 	};
 }
