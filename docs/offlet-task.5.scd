@@ -343,7 +343,8 @@ Any other type must be offered by a loaded module. It may take *inputs* and
 
 *file*
 	A path, relative to the task file; or a stock hyplet's name, which has no
-	dot or slash.
+	dot or slash. A file from *offletctl encrypt* needs the runtime offline and a
+	held core, and has only the function that it was encrypted for.
 
 *function*
 	Default: step.

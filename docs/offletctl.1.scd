@@ -9,8 +9,8 @@ offletctl - check, run and inspect real-time tasks
 *offletctl* _verb_ [_options_] [_arguments_]
 
 Every verb has *--help*, with examples. Every report has *--json*. Anyone may use
-check, simulate, status, metrics, stats and doctor; the rest are for root and the group
-offlet. Where a file is expected, an installed task's name will also do. Where a
+check, simulate, status, metrics, stats, doctor, key new, encrypt and locate. key load is
+for root, and the rest are for root and the group offlet. Where a file is expected, an installed task's name will also do. Where a
 task is expected, so will its file's name less the ending.
 
 A circuit, such as rover, is a task to every verb, and each of its members is a
@@ -226,7 +226,27 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 
 *doctor*
 	One line for each check of this machine, or of a copy of another's files under
-	*--root*. It changes nothing.
+	*--root*. It changes nothing. The check "secrets" says against whom an encrypted
+	hyplet is hidden there, and warns if a key is loaded that root could get at.
+
+*key new* _file_
+	Make a key for encrypted hyplets, in a new file that only its owner can read.
+
+*key load* _file_
+	Give the key to the module, which is loaded first if need be. No daemon is needed.
+	The key stays until the next boot, and can't be read back or replaced. To load the
+	same one again succeeds. A _file_ of - is standard input, as it is for --key.
+
+*encrypt* _hyplet_ *--key* _file_
+	Analyse an arm64 hyplet, on any machine, and make a file that a task names in its
+	place. Only a held core runs that, and no process can read it. *--output* names the
+	file; by default step.so gives step.hyp. *--function* is the one function that
+	tasks may call, by default step. _/usr/share/doc/offlet/encryption.md_ has the limits.
+
+*locate* _hyplet_ _report_|_place_ *--key* _file_
+	Show the file, line and function at which an encrypted hyplet has faulted. _hyplet_
+	is the very file that encrypt was given. The next word is a report of the task or
+	circuit that was saved with --json, or the digits of the fault's encrypted place.
 
 *bench*
 	Measure 1, 2, 10 and 20kHz, idle and under load, on a held core and on a
@@ -306,6 +326,7 @@ These are refused, and need a restart:
 - A hyplet that has both a feed and timed edges, while rows are queued or flowing. It
   can be reloaded once the feed has run out.
 - A stock hyplet that an upgrade has replaced.
+- Any change to or from an encrypted hyplet.
 - In a circuit on threads, a member that would have to be admitted again.
 
 C++ with static variables in inline functions or templates needs -fno-gnu-unique.
@@ -610,7 +631,8 @@ runaways, faults, fault
 	assert(). The reason is runaway, memory, instruction, syscall, offlet, unmapped,
 	unsupported, gave_up, assert or sanitizer; or, without counting as a fault, late,
 	killed, device, core, linux, underrun, bus for an SError on its core, or circuit for a
-	member that ended because another failed.
+	member that ended because another failed. An encrypted hyplet's fault has no address
+	or source, but an encrypted_place for *locate*, which is otherwise null.
 
 lost, throttled, max_gap_ns
 	Rows and prints that a full ring dropped; interrupts that came too soon; the

@@ -99,6 +99,11 @@ offlet@_name_.service
 offlet-core@_cpu_.service
 	Holds a core, so that tasks start there without unplugging it.
 
+offlet-key.service
+	Loads the key for encrypted hyplets, before any offlet@ unit starts, from the
+	credential _/etc/credstore.encrypted/offlet-key_; see *systemd-creds*(1). It is off
+	until you enable it. It ends once the key is loaded, and so shows as inactive.
+
 offlet-metrics.timer
 	Runs offlet-metrics.service every 15s, which replaces _offlet.prom_ in Debian's
 	directory for node_exporter's textfile collector. It is off until you enable it.
@@ -242,7 +247,8 @@ _/run/offletd/logged-task_
 	The last run whose failure offletd has put in the journal.
 
 _/proc/offlet/_
-	tasks, cores, offlets and allocations: the module's own view.
+	tasks, cores, offlets and allocations: the module's own view. key has the id of the
+	key for encrypted hyplets, or none, or unsupported if the kernel lacks the cipher.
 
 _/proc/offlet/stop_
 	Root or the group offlet can write a task's name here to stop it with no help

@@ -21,6 +21,7 @@ from encrypted import (
     with_right_checksum,
 )
 from harness import LAB, OPERATOR, USUAL_KERNEL, VISITOR, Vm, guest, pc
+from labkit import build
 from labkit.channel import GuestGoneError
 
 TIMER = "rate: 200Hz\nofflet: timer\n"
@@ -71,6 +72,11 @@ def keyed(request, keyed_guest):
 
 def ship(vm, key, plain, name, function="step"):
     vm.put(f"{name}.hyp", encrypt(plain, f"{name}.hyp", function, key))
+
+
+def encrypt_law(vm, key):
+    """With libm the file is large, and quicker to make in the guest than to send there."""
+    vm(f"offletctl encrypt {LAB}/secret.so --key - --output law.hyp", stdin=key.read_bytes())
 
 
 def memory_has(vm, needles):
@@ -125,9 +131,9 @@ def test_the_plain_text_is_only_in_the_kernels_memory_and_only_while_it_runs(key
 
 
 def test_parameters_values_rows_and_prints_are_as_for_any_hyplet(keyed, key):
-    ship(keyed, key, built("tests/secret.so"), "law")
+    encrypt_law(keyed, key)
     lines = "{type: poller, inputs: {a: GPIO4, a0: GPIO18}, outputs: {dir: GPIO22, out: GPIO17}}"
-    task = f"rate: 200Hz\nofflet: {lines}\nhyplet: {{file: ./law.hyp, params: {{angle: ANGLE}}}}"
+    task = f"rate: 300Hz\nofflet: {lines}\nhyplet: {{file: ./law.hyp, params: {{angle: ANGLE}}}}"
     keyed.start("law", task.replace("ANGLE", "1"), "--output rows.csv")
     report = keyed.status("law")
     assert report["budget_ns"] == 200_000 and report["params"] == {"mistake": 0, "angle": 1}
@@ -138,7 +144,7 @@ def test_parameters_values_rows_and_prints_are_as_for_any_hyplet(keyed, key):
     keyed("offletctl set law angle=2; await 'offletctl status law | grep 0.909'")
     keyed.put("law.yaml", task.replace("ANGLE", "3"))
     keyed("offletctl reload law.yaml; await 'offletctl status law | grep 0.1411'")
-    ship(keyed, key, built("tests/secret.so"), "law")
+    encrypt_law(keyed, key)
     assert "never swapped in or out; restart the task" in keyed("offletctl reload law.yaml", 1).err
 
     # That is more than the ring of prints holds, so the module must have made room in it.
@@ -152,7 +158,7 @@ def test_parameters_values_rows_and_prints_are_as_for_any_hyplet(keyed, key):
 
 def test_a_circuit_wires_and_feeds_encrypted_members_beside_plain_ones(keyed, key):
     ship(keyed, key, built("tasks/player.so"), "player")
-    ship(keyed, key, built("tests/secret.so"), "law")
+    encrypt_law(keyed, key)
     keyed.put("angles.csv", "value\n" + "0.25\n" * 20 + "9\n")
     circuit = """
         tasks:
@@ -162,7 +168,7 @@ def test_a_circuit_wires_and_feeds_encrypted_members_beside_plain_ones(keyed, ke
         record: {rate: 200Hz, values: [angles.out, twice.out]}
         """
     keyed.start("machine", circuit, "--for 1h --output rows.csv")
-    keyed("await 'grep ,9, rows.csv'")
+    keyed("await 'grep ,9,- rows.csv'")
     report = keyed.finish("machine")
     assert [member["state"] for member in report["tasks"]] == ["stopped"] * 3
     seen = {
@@ -182,8 +188,8 @@ def test_a_circuit_wires_and_feeds_encrypted_members_beside_plain_ones(keyed, ke
     ],
 )
 def test_only_the_maker_can_find_a_faults_line(keyed, key, mistake, reason, words, function):
-    plain = built("tests/secret.so")
-    ship(keyed, key, plain, "law")
+    plain = build.STAGE / f"{LAB}/secret.so".lstrip("/")
+    encrypt_law(keyed, key)
     task = f"{TIMER}hyplet: {{file: ./law.hyp, params: {{mistake: {mistake}}}}}"
     done = keyed.run(task, "--for 1h --json", status=1, name="law")
     fault = done.json["fault"]
@@ -332,16 +338,16 @@ def test_a_panic_wipes_the_key(vm):
 
 
 @on("a76-gicv2-16k", "max-newest-maxcpus", "a76-vhe-6.1", alone=True)
-def test_one_file_runs_on_other_kernels_and_sizes_of_page(vm, board, key):
+def test_one_runs_on_other_kernels_and_sizes_of_page(vm, board, key):
     vm("offletctl key load -", stdin=key.read_bytes())
-    ship(vm, key, built("tests/secret.so"), "law")
+    encrypt_law(vm, key)
     vm.start("law", f"{TIMER}hyplet: ./law.hyp")
     assert vm.finish("law")["values"]["sine"] == SINE
 
 
 @guest(systemd=True, alone=True)
 def test_a_unit_loads_the_key_from_an_encrypted_credential(vm, key):
-    ship(vm, key, built("tests/secret.so"), "law")
+    encrypt_law(vm, key)
     vm.put("/etc/offlet/tasks/law.yaml", f"{TIMER}hyplet: law.hyp")
     vm(
         """
