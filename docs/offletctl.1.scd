@@ -241,7 +241,7 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 	Analyse an arm64 hyplet, on any machine, and make a file that a task names in its
 	place. Only a held core runs that, and no process can read it. *--output* names the
 	file; by default step.so gives step.hyp. *--function* is the one function that
-	tasks may call, by default step. _/usr/share/doc/offlet/encryption.md_ has the limits.
+	tasks may call, by default step. The manual's page encryption.md has the limits.
 
 *locate* _hyplet_ _report_|_place_ *--key* _file_
 	Show the file, line and function at which an encrypted hyplet has faulted. _hyplet_

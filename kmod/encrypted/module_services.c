@@ -9,14 +9,20 @@
 #include "layout.h"
 #include "services/table.h"
 
+/* This tells the compiler that there always is a task, so that it drops the tests for one. */
+static __always_inline struct hyplet_shared *any_calling_task(void)
+{
+	struct hyplet_shared *shared = arch_calling_task();
+
+	if (!shared)
+		__builtin_unreachable();
+	return shared;
+}
+#define arch_calling_task any_calling_task
+
 static struct hyplet_shared *task_locally(void)
 {
 	return NULL;
-}
-
-static struct hyplet_shared *any_calling_task(void)
-{
-	return arch_calling_task();
 }
 
 static struct hyplet_shared *local_task_with_room(void)

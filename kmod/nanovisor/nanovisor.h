@@ -9,6 +9,7 @@
 enum nanovisor_phase { NANOVISOR_BOOTING, NANOVISOR_UP, NANOVISOR_LEAVING };
 
 struct nanovisor {
+	struct arch_loaded loaded; /* just before the engine, where one instruction can reach it */
 	struct engine engine;
 	struct arch_core arch own_cache_line;
 	u64 heartbeat_timeout; /* in ticks; with no beat for so long, Linux is taken for dead */

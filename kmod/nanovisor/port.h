@@ -42,9 +42,12 @@ static __always_inline void port_polled(struct engine *engine, u64 until)
 {
 }
 
+#define LOADED_FROM_ENGINE \
+	((long)offsetof(struct nanovisor, loaded) - (long)offsetof(struct nanovisor, engine))
+
 static __always_inline void load_memory_of(struct engine *engine, struct job *job)
 {
-	arch_load_memory(&nanovisor_of(engine)->arch.loaded_table, &job->call.frame);
+	arch_load_memory(engine, LOADED_FROM_ENGINE, &job->call.frame);
 }
 
 static __always_inline void port_prepare(struct engine *engine, struct job *job, u64 start)
@@ -123,7 +126,8 @@ static __always_inline void port_explain(struct job *job, u64 syndrome, u64 pc,
 
 static __always_inline void port_unload(struct engine *engine, struct job *job)
 {
-	arch_unload_memory(&nanovisor_of(engine)->arch, &job->call.frame);
+	arch_forget_loaded(&nanovisor_of(engine)->loaded);
+	arch_unload_memory(&job->call.frame);
 }
 
 #endif

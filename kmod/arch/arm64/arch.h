@@ -34,7 +34,6 @@ struct arch_core {
 	void *boot_page;
 	struct arch_space identity;
 	void __iomem *interrupts; /* its redistributor, or its word on a Pi 3 */
-	u64 loaded_table; /* as in the frame whose page table is live, or 0 */
 };
 
 /* In Linux. Those with @why say there what went wrong. */
@@ -71,7 +70,7 @@ void arch_space_restore(struct arch_space *space);
 long arch_routable_irq(const struct arch_core *core, unsigned int irq, char *why);
 
 /* On a held core */
-void arch_unload_memory(struct arch_core *core, const struct arch_frame *frame);
+void arch_unload_memory(const struct arch_frame *frame);
 void arch_warm(const void *start, size_t size);
 bool arch_irq_take(u32 number);
 void arch_irq_done(u32 number);

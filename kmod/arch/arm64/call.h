@@ -55,11 +55,11 @@ struct arch_frame {
 
 	u64 entry;
 	u64 pstate;
-	u64 table; /* as TTBR0 takes it */
+	u64 table; /* as TTBR0 takes it. arch_load_memory() reads these four, as two pairs. */
 	u64 thread_pointer;
 	u64 shared_address;
+	u64 is_secret; /* the hyplet is an encrypted one */
 	u64 stack_bottom;
-	bool is_secret; /* the hyplet is an encrypted one */
 
 	struct arch_registers saved; /* entry.S has this too */
 };
@@ -176,38 +176,61 @@ static __always_inline void arch_sleep(u64 until)
 	arch_timer_clear();
 }
 
-/* This bit of the ASID is set for encrypted hyplets alone, so that to tell one needs no load. */
-#define SECRET_ASID_BIT 0x40ULL
+/* Whose page table is live on a held core */
+struct arch_loaded {
+	const struct arch_frame *frame; /* or NULL */
+	u64 is_secret;
+};
 
 /*
  * A hyplet's entry clears only the general registers. So before another hyplet follows a secret
- * one, whether that has returned, faulted or been interrupted, the rest are cleared here.
+ * one, whether that has returned, faulted or been interrupted, this clears the rest.
  */
-static __always_inline void arch_leave_table(u64 table)
+#define CLEAR_VECTORS                                                                        \
+	".arch_extension fp\n\t.arch_extension simd\n\t"                                     \
+	".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, " \
+	"21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31\n\t"                                     \
+	"movi v\\n\\().2d, #0\n\t"                                                           \
+	".endr\n\t"                                                                          \
+	"msr fpsr, xzr\n\t"
+
+/*
+ * Give the core the memory of @frame, unless it has that. Its struct arch_loaded is at the constant
+ * @offset from @base. This is assembly so that plain hyplets pay nothing for secret ones: the flag
+ * shares each load and store with another word, and its test is the jump back.
+ */
+static __always_inline void arch_load_memory(void *base, long offset,
+					     const struct arch_frame *frame)
 {
-	if (likely(!(table & SECRET_ASID_BIT << 48)))
-		return;
-	asm volatile(
-		".arch_extension fp\n\t.arch_extension simd\n\t"
-		".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, "
-		"20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31\n\t"
-		"movi v\\n\\().2d, #0\n\t"
-		".endr\n\t"
-		"msr fpsr, xzr");
+	u64 was_secret, first, second;
+
+	asm volatile("ldp %[first], %[was_secret], [%[base], %[offset]]\n\t"
+		     "cmp %[first], %[frame]\n\t"
+		     "b.ne 2f\n"
+		     "1:\n\t"
+		     ".subsection 1\n"
+		     "2:\tldp %[first], %[second], [%[frame], %[table]]\n\t"
+		     "msr ttbr0_el1, %[first]\n\t"
+		     "msr tpidr_el0, %[second]\n\t"
+		     "ldp %[first], %[second], [%[frame], %[shared]]\n\t"
+		     "msr tpidrro_el0, %[first]\n\t"
+		     "stp %[frame], %[second], [%[base], %[offset]]\n\t"
+		     "cbz %[was_secret], 1b\n\t" CLEAR_VECTORS "b 1b\n\t"
+		     ".previous"
+		     : [was_secret] "=&r"(was_secret), [first] "=&r"(first), [second] "=&r"(second),
+		       "+m"(*(struct arch_loaded *)(base + offset))
+		     : [base] "r"(base), [offset] "i"(offset), [frame] "r"(frame),
+		       [table] "i"(offsetof(struct arch_frame, table)),
+		       [shared] "i"(offsetof(struct arch_frame, shared_address))
+		     : "cc");
 }
 
-/* On a held core, which keeps the table that is live in @loaded_table */
-static __always_inline void arch_load_memory(u64 *loaded_table, const struct arch_frame *frame)
+/* With arch_unload_memory(), after which no page table is live */
+static inline void arch_forget_loaded(struct arch_loaded *loaded)
 {
-	u64 table = frame->table;
-
-	if (likely(*loaded_table == table))
-		return;
-	arch_leave_table(*loaded_table);
-	*loaded_table = table;
-	write_sysreg(table, ttbr0_el1);
-	write_sysreg(frame->shared_address, tpidrro_el0);
-	write_sysreg(frame->thread_pointer, tpidr_el0);
+	if (loaded->is_secret)
+		asm volatile(CLEAR_VECTORS);
+	*loaded = (struct arch_loaded){};
 }
 
 /* Between two calls, when the saved registers mean nothing */

@@ -102,10 +102,8 @@ void __noreturn arch_core_leave(struct arch_core *core)
 	unreachable();
 }
 
-void arch_unload_memory(struct arch_core *core, const struct arch_frame *frame)
+void arch_unload_memory(const struct arch_frame *frame)
 {
-	arch_leave_table(core->loaded_table);
-	core->loaded_table = 0;
 	write_sysreg(board.empty_register, ttbr0_el1);
 	isb();
 	asm volatile("tlbi aside1, %0" : : "r"(frame->table & ASID_FIELD));

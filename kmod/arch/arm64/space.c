@@ -20,9 +20,8 @@
  * hyplet's entries too. So this keeps clear of the lowest numbers, which go to the long-lived
  * processes that start at boot, and still leaves room for every task within 8 bits.
  */
-#define FIRST_ASID 0x80ULL
-static_assert(HYPLET_CORE_TASKS <= SECRET_ASID_BIT && FIRST_ASID + 2 * SECRET_ASID_BIT <= 256,
-	      "some cores have ASIDs of only 8 bits");
+#define FIRST_ASID 0xc0ULL
+static_assert(FIRST_ASID + HYPLET_CORE_TASKS <= 256, "some cores have ASIDs of only 8 bits");
 
 static u64 *add_table(struct arch_space *space)
 {
@@ -151,12 +150,8 @@ void arch_frame_init(struct arch_frame *frame, const struct arch_space *space,
 
 void arch_frame_bind(struct arch_frame *frame, struct arch_core *core, unsigned int slot)
 {
-	u64 asid = FIRST_ASID + slot;
-
-	if (frame->is_secret)
-		asid |= SECRET_ASID_BIT;
 	frame->task = (u64)&core->task;
-	frame->table = (frame->table & ~ASID_FIELD) | asid << 48;
+	frame->table = (frame->table & ~ASID_FIELD) | (FIRST_ASID + slot) << 48;
 }
 
 /* The hyplet's next instruction fetch then aborts. The event wakes one that waits in WFE. */
