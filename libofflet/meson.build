@@ -52,7 +52,7 @@ parts = {
       'common/hypfile/declarations.c', 'common/hypfile/elf_file.c', 'common/hypfile/hypfile.c',
       'common/hypfile/cplusplus.c', 'common/hypfile/demangle.c', 'common/hypfile/instrumented.c',
       'common/hypfile/isa/arm64.c', 'common/hypfile/limits.c',
-      'common/hypfile/encrypted_file.c', '../kmod/encrypted/reader.c',
+      'common/hypfile/encrypted_file.c', '../kmod/encrypted/header_reader.c',
       'common/hypfile/optional_lines.c', 'common/hypfile/signature.c'),
     ['util', 'demangler'], ['libelf', 'libsodium']],
   'loader': [

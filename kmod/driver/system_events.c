@@ -10,7 +10,7 @@
 #include <linux/suspend.h>
 
 #include "driver/controllers/controllers.h"
-#include "driver/encrypted/key.h"
+#include "driver/encrypted/kept_key.h"
 #include "raw_clock.h"
 #include "running.h"
 #include "support/support.h"

@@ -6,7 +6,7 @@
  * nothing.
  */
 #include "services/arch/processor.h"
-#include "layout.h"
+#include "own_addresses.h"
 #include "services/table.h"
 
 /* This tells the compiler that there always is a task, so that it drops the tests for one. */

@@ -4,7 +4,7 @@
  * the module uses it, and as `offletctl check` does.
  */
 #include "common/hypfile/hypfile.h"
-#include "encrypted/reader.h"
+#include "encrypted/header_reader.h"
 
 #include "fuzz.h"
 

@@ -354,8 +354,9 @@ def test_a_unit_loads_the_key_from_an_encrypted_credential(vm, key):
         mv law.hyp /etc/offlet/tasks/
         mkdir -p /etc/credstore.encrypted
         systemd-creds encrypt --with-key=host --name=offlet-key - /etc/credstore.encrypted/offlet-key
-        systemctl enable offlet-key offlet@law
-        systemctl start offlet@law offlet-key
+        # As at a boot, one transaction starts both, and only their units give the order.
+        printf '[Unit]\\nWants=offlet@law.service offlet-key.service\\n' >/etc/systemd/system/both.target
+        systemctl start both.target
         """,
         stdin=key.read_bytes(),
     )

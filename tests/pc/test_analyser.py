@@ -127,4 +127,4 @@ def test_the_declarations_of_abi_1_never_change():
         "_Static_assert(HYP_ABI == 1 && sizeof(d) == 64 && offsetof(d, name) == 8 && offsetof(d, address) == 40\n"
         '  && HYP_KIND_SERVICES == 5 && offsetof(struct hyp_services, print) == 40, "");'
     )
-    pc(f"cc -c -I{source('libofflet')} own.c")
+    pc(f"cc -c -I{source('libofflet')} -I{source('kmod')} own.c")

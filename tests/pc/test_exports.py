@@ -228,7 +228,7 @@ def test_a_histogram_of_the_wrong_types_is_refused(bucket):
 def test_every_verb_has_help_with_examples():
     verbs = re.findall(r"^  (\w+) ", pc("offletctl --help").out, re.MULTILINE)
     manual = source("docs/offletctl.1.scd").read_text()
-    assert len(verbs) == 20
+    assert len(verbs) == 23
     for verb in verbs:
         text = pc(f"offletctl {verb} --help").out
         assert f"Examples:\n  offletctl {verb}" in text and f"*{verb}*" in manual

@@ -13,6 +13,7 @@ from labkit.checks import RUFF, sources
 from labkit.paths import BUILD, SOURCE
 
 KERNEL_ONLY = (
+    "kmod/encrypted/module_services.c",
     "kmod/arch",
     "kmod/driver",
     "kmod/nanovisor",

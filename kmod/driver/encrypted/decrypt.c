@@ -11,10 +11,10 @@
 #include <linux/uaccess.h>
 
 #include "driver/resources/secret_image.h"
-#include "encrypted/layout.h"
-#include "encrypted/reader.h"
+#include "encrypted/own_addresses.h"
+#include "encrypted/header_reader.h"
 #include "engine/setup.h"
-#include "key.h"
+#include "kept_key.h"
 #include "support/support.h"
 #include "uapi/feed_queue.h"
 
@@ -52,7 +52,7 @@ static int check_request(struct hyplet_seal *seal, const struct hyplet_config *c
 			seal->why, -EPERM,
 			"an encrypted hyplet takes no mapping, entry or stack from its process; give only its file");
 	/* On an online core Linux could watch it, and a client could pass it any arguments. */
-	if (HYPLET_IS_ONLINE(config->trigger) || HYPLET_IS_RPC(config->trigger))
+	if (HYPLET_IS_ONLINE(config->trigger) || config->trigger == HYPLET_ON_MAILBOX)
 		return refuse(
 			seal->why, -EPERM,
 			"an encrypted hyplet runs only on a held core, and serves no calls; give its task a rate");

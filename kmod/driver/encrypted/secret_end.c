@@ -2,8 +2,8 @@
 #include "secret_end.h"
 
 #include "driver/resources/secret_image.h"
-#include "encrypted/layout.h"
-#include "key.h"
+#include "encrypted/own_addresses.h"
+#include "kept_key.h"
 
 static u32 narrowed(u64 address)
 {

@@ -6,7 +6,7 @@
 #include "control_device.h"
 #include "driver/config_check.h"
 #include "driver/controllers/controllers.h"
-#include "driver/encrypted/key.h"
+#include "driver/encrypted/kept_key.h"
 #include "driver/expedite_rcu.h"
 #include "driver/notify.h"
 #include "driver/system_events.h"

@@ -3,7 +3,7 @@
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
 
-#include "driver/encrypted/key.h"
+#include "driver/encrypted/kept_key.h"
 #include "driver/registry.h"
 #include "driver/task.h"
 #include "proc.h"

@@ -2,7 +2,7 @@
 /* What an encrypted hyplet's file tells without its key. Only the module can authenticate it. */
 #include <sodium.h>
 
-#include "encrypted/reader.h"
+#include "encrypted/header_reader.h"
 #include "hypfile.h"
 
 /* The module knows its own size of page. Here a file needs only to suit some kernel. */

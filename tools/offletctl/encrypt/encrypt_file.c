@@ -3,7 +3,7 @@
 
 #include <sodium.h>
 
-#include "encrypted/reader.h"
+#include "encrypted/header_reader.h"
 #include "services/table.h"
 
 void work_out_build_id(const char *bytes, size_t size, unsigned char *id)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "key.h"
+#include "kept_key.h"
 
 #include <crypto/algapi.h>
 #include <crypto/chacha20poly1305.h>
@@ -89,7 +89,7 @@ int key_decrypt_file(struct encrypted_header *header, char *why)
 			why, -ENOKEY,
 			"the hyplet is encrypted, and no key is loaded; load the key %8phN with `offletctl key load`",
 			header->key_id);
-	if (memcmp(header->key_id, key_id, sizeof(key_id)))
+	if (memcmp(header->key_id, key_id, sizeof(key_id)) != 0)
 		return refuse(
 			why, -EKEYREJECTED,
 			"the hyplet is encrypted with the key %8phN, but the loaded key is %8phN; encrypt it with that one, or reboot and load the other",

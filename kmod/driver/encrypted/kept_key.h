@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The key for encrypted hyplets. It is written once, and only key.c ever reads it. */
-#ifndef ENCRYPTED_KEY_H
-#define ENCRYPTED_KEY_H
+/* The key for encrypted hyplets. It is written once, and only kept_key.c ever reads it. */
+#ifndef ENCRYPTED_KEPT_KEY_H
+#define ENCRYPTED_KEPT_KEY_H
 
 #include <linux/seq_file.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
-#include "reader.h"
+#include "header_reader.h"
 
 #include "services/table.h"
 

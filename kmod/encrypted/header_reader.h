@@ -3,8 +3,8 @@
  * The reader of an encrypted hyplet's header. It has no key, and trusts nothing in the file. The
  * module, `offletctl check` and a fuzzer all build it.
  */
-#ifndef ENCRYPTED_READER_H
-#define ENCRYPTED_READER_H
+#ifndef ENCRYPTED_HEADER_READER_H
+#define ENCRYPTED_HEADER_READER_H
 
 #include "format.h"
 

@@ -4,8 +4,8 @@
  * on these. Each lies below ENCRYPTED_IMAGE_START, with unmapped room on both sides. Kbuild gives
  * SERVICES_ADDRESS, which is the lowest, since the linker needs it too.
  */
-#ifndef ENCRYPTED_LAYOUT_H
-#define ENCRYPTED_LAYOUT_H
+#ifndef ENCRYPTED_OWN_ADDRESSES_H
+#define ENCRYPTED_OWN_ADDRESSES_H
 
 #include "format.h"
 
