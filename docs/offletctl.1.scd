@@ -229,10 +229,10 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 	*--root*. It changes nothing. The check "secrets" says against whom an encrypted
 	hyplet is hidden there, and warns if a key is loaded that root could get at.
 
-*key new* _file_
+*key* new _file_
 	Make a key for encrypted hyplets, in a new file that only its owner can read.
 
-*key load* _file_
+*key* load _file_
 	Give the key to the module, which is loaded first if need be. No daemon is needed.
 	The key stays until the next boot, and can't be read back or replaced. To load the
 	same one again succeeds. A _file_ of - is standard input, as it is for --key.
