@@ -6,10 +6,12 @@ import re
 from . import checks, fuzzing, mutants
 
 FUZZ_SECONDS = 600
-# The debug kernel has no cgroups, so it can't boot systemd for a test of a unit.
+# The debug kernel has no cgroups, so it can't boot systemd for a test of a unit. Nor has it the
+# lockdown and the hibernation that the test of the key needs.
 DEBUG_TESTS = (
     "(test_spine or test_hyplets or test_library or test_offlets or test_interrupts or test_events"
-    " or test_circuits or test_torture) and not (kexec or kprobe or crowd or is_one_unit)"
+    " or test_circuits or test_encrypted or test_torture)"
+    " and not (kexec or kprobe or crowd or is_one_unit or credential or loaded_once)"
 )
 # The tests of kexec start the stock kernel.
 OLDEST_TESTS = (
