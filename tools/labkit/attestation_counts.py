@@ -2,7 +2,7 @@
 """What examples/attestation costs for each block, beside a hypRPC call that does nothing."""
 
 from .bench_rows import Row, at_most
-from .counts import Counter, Counts, Span, counting
+from .counts import Counter, counting, round_trip
 from .steps import LabError, say
 
 # The hook and the measuring hyplet should add little to the call itself.
@@ -12,12 +12,6 @@ ROUNDS = 3000
 AS_VISITOR = "setpriv --reuid visitor --regid visitor --init-groups"
 # A client leaves CPU 1 to a held core. Otherwise it takes that one, which is the quieter.
 CLIENT_CPU_MASK = {"held": 1, "same": 2}
-
-
-def round_trip(counts: Counts, where: str) -> int:
-    if where == "held":
-        return counts.median(Span.MARK_TO_MARK_ONCE, 0) + counts.median(Span.CYCLE_ONCE)
-    return counts.median(Span.MARK_TO_MARK)
 
 
 def block(counter: Counter, where: str) -> int:

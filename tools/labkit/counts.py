@@ -135,6 +135,13 @@ def counting(
         guest.check_kernel()
 
 
+def round_trip(counts: Counts, where: str) -> int:
+    """A hypRPC call, to a server that is "held" or on the "same" core."""
+    if where == "held":
+        return counts.median(Span.MARK_TO_MARK_ONCE, 0) + counts.median(Span.CYCLE_ONCE)
+    return counts.median(Span.MARK_TO_MARK)
+
+
 def own_paths(counter: Counter) -> dict[str, int]:
     """offlet's figures. CI holds them to their targets."""
     alone = counter.while_running(TIMER)
@@ -145,8 +152,8 @@ def own_paths(counter: Counter) -> dict[str, int]:
         "hyplet": to_hyplet[-1],
         "linux": alone.in_linux,
         "pin": counter.while_running(TOGGLE).samples(Span.LOOK_TO_PIN)[-1],
-        "mailbox": mailbox.median(Span.MARK_TO_MARK_ONCE, 0) + mailbox.median(Span.CYCLE_ONCE),
-        "call": counter.during("taskset 2 peers rpc same").median(Span.MARK_TO_MARK),
+        "mailbox": round_trip(mailbox, "held"),
+        "call": round_trip(counter.during("taskset 2 peers rpc same"), "same"),
         "futex": counter.during("taskset 2 peers futex").median(Span.MARK_TO_MARK),
     }
 

@@ -184,6 +184,14 @@ static void check_imports(const struct hypfile *file, struct hypfile_request *re
 	}
 }
 
+bool hypfile_uses_libm(const struct hypfile *file)
+{
+	for (struct imports at = { file->elf }; imports_next(&at);)
+		if (at.symbol.st_shndx == SHN_UNDEF && is_libm_function(at.name))
+			return true;
+	return false;
+}
+
 void hypfile_check_memory(uint64_t total, struct hypfile_request *request)
 {
 	if (total > request->config->memory_limit)

@@ -175,6 +175,8 @@ bool hypfile_sanitizer_provides(const struct hypfile *file, const char *import);
 /* analyser.c: complains of each function of @file that couldn't run. */
 void hypfile_analyse(const struct hypfile *file, struct hypfile_request *request);
 
+bool hypfile_uses_libm(const struct hypfile *file);
+
 /* Complains if segments of @total bytes are over the task's memory limit. */
 void hypfile_check_memory(uint64_t total, struct hypfile_request *request);
 

@@ -9,7 +9,7 @@
 #include <sodium.h>
 #include <sys/mman.h>
 
-#include "common/hypfile/allowed.h"
+#include "encrypted/format.h"
 #include "hyplet/services.h"
 
 #ifndef MFD_EXEC
@@ -94,6 +94,11 @@ uint64_t hyplet_digest(const struct hypfile *file)
 	unsigned char hash[crypto_generichash_BYTES];
 	uint64_t digest;
 
+	/* An encrypted file ends in a hash of the rest, which has been checked already. */
+	if (file->encrypted) {
+		memcpy(&digest, file->bytes + file->encrypted->size, sizeof(digest));
+		return digest;
+	}
 	crypto_generichash(hash, sizeof(hash), (const unsigned char *)file->bytes, file->size, NULL,
 			   0);
 	memcpy(&digest, hash, sizeof(digest));
@@ -134,9 +139,8 @@ static int load_plain(const struct hypfile *file, struct loaded *loaded)
 	for (size_t i = 0; i < file->count; i++)
 		fill_declared(loaded, &file->declared[i], map->l_addr);
 	hypfile_list_columns(file, &loaded->columns);
-	for (struct imports at = { file->elf }; imports_next(&at);)
-		if (at.symbol.st_shndx == SHN_UNDEF && is_libm_function(at.name))
-			loaded->libm = dlsym(dlopen("libm.so.6", RTLD_NOW), "sin");
+	if (hypfile_uses_libm(file))
+		loaded->libm = dlsym(dlopen("libm.so.6", RTLD_NOW), "sin");
 	return 0;
 }
 

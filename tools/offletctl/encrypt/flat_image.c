@@ -3,7 +3,6 @@
 
 #include <dlfcn.h>
 
-#include "common/hypfile/allowed.h"
 #include "relocate.h"
 
 /* The largest that an arm64 kernel has, so that one file suits them all */
@@ -137,14 +136,6 @@ static int add_object(struct flat_image *image, const struct linked_object *obje
 	return err;
 }
 
-static bool uses_libm(const struct hypfile *file)
-{
-	for (struct imports at = { file->elf }; imports_next(&at);)
-		if (at.symbol.st_shndx == SHN_UNDEF && is_libm_function(at.name))
-			return true;
-	return false;
-}
-
 /* On arm64 it is the one that a plain hyplet would get. */
 static const char *find_libm(void)
 {
@@ -197,7 +188,7 @@ int flat_image_link(struct flat_image *image, const struct hypfile *file)
 
 	if (err)
 		return err;
-	if (uses_libm(file))
+	if (hypfile_uses_libm(file))
 		return link_with_libm(image, &hyplet);
 	return relocate(image, &hyplet, NULL);
 }

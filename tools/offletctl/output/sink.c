@@ -7,7 +7,7 @@
 
 #include "common/util/text.h"
 
-static bool is_same_file(const char *a, const char *b)
+bool is_same_file(const char *a, const char *b)
 {
 	struct stat left, right;
 

@@ -39,4 +39,7 @@ struct format_name {
 int sink_format(const char *format, const char *path, const struct format_name *formats,
 		int otherwise);
 
+/* Whether two paths lead to one regular file */
+bool is_same_file(const char *a, const char *b);
+
 #endif

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* offletctl encrypt */
-#include <sys/stat.h>
-
 #include "encrypt/constructors.h"
 #include "encrypt/encrypt_file.h"
 #include "options.h"
+#include "output/sink.h"
 #include "output/terminal.h"
 #include "output/whole_file.h"
 
@@ -40,14 +39,6 @@ static int analyse(struct hypfile *file, const char *path, const char *function)
 			"%s is not for arm64, and only a held core runs an encrypted hyplet; build it for the board",
 			path);
 	return 0;
-}
-
-static bool is_same_file(const char *one, const char *other)
-{
-	struct stat first, second;
-
-	return !stat(one, &first) && !stat(other, &second) && first.st_dev == second.st_dev &&
-	       first.st_ino == second.st_ino;
 }
 
 /* Without --output, step.so gives step.hyp. */

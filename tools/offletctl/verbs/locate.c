@@ -101,28 +101,26 @@ static int open_build(struct hypfile *build, const char *path, const struct encr
 	return elf_file_open(build->bytes, build->size, path, &build->elf);
 }
 
-static void look_up(const struct hypfile *build, const struct encrypted_place *secret,
+/* False if the fault was outside the build */
+static bool look_up(const struct hypfile *build, const struct encrypted_place *secret,
 		    struct hyplet_place *place)
 {
-	if (!secret->is_assertion) {
-		if (bytes_at(build, secret->pc))
-			place_find_in_file(build->path, ENCRYPTED_IMAGE_START, secret->pc, place);
-		return;
+	if (secret->is_assertion) {
+		COPY_TEXT(place->symbol, string_at(build, secret->function));
+		COPY_TEXT(place->file, string_at(build, secret->file));
+		COPY_TEXT(place->assertion, string_at(build, secret->condition));
+		place->line = secret->line;
+		return true;
 	}
-	COPY_TEXT(place->symbol, string_at(build, secret->function));
-	COPY_TEXT(place->file, string_at(build, secret->file));
-	COPY_TEXT(place->assertion, string_at(build, secret->condition));
-	place->line = secret->line;
+	if (!bytes_at(build, secret->pc))
+		return false;
+	place_find_in_file(build->path, ENCRYPTED_IMAGE_START, secret->pc, place);
+	return true;
 }
 
 static void show_place(const struct hypfile *build, const struct encrypted_place *secret,
 		       const struct hyplet_place *place)
 {
-	if (!secret->is_assertion && !bytes_at(build, secret->pc)) {
-		printf("outside %s: in libm or a hyp_* function, or after a jump to nowhere\n",
-		       text_plain(build->path).s);
-		return;
-	}
 	if (*place->file)
 		printf("%s:%llu", text_plain(place->file).s, place->line);
 	else
@@ -155,8 +153,11 @@ static int locate_main(const struct options *options)
 		err = open_build(build, options->words[0], &secret);
 	if (err)
 		return err;
-	look_up(build, &secret, &place);
-	show_place(build, &secret, &place);
+	if (look_up(build, &secret, &place))
+		show_place(build, &secret, &place);
+	else
+		printf("outside %s: in libm or a hyp_* function, or after a jump to nowhere\n",
+		       text_plain(build->path).s);
 	return 0;
 }
 
