@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* hypRPC: `calculator` serves, and `calculator A B` calls it. Build it with -mgeneral-regs-only. */
+/* hypRPC: `calculator` serves, and `calculator A B` calls it. On arm64, use -mgeneral-regs-only. */
 #include <offlet/offlet.h>
 #include <stdio.h>
 #include <stdlib.h>

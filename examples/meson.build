@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: MIT
-shared_module('spindle', 'spindle.c', c_args: '-Wno-missing-prototypes', kwargs: hyplet)
+shared_module('spindle', 'spindle.c', c_args: [held_args, '-Wno-missing-prototypes'], kwargs: hyplet)
 foreach name : ['button', 'calculator', 'embedded']
-  executable(name, name + '.c', c_args: name == 'embedded' ? [] : integer_args, kwargs: program + for_guests)
+  executable(name, name + '.c', c_args: name == 'embedded' ? held_args : integer_args, kwargs: program + for_guests)
 endforeach
 
 # The plant goes with the stock hyplets, so that a copy of its task file finds it from anywhere.
-shared_module('rover-plant', 'rover-plant.c', c_args: '-Wno-missing-prototypes',
+shared_module('rover-plant', 'rover-plant.c', c_args: [held_args, '-Wno-missing-prototypes'],
   dependencies: cc.find_library('m'), install: true, install_dir: stock_dir, kwargs: hyplet)
 install_data('rover.yaml', 'rover-plant.yaml', 'rover-plant.c', 'rover-supervisor.py', 'wheel.yaml',
   install_dir: get_option('datadir') / 'offlet/examples')

@@ -60,11 +60,15 @@ parts = {
     ['hypfile', 'services'], ['libdw', 'libsodium']],
 }
 
+# For all code that runs on a held core. A held hart has no vectors, which some distributions'
+# compilers use by default. On many harts a misaligned access is a trap to firmware.
+held_args = host_machine.cpu_family() == 'riscv64' ? ['-march=rv64gc', '-mstrict-align'] : []
+
 # For code that runs inside a hyplet, where there is no libc and may be no floating point
-bare_args = ['-fno-stack-protector', '-fno-builtin', '-U_FORTIFY_SOURCE', '-DHYP_NO_STAMP']
+bare_args = ['-fno-stack-protector', '-fno-builtin', '-U_FORTIFY_SOURCE', '-DHYP_NO_STAMP', held_args]
 bare_args += cc.get_supported_arguments('-fno-tree-loop-distribute-patterns')
 bare_args += host_machine.cpu_family() == 'aarch64' ? ['-mno-outline-atomics'] : []
-integer_args = host_machine.cpu_family() == 'aarch64' ? ['-mgeneral-regs-only'] : []
+integer_args = host_machine.cpu_family() == 'aarch64' ? ['-mgeneral-regs-only'] : held_args
 bare = {'include_directories': includes, 'pic': true,
   'override_options': ['optimization=2', 'b_sanitize=none', 'b_lto=false']}
 

@@ -14,7 +14,7 @@ with_doubles = ['duty', 'latch', 'lowpass', 'mix', 'motor', 'pid', 'player', 'ra
 stock = with_integers + with_doubles
 foreach name : stock
   # With no errno to set, sqrt() is one instruction and not a call into libm.
-  number_args = name in with_integers ? integer_args : ['-fno-math-errno']
+  number_args = name in with_integers ? integer_args : ['-fno-math-errno', held_args]
   shared_module(name, name + '.c', c_args: number_args + ['-Wno-missing-prototypes'],
     install: true, install_dir: stock_dir, kwargs: hyplet)
 endforeach

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Build it with -mgeneral-regs-only, since the hyplet may run on its caller's core. */
+/* On arm64 build it with -mgeneral-regs-only, since the hyplet may run on its caller's core. */
 #include "tally.h"
 
 #include "protocol.h"
@@ -7,6 +7,12 @@
 /* Half of the slots stay free, so that a search is short and always ends. */
 #define SLOTS (2 * MOST_PAIRS)
 #define LARGEST_PAGE_SIZE 65536
+
+#ifdef __riscv
+#define SHORTEST_INSTRUCTION 2
+#else
+#define SHORTEST_INSTRUCTION 4
+#endif
 
 /*
  * A hyplet is given whole pages, so the alignment keeps the measurer's other variables from it.
@@ -23,8 +29,8 @@ static struct __attribute__((aligned(LARGEST_PAGE_SIZE))) {
 /* The pair's slot, or the free one where it belongs */
 static struct pair *find_slot(unsigned long from, unsigned long to)
 {
-	/* An arm64 instruction has four bytes, so an offset's two low bits say nothing. */
-	size_t index = (from * 31 + to) / 4;
+	/* Every offset is a multiple of the shortest instruction, so its low bits say nothing. */
+	size_t index = (from * 31 + to) / SHORTEST_INSTRUCTION;
 
 	for (;; index++) {
 		struct pair *slot = &tally.slots[index % SLOTS];

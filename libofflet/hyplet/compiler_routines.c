@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What compilers call without being asked. A hyplet has no libc to provide it. */
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,7 +18,17 @@ void __stack_chk_fail(void);
 unsigned long __getauxval(unsigned long type);
 void __cxa_pure_virtual(void);
 
+#ifdef __riscv
+/* Many harts leave a misaligned access to firmware, which takes hundreds of instructions. */
+typedef uint64_t __attribute__((may_alias)) any_word;
+#else
 typedef uint64_t __attribute__((may_alias, aligned(1))) any_word;
+#endif
+
+static bool suits_words(const void *address)
+{
+	return (uintptr_t)address % _Alignof(any_word) == 0;
+}
 
 /* The stack protector's canary. It is there to catch mistakes, so it need not be secret. */
 const uintptr_t __stack_chk_guard = 0x0ff1e7000aff0d00;
@@ -43,8 +54,10 @@ void *memcpy(void *to, const void *from, size_t size)
 {
 	size_t at = 0;
 
-	for (; at + sizeof(any_word) <= size; at += sizeof(any_word))
-		*(any_word *)((char *)to + at) = *(const any_word *)((const char *)from + at);
+	if (suits_words(to) && suits_words(from))
+		for (; at + sizeof(any_word) <= size; at += sizeof(any_word))
+			*(any_word *)((char *)to + at) =
+				*(const any_word *)((const char *)from + at);
 	for (; at < size; at++)
 		((char *)to)[at] = ((const char *)from)[at];
 	return to;
@@ -63,8 +76,10 @@ void *memset(void *to, int byte, size_t size)
 {
 	size_t at = 0;
 
-	for (; at + sizeof(any_word) <= size; at += sizeof(any_word))
-		*(any_word *)((char *)to + at) = 0x0101010101010101ULL * (unsigned char)byte;
+	if (suits_words(to))
+		for (; at + sizeof(any_word) <= size; at += sizeof(any_word))
+			*(any_word *)((char *)to + at) =
+				0x0101010101010101ULL * (unsigned char)byte;
 	for (; at < size; at++)
 		((char *)to)[at] = (char)byte;
 	return to;

@@ -46,11 +46,29 @@ static void find_never_started(bool *never, const struct machine *machine)
 	}
 }
 
+static bool is_node_enabled(const char *node)
+{
+	char status[16];
+
+	read_line(status, sizeof(status), "%s/status", node);
+	return !*status || !strcmp(status, "okay") || !strcmp(status, "ok");
+}
+
+/*
+ * On RISC-V a disabled hart, such as the monitor core of SiFive's chips, gets no CPU number, so CPU
+ * numbers are not hart numbers. On arm64 "disabled" means only that a core has yet to be started.
+ */
 static unsigned int count_in_device_tree(const struct machine *machine)
 {
-	glob_t found cleanup(globfree) = {};
+	glob_t nodes cleanup(globfree) = {};
+	size_t found =
+		machine_find_paths(machine, &nodes, "/sys/firmware/devicetree/base/cpus/cpu@*");
+	unsigned int count = 0;
 
-	return machine_find_paths(machine, &found, "/sys/firmware/devicetree/base/cpus/cpu@*");
+	for (size_t i = 0; i < found; i++)
+		if (!machine->is_riscv || is_node_enabled(nodes.gl_pathv[i]))
+			count++;
+	return count;
 }
 
 /* One more than the last number in a list such as "0,2-7". */
@@ -125,7 +143,7 @@ int cpus_check(const struct cpus *cpus, const struct machine *machine, unsigned 
 	if (!machine->can_hold)
 		return fail(
 			-EOPNOTSUPP,
-			"only an arm64 machine can hold a core; use `runtime: thread`, `offletctl simulate` or tools/lab");
+			"only an arm64 or riscv64 machine can hold a core; use `runtime: thread`, `offletctl simulate` or tools/lab");
 	if (kind == CPU_ABSENT)
 		return fail(-ENODEV, "there is no CPU %u; this machine has CPUs 0 to %u", cpu,
 			    cpus->count - 1);
@@ -145,6 +163,11 @@ int cpus_check(const struct cpus *cpus, const struct machine *machine, unsigned 
 		return fail(
 			-EBUSY,
 			"CPU %u is the last online core, which Linux needs; use another cpu, or share one that is held",
+			cpu);
+	if (kind == CPU_FIXED && machine->is_riscv)
+		return fail(
+			-EOPNOTSUPP,
+			"Linux can't unplug CPU %u; use a kernel with CONFIG_HOTPLUG_CPU, and firmware with SBI's HSM extension",
 			cpu);
 	if (kind == CPU_FIXED)
 		return fail(

@@ -43,7 +43,7 @@ static void read_config_file(struct kernel_config *config, const char *path)
 	while (gzgets(file, line, sizeof(line))) {
 		line[strcspn(line, "\r\n")] = '\0';
 		note_option(config, line);
-		if (!strcmp(line, "CONFIG_ARM64=y"))
+		if (!strcmp(line, "CONFIG_ARM64=y") || !strcmp(line, "CONFIG_RISCV=y"))
 			config->is_known = true;
 	}
 	gzerror(file, &status);

@@ -19,7 +19,7 @@ static void read_board(struct machine *machine)
 static bool can_hold_cores(const struct machine *machine)
 {
 	if (*machine->architecture)
-		return !strcmp(machine->architecture, "aarch64");
+		return machine->is_riscv || !strcmp(machine->architecture, "aarch64");
 	/* Older kernels don't give their architecture, and then a device tree is the best sign. */
 	return *machine->compatible;
 }
@@ -35,10 +35,11 @@ static bool has_realtime_kernel(const char *root)
 	return strstr(text, "PREEMPT_RT");
 }
 
-/* QEMU's Pi can't be told from a real one, so the lab leaves a file there. */
+/* QEMU's copies of real boards can't be told from them, so the lab leaves a file there. */
 static bool is_emulated(const struct machine *machine)
 {
-	return strstr(machine->compatible, "linux,dummy-virt") || strstr(machine->board, "QEMU") ||
+	return strstr(machine->compatible, "linux,dummy-virt") ||
+	       strstr(machine->compatible, "riscv-virtio") || strstr(machine->board, "QEMU") ||
 	       path_exists("%s/etc/offlet/emulated", machine->root);
 }
 
@@ -51,6 +52,7 @@ void machine_read(struct machine *machine, const char *root)
 	read_line(machine->architecture, sizeof(machine->architecture), "%s/proc/sys/kernel/arch",
 		  root);
 	read_board(machine);
+	machine->is_riscv = !strcmp(machine->architecture, "riscv64");
 	machine->can_hold = can_hold_cores(machine);
 	machine->realtime = has_realtime_kernel(root);
 	machine->emulated = is_emulated(machine);

@@ -14,6 +14,7 @@ struct machine {
 	char compatible[512];
 	char kernel[128];
 	char architecture[32];
+	bool is_riscv;
 	bool can_hold; /* the module supports its architecture; cpus_check() says which cores */
 	bool realtime;
 	bool emulated;

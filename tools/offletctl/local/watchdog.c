@@ -106,6 +106,8 @@ static u64 pc_of(const ucontext_t *context)
 {
 #if defined(__aarch64__)
 	return context->uc_mcontext.pc;
+#elif defined(__riscv)
+	return context->uc_mcontext.__gregs[REG_PC];
 #elif defined(__x86_64__)
 	return context->uc_mcontext.gregs[REG_RIP];
 #else

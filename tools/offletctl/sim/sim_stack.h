@@ -5,7 +5,7 @@
 
 #include "common/loader/session.h"
 
-/* Another processor's frames are about as large as arm64's, but may differ by this much in all. */
+/* A PC's frames are about as large as a board's, but may differ by this much in all. */
 #define SIM_STACK_TIGHT (SESSION_STACK_SIZE / 4)
 
 /* Once, before the first call. It lasts as long as the process. */

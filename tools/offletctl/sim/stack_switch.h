@@ -4,7 +4,7 @@
 #ifndef SIM_STACK_SWITCH_H
 #define SIM_STACK_SWITCH_H
 
-/* @top is aligned to 16 bytes. On a processor other than arm64 and x86-64 it is not used. */
+/* @top is aligned to 16 bytes. Only arm64, riscv64 and x86-64 use it. */
 void call_on_stack(void (*function)(void), void *top);
 
 #endif

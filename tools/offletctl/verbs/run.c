@@ -434,7 +434,7 @@ static int check_and_run(struct run *run, struct checked *checked)
 	if (checked->task->runtime == RUNTIME_OFFLINE && !run->machine.can_hold)
 		return fail(
 			-EOPNOTSUPP,
-			"only an arm64 machine can hold a core for offletd; use `offletctl simulate`, `runtime: thread` or tools/lab");
+			"only an arm64 or riscv64 machine can hold a core for offletd; use `offletctl simulate`, `runtime: thread` or tools/lab");
 
 	warn_of_ignored_bias(checked->task);
 	if (options->output || options->format)
