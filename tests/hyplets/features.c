@@ -82,14 +82,18 @@ long mirror(long now_ns, long inputs, long changed, long c)
 	return left;
 }
 
-#ifdef __aarch64__
+#if defined(__aarch64__) || defined(__riscv)
 /* Leave a rounding mode behind, and count the calls that find one. */
 long rounding(long now_ns, long a, long b, long c)
 {
-	long fpcr;
+	long mode;
 
-	__asm__ volatile("mrs %0, fpcr; msr fpcr, %1" : "=&r"(fpcr) : "r"(3L << 22));
-	wrong += fpcr != 0;
+#ifdef __aarch64__
+	__asm__ volatile("mrs %0, fpcr; msr fpcr, %1" : "=&r"(mode) : "r"(3L << 22));
+#else
+	__asm__ volatile("fsrmi %0, 3" : "=r"(mode));
+#endif
+	wrong += mode != 0;
 	calls++;
 	return 0;
 }
@@ -101,8 +105,15 @@ long note_registers(long leftovers)
 	wrong |= leftovers;
 	return 0;
 }
+#endif
 
+#ifdef __aarch64__
 __asm__(".text; .global registers; .type registers, %function; registers: mov x0, xzr\n"
 	".irp n, 4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29\n"
 	"orr x0, x0, x\\n\n.endr\nb note_registers; .size registers, . - registers");
+#elif defined(__riscv)
+/* A call is given ra, sp, gp and tp, which are x1 to x4, and its arguments in x10 to x13. */
+__asm__(".text; .global registers; .type registers, %function; registers: li a0, 0\n"
+	".irp n, 5,6,7,8,9,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
+	"or a0, a0, x\\n\n.endr\ntail note_registers; .size registers, . - registers");
 #endif

@@ -24,7 +24,7 @@ HYP_VALUE(double, sine);
 HYP_VALUE(long, masks);
 HYP_BUDGET(200000);
 
-#ifdef __aarch64__
+#if defined(__aarch64__) || defined(__riscv)
 __asm__(".pushsection .text\n.ascii \"text-" MARKER "\"\n.balign 4\n.popsection");
 #endif
 static const char constant[] __attribute__((used)) = "constant-" MARKER;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Hyplets that show what sharing a core, or a wire, does to them. They are written for arm64. */
+/* Hyplets that show what sharing a core, or a wire, does to them. A PC builds none of them. */
 #include <offlet/hyplet.h>
 #include <stdint.h>
 
@@ -11,11 +11,12 @@ HYP_VALUE(long, calls);
 HYP_VALUE(long, spoilt_calls);
 HYP_VALUE(long, interrupted_calls);
 
-#ifdef __aarch64__
+#if defined(__aarch64__) || defined(__riscv)
 
 /* The first instruction is the mark that tests/bench/count.c looks for. */
 static void take_a_thousand_instructions(void)
 {
+#ifdef __aarch64__
 	__asm__ volatile("mov xzr, #0xbe0\n"
 			 "mov x9, #498\n"
 			 "1: sub x9, x9, #1\n"
@@ -23,6 +24,15 @@ static void take_a_thousand_instructions(void)
 			 :
 			 :
 			 : "x9");
+#else
+	__asm__ volatile("lui zero, 0xbe0\n"
+			 "li t0, 498\n"
+			 "1: addi t0, t0, -1\n"
+			 "bnez t0, 1b"
+			 :
+			 :
+			 : "t0");
+#endif
 }
 
 long compute(long now_ns, long a, long b, long c)
@@ -51,11 +61,19 @@ long compute_and_stray(long now_ns, long a, long b, long c)
 	return 1;
 }
 
+/* Load every register from @words, count @turns down, and store them all there again. */
+void hold_registers(uint64_t *words, long turns) __attribute__((visibility("hidden")));
+
+static uint64_t own_pattern(unsigned int word)
+{
+	return ((uint64_t)seed * 1000 + word) * 0x9e3779b97f4a7c15ULL + (uint64_t)calls;
+}
+
+#ifdef __aarch64__
+
 /* Where each register lies in an array of words. x30 counts the turns, so its loss shows too. */
 enum { X0 = 0, FPCR = 30, FPSR, NZCV, V0 = NZCV + 2, WORDS = V0 + 64 };
 
-/* Load every register from @words, count @turns down, and store them all there again. */
-void hold_registers(uint64_t words[WORDS], long turns) __attribute__((visibility("hidden")));
 __asm__(".pushsection .text\n"
 	".balign 4\n"
 	".type hold_registers, %function\n"
@@ -112,17 +130,91 @@ static uint64_t own_word(unsigned int word)
 		return level & 31;
 	if (word == NZCV)
 		return (level & 15) << 28;
-	return (level * 1000 + word) * 0x9e3779b97f4a7c15ULL + (uint64_t)calls;
+	return own_pattern(word);
 }
 
-/* Each task needs its own `seed`, from 1 to 15. It leaves its FPCR set, for others to find. */
+static uint64_t floating_point_mode(void)
+{
+	uint64_t fpcr;
+
+	__asm__ volatile("mrs %0, fpcr" : "=r"(fpcr));
+	return fpcr;
+}
+
+#else
+
+/*
+ * Where each register lies in an array of words. x1 counts the turns and x2, the stack pointer,
+ * leads back to the array, so the loss of either shows too.
+ */
+enum { X3 = 0, FCSR = 29, F0, WORDS = F0 + 32 };
+
+/* x10 comes last, since it points to the array while the others are loaded. */
+#define X3_TO_X31 "3,4,5,6,7,8,9,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31,10"
+__asm__(".pushsection .text\n"
+	".balign 4\n"
+	".type hold_registers, %function\n"
+	"hold_registers:\n"
+	"addi sp, sp, -512\n"
+	".irp n, 1, " X3_TO_X31 "\n"
+	"sd x\\n, 8 * \\n(sp)\n"
+	".endr\n"
+	"mv x1, a1\n"
+	"ld a1, 8 * 29(a0); fscsr a1\n"
+	".irp n, 0, 1, 2, " X3_TO_X31 "\n"
+	"fsd f\\n, 8 * (32 + \\n)(sp)\n"
+	"fld f\\n, 8 * (30 + \\n)(a0)\n"
+	".endr\n"
+	".irp n, " X3_TO_X31 "\n"
+	"ld x\\n, 8 * (\\n - 3)(a0)\n"
+	".endr\n"
+	"1: addi x1, x1, -1\n"
+	"bnez x1, 1b\n"
+	"ld x1, 8 * 10(sp)\n"
+	".irp n, " X3_TO_X31 "\n"
+	"sd x\\n, 8 * (\\n - 3)(x1)\n"
+	".endr\n"
+	".irp n, 0, 1, 2, " X3_TO_X31 "\n"
+	"fsd f\\n, 8 * (30 + \\n)(x1)\n"
+	"fld f\\n, 8 * (32 + \\n)(sp)\n"
+	".endr\n"
+	"frcsr a1; sd a1, 8 * 29(x1)\n"
+	".irp n, 1, " X3_TO_X31 "\n"
+	"ld x\\n, 8 * \\n(sp)\n"
+	".endr\n"
+	"addi sp, sp, 512\n"
+	"ret\n"
+	".size hold_registers, . - hold_registers\n"
+	".popsection");
+
+static uint64_t own_word(unsigned int word)
+{
+	uint64_t level = (uint64_t)seed;
+
+	if (word == FCSR)
+		return (1 + level % 4) << 5 |
+		       level; /* rounding other than the default, and flags */
+	return own_pattern(word);
+}
+
+static uint64_t floating_point_mode(void)
+{
+	uint64_t frm;
+
+	__asm__ volatile("frrm %0" : "=r"(frm));
+	return frm;
+}
+
+#endif
+
+/* Each task needs its own `seed`, from 1 to 15. It leaves its mode set, for others to find. */
 long keep_registers(long now_ns, long a, long b, long c)
 {
 	uint64_t words[WORDS] __attribute__((aligned(16))), differences;
 	long held_ns;
 
 	/* Every call starts with the default. */
-	__asm__ volatile("mrs %0, fpcr" : "=r"(differences));
+	differences = floating_point_mode();
 	for (unsigned int word = 0; word < WORDS; word++)
 		words[word] = own_word(word);
 	held_ns = -hyp_gettime();

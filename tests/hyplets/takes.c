@@ -13,6 +13,8 @@ static inline void mark(void)
 {
 #ifdef __aarch64__
 	__asm__ volatile("mov xzr, #0xbe0; b 1f; 1:" : : : "memory");
+#elif defined(__riscv)
+	__asm__ volatile("lui zero, 0xbe0; j 1f; 1:" : : : "memory");
 #endif
 }
 

@@ -181,13 +181,21 @@ static long mistaken(long now_ns, long cycle, long b, long c)
 
 static long privileged(void)
 {
+#ifdef __riscv
+	__asm__ volatile("csrr a0, sstatus" : : : "a0");
+#else
 	__asm__ volatile("mrs x0, sctlr_el1" : : : "x0");
+#endif
 	return 0;
 }
 
 static long system_call(void)
 {
+#ifdef __riscv
+	__asm__ volatile("ecall");
+#else
 	__asm__ volatile("svc #0");
+#endif
 	return 0;
 }
 
@@ -256,9 +264,15 @@ static long libraries(long now_ns, long cycle, long b, long c)
 
 /* A load at the offset of fprintf's slot, but from a variable's address in the same page */
 long beside_a_slot(long a, long b, long c, long d);
+#ifdef __riscv
+__asm__(".text; .type beside_a_slot, %function; .global beside_a_slot; beside_a_slot:\n"
+	"1: auipc a1, %got_pcrel_hi(fprintf); addi a1, a1, 8; ld a0, %pcrel_lo(1b)(a1); ret\n"
+	".size beside_a_slot, . - beside_a_slot");
+#else
 __asm__(".text; .type beside_a_slot, %function; .global beside_a_slot; beside_a_slot: adrp x1, :got:fprintf\n"
 	"add x1, x1, #8; ldr x0, [x1, :got_lo12:fprintf]; ret\n"
 	".size beside_a_slot, . - beside_a_slot");
+#endif
 
 static void variable_beside_a_slot(const char *unused)
 {

@@ -20,6 +20,12 @@
 #define DOUBLE_ONE (0x3ffULL << 52)
 #define FEED_ROWS 16
 
+#ifdef __riscv
+#define RETURN 0x00008067
+#else
+#define RETURN 0xd65f03c0
+#endif
+
 static int feeds_opened;
 
 struct circuit {
@@ -164,7 +170,7 @@ static void seal(int task, void *rings, bool is_spoilt)
 
 	*(__u64 *)(memory + page) = wild();
 	for (size_t i = 0; i < page / 4; i++)
-		((__u32 *)memory)[i] = is_spoilt && random() % 2 ? (__u32)mrand48() : 0xd65f03c0;
+		((__u32 *)memory)[i] = is_spoilt && random() % 2 ? (__u32)mrand48() : RETURN;
 	if (is_spoilt) {
 		spoil(regions, random() % 2 ? sizeof(regions) : 8);
 		spoil(&request,

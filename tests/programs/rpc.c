@@ -6,7 +6,25 @@
 #include "check.h"
 
 #define CLIENTS 3
+
+#ifdef __riscv
+/* Only a call on the same core must do without floating point, and RISC-V has no such calls. */
+#define INTEGER_ONLY
+#define WAIT_A_MOMENT ".insn 0x0100000f" /* pause */
+#define SPOIL_REGISTERS "li tp, 0; li gp, 0; fmv.d.x fs0, zero; fsrm %0"
+#define OTHER_ROUNDING 3L
+#define READ_MODE_AND_THREAD "frrm %0; mv %1, tp"
+#define KEPT_REGISTER "fs0"
+#define KEPT_CONSTRAINT "+f"
+#else
 #define INTEGER_ONLY __attribute__((target("general-regs-only")))
+#define WAIT_A_MOMENT "wfe"
+#define SPOIL_REGISTERS "msr tpidr_el0, xzr; movi d8, #0; msr fpcr, %0"
+#define OTHER_ROUNDING (3L << 22)
+#define READ_MODE_AND_THREAD "mrs %0, fpcr; mrs %1, tpidr_el0"
+#define KEPT_REGISTER "d8"
+#define KEPT_CONSTRAINT "+w"
+#endif
 
 enum { SUM, STRAY, ENDLESS, VANDAL, LOCK, DAWDLE, COUNT };
 
@@ -34,13 +52,13 @@ static INTEGER_ONLY long stray(long address, long b, long c, long d)
 static INTEGER_ONLY long endless(long a, long b, long c, long d)
 {
 	for (;;)
-		__asm__ volatile("wfe");
+		__asm__ volatile(WAIT_A_MOMENT);
 	return 0;
 }
 
 static long spoil_registers(void)
 {
-	__asm__ volatile("msr tpidr_el0, xzr; movi d8, #0; msr fpcr, %0" : : "r"(3L << 22));
+	__asm__ volatile(SPOIL_REGISTERS : : "r"(OTHER_ROUNDING));
 	return 0;
 }
 
@@ -151,14 +169,15 @@ static void crowd(const char *where)
 
 static void check_registers_survive(struct hyp_client *client, int expected)
 {
-	register double kept __asm__("d8") = 1.25;
+	register double kept __asm__(KEPT_REGISTER) = 1.25;
 	void *thread = __builtin_thread_pointer();
-	long result, fpcr, tpidr;
+	long result, mode, thread_after;
 
-	__asm__ volatile("" : "+w"(kept));
+	__asm__ volatile("" : KEPT_CONSTRAINT(kept));
 	CHECK(hyp_client_call(client, VANDAL, (long)spoil_registers, 0, 0, 0, &result) == expected);
-	__asm__ volatile("mrs %0, fpcr; mrs %1, tpidr_el0" : "=r"(fpcr), "=r"(tpidr), "+w"(kept));
-	CHECK(kept == 1.25 && !fpcr && tpidr == (long)thread);
+	__asm__ volatile(READ_MODE_AND_THREAD
+			 : "=r"(mode), "=r"(thread_after), KEPT_CONSTRAINT(kept));
+	CHECK(kept == 1.25 && !mode && thread_after == (long)thread);
 }
 
 static void check_lock_is_recovered(struct hyp_client *client)
