@@ -52,6 +52,7 @@ static inline const struct gpio_bank_layout *gpio_bank_layout_of(const char *dri
 		/* gpio-mmio gives these their calls for several lines; the last, after 6.12. */
 		{ "gpio-mxc", GPIO_BANK_BY_DRIVER, { 32 } },
 		{ "basic-mmio-gpio", GPIO_BANK_BY_DRIVER, { 32 } },
+		{ "sifive_gpio", GPIO_BANK_BY_DRIVER, { 32 } },
 		{ "gpio-vf610", GPIO_BANK_BY_DRIVER, { 32 } },
 	};
 

@@ -35,6 +35,9 @@ static int check_regmap(const struct gpio_chip *chip, const struct hyplet_config
 {
 	if (!chip->parent || !dev_get_regmap(chip->parent, NULL))
 		return 0;
+	/* SiFive's driver has a regmap with no lock, and uses it only for interrupts. */
+	if (!strcmp(dev_driver_string(chip->parent), "sifive_gpio"))
+		return 0;
 	/* Neither a held core nor an online hyplet's interrupt handler may sleep. */
 	if (IS_ENABLED(CONFIG_PREEMPT_RT))
 		return refuse(
@@ -60,6 +63,12 @@ int line_driver_check(const struct gpio_chip *chip, const struct hyplet_config *
 			why, -EOPNOTSUPP,
 			"the driver of %s lacks get or set; use a line of another chip, or `runtime: thread`",
 			chip->label);
+	/* On RISC-V every spinlock and every write to a device keeps a note in per-CPU data. */
+	if (IS_ENABLED(CONFIG_MMIOWB) && lacks_per_cpu_data(config))
+		return refuse(
+			why, -EOPNOTSUPP,
+			"the driver of %s needs per-CPU data, and nr_cpus= has left CPU %d with none; reserve it with maxcpus= instead, or use `runtime: thread`",
+			chip->label, config->cpu);
 	/* Whoever has read the driver may know that its get and set avoid the regmap, or its lock.
 	 */
 	if (config->flags & HYPLET_TASK_ANY_DRIVER)

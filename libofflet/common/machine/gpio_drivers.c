@@ -33,6 +33,11 @@ static const struct gpio_driver known[] = {
 	{ "basic-mmio-gpio", RAW_LOCK, .bias = GPIO_BIAS_IGNORED },
 	{ "gpio-mxc", RAW_LOCK, .bias = GPIO_BIAS_IGNORED },
 	{ "sun[0-9]*-pinctrl", RAW_LOCK, .bias = GPIO_BIAS_APPLIED },
+	{ "sifive_gpio", RAW_LOCK, .bias = GPIO_BIAS_IGNORED },
+	/* Its set reads a register of four lines, and writes it back, all under the lock. */
+	{ "starfive-jh7110-*-pinctrl", .safe = true, .cost_ns = SHARED_LOCK_NS,
+	  .bias = GPIO_BIAS_APPLIED,
+	  .note = "shares a raw spinlock with Linux, whose use of the same chip adds jitter; it has only been read, and never run" },
 	/* It has no lock up to Linux 6.12. Later it is built on gpio-mmio, whose set takes one. */
 	{ "gpio-vf610", RAW_LOCK, .bias = GPIO_BIAS_IGNORED },
 	/* These two read a line's direction before its level. */

@@ -12,6 +12,7 @@
 #define NO_LOCK_NS 500
 #define ONE_LOCK_NS 500
 #define TWO_LOCKS_NS 1000
+#define THREE_LOCKS_NS 1500
 #define SIX_TRIPS_NS 1000
 #define SEARCH_BY_NAME_NS 3000
 #define OVER_PCIE_NS 5000
@@ -42,6 +43,8 @@ static const struct direction_code known[] = {
 	{ "rockchip-gpio", TWO_LOCKS_NS, .before_fix = TAKES_MUTEX,
 	  .fixed_in = { "6.1.162", "6.6.123", "6.12.69", "6.18.9" }, .fixed_from = "6.19" },
 	{ "gpio-mxc", TWO_LOCKS_NS },
+	{ "sifive_gpio", TWO_LOCKS_NS },
+	{ "starfive-jh7110-*-pinctrl", THREE_LOCKS_NS },
 	{ "sun[0-9]*-pinctrl", SEARCH_BY_NAME_NS },
 	{ "gpio-vf610", 0 },
 	{ "tegra186-gpio", SIX_TRIPS_NS },
