@@ -227,7 +227,10 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 *doctor*
 	One line for each check of this machine, or of a copy of another's files under
 	*--root*. It changes nothing. The check "secrets" says against whom an encrypted
-	hyplet is hidden there, and warns if a key is loaded that root could get at.
+	hyplet is hidden there, and warns if a key is loaded that root could get at. On
+	RISC-V, "counter" gives the length of a tick. "clock" and "timer" say whether
+	reading the one or setting the other goes through firmware, and once the module
+	is loaded, what that takes.
 
 *key* new _file_
 	Make a key for encrypted hyplets, in a new file that only its owner can read.

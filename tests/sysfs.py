@@ -49,6 +49,21 @@ def board(
     return files
 
 
+def riscv_board(driver, harts=4, started=None, possible=None, hz=1_000_000, uarch="", isa=""):
+    """Like SiFive's chips, it also has a hart 0 that can't run Linux, and that is disabled."""
+    files = board("vendor,chip", "psci", driver, harts, started, possible, governor="performance")
+    files = {name: content for name, content in files.items() if not name.startswith(TREE)}
+    cpuinfo = f"processor\t: 0\nhart\t\t: 1\nisa\t\t: rv64imafdc_zicsr{isa}\nuarch\t\t: {uarch}"
+    files |= {f"{TREE}/cpus/cpu@{hart}/status": b"okay\0" for hart in range(1, harts + 1)}
+    return files | {
+        "proc/sys/kernel/arch": "riscv64",
+        "proc/cpuinfo": cpuinfo,
+        f"{TREE}/compatible": b"vendor,board\0",
+        f"{TREE}/cpus/cpu@0/status": b"disabled\0",
+        f"{TREE}/cpus/timebase-frequency": hz.to_bytes(4, "big"),
+    }
+
+
 def write_files(folder, files):
     """A Path becomes a link, and bytes are written as they are. Text gets a newline, as in sysfs."""
     for name, content in files.items():

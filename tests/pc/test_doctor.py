@@ -3,7 +3,7 @@
 
 import pytest
 from harness import pc
-from sysfs import CPU, TREE, board, examine, write_files
+from sysfs import CPU, TREE, board, examine, riscv_board, write_files
 
 PI4 = ("brcm,bcm2711", "spin-table", "pinctrl-bcm2835")
 PI5 = ("brcm,bcm2712", "psci", "pinctrl-rp1")
@@ -27,6 +27,16 @@ RK3399 = board(
 IMX8M = board("fsl,imx8mm", "psci", "gpio-mxc", governor="performance")
 BUSFREQ = "sys/bus/platform/drivers/imx_busfreq/busfreq/enable"
 DDRC = ("imx8m-ddrc-devfreq", "3d400000.memory-controller")
+FU740 = riscv_board("sifive_gpio", uarch="sifive,bullet0")
+JH7110 = riscv_board("starfive-jh7110-sys-pinctrl", hz=4_000_000, uarch="sifive,u74-mc")
+WITH_SSTC = riscv_board("basic-mmio-gpio", hz=10_000_000, isa="_sstc_svadu")
+CONFIG = "boot/config-6.12.47"
+OPTIONS = "\n".join(
+    f"CONFIG_{name}=y" for name in ("RISCV", "MODULES", "MMU_NOTIFIER", "GPIOLIB", "GPIO_CDEV")
+)
+NO_UNPLUGGING = {
+    name: content for name, content in WITH_SSTC.items() if not name.startswith(f"{CPU}/cpu")
+}
 X86 = {
     "proc/sys/kernel/arch": "x86_64",
     f"{CPU}/online": "0-3",
@@ -41,6 +51,13 @@ def devfreq(driver, device, governor="userspace", least=25_000_000, most=750_000
         f"{folder}/governor": governor,
         f"{folder}/min_freq": str(least),
         f"{folder}/max_freq": str(most),
+    }
+
+
+def measured(clock_read_ns, timer_set_ns):
+    return {
+        "sys/module/hyplet/parameters/clock_read_ns": str(clock_read_ns),
+        "sys/module/hyplet/parameters/timer_set_ns": str(timer_set_ns),
     }
 
 
@@ -123,6 +140,21 @@ CASES = {
         },
         {"module": "fail offlet-dkms", "lockdown": "warn mokutil", "tracing": "warn nop"},
     ),
+    "fu740": (FU740, {"counter": "warn a tick more", "clock": "warn modprobe hyplet"}),
+    "jh7110, measured": (JH7110 | measured(400, 350), {"clock": "warn hyp_gettime()"}),
+    "risc-v with sstc": (WITH_SSTC | measured(0, 0), {}),
+    "risc-v, cluster idle states": (
+        WITH_SSTC | {f"{TREE}/cpus/domain-idle-states/name": ""},
+        {"firmware": "warn deep idle"},
+    ),
+    "risc-v, no hsm": (
+        NO_UNPLUGGING | {CONFIG: f"{OPTIONS}\nCONFIG_HOTPLUG_CPU=y"},
+        {"hotplug": "fail HSM", "firmware": "fail OpenSBI"},
+    ),
+    "risc-v, no hotplug": (
+        NO_UNPLUGGING | {CONFIG: OPTIONS},
+        {"hotplug": "fail HOTPLUG_CPU", "firmware": "warn dmesg", "kernel": "fail maxcpus=3"},
+    ),
     "x86 pc": (X86, {"hotplug": "fail runtime: thread", "gpio": "warn GPIO driver"}),
 }
 
@@ -139,6 +171,46 @@ def test_verdicts(case):
     for name, verdict in expected.items():
         assert troubles[name]["verdict"] == verdict[:4] and verdict[5:] in troubles[name]["remedy"]
     assert len(pc("offletctl doctor --root root", status).out.splitlines()) == len(checks) + 1
+
+
+@pytest.mark.parametrize(
+    ("files", "check", "words"),
+    [
+        (FU740, "counter", "only every 1us"),
+        (JH7110, "counter", "every 250ns"),
+        (FU740 | {f"{TREE}/cpus/timebase-frequency": b"\0\0\0\0\0\x0f\x42\x40"}, "counter", "1us"),
+        (FU740 | {f"{TREE}/cpus/timebase-frequency": b"\1"}, "counter", "no device tree gives"),
+        (FU740 | measured(411, 371), "clock", "traps to firmware and takes 411ns"),
+        (FU740 | measured(0, 371), "clock", "without firmware"),
+        (WITH_SSTC, "clock", "not known until hyplet.ko is loaded"),
+        (FU740 | measured(411, 371), "timer", "call to firmware and takes 371ns"),
+        (FU740, "timer", "with no Sstc"),
+        (riscv_board("sifive_gpio", isa="_xsstc_sstcx"), "timer", "with no Sstc"),
+        (riscv_board("sifive_gpio", isa="_sstc"), "timer", "with Sstc"),
+        (WITH_SSTC, "timer", "with Sstc"),
+        (FU740, "firmware", "through SBI's HSM"),
+        (FU740, "interrupt", "routed interrupts are not available"),
+        (FU740, "gpio", "sifive_gpio: shares a raw spinlock"),
+        (JH7110, "gpio", "never run"),
+        # Five harts are described, and the disabled one is no CPU.
+        (FU740, "hotplug", "CPU 3 supports hotplug"),
+        (riscv_board("sifive_gpio", started=3), "hotplug", "CPU 3 is reserved"),
+        (riscv_board("sifive_gpio", started=3, possible=3), "hotplug", "CPU 3 is reserved"),
+    ],
+)
+def test_what_it_says_of_a_riscv_board(files, check, words):
+    found = examine(files)
+    assert words in found[check]["reason"] and "PSCI" not in str(found)
+
+
+def test_only_riscv_gets_its_checks():
+    assert not {"counter", "clock", "timer", "interrupt"} & examine(IMX8M | measured(0, 0)).keys()
+
+
+@pytest.mark.parametrize(("compatible", "emulated"), [("riscv-virtio", True), ("sifive,a", False)])
+def test_qemus_riscv_machine_is_known_to_be_emulated(compatible, emulated):
+    write_files("root", WITH_SSTC | {f"{TREE}/compatible": compatible})
+    assert pc("offletctl doctor --root root --json").json["emulated"] == emulated
 
 
 RT = {"sys/kernel/realtime": "1"}
@@ -159,6 +231,8 @@ def debug_prints(flags):
         ("pinctrl-bcm2835", "6.1.21-v8+", {}, "6.1.21 is not known to have the fix"),
         ("davinci_gpio", "6.12.47", RT, "can sleep on PREEMPT_RT"),
         ("gpio-mxc", "6.12.47", RT, "works"),
+        ("sifive_gpio", "6.12.47", RT, "works"),
+        ("starfive-jh7110-aon-pinctrl", "6.12.47", RT, "works"),
         ("gpio-vf610", "7.3.8", {}, "takes a mutex"),
         ("basic-mmio-gpio", "6.12.47", {}, "not known to change"),
         ("rockchip-gpio", "6.1.99-vendor-rk35xx", {}, "takes a mutex"),

@@ -6,12 +6,17 @@
 
 #include "common/machine/cpu_choice.h"
 #include "common/machine/dram_clock.h"
+#include "common/machine/hart_facts.h"
 #include "common/machine/kernel_fitness.h"
 #include "common/machine/key_state.h"
 #include "common/util/remedy.h"
+#include "common/util/text.h"
 #include "encrypt/secrecy.h"
 
 #define CPUS "/sys/devices/system/cpu"
+
+/* From this tick on, a short call's length or a cycle's lateness is mostly rounding. */
+#define COARSE_TICK_NS 500
 
 enum verdict { OK, WARN, FAIL };
 
@@ -19,6 +24,7 @@ struct survey {
 	struct machine machine;
 	struct cpus cpus;
 	struct kernel_config kernel_config;
+	struct hart_facts harts; /* only on RISC-V */
 	int cpu; /* the one that a task would get, or else the last */
 	json_t *checks; /* their results so far */
 	const char *check; /* the name of the one in progress */
@@ -76,15 +82,20 @@ static void check_cores(struct survey *survey)
 		note(survey, OK, "CPU %d supports hotplug", survey->cpu);
 }
 
-static void check_firmware(struct survey *survey)
+static void warn_of_cluster_power(struct survey *survey)
+{
+	note(survey, WARN,
+	     "Linux manages the clusters' power, and may cut one in which only a held core runs; keep a core of that cluster online and out of deep idle");
+}
+
+static void check_arm64_firmware(struct survey *survey)
 {
 	if (has_path(survey,
 		     "/sys/firmware/devicetree/base/timer/{allwinner,fsl,hisilicon}?erratum-*"))
 		note(survey, FAIL,
 		     "the counter has an erratum and can misread; use `runtime: thread`");
 	else if (has_path(survey, "/sys/firmware/devicetree/base/psci/power-domain-*"))
-		note(survey, WARN,
-		     "Linux manages the clusters' power, and may cut one in which only a held core runs; keep a core of that cluster online and out of deep idle");
+		warn_of_cluster_power(survey);
 	else if (has_path(survey, "/sys/firmware/devicetree/base/{psci,firmware/psci}/method"))
 		note(survey, OK, "the device tree offers PSCI");
 	else if (has_path(survey, "/sys/firmware/acpi"))
@@ -98,6 +109,88 @@ static void check_firmware(struct survey *survey)
 		     survey->cpu);
 }
 
+/* Linux doesn't list the firmware's extensions, but with no HSM it offers to unplug no hart. */
+static void check_riscv_firmware(struct survey *survey)
+{
+	const struct kernel_config *config = &survey->kernel_config;
+
+	if (!survey->harts.can_be_stopped && config->is_known && config->has_hotplug_cpu)
+		note(survey, FAIL,
+		     "the firmware lacks SBI's HSM extension, so it can't start or stop a hart; install OpenSBI 0.7 or later");
+	else if (!survey->harts.can_be_stopped)
+		note(survey, WARN,
+		     "Linux can unplug no hart, so nothing shows that the firmware has SBI's HSM extension; see that `dmesg` says \"SBI HSM extension detected\"");
+	else if (has_path(survey, "/sys/firmware/devicetree/base/cpus/domain-idle-states"))
+		warn_of_cluster_power(survey);
+	else
+		note(survey, OK, "it starts and stops harts through SBI's HSM extension");
+}
+
+static void check_firmware(struct survey *survey)
+{
+	if (survey->machine.is_riscv)
+		check_riscv_firmware(survey);
+	else
+		check_arm64_firmware(survey);
+}
+
+static void check_hart_counter(struct survey *survey)
+{
+	uint64_t hz = survey->harts.counter_hz, tick_ns;
+
+	if (!hz) {
+		note(survey, OK, "no device tree gives its rate, but each task's report does");
+		return;
+	}
+	tick_ns = (NSEC_PER_SEC + hz - 1) / hz;
+	if (tick_ns >= COARSE_TICK_NS)
+		note(survey, WARN,
+		     "it ticks only every %s, so deadlines and all measured times are rounded to that; choose periods that are multiples of it, and allow a tick more in budgets",
+		     text_duration((double)tick_ns).s);
+	else
+		note(survey, OK, "it ticks every %s", text_duration((double)tick_ns).s);
+}
+
+static void check_hart_clock(struct survey *survey)
+{
+	const struct hart_facts *harts = &survey->harts;
+
+	if (harts->is_measured && harts->clock_read_ns)
+		note(survey, WARN,
+		     "each reading traps to firmware and takes %s, which admission counts, and by which a cycle may start late; call hyp_gettime() sparingly, since it counts against a budget",
+		     text_duration((double)harts->clock_read_ns).s);
+	else if (harts->is_measured)
+		note(survey, OK, "a hart reads it without firmware");
+	else if (harts->is_known_to_lack_clock)
+		note(survey, WARN,
+		     "on SiFive's U54 and U74 each reading traps to firmware; to see what that costs, run `sudo modprobe hyplet` and ask again");
+	else
+		note(survey, OK,
+		     "whether a reading traps to firmware is not known until hyplet.ko is loaded");
+}
+
+static void check_hart_timer(struct survey *survey)
+{
+	const struct hart_facts *harts = &survey->harts;
+
+	if (harts->is_measured && harts->timer_set_ns)
+		note(survey, OK,
+		     "with no Sstc, setting it is a call to firmware and takes %s, which admission counts",
+		     text_duration((double)harts->timer_set_ns).s);
+	else if (harts->is_measured || harts->has_sstc)
+		note(survey, OK, "with Sstc, a hart sets it without firmware");
+	else
+		note(survey, OK,
+		     "with no Sstc, setting it is a call to firmware, which hyplet.ko times as it loads");
+}
+
+/* Most tasks have a rate, so the lack of these is no warning. */
+static void check_hart_interrupts(struct survey *survey)
+{
+	note(survey, OK,
+	     "online hyplets, same-core hypRPC and routed interrupts are not available on RISC-V, so a task needs a rate and a held core");
+}
+
 /* hyplet.ko builds without these two options, but some of offlet doesn't work. */
 static void check_kernel_options(struct survey *survey)
 {
@@ -107,8 +200,8 @@ static void check_kernel_options(struct survey *survey)
 
 	if (lacks_hotplug)
 		note(survey, FAIL,
-		     "this kernel lacks CONFIG_HOTPLUG_CPU, so it can't unplug a core; reserve one with nr_cpus=%d on the kernel command line",
-		     survey->cpu);
+		     "this kernel lacks CONFIG_HOTPLUG_CPU, so it can't unplug a core; reserve one with %s=%d on the kernel command line",
+		     survey->machine.is_riscv ? "maxcpus" : "nr_cpus", survey->cpu);
 	if (!config->has_gpio_cdev)
 		note(survey, WARN,
 		     "this kernel lacks CONFIG_GPIO_CDEV, so tasks can have no lines; install one that has it");
@@ -312,6 +405,7 @@ struct check {
 	const char *name;
 	void (*run)(struct survey *survey);
 	bool is_for_any_machine; /* even one that can't hold a core */
+	bool is_only_for_riscv;
 };
 
 static const struct check all_checks[] = {
@@ -319,6 +413,10 @@ static const struct check all_checks[] = {
 	{ .name = "firmware", .run = check_firmware },
 	{ .name = "kernel", .run = check_kernel },
 	{ .name = "module", .run = check_module },
+	{ .name = "counter", .run = check_hart_counter, .is_only_for_riscv = true },
+	{ .name = "clock", .run = check_hart_clock, .is_only_for_riscv = true },
+	{ .name = "timer", .run = check_hart_timer, .is_only_for_riscv = true },
+	{ .name = "interrupt", .run = check_hart_interrupts, .is_only_for_riscv = true },
 	{ .name = "lockdown", .run = check_lockdown },
 	{ .name = "secrets", .run = check_secrets },
 	{ .name = "gpio", .run = check_gpio, .is_for_any_machine = true },
@@ -337,8 +435,12 @@ int doctor_examine(const struct machine *machine, json_t *results)
 		return fail(-ENOENT, "%s" CPUS " lists no CPU; mount sysfs, or check --root",
 			    machine->root);
 	kernel_config_read(&survey.kernel_config, machine);
+	if (machine->is_riscv)
+		hart_facts_read(&survey.harts, machine);
 	survey.cpu = choose_cpu(&survey);
 	for (size_t i = 0; i < ARRAY_SIZE(all_checks); i++) {
+		if (all_checks[i].is_only_for_riscv && !machine->is_riscv)
+			continue;
 		survey.check = all_checks[i].name;
 		if (machine->can_hold || all_checks[i].is_for_any_machine)
 			all_checks[i].run(&survey);
