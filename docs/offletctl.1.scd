@@ -241,10 +241,11 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 	same one again succeeds. A _file_ of - is standard input, as it is for --key.
 
 *encrypt* _hyplet_ *--key* _file_
-	Analyse an arm64 hyplet, on any machine, and make a file that a task names in its
-	place. Only a held core runs that, and no process can read it. *--output* names the
-	file; by default step.so gives step.hyp. *--function* is the one function that
-	tasks may call, by default step. The manual's page encryption.md has the limits.
+	Analyse an arm64 or riscv64 hyplet, on any machine, and make a file that a task
+	names in its place. Only a held core of that architecture runs that, and no process
+	can read it. *--output* names the file; by default step.so gives step.hyp.
+	*--function* is the one function that tasks may call, by default step. The manual's
+	page encryption.md has the limits.
 
 *locate* _hyplet_ _report_|_place_ *--key* _file_
 	Show the file, line and function at which an encrypted hyplet has faulted. _hyplet_

@@ -1,10 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0-only OR MIT
 #include "header_reader.h"
 
+#include <linux/elf-em.h>
+
 #include "services/table.h"
 
 #define DAMAGED "is damaged; copy it again, or ask its maker for another"
 #define TOO_NEW "was made by a later offlet; upgrade offlet, and reboot"
+#define FOREIGN(name) \
+	"is for a foreign architecture (" name "); ask its maker for one for this machine"
+
+static bool is_known_machine(u32 machine)
+{
+	return machine == EM_AARCH64 || machine == EM_RISCV;
+}
+
+static const char *complaint_of_foreign(u32 machine)
+{
+	if (machine == EM_AARCH64)
+		return FOREIGN("arm64");
+	if (machine == EM_RISCV)
+		return FOREIGN("riscv64");
+	return FOREIGN("neither arm64 nor riscv64");
+}
+
+/* RISC-V's compressed instructions have two bytes, and a function may start with one. */
+static u64 shortest_instruction(u32 machine)
+{
+	return machine == EM_RISCV ? 2 : 4;
+}
 
 static bool is_terminated(const char *text, size_t size)
 {
@@ -118,15 +142,16 @@ const char *encrypted_check(const struct encrypted_header *header, u64 size,
 		return "is cut short; copy it again";
 	if (size != header->size || !has_valid_counts(header))
 		return DAMAGED;
-	if (header->machine != target->machine)
-		return "is for a foreign architecture; ask its maker for one for this machine";
+	if (header->machine != target->machine || !is_known_machine(header->machine))
+		return complaint_of_foreign(header->machine);
 	complaint = check_segments(header, target->page_size);
 	if (complaint)
 		return complaint;
 	if (header->flags & ~ENCRYPTED_FLAGS || header->budget_ns > HYPLET_MAX_BUDGET_NS ||
 	    !is_terminated(header->function, sizeof(header->function)))
 		return DAMAGED;
-	if (!lies_in(header, ENCRYPTED_TEXT, header->entry, sizeof(u32)) ||
+	if (!lies_in(header, ENCRYPTED_TEXT, header->entry,
+		     shortest_instruction(header->machine)) ||
 	    !has_valid_variables(header))
 		return DAMAGED;
 	return NULL;

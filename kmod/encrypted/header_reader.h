@@ -10,7 +10,7 @@
 
 /* What a reader must suit */
 struct encrypted_target {
-	u32 machine;
+	u32 machine; /* as ELF numbers them */
 	u64 page_size;
 };
 

@@ -102,16 +102,25 @@ static void check_as_offletctl(const uint8_t *data, size_t size)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+	static const struct encrypted_target kernels[] = {
+		{ EM_AARCH64, 4 << 10 },
+		{ EM_AARCH64, 16 << 10 },
+		{ EM_AARCH64, 64 << 10 },
+		{ EM_RISCV, 4 << 10 },
+	};
 	const struct encrypted_header *header = (const void *)data;
+	bool has_passed = false;
 
-	for (uint64_t page_size = 4096; page_size <= 65536; page_size *= 4) {
-		const struct encrypted_target target = { EM_AARCH64, page_size };
-
-		if (encrypted_check(header, size, &target))
-			return 0;
-		check_segments(header, size, page_size);
-		check_variables(header, page_size);
+	for (size_t i = 0; i < ARRAY_SIZE(kernels); i++) {
+		if (encrypted_check(header, size, &kernels[i]))
+			continue;
+		require(header->machine == kernels[i].machine);
+		require(header->entry % (header->machine == EM_RISCV ? 2 : 4) == 0);
+		check_segments(header, size, kernels[i].page_size);
+		check_variables(header, kernels[i].page_size);
+		has_passed = true;
 	}
-	check_as_offletctl(data, size);
+	if (has_passed)
+		check_as_offletctl(data, size);
 	return 0;
 }

@@ -3,6 +3,7 @@
 
 import ctypes
 import hashlib
+import re
 import struct
 from pathlib import Path
 
@@ -70,6 +71,79 @@ def test_format_1_stays_as_it_is():
     assert variables["angle"] == (2, 3, 0.5, -4, 4)
     kinds_and_flags = [variables[name][:2] for name in ("a", "out", "sine", "hyp_services")]
     assert kinds_and_flags == [(0, 4), (1, 4), (3, 1), (5, 0)]
+
+
+RISCV_LIBM = "/usr/riscv64-linux-gnu/lib/libm.so.6"
+
+
+def encrypt_for_riscv(code, flags=""):
+    Path(KEY).write_text(DIGITS)
+    Path("law.c").write_text(INCLUDE + code)
+    pc(f"hyplet-cc --guest=riscv64 law.c {flags} -o law.so")
+    return encrypt("law.so", "law.hyp")
+
+
+def segments_of(data):
+    """Each as its start, its kind and its stored bytes."""
+    (count,) = struct.unpack_from("<I", data, 208)
+    contents, segments = decrypt(data, bytes.fromhex(DIGITS))[8:], []
+    for start, _, stored, kind in struct.iter_unpack("<4Q", data[216:][: 32 * count]):
+        segments.append((start, kind, contents[:stored]))
+        contents = contents[stored:]
+    return segments
+
+
+def word_at(segments, address):
+    (word,) = (
+        struct.unpack_from("<Q", stored, address - start)[0]
+        for start, _, stored in segments
+        if start <= address < start + len(stored)
+    )
+    return word
+
+
+def listed_by_readelf(path, pattern):
+    """The hexadecimal number that @pattern finds among a file's relocations and symbols."""
+    listing = pc(f"riscv64-linux-gnu-readelf --wide --relocs --syms {path}").out
+    return int(re.search(pattern, listing, re.MULTILINE)[1], 16)
+
+
+def test_a_riscv_hyplet_is_linked_with_its_own_libm():
+    data = encrypt_for_riscv(
+        "#include <math.h>\n"
+        "static double angle = 1; double *volatile own = &angle; double (*volatile far)(double) = cos;"
+        "long step(void) { return (long)far(sin(*own += 1)); }"
+    )
+    assert struct.unpack_from("<I", data, 12) == (243,)
+    segments = segments_of(data)
+    assert [kind for _, kind, _ in segments] == [0, 1, 2] * 2
+    base, libm_base = segments[0][0], segments[3][0]
+
+    def symbol(path, name):
+        return listed_by_readelf(path, rf"^ *\d+: (\w+) .* {name}(@@.*)?$")
+
+    slot = base + listed_by_readelf("law.so", r"^(\w+) .*JUMP_SLOT .* sin@")
+    assert word_at(segments, slot) == libm_base + symbol(RISCV_LIBM, "sin")
+    assert word_at(segments, base + symbol("law.so", "far")) == libm_base + symbol(
+        RISCV_LIBM, "cos"
+    )
+    assert word_at(segments, base + symbol("law.so", "own")) == base + symbol("law.so", "angle")
+    errno = libm_base + listed_by_readelf(RISCV_LIBM, r"^(\w+) .*TPREL64 .* errno@")
+    assert word_at(segments, errno) == 16
+    assert check(f"{TIMER}hyplet: law.hyp") == ""
+
+
+def with_entry_moved(data, distance):
+    (entry,) = struct.unpack_from("<Q", data, 184)
+    return with_right_checksum(data[:184] + struct.pack("<Q", entry + distance) + data[192:])
+
+
+def test_only_on_riscv_may_a_function_start_in_the_middle_of_a_word():
+    riscv = encrypt_for_riscv("long step(void) { return 1; }")
+    arm64 = encrypt(built("tasks/latch.so"), "law.hyp")
+    for data, distance, status in [(riscv, 0, 0), (riscv, 2, 0), (riscv, 1, 1), (arm64, 2, 1)]:
+        Path("law.hyp").write_bytes(with_entry_moved(data, distance))
+        assert ("is damaged" in check(f"{TIMER}hyplet: law.hyp", status)) == bool(status)
 
 
 def test_no_two_files_are_alike_and_none_has_a_symbol():
@@ -175,6 +249,30 @@ def test_a_file_has_one_function():
 def test_encrypt_refuses_what_could_not_run(code, flags, words):
     Path("law.c").write_text(INCLUDE + code)
     pc(f"offletctl key new {KEY}; hyplet-cc --guest law.c {flags} -o law.so")
+    assert words in pc(f"offletctl encrypt law.so --key {KEY}", 1).err
+    assert not Path("law.hyp").exists()
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ('long step(void) { __asm__("ecall"); return 0; }', "makes a system call"),
+        (
+            "long n; __attribute__((constructor)) void prime(void) { n = hyp_gettime(); }"
+            "long step(void) { return n; }",
+            "has the constructor prime",
+        ),
+        (
+            "static long one(void) { return 1; } static void *pick(void) { return one; }"
+            'static long any(void) __attribute__((ifunc("pick"))); long step(void) { return any(); }',
+            "without ifunc",
+        ),
+    ],
+    ids=["ecall", "constructor", "ifunc"],
+)
+def test_encrypt_refuses_what_could_not_run_on_riscv(code, words):
+    Path("law.c").write_text(INCLUDE + code)
+    pc(f"offletctl key new {KEY}; hyplet-cc --guest=riscv64 law.c -o law.so")
     assert words in pc(f"offletctl encrypt law.so --key {KEY}", 1).err
     assert not Path("law.hyp").exists()
 

@@ -69,16 +69,37 @@ static void declare(struct hypfile *file, const struct encrypted_variable *varia
 	declared->most = variable->most;
 }
 
+/* NULL if the file suits a kernel for @machine */
+static const char *check_header(const struct hypfile *file, unsigned int machine)
+{
+	const struct encrypted_target target = { machine, LEAST_PAGE_SIZE };
+
+	return encrypted_check((const void *)file->bytes, file->size - ENCRYPTED_CHECKSUM_SIZE,
+			       &target);
+}
+
+/* The module would refuse it too, but only once a core has been unplugged for it. */
+static const char *check_runs_here(const struct hypfile *file)
+{
+#if defined(__aarch64__)
+	return check_header(file, EM_AARCH64);
+#elif defined(__riscv)
+	return check_header(file, EM_RISCV);
+#else
+	/* No file at all runs here, and others say so. */
+	return NULL;
+#endif
+}
+
 int hypfile_read_encrypted(struct hypfile *file)
 {
-	static const struct encrypted_target target = { EM_AARCH64, LEAST_PAGE_SIZE };
 	const struct encrypted_header *header = (const void *)file->bytes;
 	const char *complaint;
 	int err = check_checksum(file);
 
 	if (err)
 		return err;
-	complaint = encrypted_check(header, file->size - ENCRYPTED_CHECKSUM_SIZE, &target);
+	complaint = check_header(file, header->machine);
 	if (complaint)
 		return fail(-ENOEXEC, "%s %s", file->path, complaint);
 
@@ -98,8 +119,11 @@ int hypfile_read_encrypted(struct hypfile *file)
 void hypfile_check_encrypted(const struct hypfile *file, struct hypfile_request *request)
 {
 	const struct encrypted_header *header = file->encrypted;
+	const char *complaint = request->only_to_check ? NULL : check_runs_here(file);
 	uint64_t total = 0;
 
+	if (complaint)
+		hypfile_complain_of_file(request, "%s %s", file->path, complaint);
 	if (strcmp(header->function, request->function) != 0) {
 		set_failure(
 			"%s was encrypted for the function '%s', and has no other; set 'function' to that",

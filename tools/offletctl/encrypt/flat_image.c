@@ -5,12 +5,7 @@
 
 #include "relocate.h"
 
-/* The largest that an arm64 kernel has, so that one file suits them all */
-#define PAGE_BYTES (64ULL << 10)
 #define MOST_LIBM_BYTES (16U << 20)
-
-/* Where Debian and Ubuntu have it, with the cross compiler that has built the hyplet */
-#define CROSS_LIBM "/usr/aarch64-linux-gnu/lib/libm.so.6"
 
 static char *stored_word(const struct flat_image *image, uint64_t address)
 {
@@ -71,11 +66,11 @@ static int add_piece(struct flat_image *image, const struct linked_object *objec
 	if (image->count == ENCRYPTED_MAX_SEGMENTS)
 		return fail(-E2BIG, "%s has too many segments; link it without a script of its own",
 			    object->path);
-	if ((segment.start & -PAGE_BYTES) < end_of_image(image))
+	if ((segment.start & -object->rules->page_bytes) < end_of_image(image))
 		return fail(
 			-ENOEXEC,
-			"%s is linked for small pages, which not every board has; link it with -Wl,-z,max-page-size=65536",
-			object->path);
+			"%s is linked for small pages, which not every board has; link it with -Wl,-z,max-page-size=%ju",
+			object->path, (uintmax_t)object->rules->page_bytes);
 	if (load->p_filesz > from)
 		segment.stored = (load->p_filesz < to ? load->p_filesz : to) - from;
 	bytes = malloc(segment.stored + 1);
@@ -94,7 +89,7 @@ static uint64_t fixed_bytes_of(const struct linked_object *object, const GElf_Ph
 	GElf_Phdr fixed;
 
 	for (int i = 0; gelf_getphdr(object->elf, i, &fixed); i++) {
-		uint64_t end = (fixed.p_vaddr + fixed.p_memsz) & -PAGE_BYTES;
+		uint64_t end = (fixed.p_vaddr + fixed.p_memsz) & -object->rules->page_bytes;
 
 		if (fixed.p_type != PT_GNU_RELRO || fixed.p_vaddr != load->p_vaddr ||
 		    end <= load->p_vaddr)
@@ -136,37 +131,36 @@ static int add_object(struct flat_image *image, const struct linked_object *obje
 	return err;
 }
 
-/* On arm64 it is the one that a plain hyplet would get. */
-static const char *find_libm(void)
+/* On a machine of the hyplet's own kind, it is the one that a plain hyplet would get. */
+static const char *find_libm(const struct link_rules *rules)
 {
-#ifdef __aarch64__
 	Dl_info found;
 
-	if (dladdr(dlsym(dlopen("libm.so.6", RTLD_NOW), "sin"), &found))
+	if (rules->is_own && dladdr(dlsym(dlopen("libm.so.6", RTLD_NOW), "sin"), &found))
 		return found.dli_fname;
-#endif
-	return CROSS_LIBM;
+	return rules->cross_libm;
 }
 
 static int link_with_libm(struct flat_image *image, const struct linked_object *hyplet)
 {
-	struct linked_object libm = { .path = image->libm_path };
+	const struct link_rules *rules = hyplet->rules;
+	struct linked_object libm = { .rules = rules, .path = image->libm_path };
 	auto_free char *bytes = NULL;
 	Elf *elf cleanup(elf_end_p) = NULL;
 	size_t size;
 	int err;
 
-	COPY_TEXT(image->libm_path, find_libm());
+	COPY_TEXT(image->libm_path, find_libm(rules));
 	if (read_file(libm.path, MOST_LIBM_BYTES, &bytes, &size))
-		return fail(-ENOENT, "the hyplet needs arm64's libm: %s; install libc6-arm64-cross",
-			    failure());
+		return fail(-ENOENT, "the hyplet needs %s's libm: %s; install libc6-%s-cross",
+			    rules->name, failure(), rules->name);
 	err = elf_file_open(bytes, size, libm.path, &elf);
 	if (err)
 		return err;
 	libm.elf = elf;
 	libm.bytes = bytes;
 	/* A page is left out, so that a store past the hyplet's last variable faults. */
-	libm.base = (end_of_image(image) + 2 * PAGE_BYTES - 1) & -PAGE_BYTES;
+	libm.base = (end_of_image(image) + 2 * rules->page_bytes - 1) & -rules->page_bytes;
 	if (libm.base >= ENCRYPTED_IMAGE_END)
 		return fail(-E2BIG, "%s leaves no room for libm; keep it under 1 GiB",
 			    hyplet->path);
@@ -180,7 +174,8 @@ static int link_with_libm(struct flat_image *image, const struct linked_object *
 
 int flat_image_link(struct flat_image *image, const struct hypfile *file)
 {
-	const struct linked_object hyplet = { .path = file->path,
+	const struct linked_object hyplet = { .rules = link_rules_of(file->machine),
+					      .path = file->path,
 					      .elf = file->elf,
 					      .bytes = file->bytes,
 					      .base = ENCRYPTED_IMAGE_START };

@@ -16,7 +16,10 @@ struct flat_image {
 	char libm_path[PATH_MAX]; /* empty if it has none */
 };
 
-/* The hyplet's own addresses count from ENCRYPTED_IMAGE_START. @image starts as zeros. */
+/*
+ * The hyplet's own addresses count from ENCRYPTED_IMAGE_START. @image starts as zeros, and @file is
+ * for a machine that link_rules_of() knows.
+ */
 int flat_image_link(struct flat_image *image, const struct hypfile *file);
 void flat_image_clear(struct flat_image *image);
 

@@ -7,7 +7,7 @@
 #endif
 #define VERSION_IS_HIDDEN 0x8000
 
-/* From the thread pointer. The ABI keeps the first 16 bytes for itself. */
+/* From the thread pointer. arm64's ABI keeps the first 16 bytes for itself. */
 #define ERRNO_OFFSET 16
 
 struct work {
@@ -98,13 +98,14 @@ static int store(const struct work *work, uint64_t offset, uint64_t word)
 
 static int relocate_import(const struct work *work, const struct imports *import)
 {
+	const struct link_rules *rules = work->object->rules;
 	const GElf_Rela *relocation = &import->relocation;
 	uint64_t type = GELF_R_TYPE(relocation->r_info), address;
 	int err;
 
-	if (type == R_AARCH64_TLS_TPREL && !strcmp(import->name, "errno"))
+	if (type == rules->thread_offset && !strcmp(import->name, "errno"))
 		return store(work, relocation->r_offset, ERRNO_OFFSET);
-	if (type != R_AARCH64_ABS64 && type != R_AARCH64_GLOB_DAT && type != R_AARCH64_JUMP_SLOT)
+	if (type != rules->symbol && type != rules->symbol_in_got && type != rules->function_in_plt)
 		return needs_dynamic_linker(work);
 	err = find_address(work, import, &address);
 	if (err)
@@ -115,13 +116,14 @@ static int relocate_import(const struct work *work, const struct imports *import
 /* Those of a section that name no symbol */
 static int relocate_relative(const struct work *work, Elf_Scn *section)
 {
+	const struct link_rules *rules = work->object->rules;
 	GElf_Rela at;
 	int err = 0;
 
 	for (int i = 0; !err && gelf_getrela(elf_getdata(section, NULL), i, &at); i++) {
-		if (GELF_R_SYM(at.r_info) || GELF_R_TYPE(at.r_info) == R_AARCH64_NONE)
+		if (GELF_R_SYM(at.r_info) || GELF_R_TYPE(at.r_info) == rules->nothing)
 			continue;
-		if (GELF_R_TYPE(at.r_info) != R_AARCH64_RELATIVE)
+		if (GELF_R_TYPE(at.r_info) != rules->own_address)
 			return needs_dynamic_linker(work);
 		err = store(work, at.r_offset, work->object->base + at.r_addend);
 	}

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: MIT */
-/* The relocations of one arm64 object, made in a flat image that has its segments. */
+/* The relocations of one object, made in a flat image that has its segments. */
 #ifndef ENCRYPT_RELOCATE_H
 #define ENCRYPT_RELOCATE_H
 
 #include "flat_image.h"
+#include "link_rules.h"
 
 struct linked_object {
+	const struct link_rules *rules;
 	const char *path;
 	Elf *elf;
 	const char *bytes;

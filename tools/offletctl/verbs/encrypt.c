@@ -2,6 +2,7 @@
 /* offletctl encrypt */
 #include "encrypt/constructors.h"
 #include "encrypt/encrypt_file.h"
+#include "encrypt/link_rules.h"
 #include "options.h"
 #include "output/sink.h"
 #include "output/terminal.h"
@@ -33,10 +34,10 @@ static int analyse(struct hypfile *file, const char *path, const char *function)
 	hypfile_examine_build(file, &request);
 	if (request.complaints_wanted != MOST_COMPLAINTS)
 		return fail(-ENOEXEC, "%s was not encrypted", path);
-	if (file->machine != EM_AARCH64)
+	if (!link_rules_of(file->machine))
 		return fail(
 			-ENOEXEC,
-			"%s is not for arm64, and only a held core runs an encrypted hyplet; build it for the board",
+			"%s is not for arm64 or riscv64, and only a held core runs an encrypted hyplet; build it for the board",
 			path);
 	return 0;
 }
