@@ -193,6 +193,8 @@ static int boot_nanovisor(struct core *core, char *why)
 	if (!nanovisor)
 		return -ENOMEM;
 	engine_init(&nanovisor->engine, &timebase);
+	engine_allow_for_clock(&nanovisor->engine, &clock_costs);
+	nanovisor->engine.catch_up = nanovisor_catch_up;
 	nanovisor->heartbeat_timeout =
 		timebase_ticks(&timebase, max(heartbeat_ms, 100U) * (u64)NSEC_PER_MSEC);
 	WRITE_ONCE(core->nanovisor, nanovisor);

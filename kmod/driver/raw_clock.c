@@ -2,6 +2,7 @@
 #include "raw_clock.h"
 
 #include <linux/clocksource.h>
+#include <linux/module.h>
 #include <linux/timekeeping.h>
 
 #include "arch.h"
@@ -11,6 +12,12 @@
 #define ADJUSTMENT_PERCENT 11
 
 struct timebase timebase;
+struct hyplet_clock_costs clock_costs;
+
+module_param_named(clock_read_ns, clock_costs.read_ns, uint, 0444);
+MODULE_PARM_DESC(clock_read_ns, "Measured at load: a read of the counter, if firmware answers it");
+module_param_named(timer_set_ns, clock_costs.timer_ns, uint, 0444);
+MODULE_PARM_DESC(timer_set_ns, "Measured at load: a setting of the timer, if firmware does that");
 
 void timebase_measure(void)
 {
@@ -34,4 +41,5 @@ void timebase_measure(void)
 		}
 	}
 	timebase_init(&timebase, mult, shift, best_ticks, best_ns);
+	clock_costs = arch_clock_costs();
 }

@@ -4,9 +4,11 @@
 #define DRIVER_RAW_CLOCK_H
 
 #include "engine/timebase.h"
+#include "uapi/abi.h"
 
 /* The machine-wide clock. It changes only across a suspend, when no task runs. */
 extern struct timebase timebase;
+extern struct hyplet_clock_costs clock_costs;
 
 void timebase_measure(void);
 

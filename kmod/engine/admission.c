@@ -65,6 +65,12 @@ static u64 fastest_rank(const struct admission *set)
 	return rank;
 }
 
+/* The tasks of one core all have the same. */
+static const struct hyplet_clock_costs *clock_costs_of(const struct admission *set)
+{
+	return &set->tasks[0].config->clock_costs;
+}
+
 /* Before a faster task's deadline the core may stand idle, for want of room for the longest step.
  */
 static u64 switch_cost_ns(const struct admission *set)
@@ -78,7 +84,8 @@ static u64 switch_cost_ns(const struct admission *set)
 		if ((task->rank != fastest || task->polls) && task->step_ns > longest_ns)
 			longest_ns = task->step_ns;
 	}
-	return longest_ns + LEAD_NS(set->count) + RESUME_COST_NS;
+	return longest_ns + LEAD_NS(set->count) + RESUME_COST_NS +
+	       clock_switch_ns(clock_costs_of(set));
 }
 
 static bool has_same_deadlines(const struct hyplet_config *one, const struct hyplet_config *other)
@@ -274,16 +281,17 @@ static void share_out_spare_calls(struct admission *set)
 /* What the engine's own work adds to one round of turns */
 static u64 reserve_ns(const struct admission *set)
 {
+	const struct hyplet_clock_costs *clock = clock_costs_of(set);
 	bool has_parts = false;
 
 	for (unsigned int i = 0; i < set->count; i++)
 		if (HYPLET_IN_CIRCUIT(set->tasks[i].config))
 			has_parts = true;
 	if (!has_parts && set->count <= FEW_TASKS)
-		return ADMISSION_RESERVE_NS;
+		return ADMISSION_RESERVE_NS + 2ULL * clock->read_ns + clock->tick_ns;
 	/* On a core with a circuit, the chores may interrupt a call. */
 	return CHORES_COST_NS(set->count) + LEAD_NS(set->count) + RESUME_COST_NS +
-	       set->count * CHOICE_COST_NS(set->count);
+	       set->count * CHOICE_COST_NS(set->count) + clock_switch_ns(clock);
 }
 
 /* Any task may then wait for one cycle of each. */

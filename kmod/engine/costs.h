@@ -6,6 +6,9 @@
 #ifndef ENGINE_COSTS_H
 #define ENGINE_COSTS_H
 
+#include "include/freestanding.h"
+#include "uapi/abi.h"
+
 /* A cycle that enters the ten worst, or records many values, also uses some of the lead below. */
 #define CYCLE_COST_NS 500
 
@@ -46,5 +49,35 @@
 
 /* Offlets that wait are polled at least this often, even if a hyplet has to be interrupted. */
 #define MAX_POLL_GAP_NS 100000
+
+/*
+ * The rest is what a slow clock adds. A step reads the counter in its rehearsal, in its spin and at
+ * its end. A call reads it before and after, and sets the timer.
+ */
+static inline u64 clock_step_ns(const struct hyplet_config *config)
+{
+	const struct hyplet_clock_costs *costs = &config->clock_costs;
+	u64 ns = 3ULL * costs->read_ns;
+
+	if (config->flags & HYPLET_TASK_HAS_HYPLET)
+		ns += 2ULL * costs->read_ns + costs->timer_ns;
+	return ns;
+}
+
+/*
+ * Firmware passes the timer's interrupt on, its handler and the engine each read the counter, and
+ * the faster job sets the timer and rehearses. The time that all this went by may be a tick old.
+ */
+static inline u64 clock_interrupt_ns(const struct hyplet_clock_costs *costs)
+{
+	return 4ULL * costs->read_ns + 2ULL * costs->timer_ns + costs->tick_ns;
+}
+
+/* The same with the resumption. The engine rounds each of a guard's three parts up to a tick. */
+static inline u64 clock_switch_ns(const struct hyplet_clock_costs *costs)
+{
+	return clock_interrupt_ns(costs) + 2ULL * costs->read_ns + costs->timer_ns +
+	       3ULL * costs->tick_ns;
+}
 
 #endif

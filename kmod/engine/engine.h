@@ -76,6 +76,7 @@ struct engine {
 
 	u64 progress own_cache_line; /* rounds of chores so far */
 	u64 attached; /* how many of the arrivals have been taken in */
+	void (*catch_up)(void); /* see engine_catch_up(); NULL where there is no need */
 
 	/* Jobs on their way in. There is room for as many as the engine may have. */
 	u64 arrived own_cache_line;
@@ -83,6 +84,19 @@ struct engine {
 };
 
 void engine_init(struct engine *engine, const struct timebase *base);
+
+/* After engine_init(), on a board whose clock is slow to use */
+void engine_allow_for_clock(struct engine *engine, const struct hyplet_clock_costs *costs);
+
+/*
+ * Call this between taking a new pointer from Linux and following it. A core that Linux doesn't run
+ * on may not have heard that its address leads to other memory than it used to.
+ */
+static inline void engine_catch_up(const struct engine *engine)
+{
+	if (engine->catch_up)
+		engine->catch_up();
+}
 
 /* The job's turn has changed, or it has been interrupted: it has been waiting from @since. */
 static __always_inline void engine_note_wait(struct engine *engine, const struct job *job,

@@ -130,6 +130,7 @@ struct job {
 	bool pins_broken; /* a driver faulted on this core, so it can't be asked again */
 	bool leaves_pins_alone; /* its circuit may yet be refused, and then no pin may have moved */
 	bool is_idle; /* a circuit's head with nothing to record, which has no deadlines */
+	bool has_seen_swap; /* the one that is in its mail */
 	u64 duration; /* 0: until it is stopped */
 	u64 budget;
 	u64 step_cost; /* the worst case of a cycle, less its hyplet */

@@ -30,6 +30,11 @@ void engine_init(struct engine *engine, const struct timebase *base)
 	engine->short_call = timebase_ticks(base, SHORT_CALL_NS);
 }
 
+void engine_allow_for_clock(struct engine *engine, const struct hyplet_clock_costs *costs)
+{
+	engine->lead = timebase_ticks(&engine->base, INTERRUPT_COST_NS + clock_interrupt_ns(costs));
+}
+
 static bool is_served_in_slack(enum job_phase phase)
 {
 	return phase == JOB_WARMING || phase == JOB_WAITING;
@@ -367,8 +372,10 @@ static void fail_all(struct engine *engine, enum hyplet_reason reason, u64 now)
 static void take_arrival(struct engine *engine)
 {
 	/* Pairs with the release in engine_attach(). */
-	if (smp_load_acquire(&engine->arrived) != engine->attached)
-		attach(engine, engine->arrivals[engine->attached++ % PORT_MAX_JOBS]);
+	if (smp_load_acquire(&engine->arrived) == engine->attached)
+		return;
+	engine_catch_up(engine);
+	attach(engine, engine->arrivals[engine->attached++ % PORT_MAX_JOBS]);
 }
 
 void roster_follow_circuit(struct engine *engine, struct job *job, u64 now)
@@ -389,10 +396,12 @@ static void take_order(struct job *job, u64 now)
 
 	if (posted == job->answered)
 		return;
-	if (mail->order == JOB_SET)
+	if (mail->order == JOB_SET) {
 		job_set(job, &mail->set, clock_time_ns(&job->clock, now));
-	else
+	} else {
+		engine_catch_up(job->engine);
 		job_use_stats(job, mail->stats);
+	}
 	/* Pairs with the acquire in job_has_answered(). */
 	smp_store_release(&job->answered, posted);
 }

@@ -58,7 +58,8 @@ u64 job_step_cost_ns(const struct hyplet_config *config, const struct offlet_ops
 {
 	u64 links = (u64)config->circuit.reads + config->circuit.feeds;
 
-	return CYCLE_COST_NS + offlet_cost_ns(config, ops) + links * LINK_COST_NS;
+	return CYCLE_COST_NS + offlet_cost_ns(config, ops) + links * LINK_COST_NS +
+	       clock_step_ns(config);
 }
 
 u64 job_cost_ns(const struct hyplet_config *config, const struct offlet_ops *ops)

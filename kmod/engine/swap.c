@@ -4,10 +4,16 @@
 
 #include "wires.h"
 
-static struct job_swap *swap_of(const struct job *job)
+static struct job_swap *swap_of(struct job *job)
 {
 	/* Pairs with the release in swap_post(). */
-	return smp_load_acquire(&job->mail.swap);
+	struct job_swap *swap = smp_load_acquire(&job->mail.swap);
+
+	if (swap && !job->has_seen_swap) {
+		job->has_seen_swap = true;
+		engine_catch_up(job->engine);
+	}
+	return swap;
 }
 
 static u64 now_on(struct engine *engine)
@@ -81,6 +87,7 @@ void swap_make(struct job *job, struct job_swap *swap)
 		switch_links(job->part, swap);
 	switch_allowances(job, swap);
 	swap->switch_code(job, swap);
+	job->has_seen_swap = false;
 	WRITE_ONCE(job->mail.swap, NULL);
 	/* Pairs with the acquire in swap_has_reached(). */
 	smp_store_release(&swap->stage, SWAP_MADE);

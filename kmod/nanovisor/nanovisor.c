@@ -75,6 +75,11 @@ enum hyplet_reason port_alive(struct engine *engine, u64 now)
 	return HYPLET_OK;
 }
 
+void nanovisor_catch_up(void)
+{
+	arch_catch_up_with_linux();
+}
+
 bool nanovisor_warm(struct port_call *call)
 {
 	if (call->warmed >= call->warm_size)

@@ -29,6 +29,9 @@ struct nanovisor {
 /* Milliseconds for which Linux has been seen to take interrupts */
 extern u64 linux_heartbeat;
 
+/* For engine->catch_up */
+void nanovisor_catch_up(void);
+
 /* Once its pins have their drivers: have a read that fails fail the job. */
 void checked_reads_install(struct job *job);
 

@@ -9,8 +9,11 @@
 
 #include <linux/types.h>
 
-/* The last touch begins this long before the deadline, so that one that misses is over by then. */
-#define REHEARSAL_ENDS_NS 500
+/*
+ * The last touch begins this long before the deadline, so that one that misses is over by then, and
+ * so are the reads of the counter on either side of it.
+ */
+#define REHEARSAL_ENDS_NS(clock_costs) (500 + 2ULL * (clock_costs).read_ns)
 
 #define REHEARSAL_TOUCHES 128
 

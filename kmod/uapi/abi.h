@@ -11,7 +11,7 @@
 #include "control.h"
 #include "cycle_times.h"
 
-#define HYPLET_ABI 7
+#define HYPLET_ABI 8
 
 #define HYPLET_NAME_SIZE 64
 #define HYPLET_WORD_SIZE 32
@@ -164,6 +164,13 @@ struct hyplet_feed_config {
 	__u32 unused;
 };
 
+/* What a board's clock adds to the engine's usual costs. Where it adds nothing, these are 0. */
+struct hyplet_clock_costs {
+	__u32 read_ns; /* if firmware answers each read of the counter */
+	__u32 timer_ns; /* if firmware sets the timer, and passes its interrupt on */
+	__u32 tick_ns; /* if the counter is coarse */
+};
+
 struct hyplet_config {
 	char name[HYPLET_NAME_SIZE];
 	char description[HYPLET_TEXT_SIZE];
@@ -176,7 +183,7 @@ struct hyplet_config {
 	__u32 output_count;
 	__u32 fingerprint; /* of the task file, less its parameters */
 	__u32 program; /* the pid of the program that embeds it, or 0 */
-	__u32 unused;
+	struct hyplet_clock_costs clock_costs; /* the module fills this in */
 	struct hyplet_membership circuit;
 	__u64 period_ns; /* the period is period_ns / period_divisor */
 	__u64 period_divisor;
@@ -460,13 +467,22 @@ struct hyplet_edge_queue {
 #define HYPLET_STILL_HAS_EDGES (1U << 4) /* the engine's own reminder */
 #define HYPLET_ASKS_TO_UNDERRUN (1U << 5) /* to fail, since its feed has run dry */
 
-/* A failed assert() leaves its arguments here, and then runs a brk with the number below. */
+/* A failed assert() leaves its arguments here, and then traps with one of the numbers below. */
 struct hyplet_assertion {
 	__u64 condition, file, function; /* addresses of strings, in the task's process */
 	__u64 line;
 };
 
-#define HYPLET_ASSERTION_BRK 0xa55
+#define HYPLET_ASSERTION_BRK 0xa55 /* on arm64, in the instruction */
+#define HYPLET_ASSERTION_MARK 0x0a55e270a55e27L /* on RISC-V, in a0 */
+
+/*
+ * How a hyplet on RISC-V finds its task. Its tp has this bit, which no thread's has, since a thread's
+ * points to words. The first word of this read-only page, which lies just below where a program can
+ * begin, is the address of its struct hyplet_shared.
+ */
+#define HYPLET_THREAD_POINTER_MARK 4UL
+#define HYPLET_TASK_PAGE 0xf000UL
 
 struct hyplet_shared {
 	__u64 now_ns; /* of the call in progress */

@@ -97,7 +97,7 @@ def test_a_client_has_the_answers_and_the_rights_of_offletctl(vm):
     assert "different versions" in vm(f"busctl call {task} Connect ut 1000 0", 1).err
     # Descriptors in unread replies can stall the daemon, so only the group gets one.
     for user, count in ((VISITOR, 0), (OPERATOR, 1)):
-        assert vm(f"{user} busctl call {task} Describe ut 3 0").out.startswith(f"ahay {count} ")
+        assert vm(f"{user} busctl call {task} Describe ut 4 0").out.startswith(f"ahay {count} ")
 
     vm(
         f"{VISITOR} supervise outlive job >seen & await 'grep open seen'; offletctl stop job; wait $!"

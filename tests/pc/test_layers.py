@@ -81,6 +81,7 @@ MAY_INCLUDE = {
 # Where the builds look for a header, after the including file's own folder
 SEARCH_PATH = [
     "kmod",
+    "kmod/arch",
     "kmod/arch/arm64",
     "kmod/nanovisor",
     "libofflet",

@@ -12,6 +12,7 @@
 #include <asm/sysreg.h>
 
 #include "layout.h"
+#include "touches.h"
 #include "uapi/abi.h"
 
 /* What is pending, in ISR_EL1 */
@@ -95,6 +96,8 @@ struct port_outcome {
 	struct arch_frame *frame;
 };
 
+#define ARCH_INSTRUCTION_ALIGNMENT 4
+
 /* The vector that a hyplet's return comes to */
 #define ARCH_RETURN_VECTOR 0x400
 
@@ -120,7 +123,7 @@ static __always_inline u64 arch_spin(u64 due)
 	return now;
 }
 
-/* Touch the lines from @first to @end, round and round, until the time @until. See layout.h. */
+/* Touch the lines from @first to @end, round and round, until the time @until. See touches.h. */
 static __always_inline void arch_rehearse(const u64 *first, const u64 *end, u64 until)
 {
 	register const u64 *x0 asm("x0") = first;
@@ -146,6 +149,11 @@ static __always_inline bool arch_take_bus_error(void)
 		return false;
 	hyplet_discard_serror();
 	return true;
+}
+
+/* Linux's flushes of the TLB and of the instruction cache are broadcast, and reach a held core. */
+static __always_inline void arch_catch_up_with_linux(void)
+{
 }
 
 /* The EL1 virtual timer, whose interrupt every firmware describes. Under VHE it has other names. */

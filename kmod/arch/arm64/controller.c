@@ -225,6 +225,12 @@ static bool is_gic_shared_interrupt(const struct irq_data *data)
 	return data->hwirq >= FIRST_SPI && data->hwirq <= LAST_SPI;
 }
 
+/* Whether one can be routed depends on the interrupt and the core. */
+int arch_routing_check(char *why)
+{
+	return 0;
+}
+
 long arch_routable_irq(const struct arch_core *core, unsigned int irq, char *why)
 {
 	struct irq_data *data = irq_get_irq_data(irq);

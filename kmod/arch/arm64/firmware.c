@@ -128,6 +128,12 @@ u32 arch_counter_hz(void)
 	return hz;
 }
 
+/* The counter and the timer are registers, and engine/costs.h allows for their use and tick. */
+struct hyplet_clock_costs arch_clock_costs(void)
+{
+	return (struct hyplet_clock_costs){};
+}
+
 int arch_init(void)
 {
 	board.empty_table = page_alloc();

@@ -29,14 +29,6 @@
 /* struct hyplet_clock, whose whole and fraction come first */
 #define CLOCK_OFFSET 16
 
-/* A touch, for rehearse.S, is the address of a cache line with some of these bits set. */
-#define TOUCH_LINE 64
-#define TOUCH_FROM_CALLER_BIT 0 /* the address counts from where hyplet_rehearse returns to */
-#define TOUCH_FROM_STACK_BIT 1 /* or from the stack pointer */
-#define TOUCH_CODE_BIT 2
-#define TOUCH_HYPLET_BIT 3 /* it is in the hyplet's memory. Only such a touch can fault. */
-#define TOUCH_PAGE_BIT 4 /* only its translation is wanted */
-
 /* The boot page: EL2 vectors, code, a struct boot_record, and one word that the core writes */
 #define BOOT_CODE 0x800
 #define BOOT_RECORD 0xf00

@@ -3,7 +3,7 @@
 #include <linux/linkage.h>
 #include <asm/assembler.h>
 
-#include "layout.h"
+#include "touches.h"
 
 /*
  * Make each touch in turn, round and round, until a time. There is one touch for each look at the

@@ -9,6 +9,7 @@
 #include "driver/encrypted/kept_key.h"
 #include "driver/expedite_rcu.h"
 #include "driver/notify.h"
+#include "driver/raw_clock.h"
 #include "driver/system_events.h"
 #include "driver/task_create.h"
 #include "driver/task_end.h"
@@ -64,6 +65,8 @@ static int create_parts(struct hyplet_config *configs, unsigned int parts, u32 *
 
 	if (result)
 		return result;
+	for (unsigned int part = 0; part < parts; part++)
+		configs[part].clock_costs = clock_costs;
 	result = controllers_reserve(configs, parts, culprit, why);
 	if (!result)
 		result = create_checked(configs, parts, culprit, why);

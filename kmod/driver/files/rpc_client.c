@@ -54,7 +54,7 @@ static long client_ioctl(struct file *file, unsigned int command, unsigned long 
 		return err;
 	/*
 	 * read_args() has checked the range. On arm64 that is enough, except under software PAN,
-	 * where a server is refused.
+	 * where such a server is refused. RISC-V refuses them all.
 	 */
 	unsafe_put_user(result, &user->result, fault);
 	return 0;

@@ -75,7 +75,7 @@ int held_start(struct task *task, char *why)
 	task->slot = ffz(core->slots);
 	__set_bit(task->slot, &core->slots);
 	arch_frame_bind(&task->job.call.frame, &core->nanovisor->arch, task->slot);
-	rehearsal_plan(&task->job, timebase_ticks(&timebase, REHEARSAL_ENDS_NS));
+	rehearsal_plan(&task->job, timebase_ticks(&timebase, REHEARSAL_ENDS_NS(clock_costs)));
 	held_hand_out_patience(task);
 	engine_attach(&core->nanovisor->engine, &task->job);
 	return 0;

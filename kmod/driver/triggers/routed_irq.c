@@ -142,6 +142,9 @@ static int routed_claim(struct task *task, char *why)
 	if (!route)
 		return -ENOMEM;
 	task->trigger_data = route;
+	err = arch_routing_check(why);
+	if (err)
+		return err;
 	device = find_device(wanted->device);
 	if (!device)
 		return refuse(why, -ENODEV, "there is no device %s on the platform or AMBA bus",

@@ -24,6 +24,14 @@ struct bus_time {
 	u64 work_ns; /* the part of the whole that is no waiting */
 };
 
+/* With a slow clock, a step reads it before and after its edge, and its wait may last two ticks more. */
+static inline u64 bus_step_cost_ns(const struct hyplet_config *config)
+{
+	const struct hyplet_clock_costs *clock = &config->clock_costs;
+
+	return BUS_STEP_COST_NS + 2ULL * clock->read_ns + 2ULL * clock->tick_ns;
+}
+
 static inline u64 bus_half_clock_ns(const struct hyplet_bus *bus)
 {
 	return (bus->clock_ns + 1) / 2;
@@ -116,7 +124,7 @@ static inline struct bus_time bus_spi_time(const struct hyplet_config *config, u
 	u64 access_ns = bus_access_ns(config), bits = 8 * bytes;
 	struct bus_time time = { .steps = 2 * bits + 2 };
 
-	time.work_ns = time.steps * (BUS_STEP_COST_NS + access_ns) +
+	time.work_ns = time.steps * (bus_step_cost_ns(config) + access_ns) +
 		       bus_spi_data_writes(config, bits) * access_ns;
 	/* The select lasts half a period longer than the bits, and then rests for a period. */
 	time.whole_ns = (2 * bits + 3) * bus_half_clock_ns(&config->bus);
@@ -138,9 +146,9 @@ static inline struct bus_time bus_i2c_time(const struct hyplet_config *config, u
 	u64 clocks = 9 * frames + 4;
 	u64 read_ns = bus_read_ns(config), write_ns = bus_write_ns(config);
 	u64 high_ns = bus_half_clock_ns(bus), low_ns = bus_low_clock_ns(bus);
-	u64 set_data_ns = bus_data_hold_ns(bus) + write_ns + high_ns / 2 + 2 * BUS_STEP_COST_NS;
+	u64 set_data_ns = bus_data_hold_ns(bus) + write_ns + high_ns / 2 + 2 * bus_step_cost_ns(config);
 	/* The clock's two edges, and the look that it has risen, come between the waits. */
-	u64 between_ns = 2 * BUS_STEP_COST_NS + 2 * write_ns + read_ns;
+	u64 between_ns = 2 * bus_step_cost_ns(config) + 2 * write_ns + read_ns;
 	/* The data is set while the clock is low, and read while it is high. */
 	u64 waits_ns = low_ns + bus_excess_ns(set_data_ns, low_ns) + high_ns +
 		       bus_excess_ns(read_ns, high_ns);
@@ -179,7 +187,7 @@ static inline struct bus_time bus_controller_time(const struct hyplet_config *co
 
 	if (config->bus.protocol == HYPLET_SPI)
 		time.steps = frames + (frames + 2) / 3 + 4;
-	time.work_ns = time.steps * (BUS_STEP_COST_NS + BUS_STEP_ACCESSES * bus_access_ns(config));
+	time.work_ns = time.steps * (bus_step_cost_ns(config) + BUS_STEP_ACCESSES * bus_access_ns(config));
 	time.whole_ns = (9 * frames + 4) * clock_ns + time.work_ns;
 	return time;
 }

@@ -19,8 +19,10 @@ static inline u64 arch_read_counter(void);
 /* End the call, as one whose assert() has failed. Likewise only where there is a task. */
 static inline void arch_trap_for_assertion(void);
 
-#ifdef __aarch64__
+#if defined(__aarch64__)
 #include "processor_arm64.h"
+#elif defined(__riscv)
+#include "processor_riscv.h"
 #else
 #include "processor_other.h"
 #endif

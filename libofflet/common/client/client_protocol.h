@@ -12,8 +12,8 @@
 
 #include "common/thread/protocol.h"
 
-#define CLIENT_PROTOCOL 3
-_Static_assert(HYPLET_ABI == 7 && THREAD_PROTOCOL == 6,
+#define CLIENT_PROTOCOL 4
+_Static_assert(HYPLET_ABI == 8 && THREAD_PROTOCOL == 7,
 	       "a client uses the layouts of both: raise CLIENT_PROTOCOL too");
 
 /* A run is known by its head's started_ns. In a call of Describe, this means the present one. */

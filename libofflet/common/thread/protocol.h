@@ -18,8 +18,8 @@
 #include "locker.h"
 #include "uapi/trace.h"
 
-#define THREAD_PROTOCOL 6
-_Static_assert(HYPLET_ABI == 7, "struct hyplet_status is part of THREAD_PROTOCOL: raise both");
+#define THREAD_PROTOCOL 7
+_Static_assert(HYPLET_ABI == 8, "struct hyplet_status is part of THREAD_PROTOCOL: raise both");
 
 /* The protocol of RegisterThreadTask, which has no version argument, no locker and no answers. */
 #define THREAD_FIRST_PROTOCOL 1

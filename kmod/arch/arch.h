@@ -1,45 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* All that the rest of the module asks of an architecture. A port provides this and call.h. */
-#ifndef ARM64_ARCH_H
-#define ARM64_ARCH_H
+/*
+ * All that the rest of the module asks of an architecture. Each folder beside this file provides
+ * these functions, its own structures in arch_state.h, the hot path in call.h, and a Makefile.
+ */
+#ifndef ARCH_ARCH_H
+#define ARCH_ARCH_H
 
-#include <linux/list.h>
-#include <linux/sched.h>
-
+#include "arch_state.h"
 #include "call.h"
 
-/* A page table that holds only what it was given */
-struct arch_space {
-	u64 *root;
-	u64 *spare_root; /* a copy, from which arch_space_restore() undoes a cut */
-	unsigned int bits; /* of an address */
-	struct list_head tables;
-};
-
 enum arch_access { ARCH_READ_EXECUTE, ARCH_READ, ARCH_READ_WRITE, ARCH_EXECUTE, ARCH_BOOT };
-
-struct arch_core {
-	struct task_struct task; /* never scheduled: compiled code expects a `current` */
-	void *shadow_stack; /* if the kernel has those, its GPIO drivers push return addresses here
-			     */
-	unsigned int cpu;
-	bool reserved; /* Linux never had it, so it is parked between uses and not powered off */
-	u64 mpidr;
-	u64 per_cpu_offset;
-	void *wait_for_lock; /* Linux's slow path of a spinlock, for lock_retry.c */
-	u64 tcr;
-	u64 boot_tcr;
-	u64 boot_table;
-	u64 pen; /* the physical address of the loop where it parks */
-	void *boot_page;
-	struct arch_space identity;
-	void __iomem *interrupts; /* its redistributor, or its word on a Pi 3 */
-};
 
 /* In Linux. Those with @why say there what went wrong. */
 int arch_init(void);
 void arch_exit(void);
 u32 arch_counter_hz(void);
+struct hyplet_clock_costs arch_clock_costs(void);
 void arch_learn_cpu(unsigned int cpu);
 
 int arch_core_check(unsigned int cpu, bool reserved, char *why);
@@ -65,6 +41,9 @@ int arch_online_check(char *why);
 struct port_outcome arch_call_online(struct arch_frame *frame, long first, const long *args);
 void arch_space_cut(struct arch_space *space);
 void arch_space_restore(struct arch_space *space);
+
+/* Can a held core take a device's interrupts at all? */
+int arch_routing_check(char *why);
 
 /* The number that a held core will see for one of Linux's interrupts, or a negative errno */
 long arch_routable_irq(const struct arch_core *core, unsigned int irq, char *why);
