@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from labkit import checks
+from labkit import checks, pin_trace
 from labkit.paths import SOURCE
 
 # Tests that ask for equal options share one guest. `alone` is for those that spoil theirs.
@@ -159,8 +159,7 @@ class Vm:
 
     def edges(self):
         """What QEMU itself has seen GPIO17 do: (seconds, level) for each change."""
-        pattern = r"@([\d.]+):pl061_set_output .* output 0 to (\d)"
-        return [(float(t), int(v)) for t, v in re.findall(pattern, TRACE.read_text())]
+        return pin_trace.edges(TRACE.read_text())
 
     def check_nothing_is_left(self):
         """No task runs, and once failures are reset no core is held and no line is claimed."""

@@ -6,6 +6,8 @@
 #include <uapi/linux/psci.h>
 #include <offlet.h>
 
+#include "rig_cpu.h"
+
 #define GOOD_CYCLES 10
 
 /*
@@ -30,15 +32,24 @@ static unsigned int hanging_begin(struct offlet_io *io, u64 now_ns)
 {
 	if (is_time_to_go_wrong(io))
 		for (;;)
-			wfi();
+			rig_await_interrupt();
 	return 0;
 }
 
-/* Under a kernel at EL1, the lab's hyplet.ko answers an HVC with an SError. */
+/*
+ * Under an arm64 kernel at EL1, the lab's hyplet.ko answers an HVC with an SError. RISC-V has no
+ * such error, and gets an illegal instruction.
+ */
+#ifdef CONFIG_ARM64
+#define RAISE_ERROR() asm volatile("hvc #0" : : : "x0", "memory")
+#else
+#define RAISE_ERROR() asm volatile("unimp" : : : "memory")
+#endif
+
 static unsigned int erring_begin(struct offlet_io *io, u64 now_ns)
 {
 	if (is_time_to_go_wrong(io))
-		asm volatile("hvc #0" : : : "x0", "memory");
+		RAISE_ERROR();
 	return 0;
 }
 
@@ -63,6 +74,7 @@ static int hang_linux(const char *text, const struct kernel_param *unused)
 }
 module_param_call(hang_linux, hang_linux, NULL, NULL, 0200);
 
+#ifdef CONFIG_ARM64
 /* CPU_ON becomes "is CPU 0 on?", which starts nothing, and whose yes reads as success. */
 static int swallow_start(struct kprobe *probe, struct pt_regs *regs)
 {
@@ -116,6 +128,7 @@ static int refuse_entries(const char *text, const struct kernel_param *unused)
 	return register_kprobe(&probe);
 }
 module_param_call(refuse_entries, refuse_entries, NULL, NULL, 0200);
+#endif
 
 static int __init misfit_init(void)
 {

@@ -5,35 +5,52 @@
  * sleep for N ms, timers and all. If that is Linux's only CPU, the held core has the whole clock.
  */
 #include <linux/module.h>
-#include <asm/arch_timer.h>
 
-#include "buses/rig_devices.h"
+#include "rig_cpu.h"
 
 /* A held core takes Linux for dead after a second. */
 #define LONGEST_PAUSE_MS 500
 
+#ifdef CONFIG_ARM64
+/* A masked interrupt still ends a WFI, so put off both timers that Linux may be using. */
+static void sleep_for(u64 ticks)
+{
+	u64 physical = read_sysreg(cntp_cval_el0), virtual = read_sysreg(cntv_cval_el0);
+	u64 end = rig_ticks() + ticks;
+
+	write_sysreg(end, cntv_cval_el0);
+	write_sysreg(read_sysreg(cntpct_el0) + ticks, cntp_cval_el0);
+	isb();
+	while (rig_ticks() < end)
+		rig_await_interrupt();
+	write_sysreg(physical, cntp_cval_el0);
+	write_sysreg(virtual, cntv_cval_el0);
+}
+#else
+#include <asm/sbi.h>
+
+/* Firmware's timer can't be read back. It is left expired, and Linux's handler sets it anew. */
+static void sleep_for(u64 ticks)
+{
+	unsigned long enabled = csr_swap(CSR_IE, IE_TIE);
+	u64 end = rig_ticks() + ticks;
+
+	sbi_set_timer(end);
+	while (rig_ticks() < end)
+		rig_await_interrupt();
+	csr_write(CSR_IE, enabled);
+}
+#endif
+
 static int pause_linux(const char *text, const struct kernel_param *unused)
 {
-	u64 physical, virtual, ticks, end;
 	unsigned long flags;
 	unsigned int ms;
 
 	if (kstrtouint(text, 0, &ms) || ms > LONGEST_PAUSE_MS)
 		return -EINVAL;
-	ticks = (u64)ms * arch_timer_get_cntfrq() / MSEC_PER_SEC;
-
-	/* A masked interrupt still ends a WFI, so put off both timers that Linux may be using. */
 	local_irq_save(flags);
-	physical = read_sysreg(cntp_cval_el0);
-	virtual = read_sysreg(cntv_cval_el0);
-	end = rig_ticks() + ticks;
-	write_sysreg(end, cntv_cval_el0);
-	write_sysreg(read_sysreg(cntpct_el0) + ticks, cntp_cval_el0);
-	isb();
-	while (rig_ticks() < end)
-		wfi();
-	write_sysreg(physical, cntp_cval_el0);
-	write_sysreg(virtual, cntv_cval_el0);
+	sleep_for((u64)ms * rig_ticks_a_second() / MSEC_PER_SEC);
 	local_irq_restore(flags);
 	return 0;
 }

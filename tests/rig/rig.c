@@ -23,6 +23,7 @@
  * edge_log.c can record every edge.
  *
  * The module has a second chip, with two-way wires and devices on them: see buses/bus_chip.c.
+ * With board_chip=1 it has a third, for a board with no GPIO of its own: see board_chip.c.
  */
 #include <linux/gpio/driver.h>
 #include <linux/module.h>
@@ -30,11 +31,12 @@
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
 #include <linux/slab.h>
-#include <asm/arch_timer.h>
 
+#include "board_chip.h"
 #include "buses/bus_chip.h"
 #include "edge_log.h"
 #include "motor.h"
+#include "rig_cpu.h"
 
 #define SPARE_LINES 64
 #define SONAR_TRIGGER_NS 10000
@@ -87,11 +89,12 @@ static unsigned int read_ns;
 module_param(read_ns, uint, 0600);
 static unsigned int write_ns;
 module_param(write_ns, uint, 0600);
+static bool board_chip;
+module_param(board_chip, bool, 0400);
 
 static u64 rig_now(void)
 {
-	isb();
-	return mul_u64_u64_shr(read_sysreg(cntvct_el0), tick_ns, 32);
+	return mul_u64_u64_shr(rig_ticks(), tick_ns, 32);
 }
 
 static bool nec_burst(u32 bits, u64 ns)
@@ -399,6 +402,8 @@ static int rig_probe(struct platform_device *device)
 		return -ENOMEM;
 	if (device->id == BUS_CHIP_ID)
 		bus_chip_describe(chip);
+	else if (device->id == BOARD_CHIP_ID)
+		board_chip_describe(chip);
 	else
 		describe(chip, "offlet-rig", names, LINES);
 	chip->parent = &device->dev;
@@ -420,12 +425,27 @@ static int stranger(const char *text, const struct kernel_param *unused)
 }
 module_param_call(stranger, stranger, NULL, NULL, 0200);
 
+static int add_chip(int id)
+{
+	return PTR_ERR_OR_ZERO(platform_device_register_simple("offlet-rig", id, NULL, 0));
+}
+
+/* It goes first, so that it is gpiochip0, as a board's own chip would be. */
+static int add_board_chip(void)
+{
+	int err = board_chip_init();
+
+	if (err)
+		return err;
+	return add_chip(BOARD_CHIP_ID);
+}
+
 /* It stays for the guest's life. */
 static int __init rig_init(void)
 {
 	int err;
 
-	tick_ns = ((u64)NSEC_PER_SEC << 32) / arch_timer_get_cntfrq();
+	tick_ns = ((u64)NSEC_PER_SEC << 32) / rig_ticks_a_second();
 	for (size_t i = 0; i < LINES; i++) {
 		if (i < ARRAY_SIZE(pi_numbers))
 			snprintf(name_text[i], sizeof(name_text[i]), "GPIO%u", pi_numbers[i]);
@@ -444,11 +464,16 @@ static int __init rig_init(void)
 	err = platform_driver_register(&driver);
 	if (err)
 		return err;
-	err = PTR_ERR_OR_ZERO(platform_device_register_simple("offlet-rig", -1, NULL, 0));
+	if (board_chip) {
+		err = add_board_chip();
+		if (err)
+			return err;
+	}
+	err = add_chip(PLATFORM_DEVID_NONE);
 	if (err)
 		return err;
 	bus_chip_init();
-	return PTR_ERR_OR_ZERO(platform_device_register_simple("offlet-rig", BUS_CHIP_ID, NULL, 0));
+	return add_chip(BUS_CHIP_ID);
 }
 module_init(rig_init);
 

@@ -28,14 +28,27 @@ def _update_lists_if_old() -> None:
     stamp.touch()
 
 
-def need(packages: list[str]) -> None:
-    """Add tools to the build root, the first time that something asks for them."""
+def _add_architecture(name: str) -> None:
+    if name in step("listing architectures", ["dpkg", "--print-foreign-architectures"]).split():
+        return
+    # The lists that we have don't hold its packages.
+    (STAMPS / "lists").unlink(missing_ok=True)
+    step(f"adding {name} to the build root", ["dpkg", "--add-architecture", name])
+
+
+def need(packages: list[str], architecture: str | None = None) -> None:
+    """Add tools to the build root, the first time that something asks for them.
+
+    If some are of an architecture that the root didn't start with, name it.
+    """
     done = STAMPS / digest(packages)
     with lock("apt"):
         if done.exists():
             return
         env = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
         step("finishing an interrupted installation", ["dpkg", "--configure", "-a"], env=env)
+        if architecture:
+            _add_architecture(architecture)
         _update_lists_if_old()
         step(
             f"installing {packages[0]} and others in the build root",

@@ -11,15 +11,25 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from .kernels import Kernel
-from .paths import BUILD, KIT, SOURCE, digest
+from .paths import BUILD, SOURCE, digest
 from .steps import lock, step
+from .targets import ARM64, Target
 
 NATIVE = BUILD / "native"
-CROSS = BUILD / "cross"
-STAGE = BUILD / "stage"
 NATIVE_OPTIONS = ["--prefix=/usr/local", "--libdir=lib"]
-CROSS_FILE = f"--cross-file={KIT}/arm64.ini"
 KERNELS_TO_DEBUG_ON = ("stock", "debug")
+
+
+def cross_directory(target: Target) -> Path:
+    return BUILD / f"cross{target.suffix}"
+
+
+def stage_directory(target: Target) -> Path:
+    return BUILD / f"stage{target.suffix}"
+
+
+CROSS = cross_directory(ARM64)
+STAGE = stage_directory(ARM64)
 
 
 def locked(directory: Path) -> AbstractContextManager[None]:
@@ -58,23 +68,31 @@ def pc_program(target: str) -> Path:
 
 
 @functools.cache
-def for_guest() -> Path:
+def _cross_build(target: Target) -> None:
+    target.need_tools()
+    directory = cross_directory(target)
+    options = [f"--cross-file={target.cross_file}", "--prefix=/usr", "--libdir=lib", "-Dlab=true"]
+    with locked(directory):
+        meson(f"for {target.name} guests", directory, options)
+        _install(directory, stage_directory(target))
+
+
+def for_guest(target: Target = ARM64) -> Path:
     """Cross-build the programs; return a tree with them installed."""
-    with locked(CROSS):
-        meson("for guests", CROSS, [CROSS_FILE, "--prefix=/usr", "--libdir=lib", "-Dlab=true"])
-        _install(CROSS, STAGE)
-    return STAGE
+    _cross_build(target)
+    return stage_directory(target)
 
 
 def modules_directory(kernel: Kernel) -> Path:
-    return BUILD / f"modules-{kernel.name}"
+    return BUILD / f"modules-{kernel.name}{kernel.target.suffix}"
 
 
 @functools.cache
 def modules(kernel: Kernel) -> Path:
     """Cross-build the kernel modules; return a tree with them installed."""
     directory = modules_directory(kernel)
-    options = [CROSS_FILE, "--prefix=/usr", "-Dprograms=false", "-Dlab=true"]
+    cross_file = f"--cross-file={kernel.target.cross_file}"
+    options = [cross_file, "--prefix=/usr", "-Dprograms=false", "-Dlab=true"]
     # Debug information is about a seventh of the compiler's work, and changes no instruction.
     if kernel.name not in KERNELS_TO_DEBUG_ON:
         options.append("-Ddebug=false")

@@ -12,7 +12,7 @@ from .paths import INSIDE, SOURCE
 from .steps import LabError, say
 
 MACHINES = ["a53", "a72-gicv2", "a76-vhe", "a76-gicv2", "el1", "el1-gicv2", "max", "pi3", "pi4"]
-MACHINES += ["imx8mp"]
+MACHINES += ["imx8mp", "rv-virt", "rv-virt-sbi", "rv-sifive"]
 KERNELS = ["stock", "rt", "16k", "newest", "6.1", "debug", "scs", "untraced"]
 TORTURE_PARTS = ["wide", "fuzz", "long", "upgrade", "debug", "oldest", "configs", "mutants"]
 
@@ -23,7 +23,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     verbs = parser.add_subparsers(dest="verb", required=True, metavar="VERB")
     verbs.add_parser("demo", help="run the 20 kHz task on a held core, in a guest")
-    verbs.add_parser("build", help="build the programs and the module for arm64, with no guest")
+    build = verbs.add_parser("build", help="cross-build the programs and modules, with no guest")
+    build.add_argument("--machine", choices=MACHINES, default="a53", help="for its architecture")
+    build.add_argument("--kernel", choices=KERNELS, default="stock")
     test = verbs.add_parser("test", help="build, lint, and run unit and guest tests")
     test.add_argument("pattern", nargs="?", help="only the tests whose names match (pytest's -k)")
     test.add_argument("--quick", action="store_true", help="only what takes a few minutes in all")
@@ -58,7 +60,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _run(args: argparse.Namespace) -> int:
     """The modules below need the build root's Python, so the PC's never loads them."""
-    from . import bench, build, checks, kernels, packages, torture, vm
+    from . import bench, build, checks, kernels, machines, packages, torture, vm
     from .guest import Options
 
     match args.verb:
@@ -66,9 +68,11 @@ def _run(args: argparse.Namespace) -> int:
             say("booting an emulated Cortex-A53 board with Debian's stock kernel")
             return vm.run(Options(share=SOURCE), "/usr/lib/offlet-lab/demo", 600)
         case "build":
-            build.for_guest()
-            build.modules(kernels.fetch("stock"))
-            say("the programs and the module build")
+            target = machines.MACHINES[args.machine].target
+            kernel = kernels.fetch(args.kernel, target)
+            build.for_guest(target)
+            build.modules(kernel)
+            say(f"the programs and the module build for {target.name}")
             return 0
         case "test":
             return checks.test(args.pattern, args.quick)

@@ -21,6 +21,7 @@ from . import apt, build, guestfs, kernels, machines
 from .channel import Channel, GuestGoneError, Sink
 from .costs import Kind, measure
 from .steps import LabError, lock
+from .targets import ARM64, RISCV64, Target
 
 KERNEL_TROUBLE = re.compile(
     r"WARNING: |\bBUG: |Oops|Internal error|Unable to handle kernel|Kernel panic|soft lockup"
@@ -52,6 +53,10 @@ class Options:
     snapshot: Path | None = None
     # Linux's page-table isolation makes QEMU drop its TLB twice for each system call.
     kpti: bool = True
+
+    @property
+    def target(self) -> Target:
+        return machines.MACHINES[self.machine].target
 
     @property
     def resumes(self) -> bool:
@@ -157,19 +162,36 @@ def _kernel_arguments(options: Options) -> str:
     machine = machines.MACHINES[options.machine]
     words = [f"console={machine.console} loglevel=5 panic=0", *["nr_cpus=3"] * machine.is_pi]
     words += ["systemd.show_status=0 cryptomgr.notests=1"]
-    if not options.kpti:
+    if not options.kpti and options.target == ARM64:
         words.append("kpti=0")
     return " ".join([*words, options.append])
 
 
+def _memory(options: Options) -> list[str]:
+    return ["-m", "4096" if options.extra_packages else "2048"]
+
+
+def _riscv_board(options: Options, qemu: list[str], dtb: Path) -> list[str]:
+    machine = machines.MACHINES[options.machine]
+    qemu = [*qemu, *_memory(options), "-bios", machines.OPENSBI]
+    if machine.is_virt:
+        return [*qemu, "-smp", str(options.cpus), "-cpu", machine.cpu]
+    # Hart 0 is a small core with no MMU, which Linux leaves alone.
+    qemu += ["-smp", str(options.cpus + 1)]
+    machines.sifive_device_tree(qemu, dtb)
+    return [*qemu, "-dtb", str(dtb)]
+
+
 def _board(options: Options, kernel: kernels.Kernel, directory: Path) -> list[str]:
     machine = machines.MACHINES[options.machine]
-    qemu = ["qemu-system-aarch64", "-nodefaults", "-display", "none", "-machine", machine.model]
+    qemu = [machine.target.qemu, "-nodefaults", "-display", "none", "-machine", machine.model]
     dtb = directory / "board.dtb"
+    if machine.target == RISCV64:
+        return _riscv_board(options, qemu, dtb)
     if machine.is_pi:
         machines.pi_device_tree(machine, kernel, dtb)
         return [*qemu, *machines.PI_DEVICES, "-dtb", str(dtb)]
-    qemu += ["-smp", str(options.cpus), "-m", "4096" if options.extra_packages else "2048"]
+    qemu += ["-smp", str(options.cpus), *_memory(options)]
     if options.machine == "imx8mp":
         machines.imx_device_tree(machine, kernel, options.cpus, dtb)
         return [*qemu, "-dtb", str(dtb)]
@@ -187,6 +209,7 @@ def _settings(options: Options, tree: Path) -> None:
         "systemd": "1" * options.systemd,
         "icount": "1" * options.icount,
         "pi": "1" * machines.MACHINES[options.machine].is_pi,
+        "no_gpio": "1" * machines.MACHINES[options.machine].is_riscv_virt,
         "agent": machines.MACHINES[options.machine].agent,
         "interactive": "1" * options.interactive,
     }
@@ -201,7 +224,8 @@ def _initramfs(
     own = directory / "own"
     _settings(options, own)
     (own / "usr/lib/offlet-lab").mkdir(parents=True)
-    shutil.copy(build.STAGE / "usr/lib/offlet-lab/agent", own / "usr/lib/offlet-lab")
+    agent = build.stage_directory(options.target) / "usr/lib/offlet-lab/agent"
+    shutil.copy(agent, own / "usr/lib/offlet-lab")
     layers = [own] if options.bare else [own, *builds]
     guestfs.make_initramfs(
         directory / "initrd", kernel, layers, options.debian, options.extra_packages
@@ -212,6 +236,7 @@ def _initramfs(
 def _command(
     options: Options, kernel: kernels.Kernel, builds: list[Path], directory: Path, line: int
 ) -> list[str]:
+    machine = machines.MACHINES[options.machine]
     qemu = [*_board(options, kernel, directory), "-kernel", str(kernel.image), "-no-reboot"]
     if options.resumes:
         qemu += ["-incoming", "defer"]
@@ -221,15 +246,19 @@ def _command(
     console = "stdio,signal=off" if options.interactive else "null"
     qemu += ["-chardev", f"{console},id=console,logfile={directory}/console"]
     qemu += ["-chardev", f"socket,id=agent,fd={line}"]
-    qemu += ["-serial", "chardev:console", "-serial", "chardev:agent"]
-    if options.share and machines.MACHINES[options.machine].can_share:
+    qemu += ["-serial", "chardev:console"]
+    if machine.is_riscv_virt:
+        qemu += ["-device", "pci-serial,chardev=agent"]
+    else:
+        qemu += ["-serial", "chardev:agent"]
+    if options.share and machine.can_share:
         path = str(options.share).replace(",", ",,")
         qemu += ["-fsdev", f"local,id=share,path={path},security_model=none,multidevs=remap"]
         qemu += ["-device", "virtio-9p-pci,fsdev=share,mount_tag=share"]
     if options.icount:
         qemu += ["-icount", "shift=0,sleep=off"]
     if options.trace_gpio:
-        qemu += ["-msg", "timestamp=on", "-trace", "pl061_set_output"]
+        qemu += ["-msg", "timestamp=on", "-trace", machine.pin_event]
         qemu += ["-D", str(options.trace_gpio)]
     return [*qemu, *options.qemu]
 
@@ -300,15 +329,24 @@ def _start(options: Options, kernel: kernels.Kernel, builds: list[Path], stack: 
     return guest
 
 
-@contextmanager
-def boot(options: Options) -> Iterator[Guest]:
-    """Bring the build up to date and boot. Only one guest runs at a time."""
+def _check(options: Options) -> None:
     if options.kernel == "16k" and not machines.MACHINES[options.machine].has_16k_pages:
         raise LabError(
             f"{options.machine} has no 16K pages; use a machine such as a76-vhe, el1 or max"
         )
-    kernel = kernels.fetch(options.kernel)
-    builds = [build.for_guest(), build.modules(kernel)]
+    if options.acpi and options.target != ARM64:
+        raise LabError(f"{options.machine} boots only with a device tree; leave out --acpi")
+    if options.machine == "rv-sifive" and options.cpus > machines.SIFIVE_MOST_CPUS:
+        raise LabError(f"rv-sifive has at most {machines.SIFIVE_MOST_CPUS} CPUs; use rv-virt")
+
+
+@contextmanager
+def boot(options: Options) -> Iterator[Guest]:
+    """Bring the build up to date and boot. Only one guest runs at a time."""
+    _check(options)
+    kernel = kernels.fetch(options.kernel, options.target)
+    options.target.need_emulator()
+    builds = [build.for_guest(options.target), build.modules(kernel)]
     with ExitStack() as stack:
         stack.enter_context(lock("guest"))
         with measure(Kind.BOOT, options.describe()):

@@ -10,6 +10,7 @@ from .kernels import Kernel
 from .paths import CACHE, KIT, digest
 from .root import SUITE_OF_DEBIAN
 from .steps import Command, cached, step
+from .targets import ARM64, RISCV64, Target
 
 PACKAGES = [
     "base-files",
@@ -52,6 +53,7 @@ PACKAGES = [
 # A Debian 12 guest only tries the packages. It needs none of the tests' tools, and has libdw1.
 NOT_IN_DEBIAN_12 = {"rt-tests", "kexec-tools", "python3-dbus", "libdw1t64"}
 DEBIAN_12_PACKAGES = [name for name in PACKAGES if name not in NOT_IN_DEBIAN_12] + ["libdw1"]
+NOT_FOR_RISCV64 = {"kexec-tools"}
 # Links into /usr. Debian 12's packages have files in them, and leave them to the installer.
 MERGED = ["bin", "lib", "sbin"]
 UNUSED = [
@@ -63,7 +65,7 @@ UNUSED = [
     "usr/share/bash-completion",
     "usr/share/zsh",
     "usr/share/lintian",
-    "usr/lib/aarch64-linux-gnu/gconv/[!U]*.so",  # task files may be in UTF-16
+    "usr/lib/{triplet}/gconv/[!U]*.so",  # task files may be in UTF-16
     "usr/lib/python3*/test",
     "usr/lib/systemd/catalog",
 ]
@@ -76,7 +78,7 @@ def pack(tree: Path, archive: Path, mode: str = "wb") -> None:
         subprocess.run(["bash", "-eo", "pipefail", "-c", script], cwd=tree, stdout=file, check=True)
 
 
-def register(debs: list[Path], tree: Path) -> None:
+def register(debs: list[Path], tree: Path, target: Target = ARM64) -> None:
     """Tell the guest's dpkg what it has, so that packages can be installed on top."""
     info = tree / "var/lib/dpkg/info"
     info.mkdir(parents=True, exist_ok=True)
@@ -85,7 +87,7 @@ def register(debs: list[Path], tree: Path) -> None:
         for deb in debs:
             control = step("reading a package", ["dpkg-deb", "--field", deb]).rstrip()
             status.write(f"{control}\nStatus: install ok installed\n\n")
-            name = deb.name.split("_")[0] + ":arm64" * ("Multi-Arch: same" in control)
+            name = deb.name.split("_")[0] + f":{target.name}" * ("Multi-Arch: same" in control)
             (info / f"{name}.list").write_text("/.\n")
     # dpkg would delete one of these links along with the last package that has files in it.
     (info / "base-files.list").write_text("".join(f"/{name}\n" for name in [".", *MERGED]))
@@ -101,16 +103,20 @@ def _compile_python(tree: Path, debian: int) -> None:
     step("compiling Python", command, tree)
 
 
-def _debian(directory: Path, debian: int, packages: list[str]) -> None:
+def _unused(target: Target) -> list[str]:
+    return [pattern.format(triplet=target.triplet) for pattern in UNUSED]
+
+
+def _debian(directory: Path, debian: int, target: Target, packages: list[str]) -> None:
     tree = directory / "tree"
     for name in MERGED:
         (tree / "usr" / name).mkdir(parents=True)
         (tree / name).symlink_to(f"usr/{name}")
-    with apt.archive("arm64", SUITE_OF_DEBIAN[debian]) as archive:
+    with apt.archive(target.name, SUITE_OF_DEBIAN[debian]) as archive:
         debs = archive.download(packages, with_dependencies=True)
         apt.unpack(debs, tree)
-        register(debs, tree)
-    for pattern in UNUSED:
+        register(debs, tree, target)
+    for pattern in _unused(target):
         for path in tree.glob(pattern):
             if path.is_dir():
                 shutil.rmtree(path)
@@ -122,20 +128,22 @@ def _debian(directory: Path, debian: int, packages: list[str]) -> None:
     shutil.rmtree(tree)
 
 
-def base(debian: int, extra: tuple[str, ...] = ()) -> Path:
+def base(debian: int, extra: tuple[str, ...] = (), target: Target = ARM64) -> Path:
     """An archive of that release of Debian, with these extra packages. It is made on first use."""
     packages = [*PACKAGES, *extra]
     if debian == 12:
         packages = [*DEBIAN_12_PACKAGES, *extra]
-    home = CACHE / f"guest-{digest(packages, MERGED, UNUSED)}"
-    return cached(home, lambda to: _debian(to, debian, packages)) / "debian.cpio"
+    if target == RISCV64:
+        packages = [name for name in packages if name not in NOT_FOR_RISCV64]
+    home = CACHE / f"guest-{digest(packages, MERGED, _unused(target))}{target.suffix}"
+    return cached(home, lambda to: _debian(to, debian, target, packages)) / "debian.cpio"
 
 
 def make_initramfs(
     output: Path, kernel: Kernel, layers: list[Path], debian: int, extra: tuple[str, ...]
 ) -> None:
     """Debian, then the kernel's modules, the given trees and the lab's own files."""
-    shutil.copyfile(base(debian, extra), output)
+    shutil.copyfile(base(debian, extra, kernel.target), output)
 
     tree = output.with_suffix(".tree")
     for layer in [kernel.tree / "guest", *layers, KIT / "guest/files"]:

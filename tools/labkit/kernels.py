@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Debian's stock arm64 kernels, with the headers that build modules for them."""
+"""Debian's stock kernels, with the headers that build modules for them."""
 
 import os
 import re
@@ -11,13 +11,18 @@ from . import apt, built_kernels
 from .paths import CACHE, digest
 from .root import OLD_SUITE, SUITE
 from .steps import LabError, cached, step
+from .targets import ARM64, RISCV64, Target
 
+# What follows "linux-image-" in the name of each kernel's metapackage
 FLAVOURS = {
-    "stock": "arm64",
-    "rt": "rt-arm64",
-    "16k": "arm64-16k",
-    "newest": "arm64",
-    "6.1": "arm64",
+    ARM64: {
+        "stock": "arm64",
+        "rt": "rt-arm64",
+        "16k": "arm64-16k",
+        "newest": "arm64",
+        "6.1": "arm64",
+    },
+    RISCV64: {"stock": "riscv64", "newest": "riscv64"},
 }
 PARTS = re.compile(r"linux-(image|base|binary|modules|headers)-\d")
 KEPT_DEVICE_TREES = ["bcm2*-rpi-*.dtb", "imx8mp-evk.dtb"]
@@ -39,6 +44,7 @@ ALL_KEPT_MODULES = [KEPT_MODULES, BUS_MODULES, CIPHER_MODULES]
 class Kernel:
     name: str
     tree: Path
+    target: Target = ARM64
 
     @property
     def image(self) -> Path:
@@ -56,15 +62,15 @@ class Kernel:
         return self.tree / "dtbs" / name
 
 
-def _download(name: str, tree: Path) -> None:
+def _download(name: str, target: Target, tree: Path) -> None:
     """Follow the metapackages to whichever version Debian ships today."""
     backports = name == "newest"
     suite = OLD_SUITE if name == "6.1" else SUITE
     suffix = f"/{SUITE}-backports" * backports
     parts: set[str] = set()
     tools: set[str] = set()
-    with apt.archive("arm64", suite, backports) as archive:
-        queue = [f"linux-{kind}-{FLAVOURS[name]}{suffix}" for kind in ("image", "headers")]
+    with apt.archive(target.name, suite, backports) as archive:
+        queue = [f"linux-{kind}-{FLAVOURS[target][name]}{suffix}" for kind in ("image", "headers")]
         while queue:
             for package in archive.depends(queue.pop()):
                 if package.startswith("linux-kbuild-"):
@@ -111,7 +117,9 @@ def _keep_modules(names: re.Pattern[str], source: Path, kept: Path) -> None:
 def _sort(tree: Path) -> None:
     """Keep the image, the boards' device trees and the few modules that guests load."""
     modules = next((tree / "usr/lib/modules").iterdir())
-    images = [path for path in tree.rglob("vmlinuz*") if not path.is_symlink()]
+    # Linux 6.12 for riscv64 calls its image vmlinux.
+    candidates = [*tree.rglob("vmlinuz*"), *tree.glob("boot/vmlinux-*")]
+    images = [path for path in candidates if not path.is_symlink()]
     if not images:
         raise LabError(f"the packages of Linux {modules.name} hold no kernel image")
     images[0].rename(tree / "Image")
@@ -130,22 +138,27 @@ def _sort(tree: Path) -> None:
     shutil.rmtree(tree / "usr/lib/modules")
 
 
-def home(name: str) -> Path:
+def home(name: str, target: Target = ARM64) -> Path:
     """Its name changes with the modules that guests need, so a cache that lacks one is made anew."""
-    return CACHE / f"kernel-{digest([names.pattern for names in ALL_KEPT_MODULES])}-{name}"
+    kept = digest([names.pattern for names in ALL_KEPT_MODULES])
+    return CACHE / f"kernel-{kept}-{name}{target.suffix}"
 
 
-def fetch(name: str) -> Kernel:
-    """The named kernel, downloaded or built on first use."""
+def fetch(name: str, target: Target = ARM64) -> Kernel:
+    """The named kernel, downloaded or built on first use, and the compiler for its modules."""
+    if target != ARM64 and name not in FLAVOURS[target]:
+        choices = " or ".join(FLAVOURS[target])
+        raise LabError(f"the lab has no kernel '{name}' for {target.name}; use {choices}")
+    target.need_tools()
 
     def fill(tree: Path) -> None:
         if name in built_kernels.NAMES:
             built_kernels.build(name, tree)
         else:
-            _download(name, tree)
+            _download(name, target, tree)
             _relocate(tree)
             if name == "6.1":
                 _choose_cross_compiler(tree)
         _sort(tree)
 
-    return Kernel(name, cached(home(name), fill))
+    return Kernel(name, cached(home(name, target), fill), target)

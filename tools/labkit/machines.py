@@ -7,6 +7,7 @@ from pathlib import Path
 
 from .kernels import Kernel
 from .steps import step
+from .targets import ARM64, RISCV64, Target
 
 # The virt board's one GPIO chip gets a Pi's names, so that task files run on both.
 PL061_NAMES = ["GPIO17", "GPIO4", "GPIO18", "POWER_KEY", "GPIO27", "GPIO22", "GPIO25", "GPIO26"]
@@ -20,6 +21,10 @@ IMX_CPUS = 4
 IMX_BANK = "/soc@0/bus@30000000/gpio@30220000"
 IMX_ABSENT = ["/soc@0/bus@30800000/spi@30bb0000"]
 
+SIFIVE_GPIO = "/soc/gpio@10060000"
+SIFIVE_MOST_CPUS = 4
+OPENSBI = "/usr/lib/riscv64-linux-gnu/opensbi/generic/fw_dynamic.bin"
+
 
 @dataclass(frozen=True)
 class Machine:
@@ -31,15 +36,38 @@ class Machine:
     console: str = "ttyAMA0"
     agent: str = "ttyAMA1"
     gpio_page: int = 0x9030000  # the physical address of the GPIO bank's registers
+    target: Target = ARM64
+    pin_event: str = "pl061_set_output"  # what QEMU traces for --trace-gpio; see pin_trace.py
 
     @property
     def is_pi(self) -> bool:
         return self.model.startswith("raspi")
 
     @property
+    def is_virt(self) -> bool:
+        return self.model.startswith("virt")
+
+    @property
+    def is_riscv_virt(self) -> bool:
+        """It has only one UART, and no GPIO."""
+        return self.is_virt and self.target == RISCV64
+
+    @property
     def can_share(self) -> bool:
-        """Only the virt board has a bus for 9P."""
-        return not self.dtb
+        """Only the virt boards have a bus for 9P."""
+        return self.is_virt
+
+
+def _riscv_virt(cpu: str) -> Machine:
+    return Machine(
+        "virt",
+        cpu,
+        console="ttyS0",
+        agent="ttyS1",
+        gpio_page=0x101000,  # the RTC's: see tests/rig/board_chip.c
+        target=RISCV64,
+        pin_event="goldfish_rtc_write",
+    )
 
 
 MACHINES = {
@@ -56,6 +84,16 @@ MACHINES = {
     "pi4": Machine("raspi4b", dtb="bcm2711-rpi-4-b.dtb", agent="ttyS1", gpio_page=0xFE200000),
     "imx8mp": Machine(
         "imx8mp-evk", dtb="imx8mp-evk.dtb", console="ttymxc0", agent="ttymxc1", gpio_page=0x30220000
+    ),
+    "rv-virt": _riscv_virt("rv64"),
+    "rv-virt-sbi": _riscv_virt("rv64,sstc=off"),
+    "rv-sifive": Machine(
+        "sifive_u",
+        console="ttySIF0",
+        agent="ttySIF1",
+        gpio_page=0x10060000,
+        target=RISCV64,
+        pin_event="sifive_gpio_write",
     ),
 }
 
@@ -110,3 +148,9 @@ def virt_device_tree(qemu: list[str], dtb: Path) -> None:
     step("making a device tree", [*qemu, "-machine", f"dumpdtb={dtb}"])
     node = next(node for node in _nodes(dtb, "/") if "pl061" in node)[1:]
     step("naming lines", ["fdtput", "-t", "s", dtb, node, "gpio-line-names", *PL061_NAMES])
+
+
+def sifive_device_tree(qemu: list[str], dtb: Path) -> None:
+    """QEMU's own tree, with a Pi's names on pins 0 to 7. Pin 10, which resets the board, has none."""
+    step("making a device tree", [*qemu, "-machine", f"dumpdtb={dtb}"])
+    step("naming lines", ["fdtput", "-t", "s", dtb, SIFIVE_GPIO, "gpio-line-names", *PL061_NAMES])

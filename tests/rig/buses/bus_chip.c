@@ -212,7 +212,7 @@ module_param_call(reset_devices, reset_all, NULL, NULL, 0200);
 
 void bus_chip_init(void)
 {
-	ticks_a_second = arch_timer_get_cntfrq();
+	ticks_a_second = rig_ticks_a_second();
 	reset_all(NULL, NULL);
 	proc_create_single("offlet_devices", 0444, NULL, show_devices);
 }

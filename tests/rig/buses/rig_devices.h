@@ -12,13 +12,8 @@
 #include <linux/minmax.h>
 #include <linux/seq_file.h>
 #include <linux/types.h>
-#include <asm/arch_timer.h>
 
-static inline u64 rig_ticks(void)
-{
-	isb();
-	return read_sysreg(cntvct_el0);
-}
+#include "../rig_cpu.h"
 
 u64 rig_ticks_to_ns(u64 ticks);
 u64 rig_ns_to_ticks(u64 ns);
