@@ -16,8 +16,10 @@ if get_option('lab')
       kwargs: for_guests)
   endforeach
   executable('peers', 'bench/peers.c', kwargs: program + for_guests)
-  executable('touch-switch', 'bench/touch_switch.c', kwargs: for_guests)
-  executable('gaps', 'bench/gaps.c', kwargs: for_guests)
+  if host_machine.cpu_family() == 'aarch64'
+    executable('touch-switch', 'bench/touch_switch.c', kwargs: for_guests)
+    executable('gaps', 'bench/gaps.c', kwargs: for_guests)
+  endif
 endif
 
 test_hyplets = {'asserts': integer_args, 'edge_maker': integer_args, 'features': [], 'handlers': integer_args, 'mistakes': integer_args, 'sharing': [], 'samples': [],

@@ -8,9 +8,16 @@
 #include <sys/syscall.h>
 
 #include "../programs/check.h"
+#include "marker.h"
 
 #define ROUNDS 3000
-#define mark() __asm__ volatile("movz xzr, #0xbe0")
+
+/* gcc has no such attribute for RISC-V, where it uses floating point only if the source does. */
+#ifdef __riscv
+#define INTEGER_ONLY
+#else
+#define INTEGER_ONLY __attribute__((target("general-regs-only")))
+#endif
 
 static void pass_turn(int *turn, int to)
 {
@@ -43,7 +50,7 @@ static void futex(const char *unused)
 		_exit(0);
 }
 
-static __attribute__((target("general-regs-only"))) long add(long a, long b, long c, long d)
+static INTEGER_ONLY long add(long a, long b, long c, long d)
 {
 	return a + b;
 }

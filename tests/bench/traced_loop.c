@@ -4,13 +4,14 @@
 #include <offlet/offlet.h>
 
 #include "../../examples/attestation/hook.h"
+#include "marker.h"
 
 #define ROUNDS 3000
 
 static __attribute__((noinline)) void go_round(void)
 {
 	for (int i = 0; i < ROUNDS; i++)
-		__asm__ volatile("movz xzr, #0xbe0");
+		mark();
 }
 
 /* Its own blocks would come before the path's beginning, and after its end. */

@@ -35,7 +35,7 @@ static void sleep_for(u64 ticks)
 	unsigned long enabled = csr_swap(CSR_IE, IE_TIE);
 	u64 end = rig_ticks() + ticks;
 
-	sbi_set_timer(end);
+	sbi_ecall(SBI_EXT_TIME, SBI_EXT_TIME_SET_TIMER, end, 0, 0, 0, 0, 0);
 	while (rig_ticks() < end)
 		rig_await_interrupt();
 	csr_write(CSR_IE, enabled);
