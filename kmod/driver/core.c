@@ -6,6 +6,7 @@
 #include <linux/delay.h>
 #include <linux/module.h>
 
+#include "engine/costs.h"
 #include "notify.h"
 #include "raw_clock.h"
 #include "support/support.h"
@@ -193,7 +194,8 @@ static int boot_nanovisor(struct core *core, char *why)
 	if (!nanovisor)
 		return -ENOMEM;
 	engine_init(&nanovisor->engine, &timebase);
-	engine_allow_for_clock(&nanovisor->engine, &clock_costs);
+	nanovisor->engine.lead =
+		timebase_ticks(&timebase, INTERRUPT_COST_NS + clock_interrupt_ns(&clock_costs));
 	nanovisor->engine.catch_up = nanovisor_catch_up;
 	nanovisor->heartbeat_timeout =
 		timebase_ticks(&timebase, max(heartbeat_ms, 100U) * (u64)NSEC_PER_MSEC);

@@ -85,9 +85,6 @@ struct engine {
 
 void engine_init(struct engine *engine, const struct timebase *base);
 
-/* After engine_init(), on a board whose clock is slow to use */
-void engine_allow_for_clock(struct engine *engine, const struct hyplet_clock_costs *costs);
-
 /*
  * Call this between taking a new pointer from Linux and following it. A core that Linux doesn't run
  * on may not have heard that its address leads to other memory than it used to.

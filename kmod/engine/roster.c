@@ -30,11 +30,6 @@ void engine_init(struct engine *engine, const struct timebase *base)
 	engine->short_call = timebase_ticks(base, SHORT_CALL_NS);
 }
 
-void engine_allow_for_clock(struct engine *engine, const struct hyplet_clock_costs *costs)
-{
-	engine->lead = timebase_ticks(&engine->base, INTERRUPT_COST_NS + clock_interrupt_ns(costs));
-}
-
 static bool is_served_in_slack(enum job_phase phase)
 {
 	return phase == JOB_WARMING || phase == JOB_WAITING;
