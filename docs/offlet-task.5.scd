@@ -397,6 +397,7 @@ has changed, or the rows of a loop have; restart the task for those.
 
 *interrupt* has one of these sources. The first three run the hyplet on an online
 core, where it can't use floating point; the task may have a timer or a poller.
+On RISC-V none of them is available, and such a task is refused.
 
 *line*, with *edge*: rising (the default), falling or both
 	A GPIO line becoming active, or inactive.

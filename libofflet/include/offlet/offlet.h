@@ -120,7 +120,8 @@ int hyp_assign_periodic(int cpu, hyp_function function, long period_ns);
 
 /*
  * hypISR. A result other than 0 wakes hyp_wait(). The first three run on an online core, with no
- * floating point. Interrupts that come within 10 us of the last are throttled and counted.
+ * floating point. Interrupts that come within 10 us of the last are throttled and counted. On
+ * RISC-V all four fail with -EOPNOTSUPP.
  */
 
 enum hyp_edge { HYP_RISING, HYP_FALLING, HYP_BOTH };
@@ -262,7 +263,7 @@ int hyp_server_publish(struct hyp_server *server, unsigned int id, hyp_function 
 /**
  * hyp_server_start() - Begin to serve.
  * @cpu: HYP_SAME_CPU to run on each caller's core, with no floating point. Otherwise a held core,
- *	 which serves up to 16 clients in the slack between its tasks.
+ *	 which serves up to 16 clients in the slack between its tasks. RISC-V has only the latter.
  * @gatekeeper: NULL admits only root and the server's own user.
  */
 int hyp_server_start(struct hyp_server *server, int cpu, hyp_gatekeeper gatekeeper, void *data);
