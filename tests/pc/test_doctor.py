@@ -195,7 +195,8 @@ def test_verdicts(case):
         # Five harts are described, and the disabled one is no CPU.
         (FU740, "hotplug", "CPU 3 supports hotplug"),
         (riscv_board("sifive_gpio", started=3), "hotplug", "CPU 3 is reserved"),
-        (riscv_board("sifive_gpio", started=3, possible=3), "hotplug", "CPU 3 is reserved"),
+        # The module can't hold a hart that nr_cpus= hides, so it must not be chosen.
+        (riscv_board("sifive_gpio", started=3, possible=3), "hotplug", "CPU 2 supports hotplug"),
     ],
 )
 def test_what_it_says_of_a_riscv_board(files, check, words):

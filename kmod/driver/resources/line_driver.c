@@ -63,12 +63,6 @@ int line_driver_check(const struct gpio_chip *chip, const struct hyplet_config *
 			why, -EOPNOTSUPP,
 			"the driver of %s lacks get or set; use a line of another chip, or `runtime: thread`",
 			chip->label);
-	/* On RISC-V every spinlock and every write to a device keeps a note in per-CPU data. */
-	if (IS_ENABLED(CONFIG_MMIOWB) && lacks_per_cpu_data(config))
-		return refuse(
-			why, -EOPNOTSUPP,
-			"the driver of %s needs per-CPU data, and nr_cpus= has left CPU %d with none; reserve it with maxcpus= instead, or use `runtime: thread`",
-			chip->label, config->cpu);
 	/* Whoever has read the driver may know that its get and set avoid the regmap, or its lock.
 	 */
 	if (config->flags & HYPLET_TASK_ANY_DRIVER)

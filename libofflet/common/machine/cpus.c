@@ -46,29 +46,17 @@ static void find_never_started(bool *never, const struct machine *machine)
 	}
 }
 
-static bool is_node_enabled(const char *node)
-{
-	char status[16];
-
-	read_line(status, sizeof(status), "%s/status", node);
-	return !*status || !strcmp(status, "okay") || !strcmp(status, "ok");
-}
-
 /*
- * On RISC-V a disabled hart, such as the monitor core of SiFive's chips, gets no CPU number, so CPU
- * numbers are not hart numbers. On arm64 "disabled" means only that a core has yet to be started.
+ * This finds the cores that nr_cpus= hides. On RISC-V the module can't hold such a hart, and the
+ * nodes are no count of CPUs either: SiFive's chips describe a monitor hart that Linux never gets.
  */
 static unsigned int count_in_device_tree(const struct machine *machine)
 {
-	glob_t nodes cleanup(globfree) = {};
-	size_t found =
-		machine_find_paths(machine, &nodes, "/sys/firmware/devicetree/base/cpus/cpu@*");
-	unsigned int count = 0;
+	glob_t found cleanup(globfree) = {};
 
-	for (size_t i = 0; i < found; i++)
-		if (!machine->is_riscv || is_node_enabled(nodes.gl_pathv[i]))
-			count++;
-	return count;
+	if (machine->is_riscv)
+		return 0;
+	return machine_find_paths(machine, &found, "/sys/firmware/devicetree/base/cpus/cpu@*");
 }
 
 /* One more than the last number in a list such as "0,2-7". */
