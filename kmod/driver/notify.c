@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "notify.h"
 
+#include <linux/sched.h>
+
 #include "support/support.h"
 
 atomic_t state_changes;
