@@ -243,7 +243,8 @@ def _command(
     else:
         qemu += ["-initrd", str(_initramfs(options, kernel, builds, directory))]
     qemu += ["-append", _kernel_arguments(options), "-qmp", f"unix:{directory}/qmp,server,wait=off"]
-    console = "stdio,signal=off" if options.interactive else "null"
+    # On QEMU's null device, sifive_u's UART stops for good after 256 bytes.
+    console = "stdio,signal=off" if options.interactive else "file,path=/dev/null"
     qemu += ["-chardev", f"{console},id=console,logfile={directory}/console"]
     qemu += ["-chardev", f"socket,id=agent,fd={line}"]
     qemu += ["-serial", "chardev:console"]

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import packages
-from .build import CROSS_FILE
 from .kernels import Kernel
 from .paths import CACHE, SOURCE
 from .steps import LabError, cached, step
+from .targets import ARM64
 
 # Each release and its commit, oldest first. docs/contributing.md says what else a release adds.
 RELEASES = {"0.1.0": "dcf803fc55fdc0d1da98b684881fc0c762e88417"}
@@ -59,7 +59,8 @@ def programs(version: str) -> Path:
 
     def make(source: Path, output: Path) -> None:
         work = source.with_name("build")
-        options = [CROSS_FILE, "--prefix=/usr", "--libdir=lib", "-Ddebug=false"]
+        cross_file = f"--cross-file={ARM64.cross_file}"
+        options = [cross_file, "--prefix=/usr", "--libdir=lib", "-Ddebug=false"]
         step(f"configuring release {version}", ["meson", "setup", *options, work, source])
         step(f"building release {version}", ["ninja", "-C", work, *targets])
         for target in targets:
