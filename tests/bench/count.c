@@ -19,6 +19,12 @@ int qemu_plugin_version = QEMU_API_VERSION;
 #define PL061_DATA 0x9030000
 #define MARKER 0xd2817c1f /* mov xzr, #0xbe0 */
 
+/* On RISC-V, only the paths that end in user code or at a mark are counted. */
+#define RISCV_WFI 0x10500073
+#define RISCV_MARKER 0x00be0037 /* lui zero, 0xbe0 */
+#define RISCV_FIRMWARE 0x80000000 /* it runs at its physical address, where no program is */
+#define RISCV_FIRMWARE_SIZE 0x200000
+
 enum path {
 	/* From the last look at the clock that was too early, in the nanovisor's spin */
 	LOOK_TO_USER,
@@ -40,7 +46,7 @@ enum path {
 
 static struct {
 	uint64_t module_start, module_end, rig_start, rig_end; /* written by the lab */
-	uint64_t in_linux[CPUS];
+	uint64_t in_linux[CPUS], in_firmware[CPUS];
 	uint32_t paths[CPUS][PATHS][BINS];
 } *counts;
 
@@ -48,7 +54,8 @@ struct block {
 	uint64_t address;
 	unsigned int size;
 	int look; /* how many instructions follow a read of the counter; -1 if there is none */
-	bool sleeps, marks;
+	uint64_t look_pc;
+	bool sleeps, marks, is_firmware;
 	struct block_link link;
 	uint64_t mark_seen[CPUS], cycle_seen[CPUS];
 };
@@ -69,6 +76,7 @@ static struct vcpu {
 
 /* Under --icount, the vCPUs take turns on one thread. */
 static bool takes_turns;
+static bool is_riscv;
 
 /* Nothing is counted while the guest boots, so it doesn't matter then which vCPU runs. */
 static bool must_ask_for_cpu(void)
@@ -101,8 +109,7 @@ static void entered_user(unsigned int cpu, struct vcpu *vcpu)
 static void looked(struct vcpu *vcpu, const struct block *block)
 {
 	struct looks *looks = &vcpu->looks[vcpu->in_user];
-	uint64_t pc = block->address + 4ULL * (block->size - block->look),
-		 at = vcpu->now - block->look;
+	uint64_t pc = block->look_pc, at = vcpu->now - block->look;
 
 	*looks = (struct looks){ pc, at, looks->last, pc == looks->pc };
 	if (looks->spun) {
@@ -118,6 +125,12 @@ static void block_runs(unsigned int told_cpu, void *data)
 	struct vcpu *vcpu = &vcpus[cpu];
 	bool user = is_user_address(block->address);
 
+	/* It is on the path of whatever it has interrupted, and is neither side of that. */
+	if (block->is_firmware) {
+		vcpu->now += block->size;
+		counts->in_firmware[cpu] += block->size;
+		return;
+	}
 	if (user && !vcpu->in_user)
 		entered_user(cpu, vcpu);
 	vcpu->in_user = user;
@@ -190,6 +203,12 @@ static bool may_move_a_pin(uint32_t opcode)
 	return (opcode & 0xfec00000) == 0x38000000 || (opcode & 0xfffffc00) == 0xb9000000;
 }
 
+/* rdtime xN */
+static bool is_riscv_look(uint32_t opcode)
+{
+	return (opcode & 0xfffff07f) == 0xc0102073;
+}
+
 static void translated(uint64_t id, struct qemu_tb *tb)
 {
 	struct block *block = malloc(sizeof(*block));
@@ -198,15 +217,18 @@ static void translated(uint64_t id, struct qemu_tb *tb)
 	if (!block)
 		abort();
 	*block = (struct block){ qemu_plugin_tb_vaddr(tb), qemu_plugin_tb_n_insns(tb), -1 };
+	block->is_firmware = is_riscv && block->address - RISCV_FIRMWARE < RISCV_FIRMWARE_SIZE;
 	for (unsigned int i = 0; i < block->size; i++) {
 		struct qemu_insn *insn = qemu_plugin_tb_get_insn(tb, i);
 		uint32_t opcode = opcode_of(insn);
 
-		if (is_look(opcode))
+		if (is_riscv ? is_riscv_look(opcode) : is_look(opcode)) {
 			block->look = (int)(block->size - 1 - i);
-		block->sleeps |= opcode == WFI;
-		block->marks |= opcode == MARKER;
-		if (!is_user_address(block->address) && may_move_a_pin(opcode))
+			block->look_pc = qemu_plugin_insn_vaddr(insn);
+		}
+		block->sleeps |= opcode == (is_riscv ? RISCV_WFI : WFI);
+		block->marks |= opcode == (is_riscv ? RISCV_MARKER : MARKER);
+		if (!is_riscv && !is_user_address(block->address) && may_move_a_pin(opcode))
 			qemu_plugin_register_vcpu_mem_cb(insn, stored, flags, QEMU_WRITES,
 							 (void *)(block->address + 4ULL * i));
 	}
@@ -221,6 +243,8 @@ int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
 	if (counts == MAP_FAILED)
 		return 1;
 	takes_turns = !strcmp(argv[1], "icount=1");
+	/* QEMU's description of itself begins with the name of its target. */
+	is_riscv = !strcmp(*(const char *const *)info, "riscv64");
 	qemu_plugin_register_vcpu_tb_trans_cb(id, translated);
 	return 0;
 }

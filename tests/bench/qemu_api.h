@@ -58,6 +58,7 @@ void qemu_plugin_register_vcpu_mem_cb(struct qemu_insn *insn,
 size_t qemu_plugin_tb_n_insns(const struct qemu_tb *tb);
 uint64_t qemu_plugin_tb_vaddr(const struct qemu_tb *tb);
 struct qemu_insn *qemu_plugin_tb_get_insn(const struct qemu_tb *tb, size_t index);
+uint64_t qemu_plugin_insn_vaddr(const struct qemu_insn *insn);
 size_t qemu_plugin_insn_data(const struct qemu_insn *insn, void *to, size_t size);
 
 bool qemu_plugin_mem_is_store(uint32_t info);

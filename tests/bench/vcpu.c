@@ -6,7 +6,7 @@
 
 uint32_t opcode_of(const struct qemu_insn *insn)
 {
-	uint32_t opcode;
+	uint32_t opcode = 0; /* a compressed instruction fills only half of it */
 
 	qemu_plugin_insn_data(insn, &opcode, sizeof(opcode));
 	return opcode;

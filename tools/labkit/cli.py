@@ -38,7 +38,7 @@ def _parser() -> argparse.ArgumentParser:
     bench.add_argument("--json", action="store_true")
     bench.add_argument(
         "--only",
-        choices=["counts", "linuxcnc", "clock", "pauses", "simulator", "encrypted", "attestation"],
+        choices=["counts", "riscv", "linuxcnc", "clock", "pauses", "simulator", "encrypted", "attestation"],
     )
     bench.add_argument("--plot", action="store_true", help="also redraw docs/jitter.svg")
     host = verbs.add_parser("host", help="run a shell command in the build root")

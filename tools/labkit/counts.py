@@ -13,12 +13,13 @@ from statistics import mode
 
 from . import build, touches
 from .guest import Guest, Options, boot
-from .machines import PL061_NAMES
+from .machines import MACHINES, PL061_NAMES
 from .paths import BUILD
+from .targets import ARM64
 
 CPUS, BINS = 2, 65536
 CODE_RANGES = struct.Struct("<4Q")
-HEADER = struct.Struct(f"<4Q{CPUS}Q")
+HEADER = struct.Struct(f"<4Q{CPUS}Q{CPUS}Q")
 # Each checkout has its own, since it is cleared while another's guest may still run.
 FILE = BUILD / "counts"
 LAB = "/usr/lib/offlet-lab"
@@ -56,6 +57,7 @@ class Span(IntEnum):
 class Counts:
     histograms: "array.array[int]"
     in_linux: int  # instructions of Linux on CPU 1
+    in_firmware: int  # and of RISC-V's firmware
 
     def samples(self, span: Span, cpu: int = 1) -> list[int]:
         start = (cpu * len(Span) + span) * BINS
@@ -90,7 +92,8 @@ class Counter:
         self._memory[CODE_RANGES.size :] = bytes(len(self._memory) - CODE_RANGES.size)
         self.guest.output(command)
         data = self._memory[:]
-        return Counts(array.array("I", data[HEADER.size :]), HEADER.unpack_from(data)[5])
+        *_, in_linux, _, in_firmware = HEADER.unpack_from(data)
+        return Counts(array.array("I", data[HEADER.size :]), in_linux, in_firmware)
 
     def watching(self, code: range, command: str) -> Counts:
         """As during(), but Span.CYCLE_IN_RIG counts the code at these addresses."""
@@ -117,16 +120,22 @@ class Counter:
 
 @contextmanager
 def counting(
-    kernel: str, append: str = "", icount: bool = False, may_hold: bool = True
+    kernel: str,
+    append: str = "",
+    icount: bool = False,
+    may_hold: bool = True,
+    machine: str = Options.machine,
 ) -> Iterator[Counter]:
     build.for_pc()
     FILE.write_bytes(bytes(HEADER.size + CPUS * len(Span) * BINS * 4))
-    plugin = ("-plugin", f"{build.NATIVE}/tests/count.so,counts={FILE},icount={icount:d}")
-    plugins = (*plugin, *touches.plugin(icount))
+    plugins = ["-plugin", f"{build.NATIVE}/tests/count.so,counts={FILE},icount={icount:d}"]
+    if MACHINES[machine].target == ARM64:
+        plugins += touches.plugin(icount)
+    options = Options(machine, kernel, append=append, icount=icount, qemu=tuple(plugins))
     with (
         open(FILE, "r+b") as file,
         mmap.mmap(file.fileno(), 0) as memory,
-        boot(Options(kernel=kernel, append=append, icount=icount, qemu=plugins)) as guest,
+        boot(options) as guest,
     ):
         if icount and may_hold:
             # Those counts are of whole runs, and would take in Linux's use of CPU 1 around them.
