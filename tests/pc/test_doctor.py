@@ -183,7 +183,7 @@ def test_verdicts(case):
         (FU740 | measured(411, 371), "clock", "traps to firmware and takes 411ns"),
         (FU740 | measured(0, 371), "clock", "without firmware"),
         (WITH_SSTC, "clock", "not known until hyplet.ko is loaded"),
-        (FU740 | measured(411, 371), "timer", "call to firmware and takes 371ns"),
+        (FU740 | measured(411, 371), "timer", "call to firmware and takes about 371ns"),
         (FU740, "timer", "with no Sstc"),
         (riscv_board("sifive_gpio", isa="_xsstc_sstcx"), "timer", "with no Sstc"),
         (riscv_board("sifive_gpio", isa="_sstc"), "timer", "with Sstc"),

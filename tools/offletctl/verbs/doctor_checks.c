@@ -175,7 +175,7 @@ static void check_hart_timer(struct survey *survey)
 
 	if (harts->is_measured && harts->timer_set_ns)
 		note(survey, OK,
-		     "with no Sstc, setting it is a call to firmware and takes %s, which admission counts",
+		     "with no Sstc, setting it is a call to firmware and takes about %s, which admission counts",
 		     text_duration((double)harts->timer_set_ns).s);
 	else if (harts->is_measured || harts->has_sstc)
 		note(survey, OK, "with Sstc, a hart sets it without firmware");
