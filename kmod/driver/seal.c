@@ -5,6 +5,7 @@
 
 #include "config_check.h"
 #include "driver/encrypted/decrypt.h"
+#include "engine/costs.h"
 #include "raw_clock.h"
 #include "support/support.h"
 
@@ -37,7 +38,7 @@ void seal_limit_calls(struct arch_frame *frame, struct task *task, u64 budget, u
 	u64 slice_us = min_t(u64, grace_us, MOST_SLICES_US / slices);
 	u64 slice = timebase_ticks(&timebase, slice_us * NSEC_PER_USEC);
 
-	frame->budget = budget;
+	frame->budget = budget + timebase_ticks(&timebase, clock_entry_ns(&clock_costs));
 	frame->over_budget = &task->job.counters.over_budget;
 	frame->grace = timebase_ticks(&timebase, grace_ns);
 	if (online) {

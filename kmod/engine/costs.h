@@ -52,7 +52,7 @@
 
 /*
  * The rest is what a slow clock adds. A step reads the counter in its rehearsal, in its spin and at
- * its end. A call reads it before and after, and sets the timer.
+ * its end. A call reads it before and after, sets the timer, and may have a tick over its budget.
  */
 static inline u64 clock_step_ns(const struct hyplet_config *config)
 {
@@ -60,8 +60,14 @@ static inline u64 clock_step_ns(const struct hyplet_config *config)
 	u64 ns = 3ULL * costs->read_ns;
 
 	if (config->flags & HYPLET_TASK_HAS_HYPLET)
-		ns += 2ULL * costs->read_ns + costs->timer_ns;
+		ns += 2ULL * costs->read_ns + costs->timer_ns + costs->tick_ns;
 	return ns;
+}
+
+/* What comes between a call's start by the counter and the hyplet's, and so is added to its budget */
+static inline u64 clock_entry_ns(const struct hyplet_clock_costs *costs)
+{
+	return (u64)costs->read_ns + costs->timer_ns + costs->tick_ns;
 }
 
 /*

@@ -27,10 +27,32 @@ u64 model_ns_at(const struct model_core *core, u64 ticks)
 		     SHIFT);
 }
 
+/* Firmware reads the counter halfway through a trap. */
+static u64 read_through_firmware(struct model_core *core)
+{
+	u64 ticks;
+
+	core->ns += core->clock_costs.read_ns / 2;
+	ticks = counter(core);
+	core->ns += core->clock_costs.read_ns / 2;
+	return ticks;
+}
+
 u64 port_now(struct engine *engine)
 {
 	core_of(engine)->ns++;
-	return counter(core_of(engine));
+	return read_through_firmware(core_of(engine));
+}
+
+void port_prepare(struct engine *engine, struct job *job, u64 start)
+{
+	core_of(engine)->ns += core_of(engine)->clock_costs.timer_ns;
+}
+
+u64 port_call_ticks(struct engine *engine, const struct job *job)
+{
+	read_through_firmware(core_of(engine));
+	return job->call.spent;
 }
 
 static void move_to(struct model_core *core, u64 until)
@@ -60,8 +82,9 @@ u64 port_spin(struct engine *engine, u64 due)
 
 	if (core->hooks->before_spin)
 		core->hooks->before_spin(core);
+	read_through_firmware(core); /* the rehearsal's */
 	move_to(core, due);
-	return counter(core);
+	return read_through_firmware(core);
 }
 
 /* As the module does it, in held_start() */
@@ -99,6 +122,8 @@ static struct port_outcome run_hyplet(struct model_task *task)
 		move_to(core, task->job.interrupt_at);
 		call->left_ns = until_ns - core->ns;
 		call->spent += counter(core) - from;
+		core->ns += core->clock_costs.timer_ns;
+		read_through_firmware(core);
 		core->interruptions++;
 		if (core->hooks->interrupted)
 			core->hooks->interrupted(task);
@@ -118,7 +143,8 @@ struct port_outcome port_call(struct engine *engine, struct job **caller, u64 st
 
 	assert_false(task->job.call.is_unfinished);
 	/* On a real core the call's time and its budget count from @start. */
-	assert_true(task->job.on_demand || task->core->ns - model_ns_at(task->core, start) < 100);
+	assert_true(task->job.on_demand || task->core->ns - model_ns_at(task->core, start) <
+						   100 + clock_switch_ns(&task->core->clock_costs));
 	task->job.call = (struct port_call){ true, now_ns, task->config.budget_ns, 0 };
 	if (task->core->hooks->called)
 		task->core->hooks->called(task);
@@ -132,6 +158,8 @@ struct port_outcome port_resume(struct engine *engine, struct job *job)
 	assert_true(job->call.is_unfinished);
 	if (task->core->hooks->resumed)
 		task->core->hooks->resumed(task);
+	read_through_firmware(task->core);
+	task->core->ns += task->core->clock_costs.timer_ns;
 	return run_hyplet(task);
 }
 
@@ -142,6 +170,7 @@ static void start_afresh(struct model_core *core)
 	core->count = 0;
 	core->attached = 0;
 	core->interruptions = 0;
+	core->clock_costs = (struct hyplet_clock_costs){};
 	memset(&core->engine, 0, sizeof(core->engine));
 	engine_init(&core->engine, &core->base);
 }
@@ -161,6 +190,14 @@ void model_reset_beside(struct model_core *core, const struct model_core *other)
 	core->first_tick = other->first_tick;
 	core->base = other->base;
 	start_afresh(core);
+}
+
+/* As the module does it, in boot_nanovisor() */
+void model_slow_the_clock(struct model_core *core, const struct hyplet_clock_costs *costs)
+{
+	core->clock_costs = *costs;
+	core->engine.lead =
+		timebase_ticks(&core->base, INTERRUPT_COST_NS + clock_interrupt_ns(costs));
 }
 
 struct hyplet_config model_periodic(u64 ns, u64 divisor, u64 budget_ns)

@@ -44,6 +44,7 @@ struct model_core {
 	u64 first_tick;
 	u64 ns; /* since then */
 	u64 round_of_polls_ns;
+	struct hyplet_clock_costs clock_costs;
 	struct admission admission; /* of the tasks that model_admit() was last asked about */
 	unsigned int count;
 	unsigned int attached;
@@ -56,6 +57,9 @@ void model_reset(struct model_core *core, u32 hz, const struct model_hooks *hook
 
 /* The same, with the counter of @other */
 void model_reset_beside(struct model_core *core, const struct model_core *other);
+
+/* From now on firmware answers reads of the counter, or sets the timer, at these costs. */
+void model_slow_the_clock(struct model_core *core, const struct hyplet_clock_costs *costs);
 
 /* A task with a hyplet and a random phase, whose period is @ns / @divisor */
 struct hyplet_config model_periodic(u64 ns, u64 divisor, u64 budget_ns);

@@ -44,6 +44,7 @@ static struct model_core core;
 static struct admission promised; /* for the whole set */
 static unsigned int count, round_number;
 static bool has_paid_for_choice;
+static struct hyplet_clock_costs clock_costs; /* zeros, except on a slow clock */
 static u64 run_ns, all_started_ns, overrun_factor;
 
 /* What a test looks at before each piece of work that can't be interrupted; a chore has no task. */
@@ -249,6 +250,7 @@ static struct subject *add_subject(enum kind kind, u64 period_ns, u64 budget_ns)
 			 .finish = costly_finish },
 	};
 	subject->config.phase_ns = 0;
+	subject->config.clock_costs = clock_costs;
 	if (kind == NO_HYPLET)
 		subject->config.flags = 0;
 	if (kind == QUEUES_ONCE || kind == QUEUES_ALWAYS)
@@ -331,7 +333,8 @@ static void invent_set(enum admission_verdict worst)
 
 static void split_step(struct subject *subject)
 {
-	u64 step_ns = job_step_cost_ns(&subject->config, &subject->ops) - COUNTER_READS_NS;
+	u64 step_ns = job_step_cost_ns(&subject->config, &subject->ops) -
+		      clock_step_ns(&subject->config) - COUNTER_READS_NS;
 
 	/* All before the call, half, or all after it */
 	subject->after_call_ns = subject->kind == NO_HYPLET ? 0 : step_ns * pick(0, 3) / 2;
@@ -351,7 +354,11 @@ static void run_set(void)
 	};
 	u64 longest_ns = 0;
 
-	model_reset(&core, counters[pick(0, 4)], &hooks);
+	if (clock_costs.tick_ns)
+		model_reset(&core, 1000000000 / clock_costs.tick_ns, &hooks);
+	else
+		model_reset(&core, counters[pick(0, 4)], &hooks);
+	model_slow_the_clock(&core, &clock_costs);
 	for (struct subject *subject = subjects; subject < subjects + count; subject++) {
 		split_step(subject);
 		model_add(&core, &subject->config, &subject->ops, 0);
@@ -371,6 +378,7 @@ static void begin_round(unsigned int number)
 	count = 0;
 	check_work = NULL;
 	overrun_factor = 1;
+	clock_costs = (struct hyplet_clock_costs){};
 }
 
 /* Properties */
@@ -577,6 +585,31 @@ static void waiting_behind_an_overlong_call_starves_no_faster_task(void **state)
 	run_set();
 }
 
+static void a_slow_clock_makes_no_admitted_set_miss(void **state)
+{
+	/* Like an FU740, a JH7110, a board with a quick read but no Sstc, and one with both */
+	static const struct hyplet_clock_costs boards[] = {
+		{ .read_ns = 1000, .timer_ns = 1000, .tick_ns = 1000 },
+		{ .read_ns = 420, .timer_ns = 400, .tick_ns = 250 },
+		{ .timer_ns = 600, .tick_ns = 40 },
+		{ .tick_ns = 100 },
+	};
+	u64 interruptions = 0;
+
+	for (unsigned int round = 0; round < rounds(200); round++) {
+		begin_round(round);
+		clock_costs = boards[round % 4];
+		invent_set(round % 3 ? ADMITTED_BY_PRIORITY : ADMITTED_IN_TURNS);
+		if (is_by_priority())
+			check_work = check_room;
+		run_set();
+		for (unsigned int i = 0; i < count; i++)
+			check_no_miss(&core.tasks[i]);
+		interruptions += core.interruptions;
+	}
+	assert_true(interruptions > 5000);
+}
+
 /* The last to join raises the rank of a hyplet that may have been waiting for milliseconds. */
 static void a_rise_in_rank_delays_no_faster_task(void **state)
 {
@@ -599,6 +632,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(an_admitted_set_never_misses),
 		cmocka_unit_test(nothing_runs_into_a_faster_deadline),
+		cmocka_unit_test(a_slow_clock_makes_no_admitted_set_miss),
 		cmocka_unit_test(an_overloaded_core_starves_nobody),
 		cmocka_unit_test(polls_take_their_turn_like_any_task),
 		cmocka_unit_test(waiting_behind_an_overlong_call_starves_no_faster_task),

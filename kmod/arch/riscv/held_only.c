@@ -12,7 +12,7 @@ int arch_online_check(char *why)
 {
 	return refuse(
 		why, -EOPNOTSUPP,
-		"on RISC-V a hyplet can't run on a core that Linux uses, since offlet has no way yet to cut it off there; use a held core, with a rate and a poller in place of `interrupt`");
+		"on RISC-V a hyplet can't run on a core that Linux uses, since offlet has no way yet to cut it off there; use a held core: a rate and a poller in place of `interrupt`, or HYP_ANY_CPU for a server");
 }
 
 int arch_routing_check(char *why)
