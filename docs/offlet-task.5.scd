@@ -143,6 +143,10 @@ Among tasks that take turns, an edge that pwm or stepper places may wait for one
 call of each neighbour; max_extra_lateness_ns shows the worst wait. Keep
 neighbours' calls short, or move them away with *phase*.
 
+Where firmware reads the clock or sets the timer, as on some RISC-V boards, a held core
+adds what it has measured for that to each of these costs. *offletctl doctor* gives the
+figures, and *offletctl check* leaves them out.
+
 *offletctl check a.yaml b.yaml* admits together the tasks that name one *cpu*, with
 no board. It counts 100ns for each line and takes a poller's lines to be one bank,
 or with *--lines* it counts what this machine's drivers cost. It can't count the

@@ -140,7 +140,7 @@ CASES = {
         },
         {"module": "fail offlet-dkms", "lockdown": "warn mokutil", "tracing": "warn nop"},
     ),
-    "fu740": (FU740, {"counter": "warn a tick more", "clock": "warn modprobe hyplet"}),
+    "fu740": (FU740, {"counter": "warn multiples of it", "clock": "warn modprobe hyplet"}),
     "jh7110, measured": (JH7110 | measured(400, 350), {"clock": "warn hyp_gettime()"}),
     "risc-v with sstc": (WITH_SSTC | measured(0, 0), {}),
     "risc-v, cluster idle states": (

@@ -145,7 +145,7 @@ static void check_hart_counter(struct survey *survey)
 	tick_ns = (NSEC_PER_SEC + hz - 1) / hz;
 	if (tick_ns >= COARSE_TICK_NS)
 		note(survey, WARN,
-		     "it ticks only every %s, so deadlines and all measured times are rounded to that; choose periods that are multiples of it, and allow a tick more in budgets",
+		     "it ticks only every %s, so deadlines and all measured times are rounded to that; choose periods that are multiples of it",
 		     text_duration((double)tick_ns).s);
 	else
 		note(survey, OK, "it ticks every %s", text_duration((double)tick_ns).s);
