@@ -52,15 +52,18 @@
 
 /*
  * The rest is what a slow clock adds. A step reads the counter in its rehearsal, in its spin and at
- * its end. A call reads it before and after, sets the timer, and may have a tick over its budget.
+ * its end, and a circuit's part twice more. A call reads it before and after, and once more if it was
+ * held back or queues edges. It sets and clears the timer, and may have a tick over its budget.
  */
 static inline u64 clock_step_ns(const struct hyplet_config *config)
 {
 	const struct hyplet_clock_costs *costs = &config->clock_costs;
 	u64 ns = 3ULL * costs->read_ns;
 
+	if (HYPLET_IN_CIRCUIT(config))
+		ns += 2ULL * costs->read_ns;
 	if (config->flags & HYPLET_TASK_HAS_HYPLET)
-		ns += 2ULL * costs->read_ns + costs->timer_ns + costs->tick_ns;
+		ns += 3ULL * costs->read_ns + 2ULL * costs->timer_ns + costs->tick_ns;
 	return ns;
 }
 

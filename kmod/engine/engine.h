@@ -22,6 +22,7 @@
  *   port_rehearse(job, due)            until `due` is near, keep what follows it in the caches
  *   port_rehearse_edge(job, due)       the same, where the job's hyplet has not been prepared
  *   port_call_at(engine, &job, due)    spin, note the start in the job and `shared`, and call
+ *   port_call_is_over(engine)          its result has reached the pins, so stop its budget's timer
  *
  * port_types.h gives struct port_call, which holds a hyplet's entry and memory; struct
  * port_outcome; and PORT_MAX_JOBS, the most jobs that one engine may have.

@@ -17,6 +17,7 @@
 #ifndef PORT_HAS_WARM_PATH
 #define port_rehearse(job, due) ((void)0)
 #define port_rehearse_edge(job, due) ((void)0)
+#define port_call_is_over(engine) ((void)0)
 
 static __always_inline struct port_outcome port_call_at(struct engine *engine, struct job **caller,
 							u64 due)
@@ -112,6 +113,7 @@ static __always_inline struct job *act_on_outcome(struct engine *engine, struct 
 		if (unlikely(needs_finish(&job->io, outcome.result)) && job->ops->finish)
 			act_on_result(job, outcome.result);
 	}
+	port_call_is_over(engine);
 	count_call(job);
 	return job;
 }

@@ -15,8 +15,8 @@ bool held_swap_warm(struct job_swap *swap)
 }
 
 /*
- * The new page table has the old one's ASID, so that is flushed in between. The flush also ends
- * with the barrier that this core needs before it fetches code that Linux has written.
+ * The new page table has the old one's ASID, so that is flushed in between. On arm64 the flush also
+ * ends with the barrier that this core needs before it fetches code that Linux has written.
  */
 void held_swap_switch_code(struct job *job, const struct job_swap *swap)
 {

@@ -96,6 +96,11 @@ static __always_inline struct port_outcome port_call_at(struct engine *engine, s
 	return outcome;
 }
 
+static __always_inline void port_call_is_over(struct engine *engine)
+{
+	arch_call_is_over();
+}
+
 static __always_inline bool port_was_interrupted(struct port_outcome outcome)
 {
 	return arch_was_interrupted(outcome);

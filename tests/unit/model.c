@@ -52,6 +52,8 @@ void port_prepare(struct engine *engine, struct job *job, u64 start)
 u64 port_call_ticks(struct engine *engine, const struct job *job)
 {
 	read_through_firmware(core_of(engine));
+	/* A held core then clears its timer. */
+	core_of(engine)->ns += core_of(engine)->clock_costs.timer_ns;
 	return job->call.spent;
 }
 

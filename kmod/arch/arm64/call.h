@@ -260,6 +260,11 @@ static __always_inline void arch_prepare_call(struct arch_frame *frame, u64 star
 	frame->interrupt_at = interrupt_at;
 }
 
+/* The timer's interrupt is masked between calls, so it may be left to come. */
+static __always_inline void arch_call_is_over(void)
+{
+}
+
 #define CLOBBERS_FROM_X6                                                                       \
 	"x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13", "x14", "x15", "x16", "x17", "x19", \
 		"x20", "x21", "x22", "x23", "x24", "x25", "x26", "x27", "x28", "x30", "cc",    \

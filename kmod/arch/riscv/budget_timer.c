@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What the timer's interrupt means for the hyplet that it has stopped. The rules are arm64's. */
+#include <linux/minmax.h>
+
 #include "hart.h"
 
 /* For the lab's tests, two things that a board does and QEMU doesn't. The hart stalls once: */
@@ -55,9 +57,14 @@ static long look_at_timer(struct arch_frame *frame)
 {
 	u64 now = arch_counter();
 
-	/* A withdrawal may take time to have its effect, so this may be the last expiry again. */
-	if (now < frame->timer_due)
+	/*
+	 * A withdrawal may take time to have its effect, so this may be the last expiry again.
+	 * Firmware keeps an interrupt that it has passed on pending until the timer is next set.
+	 */
+	if (now < frame->timer_due) {
+		arch_timer_set(frame->timer_due);
 		return TIMER_CARRY_ON;
+	}
 	/* The timer was set before the deadline, so a call that began late may still have time. */
 	if (now >= end_of_time(frame) && !allow_more(frame, &now))
 		return SYNDROME_BUDGET;
@@ -80,10 +87,26 @@ long budget_timer_expired(struct arch_frame *frame)
 	return verdict;
 }
 
+/*
+ * What firmware's part in the interruption has cost the call. That was measured at another time,
+ * perhaps with a slower CPU clock, so each turn still costs a tick, and a runaway's budget runs out.
+ */
+static u64 refund_firmware_time(struct arch_frame *frame)
+{
+	u64 used = frame->paused_at - frame->start;
+	u64 in_last_turn = used - frame->used_before;
+	u64 refund = 0;
+
+	if (in_last_turn)
+		refund = min(board.resume_ticks, in_last_turn - 1);
+	frame->used_before = used - refund;
+	return refund;
+}
+
 /* The pause counts against neither the budget, the grace nor the call's time. */
 void budget_timer_resume(struct arch_frame *frame)
 {
-	u64 pause = arch_counter() - frame->paused_at + board.resume_ticks;
+	u64 pause = arch_counter() - frame->paused_at + refund_firmware_time(frame);
 
 	frame->start += pause;
 	frame->grace_ends += pause;

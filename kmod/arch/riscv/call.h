@@ -42,7 +42,6 @@ struct arch_frame {
 	u64 return_address;
 	u64 thread_pointer;
 	u64 global_pointer;
-	u64 t0; /* the hyplet's, while the vector finds out why it has come */
 	u64 start; /* of the call, moved on by any time for which it was interrupted */
 
 	u64 entry;
@@ -55,6 +54,7 @@ struct arch_frame {
 	u64 grace;
 	u64 grace_ends; /* once there has been an expiry; it is moved on as `start` is */
 	u64 paused_at;
+	u64 used_before; /* of the budget, when the call was last resumed */
 	u64 timer_due; /* what the timer was last set for */
 	u64 slice; /* for emulators: after the grace, so many more slices of this length */
 	u64 slices;
@@ -74,7 +74,6 @@ static_assert(offsetof(struct arch_frame, stack_top) == FRAME_STACK_TOP);
 static_assert(offsetof(struct arch_frame, return_address) == FRAME_RETURN_ADDRESS);
 static_assert(offsetof(struct arch_frame, thread_pointer) == FRAME_THREAD_POINTER);
 static_assert(offsetof(struct arch_frame, global_pointer) == FRAME_GLOBAL_POINTER);
-static_assert(offsetof(struct arch_frame, t0) == FRAME_T0);
 static_assert(offsetof(struct arch_frame, start) == FRAME_START);
 static_assert(offsetof(struct arch_frame, saved) == FRAME_SAVED);
 static_assert(offsetof(struct hyplet_clock, whole) == 0 &&
@@ -219,8 +218,16 @@ static __always_inline void arch_prepare_call(struct arch_frame *frame, u64 star
 	csr_write(CSR_SEPC, frame->entry);
 	asm volatile(WITH_FLOATING_POINT("fscsr zero"));
 	frame->expiries = 0;
+	frame->used_before = 0;
 	frame->interrupt_at = interrupt_at;
 	set_timer_for_call(frame, start + frame->budget);
+}
+
+/* Firmware's own interrupt can't be masked, and would come at the budget's end, in some other step. */
+static __always_inline void arch_call_is_over(void)
+{
+	if (!board.has_sstc)
+		arch_timer_clear();
 }
 
 #define CLOBBERS_FROM_A6                                                                          \

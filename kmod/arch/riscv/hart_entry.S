@@ -23,6 +23,7 @@
 	.endr
 	.endm
 
+#define SAVED_T0 (FRAME_SAVED + 8 * 5)
 #define SAVED_A5 (FRAME_SAVED + 8 * 15)
 #define EVERY_FLOAT 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, \
 	16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31
@@ -192,7 +193,7 @@ SYM_CODE_START(hyplet_resume)
 .Lcarry_on:					// with s1 = struct arch_frame
 	mv	a5, s1
 	/* The hyplet may be between an lr and its sc, which must not succeed on another's lr. */
-	addi	t0, a5, FRAME_T0
+	addi	t0, a5, FRAME_SAVED		// the word for x0, which nothing reads
 	sc.d	zero, zero, (t0)
 	csrw	sscratch, a5
 	move_integers ld
@@ -204,7 +205,7 @@ SYM_CODE_END(hyplet_resume)
 SYM_CODE_START_NOALIGN(hyplet_vectors)
 	csrrw	a5, sscratch, a5
 	beqz	a5, .Lkernel_fault
-	sd	t0, FRAME_T0(a5)
+	sd	t0, SAVED_T0(a5)
 	csrr	t0, scause
 	bltz	t0, .Ltimer_interrupt
 	mv	a1, t0				// a return or a fault
@@ -215,7 +216,7 @@ SYM_CODE_START_NOALIGN(hyplet_vectors)
 .Ltimer_interrupt:
 	csrr	t0, sscratch
 	sd	t0, SAVED_A5(a5)
-	ld	t0, FRAME_T0(a5)
+	ld	t0, SAVED_T0(a5)
 	move_integers sd
 	back_to_kernel
 	mv	s1, a5

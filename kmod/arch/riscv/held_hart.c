@@ -3,11 +3,12 @@
 #include "hart.h"
 
 #define COUNTER_TIME BIT(1) /* in scounteren */
+#define THEAD_VECTORS GENMASK(24, 23) /* in sstatus: the switch for the vectors of a C906 or C910 */
 
 /* U-mode gets floating point and the time. Vectors and the other counters trap. */
 static void limit_user_mode(void)
 {
-	csr_clear(CSR_SSTATUS, SR_SIE | SR_SPIE | SR_SPP | SR_SUM | SR_FS | SR_VS);
+	csr_clear(CSR_SSTATUS, SR_SIE | SR_SPIE | SR_SPP | SR_SUM | SR_FS | SR_VS | THEAD_VECTORS);
 	csr_set(CSR_SSTATUS, SR_FS_INITIAL);
 	csr_write(CSR_SCOUNTEREN, COUNTER_TIME);
 	/* These still hold the numbers of the last process that Linux ran here. */
@@ -69,11 +70,10 @@ void switch_memory(struct arch_loaded *loaded, const struct arch_frame *frame)
 	loaded->is_secret = frame->is_secret;
 }
 
-/* It also follows a swap's new code, which Linux has written. */
 void arch_unload_memory(const struct arch_frame *frame)
 {
 	csr_write(CSR_SATP, this_core()->boot->table);
-	arch_catch_up_with_linux();
+	flush_own_tlb();
 }
 
 /* Not every hart has a prefetch, so these are loads. */

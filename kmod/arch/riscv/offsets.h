@@ -13,8 +13,7 @@
 #define FRAME_RETURN_ADDRESS 48
 #define FRAME_THREAD_POINTER 56
 #define FRAME_GLOBAL_POINTER 64
-#define FRAME_T0 72
-#define FRAME_START 80
+#define FRAME_START 72
 #define FRAME_SAVED 216
 
 /* struct arch_registers, whose x[] comes first */

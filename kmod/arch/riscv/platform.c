@@ -88,7 +88,7 @@ static void measure_clock(void)
 	}
 	/*
 	 * An interruption's clock stops only once firmware has passed the interrupt on, and runs again
-	 * before it has set the timer. This errs low, so that a runaway always uses up its budget.
+	 * before it has set the timer.
 	 */
 	board.resume_ticks = (lost_ns + costs->read_ns) / costs->tick_ns;
 }
