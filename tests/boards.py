@@ -2,7 +2,7 @@
 """The boards that tests run on: each is a machine, a kernel and the kernel's arguments."""
 
 import pytest
-from harness import guest
+from harness import arm64_only, guest
 
 # The first six have every pair of these: the way that a core starts (unplugged, or reserved at
 # boot), Linux's exception level (nVHE, VHE, or EL1 alone), the GIC, and the size of a page.
@@ -56,7 +56,22 @@ WIDE = {
     "a53-untraced": {"kernel": "untraced"},
 }
 
-BOARDS = IN_CI | WIDE
+# Only `tools/lab torture` boots these too. CI's one RISC-V guest is in test_riscv.py.
+RISCV = {
+    # Sstc, Sv57
+    "rv-virt": {"machine": "rv-virt"},
+    "rv-virt-sv48": {"machine": "rv-virt", "append": "no5lvl"},
+    "rv-virt-sv39": {"machine": "rv-virt", "append": "no4lvl"},
+    "rv-virt-maxcpus": {"machine": "rv-virt", "append": "maxcpus=1"},
+    "rv-virt-newest": {"machine": "rv-virt", "kernel": "newest"},
+    # Firmware's timer, Sv57
+    "rv-virt-sbi": {"machine": "rv-virt-sbi"},
+    # Firmware's timer, Sv39, a clock that firmware reads, and a maker's own GPIO driver
+    "rv-sifive": {"machine": "rv-sifive"},
+    "rv-sifive-newest": {"machine": "rv-sifive", "kernel": "newest"},
+}
+
+BOARDS = IN_CI | WIDE | RISCV
 
 
 def on(*names, **options):
@@ -64,8 +79,10 @@ def on(*names, **options):
 
     def case(name):
         marks = [guest(**BOARDS[name], **options)]
-        if name in WIDE:
+        if name not in IN_CI:
             marks.append(pytest.mark.wide)
+        if name not in RISCV:
+            marks.append(arm64_only("it names an arm64 board"))
         return pytest.param(name, marks=marks)
 
     return pytest.mark.parametrize("board", [case(name) for name in names])

@@ -6,18 +6,25 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from harness import DEBUG, TORTURE, TRACE, USUAL_KERNEL, Vm
+from harness import DEBUG, ON_RISCV, TORTURE, TRACE, USUAL_GUEST, USUAL_KERNEL, Vm
 from labkit import costs
 from labkit.guest import Options, boot
+from labkit.machines import MACHINES
+from labkit.targets import RISCV64
 
 
 def wanted_guest(item):
     marker = item.get_closest_marker("guest")
-    options = dict(marker.kwargs) if marker else {}
+    options = USUAL_GUEST | (marker.kwargs if marker else {})
     alone = options.pop("alone", False)
-    if USUAL_KERNEL != "stock":
-        options.setdefault("kernel", USUAL_KERNEL)
     return options, alone
+
+
+def is_on_riscv(item):
+    if "guests" not in item.fixturenames or item.get_closest_marker("arm64_only"):
+        return False
+    options, _ = wanted_guest(item)
+    return MACHINES[options.get("machine", Options.machine)].target == RISCV64
 
 
 def pytest_addoption(parser):
@@ -42,7 +49,15 @@ def order(item):
     needs_both_cores = not options.get("icount")
     installs_packages = bool(options.get("bare"))
     same_guest = sorted(map(str, options.items())), bool(alone)
-    return can_wait, installs_packages, boots_its_own, needs_both_cores, same_guest
+    # RISC-V goes last, when the PC's lane has fetched its tools and built for it.
+    return (
+        can_wait,
+        is_on_riscv(item),
+        installs_packages,
+        boots_its_own,
+        needs_both_cores,
+        same_guest,
+    )
 
 
 @pytest.hookimpl(trylast=True)
@@ -51,6 +66,8 @@ def pytest_collection_modifyitems(config, items):
         items[:] = filter(is_quick, items)
     if USUAL_KERNEL != "stock":
         items[:] = [item for item in items if wanted_guest(item)[0]["kernel"] == USUAL_KERNEL]
+    if ON_RISCV:
+        items[:] = filter(is_on_riscv, items)
     items.sort(key=order)
     for item, following in zip(items, [*items[1:], None], strict=False):
         item.is_last_in_guest = not following or order(following) != order(item)

@@ -5,7 +5,7 @@ import hashlib
 import secrets
 from pathlib import Path
 
-from harness import pc, source
+from harness import HYPLET_CC, USUAL_TARGET, pc, source
 from labkit import build
 
 CHECKSUM_SIZE = 32
@@ -18,14 +18,14 @@ def new_marker():
 
 def build_for_guest(name, flags=""):
     """One of tests/hyplets, as NAME.so in the test's directory."""
-    pc(f"hyplet-cc --guest {source(f'tests/hyplets/{name}.c')} {flags} -o {name}.so")
+    pc(f"{HYPLET_CC} {source(f'tests/hyplets/{name}.c')} {flags} -o {name}.so")
     return f"{name}.so"
 
 
 def built(path):
     """A hyplet that the lab has built for guests, such as tasks/pid.so."""
-    build.for_guest()
-    return build.CROSS / path
+    build.for_guest(USUAL_TARGET)
+    return build.cross_directory(USUAL_TARGET) / path
 
 
 def encrypt(plain, output, function="step", key=KEY):

@@ -16,15 +16,32 @@ from pathlib import Path
 import pytest
 from labkit import checks, pin_trace
 from labkit.paths import SOURCE
+from labkit.targets import ARM64, RISCV64
 
 # Tests that ask for equal options share one guest. `alone` is for those that spoil theirs.
 guest = pytest.mark.guest
 
-# `tools/lab torture` asks for the long forms, or for another kernel in place of the stock one.
+# `tools/lab torture` asks for the long forms, or for another kernel or machine than the usual one.
 TORTURE = os.environ.get("OFFLET_TORTURE")
 LONG = TORTURE == "long"
 DEBUG = TORTURE == "debug"
 USUAL_KERNEL = {"debug": "debug", "oldest": "6.1"}.get(TORTURE, "stock")
+ON_RISCV = TORTURE == "riscv"
+USUAL_TARGET = RISCV64 if ON_RISCV else ARM64
+# The options that a test's guest has unless it asks for others
+USUAL_GUEST = {}
+if USUAL_KERNEL != "stock":
+    USUAL_GUEST["kernel"] = USUAL_KERNEL
+if ON_RISCV:
+    USUAL_GUEST["machine"] = "rv-virt"
+HYPLET_CC = f"hyplet-cc --guest={USUAL_TARGET.name}"
+
+# `tools/lab torture riscv` leaves out a test with such a mark. These are the common reasons.
+arm64_only = pytest.mark.arm64_only
+online_hyplet = arm64_only("on RISC-V a hyplet runs only on a held hart")
+routed_interrupt = arm64_only("on RISC-V no interrupt is routed to a held hart")
+needs_debian_12 = arm64_only("Debian 12 has no riscv64")
+old_release = arm64_only("the releases so far were for arm64 only")
 
 HYPLET_ABI = int(re.search(r"define HYPLET_ABI (\d+)", (SOURCE / "kmod/uapi/abi.h").read_text())[1])
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* An instruction that does nothing and that no compiler makes. count.c counts from one to the next. */
+/* An instruction that does nothing and that no compiler makes. count.c counts from one to the next.
+ */
 #ifndef BENCH_MARKER_H
 #define BENCH_MARKER_H
 

@@ -4,29 +4,30 @@
 import re
 
 import pytest
-from harness import LAB, OPERATOR, VISITOR, pc, source
+from harness import LAB, ON_RISCV, OPERATOR, USUAL_TARGET, VISITOR, online_hyplet, pc, source
 from labkit import build
 
 PAGE = source("docs/attestation.md").read_text()
 _, SET_UP, GOOD_RUNS, ATTACKS = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
-PUMP = f"{build.STAGE}{LAB}/pump"
+PUMP = f"{build.stage_directory(USUAL_TARGET)}{LAB}/pump"
+WHERE = "held" if ON_RISCV else "same"
 NONCE = "00" * 32
 
 
-def after_set_up(vm, commands, where="same"):
+def after_set_up(vm, commands, where=WHERE):
     return vm(f"trap 'rm -r /tmp/attestation' EXIT\n{SET_UP}where={where}\n{commands}")
 
 
 def functions_named_in(refusal):
     offsets = " ".join(re.findall(r"0x\w+", refusal))
-    return pc(f"aarch64-linux-gnu-addr2line -f -e {PUMP} {offsets}").out.splitlines()[::2]
+    return pc(f"{USUAL_TARGET.tool('addr2line')} -f -e {PUMP} {offsets}").out.splitlines()[::2]
 
 
 def values_of(label, quotes):
     return re.findall(rf"(?m)^{label} (.*)", quotes)
 
 
-@pytest.mark.parametrize("where", ["same", "held"])
+@pytest.mark.parametrize("where", [pytest.param("same", marks=online_hyplet), "held"])
 def test_good_runs_verify_and_each_attack_on_the_same_program_is_refused(vm, where):
     attacks = "".join(f'{line}\necho "exit $?"\n' for line in ATTACKS.splitlines())
     result = after_set_up(vm, f"{GOOD_RUNS}set +e\n{attacks}cat quote", where)
@@ -72,12 +73,12 @@ def test_other_users_get_neither_the_measurer_nor_its_key(vm):
         vm,
         f"""
         {VISITOR} cat measurer.key || true
-        path-measurer same measurer.key visitor {NONCE} quote || true
+        path-measurer {WHERE} measurer.key visitor {NONCE} quote || true
         as_user operator --inh-caps +sys_ptrace --ambient-caps +sys_ptrace \\
-            path-measurer same measurer.key visitor {NONCE} quote | {{
+            path-measurer {WHERE} measurer.key visitor {NONCE} quote | {{
             read -r ready
             pump 1 || true
-            {OPERATOR} path-measurer same measurer.key visitor {NONCE} second || true
+            {OPERATOR} path-measurer {WHERE} measurer.key visitor {NONCE} second || true
             {VISITOR} pump 2
         }}
         cat quote
@@ -93,7 +94,7 @@ def test_other_users_get_neither_the_measurer_nor_its_key(vm):
 
 
 def test_a_measurer_that_cannot_see_the_program_signs_nothing(vm):
-    measurer = f"{OPERATOR} path-measurer same measurer.key visitor {NONCE} quote"
+    measurer = f"{OPERATOR} path-measurer {WHERE} measurer.key visitor {NONCE} quote"
     pump = f"{VISITOR} pump 2 || true"
     result = after_set_up(vm, f"{measurer} | {{ read -r ready; {pump}; }}; cat quote")
     assert "give the measurer CAP_SYS_PTRACE" in result.err

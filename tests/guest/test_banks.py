@@ -21,6 +21,7 @@ BANKS = {
     "pi3": Bank("pinctrl-bcm2835", 0x3F200034, PI_LINES, 23),
     "pi4": Bank("pinctrl-bcm2711", 0xFE200034, PI_LINES, 23),
     "imx8mp": Bank("30220000.gpio", 0x30220000, [9, 0, 7, 2, 5, 1], 4),
+    "rv-sifive": Bank("10060000.gpio", 0x1006000C, [9, 0, 7, 2, 5, 1], 4),
 }
 
 
@@ -89,7 +90,7 @@ def test_a_bank_of_inputs_reads_as_linux_does(vm, board):
         assert report["values"]["inputs"] == active(vm, bank) == pattern
 
 
-@on("a53-stock")
+@on("a53-stock", "rv-sifive")
 def test_a_trace_has_a_banks_inputs_and_outputs(vm, board):
     offlet = "{type: poller, inputs: {a: GPIO4, b: GPIO18}, outputs: {x: GPIO17, y: GPIO27}}"
     vm.start("bank", hyplet_task("pattern", "step", offlet=offlet, params="outputs: 2"))
@@ -100,7 +101,7 @@ def test_a_trace_has_a_banks_inputs_and_outputs(vm, board):
     assert int(row["a"]) + 2 * int(row["b"]) == int(row["inputs"])
 
 
-@on("a53-stock")
+@on("a53-stock", "rv-sifive")
 def test_a_safe_if_holds_a_bank(vm, board):
     bank = BANKS[board]
     member = ", ".join(driving(bank, "outputs: 63").splitlines())

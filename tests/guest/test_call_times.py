@@ -4,7 +4,7 @@
 tests/unit/test_cycle_times.c has each cause of lateness, and the sums.
 """
 
-from harness import LAB, guest
+from harness import LAB, guest, online_hyplet
 
 pytestmark = guest(icount=True)
 
@@ -44,6 +44,7 @@ def test_a_held_core_times_calls_and_names_the_neighbour_that_it_waited_for(vm):
     assert causes.count(("call", "three:hog")) >= 3, worst
 
 
+@online_hyplet
 def test_an_online_hyplets_calls_are_timed(vm):
     hyplet = f"{{file: {LAB}/handlers.so, function: nothing}}"
     report = vm.run(f"{{interrupt: {{timer: 1ms}}, hyplet: {hyplet}}}", "--for 30ms --json").json

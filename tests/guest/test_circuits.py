@@ -4,7 +4,7 @@
 import json
 
 import pytest
-from harness import LAB, OPERATOR, START_DAEMON, VISITOR, guest, source
+from harness import LAB, ON_RISCV, OPERATOR, START_DAEMON, VISITOR, guest, online_hyplet, source
 from labkit.counts import UNTHROTTLE
 
 SERVICE, ROOT = "org.offlet.Offlet1", "/org/offlet/Offlet1"
@@ -12,6 +12,8 @@ MANAGER = f"busctl call {SERVICE} {ROOT} {SERVICE}.Manager"
 NEVER = 10**12  # as a count of calls before a mistake
 POLLED = {"rate": "200Hz"}
 ONLINE = {"interrupt": {"timer": "5ms", "unguarded": True}}
+# For a member that is there only to be unlike the others
+ONLINE_IF_POSSIBLE = POLLED if ON_RISCV else ONLINE
 # An edge that never comes, so that the member is never called
 ASLEEP = {"interrupt": {"line": "POWER_KEY", "unguarded": True}}
 
@@ -189,14 +191,14 @@ def test_a_circuit_and_its_members_are_objects_on_the_bus(vm):
     [
         (fuse("stray_store"), "memory"),
         (fuse("endless"), "runaway"),
-        (fuse("stray_store", when=ONLINE), "memory"),
+        pytest.param(fuse("stray_store", when=ONLINE), "memory", marks=online_hyplet),
     ],
     ids=["a fault", "a runaway", "a fault in an interrupt"],
 )
 def test_a_member_that_fails_is_named_and_makes_every_output_safe(vm, member, reason):
     brake = POLLED | drives({"line": "RIG43", "safe": "active"})
     brake |= hyplet("features", "mirror", left=0)
-    start(vm, lamp(fuse=member, brake=brake, other=fuse(line="RIG44", when=ONLINE)))
+    start(vm, lamp(fuse=member, brake=brake, other=fuse(line="RIG44", when=ONLINE_IF_POSSIBLE)))
     await_levels(vm, RIG41=1, RIG42=1, RIG43=0, RIG44=1)
     # The circuit may end before every member has taken the set.
     vm("offletctl set box fuse.after=0", None)
@@ -217,6 +219,7 @@ def test_a_member_that_fails_is_named_and_makes_every_output_safe(vm, member, re
     assert claimed_lines(vm) == [] and "box" not in vm("cat /proc/offlet/tasks").out
 
 
+@online_hyplet
 def test_an_edge_wakes_one_member_while_another_polls_its_line(vm):
     members = {
         "level": POLLED | reads("POWER_KEY"),
@@ -254,6 +257,7 @@ echo $high
 
 
 @guest(alone=True)
+@online_hyplet
 def test_a_failed_circuit_is_made_safe_while_no_worker_can_run(vm):
     """The held core can set neither pin: one is an online member's, the other a faulty offlet's."""
     vm("modprobe offlet_misfit")
@@ -278,6 +282,7 @@ def test_a_failed_circuit_is_made_safe_while_no_worker_can_run(vm):
     vm("offletctl reset box")
 
 
+@online_hyplet
 def test_wires_run_to_and_from_a_member_in_an_interrupt(vm):
     relay = ONLINE | hyplet("handlers", "grind", turns="knob.calls")
     start(vm, lamp(relay=relay, tally=POLLED | hyplet("features", "pair", left="relay.calls")))
@@ -315,7 +320,7 @@ def test_if_a_member_cannot_start_no_pin_moves_and_nothing_is_left(vm):
     # Each of these lines would move if it were set safe, or made an input.
     members = {
         "held": fuse(line={"line": "RIG42", "safe": "active"}),
-        "online": fuse(line={"line": "RIG43", "safe": "active"}, when=ONLINE),
+        "online": fuse(line={"line": "RIG43", "safe": "active"}, when=ONLINE_IF_POSSIBLE),
         "reader": POLLED | reads("RIG44"),
     }
     vm("""
@@ -324,6 +329,8 @@ def test_if_a_member_cannot_start_no_pin_moves_and_nothing_is_left(vm):
         """)
     before = traces(vm)
     for case, (last, message) in CANNOT_START.items():
+        if ON_RISCV and "interrupt" in last:
+            message = "on RISC-V"  # noqa: PLW2901 - that refusal comes first
         assert message in vm.run(circuit(members | {"last": last}), status=1, name="box").err, case
         assert traces(vm) == before, case
     vm("pkill gpioset; await '! pgrep gpioset'; gpioset -t0 RIG44=0")
@@ -351,7 +358,7 @@ def test_a_rerun_takes_over_a_failed_circuits_outputs_only_once_it_starts(vm):
 
 
 def test_a_killed_process_fails_its_whole_circuit(vm):
-    start(vm, lamp(other=fuse(when=ONLINE)))
+    start(vm, lamp(other=fuse(when=ONLINE_IF_POSSIBLE)))
     await_levels(vm, RIG41=1, RIG42=1)
     vm.signal("box", "KILL")
     await_levels(vm, RIG41=0, RIG42=0)
@@ -427,6 +434,7 @@ def test_members_on_two_cores_share_wires_conditions_and_a_fate(vm):
 
 
 @guest(cpus=3)
+@online_hyplet
 def test_a_runaway_in_an_interrupt_ends_its_circuit(vm):
     start(vm, lamp(fuse=fuse("endless", when={"interrupt": {"timer": "5ms"}})))
     await_levels(vm, RIG41=1, RIG42=1)

@@ -4,7 +4,7 @@
 import json
 
 import pytest
-from harness import LAB, OPERATOR, SPAWN_DAEMON, VISITOR
+from harness import LAB, OPERATOR, SPAWN_DAEMON, VISITOR, online_hyplet
 
 SUPERVISED = f"{LAB}/supervised.so"
 # With so much grace, a pause of the emulator is no runaway.
@@ -34,7 +34,7 @@ def scenario(vm, words, user="", stdin=""):
     [
         pytest.param(LONE, "job", id="held"),
         pytest.param(THREAD + CIRCUIT, "job:one", id="thread-member"),
-        pytest.param(ONLINE, "job", id="online", marks=wide),
+        pytest.param(ONLINE, "job", id="online", marks=[wide, online_hyplet]),
         pytest.param(CIRCUIT, "job:one", id="held-member", marks=wide),
         pytest.param(THREAD + LONE, "job", id="thread", marks=wide),
     ],

@@ -2,6 +2,7 @@
 """Instruction counts are exact, so CI holds them. docs/benchmark.md has the peers' beside them."""
 
 import pytest
+from harness import arm64_only
 from labkit import (
     bus_counts,
     circuit_counts,
@@ -13,6 +14,8 @@ from labkit import (
     sensor_counts,
     touch_counts,
 )
+
+pytestmark = arm64_only("these are arm64's counts")
 
 # As published. The futex's count differs from boot to boot, and this is a middling one.
 FUTEX = 11_594

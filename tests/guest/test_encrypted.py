@@ -20,7 +20,7 @@ from encrypted import (
     new_marker,
     with_right_checksum,
 )
-from harness import LAB, OPERATOR, USUAL_KERNEL, VISITOR, Vm, guest, pc
+from harness import HYPLET_CC, LAB, OPERATOR, USUAL_GUEST, USUAL_TARGET, VISITOR, Vm, guest, pc
 from labkit import build
 from labkit.channel import GuestGoneError
 
@@ -53,7 +53,7 @@ def key(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def keyed_guest(guests, key):
-    vm = Vm(guests.get({} if USUAL_KERNEL == "stock" else {"kernel": USUAL_KERNEL}))
+    vm = Vm(guests.get(USUAL_GUEST))
     vm("offletctl key load -", stdin=key.read_bytes())
     yield vm
     guests.close()
@@ -188,7 +188,7 @@ def test_a_circuit_wires_and_feeds_encrypted_members_beside_plain_ones(keyed, ke
     ],
 )
 def test_only_the_maker_can_find_a_faults_line(keyed, key, mistake, reason, words, function):
-    plain = build.STAGE / f"{LAB}/secret.so".lstrip("/")
+    plain = build.stage_directory(USUAL_TARGET) / f"{LAB}/secret.so".lstrip("/")
     encrypt_law(keyed, key)
     task = f"{TIMER}hyplet: {{file: ./law.hyp, params: {{mistake: {mistake}}}}}"
     done = keyed.run(task, "--for 1h --json", status=1, name="law")
@@ -217,7 +217,7 @@ def test_the_module_refuses_all_that_a_process_could_try(keyed, key):
         "#include <offlet/hyplet.h>\nHYP_PARAM(long, gain, 2);\nHYP_RANGE(gain, 0, 9);\n"
         "HYP_VALUE(long, out);\nlong step(void) { out = 21 * gain; hyp_emit(); return 0; }\n"
     )
-    pc("hyplet-cc --guest small.c -o small.so")
+    pc(f"{HYPLET_CC} small.c -o small.so")
     ship(keyed, key, "small.so", "small")
     keyed.put("small.yaml", f"{TIMER}hyplet: ./small.hyp")
     done = keyed(
@@ -337,7 +337,14 @@ def test_a_panic_wipes_the_key(vm):
     assert memory_has(vm, [bytes.fromhex(digits)]) == [False]
 
 
-@on("a76-gicv2-16k", "max-newest-maxcpus", "a76-vhe-6.1", alone=True)
+@on(
+    "a76-gicv2-16k",
+    "max-newest-maxcpus",
+    "a76-vhe-6.1",
+    "rv-virt-sv39",
+    "rv-sifive-newest",
+    alone=True,
+)
 def test_one_runs_on_other_kernels_and_sizes_of_page(vm, board, key):
     vm("offletctl key load -", stdin=key.read_bytes())
     encrypt_law(vm, key)

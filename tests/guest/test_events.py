@@ -4,7 +4,7 @@
 import time
 
 import pytest
-from harness import CPUS, HIGH, SPAWN_DAEMON, START_DAEMON, guest, hyplet_task
+from harness import CPUS, HIGH, SPAWN_DAEMON, START_DAEMON, arm64_only, guest, hyplet_task
 from labkit import kernels
 from labkit.channel import GuestGoneError
 
@@ -53,6 +53,7 @@ def load_next_kernel(vm):
 
 
 @guest(share=kernels.home("stock"), append=NO_LPI, alone="crashes")
+@arm64_only("Debian 13 has no kexec-tools for riscv64")
 def test_kexec_makes_outputs_safe(vm):
     load_next_kernel(vm)
     vm.start("high", HIGH)
@@ -65,6 +66,7 @@ def test_kexec_makes_outputs_safe(vm):
 @pytest.mark.wide
 @guest(share=kernels.home("stock"), append=f"maxcpus=1 {NO_LPI}", alone="crashes")
 @pytest.mark.parametrize("command", ["kexec -e", "busybox reboot -f"])
+@arm64_only("Debian 13 has no kexec-tools for riscv64")
 def test_only_kexec_powers_a_waiting_core_off(vm, command):
     load_next_kernel(vm)
     vm("offletctl core hold 1; offletctl core release 1; echo 8 >/proc/sys/kernel/printk")
@@ -83,6 +85,7 @@ def test_unbinding_the_gpio_chip_fails_its_task(vm):
 
 
 @guest(alone=True)
+@arm64_only("its kprobe is on the PL061's driver")
 def test_a_kprobe_on_the_gpio_driver_fails_the_task_and_nothing_else(vm):
     # A timer or a poller would write this chip's registers, and never call the driver.
     vm.start("sonar", "period: 60ms\nofflet: {type: ultrasonic, trigger: GPIO17, echo: GPIO4}")
@@ -139,6 +142,7 @@ def test_kprobes_show_that_rcu_is_hurried_only_while_a_core_changes_hands(vm):
 
 
 @guest(alone=True)
+@arm64_only("its kprobe is on the module's calls of PSCI")
 def test_a_core_that_never_reports_is_stranded_when_a_kprobe_loses_its_start(vm):
     vm("modprobe -a hyplet offlet_misfit; echo 1 >/sys/module/offlet_misfit/parameters/lose_cores")
     assert "never reported" in vm.run(HIGH, status=1).err
@@ -151,6 +155,7 @@ def test_a_core_that_never_reports_is_stranded_when_a_kprobe_loses_its_start(vm)
 
 
 @guest(alone=True)
+@arm64_only("its kprobe is on the module's calls of PSCI")
 def test_a_core_starts_elsewhere_when_a_kprobe_refuses_its_first_page(vm):
     vm("modprobe -a hyplet offlet_misfit")
     vm("echo 1 >/sys/module/offlet_misfit/parameters/refuse_entries")
@@ -168,6 +173,7 @@ def test_a_core_that_linux_cannot_restart_shows_as_stranded(vm):
     assert vm.offline() == ""
 
 
+@arm64_only("a Pi is an arm64 board")
 def test_a_stock_pi5_is_never_unplugged(vm):
     restart = f"pkill offletd; await '! pgrep offletd'; {SPAWN_DAEMON} await 'offletctl status'"
     vm(

@@ -2,7 +2,7 @@
 """A feed's queue in the module and in threads. unit/test_feed_queue.c has the rules in detail."""
 
 import pytest
-from harness import LAB, OPERATOR, START_DAEMON, VISITOR, hyplet_task
+from harness import LAB, OPERATOR, START_DAEMON, VISITOR, hyplet_task, online_hyplet
 
 CAPACITY = 32768
 THREAD = "rate: 100Hz\nruntime: thread"
@@ -59,7 +59,12 @@ def test_a_feed_pushes_back_loses_nothing_and_outlives_the_daemon(vm, head):
 
 @pytest.mark.parametrize(
     ("head", "queue", "taken"),
-    [(HELD, 100, 100), (THREAD, 100, 100), ("interrupt: {timer: 10ms}", 100, 100), (HELD, 101, 0)],
+    [
+        (HELD, 100, 100),
+        (THREAD, 100, 100),
+        pytest.param("interrupt: {timer: 10ms}", 100, 100, marks=online_hyplet),
+        (HELD, 101, 0),
+    ],
     ids=["held", "thread", "online", "never-begun"],
 )
 def test_a_killed_sender_is_an_underrun_after_its_last_row(vm, head, queue, taken):

@@ -6,12 +6,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import guest, pc, source
+from harness import HYPLET_CC, arm64_only, guest, pc, source
 
 SHARE = Path("/tmp/offlet-lab-share")
 IGNORED = "warning: line GPIO4 has the driver pl061_gpio, which ignores 'bias'"
 
 
+@arm64_only("it is about the PL061's driver")
 def test_a_bias_that_the_driver_ignores_gets_a_warning(vm):
     inputs = "a: {line: GPIO4, bias: pull-up}, b: {line: GPIO19, bias: pull-up}, c: GPIO22"
     text = f"rate: 100Hz\nofflet: {{type: poller, inputs: {{{inputs}}}}}\n"
@@ -34,7 +35,7 @@ def test_the_daemon_reads_a_task_file_in_utf_16(vm):
 
 
 def test_a_signature_with_an_unknown_algorithm_is_refused(vm):
-    pc(f"hyplet-cc --guest -o own.so {source('tests/hyplets/handlers.c')}")
+    pc(f"{HYPLET_CC} -o own.so {source('tests/hyplets/handlers.c')}")
     pc("minisign -GW -p key.pub -s key.key; minisign -Sl -s key.key -m own.so")
     for name in ("own.so", "key.pub", "own.so.minisig"):
         vm.put(name, Path(name).read_bytes())

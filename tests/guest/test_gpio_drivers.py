@@ -34,7 +34,7 @@ def check_toggles(vm, text=TOGGLE):
     assert writes(vm) - before >= cycles > 0
 
 
-@on("a76-gicv2-16k", "max-newest-maxcpus")
+@on("a76-gicv2-16k", "max-newest-maxcpus", "rv-virt")
 def test_a_regmap_driver_runs_where_its_lock_spins(vm, board):
     with lookalike(vm, MAINLINE_RP1):
         check_toggles(vm)

@@ -5,7 +5,7 @@ import math
 from pathlib import Path
 
 import pytest
-from harness import LAB, hyplet_task, pc, source
+from harness import HYPLET_CC, LAB, hyplet_task, online_hyplet, pc, source
 
 OUTPUT = "{type: poller, outputs: {out: GPIO17}}"
 SHARED = "cpu: 1\nrate: 1kHz\nbudget: 100us"
@@ -66,7 +66,11 @@ def test_a_fault_has_a_file_and_a_line_and_is_kept_across_restarts(vm):
 
 @pytest.mark.parametrize(
     "head",
-    ["rate: 1kHz", "rate: 1kHz\nruntime: thread", "interrupt: {timer: 1ms}"],
+    [
+        "rate: 1kHz",
+        "rate: 1kHz\nruntime: thread",
+        pytest.param("interrupt: {timer: 1ms}", marks=online_hyplet),
+    ],
     ids=["offline", "thread", "online"],
 )
 def test_a_failed_assert_has_its_text_and_line(vm, head):
@@ -80,7 +84,7 @@ def test_a_failed_assert_has_its_text_and_line(vm, head):
     vm("offletctl reset checked")
 
 
-def test_a_simulation_on_arm64_finds_an_overflow_of_the_stack(vm):
+def test_a_simulation_on_a_board_finds_an_overflow_of_the_stack(vm):
     vm.put("deep.yaml", hyplet_task("mistakes", "overflow"))
     report = vm("offletctl simulate deep.yaml --for 1s --json", 1).json
     assert report["cycles"] == 10 and "overflowed its stack" in report["fault"]["detail"]
@@ -182,7 +186,7 @@ def test_nothing_done_to_the_file_reaches_the_running_hyplet(vm):
 
 
 def test_only_signed_hyplets_run_once_a_key_is_installed(vm):
-    pc(f"hyplet-cc --guest -o own.so {source('tests/hyplets/handlers.c')}")
+    pc(f"{HYPLET_CC} -o own.so {source('tests/hyplets/handlers.c')}")
     pc(
         "for key in good other; do minisign -GW -p $key.pub -s $key.key; minisign -S -s $key.key -m own.so -x $key.sig; done"
     )
@@ -205,7 +209,7 @@ def test_only_signed_hyplets_run_once_a_key_is_installed(vm):
 
 
 def test_the_tutorial_runs_on_a_held_core(vm):
-    pc(f"hyplet-cc --guest -o spindle.so {source('examples/spindle.c')}")
+    pc(f"{HYPLET_CC} -o spindle.so {source('examples/spindle.c')}")
     vm.put("spindle.so", Path("spindle.so").read_bytes())
     result = vm.run(source("examples/spindle.yaml").read_text(), "--for 1s --format csv")
     assert [row["count"] for row in result.rows[:3]] == ["1", "2", "3"]

@@ -5,9 +5,10 @@ test_counts.py shows that the faster task's pin doesn't move.
 """
 
 import pytest
-from harness import LAB, guest
+from harness import LAB, arm64_only, guest
 
 pytestmark = guest(icount=True)
+only_for_arm64 = arm64_only("the lab builds that kernel for arm64 only")
 
 # Period, and microseconds of work. Each works for longer than the period before it, so the last is
 # interrupted by a call that is interrupted by a call that is interrupted.
@@ -34,7 +35,12 @@ def run_levels(vm, duration, status=0, **changed):
 
 @pytest.mark.parametrize(
     "kernel",
-    ["usual", pytest.param("scs", marks=[guest(icount=True, kernel="scs"), pytest.mark.wide])],
+    [
+        "usual",
+        pytest.param(
+            "scs", marks=[guest(icount=True, kernel="scs"), pytest.mark.wide, only_for_arm64]
+        ),
+    ],
 )
 def test_registers_survive_three_levels_of_interruption(vm, kernel):
     _, members = run_levels(vm, "93ms")

@@ -3,7 +3,7 @@
 
 import pytest
 from boards import on
-from harness import CPUS, LAB, LONG, guest
+from harness import CPUS, LAB, LONG, guest, online_hyplet, routed_interrupt
 
 BOARDS = ["a53-stock", "a53-rt", "a76-gicv2-16k", "a76-vhe", "a76-vhe-6.1", "max-scs"]
 everywhere = on(*BOARDS)
@@ -94,6 +94,7 @@ def test_a_routed_interrupt_bypasses_linux_and_comes_back(vm, board):
 
 
 @guest(cpus=3)
+@routed_interrupt
 def test_a_routed_interrupt_stays_routed_when_another_core_is_unplugged(vm):
     vm(f"{UNBIND_RTC}; {ENABLE_ALARM}")
     vm.start("isr", task(DEVICE))
@@ -149,6 +150,7 @@ def test_a_routed_device_that_cannot_be_switched_on_is_refused_and_left_off(vm, 
         vm("rmmod offlet_gates")
 
 
+@routed_interrupt
 def test_a_storm_on_a_held_core_is_throttled_and_counted(vm):
     vm(f"{UNBIND_RTC}; {ENABLE_ALARM}")
     vm.start(
@@ -165,6 +167,7 @@ def test_a_storm_on_a_held_core_is_throttled_and_counted(vm):
     assert 0 < report["throttled"] < report["cycles"] <= report["elapsed_ns"] // 10_000_000 + 1
 
 
+@online_hyplet
 def test_a_storm_on_an_online_core_is_throttled_and_counted(vm):
     irq = int(vm("grep arch_timer /proc/interrupts").out.split(":")[0])
     report = vm.run(task(f"{{irq: {irq}, limit: 10Hz}}"), "--for 1s --json").json
@@ -174,12 +177,14 @@ def test_a_storm_on_an_online_core_is_throttled_and_counted(vm):
 
 
 @pytest.mark.parametrize(("period", "deadlines"), [("10us", 50_000), ("1ms", 500), ("50ms", 10)])
+@online_hyplet
 def test_a_timer_serves_or_misses_each_deadline_of_its_run(vm, period, deadlines):
     report = vm.run(task(f"{{timer: {period}}}", function="nothing"), "--for 500ms --json").json
     assert (report["state"], report["throttled"]) == ("stopped", 0)
     assert report["cycles"] > 0 and report["cycles"] + report["missed"] == deadlines
 
 
+@online_hyplet
 def test_a_pulse_that_no_call_would_end_fails_its_task(vm):
     text = "interrupt: {timer: 20ms}\nofflet: {type: poller, outputs: {out: GPIO17}}\n"
     before = vm.edges()
@@ -191,6 +196,7 @@ def test_a_pulse_that_no_call_would_end_fails_its_task(vm):
 
 
 @guest(cpus=3)
+@online_hyplet
 def test_a_timer_moves_when_its_core_is_unplugged(vm):
     vm.put("isr.yaml", task("{timer: 1ms}", function="nothing"))
     vm("taskset 4 offletctl run isr.yaml --json >isr.json & echo $! >isr.pid")
@@ -220,6 +226,7 @@ def test_an_endless_handler_is_stopped_from_another_core(vm, board):
         vm(f"offletctl reset {function}")
 
 
+@online_hyplet
 def test_a_budget_needs_a_second_core_unless_that_is_waived(vm):
     vm.start("isr", task("{timer: 10ms}"))
     vm(f"echo 0 >{CPUS}/cpu1/online", 1)
@@ -230,19 +237,20 @@ def test_a_budget_needs_a_second_core_unless_that_is_waived(vm):
     vm(f"echo 1 >{CPUS}/cpu1/online")
 
 
-@everywhere
-@pytest.mark.parametrize("where", ["same", "held"])
+@on(*BOARDS, "rv-virt")
+@pytest.mark.parametrize("where", [pytest.param("same", marks=online_hyplet), "held"])
 def test_a_bad_rpc_fails_only_that_call(vm, board, where):
     assert vm(f"rpc faults {where}").out == "passed\n"
 
 
-@everywhere
-@pytest.mark.parametrize("where", ["same", "held"])
+@on(*BOARDS, "rv-virt")
+@pytest.mark.parametrize("where", [pytest.param("same", marks=online_hyplet), "held"])
 def test_a_crowd_of_rpc_calls_survives_replacement_and_the_servers_death(vm, board, where):
     calls = 1_000_000 if LONG else 50_000
     assert vm(f"CALLS={calls} rpc crowd {where}", seconds=1200).out == "passed\n"
 
 
+@online_hyplet
 def test_the_examples_run(vm):
     vm("calculator >/dev/null 2>&1 & await 'calculator 1 1'")
     assert vm("calculator 6 7; pkill calculator").out == "42\n"

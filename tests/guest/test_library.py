@@ -2,7 +2,7 @@
 """libofflet. The scenarios are in tests/programs/embed.c."""
 
 import pytest
-from harness import CPUS, OPERATOR, VISITOR, guest
+from harness import CPUS, OPERATOR, VISITOR, guest, needs_debian_12
 from labkit.paths import BUILD
 
 
@@ -26,7 +26,10 @@ def test_scenario(vm, scenario):
 @pytest.mark.wide
 @pytest.mark.parametrize(
     "kernel",
-    [pytest.param(name, marks=guest(kernel=name, share=BUILD)) for name in ("6.1", "stock")],
+    [
+        pytest.param("6.1", marks=[guest(kernel="6.1", share=BUILD), needs_debian_12]),
+        pytest.param("stock", marks=guest(share=BUILD, kernel="stock")),
+    ],
 )
 def test_a_file_on_a_disk_is_not_shared_with_a_hyplet(vm, kernel):
     assert vm(f"embed file {BUILD}/mapped").out == "passed\n"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Every machine and every kernel: the timer, a runaway and a fault, and the core's return."""
 
-from boards import BOARDS, on
+from boards import BOARDS, RISCV, on
 from harness import CPUS, HIGH, hyplet_task
 
 # Its first three bits are the lab's GPIO17, GPIO4 and GPIO18.
@@ -12,9 +12,23 @@ def is_reserved(board):
     return board.startswith("pi") or "maxcpus" in board
 
 
+def check_riscv_board(vm, board):
+    """A later QEMU or kernel might quietly give each board the same paging or timer."""
+    paging = "sv57"
+    if "sv48" in board:
+        paging = "sv48"
+    if "sv39" in board or "sifive" in board:
+        paging = "sv39"
+    has_sstc = "sbi" not in board and "sifive" not in board
+    described = vm("cat /proc/cpuinfo").out
+    assert (paging in described, "_sstc" in described) == (True, has_sstc)
+
+
 @on(*BOARDS)
 def test_timer_runaway_and_fault(vm, board):
     online = vm(f"cat {CPUS}/online").out
+    if board in RISCV:
+        check_riscv_board(vm, board)
     # Under ACPI the virt board has no GPIO chip of its own.
     line = "RIG0" if "acpi" in board else "GPIO17"
     report = vm.run(f"rate: 20kHz\nofflet: {{type: timer, toggle: {line}}}").json

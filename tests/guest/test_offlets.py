@@ -5,7 +5,7 @@ import re
 
 import pytest
 from boards import on
-from harness import TASKS, guest, hyplet_task, source
+from harness import TASKS, arm64_only, guest, hyplet_task, online_hyplet, source
 
 SONAR = "period: 120ms\nofflet: {type: ultrasonic, trigger: RIG0, echo: RIG1}"
 MISFIT = "rate: 1kHz\nofflet: {type: %s, outputs: {out: GPIO17}}"
@@ -102,7 +102,12 @@ def test_a_stepper_makes_exactly_its_steps_and_stops_at_its_limit(vm):
 
 
 @pytest.mark.parametrize(
-    "head", ["rate: 1kHz", "rate: 1kHz\nruntime: thread", "interrupt: {timer: 1ms}"]
+    "head",
+    [
+        "rate: 1kHz",
+        "rate: 1kHz\nruntime: thread",
+        pytest.param("interrupt: {timer: 1ms}", marks=online_hyplet),
+    ],
 )
 def test_a_debounced_input_passes_only_the_level_that_lasts(vm, head):
     vm.wire("RIG1 level 0", "RIG2 level 0")
@@ -174,7 +179,7 @@ def test_an_outside_offlet_runs(vm, held_first):
     vm("rmmod offlet_debounce\n" + "offletctl core release 1" * held_first)
 
 
-@on("a53-stock", "a53-scs")
+@on("a53-stock", "a53-scs", "rv-virt")
 def test_an_outside_offlet_that_faults_fails_its_task_alone(vm, board):
     vm("modprobe offlet_misfit")
     vm.start("neighbour", "cpu: 1\nrate: 1kHz\nofflet: timer")
@@ -185,6 +190,7 @@ def test_an_outside_offlet_that_faults_fails_its_task_alone(vm, board):
     vm("rmmod offlet_misfit")
 
 
+@arm64_only("RISC-V has no SError")
 def test_an_serror_fails_every_task_of_its_core_and_leaves_the_core_usable(vm):
     vm("modprobe offlet_misfit; offletctl core hold 1")
     vm.start("neighbour", "cpu: 1\nrate: 1kHz\nofflet: timer")

@@ -3,7 +3,7 @@
 
 import pytest
 from boards import on
-from harness import LAB, START_DAEMON, hyplet_task
+from harness import LAB, START_DAEMON, hyplet_task, online_hyplet
 from rig_devices import ADC_SELECT, DAC_SELECT, MISO, MOSI, RESET, SCK, seen, turn
 from test_gpio_drivers import lookalike
 
@@ -50,6 +50,7 @@ def test_an_open_drain_output_reads_its_wire_and_is_safe_after_a_kill(vm, head):
     assert pin(vm)[1] == 0
 
 
+@online_hyplet
 def test_an_online_task_has_open_drain_outputs_too(vm):
     vm(RESET)
     toggle = f"{{type: timer, toggle: {{line: {WIRE}, drive: open-drain, safe: active}}}}"

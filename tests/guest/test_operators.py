@@ -5,7 +5,7 @@ import json
 import xml.etree.ElementTree as ElementTree
 
 import pytest
-from harness import OPERATOR, TIMER, VISITOR, hyplet_task, pc, source
+from harness import ON_RISCV, OPERATOR, TIMER, VISITOR, hyplet_task, pc, source
 
 SERVICE, ROOT = "org.offlet.Offlet1", "/org/offlet/Offlet1"
 PAIR = hyplet_task("features", "pair")
@@ -226,9 +226,10 @@ def test_a_line_printed_as_following_begins_shows_once(vm):
 
 def test_lines_that_are_ambiguous_or_unsafe_are_refused(vm):
     text = source("tasks/timer-20khz.yaml").read_text()
-    assert vm.run(text.replace("GPIO17", "9030000.pl061:0")).json["cycles"] > 0
+    chip = "offlet-rig-board" if ON_RISCV else "9030000.pl061"
+    assert vm.run(text.replace("GPIO17", f"{chip}:0")).json["cycles"] > 0
     vm("echo 1 >/sys/module/offlet_rig/parameters/stranger")
-    assert "write 9030000.pl061:0 or stranger:0" in vm.run(text, status=1).err
+    assert f"write {chip}:0 or stranger:0" in vm.run(text, status=1).err
     unsafe = text.replace("GPIO17", "stranger:1")
     assert "not known to be safe" in vm.run(unsafe, status=1).err
     assert (

@@ -5,7 +5,7 @@ Under --icount, as in test_exact.py, which says how these periods were chosen.
 """
 
 import pytest
-from harness import OPERATOR, VISITOR, guest, hyplet_task
+from harness import OPERATOR, VISITOR, guest, hyplet_task, online_hyplet
 
 pytestmark = guest(icount=True)
 
@@ -61,6 +61,7 @@ def test_a_stop_needs_no_daemon_and_cuts_no_pulse(vm):
     assert high_ns > 24_999_500
 
 
+@online_hyplet
 def test_a_long_call_holds_up_neither_another_task_nor_its_own_pins(vm):
     def grinder(head, line, turns):
         offlet = f"{{type: poller, outputs: {{out: {line}}}}}"
@@ -136,6 +137,7 @@ def test_on_a_board_a_runaway_gets_its_grace_and_no_more(vm, board, grace, cut_n
     assert cut_ns <= ran_ns < cut_ns + 1000
 
 
+@online_hyplet
 def test_on_a_board_an_online_call_has_its_grace_too(vm, board):
     report = vm.run(lingering(120, "interrupt: {timer: 53ms}"), "--for 159ms --json").json
     assert (report["cycles"], report["over_budget"], report["runaways"]) == (3, 1, 0)

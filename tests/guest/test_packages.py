@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import upgrades
-from harness import LONG, TIMER, guest
+from harness import LONG, TIMER, USUAL_TARGET, guest, needs_debian_12
 from labkit import apt, build, kernels, packages, releases, root
 from labkit.paths import BUILD
 
@@ -18,7 +18,7 @@ PYTHON_PACKAGE = "/usr/lib/python3/dist-packages/offlet"
 @pytest.fixture
 def debs(debian):
     shutil.rmtree(DEBS, ignore_errors=True)
-    shutil.copytree(packages.of_last_commit(debian), DEBS)
+    shutil.copytree(packages.of_last_commit(debian, USUAL_TARGET), DEBS)
 
 
 @pytest.fixture
@@ -28,15 +28,19 @@ def debian():
 
 
 def on_debian(debian, kernel, **options):
-    marks = guest(
-        debian=debian, kernel=kernel, bare=True, systemd=True, share=DEBS, alone=True, **options
-    )
+    marks = [
+        guest(
+            debian=debian, kernel=kernel, bare=True, systemd=True, share=DEBS, alone=True, **options
+        )
+    ]
+    if debian == 12:
+        marks.append(needs_debian_12)
     return pytest.param(debian, marks=marks, id=f"debian{debian}")
 
 
 def add_modules(vm):
     """Built on the PC, since DKMS would take many minutes here."""
-    kernel = kernels.fetch(vm.machine.options.kernel)
+    kernel = kernels.fetch(vm.machine.options.kernel, USUAL_TARGET)
     for name in ("hyplet.ko", "offlet_rig.ko"):
         shutil.copy(next(build.modules(kernel).rglob(name)), DEBS)
     vm(f"cp {DEBS}/*.ko /lib/modules/{kernel.release}/kernel/; depmod; modprobe offlet_rig")
@@ -115,6 +119,7 @@ def test_install_run_reinstall_and_remove(debs, vm, debian):
 
 
 @pytest.mark.wide
+@needs_debian_12
 @pytest.mark.parametrize("debian", [on_debian(13, "stock")])
 def test_debian_13s_packages_replace_debian_12s(debs, vm):
     """As on a machine that has just moved to Debian 13, and still has the older libgpiod."""

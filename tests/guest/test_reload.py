@@ -5,7 +5,7 @@ import json
 from itertools import pairwise
 
 import pytest
-from harness import LAB, OPERATOR, VISITOR, guest, source
+from harness import LAB, OPERATOR, VISITOR, guest, online_hyplet, source
 from rig_devices import turn
 
 HELD, THREAD, ONLINE = "rate: 100Hz", "rate: 100Hz\nruntime: thread", "interrupt: {timer: 10ms}"
@@ -24,7 +24,11 @@ def task(head, params="", offlet="{type: poller, outputs: {out: RIG7}}"):
     return f"{head}\nofflet: {offlet}\nhyplet: {{file: ./own.so, params: {{{params}}}}}\n"
 
 
-@pytest.mark.parametrize("head", [HELD, THREAD, ONLINE], ids=["held", "thread", "online"])
+@pytest.mark.parametrize(
+    "head",
+    [HELD, THREAD, pytest.param(ONLINE, marks=online_hyplet)],
+    ids=["held", "thread", "online"],
+)
 def test_a_rebuilt_hyplet_keeps_values_and_parameters_by_name(vm, head):
     vm(build(1))
     vm.start("built", task(head, "gain: 3"), "--output rows.csv")
@@ -179,6 +183,7 @@ def test_members_change_together_and_their_links_hold(vm, head):
 
 @pytest.mark.wide
 @guest(cpus=3)
+@online_hyplet
 def test_a_member_in_an_interrupt_is_swapped_with_one_on_a_held_core(vm):
     text = circuit("", 1).replace('"rate": "100Hz"', '"interrupt": {"timer": "10ms"}', 1)
     vm(build(1))

@@ -74,7 +74,7 @@ def test_a_signal_leaves_the_pin_safe_and_the_core_in_linux(vm, signal, state):
 
 
 def unplugs(vm):
-    return vm("dmesg | grep -c 'CPU[0-9] killed'", None).out
+    return vm("dmesg | grep -c -E 'CPU[0-9]( killed|: off)'", None).out
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,8 @@
 import random
 
 import pytest
-from harness import CPUS, HIGH, LAB, LONG, START_DAEMON, TASKS, TIMER, guest, hyplet_task
+from boards import on
+from harness import CPUS, HIGH, LAB, LONG, ON_RISCV, START_DAEMON, TASKS, TIMER, guest, hyplet_task
 
 HOURS = 4 * 3600
 
@@ -83,6 +84,68 @@ def test_many_holds_and_many_tasks_under_load_leave_memory_flat(vm):
     # The heap's top may rise by a page, with where its last block happens to lie. A fall is no leak.
     assert data_kib_after <= data_kib + 4
     assert vm.edges()[-1][1] == 0
+
+
+# Each is of another size than the last, so memory that one task has freed holds something else of
+# the next. A hart with a stale mapping would run the wrong code, or count in the wrong place.
+CHANGING_TASKS = {
+    "count": hyplet_task("features", "count", "cpu: 1\nrate: 1kHz\nbudget: 100us"),
+    "circuit": HIGH_CIRCUIT.replace("    rate:", "    cpu: 1\n    rate:"),
+    "stray": hyplet_task("mistakes", "stray_store", "cpu: 1\nrate: 1kHz\nbudget: 100us"),
+}
+
+
+def check_count(report):
+    assert (report["state"], report["values"]["wrong"]) == ("stopped", 0)
+    assert report["values"]["calls"] == report["cycles"] > 0
+
+
+def run_changing_tasks(vm):
+    check_count(vm.run(CHANGING_TASKS["count"], "--for 20ms --json").json)
+    assert (
+        vm.run(CHANGING_TASKS["circuit"], "--for 20ms --json", name="box").json["state"]
+        == "stopped"
+    )
+    report = vm.run(CHANGING_TASKS["stray"], "--for 1h --json", 1, name="stray").json
+    assert (report["cycles"], report["fault"]["symbol"]) == (11, "stray_store")
+    vm("offletctl reset stray")
+
+
+def check_tasks_come_and_go(vm, rounds):
+    """Linux's TLB flushes miss a held hart, which meanwhile sees its addresses freed and reused."""
+    vm.start("neighbour", CHANGING_TASKS["count"])
+    vm(f"cp {LAB}/rebuilt1.so built.so")
+    vm.start("built", "cpu: 1\nrate: 100Hz\nbudget: 100us\nofflet: timer\nhyplet: ./built.so")
+    for number in range(rounds):
+        run_changing_tasks(vm)
+        build = 2 - number % 2
+        vm(f"rm built.so; cp {LAB}/rebuilt{build}.so built.so; offletctl reload built.yaml")
+        vm(f"await 'offletctl status built --json | jq -e \".values.build == {build}\"'")
+        # An outside offlet's code comes and goes too.
+        vm("modprobe offlet_debounce")
+        offlet = "{type: debounce, inputs: {button: RIG1}, settings: [3]}"
+        assert vm.run(f"cpu: 1\nrate: 1kHz\nofflet: {offlet}", "--for 20ms --json").json["cycles"]
+        vm("offletctl reset task; await 'rmmod offlet_debounce'")
+    assert vm.finish("built")["state"] == "stopped"
+    check_count(vm.finish("neighbour"))
+
+
+@on("rv-virt", "rv-sifive")
+def test_tasks_come_and_go_under_load_on_a_hart_that_stays_held(vm, board):
+    vm("load start")
+    check_tasks_come_and_go(vm, rounds=20 if ON_RISCV else 2)
+    vm("load stop")
+
+
+@on("rv-virt")
+def test_a_hart_is_held_and_returned_under_load_while_the_module_is_reloaded(vm, board):
+    vm("load start")
+    for number in range(200 if ON_RISCV else 10):
+        check_count(vm.run(CHANGING_TASKS["count"], "--for 20ms --json").json)
+        assert vm(f"cat {CPUS}/online; taskset 2 cut -d' ' -f39 /proc/self/stat").out == "0-1\n1\n"
+        if number % 5 == 4:
+            vm("offletctl reset task; await 'rmmod hyplet'")
+    vm("load stop")
 
 
 def test_signals_at_random_moments(vm):

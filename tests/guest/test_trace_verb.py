@@ -4,7 +4,7 @@
 import re
 
 import pytest
-from harness import LAB, OPERATOR, VISITOR, guest, hyplet_task
+from harness import LAB, ON_RISCV, OPERATOR, VISITOR, guest, hyplet_task, online_hyplet
 
 SCRIBBLE = str(0x5A5A5A5A5A5A5A5A)
 LOOPED = "{type: poller, inputs: {a: RIG42, b: RIG43}, outputs: {x: RIG40, y: RIG41}}"
@@ -48,7 +48,7 @@ def looped(vm):
 
 
 @pytest.mark.usefixtures("looped")
-@pytest.mark.parametrize("runtime", HEADS)
+@pytest.mark.parametrize("runtime", ["held", pytest.param("online", marks=online_hyplet), "thread"])
 def test_the_trace_outlasts_a_hyplet_that_scribbles_and_the_next_run(vm, runtime):
     failed = vm.run(counter(runtime, "after: 400"), "--quiet", status=1)
     assert "`offletctl trace task`" in failed.out
@@ -128,6 +128,7 @@ def test_a_circuits_trace_is_its_worst_or_its_failed_members(vm):
     vm("offletctl reset rig")
 
 
+@online_hyplet
 def test_a_task_with_no_cycle_yet_has_no_trace_and_leaves_no_file(vm):
     vm.start("idle", hyplet_task("scribbler", "step", "interrupt: {line: POWER_KEY}"))
     assert "no cycle yet" in vm("offletctl trace idle --output idle.csv", 1).err
@@ -138,7 +139,8 @@ def test_a_task_with_no_cycle_yet_has_no_trace_and_leaves_no_file(vm):
 
 def test_failing_again_and_again_keeps_only_the_latest_trace(vm):
     def allocations_after(after):
-        vm.run(counter("online", f"after: {after}, scribbles: 0", "timer"), status=1)
+        runtime = "held" if ON_RISCV else "online"
+        vm.run(counter(runtime, f"after: {after}, scribbles: 0", "timer"), status=1)
         assert len(trace(vm, "task").rows) == after + 1
         return int(vm("cat /proc/offlet/allocations").out)
 

@@ -4,7 +4,7 @@
 import frozen_builds
 import pytest
 import upgrades
-from harness import HIGH, HYPLET_ABI, LAB, SPAWN_DAEMON, TIMER, USUAL_KERNEL, source
+from harness import HIGH, HYPLET_ABI, LAB, SPAWN_DAEMON, TIMER, USUAL_KERNEL, old_release, source
 from labkit import kernels, releases
 
 each_release = pytest.mark.parametrize("release", releases.RELEASES)
@@ -20,6 +20,7 @@ printf srcversion=x | dd of=$(modinfo -n hyplet) bs=1 seek=$at conv=notrunc stat
 
 
 @each_release
+@old_release
 def test_a_released_hyplet_runs_on_a_held_core(vm, release):
     built = frozen_builds.hyplet(
         release, source("tests/hyplets/all_services.c"), frozen_builds.GUEST
@@ -43,6 +44,7 @@ def test_a_released_hyplet_runs_on_a_held_core(vm, release):
 
 
 @each_release
+@old_release
 def test_a_released_program_runs_with_todays_library(vm, release):
     vm.put("/tmp/released", frozen_builds.program(release).read_bytes())
     assert vm("chmod +x released; echo | ./released on-request").out == "counted to 3\npassed\n"
@@ -50,6 +52,7 @@ def test_a_released_program_runs_with_todays_library(vm, release):
 
 
 @each_release
+@old_release
 def test_a_released_outside_offlet_runs_in_todays_module(vm, release):
     built = frozen_builds.outside_offlet(release, vm.machine.options.kernel)
     vm.put("/tmp/released.ko", built.read_bytes())
@@ -72,6 +75,7 @@ def last_release():
     return version, [*releases.programs(version).iterdir(), *modules.iterdir()]
 
 
+@old_release
 def test_the_last_releases_task_runs_on_under_todays_daemon(last_release, vm):
     release, files = last_release
     vm("mkdir old")

@@ -5,7 +5,8 @@ import re
 
 import pytest
 from harness import pc, source
-from labkit import build, built_kernels, kernels, packages, releases
+from labkit import build, built_kernels, guestfs, kernels, packages, releases
+from labkit.targets import RISCV64
 
 pytestmark = [pytest.mark.slow, pytest.mark.early]
 
@@ -53,6 +54,20 @@ def test_held_code_escapes_the_instrumentation_of_ubuntus_kernels():
         "CFLAGS_MODULE=-DCONFIG_TRACE_MMIO_ACCESS=1",
     )
     assert "__ubsan_handle_shift_out_of_bounds" in needed
+
+
+def test_all_that_the_riscv_guest_needs_is_fetched_and_built():
+    RISCV64.need_emulator()
+    assert guestfs.base(13, target=RISCV64).exists()
+    assert (build.for_guest(RISCV64) / "usr/bin/offletctl").exists()
+    assert list(build.modules(kernels.fetch("stock", RISCV64)).rglob("hyplet.ko"))
+
+
+@pytest.mark.wide
+def test_lintian_finds_no_error_in_the_packages_for_riscv64():
+    directory = packages.of_last_commit(13, RISCV64)
+    assert len(list(directory.glob("*_riscv64.deb"))) == 3
+    pc(f"lintian --fail-on error {directory}/*.deb")
 
 
 def test_the_packaged_rover_has_its_plant():

@@ -11,6 +11,7 @@ from harness import pc, source
 from labkit import build, fuzzing, kernels, mutants
 from labkit.checks import RUFF, sources
 from labkit.paths import BUILD, SOURCE
+from labkit.targets import ARM64, TARGETS
 
 KERNEL_ONLY = (
     "kmod/encrypted/module_services.c",
@@ -21,6 +22,24 @@ KERNEL_ONLY = (
     "kmod/example",
     "tests/rig",
 )
+
+
+# The rest of the C is the same for both architectures, so clang-tidy reads it only for arm64.
+DIFFERS_ON_RISCV = re.compile(
+    r"__riscv|CONFIG_RISCV|CONFIG_ARM64|rig_cpu\.h|marker\.h|arch/processor\.h"
+)
+each_target = pytest.mark.parametrize("target", TARGETS.values(), ids=TARGETS)
+
+
+def c_files_for(target):
+    if target == ARM64:
+        return [name for name in sources(".c") if not name.startswith("kmod/arch/riscv/")]
+    return [
+        name
+        for name in sources(".c")
+        if name.startswith("kmod/arch/riscv/")
+        or (not name.startswith("kmod/arch/") and DIFFERS_ON_RISCV.search(source(name).read_text()))
+    ]
 
 
 def in_checkout(command):
@@ -38,19 +57,21 @@ def test_clang_format():
 
 
 @pytest.mark.slow
-def test_clang_tidy_on_programs():
-    build.for_guest()
-    files = [name for name in sources(".c") if not name.startswith(KERNEL_ONLY)]
+@each_target
+def test_clang_tidy_on_programs(target):
+    build.for_guest(target)
+    files = [name for name in c_files_for(target) if not name.startswith(KERNEL_ONLY)]
     in_checkout(
-        f"{SOURCE}/tools/labkit/bin/tidy {build.CROSS} {build.NATIVE} {fuzzing.sanitized_build()} -- {shlex.join(files)}"
+        f"{SOURCE}/tools/labkit/bin/tidy {build.cross_directory(target)} {build.NATIVE} {fuzzing.sanitized_build()} -- {shlex.join(files)}"
     )
 
 
 @pytest.mark.slow
-def test_clang_tidy_on_modules():
-    kernel = kernels.fetch("stock")
+@each_target
+def test_clang_tidy_on_modules(target):
+    kernel = kernels.fetch("stock", target)
     build.modules(kernel)
-    files = [name for name in sources(".c") if name.startswith(KERNEL_ONLY)]
+    files = [name for name in c_files_for(target) if name.startswith(KERNEL_ONLY)]
     in_checkout(
         f"{SOURCE}/tools/labkit/bin/tidy {build.modules_directory(kernel)} -- {shlex.join(files)}"
     )
@@ -94,8 +115,9 @@ def test_a_held_cores_call_into_linux_fails_the_build():
 
 
 @pytest.mark.slow
-def test_sparse():
-    kernel = kernels.fetch("stock")
+@each_target
+def test_sparse(target):
+    kernel = kernels.fetch("stock", target)
     said = kbuild_again(kernel, "C=2").splitlines()
     # Only what is plainly about Linux's own headers is let off, however Kbuild spells our paths.
     assert [line for line in said if not is_about_a_file_in(kernel.tree, line)] == []

@@ -110,7 +110,7 @@ class Dkms:
         r"(?<![\w}])(/usr/sbin/dkms|/(usr/lib|var/lib|etc)/dkms|/lib/modules|/usr/src|/boot)\b"
     )
 
-    def __init__(self, suite):
+    def __init__(self, suite, machine="aarch64"):
         def download(directory):
             with apt.archive("amd64", suite) as archive:
                 apt.unpack(archive.download(["dkms"]), directory)
@@ -129,7 +129,7 @@ class Dkms:
             # The compiler has tests of its own. DKMS may append arguments, which `true` swallows.
             "etc/dkms/offlet.conf": 'MAKE[0]="touch hyplet.ko && true"\nCLEAN=true\nSTRIP[0]=no',
             "usr/sbin/depmod": "#!/bin/sh",
-            "usr/sbin/uname": f"#!/bin/sh\ncase $1 in -m) echo aarch64;; -r) echo {OLDEST};;"
+            "usr/sbin/uname": f"#!/bin/sh\ncase $1 in -m) echo {machine};; -r) echo {OLDEST};;"
             " *) echo Linux;; esac",
         }
         write_files(".", files)
@@ -158,7 +158,10 @@ class Dkms:
 
 def unfit_kernels():
     """Each under a name of its own. A PC's kernel is one more, since offlet recommends DKMS there."""
-    kernels = [*map(unfit_kernel, CONDITIONS), (NEWER, GOOD - {"CONFIG_ARM64"}, "only for arm64")]
+    kernels = [
+        *map(unfit_kernel, CONDITIONS),
+        (NEWER, GOOD - {"CONFIG_ARM64"}, "only for arm64 and riscv64"),
+    ]
     return [(f"{release}-{i}", *rest) for i, (release, *rest) in enumerate(kernels)]
 
 
@@ -191,3 +194,14 @@ def test_dkms_lets_an_unfit_kernel_be_installed_and_builds_for_the_next(suite):
             assert names_cause(dkms.install_kernel(release, options), release, cause)
         assert "skipping" not in dkms.install_kernel(fit, GOOD)
     assert dkms.kernels_with_module() == {OLDEST, NEWER}
+
+
+@pytest.mark.slow
+def test_dkms_builds_on_riscv64_only_for_a_kernel_that_can_hold_a_hart():
+    dkms = Dkms(SUITE, "riscv64")
+    options = GOOD - {"CONFIG_ARM64"} | {"CONFIG_RISCV", "CONFIG_ARCH_RV64I"}
+    too_old, oldest = "6.5.0-9-riscv64", "6.6.0-9-riscv64"
+    for release in (too_old, oldest):
+        dkms.add_kernel(release, options)
+    assert names_cause(dkms.install_package(), too_old, "Linux 6.6 or later on RISC-V")
+    assert dkms.kernels_with_module() == {oldest}

@@ -15,6 +15,7 @@ MACHINES = ["a53", "a72-gicv2", "a76-vhe", "a76-gicv2", "el1", "el1-gicv2", "max
 MACHINES += ["imx8mp", "rv-virt", "rv-virt-sbi", "rv-sifive"]
 KERNELS = ["stock", "rt", "16k", "newest", "6.1", "debug", "scs", "untraced"]
 TORTURE_PARTS = ["wide", "fuzz", "long", "upgrade", "debug", "oldest", "configs", "mutants"]
+TORTURE_PARTS += ["riscv"]
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -32,13 +33,24 @@ def _parser() -> argparse.ArgumentParser:
     verbs.add_parser("format", help="reformat C and Python, and remake the task schema")
     torture = verbs.add_parser("torture", help="the long stress tests and fuzzers; takes hours")
     torture.add_argument("part", nargs="?", choices=TORTURE_PARTS)
-    debs = verbs.add_parser("packages", help="build Debian packages for arm64 into this directory")
+    torture.add_argument("pattern", nargs="?", help="for riscv: only the tests whose names match")
+    debs = verbs.add_parser("packages", help="build Debian packages into this directory")
     debs.add_argument("--debian", type=int, choices=root.SUITE_OF_DEBIAN, help="only this release")
+    debs.add_argument("--arch", choices=["arm64", "riscv64"], default="arm64")
     bench = verbs.add_parser("bench", help="measure offlet beside its peers")
     bench.add_argument("--json", action="store_true")
     bench.add_argument(
         "--only",
-        choices=["counts", "riscv", "linuxcnc", "clock", "pauses", "simulator", "encrypted", "attestation"],
+        choices=[
+            "counts",
+            "riscv",
+            "linuxcnc",
+            "clock",
+            "pauses",
+            "simulator",
+            "encrypted",
+            "attestation",
+        ],
     )
     bench.add_argument("--plot", action="store_true", help="also redraw docs/jitter.svg")
     host = verbs.add_parser("host", help="run a shell command in the build root")
@@ -60,7 +72,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _run(args: argparse.Namespace) -> int:
     """The modules below need the build root's Python, so the PC's never loads them."""
-    from . import bench, build, checks, kernels, machines, packages, torture, vm
+    from . import bench, build, checks, kernels, machines, packages, targets, torture, vm
     from .guest import Options
 
     match args.verb:
@@ -79,9 +91,9 @@ def _run(args: argparse.Namespace) -> int:
         case "format":
             return checks.reformat()
         case "torture":
-            return torture.run(args.part)
+            return torture.run(args.part, args.pattern)
         case "packages":
-            return packages.run(args.debian)
+            return packages.run(args.debian, targets.TARGETS[args.arch])
         case "bench":
             return bench.run(args.json, args.only, args.plot)
         case "host":

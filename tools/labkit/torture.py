@@ -2,8 +2,10 @@
 """`lab torture`: the long forms of the tests that CI runs briefly, and some that it leaves out."""
 
 import re
+from collections.abc import Callable
 
 from . import checks, fuzzing, mutants
+from .steps import LabError
 
 FUZZ_SECONDS = 600
 # The debug kernel has no cgroups, so it can't boot systemd for a test of a unit. Nor has it the
@@ -57,7 +59,13 @@ def _configs() -> int:
     return checks.run_pytest(["-k", "scs or untraced"], {"OFFLET_TORTURE": "wide"})
 
 
-PARTS = {
+def _riscv(pattern: str | None = None) -> int:
+    """The guests' tests on rv-virt in place of the usual board, and those of RISC-V's boards."""
+    selection = ["-k", pattern] if pattern else []
+    return checks.run_pytest(selection, {"OFFLET_TORTURE": "riscv"})
+
+
+PARTS: dict[str, Callable[[], int]] = {
     "wide": _wide,
     "fuzz": _fuzz,
     "long": _long,
@@ -65,11 +73,16 @@ PARTS = {
     "debug": _debug,
     "oldest": _oldest,
     "configs": _configs,
+    "riscv": _riscv,
     "mutants": mutants.run,
 }
 
 
-def run(part: str | None) -> int:
+def run(part: str | None, pattern: str | None = None) -> int:
+    if pattern and part != "riscv":
+        raise LabError(f"only `torture riscv` takes a pattern; try `tools/lab test '{pattern}'`")
     checks.prepare()
+    if pattern:
+        return _riscv(pattern)
     failures = [PARTS[name]() for name in ([part] if part else PARTS)]
     return int(any(failures))
