@@ -20,8 +20,10 @@ task too, such as rover:wheel. See CIRCUITS for what differs.
 
 *check* _file_...
 	Validate task files and analyse their hyplets, without root, daemon or
-	hardware. An arm64 hyplet can be checked on any machine. *--lines* also
-	looks for the lines on this one.
+	hardware. An arm64 or riscv64 hyplet can be checked on any machine, though
+	*run*, *simulate* and *reload* take only this machine's. A refusal names the
+	function, and its line if it was built with -g. *--lines* also looks for the
+	lines on this machine.
 
 	The files are also admitted as a set, as if all ran at once. Tasks that name the
 	same *cpu* share that core, and a file that leaves it at auto gets its own. A

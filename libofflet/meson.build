@@ -51,10 +51,11 @@ parts = {
     files('common/hypfile/allowed.c', 'common/hypfile/analyser.c', 'common/hypfile/complaints.c',
       'common/hypfile/declarations.c', 'common/hypfile/elf_file.c', 'common/hypfile/hypfile.c',
       'common/hypfile/cplusplus.c', 'common/hypfile/demangle.c', 'common/hypfile/instrumented.c',
-      'common/hypfile/isa/arm64.c', 'common/hypfile/limits.c',
+      'common/hypfile/architecture.c', 'common/hypfile/code.c', 'common/hypfile/source_line.c',
+      'common/hypfile/isa/arm64.c', 'common/hypfile/isa/riscv.c', 'common/hypfile/limits.c',
       'common/hypfile/encrypted_file.c', '../kmod/encrypted/header_reader.c',
       'common/hypfile/optional_lines.c', 'common/hypfile/signature.c'),
-    ['util', 'demangler'], ['libelf', 'libsodium']],
+    ['util', 'demangler'], ['libelf', 'libdw', 'libsodium']],
   'loader': [
     files('common/loader/loaded.c', 'common/loader/place.c', 'common/loader/regions.c', 'common/loader/session.c'),
     ['hypfile', 'services'], ['libdw', 'libsodium']],
@@ -142,6 +143,8 @@ endif
 
 # Bound to itself, so that a hyplet's own step() is never libc's.
 hyplet_link_args = ['-Wl,-Bsymbolic', '-Wl,-z,now', '-Wl,--as-needed', '-lm']
+# RV64GC counts and swaps bits by calls to libgcc, and g++ would take those from its shared library.
+hyplet_link_args += host_machine.cpu_family() == 'riscv64' ? ['-lgcc'] : []
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(name: 'offlet', description: 'Run a function of a program on a held core',
   libraries: ['-L${libdir}', '-lofflet'])

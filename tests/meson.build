@@ -67,6 +67,7 @@ if get_option('fuzz')
       '../tools/offletctl/local/local_feed.c', '../libofflet/hyplet/services.c',
       include_directories: [ctl_include, sim_include], dependencies: [cmocka, part['feed'], part['hypfile']]),
     executable('test_decoder', 'unit/test_decoder.c', dependencies: [cmocka, part['hypfile']]),
+    executable('test_decoder_riscv', 'unit/test_decoder_riscv.c', dependencies: [cmocka, part['hypfile']]),
     executable('test_rings', 'unit/test_rings.c', dependencies: [cmocka, part['util']]),
     executable('test_histogram', 'unit/test_histogram.c', dependencies: [cmocka, part['report']]),
     executable('test_report', 'unit/test_report.c', dependencies: [cmocka, part['report']]),

@@ -7,43 +7,58 @@
 
 #include "api.h"
 #include "common/hypfile/allowed.h"
+#include "common/hypfile/architecture.h"
+#include "common/hypfile/code.h"
 #include "common/hypfile/demangle.h"
-#include "common/hypfile/isa/arm64.h"
+#include "common/hypfile/source_line.h"
 
 #define MOST_FUNCTIONS 1024
+
+/* Where code comes from. A linker's stub has no name and no line, so it takes its caller's. */
+struct origin {
+	const char *name; /* of a function */
+	uint64_t address; /* of an instruction in that */
+};
 
 struct walk {
 	struct object object; /* the program or library that the entry is in */
 	Elf *elf;
+	struct code code;
 	bool online;
 	struct ranges *needs;
 	size_t count; /* of the functions found so far, which are scanned in that order */
 	struct {
 		uint64_t address; /* as in the file */
-		const char *name; /* its own, or that of the nearest caller that has one */
+		struct origin caller;
 	} functions[MOST_FUNCTIONS];
 };
 
-static bool in_segment(const struct walk *walk, uint64_t address, unsigned int type,
-		       unsigned int flags)
+/* How many bytes there are from @address to the end of such a segment, or 0 if it is in none. */
+static uint64_t left_in_segment(const struct walk *walk, uint64_t address, unsigned int type,
+				unsigned int flags)
 {
 	const Elf64_Phdr *segments = walk->object.segments;
 
 	for (const Elf64_Phdr *at = segments; at < segments + walk->object.segment_count; at++)
 		if (at->p_type == type && (at->p_flags & flags) == flags &&
 		    address - at->p_vaddr < at->p_memsz)
-			return true;
-	return false;
+			return at->p_memsz - (address - at->p_vaddr);
+	return 0;
 }
 
-static void enqueue(struct walk *walk, uint64_t address, const char *caller)
+static bool is_made_read_only(const struct walk *walk, uint64_t address)
+{
+	return left_in_segment(walk, address, PT_GNU_RELRO, 0) != 0;
+}
+
+static void enqueue(struct walk *walk, uint64_t address, struct origin caller)
 {
 	for (size_t i = 0; i < walk->count; i++)
 		if (walk->functions[i].address == address)
 			return;
 	if (walk->count < MOST_FUNCTIONS) {
 		walk->functions[walk->count].address = address;
-		walk->functions[walk->count++].name = caller;
+		walk->functions[walk->count++].caller = caller;
 	}
 }
 
@@ -83,7 +98,7 @@ static int bind_slot(struct walk *walk, void **slot, const char *name)
 	return ranges_add(walk->needs, (void *)slot, sizeof(*slot));
 }
 
-static int use_import(struct walk *walk, const struct imports *import, const char *caller)
+static int use_import(struct walk *walk, const struct imports *import, struct origin caller)
 {
 	void **slot = (void **)(walk->object.base + import->relocation.r_offset);
 	bool is_local = import->symbol.st_shndx != SHN_UNDEF;
@@ -93,10 +108,11 @@ static int use_import(struct walk *walk, const struct imports *import, const cha
 	    !strcmp(import->name, "__stack_chk_fail"))
 		return 0;
 	if (complaint)
-		return fail(-ENOEXEC, "%s uses %s, %s", function_title(caller).s,
-			    demangled(import->name).s, complaint);
+		return fail(-ENOEXEC, "%s uses %s%s, %s", function_title(caller.name).s,
+			    demangled(import->name).s, in_source_line(walk->elf, caller.address).s,
+			    complaint);
 	/* A slot that the linker has made read-only is bound already. */
-	if (!in_segment(walk, import->relocation.r_offset, PT_GNU_RELRO, 0)) {
+	if (!is_made_read_only(walk, import->relocation.r_offset)) {
 		int err = bind_slot(walk, slot, import->name);
 
 		if (err)
@@ -112,7 +128,7 @@ static int use_import(struct walk *walk, const struct imports *import, const cha
 	return ranges_add_library(walk->needs, *slot);
 }
 
-static int use_slot(struct walk *walk, uint64_t slot, const char *caller)
+static int use_slot(struct walk *walk, uint64_t slot, struct origin caller)
 {
 	for (struct imports at = { walk->elf }; imports_next(&at);)
 		if (at.relocation.r_offset == slot)
@@ -120,9 +136,37 @@ static int use_slot(struct walk *walk, uint64_t slot, const char *caller)
 	return 0;
 }
 
+/*
+ * A program maps the variables that its hyplet uses, but can't name the constants that lie among
+ * them. So code that could reach one of their small sections from @near is given the whole of it.
+ */
+static int use_constants(struct walk *walk, uint64_t near)
+{
+	const struct instruction_set *set = walk->code.set;
+
+	for (size_t i = 0; i < ARRAY_SIZE(set->constant_sections); i++) {
+		const char *name = set->constant_sections[i];
+		GElf_Shdr section;
+		int err;
+
+		if (!name || !elf_file_section(walk->elf, name, &section) || !section.sh_size ||
+		    is_made_read_only(walk, section.sh_addr))
+			continue;
+		if (near + set->reach <= section.sh_addr ||
+		    near >= section.sh_addr + section.sh_size + set->reach)
+			continue;
+		err = ranges_add(walk->needs, (void *)(walk->object.base + section.sh_addr),
+				 section.sh_size);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
 /* A function that is being scanned */
 struct function {
-	const char *name;
+	const char *name; /* NULL if no symbol gives it */
+	struct origin caller;
 	uint64_t start;
 	uint64_t size; /* 0 if no symbol gives it */
 	uint64_t furthest_branch; /* the highest address that a branch so far may go to */
@@ -132,17 +176,32 @@ struct function {
 static int follow(struct walk *walk, const struct function *function, uint64_t address,
 		  const struct instruction *instruction)
 {
-	const char *complaint = judge_instruction(instruction, walk->online);
+	const char *complaint = judge_instruction(walk->code.set, instruction, walk->online);
+	struct origin here = { function->name, address };
 
+	if (!function->name)
+		here = function->caller;
 	if (complaint)
-		return fail(-ENOEXEC, "%s at 0x%jx (%08x) %s", function_title(function->name).s,
-			    (uintmax_t)address, instruction->encoding, complaint);
+		return fail(-ENOEXEC, "%s at 0x%jx (%0*x)%s %s", function_title(here.name).s,
+			    (uintmax_t)address, 2 * (int)instruction->length, instruction->encoding,
+			    in_source_line(walk->elf, address).s, complaint);
+	if (instruction->near) {
+		int err = use_constants(walk, instruction->near);
+
+		if (err)
+			return err;
+	}
 	if (instruction->slot)
-		return use_slot(walk, instruction->slot, function->name);
+		return use_slot(walk, instruction->slot, here);
 	if ((instruction->flow == FLOW_CALL || instruction->flow == FLOW_JUMP) &&
 	    instruction->target - function->start >= function->size)
-		enqueue(walk, instruction->target, function->name);
+		enqueue(walk, instruction->target, here);
 	return 0;
+}
+
+static bool goes_on(const struct instruction *instruction)
+{
+	return instruction->flow != FLOW_JUMP && instruction->flow != FLOW_EXIT;
 }
 
 /* A function of unknown size ends at the first way out that no earlier branch leaps over. */
@@ -150,43 +209,54 @@ static bool ends_with(struct function *function, uint64_t address,
 		      const struct instruction *instruction)
 {
 	if (function->size)
-		return address + ARM64_INSTRUCTION_SIZE >= function->start + function->size;
+		return false;
 	if (instruction->flow == FLOW_BRANCH &&
 	    (int64_t)(instruction->target - function->furthest_branch) > 0)
 		function->furthest_branch = instruction->target;
-	return (instruction->flow == FLOW_JUMP || instruction->flow == FLOW_EXIT) &&
-	       address >= function->furthest_branch;
+	return !goes_on(instruction) && address >= function->furthest_branch;
 }
 
-static int scan_function(struct walk *walk, uint64_t entry, const char *caller)
+static struct code_reader read_function(const struct walk *walk, const struct function *function)
 {
-	struct function function = { .start = entry };
-	struct arm64_decoder decoder = {};
+	uint64_t size = left_in_segment(walk, function->start, PT_LOAD, PF_X);
+
+	if (function->size && function->size < size)
+		size = function->size;
+	return code_read(&walk->code, function->start,
+			 (const void *)(walk->object.base + function->start), size);
+}
+
+static int scan_function(struct walk *walk, uint64_t entry, struct origin caller)
+{
+	struct function function = { .caller = caller, .start = entry };
+	bool is_run_into = true;
 
 	function.name = elf_file_function_at(walk->elf, entry, &function.start, &function.size);
-	if (!function.name)
-		function.name = caller;
-	for (uint64_t at = function.start; in_segment(walk, at, PT_LOAD, PF_X);
-	     at += ARM64_INSTRUCTION_SIZE) {
-		const void *bytes = (const void *)(walk->object.base + at);
-		struct instruction instruction = arm64_decode(&decoder, at, bytes);
-		int err = follow(walk, &function, at, &instruction);
+	for (struct code_reader at = read_function(walk, &function); code_next(&at);) {
+		int err;
 
+		/* A constant that the code runs into is an instruction, written as a number. */
+		if (at.is_data && !is_run_into)
+			continue;
+		err = follow(walk, &function, at.address, &at.instruction);
 		if (err)
 			return err;
-		if (ends_with(&function, at, &instruction))
+		if (ends_with(&function, at.address, &at.instruction))
 			break;
+		is_run_into = goes_on(&at.instruction);
 	}
 	return 0;
 }
 
 static bool uses_atomic_helpers(const struct walk *walk)
 {
-	for (size_t i = 0; i < walk->count; i++) {
+	const char *prefix = walk->code.set->helper_prefix;
+
+	for (size_t i = 0; prefix && i < walk->count; i++) {
 		const char *name =
 			elf_file_function_at(walk->elf, walk->functions[i].address, NULL, NULL);
 
-		if (name && !strncmp(name, "__aarch64_", strlen("__aarch64_")))
+		if (name && !strncmp(name, prefix, strlen(prefix)))
 			return true;
 	}
 	return false;
@@ -200,7 +270,7 @@ static int use_atomics_flag(struct walk *walk)
 	for (struct symbols at = { walk->elf, SHT_SYMTAB }; symbols_next(&at);) {
 		const void *address = (const void *)(walk->object.base + at.symbol.st_value);
 
-		if (!strcmp(at.name, "__aarch64_have_lse_atomics"))
+		if (!strcmp(at.name, walk->code.set->helper_flag))
 			return ranges_add(walk->needs, address, 1);
 	}
 	return 0;
@@ -217,21 +287,24 @@ static int check_signature(const struct object *object, const char *bytes, size_
 static int walk_from(struct walk *walk, hyp_function function)
 {
 	uint64_t entry = (uintptr_t)function - walk->object.base;
-	GElf_Ehdr header;
-	int err;
+	int err = code_survey(&walk->code, walk->elf);
 
-	if (!gelf_getehdr(walk->elf, &header) || header.e_machine != EM_AARCH64)
+	if (err)
+		return err;
+	if (!walk->code.set)
 		return fail(
 			-EOPNOTSUPP,
-			"only an arm64 machine can run a program's hyplet; try it in tools/lab");
-	if (!in_segment(walk, entry, PT_LOAD, PF_X))
+			"this program is built for %s, and only an arm64 or riscv64 machine can run a program's hyplet; try it in tools/lab",
+			architecture_name(elf64_getehdr(walk->elf)->e_machine));
+	walk->online &= has_online_rules(walk->code.set);
+	if (!left_in_segment(walk, entry, PT_LOAD, PF_X))
 		return fail(-ENOEXEC,
 			    "the hyplet's entry is outside the program's text; name a function");
 
 	/* Scanning a function adds those that it calls to the end of the list. */
-	enqueue(walk, entry, "hyplet");
+	enqueue(walk, entry, (struct origin){ "hyplet", entry });
 	for (size_t i = 0; i < walk->count; i++) {
-		err = scan_function(walk, walk->functions[i].address, walk->functions[i].name);
+		err = scan_function(walk, walk->functions[i].address, walk->functions[i].caller);
 		if (err)
 			return err;
 	}
@@ -270,5 +343,7 @@ int walk_function(hyp_function function, bool online, struct ranges *needs)
 	walk->elf = elf;
 	walk->online = online;
 	walk->needs = needs;
-	return walk_from(walk, function);
+	err = walk_from(walk, function);
+	code_clear(&walk->code);
+	return err;
 }

@@ -66,7 +66,7 @@ def test_what_cannot_run_is_refused_by_its_functions_name(body, cause, remedy):
     )
     err = check()
     assert any("culprit()" in line and cause in line for line in err.splitlines()), err
-    assert remedy in err
+    assert remedy in err and "in own.c:2" in err
 
 
 def test_the_clock_and_fp_control_are_allowed_but_not_floating_point_online():
@@ -92,7 +92,9 @@ def test_an_unsuitable_file_is_named_for_what_it_is():
         (good[: len(good) // 2], "truncated"),
         (good[:30], "truncated"),
         (b"long step(void);", "not an ELF file"),
-        (good[:18] + b"\xf3\x00" + good[20:], "foreign architecture"),
+        (good[:18] + b"\x15\x00" + good[20:], "foreign architecture (an unknown processor)"),
+        (good[:4] + b"\x01" + good[5:18] + b"\x28\x00" + good[20:], "(32-bit Arm)"),
+        (good[:5] + b"\x02" + good[6:18] + b"\x00\xb7" + good[20:], "(arm64, big-endian)"),
         (good[:stamp] + b"\x09" + good[stamp + 1 :], "has ABI 9"),
         (good[:stamp] + b"\x00" + good[stamp + 1 :], "is damaged"),
     ]:

@@ -254,6 +254,32 @@ static long printing(long now_ns, long cycle, long b, long c)
 	return 0;
 }
 
+#ifdef __riscv
+/* Compilers put small constants in this section, which is linked among the variables. */
+static const volatile long small_constant PAGE_ALIGNED __attribute__((section(".srodata"))) = 7;
+
+/* It jumps over a constant that reads as ecall, and over another that puts a reader out of step. */
+long past_constants(long a, long b, long c, long d);
+__asm__(".text; .type past_constants, %function; .global past_constants; past_constants: j 1f\n"
+	".word 0x00000073; .byte 0x03, 0; 1: tail system_call\n"
+	".size past_constants, . - past_constants");
+
+static long reads_constant(long now_ns, long cycle, long b, long c)
+{
+	shared.second = small_constant;
+	return 0;
+}
+
+static void check_constants(void)
+{
+	CHECK(hyp_assign_offlet(1, past_constants) == -ENOEXEC &&
+	      strstr(hyp_error(), "system_call()"));
+	CHECK(!hyp_assign_periodic(1, reads_constant, 10 * MS));
+	AWAIT(shared.second == 7);
+	CHECK(!hyp_unassign_offlet(reads_constant));
+}
+#endif
+
 static long libraries(long now_ns, long cycle, long b, long c)
 {
 	memcpy((void *)shared.text, "a held core", (size_t)shared.first);
@@ -288,7 +314,7 @@ static void analyser(const char *unused)
 	void *large = malloc(size);
 
 	CHECK(hyp_assign_offlet(1, printing) == -ENOEXEC && strstr(hyp_error(), "helper") &&
-	      strstr(hyp_error(), "hyp_print"));
+	      strstr(hyp_error(), "hyp_print") && strstr(hyp_error(), " in embed.c:"));
 	CHECK(hyp_assign_offlet(1, (hyp_function)(void *)privileged) == -ENOEXEC &&
 	      strstr(hyp_error(), "privileged"));
 	CHECK(hyp_assign_offlet(1, (hyp_function)(void *)&shared) == -ENOEXEC &&
@@ -299,6 +325,9 @@ static void analyser(const char *unused)
 	free(large);
 
 	map_shared();
+#ifdef __riscv
+	check_constants();
+#endif
 	shared.first = 12;
 	CHECK(!hyp_assign_periodic(1, libraries, 10 * MS));
 	AWAIT(shared.calls);

@@ -3,18 +3,22 @@
 #include "unit.h"
 
 #include "common/hypfile/allowed.h"
-#include "common/hypfile/isa/arm64.h"
 
 #define HERE 0x10000100
 
-static struct instruction decode_next(struct arm64_decoder *decoder, uint32_t encoding)
+static struct instruction decode_next(struct decoder *decoder, uint32_t encoding)
 {
-	return arm64_decode(decoder, HERE, &encoding);
+	struct instruction instruction;
+
+	assert_true(arm64_instructions.decode(decoder, HERE, &encoding, sizeof(encoding),
+					      &instruction));
+	assert_int_equal(instruction.length, sizeof(encoding));
+	return instruction;
 }
 
 static struct instruction decode(uint32_t encoding)
 {
-	return decode_next(&(struct arm64_decoder){}, encoding);
+	return decode_next(&(struct decoder){}, encoding);
 }
 
 /* cmocka's own fail_msg() needs its fail(), whose name the product uses. */
@@ -105,7 +109,7 @@ enum {
 
 static void a_slot_is_a_page_plus_an_offset(void **state)
 {
-	struct arm64_decoder decoder = {};
+	struct decoder decoder = {};
 
 	assert_int_equal(decode_next(&decoder, ADRP_X16_FIVE_PAGES_ON).slot, 0);
 	assert_int_equal(decode_next(&decoder, LDR_X17_FROM_X1).slot, 0);
@@ -119,7 +123,7 @@ static void a_register_that_is_changed_no_longer_holds_its_page(void **state)
 	static const uint32_t changes[] = { ADD_8_TO_X16, LDR_X16_FROM_X16 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(changes); i++) {
-		struct arm64_decoder decoder = {};
+		struct decoder decoder = {};
 
 		decode_next(&decoder, ADRP_X16_FIVE_PAGES_ON);
 		decode_next(&decoder, changes[i]);
@@ -131,8 +135,8 @@ static void only_floating_point_depends_on_the_core(void **state)
 {
 	for (enum instruction_needs needs = NEEDS_NOTHING; needs <= NEEDS_PRIVILEGE; needs++) {
 		struct instruction instruction = { .needs = needs };
-		bool runs_held = !judge_instruction(&instruction, false);
-		bool runs_online = !judge_instruction(&instruction, true);
+		bool runs_held = !judge_instruction(&arm64_instructions, &instruction, false);
+		bool runs_online = !judge_instruction(&arm64_instructions, &instruction, true);
 
 		assert_int_equal(runs_held,
 				 needs == NEEDS_NOTHING || needs == NEEDS_FLOATING_POINT);

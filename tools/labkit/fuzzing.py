@@ -46,6 +46,14 @@ def _encrypted_seeds(directory: Path) -> list[Path]:
     return seeds
 
 
+def _riscv_seed(directory: Path) -> Path:
+    """It has floating point, imports, and constants among its code."""
+    seed = directory / "riscv64.so"
+    source = SOURCE / "tests/hyplets/secret.c"
+    step("building a seed", ["hyplet-cc", "--guest=riscv64", "-o", seed, source])
+    return seed
+
+
 def _without_contents(file: bytes) -> bytes:
     """The reader never looks at what is encrypted, so a fuzzer's changes there would be wasted.
 
@@ -66,7 +74,11 @@ def fuzz(target: str, *options: str) -> str:
     seeds = [seed for pattern in TARGETS[target] for seed in SOURCE.glob(pattern)]
     if target == "hypfile":
         build.for_guest()
-        seeds = [build.CROSS / "tasks/pwm.so", build.CROSS / "tasks/pid.so"]
+        seeds = [
+            build.CROSS / "tasks/pwm.so",
+            build.CROSS / "tasks/pid.so",
+            _riscv_seed(corpus.parent),
+        ]
     if target == "encrypted":
         seeds = _encrypted_seeds(corpus.parent)
     for seed in seeds:

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "allowed.h"
 
-const char *judge_instruction(const struct instruction *instruction, bool online)
+#include <fnmatch.h>
+
+const char *judge_instruction(const struct instruction_set *set,
+			      const struct instruction *instruction, bool online)
 {
 	switch (instruction->needs) {
 	case NEEDS_NOTHING:
@@ -12,7 +15,7 @@ const char *judge_instruction(const struct instruction *instruction, bool online
 		return "uses floating-point or vector registers, which an online core can't lend; "
 		       "compile with -mgeneral-regs-only, and print with hyp_print_integers()";
 	case NEEDS_SCALABLE_VECTORS:
-		return "uses SVE or SME; compile without them, for example with -march=armv8-a";
+		return set->vector_complaint;
 	case NEEDS_THREAD_POINTER:
 		return "uses thread-local storage, such as errno; use a plain static variable";
 	case NEEDS_SYSTEM_CALL:
@@ -81,6 +84,9 @@ const char *judge_import(const char *name, bool online)
 		return "which isn't there outside Linux; use hyp_gettime() and hyp_next()";
 	if (strstr(name, "tls_get") || strstr(name, "errno"))
 		return "which is thread-local storage; use a plain static variable";
+	/* Such as __popcountdi2 and __divtf3 */
+	if (!fnmatch("__*[sdt][if][23]", name, 0))
+		return "which the compiler has taken from its shared library; put -lgcc after the source files";
 	if (!strncmp(name, "hyp_", 4) || !strncmp(name, "__stack_chk", 11) ||
 	    !strcmp(name, "__assert_fail") || is_string_function(name))
 		return "which wasn't linked in; put $(pkg-config --libs offlet-hyplet) after the source files";

@@ -3,141 +3,122 @@
 #include "hypfile.h"
 
 #include "allowed.h"
+#include "architecture.h"
+#include "code.h"
 #include "demangle.h"
-#include "isa/arm64.h"
+#include "source_line.h"
 
-struct text_section {
-	uint64_t address;
-	uint64_t size;
-	const char *bytes;
-	size_t index;
+struct analysis {
+	const struct hypfile *file;
+	struct hypfile_request *request;
+	struct code code;
+	bool online; /* so it may not have floating point */
 };
 
-/* Steps *@section, at first NULL, to the next one that holds code. Only arm64's can be decoded. */
-static bool next_text(const struct hypfile *file, Elf_Scn **section, struct text_section *text)
+/* Steps *@section, at first NULL, to the next one that holds code, and starts @reader on it. */
+static bool next_text(const struct analysis *analysis, Elf_Scn **section,
+		      struct code_reader *reader)
 {
+	const struct hypfile *file = analysis->file;
 	GElf_Shdr header;
 
-	if (file->machine != EM_AARCH64)
+	if (!analysis->code.set)
 		return false;
 	while ((*section = elf_nextscn(file->elf, *section))) {
 		if (!gelf_getshdr(*section, &header) || header.sh_type != SHT_PROGBITS ||
 		    !(header.sh_flags & SHF_EXECINSTR))
 			continue;
-		*text = (struct text_section){
-			.address = header.sh_addr,
-			.size = header.sh_size - header.sh_size % ARM64_INSTRUCTION_SIZE,
-			.bytes = file->bytes + header.sh_offset,
-			.index = elf_ndxscn(*section),
-		};
+		*reader = code_read(&analysis->code, header.sh_addr, file->bytes + header.sh_offset,
+				    header.sh_size);
 		return true;
 	}
 	return false;
 }
 
-/* Assemblers mark constants among the code with $d, up to the next $x. */
-static bool is_data(Elf *elf, const struct text_section *text, uint64_t address)
+/* Returns how many bytes of its function, from the instruction on, the complaint covers. */
+static uint64_t complain_of_code(const struct analysis *analysis, const struct code_reader *at,
+				 const char *complaint)
 {
-	uint64_t nearest = 0;
-	bool data = false;
-
-	for (struct symbols at = { elf, SHT_SYMTAB }; symbols_next(&at);) {
-		if (at.name[0] != '$' || at.symbol.st_shndx != text->index ||
-		    at.symbol.st_value > address || at.symbol.st_value < nearest)
-			continue;
-		nearest = at.symbol.st_value;
-		data = at.name[1] == 'd';
-	}
-	return data;
-}
-
-/* Returns how many bytes of its function, from @address on, the complaint covers. */
-static uint64_t complain_of_code(const struct hypfile *file, struct hypfile_request *request,
-				 uint64_t address, uint32_t encoding, const char *complaint)
-{
-	uint64_t start = address, size = ARM64_INSTRUCTION_SIZE;
-	const char *function = elf_file_function_at(file->elf, address, &start, &size);
+	Elf *elf = analysis->file->elf;
+	uint64_t start = at->address, size = at->instruction.length;
+	const char *function = elf_file_function_at(elf, at->address, &start, &size);
+	struct text title = { "the code" };
 
 	if (function)
-		hypfile_complain_of_file(request, "%s at 0x%jx (%08x) %s",
-					 function_title(function).s, (uintmax_t)address, encoding,
-					 complaint);
-	else
-		hypfile_complain_of_file(request, "the code at 0x%jx (%08x) %s", (uintmax_t)address,
-					 encoding, complaint);
-	return size - (address - start);
+		title = function_title(function);
+	hypfile_complain_of_file(analysis->request, "%s at 0x%jx (%0*x)%s %s", title.s,
+				 (uintmax_t)at->address, 2 * (int)at->instruction.length,
+				 at->instruction.encoding, in_source_line(elf, at->address).s,
+				 complaint);
+	return size - (at->address - start);
 }
 
-static void check_code(const struct hypfile *file, struct hypfile_request *request,
-		       const struct text_section *text)
+static void check_code(const struct analysis *analysis, struct code_reader *reader)
 {
-	bool online = HYPLET_IS_ONLINE(request->config->trigger);
-	struct arm64_decoder decoder = {};
-	uint64_t covered_until = 0;
+	uint64_t complained_at = 0, covered = 0;
 
-	for (uint64_t offset = 0; offset < text->size && request->complaints_wanted;
-	     offset += ARM64_INSTRUCTION_SIZE) {
-		uint64_t address = text->address + offset, covered;
-		struct instruction instruction =
-			arm64_decode(&decoder, address, text->bytes + offset);
-		const char *complaint = judge_instruction(&instruction, online);
+	while (analysis->request->complaints_wanted && code_next(reader)) {
+		const char *complaint = judge_instruction(analysis->code.set, &reader->instruction,
+							  analysis->online);
 
 		/* One complaint for each function is enough. */
-		if (!complaint || offset < covered_until || is_data(file->elf, text, address))
+		if (!complaint || reader->is_data || reader->address - complained_at < covered)
 			continue;
-		covered = complain_of_code(file, request, address, instruction.encoding, complaint);
-		/* A damaged symbol may give its function any size. */
-		if (covered < text->size)
-			covered_until = offset + covered;
+		complained_at = reader->address;
+		covered = complain_of_code(analysis, reader, complaint);
 	}
 }
 
-static bool loads_slot(const struct instruction *instruction, uint64_t slot)
+static bool loads_slot(const struct code_reader *at, uint64_t slot)
 {
-	return instruction->slot == slot;
+	return at->instruction.slot == slot;
 }
 
-static bool calls_stub_around(const struct instruction *instruction, uint64_t load)
+static bool calls_stub_around(const struct code_reader *at, uint64_t load)
 {
-	return (instruction->flow == FLOW_CALL || instruction->flow == FLOW_JUMP) &&
-	       load - instruction->target < ARM64_PLT_LOAD_WITHIN;
+	return (at->instruction.flow == FLOW_CALL || at->instruction.flow == FLOW_JUMP) &&
+	       load - at->instruction.target < at->code->set->stub_loads_within;
 }
 
 /* The address of the file's first instruction that passes @test, or 0. */
-static uint64_t find_instruction(const struct hypfile *file,
-				 bool (*test)(const struct instruction *, uint64_t),
+static uint64_t find_instruction(const struct analysis *analysis,
+				 bool (*test)(const struct code_reader *, uint64_t),
 				 uint64_t sought)
 {
-	struct arm64_decoder decoder = {};
-	struct text_section text;
+	struct code_reader reader;
 
-	for (Elf_Scn *section = NULL; next_text(file, &section, &text);) {
-		for (uint64_t offset = 0; offset < text.size; offset += ARM64_INSTRUCTION_SIZE) {
-			uint64_t address = text.address + offset;
-			struct instruction instruction =
-				arm64_decode(&decoder, address, text.bytes + offset);
-
-			if (test(&instruction, sought))
-				return address;
-		}
-	}
+	for (Elf_Scn *section = NULL; next_text(analysis, &section, &reader);)
+		while (code_next(&reader))
+			if (test(&reader, sought))
+				return reader.address;
 	return 0;
 }
 
-/* The name of a function that uses the import whose address is kept in @slot, or NULL. */
-static const char *find_importer(const struct hypfile *file, uint64_t slot)
+/* The address of an instruction that uses the import whose address is kept in @slot, or 0. */
+static uint64_t find_use(const struct analysis *analysis, uint64_t slot)
 {
-	uint64_t load = find_instruction(file, loads_slot, slot), call;
-	const char *function;
+	uint64_t load = find_instruction(analysis, loads_slot, slot);
 
-	if (!load)
-		return NULL;
-	function = elf_file_function_at(file->elf, load, NULL, NULL);
-	if (function)
-		return function;
+	if (!load || elf_file_function_at(analysis->file->elf, load, NULL, NULL))
+		return load;
 	/* A load that is in no function is in one of the linker's stubs, so find who calls that. */
-	call = find_instruction(file, calls_stub_around, load);
-	return elf_file_function_at(file->elf, call, NULL, NULL);
+	return find_instruction(analysis, calls_stub_around, load);
+}
+
+static void complain_of_import(const struct analysis *analysis, const struct imports *import,
+			       const char *complaint)
+{
+	Elf *elf = analysis->file->elf;
+	uint64_t use = find_use(analysis, import->relocation.r_offset);
+	const char *function = use ? elf_file_function_at(elf, use, NULL, NULL) : NULL;
+
+	if (function)
+		hypfile_complain_of_file(analysis->request, "%s uses %s%s, %s",
+					 function_title(function).s, demangled(import->name).s,
+					 in_source_line(elf, use).s, complaint);
+	else
+		hypfile_complain_of_file(analysis->request, "the hyplet uses %s, %s",
+					 demangled(import->name).s, complaint);
 }
 
 /* The complaints about C++ that have been made. One flag may cure dozens of imports. */
@@ -158,14 +139,14 @@ static bool is_repeat(struct said *said, const char *import)
 	return false;
 }
 
-static void check_imports(const struct hypfile *file, struct hypfile_request *request)
+static void check_imports(const struct analysis *analysis)
 {
-	bool online = HYPLET_IS_ONLINE(request->config->trigger);
+	const struct hypfile_request *request = analysis->request;
+	const struct hypfile *file = analysis->file;
 	struct said said = {};
 
 	for (struct imports at = { file->elf }; request->complaints_wanted && imports_next(&at);) {
-		const char *complaint = judge_import(at.name, online);
-		const char *function;
+		const char *complaint = judge_import(at.name, analysis->online);
 
 		/* The compiler's start-up code has weak references, which only the process runs. */
 		if (!complaint || at.symbol.st_shndx != SHN_UNDEF ||
@@ -173,14 +154,7 @@ static void check_imports(const struct hypfile *file, struct hypfile_request *re
 			continue;
 		if (hypfile_sanitizer_provides(file, at.name) || is_repeat(&said, at.name))
 			continue;
-		function = find_importer(file, at.relocation.r_offset);
-		if (function)
-			hypfile_complain_of_file(request, "%s uses %s, %s",
-						 function_title(function).s, demangled(at.name).s,
-						 complaint);
-		else
-			hypfile_complain_of_file(request, "the hyplet uses %s, %s",
-						 demangled(at.name).s, complaint);
+		complain_of_import(analysis, &at, complaint);
 	}
 }
 
@@ -222,15 +196,46 @@ static void check_segments(const struct hypfile *file, struct hypfile_request *r
 	hypfile_check_memory(total, request);
 }
 
+/* At a start the module refuses this itself. `check` has no module to ask. */
+static void check_trigger(const struct analysis *analysis)
+{
+	const struct instruction_set *set = analysis->code.set;
+	struct hypfile_request *request = analysis->request;
+	__u32 trigger = request->config->trigger;
+
+	if (!request->only_to_check || !set || set->takes_interrupts)
+		return;
+	if (HYPLET_IS_ONLINE(trigger) || trigger == HYPLET_ON_ROUTED_IRQ)
+		hypfile_complain_of_file(
+			request,
+			"%s is for %s, where a hyplet can't run on an interrupt; give the task a 'rate' in place of its 'interrupt'",
+			analysis->file->path, architecture_name(analysis->file->machine));
+}
+
+static void analyse_code(struct analysis *analysis)
+{
+	struct code_reader reader;
+
+	if (code_survey(&analysis->code, analysis->file->elf)) {
+		hypfile_complain(analysis->request, HYPFILE_ABOUT_FILE);
+		return;
+	}
+	analysis->online = HYPLET_IS_ONLINE(analysis->request->config->trigger) &&
+			   has_online_rules(analysis->code.set);
+	check_trigger(analysis);
+	check_imports(analysis);
+	for (Elf_Scn *section = NULL; next_text(analysis, &section, &reader);)
+		check_code(analysis, &reader);
+}
+
 void hypfile_analyse(const struct hypfile *file, struct hypfile_request *request)
 {
-	struct text_section text;
+	struct analysis analysis = { .file = file, .request = request };
 
 	check_segments(file, request);
 	/* The code that writes the counts is linked in, and can't be told from the hyplet's own. */
 	if (file->instruments & HYPFILE_COVERAGE)
 		return;
-	check_imports(file, request);
-	for (Elf_Scn *section = NULL; next_text(file, &section, &text);)
-		check_code(file, request, &text);
+	analyse_code(&analysis);
+	code_clear(&analysis.code);
 }

@@ -38,8 +38,10 @@ int elf_file_open(char *bytes, size_t size, const char *path, Elf **ret)
 			"%s is not an ELF file; name the compiled hyplet, built with cc -shared -fPIC",
 			path);
 	if (size > EI_DATA && (bytes[EI_CLASS] != ELFCLASS64 || bytes[EI_DATA] != ELFDATA2LSB))
-		return fail(-ENOEXEC, "%s is for a foreign architecture; build it for 64-bit Arm",
-			    path);
+		return fail(
+			-ENOEXEC,
+			"%s is for a foreign architecture, or is damaged; build it for arm64 or riscv64",
+			path);
 	elf_version(EV_CURRENT);
 	elf = elf_memory(bytes, size);
 	if (!elf || elf_kind(elf) != ELF_K_ELF || !is_whole(elf, size))

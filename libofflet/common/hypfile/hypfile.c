@@ -5,16 +5,9 @@
 #include <ctype.h>
 #include <glob.h>
 
+#include "architecture.h"
 #include "common/util/text.h"
 #include "demangle.h"
-
-#ifdef __aarch64__
-#define OWN_MACHINE EM_AARCH64
-#elif defined(__x86_64__)
-#define OWN_MACHINE EM_X86_64
-#elif defined(__riscv)
-#define OWN_MACHINE EM_RISCV
-#endif
 
 static int unknown_stock(const char *name)
 {
@@ -86,36 +79,18 @@ static int read_bytes(struct hypfile *file, const struct hypfile_request *reques
 	return signature_check(file->path, file->bytes, file->size);
 }
 
-static const char *architecture_name(unsigned int machine)
-{
-	switch (machine) {
-	case EM_AARCH64:
-		return "arm64";
-	case EM_X86_64:
-		return "x86-64";
-	default:
-		return "neither arm64 nor x86-64";
-	}
-}
-
-static bool is_accepted_machine(unsigned int machine, const struct hypfile_request *request)
-{
-	return machine == OWN_MACHINE || (request->only_to_check && machine == EM_AARCH64);
-}
-
 static int read_header(struct hypfile *file, const struct hypfile_request *request)
 {
 	GElf_Ehdr header;
-	int err = elf_file_open(file->bytes, file->size, file->path, &file->elf);
+	int err = architecture_check(file->bytes, file->size, file->path, request->only_to_check);
 
+	if (err)
+		return err;
+	err = elf_file_open(file->bytes, file->size, file->path, &file->elf);
 	if (err)
 		return err;
 	gelf_getehdr(file->elf, &header);
 	file->machine = header.e_machine;
-	if (!is_accepted_machine(file->machine, request))
-		return fail(-ENOEXEC,
-			    "%s is for a foreign architecture (%s); build it for this machine",
-			    file->path, architecture_name(file->machine));
 	if (header.e_type != ET_DYN)
 		return fail(-ENOEXEC, "%s is not a shared object; build it with cc -shared -fPIC",
 			    file->path);

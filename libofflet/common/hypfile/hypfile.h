@@ -38,7 +38,7 @@ struct hypfile_request {
 		const char *name;
 		const char *value; /* NULL if a wire feeds it */
 	} params[HYPLET_MAX_VARIABLES];
-	bool only_to_check; /* it won't be run, so an arm64 file will do on any machine */
+	bool only_to_check; /* it won't be run, so any board's file will do on any machine */
 	bool is_for_simulation; /* so it may have instruments */
 	bool runs_in_process; /* in a thread or a simulation, so it can't be encrypted */
 

@@ -56,6 +56,9 @@ int hyplet_return_cpu(int cpu);
  * Mapping is by whole pages, so other variables on a mapped page can be read and overwritten by the
  * hyplet too; align a section or a structure to the page size to keep it apart. Writable memory is
  * shared with the process. Unmapping or discarding it while the hyplet runs fails the hyplet.
+ *
+ * On RISC-V, compilers keep small constants among the variables, in .sdata. A hyplet that addresses
+ * anything near that section is given its pages too.
  */
 
 /** hyp_map() - Map a range. -EFAULT if the process itself lacks part of it. */

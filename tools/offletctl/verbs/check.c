@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* offletctl check */
+#include "common/hypfile/architecture.h"
 #include "common/machine/bus_controllers.h"
 #include "common/taskfile/taskfile.h"
 #include "options.h"
@@ -155,11 +156,11 @@ static json_t *plan_of(const struct candidate *file)
 static const char *caveat_of(const struct checked *checked)
 {
 	for (size_t i = 0; i < checked->task->part_count; i++) {
-		if (!checked->files[i] || checked->files[i]->machine == EM_AARCH64)
+		if (!checked->files[i] || architecture_instructions(checked->files[i]->machine))
 			continue;
 		if (i)
-			return " (the instructions of hyplets that are not for arm64 were not analysed)";
-		return " (its hyplet is not for arm64, so its instructions were not analysed)";
+			return " (the instructions of hyplets that are not for arm64 or riscv64 were not analysed)";
+		return " (its hyplet is not for arm64 or riscv64, so its instructions were not analysed)";
 	}
 	return "";
 }

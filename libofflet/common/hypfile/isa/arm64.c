@@ -3,10 +3,12 @@
  * Decodes only as much of arm64 as the analysers ask about. An encoding that isn't recognised here
  * counts as harmless, since the core that runs the hyplet traps whatever it can't allow.
  */
-#include "arm64.h"
-
-#include <stdbool.h>
 #include <string.h>
+
+#include "encoding.h"
+#include "instruction_set.h"
+
+#define ARM64_INSTRUCTION_SIZE 4U
 
 /* A family of instructions: those whose bits under the mask have the value */
 struct pattern {
@@ -59,21 +61,6 @@ enum {
 static bool is(uint32_t encoding, struct pattern pattern)
 {
 	return (encoding & pattern.mask) == pattern.value;
-}
-
-/* The bits from @high down to @low, both included, as Arm's manual gives a field. */
-static uint64_t field(uint32_t encoding, int high, int low)
-{
-	return encoding >> low & ((1ULL << (high - low + 1)) - 1);
-}
-
-static int64_t signed_field(uint32_t encoding, int high, int low)
-{
-	int64_t value = (int64_t)field(encoding, high, low);
-
-	if (field(encoding, high, high))
-		value -= 1LL << (high - low + 1);
-	return value;
 }
 
 static enum instruction_needs needs_of_register(uint32_t encoding)
@@ -148,10 +135,10 @@ static void decode_flow(struct instruction *instruction, uint64_t address)
 }
 
 /* Code loads a slot in two steps: adrp puts its page in a register, and ldr adds the offset. */
-static uint64_t track_slot(struct arm64_decoder *decoder, uint64_t address, uint32_t encoding)
+static uint64_t track_slot(struct decoder *decoder, uint64_t address, uint32_t encoding)
 {
-	uint64_t *destination = &decoder->page_in[field(encoding, 4, 0)];
-	uint64_t base_page = decoder->page_in[field(encoding, 9, 5)];
+	uint64_t *destination = &decoder->base_in[field(encoding, 4, 0)];
+	uint64_t base_page = decoder->base_in[field(encoding, 9, 5)];
 
 	if (is(encoding, ADRP)) {
 		uint64_t pages_ahead = signed_field(encoding, 23, 5) * 4 + field(encoding, 30, 29);
@@ -168,13 +155,27 @@ static uint64_t track_slot(struct arm64_decoder *decoder, uint64_t address, uint
 	return 0;
 }
 
-struct instruction arm64_decode(struct arm64_decoder *decoder, uint64_t address, const void *bytes)
+static bool arm64_decode(struct decoder *decoder, uint64_t address, const void *bytes, size_t size,
+			 struct instruction *ret)
 {
-	struct instruction instruction = { .flow = FLOW_NEXT };
+	struct instruction instruction = { .length = ARM64_INSTRUCTION_SIZE, .flow = FLOW_NEXT };
 
+	if (size < instruction.length)
+		return false;
 	memcpy(&instruction.encoding, bytes, sizeof(instruction.encoding));
 	instruction.needs = needs_of(instruction.encoding);
 	instruction.slot = track_slot(decoder, address, instruction.encoding);
 	decode_flow(&instruction, address);
-	return instruction;
+	*ret = instruction;
+	return true;
 }
+
+const struct instruction_set arm64_instructions = {
+	.decode = arm64_decode,
+	.stub_loads_within = 3 * ARM64_INSTRUCTION_SIZE,
+	.takes_interrupts = true,
+	.vector_complaint =
+		"uses SVE or SME; compile without them, for example with -march=armv8-a",
+	.helper_prefix = "__aarch64_",
+	.helper_flag = "__aarch64_have_lse_atomics",
+};

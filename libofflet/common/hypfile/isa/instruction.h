@@ -8,7 +8,7 @@
 /* What it takes to run an instruction. allowed.c says which of these a hyplet may have. */
 enum instruction_needs {
 	NEEDS_NOTHING,
-	NEEDS_FLOATING_POINT, /* or the vector registers, which are the same ones */
+	NEEDS_FLOATING_POINT, /* or arm64's vector registers, which are the same ones */
 	NEEDS_SCALABLE_VECTORS,
 	NEEDS_THREAD_POINTER,
 	NEEDS_SYSTEM_CALL,
@@ -27,11 +27,14 @@ enum instruction_flow {
 
 struct instruction {
 	uint32_t encoding;
+	unsigned int length; /* in bytes */
 	enum instruction_needs needs;
 	enum instruction_flow flow;
 	uint64_t target; /* of a call, a branch or a jump */
 	/* The fixed address that it loads a pointer from, as for an import; otherwise 0 */
 	uint64_t slot;
+	/* It helps to address something within its set's `reach` of here; otherwise 0 */
+	uint64_t near;
 };
 
 #endif
