@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from .bench_rows import Row, at_most
 from .counts import CYCLICTEST, TIMER, UNTHROTTLE, Span, counting, round_trip
+from .guest import Options, boot
 from .steps import say
 
 # This process runs on CPU 1 before it is held, and then goes on unmapping pages.
@@ -45,22 +46,23 @@ def measure() -> Figures:
     )
 
 
-def to_hyplet_with_trapping_clock() -> int:
-    with counting("stock", machine="rv-sifive") as counter:
-        return counter.while_running(TIMER).commonest(Span.LOOK_TO_USER)
+def trapping_read() -> int:
+    """As the module measures it. Under --icount an instruction takes 1 ns."""
+    with boot(Options(machine="rv-sifive", icount=True)) as guest:
+        return int(guest.output("modprobe hyplet; cat /sys/module/hyplet/parameters/clock_read_ns"))
 
 
 def rows() -> list[Row]:
     say("counting instructions, on rv-virt and rv-sifive")
     own = measure()
-    trapping = to_hyplet_with_trapping_clock()
+    trapping = trapping_read()
     return [
         at_most(
             "RISC-V: deadline to the hyplet, instructions (peer: cyclictest)",
             own.hyplet,
             own.cyclictest,
             own.cyclictest / 100,
-            f"{trapping} on rv-sifive, where firmware answers each read of the clock",
+            f"on rv-sifive, firmware adds {trapping} to each read of the clock",
         ),
         at_most("RISC-V: the same, most less least", own.hyplet - own.hyplet_least, None, 0),
         at_most("RISC-V: Linux on the hart under load, instructions", own.linux, None, 0),
