@@ -6,6 +6,8 @@ if get_option('lab')
     executable(name, 'programs' / name + '.c', dependencies: cc.find_library('m'),
       kwargs: program + for_guests)
   endforeach
+  executable('embed-fixed', 'programs/embed.c', dependencies: cc.find_library('m'),
+    c_args: '-fno-pie', link_args: '-no-pie', kwargs: program + for_guests)
   foreach name : ['line_claims', 'nonsense', 'rpc', 'supervise']
     executable(name, 'programs' / name + '.c', dependencies: part['bus'], kwargs: program + for_guests)
   endforeach

@@ -4,6 +4,7 @@
  * so this follows direct calls from the entry. Calls through pointers are left to the held core.
  */
 #include <dlfcn.h>
+#include <link.h>
 
 #include "api.h"
 #include "common/hypfile/allowed.h"
@@ -88,10 +89,45 @@ static const char *judge_call(const char *name, bool online)
 	return judge_import(name, online);
 }
 
-/* A hyplet can't run the dynamic linker, so a slot that would be bound lazily is bound now. */
-static int bind_slot(struct walk *walk, void **slot, const char *name)
+/* NULL unless the library itself defines @name, and not just one that it depends on */
+static void *find_in_library(const struct link_map *library, const char *name)
 {
-	void *function = dlsym(RTLD_DEFAULT, name);
+	void *handle = dlopen(library->l_name, RTLD_LAZY | RTLD_NOLOAD), *function;
+	struct object holder;
+
+	if (!handle)
+		return NULL;
+	function = dlsym(handle, name);
+	dlclose(handle);
+	if (!function || object_find(function, &holder) || holder.base != library->l_addr)
+		return NULL;
+	return function;
+}
+
+/*
+ * A program at a fixed address may offer its own stub as an import's address, and on RISC-V it
+ * always does. A slot that led back to that stub would be an endless loop.
+ */
+static void *find_definition(const struct imports *import)
+{
+	bool offers_stub = import->symbol.st_shndx == SHN_UNDEF && import->symbol.st_value;
+
+	if (!offers_stub)
+		return dlsym(RTLD_DEFAULT, import->name);
+	/* The program comes first in the dynamic linker's list. */
+	for (const struct link_map *at = _r_debug.r_map->l_next; at; at = at->l_next) {
+		void *function = find_in_library(at, import->name);
+
+		if (function)
+			return function;
+	}
+	return NULL;
+}
+
+/* A hyplet can't run the dynamic linker, so a slot that would be bound lazily is bound now. */
+static int bind_slot(struct walk *walk, void **slot, const struct imports *import)
+{
+	void *function = find_definition(import);
 
 	if (function)
 		*slot = function;
@@ -113,7 +149,7 @@ static int use_import(struct walk *walk, const struct imports *import, struct or
 			    complaint);
 	/* A slot that the linker has made read-only is bound already. */
 	if (!is_made_read_only(walk, import->relocation.r_offset)) {
-		int err = bind_slot(walk, slot, import->name);
+		int err = bind_slot(walk, slot, import);
 
 		if (err)
 			return err;
