@@ -30,7 +30,8 @@ static u64 delay_by_poll_ns(const struct bus_time *transfer, u64 poll_ns)
 static u64 delay_by_rival_ns(const struct bus_time *transfer, const struct admission_task *rival)
 {
 	const struct bus_time *theirs = &rival->transfer;
-	u64 polls = transfer->steps, poll_ns = bus_step_cost_ns(rival->config) + bus_access_ns(rival->config);
+	u64 polls = transfer->steps,
+	    poll_ns = bus_step_cost_ns(rival->config) + bus_access_ns(rival->config);
 
 	if (theirs->steps) {
 		u64 their_steps =

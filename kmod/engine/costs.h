@@ -52,8 +52,8 @@
 
 /*
  * The rest is what a slow clock adds. A step reads the counter in its rehearsal, in its spin and at
- * its end, and a circuit's part twice more. A call reads it before and after, and once more if it was
- * held back or queues edges. It sets and clears the timer, and may have a tick over its budget.
+ * its end, and a circuit's part twice more. A call reads it before and after, and once more if it
+ * was held back or queues edges. It sets and clears the timer, and may have a tick over its budget.
  */
 static inline u64 clock_step_ns(const struct hyplet_config *config)
 {
@@ -67,7 +67,8 @@ static inline u64 clock_step_ns(const struct hyplet_config *config)
 	return ns;
 }
 
-/* What comes between a call's start by the counter and the hyplet's, and so is added to its budget */
+/* What comes between a call's start by the counter and the hyplet's, and so is added to its budget
+ */
 static inline u64 clock_entry_ns(const struct hyplet_clock_costs *costs)
 {
 	return (u64)costs->read_ns + costs->timer_ns + costs->tick_ns;

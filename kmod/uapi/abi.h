@@ -477,9 +477,9 @@ struct hyplet_assertion {
 #define HYPLET_ASSERTION_MARK 0x0a55e270a55e27L /* on RISC-V, in a0 */
 
 /*
- * How a hyplet on RISC-V finds its task. Its tp has this bit, which no thread's has, since a thread's
- * points to words. The first word of this read-only page, which lies just below where a program can
- * begin, is the address of its struct hyplet_shared.
+ * How a hyplet on RISC-V finds its task. Its tp has this bit, which no thread's has, since a
+ * thread's points to words. The first word of this read-only page, which lies just below where a
+ * program can begin, is the address of its struct hyplet_shared.
  */
 #define HYPLET_THREAD_POINTER_MARK 4UL
 #define HYPLET_TASK_PAGE 0xf000UL

@@ -9,7 +9,15 @@ from harness import source
 from labkit.checks import sources
 
 # A program's entry, the engine's ports, and installed files whose names are public
-SHARED_NAMES = ("main.c", "port.h", "port_types.h", "arch_state.h", "call.h", "offlet.h", "watchdog.c")
+SHARED_NAMES = (
+    "main.c",
+    "port.h",
+    "port_types.h",
+    "arch_state.h",
+    "call.h",
+    "offlet.h",
+    "watchdog.c",
+)
 
 COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 

@@ -89,7 +89,8 @@ long budget_timer_expired(struct arch_frame *frame)
 
 /*
  * What firmware's part in the interruption has cost the call. That was measured at another time,
- * perhaps with a slower CPU clock, so each turn still costs a tick, and a runaway's budget runs out.
+ * perhaps with a slower CPU clock, so each turn still costs a tick, and a runaway's budget runs
+ * out.
  */
 static u64 refund_firmware_time(struct arch_frame *frame)
 {

@@ -16,7 +16,8 @@
 /* It is never 0, so a driver that drops a lock never calls the scheduler. */
 #define HELD_PREEMPT_COUNT 1
 
-/* A rehearsal reads a little above the stack pointer, so the stack begins this far below its end. */
+/* A rehearsal reads a little above the stack pointer, so the stack begins this far below its end.
+ */
 #define STACK_HEADROOM 256
 
 static bool is_stopped(unsigned long hart)
@@ -28,7 +29,8 @@ static bool is_stopped(unsigned long hart)
 
 static int check_kernel(char *why)
 {
-	/* An older one adds to the root of its page table as it goes, and a held hart has a copy. */
+	/* An older one adds to the root of its page table as it goes, and a held hart has a copy.
+	 */
 	if (LINUX_VERSION_CODE < KERNEL_VERSION(6, 6, 0))
 		return refuse(
 			why, -EOPNOTSUPP,
@@ -51,9 +53,10 @@ int arch_core_check(unsigned int cpu, bool reserved, char *why)
 			"Linux has no CPU %u; if nr_cpus= hides it, boot without that, since a hart needs no reserving",
 			cpu);
 	if (platform_find_hart(cpu, &hart))
-		return refuse(why, -ENODEV,
-			      "no device tree describes CPU %u; boot with one, or use `runtime: thread`",
-			      cpu);
+		return refuse(
+			why, -ENODEV,
+			"no device tree describes CPU %u; boot with one, or use `runtime: thread`",
+			cpu);
 	if (!board.can_stop_harts)
 		return refuse(
 			why, -EOPNOTSUPP,
@@ -105,7 +108,8 @@ static void forget_cpu_in_processes(unsigned int cpu)
 	struct task_struct *process, *thread;
 
 	rcu_read_lock();
-	for_each_process_thread(process, thread) {
+	for_each_process_thread(process, thread)
+	{
 		task_lock(thread);
 		if (thread->mm)
 			cpumask_clear_cpu(cpu, mm_cpumask(thread->mm));

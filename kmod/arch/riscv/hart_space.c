@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Private page tables. They have as many levels as the running kernel's, which chooses Sv39, Sv48 or
- * Sv57 at boot. Their entries are built from its own protections, which know of makers' own bits.
+ * Private page tables. They have as many levels as the running kernel's, which chooses Sv39, Sv48
+ * or Sv57 at boot. Their entries are built from its own protections, which know of makers' own
+ * bits.
  */
 #include <linux/mm.h>
 #include <linux/ptrace.h>
@@ -32,8 +33,8 @@ int arch_space_create(struct arch_space *space)
 	if (!space->root)
 		return -ENOMEM;
 	/*
-	 * One root serves both halves. The kernel's own is not exported, but each process has a copy
-	 * of its upper half. Linux fills that in at boot, so this copy stays true.
+	 * One root serves both halves. The kernel's own is not exported, but each process has a
+	 * copy of its upper half. Linux fills that in at boot, so this copy stays true.
 	 */
 	memcpy(space->root + HALF_OF_ROOT, current->active_mm->pgd + HALF_OF_ROOT,
 	       HALF_OF_ROOT * sizeof(*space->root));

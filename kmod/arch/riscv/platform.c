@@ -81,14 +81,15 @@ static void measure_clock(void)
 	/* Nothing says whether a read traps. One that does can't be much quicker than any call. */
 	if (read_ns > call_ns / 2)
 		costs->read_ns = read_ns;
-	/* The timer is Linux's just now, so it can't be tried. OpenSBI takes 1.4 calls to set it. */
+	/* The timer is Linux's just now, so it can't be tried. OpenSBI takes 1.4 calls to set it.
+	 */
 	if (!board.has_sstc) {
 		costs->timer_ns = call_ns * 3 / 2;
 		lost_ns = 2 * call_ns;
 	}
 	/*
-	 * An interruption's clock stops only once firmware has passed the interrupt on, and runs again
-	 * before it has set the timer.
+	 * An interruption's clock stops only once firmware has passed the interrupt on, and runs
+	 * again before it has set the timer.
 	 */
 	board.resume_ticks = (lost_ns + costs->read_ns) / costs->tick_ns;
 }

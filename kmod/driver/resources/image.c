@@ -64,7 +64,8 @@ static int read_regions(struct image *image, struct hyplet_seal *seal, u64 limit
 			seal->why, -E2BIG,
 			"the hyplet maps %llu KiB, over its limit of %llu KiB; map less, or raise its memory limit",
 			total >> 10, limit >> 10);
-	if (seal->entry % ARCH_INSTRUCTION_ALIGNMENT || !find_region(image, seal->entry, HYPLET_TEXT))
+	if (seal->entry % ARCH_INSTRUCTION_ALIGNMENT ||
+	    !find_region(image, seal->entry, HYPLET_TEXT))
 		return refuse(seal->why, -ENOEXEC, "the hyplet's entry is outside its text");
 	if (!has_rings || !find_region(image, seal->stack_top - 1, HYPLET_DATA))
 		return refuse(seal->why, -EINVAL, "the hyplet's stack or rings are not mapped");

@@ -24,7 +24,8 @@ struct bus_time {
 	u64 work_ns; /* the part of the whole that is no waiting */
 };
 
-/* With a slow clock, a step reads it before and after its edge, and its wait may last two ticks more. */
+/* With a slow clock, a step reads it before and after its edge, and its wait may last two ticks
+ * more. */
 static inline u64 bus_step_cost_ns(const struct hyplet_config *config)
 {
 	const struct hyplet_clock_costs *clock = &config->clock_costs;
@@ -146,7 +147,8 @@ static inline struct bus_time bus_i2c_time(const struct hyplet_config *config, u
 	u64 clocks = 9 * frames + 4;
 	u64 read_ns = bus_read_ns(config), write_ns = bus_write_ns(config);
 	u64 high_ns = bus_half_clock_ns(bus), low_ns = bus_low_clock_ns(bus);
-	u64 set_data_ns = bus_data_hold_ns(bus) + write_ns + high_ns / 2 + 2 * bus_step_cost_ns(config);
+	u64 set_data_ns =
+		bus_data_hold_ns(bus) + write_ns + high_ns / 2 + 2 * bus_step_cost_ns(config);
 	/* The clock's two edges, and the look that it has risen, come between the waits. */
 	u64 between_ns = 2 * bus_step_cost_ns(config) + 2 * write_ns + read_ns;
 	/* The data is set while the clock is low, and read while it is high. */
@@ -187,7 +189,8 @@ static inline struct bus_time bus_controller_time(const struct hyplet_config *co
 
 	if (config->bus.protocol == HYPLET_SPI)
 		time.steps = frames + (frames + 2) / 3 + 4;
-	time.work_ns = time.steps * (bus_step_cost_ns(config) + BUS_STEP_ACCESSES * bus_access_ns(config));
+	time.work_ns =
+		time.steps * (bus_step_cost_ns(config) + BUS_STEP_ACCESSES * bus_access_ns(config));
 	time.whole_ns = (9 * frames + 4) * clock_ns + time.work_ns;
 	return time;
 }
