@@ -5,17 +5,16 @@ from boards import on
 
 # Linux reuses freed addresses only after a purge, which the unloading of a module forces.
 PURGE = "modprobe offlet_debounce; rmmod offlet_debounce"
-TIMER = "cpu: 1\nrate: 1kHz\nofflet: timer"
 
 
 @on("rv-virt")
 def test_a_hart_that_never_changes_tables_sees_reused_addresses_afresh(vm, board):
     """QEMU empties its TLB at each change of table or of privilege, so no task has a hyplet."""
-    vm.start("neighbour", TIMER)
-    for _ in range(8):
-        report = vm.run(TIMER, "--for 20ms --json").json
-        assert report["cycles"] > 0 and report["cycles"] + report["missed"] == 20
-        assert report["lateness_ns"]["samples"] == report["cycles"]
-        vm(f"{PURGE}; offletctl stats neighbour --reset")
-        vm("await 'offletctl stats neighbour --json | jq -e \".lateness_ns.samples > 0\"'")
-    assert vm.finish("neighbour")["state"] == "stopped"
+    vm("offletctl core hold 1")
+    for number in range(12):
+        # Its one row goes through the rings, which are among the addresses that Linux reuses.
+        lines = ", ".join(f"in{line}: RIG{line}" for line in range(1 + number % 3))
+        task = f"cpu: 1\nrate: 1kHz\nofflet: {{type: poller, inputs: {{{lines}}}}}"
+        assert len(vm.run(task, "--for 20ms --format csv").rows) == 1
+        vm(PURGE)
+    vm("offletctl core release 1")

@@ -9,7 +9,7 @@ from .guest import Options, boot
 from .steps import say
 
 # This process runs on CPU 1 before it is held, and then goes on unmapping pages.
-# Unless the module prevents it, Linux has firmware interrupt the hart each time.
+# If Linux still remembered that, it would have firmware interrupt the hart each time.
 FORMER_TENANT = "taskset 2 setsid peers storm >/dev/null 2>&1 & sleep 1; taskset -ap 3 $!"
 
 

@@ -99,9 +99,9 @@ int arch_core_prepare(struct arch_core *core, unsigned int cpu, bool reserved, c
 }
 
 /*
- * Linux remembers each CPU that a process has ever run on, even one that is offline, and has
- * firmware interrupt them all whenever that process unmaps a page. A hart empties its TLB when it
- * goes back to Linux, so nothing is lost by forgetting it.
+ * Linux remembers each CPU that a process has ever run on, and has firmware interrupt them all
+ * whenever that process unmaps a page. Kernels before 6.18, unless they have the backport, don't
+ * forget one that goes offline. A hart empties its TLB when it goes back, so nothing is lost.
  */
 static void forget_cpu_in_processes(unsigned int cpu)
 {

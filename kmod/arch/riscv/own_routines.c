@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * RV64GC has no instructions for these, so the compiler calls them. Linux's own can be traced, and
- * are not mapped for an encrypted hyplet's services, so both those and a held hart use these.
+ * The compiler calls these where on arm64 it has a few instructions. A held hart runs none of
+ * Linux's code, and an encrypted hyplet's services can't, so the module has its own.
  */
 #include <linux/types.h>
 
 int __clzdi2(u64 word);
 int __ctzdi2(u64 word);
 u64 __bswapdi2(u64 word);
+void *memcpy(void *to, const void *from, size_t size);
 
 /* The zeros above the highest bit that is set, of which there must be one */
 int __clzdi2(u64 word)
@@ -48,4 +49,17 @@ u64 __bswapdi2(u64 word)
 		word >>= 8;
 	}
 	return swapped;
+}
+
+/* A misaligned word may trap to firmware. The volatile keeps the loops from becoming a memcpy(). */
+void *memcpy(void *to, const void *from, size_t size)
+{
+	size_t at = 0;
+
+	if (((unsigned long)to | (unsigned long)from) % sizeof(u64) == 0)
+		for (; at + sizeof(u64) <= size; at += sizeof(u64))
+			*(volatile u64 *)(to + at) = *(const u64 *)(from + at);
+	for (; at < size; at++)
+		*(volatile u8 *)(to + at) = *(const u8 *)(from + at);
+	return to;
 }
