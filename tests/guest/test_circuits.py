@@ -311,7 +311,7 @@ CANNOT_START = {
     "no memory": (POLLED | {"memory": "256KiB"} | hyplet("features", "count"), "box:last: "),
     "no driver": (
         {"interrupt": {"irq": 999, "unguarded": True}} | hyplet("handlers", "nothing"),
-        "box:last: no driver handles interrupt 999",
+        "on RISC-V a hyplet can't" if ON_RISCV else "box:last: no driver handles interrupt 999",
     ),
 }
 
@@ -329,8 +329,6 @@ def test_if_a_member_cannot_start_no_pin_moves_and_nothing_is_left(vm):
         """)
     before = traces(vm)
     for case, (last, message) in CANNOT_START.items():
-        if ON_RISCV and "interrupt" in last:
-            message = "on RISC-V"  # noqa: PLW2901 - that refusal comes first
         assert message in vm.run(circuit(members | {"last": last}), status=1, name="box").err, case
         assert traces(vm) == before, case
     vm("pkill gpioset; await '! pgrep gpioset'; gpioset -t0 RIG44=0")
@@ -347,7 +345,8 @@ def test_a_rerun_takes_over_a_failed_circuits_outputs_only_once_it_starts(vm):
     assert run(blown("RIG42"), fuse(line="RIG43")).json["fault"]["task"] == "box:first"
     before = traces(vm)
     brake = fuse(line={"line": "RIG42", "safe": "active"})
-    assert "999" in run(brake, POLLED | reads("RIG43"), last=CANNOT_START["no driver"][0]).err
+    last, message = CANNOT_START["no driver"]
+    assert message in run(brake, POLLED | reads("RIG43"), last=last).err
     assert traces(vm) == before and vm.status("box")["fault"]["task"] == "box:first"
 
     # The members change lines. The blame goes to this run's culprit, and the counts carry over.

@@ -4,7 +4,7 @@
 from contextlib import contextmanager
 
 import pytest
-from harness import CPUS, START_DAEMON, guest
+from harness import CPUS, ON_RISCV, START_DAEMON, guest
 
 pytestmark = guest(cpus=3)
 
@@ -62,7 +62,7 @@ class Interrupt:
 
 @pytest.fixture
 def irq(vm):
-    interrupt = Interrupt(vm, "uart-pl011")
+    interrupt = Interrupt(vm, "ttyS" if ON_RISCV else "uart-pl011")
     at_first = interrupt.cores()
     yield interrupt
     interrupt.pin(at_first)

@@ -4,7 +4,7 @@
 import time
 
 import pytest
-from harness import CPUS, HIGH, SPAWN_DAEMON, START_DAEMON, arm64_only, guest, hyplet_task
+from harness import CPUS, HIGH, ON_RISCV, SPAWN_DAEMON, START_DAEMON, arm64_only, guest, hyplet_task
 from labkit import kernels
 from labkit.channel import GuestGoneError
 
@@ -114,9 +114,11 @@ def test_a_kprobe_on_an_inputs_driver_brings_a_high_output_down(vm):
 @guest(alone=True)
 def test_kprobes_show_that_rcu_is_hurried_only_while_a_core_changes_hands(vm):
     tracing = "/sys/kernel/tracing"
+    # On RISC-V a function's first 8 bytes are ftrace's, and can't have a kprobe.
+    past = "+8" * ON_RISCV
     vm(
         f"mount -t tracefs none {tracing}; cd {tracing}\n"
-        "printf 'p:on rcu_expedite_gp\\np:off rcu_unexpedite_gp\\n' >kprobe_events\n"
+        f"printf 'p:on rcu_expedite_gp{past}\\np:off rcu_unexpedite_gp{past}\\n' >kprobe_events\n"
         "echo 1 >events/kprobes/enable"
     )
 

@@ -212,8 +212,10 @@ def test_no_deadline_is_missed_and_the_pin_shows_no_glitch(vm):
     vm.finish("fast")
     assert (report["missed"], report["values"]["calls"]) == (0, report["cycles"])
     edges = [line.split() for line in vm("cat /proc/offlet_edges").out.splitlines()]
-    cycles = [int(ns) // period_ns for ns, line, _ in edges if line == "RIG7"]
-    assert len(cycles) > 6 and cycles == list(range(cycles[0], cycles[0] + len(cycles)))
+    times = [int(ns) for ns, line, _ in edges if line == "RIG7"]
+    # The rig's clock doesn't start with Linux's, so a deadline may fall anywhere in its periods.
+    cycles = [round((ns - times[0]) / period_ns) for ns in times]
+    assert len(cycles) > 6 and cycles == list(range(len(cycles))), times
 
 
 # The swap waits for an extra call that comes 10 ms before a deadline. Linux sleeps through both.

@@ -60,10 +60,12 @@ def test_clang_format():
 @each_target
 def test_clang_tidy_on_programs(target):
     build.for_guest(target)
+    builds = str(build.cross_directory(target))
+    if target == ARM64:
+        # Some files are built only for the PC.
+        builds += f" {build.NATIVE} {fuzzing.sanitized_build()}"
     files = [name for name in c_files_for(target) if not name.startswith(KERNEL_ONLY)]
-    in_checkout(
-        f"{SOURCE}/tools/labkit/bin/tidy {build.cross_directory(target)} {build.NATIVE} {fuzzing.sanitized_build()} -- {shlex.join(files)}"
-    )
+    in_checkout(f"{SOURCE}/tools/labkit/bin/tidy {builds} -- {shlex.join(files)}")
 
 
 @pytest.mark.slow

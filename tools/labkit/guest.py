@@ -96,7 +96,15 @@ class Guest:
         try:
             return self.channel.run(command, stdin, out, err, seconds)
         except GuestGoneError as error:
-            raise GuestGoneError(f"{error}\n{self.last_words()}") from None
+            raise GuestGoneError(f"{error}\n{self.last_words()}{self._places()}") from None
+
+    def _places(self) -> str:
+        """Each CPU's program counter, which tells a hang in firmware from one in Linux."""
+        try:
+            registers = self.monitor("human-monitor-command", {"command-line": "info registers -a"})
+        except (OSError, ValueError):
+            return ""  # QEMU has ended.
+        return "\nThe CPUs are at " + ", ".join(re.findall(r"(?i)\bpc[ =]+(\w+)", registers))
 
     def output(self, command: str) -> str:
         """What a command prints. It must succeed."""
