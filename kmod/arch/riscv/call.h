@@ -155,13 +155,18 @@ static __always_inline void arch_timer_clear(void)
 	arch_timer_set(~0ULL);
 }
 
+static __always_inline bool timer_is_pending(void)
+{
+	return csr_read(CSR_SIP) & IE_TIE;
+}
+
 /* The timer's interrupt ends the wait although it is masked. Each call sets the timer anew. */
 static __always_inline void arch_sleep(u64 until)
 {
 	arch_timer_set(until);
 	asm volatile("fence w, w" : : : "memory"); /* no store waits out the sleep */
 	/* A wfi may end for no reason, and does when firmware has had an interrupt of its own. */
-	while (!(csr_read(CSR_SIP) & IE_TIE))
+	while (!timer_is_pending())
 		asm volatile("wfi" : : : "memory");
 }
 

@@ -36,7 +36,7 @@ static bool timer_interrupts(void)
 	csr_write(CSR_SIE, IE_TIE);
 	arch_timer_set(0);
 	while (!seen && arch_counter() < give_up)
-		seen = csr_read(CSR_SIP) & IE_TIE;
+		seen = timer_is_pending();
 	arch_timer_clear();
 	return seen;
 }
