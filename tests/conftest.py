@@ -21,7 +21,7 @@ def wanted_guest(item):
 
 
 def is_on_riscv(item):
-    if "guests" not in item.fixturenames or item.get_closest_marker("arm64_only"):
+    if "guests" not in item.fixturenames:
         return False
     options, _ = wanted_guest(item)
     return MACHINES[options.get("machine", Options.machine)].target == RISCV64
@@ -66,8 +66,11 @@ def pytest_collection_modifyitems(config, items):
         items[:] = filter(is_quick, items)
     if USUAL_KERNEL != "stock":
         items[:] = [item for item in items if wanted_guest(item)[0]["kernel"] == USUAL_KERNEL]
+        # The lab has those kernels only for arm64.
+        items[:] = [item for item in items if not is_on_riscv(item)]
     if ON_RISCV:
-        items[:] = filter(is_on_riscv, items)
+        unmarked = [item for item in items if not item.get_closest_marker("arm64_only")]
+        items[:] = filter(is_on_riscv, unmarked)
     items.sort(key=order)
     for item, following in zip(items, [*items[1:], None], strict=False):
         item.is_last_in_guest = not following or order(following) != order(item)

@@ -2,7 +2,7 @@
 """A failed task's outputs, and the run that comes after it."""
 
 import pytest
-from harness import guest, hyplet_task
+from harness import guest, hyplet_task, routed_interrupt
 from test_interrupts import DEVICE, UNBIND_RTC, task
 
 BRAKES = "outputs: {a: {line: RIG30, safe: active}, b: {line: RIG31, safe: active}}"
@@ -40,6 +40,7 @@ def test_a_rerun_takes_over_only_once_it_starts(vm, wiring):
 
 
 @guest(alone=True)
+@routed_interrupt
 def test_lockdown_forbids_a_routed_interrupts_register_write(vm):
     vm(f"""
         {UNBIND_RTC}

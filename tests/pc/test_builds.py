@@ -56,20 +56,6 @@ def test_held_code_escapes_the_instrumentation_of_ubuntus_kernels():
     assert "__ubsan_handle_shift_out_of_bounds" in needed
 
 
-def test_all_that_the_riscv_guest_needs_is_fetched_and_built():
-    RISCV64.need_emulator()
-    assert guestfs.base(13, target=RISCV64).exists()
-    assert (build.for_guest(RISCV64) / "usr/bin/offletctl").exists()
-    assert list(build.modules(kernels.fetch("stock", RISCV64)).rglob("hyplet.ko"))
-
-
-@pytest.mark.wide
-def test_lintian_finds_no_error_in_the_packages_for_riscv64():
-    directory = packages.of_last_commit(13, RISCV64)
-    assert len(list(directory.glob("*_riscv64.deb"))) == 3
-    pc(f"lintian --fail-on error {directory}/*.deb")
-
-
 def test_the_packaged_rover_has_its_plant():
     listing = pc(f"dpkg --contents {packages.of_last_commit()}/offlet_*.deb").out
     for name in ("rover.yaml", "wheel.yaml", "rover-plant.yaml", "rover-plant.c"):
@@ -105,3 +91,17 @@ def field(debian, name):
 def test_debian_12s_packages_have_its_libgpiod_and_upgrade_to_debian_13s():
     assert "libgpiod2 (>= 1." in field(12, "Depends") and "libgpiod3" in field(13, "Depends")
     pc(f"dpkg --compare-versions {field(12, 'Version')} lt {field(13, 'Version')}")
+
+
+def test_all_that_the_riscv_guest_needs_is_fetched_and_built():
+    RISCV64.need_emulator()
+    assert guestfs.base(13, target=RISCV64).exists()
+    assert (build.for_guest(RISCV64) / "usr/bin/offletctl").exists()
+    assert list(build.modules(kernels.fetch("stock", RISCV64)).rglob("hyplet.ko"))
+
+
+@pytest.mark.wide
+def test_lintian_finds_no_error_in_the_packages_for_riscv64():
+    directory = packages.of_last_commit(13, RISCV64)
+    assert len(list(directory.glob("*_riscv64.deb"))) == 3
+    pc(f"lintian --fail-on error {directory}/*.deb")
