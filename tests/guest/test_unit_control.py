@@ -44,7 +44,9 @@ def test_stop_waits_for_neither_a_hung_dependent_nor_a_frozen_unit(vm, drive):
     vm("systemctl start hung; systemctl freeze offlet@drive")
     assert vm.edges()[-1][1] == 1
     vm("offletctl stop drive")
-    assert vm.edges()[-1][1] == 0 and show(vm, "hung", "ActiveState") == "deactivating"
+    assert vm.edges()[-1][1] == 0
+    # The stop hasn't waited for systemd either, which may only now begin on the dependent.
+    vm("await 'systemctl is-active hung | grep -x deactivating'")
     vm("systemctl kill -s KILL hung; await 'systemctl is-failed hung'; systemctl reset-failed hung")
 
 
