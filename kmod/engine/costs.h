@@ -67,8 +67,7 @@ static inline u64 clock_step_ns(const struct hyplet_config *config)
 	return ns;
 }
 
-/* What comes between a call's start by the counter and the hyplet's, and so is added to its budget
- */
+/* This lies between a call's start by the counter and the hyplet's, so its budget gains it. */
 static inline u64 clock_entry_ns(const struct hyplet_clock_costs *costs)
 {
 	return (u64)costs->read_ns + costs->timer_ns + costs->tick_ns;

@@ -228,8 +228,7 @@ static __always_inline void arch_prepare_call(struct arch_frame *frame, u64 star
 	set_timer_for_call(frame, start + frame->budget);
 }
 
-/* Firmware's own interrupt can't be masked, and would come at the budget's end, in some other step.
- */
+/* Firmware's own interrupt can't be masked, and would otherwise come in some later step. */
 static __always_inline void arch_call_is_over(void)
 {
 	if (!board.has_sstc)

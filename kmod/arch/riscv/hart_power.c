@@ -16,8 +16,7 @@
 /* It is never 0, so a driver that drops a lock never calls the scheduler. */
 #define HELD_PREEMPT_COUNT 1
 
-/* A rehearsal reads a little above the stack pointer, so the stack begins this far below its end.
- */
+/* A rehearsal reads a little above the stack pointer, so the stack leaves this much there. */
 #define STACK_HEADROOM 256
 
 static bool is_stopped(unsigned long hart)
@@ -29,8 +28,7 @@ static bool is_stopped(unsigned long hart)
 
 static int check_kernel(char *why)
 {
-	/* An older one adds to the root of its page table as it goes, and a held hart has a copy.
-	 */
+	/* An older one adds to its root page table after boot, and a held hart has a copy. */
 	if (LINUX_VERSION_CODE < KERNEL_VERSION(6, 6, 0))
 		return refuse(
 			why, -EOPNOTSUPP,

@@ -3,8 +3,7 @@
 #include "hart.h"
 
 #define COUNTER_TIME BIT(1) /* in scounteren */
-#define THEAD_VECTORS GENMASK(24, 23) /* in sstatus: the switch for the vectors of a C906 or C910 \
-				       */
+#define THEAD_VECTORS GENMASK(24, 23) /* in sstatus, for a C906 or C910 */
 
 /* U-mode gets floating point and the time. Vectors and the other counters trap. */
 static void limit_user_mode(void)

@@ -81,8 +81,7 @@ static void measure_clock(void)
 	/* Nothing says whether a read traps. One that does can't be much quicker than any call. */
 	if (read_ns > call_ns / 2)
 		costs->read_ns = read_ns;
-	/* The timer is Linux's just now, so it can't be tried. OpenSBI takes 1.4 calls to set it.
-	 */
+	/* The timer is Linux's, so it can't be tried. OpenSBI takes 1.4 calls to set it. */
 	if (!board.has_sstc) {
 		costs->timer_ns = call_ns * 3 / 2;
 		lost_ns = 2 * call_ns;

@@ -24,8 +24,7 @@ struct bus_time {
 	u64 work_ns; /* the part of the whole that is no waiting */
 };
 
-/* With a slow clock, a step reads it before and after its edge, and its wait may last two ticks
- * more. */
+/* A step reads a slow clock before and after its edge, and may wait for two ticks more. */
 static inline u64 bus_step_cost_ns(const struct hyplet_config *config)
 {
 	const struct hyplet_clock_costs *clock = &config->clock_costs;
