@@ -23,6 +23,7 @@ void admission_add(struct admission *set, const struct hyplet_config *config,
 		set->has_too_many = true;
 		return;
 	}
+	set->clock_costs = config->clock_costs;
 	set->tasks[set->count++] = (struct admission_task){
 		.config = config,
 		.cost_ns = job_cost_ns(config, ops),
@@ -65,12 +66,6 @@ static u64 fastest_rank(const struct admission *set)
 	return rank;
 }
 
-/* The tasks of one core all have the same. */
-static const struct hyplet_clock_costs *clock_costs_of(const struct admission *set)
-{
-	return &set->tasks[0].config->clock_costs;
-}
-
 /* Before a faster task's deadline the core may stand idle, for want of room for the longest step.
  */
 static u64 switch_cost_ns(const struct admission *set)
@@ -85,7 +80,7 @@ static u64 switch_cost_ns(const struct admission *set)
 			longest_ns = task->step_ns;
 	}
 	return longest_ns + LEAD_NS(set->count) + RESUME_COST_NS +
-	       clock_switch_ns(clock_costs_of(set));
+	       clock_switch_ns(&set->clock_costs);
 }
 
 static bool has_same_deadlines(const struct hyplet_config *one, const struct hyplet_config *other)
@@ -281,7 +276,7 @@ static void share_out_spare_calls(struct admission *set)
 /* What the engine's own work adds to one round of turns */
 static u64 reserve_ns(const struct admission *set)
 {
-	const struct hyplet_clock_costs *clock = clock_costs_of(set);
+	const struct hyplet_clock_costs *clock = &set->clock_costs;
 	bool has_parts = false;
 
 	for (unsigned int i = 0; i < set->count; i++)

@@ -60,6 +60,7 @@ struct admission_task {
 struct admission {
 	unsigned int count;
 	bool has_too_many;
+	struct hyplet_clock_costs clock_costs; /* the tasks of one core all have the same */
 	struct admission_task tasks[HYPLET_CORE_TASKS]; /* in the order that they were added */
 
 	enum admission_verdict verdict;
