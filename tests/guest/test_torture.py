@@ -8,6 +8,9 @@ from boards import on
 from harness import CPUS, HIGH, LAB, LONG, ON_RISCV, START_DAEMON, TASKS, TIMER, guest, hyplet_task
 
 HOURS = 4 * 3600
+# On arm64 the module keeps an empty page table for as long as it is loaded.
+OWN_ALLOCATIONS = 0 if ON_RISCV else 1
+STEPS_OF_LOADING = 6 + OWN_ALLOCATIONS
 
 # malloc's caches let a heap creep with no leak, and its spare room hides a small one.
 EXACT_HEAP = ":".join(
@@ -56,7 +59,7 @@ def footprint(vm):
         "for task in $(awk 'NR > 1 && $1 !~ /:/ { print $1 }' /proc/offlet/tasks); do"
         " offletctl reset $task; done"
     )
-    vm("offletctl status; await 'grep -x 1 /proc/offlet/allocations'")
+    vm(f"offletctl status; await 'grep -x {OWN_ALLOCATIONS} /proc/offlet/allocations'")
     assert vm(f"cat {CPUS}/offline").out == "\n"
     out = vm("cd /proc/$(pgrep offletd); ls fd | wc -l; grep VmData status").out
     descriptors, _, data_kib, _ = out.split()
@@ -216,7 +219,7 @@ def test_each_allocation_and_firmware_call_fails_in_turn(vm):
     footprint(vm)
     assert vm.edges()[-1][1] == 0
     vm(
-        "rmmod hyplet; for step in 1 2 3 4 5 6 7; do if modprobe hyplet fail_step=$step 2>/dev/null; then exit 1; fi; done; modprobe hyplet"
+        f"rmmod hyplet; for step in $(seq {STEPS_OF_LOADING}); do if modprobe hyplet fail_step=$step 2>/dev/null; then exit 1; fi; done; modprobe hyplet"
     )
 
 
