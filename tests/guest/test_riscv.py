@@ -67,12 +67,17 @@ def test_registers_survive_interruption_by_a_faster_task(vm):
         hyplet = {"file": f"{LAB}/sharing.so", "function": "keep_registers", "params": params}
         return {"period": period, "budget": budget, "grace": "1s", "hyplet": hyplet}
 
-    members = {"fast": member("500us", "50us", 2, 1), "slow": member("200ms", "100ms", 20_000, 6)}
+    members = {"fast": member("1ms", "50us", 2, 1), "slow": member("100ms", "50ms", 40_000, 6)}
     test_circuits.start(vm, members)
-    test_circuits.await_value(vm, "slow", "interrupted_calls", "> 2")
+    test_circuits.await_value(vm, "slow", "calls", "> 4")
     report = vm.finish("box")
     assert report["state"] == "stopped"
     assert [task["values"]["spoilt_calls"] for task in report["tasks"]] == [0, 0]
+
+    fast, slow = (vm(f"offletctl trace box:{name} --format csv").rows for name in members)
+    starts = [int(row["time_ns"]) for row in fast]
+    calls = [(int(row["time_ns"]), int(row["call_ns"])) for row in slow]
+    assert any(began < start < began + took for began, took in calls for start in starts)
 
 
 def test_a_circuits_wires_and_conditions_reach_the_pins(vm):
