@@ -41,6 +41,11 @@ static const struct architecture *find_architecture(unsigned int machine)
 	return &other;
 }
 
+unsigned int architecture_own(void)
+{
+	return OWN_MACHINE;
+}
+
 const char *architecture_name(unsigned int machine)
 {
 	return find_architecture(machine)->name;

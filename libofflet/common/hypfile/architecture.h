@@ -5,6 +5,9 @@
 
 #include "isa/instruction_set.h"
 
+/* The ELF machine that this program is built for */
+unsigned int architecture_own(void);
+
 /* As users know it, such as "riscv64" */
 const char *architecture_name(unsigned int machine);
 

@@ -2,6 +2,7 @@
 /* What an encrypted hyplet's file tells without its key. Only the module can authenticate it. */
 #include <sodium.h>
 
+#include "architecture.h"
 #include "encrypted/header_reader.h"
 #include "hypfile.h"
 
@@ -81,14 +82,10 @@ static const char *check_header(const struct hypfile *file, unsigned int machine
 /* The module would refuse it too, but only once a core has been unplugged for it. */
 static const char *check_runs_here(const struct hypfile *file)
 {
-#if defined(__aarch64__)
-	return check_header(file, EM_AARCH64);
-#elif defined(__riscv)
-	return check_header(file, EM_RISCV);
-#else
-	/* No file at all runs here, and others say so. */
-	return NULL;
-#endif
+	/* Where no core can be held, no file at all runs, and others say so. */
+	if (!architecture_instructions(architecture_own()))
+		return NULL;
+	return check_header(file, architecture_own());
 }
 
 int hypfile_read_encrypted(struct hypfile *file)

@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 
+#include "common/hypfile/architecture.h"
 #include "relocate.h"
 
 #define MOST_LIBM_BYTES (16U << 20)
@@ -136,7 +137,8 @@ static const char *find_libm(const struct link_rules *rules)
 {
 	Dl_info found;
 
-	if (rules->is_own && dladdr(dlsym(dlopen("libm.so.6", RTLD_NOW), "sin"), &found))
+	if (rules->machine == architecture_own() &&
+	    dladdr(dlsym(dlopen("libm.so.6", RTLD_NOW), "sin"), &found))
 		return found.dli_fname;
 	return rules->cross_libm;
 }
@@ -153,7 +155,8 @@ static int link_with_libm(struct flat_image *image, const struct linked_object *
 	COPY_TEXT(image->libm_path, find_libm(rules));
 	if (read_file(libm.path, MOST_LIBM_BYTES, &bytes, &size))
 		return fail(-ENOENT, "the hyplet needs %s's libm: %s; install libc6-%s-cross",
-			    rules->name, failure(), rules->name);
+			    architecture_name(rules->machine), failure(),
+			    architecture_name(rules->machine));
 	err = elf_file_open(bytes, size, libm.path, &elf);
 	if (err)
 		return err;

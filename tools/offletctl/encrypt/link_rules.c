@@ -8,10 +8,6 @@
 static const struct link_rules all_rules[] = {
 	{
 		.machine = EM_AARCH64,
-		.name = "arm64",
-#ifdef __aarch64__
-		.is_own = true,
-#endif
 		.page_bytes = 64 << 10,
 		.cross_libm = "/usr/aarch64-linux-gnu/lib/libm.so.6",
 		.nothing = R_AARCH64_NONE,
@@ -23,10 +19,6 @@ static const struct link_rules all_rules[] = {
 	},
 	{
 		.machine = EM_RISCV,
-		.name = "riscv64",
-#ifdef __riscv
-		.is_own = true,
-#endif
 		.page_bytes = 4 << 10,
 		.cross_libm = "/usr/riscv64-linux-gnu/lib/libm.so.6",
 		.nothing = R_RISCV_NONE,

@@ -3,15 +3,11 @@
 #ifndef ENCRYPT_LINK_RULES_H
 #define ENCRYPT_LINK_RULES_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct link_rules {
 	unsigned int machine; /* as ELF numbers them */
-	const char *name; /* as users and Debian call it */
-	bool is_own; /* this program is built for it */
-	uint64_t
-		page_bytes; /* the largest that its kernels have, so that one file suits them all */
+	uint64_t page_bytes; /* the largest that its kernels have, so one file suits all */
 	const char *cross_libm; /* where Debian and Ubuntu have it, with the cross compiler */
 
 	/* The types of relocation, by what each stores in a word */
