@@ -38,6 +38,16 @@ MAY_INCLUDE = {
     "kmod/engine/offlets": [*INTERFACES, "kmod/engine"],
     "kmod/arch": [*INTERFACES, "kmod/support"],
     "kmod/nanovisor": [*INTERFACES, "kmod/engine", "kmod/engine/offlets", "kmod/arch"],
+    "kmod/partition/protocol": [*INTERFACES, "kmod/encrypted", "kmod/engine"],
+    "kmod/partition/firmware": ["kmod/partition/protocol"],
+    "kmod/partition": [
+        *INTERFACES,
+        "kmod/encrypted",
+        "kmod/engine",
+        "kmod/arch",
+        "kmod/nanovisor",
+        "kmod/partition/protocol",
+    ],
     "kmod/driver": [
         *INTERFACES,
         "kmod/support",
@@ -66,12 +76,18 @@ MAY_INCLUDE = {
     "libofflet/api": [*SHARED_BY_ALL, *common("hypfile", "loader")],
     # The daemon runs as root, so it never reads or loads a user's hyplet.
     # Of the engine it has only recorder_read.c, for a thread task whose process has died.
-    "offletd": [*SHARED_BY_ALL, *common("taskfile", "systemd"), "kmod/engine"],
+    "offletd": [
+        *SHARED_BY_ALL,
+        *common("taskfile", "systemd"),
+        "kmod/engine",
+        "kmod/partition/protocol",
+    ],
     "tools/offletctl": [
         *SHARED_BY_ALL,
         *common("taskfile", "hypfile", "loader", "systemd"),
         "kmod/engine",
         "kmod/engine/offlets",
+        "kmod/partition/protocol",
     ],
     "tools/schema": common("taskfile", "util"),
     "tasks": PUBLIC,

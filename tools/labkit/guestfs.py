@@ -45,6 +45,7 @@ PACKAGES = [
     "libdw1t64",
     "libjansson4",
     "libcsv3",
+    "libfdt1",
     "libsodium23",
     "libsmartcols1",
     "libstdc++6",

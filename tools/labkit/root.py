@@ -31,6 +31,7 @@ LIBRARIES = [
     "libsmartcols-dev",
     "libjansson-dev",
     "libcsv-dev",
+    "libfdt-dev",
     "libsodium-dev",
 ]
 TOOLS = [

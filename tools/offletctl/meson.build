@@ -3,11 +3,13 @@ capture_sources = files('sim/capture.c', 'sim/capture_header.c', 'sim/capture_pr
 feed_file_sources = files('feed/feed_cells.c', 'feed/feed_columns.c', 'feed/feed_csv.c',
   'feed/feed_file.c', 'feed/feed_header.c', 'feed/feed_json.c', 'feed/feed_lines.c',
   'feed/feed_number.c')
-# It has no pkg-config file.
+# These have no pkg-config files, or not in every distribution.
 libcsv = cc.find_library('csv', has_headers: 'csv.h')
+libfdt = cc.find_library('fdt', has_headers: 'libfdt.h')
 ctl_include = include_directories('.')
 ctl_needs = [part['loader'], part['bus'], part['feed'], part['print'], part['report'], part['thread'],
-  part['client'], part['systemd'], part['kernel_fitness'], part['taskfile'], dependency('smartcols'), libcsv]
+  part['client'], part['systemd'], part['kernel_fitness'], part['taskfile'], dependency('smartcols'), libcsv,
+  libfdt]
 local_sources = files('local/debugger.c', 'local/local_task.c', 'local/watchdog.c')
 
 # offletctl has two copies of the engine's ported files: the thread's, and the simulator's under
