@@ -36,20 +36,27 @@ if get_option('programs')
   engine_ported_sources = files(
     'kmod/engine/debounce.c', 'kmod/engine/engine.c', 'kmod/engine/plan.c', 'kmod/engine/roster.c',
     'kmod/engine/bus/i2c_lines.c', 'kmod/engine/bus/spi_lines.c')
-  engine_common_sources = offlet_sources + files(
-    'kmod/engine/admission.c', 'kmod/engine/admission_explain.c', 'kmod/engine/choice.c',
+  engine_bare_sources = offlet_sources + files(
+    'kmod/engine/admission.c', 'kmod/engine/choice.c',
     'kmod/engine/circuit.c', 'kmod/engine/circuit_setup.c', 'kmod/engine/interlock.c',
-    'kmod/engine/timed_edges.c', 'kmod/engine/job_stats.c', 'kmod/engine/job_stats_report.c',
-    'kmod/engine/recorder.c', 'kmod/engine/recorder_read.c', 'kmod/engine/recorder_setup.c',
+    'kmod/engine/timed_edges.c', 'kmod/engine/job_stats.c',
+    'kmod/engine/recorder.c', 'kmod/engine/recorder_setup.c',
     'kmod/engine/timeline.c', 'kmod/engine/banks_setup.c',
     'kmod/engine/wires.c', 'kmod/engine/admission_buses.c',
     'kmod/engine/bus/bus_setup.c', 'kmod/engine/bus/fields.c', 'kmod/engine/bus/transfer.c',
-    'kmod/engine/feed_keeper.c', 'kmod/engine/job.c', 'kmod/engine/setup.c', 'kmod/engine/timebase.c',
-    'kmod/engine/swap.c', 'kmod/engine/swap_setup.c',
+    'kmod/engine/job.c', 'kmod/engine/setup.c', 'kmod/engine/timebase.c',
+    'kmod/engine/swap.c',
     'kmod/engine/offlets/builtin.c')
+  # A partition's payload has no use for these.
+  engine_common_sources = engine_bare_sources + files(
+    'kmod/engine/admission_explain.c', 'kmod/engine/feed_keeper.c', 'kmod/engine/job_stats_report.c',
+    'kmod/engine/recorder_read.c', 'kmod/engine/swap_setup.c')
   engine_sources = engine_ported_sources + engine_common_sources
 
   subdir('libofflet')
+  if host_machine.cpu_family() == 'riscv64'
+    subdir('kmod/partition')
+  endif
   subdir('offletd')
   subdir('tools/offletctl')
   subdir('tools/schema')

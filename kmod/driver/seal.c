@@ -3,6 +3,7 @@
 
 #include <linux/module.h>
 
+#include "call_slices.h"
 #include "config_check.h"
 #include "driver/encrypted/decrypt.h"
 #include "engine/costs.h"
@@ -10,12 +11,9 @@
 #include "support/support.h"
 
 /*
- * An emulator stalls often, even twice in one call, so it gets slices of time on top of a task's
- * own grace. A stall of any length costs a held core one slice, and from the second slice on the
- * call is no longer interrupted. An online call is timed from another core, which can't tell a
- * stall from a runaway, so its slices together must outlast the stall.
+ * See call_slices.h. An online call is timed from another core, which can't tell a stall from a
+ * runaway, so its slices together must outlast the stall.
  */
-#define HELD_SLICES 8
 #define ONLINE_SLICES 200
 #define MOST_SLICES_US USEC_PER_SEC
 
@@ -41,13 +39,10 @@ void seal_limit_calls(struct arch_frame *frame, struct task *task, u64 budget, u
 	frame->budget = budget + timebase_ticks(&timebase, clock_entry_ns(&clock_costs));
 	frame->over_budget = &task->job.counters.over_budget;
 	frame->grace = timebase_ticks(&timebase, grace_ns);
-	if (online) {
+	if (online)
 		frame->grace += slices * slice;
-	} else if (slice) {
-		frame->grace += slice;
-		frame->slice = slice;
-		frame->slices = slices - 1;
-	}
+	else
+		call_add_slices(frame, slice);
 	frame->lab_stall = timebase_ticks(&timebase, (u64)stall_us * NSEC_PER_USEC);
 	frame->lab_bounces = bounces;
 }

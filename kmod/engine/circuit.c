@@ -29,14 +29,13 @@ bool circuit_agree_start(struct part *part, u64 soon)
 void circuit_post_set(struct circuit *circuit, const struct hyplet_set *sets)
 {
 	memcpy(circuit->sets, sets, circuit->part_count * sizeof(*sets));
-	/* Pairs with the acquire in circuit_begin_set(): the set is whole before it is seen. */
-	smp_store_release(&circuit->sets_posted, circuit->sets_posted + 1);
+	circuit_post_own_sets(circuit);
 }
 
 /* A set has a time, so that members that fall due together get it in the same cycle. */
 void circuit_begin_set(struct circuit *circuit, u64 at)
 {
-	/* Pairs with the release in circuit_post_set(). */
+	/* Pairs with the release in circuit_post_own_sets(). */
 	u64 posted = smp_load_acquire(&circuit->sets_posted);
 
 	if (posted == circuit->sets_begun)

@@ -186,6 +186,13 @@ void circuit_begin_set(struct circuit *circuit, u64 at);
 /* From another core, one at a time: change parameters, with an entry of @sets for each part. */
 void circuit_post_set(struct circuit *circuit, const struct hyplet_set *sets);
 
+/* The same for a caller that has filled in circuit->sets itself */
+static inline void circuit_post_own_sets(struct circuit *circuit)
+{
+	/* Pairs with the acquire in circuit_begin_set(): the set is whole before it is seen. */
+	smp_store_release(&circuit->sets_posted, circuit->sets_posted + 1);
+}
+
 /* A circuit of which any job has ended may never finish a set. */
 bool circuit_has_set(const struct circuit *circuit);
 

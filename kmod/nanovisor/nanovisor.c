@@ -79,12 +79,3 @@ void nanovisor_catch_up(void)
 {
 	arch_catch_up_with_linux();
 }
-
-bool nanovisor_warm(struct port_call *call)
-{
-	if (call->warmed >= call->warm_size)
-		return true;
-	arch_warm(call->warm[call->warmed / PAGE_SIZE] + call->warmed % PAGE_SIZE, WARM_STEP);
-	call->warmed += WARM_STEP;
-	return false;
-}

@@ -4,14 +4,9 @@
 #define NANOVISOR_PORT_H
 
 #include "nanovisor.h"
+#include "warming.h"
 
 enum hyplet_reason port_alive(struct engine *engine, u64 now);
-
-/* The bytes to warm at once: few enough to fit in the slack of a fast neighbour */
-#define WARM_STEP 512
-
-/* Returns whether there was nothing left to warm. */
-bool nanovisor_warm(struct port_call *call);
 
 static __always_inline bool port_warm(struct engine *engine, struct job *job)
 {

@@ -3,6 +3,8 @@
 #ifndef NANOVISOR_PORT_TYPES_H
 #define NANOVISOR_PORT_TYPES_H
 
+#include <linux/sizes.h>
+
 #include "call.h"
 #include "rehearsal.h"
 

@@ -28,10 +28,16 @@ static inline u64 stats_bucket_floor(unsigned int bucket)
 	return (u64)(bucket - (shift << HYPLET_BUCKET_BITS)) << shift;
 }
 
+/* For statistics that are all zeros */
+static inline void stats_mark_empty(struct hyplet_stats *stats)
+{
+	stats->min_ns = ~0ULL;
+}
+
 static inline void stats_clear(struct hyplet_stats *stats)
 {
 	memset(stats, 0, sizeof(*stats));
-	stats->min_ns = ~0ULL;
+	stats_mark_empty(stats);
 }
 
 /* All of stats_add() but the maximum, for a value that has come so many @times */

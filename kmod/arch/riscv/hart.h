@@ -7,6 +7,9 @@
 
 #define ASID_FIELD (SATP_ASID_MASK << SATP_ASID_SHIFT)
 
+/* The idle table has ASID 0. Linux runs nothing on the hart, so all the others are free. */
+#define FIRST_ASID 1ULL
+
 /* hart_entry.S. The first is entered with the MMU off, and goes on at the second. */
 extern const char hyplet_hart_start[], hyplet_hart_entry[];
 

@@ -14,9 +14,6 @@
 #define LEVEL_BITS 9
 #define HALF_OF_ROOT (PTRS_PER_PGD / 2)
 
-/* The idle table has ASID 0. Linux runs nothing on the hart, so all the others are free. */
-#define FIRST_ASID 1ULL
-
 static u64 *add_page(struct arch_space *space)
 {
 	u64 *page = page_alloc();

@@ -18,6 +18,9 @@ struct board {
 
 extern struct board board;
 
+/* Once the board has its counter_hz and has_sstc: fill in its clock_costs and resume_ticks. */
+void board_measure_clock(void);
+
 /* Linux's own sbi_ecall() has tracepoints, so it is not for a held hart. */
 static __always_inline struct sbiret firmware_call(unsigned long extension, unsigned long function,
 						   unsigned long first, unsigned long second,

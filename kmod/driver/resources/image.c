@@ -8,6 +8,7 @@
 #include <linux/vmalloc.h>
 
 #include "support/support.h"
+#include "warming.h"
 
 #define RINGS_SIZE PAGE_ALIGN(sizeof(struct hyplet_shared))
 
@@ -218,51 +219,28 @@ struct image *image_create(struct hyplet_seal *seal, u64 memory_limit)
 
 static void add_warm_pages(struct port_call *call, const struct image_region *region)
 {
-	/* Large regions are libraries, buffers and stacks, of which a call touches little. */
-	unsigned long most = DIV_ROUND_UP(WARM_PAGES, 8);
-
-	for (unsigned long i = 0; i < min(region->count, most); i++) {
-		if (call->warm_size == WARM_PAGES * PAGE_SIZE)
-			return;
-		call->warm[call->warm_size / PAGE_SIZE] = page_address(region->pages[i]);
-		call->warm_size += PAGE_SIZE;
-	}
+	for (unsigned long i = 0; i < region->count && i < WARM_PAGES_OF_REGION; i++)
+		warm_page_add(call, page_address(region->pages[i]));
 }
 
-/* A held core reads these lines as its hyplet would, so each must be in a region of that @kind. */
-static void add_first_line(const struct image *image, enum hyplet_region_kind kind, u64 address,
-			   u64 *lines, size_t room)
+static bool has_line(const void *image, enum hyplet_region_kind kind, u64 line)
 {
-	u64 line = round_down(address, TOUCH_LINE);
-
-	for (size_t i = 0; i < room && lines[i] != line; i++) {
-		if (!lines[i]) {
-			lines[i] = find_region(image, line, kind) ? line : 0;
-			return;
-		}
-	}
+	return find_region(image, line, kind);
 }
 
-/* Its entry, the top of its stack, and its parameters and values with their neighbours */
 static void find_first_lines(const struct image *image, const struct hyplet_seal *seal,
 			     struct first_lines *first)
 {
-	const struct hyplet_variables *lists[] = { &seal->params, &seal->values };
-	const size_t room = ARRAY_SIZE(first->data);
+	const struct first_uses uses = {
+		.entry = seal->entry,
+		.stack_top = seal->stack_top,
+		.params = &seal->params,
+		.values = &seal->values,
+		.has_line = has_line,
+		.memory = image,
+	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(first->code); i++)
-		add_first_line(image, HYPLET_TEXT, seal->entry + i * TOUCH_LINE, first->code,
-			       ARRAY_SIZE(first->code));
-	for (size_t i = 0; i < 2; i++)
-		add_first_line(image, HYPLET_DATA, seal->stack_top - 1 - i * TOUCH_LINE,
-			       first->data, room);
-	for (size_t after = 0; after < 3; after++)
-		for (size_t list = 0; list < ARRAY_SIZE(lists); list++)
-			for (u64 i = 0; i < min_t(u64, lists[list]->count, HYPLET_MAX_VARIABLES);
-			     i++)
-				add_first_line(image, HYPLET_DATA,
-					       lists[list]->at[i].bits + after * TOUCH_LINE,
-					       first->data, room);
+	first_lines_find(first, &uses);
 }
 
 static int map_own_memory(struct image *image, const struct image_region *region, void *memory)

@@ -3,7 +3,7 @@
  * A payload's file, as `offletctl partition` makes it and the payload reads it. The two are of one
  * version. In order, with each offset counting from the file's start, it has:
  *
- *	the engine, which begins with a struct engine_header
+ *	the engine, with its struct engine_header
  *	a struct manifest, at the engine's `engine_bytes`, with its tasks
  *	the circuits' links
  *	the hyplets' pages, which are used where they lie
@@ -18,8 +18,10 @@
 
 #define MANIFEST_VERSION_SIZE 32
 
+/* It follows the jump that the file begins with. */
+#define ENGINE_HEADER_OFFSET 8
+
 struct engine_header {
-	u64 first_instructions;
 	u64 magic; /* PARTITION_MAGIC */
 	char version[MANIFEST_VERSION_SIZE]; /* OFFLET_VERSION */
 	u64 protocol; /* PARTITION_PROTOCOL */
@@ -35,7 +37,7 @@ struct engine_header {
 #define MANIFEST_PIN_COST_NS 200 /* a read of the register, and a write */
 
 /* The payload reaches no physical address from here on. */
-#define MANIFEST_ADDRESS_LIMIT (256ULL << 30)
+#define MANIFEST_ADDRESS_LIMIT (255ULL << 30)
 
 struct manifest_region {
 	u64 address; /* physical */
@@ -61,7 +63,8 @@ struct manifest_settings {
 	struct manifest_chip chips[MANIFEST_MAX_CHIPS];
 };
 
-/* Whole pages of a hyplet's memory. The first `stored` bytes are in the file; the rest are zeros. */
+/* Whole pages of a hyplet's memory. The first `stored` bytes are in the file; the rest are zeros.
+ */
 struct manifest_pages {
 	u64 start; /* as the hyplet sees it */
 	u64 size;
@@ -77,11 +80,10 @@ struct manifest_task {
 	u64 link_count;
 
 	/* The rest is only for a task with a hyplet. */
-	char function[128];
 	u64 entry;
 	u64 digest;
 	struct hyplet_variables values, params; /* `bits` are the hyplet's addresses for them */
-	u64 services_pointer; /* the address of the word that is to point to the services */
+	u64 services_pointer; /* the address of its pointer to the services, or 0 */
 	u64 pages_count;
 	struct manifest_pages pages[ENCRYPTED_MAX_SEGMENTS];
 };

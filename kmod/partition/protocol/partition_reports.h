@@ -82,7 +82,7 @@ struct partition_task {
 
 	struct partition_news news own_cache_line;
 
-	/* Once the news has HYPLET_FAILED: the hyplet's function, or what a failed assert() says */
+	/* Once the news has HYPLET_FAILED: what a failed assert() says. Other faults have none. */
 	struct hyplet_place place;
 
 	struct job_stats stats[2] own_cache_line;

@@ -28,25 +28,26 @@ static bool can_be_left_out(const char *name)
 	return false;
 }
 
-static int check_constructor(const struct hypfile *file, uint64_t address)
+static int check_constructor(const struct hypfile *file, uint64_t address, enum linked_for purpose)
 {
 	const char *name = function_starting_at(file->elf, address);
 
 	if (!name)
 		return fail(
 			-ENOEXEC,
-			"%s is stripped, so its constructors can't be checked; encrypt the build with its symbols, which stay out of the result",
-			file->path);
+			"%s is stripped, so its constructors can't be checked; %s the build with its symbols, which stay out of the result",
+			file->path, purpose == FOR_ENCRYPTION ? "encrypt" : "use");
 	if (can_be_left_out(name))
 		return 0;
 	return fail(
 		-ENOEXEC,
-		"%s has the constructor %s, and no process can run that of an encrypted hyplet; give its variables constant initialisers, or do that work in the first call",
-		file->path, demangled(name).s);
+		"%s has the constructor %s, and no process can run that of %s hyplet; give its variables constant initialisers, or do that work in the first call",
+		file->path, demangled(name).s,
+		purpose == FOR_ENCRYPTION ? "an encrypted" : "a partition's");
 }
 
 /* The linker's -init names one more. */
-static int check_first_constructor(const struct hypfile *file)
+static int check_first_constructor(const struct hypfile *file, enum linked_for purpose)
 {
 	GElf_Shdr header;
 	Elf_Scn *section = elf_file_section(file->elf, ".dynamic", &header);
@@ -54,13 +55,14 @@ static int check_first_constructor(const struct hypfile *file)
 
 	for (int i = 0; section && gelf_getdyn(elf_getdata(section, NULL), i, &entry); i++)
 		if (entry.d_tag == DT_INIT)
-			return check_constructor(file, entry.d_un.d_ptr);
+			return check_constructor(file, entry.d_un.d_ptr, purpose);
 	return 0;
 }
 
-int check_no_constructors(const struct hypfile *file, const struct flat_image *image)
+int check_no_constructors(const struct hypfile *file, const struct flat_image *image,
+			  enum linked_for purpose)
 {
-	int err = check_first_constructor(file);
+	int err = check_first_constructor(file, purpose);
 	GElf_Shdr header;
 
 	if (!elf_file_section(file->elf, ".init_array", &header))
@@ -69,7 +71,7 @@ int check_no_constructors(const struct hypfile *file, const struct flat_image *i
 		uint64_t address = 0;
 
 		flat_image_read(image, ENCRYPTED_IMAGE_START + header.sh_addr + at, &address);
-		err = check_constructor(file, address - ENCRYPTED_IMAGE_START);
+		err = check_constructor(file, address - ENCRYPTED_IMAGE_START, purpose);
 	}
 	return err;
 }

@@ -35,13 +35,9 @@ static enum encrypted_variable_kind kind_of(const struct declared *declared)
 static void describe_variable(struct encrypted_variable *variable, const struct to_encrypt *given,
 			      const struct declared *declared)
 {
-	uint64_t record = ENCRYPTED_IMAGE_START + declared->offset, address = 0;
-
-	/* If this fails, the reader refuses the address 0. */
-	flat_image_read(given->image, record + offsetof(struct hyp_declaration, address), &address);
 	COPY_TEXT(variable->name, declared->is.name);
 	variable->kind = kind_of(declared);
-	variable->address = address;
+	variable->address = flat_image_variable(given->image, declared); /* the reader refuses 0 */
 	variable->initial = declared->bits;
 	variable->least = declared->least;
 	variable->most = declared->most;

@@ -38,6 +38,14 @@ bool flat_image_write(struct flat_image *image, uint64_t address, uint64_t word)
 	return place;
 }
 
+uint64_t flat_image_variable(const struct flat_image *image, const struct declared *declared)
+{
+	uint64_t record = ENCRYPTED_IMAGE_START + declared->offset, address = 0;
+
+	flat_image_read(image, record + offsetof(struct hyp_declaration, address), &address);
+	return address;
+}
+
 void flat_image_clear(struct flat_image *image)
 {
 	for (size_t i = 0; i < image->count; i++)

@@ -27,4 +27,7 @@ void flat_image_clear(struct flat_image *image);
 bool flat_image_read(const struct flat_image *image, uint64_t address, uint64_t *word);
 bool flat_image_write(struct flat_image *image, uint64_t address, uint64_t word);
 
+/* The address of a variable that the hyplet has declared; 0 if its record can't be read */
+uint64_t flat_image_variable(const struct flat_image *image, const struct declared *declared);
+
 #endif

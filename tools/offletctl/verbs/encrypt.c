@@ -69,7 +69,7 @@ static int link_and_write(const struct to_encrypt *given, struct flat_image *ima
 	int err = flat_image_link(image, given->file);
 
 	if (!err)
-		err = check_no_constructors(given->file, image);
+		err = check_no_constructors(given->file, image, FOR_ENCRYPTION);
 	if (!err)
 		err = encrypt_file(given, &bytes, &size);
 	if (!err)

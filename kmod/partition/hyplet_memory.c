@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "hyplet_memory.h"
+
+#include "arena.h"
+#include "hart.h"
+#include "page_tables.h"
+#include "warming.h"
+
+#define RINGS_BYTES round_up(sizeof(struct hyplet_shared), PAGE_SIZE)
+
+/* The hyplet can write its rings, so nothing else may be in their last page. */
+static_assert(offsetof(struct partition_task, config) == RINGS_BYTES);
+
+/* From payload_start.S */
+extern const char hyplet_services_start[], hyplet_services_end[];
+
+static enum arch_access access_to(enum hyplet_region_kind kind)
+{
+	if (kind == HYPLET_TEXT)
+		return ARCH_READ_EXECUTE;
+	return kind == HYPLET_DATA ? ARCH_READ_WRITE : ARCH_READ;
+}
+
+static void map_own_pages(struct arch_space *space, const struct manifest_pages *pages)
+{
+	u64 zeros = pages->size - pages->stored;
+	enum arch_access access = access_to(pages->kind);
+
+	space_map(space, pages->start, in_file(pages->offset), pages->stored, access);
+	space_map(space, pages->start + pages->stored, arena_take(zeros), zeros, access);
+}
+
+static void map_surroundings(struct arch_space *space, struct hyplet_shared *shared)
+{
+	void *stub = arena_take(PAGE_SIZE);
+
+	*(u32 *)(stub + ARCH_STUB_ADDRESS - ARCH_STUB_PAGE) = hyplet_return_stub;
+	space_map(space, ARCH_STUB_PAGE, stub, PAGE_SIZE, ARCH_EXECUTE);
+	space->task_page = arena_take(PAGE_SIZE);
+	*space->task_page = ENCRYPTED_RINGS_ADDRESS;
+	space_map(space, HYPLET_TASK_PAGE, space->task_page, PAGE_SIZE, ARCH_READ);
+	space_map(space, SERVICES_ADDRESS, engine_in_window(hyplet_services_start),
+		  hyplet_services_end - hyplet_services_start, ARCH_READ_EXECUTE);
+	space_map(space, ENCRYPTED_RINGS_ADDRESS, shared, RINGS_BYTES, ARCH_READ_WRITE);
+	space_map(space, ENCRYPTED_STACK_BOTTOM, arena_take(HYPLET_SCRATCH_BYTES),
+		  HYPLET_SCRATCH_BYTES, ARCH_READ_WRITE);
+}
+
+/* `offletctl partition` has checked that each is a word of the hyplet's data. */
+static void connect_variables(struct own_task *task, const struct manifest_task *given)
+{
+	struct job *job = &task->job;
+	u64 *services = space_find(&task->space, given->services_pointer, ARCH_READ_WRITE);
+
+	if (services)
+		*services = SERVICES_ADDRESS;
+	task->snapshot.values = given->values;
+	task->snapshot.params = given->params;
+	job->shared->value_count = given->values.count;
+	for (u64 i = 0; i < given->values.count; i++) {
+		job->shared->value_addresses[i] = given->values.at[i].bits;
+		job->values[i] =
+			space_find(&task->space, given->values.at[i].bits, ARCH_READ_WRITE);
+	}
+	for (u64 i = 0; i < given->params.count; i++)
+		job->params[i] =
+			space_find(&task->space, given->params.at[i].bits, ARCH_READ_WRITE);
+}
+
+static void fill_frame(struct own_task *task, u64 entry, unsigned int slot)
+{
+	struct arch_frame *frame = &task->job.call.frame;
+
+	frame->entry = entry;
+	frame->stack_top = ENCRYPTED_STACK_TOP;
+	frame->stack_bottom = ENCRYPTED_STACK_BOTTOM;
+	frame->return_address = ARCH_STUB_ADDRESS;
+	frame->thread_pointer = ENCRYPTED_THREAD_POINTER | HYPLET_THREAD_POINTER_MARK;
+	frame->task = (u64)current;
+	frame->table = space_register(&task->space) | (FIRST_ASID + slot) << SATP_ASID_SHIFT;
+}
+
+static bool has_line(const void *space, enum hyplet_region_kind kind, u64 line)
+{
+	return space_find(space, line, access_to(kind));
+}
+
+static void plan_warming(struct own_task *task, const struct manifest_task *given)
+{
+	struct port_call *call = &task->job.call;
+	const struct first_uses uses = {
+		.entry = given->entry,
+		.stack_top = ENCRYPTED_STACK_TOP,
+		.params = &given->params,
+		.values = &given->values,
+		.has_line = has_line,
+		.memory = &task->space,
+	};
+
+	first_lines_find(&call->first_lines, &uses);
+	for (u64 n = 0; n < given->pages_count; n++) {
+		const struct manifest_pages *pages = &given->pages[n];
+
+		for (u64 at = 0; at < min(pages->size, WARM_PAGES_OF_REGION * PAGE_SIZE);
+		     at += PAGE_SIZE)
+			warm_page_add(call, space_find(&task->space, pages->start + at, ARCH_READ));
+	}
+}
+
+void hyplet_memory_create(struct own_task *task, const struct manifest_task *given,
+			  unsigned int slot)
+{
+	space_create(&task->space);
+	map_surroundings(&task->space, task->job.shared);
+	for (u64 n = 0; n < given->pages_count; n++)
+		map_own_pages(&task->space, &given->pages[n]);
+	connect_variables(task, given);
+	fill_frame(task, given->entry, slot);
+	plan_warming(task, given);
+}
+
+void hyplet_memory_copy_string(const struct own_task *task, char *to, size_t size, u64 address)
+{
+	const char *from = NULL;
+
+	for (const char *last = to + size - 1; to < last; address++) {
+		if (!from || address % PAGE_SIZE == 0)
+			from = space_find(&task->space, address, ARCH_READ);
+		if (!from || !*from)
+			return;
+		*to++ = *from++;
+	}
+}

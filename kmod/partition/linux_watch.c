@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Whatever Linux writes in the shared page, the worst that can come of it is its own restart. */
+#include "linux_watch.h"
+
+#include "protocol/restart_calls.h"
+
+#define LOOK_EVERY_MS 100
+
+/* Linux says that it has panicked before it has printed all that it has to say. */
+#define LAST_WORDS_MS 1000
+
+static struct {
+	u64 next_look;
+	u64 state, heartbeat; /* as they were last seen */
+	u64 changed_at;
+	enum partition_cause stopping_for; /* 0 unless Linux has been told to stop */
+} watch;
+
+/* This is tried again and again, since firmware may still be registering its calls at first. */
+static void probe_firmware(void)
+{
+	struct sbiret found =
+		firmware_call(SBI_EXT_BASE, SBI_EXT_BASE_PROBE_EXT, RESTART_EXTENSION, 0, 0);
+
+	if (!found.error && found.value)
+		payload.reports->flags |= PARTITION_FIRMWARE_RESTARTS;
+}
+
+static void listen(u64 now)
+{
+	u64 state = READ_ONCE(payload.page->linux_state);
+	u64 heartbeat = READ_ONCE(payload.page->heartbeat);
+
+	if (state != watch.state || heartbeat != watch.heartbeat)
+		watch.changed_at = now;
+	watch.state = state;
+	watch.heartbeat = heartbeat;
+}
+
+/* Returns 0 while Linux is to be left alone. */
+static enum partition_cause reason_to_stop(u64 now)
+{
+	u64 quiet_ns = clock_span_ns(&payload.base.clock, now - watch.changed_at);
+
+	if (watch.state == PARTITION_LINUX_PANICKED && quiet_ns > LAST_WORDS_MS * NSEC_PER_MSEC)
+		return PARTITION_AFTER_PANIC;
+	if (watch.state == PARTITION_LINUX_BEATS &&
+	    quiet_ns > payload.manifest->settings.silence_ns)
+		return PARTITION_AFTER_SILENCE;
+	return 0;
+}
+
+static void note_restart(u64 now)
+{
+	struct partition_reports *reports = payload.reports;
+
+	if (watch.stopping_for)
+		reports->restart_cause = watch.stopping_for;
+	else if (watch.state == PARTITION_LINUX_PANICKED)
+		reports->restart_cause =
+			PARTITION_AFTER_PANIC; /* with panic=, Linux stops itself */
+	else
+		reports->restart_cause = PARTITION_AFTER_REBOOT;
+	reports->restarted_ns = clock_time_ns(&payload.base.clock, now);
+	smp_store_release(&reports->linux_restarts, reports->linux_restarts + 1);
+	watch.stopping_for = 0;
+	/* The new Linux is watched from its first heartbeat. */
+	WRITE_ONCE(payload.page->linux_state, 0);
+}
+
+/* Firmware starts Linux only once all its harts have stopped, so to try is also to ask. */
+static void look(u64 now)
+{
+	listen(now);
+	if (!watch.stopping_for)
+		watch.stopping_for = reason_to_stop(now);
+	if (watch.state == PARTITION_LINUX_POWERS_OFF && !watch.stopping_for)
+		return;
+	if (!firmware_call(RESTART_EXTENSION, RESTART_CALL_START_LINUX, 0, 0, 0).error)
+		note_restart(now);
+	else if (watch.stopping_for)
+		firmware_call(RESTART_EXTENSION, RESTART_CALL_STOP_LINUX, 0, 0, 0);
+}
+
+bool linux_watch_step(u64 now)
+{
+	u64 flags = payload.reports->flags;
+
+	if (now < watch.next_look)
+		return false;
+	watch.next_look = now + ticks_in_ms(LOOK_EVERY_MS);
+	if (!(flags & PARTITION_FIRMWARE_RESTARTS))
+		probe_firmware();
+	else if (flags & PARTITION_RESTARTS_LINUX)
+		look(now);
+	return true;
+}

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "page_tables.h"
+
+#include "arena.h"
+#include "protocol/manifest.h"
+
+#define LEVEL_BITS 9
+#define ENTRIES (1U << LEVEL_BITS)
+#define ROOT_SHIFT (PAGE_SHIFT + 2 * LEVEL_BITS)
+
+#define ENTRY_VALID BIT(0)
+#define ENTRY_READ BIT(1)
+#define ENTRY_WRITE BIT(2)
+#define ENTRY_EXECUTE BIT(3)
+#define ENTRY_USER BIT(4)
+#define ENTRY_GLOBAL BIT(5)
+#define ENTRY_PAGE_SHIFT 10
+
+/* Some harts fault on a page that isn't marked as accessed and dirty already. */
+#define ENTRY_LEAF (ENTRY_VALID | BIT(6) | BIT(7))
+
+static_assert(WINDOW_ADDRESS + MANIFEST_ADDRESS_LIMIT == ENGINE_ADDRESS);
+
+/* From payload.ld */
+extern char payload_start[], engine_variables[], engine_end[];
+
+static struct {
+	u64 root[ENTRIES];
+	u64 middle[ENTRIES];
+	u64 engine[ENTRIES];
+} own_tables __attribute__((__aligned__(PAGE_SIZE)));
+
+static u64 engine_physical;
+
+static u64 entry_for(u64 physical, u64 flags)
+{
+	return physical >> PAGE_SHIFT << ENTRY_PAGE_SHIFT | flags;
+}
+
+static void *target_of(u64 entry)
+{
+	return in_window(entry >> ENTRY_PAGE_SHIFT << PAGE_SHIFT);
+}
+
+static unsigned int index_of(u64 address, unsigned int shift)
+{
+	return (address >> shift) % ENTRIES;
+}
+
+/* Code reaches its variables from where it runs, so each address here is a physical one. */
+u64 page_tables_init(void)
+{
+	const u64 shared_by_all = ENTRY_LEAF | ENTRY_GLOBAL | ENTRY_READ;
+
+	engine_physical = (u64)payload_start;
+	for (u64 at = 0; at < MANIFEST_ADDRESS_LIMIT; at += 1ULL << ROOT_SHIFT)
+		own_tables.root[index_of(WINDOW_ADDRESS + at, ROOT_SHIFT)] =
+			entry_for(at, shared_by_all | ENTRY_WRITE);
+	for (u64 at = engine_physical; at < (u64)engine_end; at += PAGE_SIZE) {
+		u64 use = at < (u64)engine_variables ? ENTRY_EXECUTE : ENTRY_WRITE;
+
+		own_tables.engine[(at - engine_physical) / PAGE_SIZE] =
+			entry_for(at, shared_by_all | use);
+	}
+	own_tables.middle[0] = entry_for((u64)own_tables.engine, ENTRY_VALID);
+	own_tables.root[index_of(ENGINE_ADDRESS, ROOT_SHIFT)] =
+		entry_for((u64)own_tables.middle, ENTRY_VALID);
+	return SATP_MODE_39 | (u64)own_tables.root >> PAGE_SHIFT;
+}
+
+void *engine_in_window(const void *own)
+{
+	return in_window(engine_physical + ((u64)own - ENGINE_ADDRESS));
+}
+
+void space_create(struct arch_space *space)
+{
+	space->root = arena_take(PAGE_SIZE);
+	memcpy(space->root, own_tables.root, PAGE_SIZE);
+}
+
+u64 space_register(const struct arch_space *space)
+{
+	return SATP_MODE_39 | physical_of(space->root) >> PAGE_SHIFT;
+}
+
+static u64 flags_for(enum arch_access access)
+{
+	switch (access) {
+	case ARCH_READ_EXECUTE:
+		return ENTRY_LEAF | ENTRY_USER | ENTRY_READ | ENTRY_EXECUTE;
+	case ARCH_READ_WRITE:
+		return ENTRY_LEAF | ENTRY_USER | ENTRY_READ | ENTRY_WRITE;
+	case ARCH_EXECUTE:
+		return ENTRY_LEAF | ENTRY_USER | ENTRY_EXECUTE;
+	default:
+		return ENTRY_LEAF | ENTRY_USER | ENTRY_READ;
+	}
+}
+
+void space_map(struct arch_space *space, u64 address, void *memory, u64 size,
+	       enum arch_access access)
+{
+	for (u64 at = 0; at < size; at += PAGE_SIZE) {
+		u64 *table = space->root;
+
+		for (unsigned int shift = ROOT_SHIFT; shift > PAGE_SHIFT; shift -= LEVEL_BITS) {
+			u64 *entry = &table[index_of(address + at, shift)];
+
+			if (!*entry)
+				*entry = entry_for(physical_of(arena_take(PAGE_SIZE)), ENTRY_VALID);
+			table = target_of(*entry);
+		}
+		table[index_of(address + at, PAGE_SHIFT)] =
+			entry_for(physical_of(memory + at), flags_for(access));
+	}
+}
+
+void *space_find(const struct arch_space *space, u64 address, enum arch_access access)
+{
+	u64 *table = space->root, entry = 0;
+
+	if (address >> ROOT_SHIFT >= ENTRIES / 2)
+		return NULL;
+	for (int shift = ROOT_SHIFT; shift >= PAGE_SHIFT; shift -= LEVEL_BITS) {
+		entry = table[index_of(address, shift)];
+		if (!entry)
+			return NULL;
+		table = target_of(entry);
+	}
+	if (flags_for(access) & ~entry)
+		return NULL;
+	return target_of(entry) + address % PAGE_SIZE;
+}
