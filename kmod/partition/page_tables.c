@@ -22,7 +22,8 @@
 static_assert(WINDOW_ADDRESS + MANIFEST_ADDRESS_LIMIT == ENGINE_ADDRESS);
 
 /* From payload.ld */
-extern char payload_start[], engine_variables[], engine_end[];
+extern char payload_start[], engine_variables[];
+extern u64 engine_end[];
 
 static struct {
 	u64 root[ENTRIES];

@@ -8,6 +8,7 @@ SECTIONS
 	.rodata : { *(.rodata .rodata.* .srodata .srodata.*) }
 	.data : ALIGN(4096) {
 		engine_variables = .;
+		QUAD(0) /* with only zeros here, the linker would leave the section out of the file */
 		*(.data .data.* .sdata .sdata.* .sbss .sbss.* .bss .bss.*)
 		. = ALIGN(4096);
 	}

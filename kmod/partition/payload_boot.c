@@ -9,7 +9,8 @@
 #include "payload.h"
 
 /* From payload.ld and payload_start.S */
-extern char payload_start[], engine_end[], engine_bytes[], stack_top[];
+extern char payload_start[], engine_bytes[], stack_top[];
+extern u64 engine_end[];
 
 void __noreturn payload_boot(void);
 

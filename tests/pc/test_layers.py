@@ -99,6 +99,7 @@ SEARCH_PATH = [
     "kmod",
     "kmod/arch",
     "kmod/arch/arm64",
+    "kmod/arch/riscv",
     "kmod/nanovisor",
     "libofflet",
     "libofflet/include",

@@ -31,13 +31,16 @@ DIFFERS_ON_RISCV = re.compile(
 each_target = pytest.mark.parametrize("target", TARGETS.values(), ids=TARGETS)
 
 
+RISCV_ONLY = ("kmod/arch/riscv/", "kmod/partition/")
+
+
 def c_files_for(target):
     if target == ARM64:
-        return [name for name in sources(".c") if not name.startswith("kmod/arch/riscv/")]
+        return [name for name in sources(".c") if not name.startswith(RISCV_ONLY)]
     return [
         name
         for name in sources(".c")
-        if name.startswith("kmod/arch/riscv/")
+        if name.startswith(RISCV_ONLY)
         or (not name.startswith("kmod/arch/") and DIFFERS_ON_RISCV.search(source(name).read_text()))
     ]
 
