@@ -61,6 +61,7 @@ if get_option('programs')
   subdir('tools/offletctl')
   subdir('tools/schema')
   subdir('tasks')
+  subdir('kmod/partition/firmware')
   subdir('systemd')
   subdir('docs')
 

@@ -101,6 +101,7 @@ SEARCH_PATH = [
     "kmod/arch/arm64",
     "kmod/arch/riscv",
     "kmod/nanovisor",
+    "kmod/partition/protocol",
     "libofflet",
     "libofflet/include",
     "offletd",

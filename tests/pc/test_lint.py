@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 from harness import pc, source
-from labkit import build, fuzzing, kernels, mutants
+from labkit import build, fuzzing, kernels, mutants, opensbi
 from labkit.checks import RUFF, sources
 from labkit.paths import BUILD, SOURCE
-from labkit.targets import ARM64, TARGETS
+from labkit.targets import ARM64, RISCV64, TARGETS
 
 KERNEL_ONLY = (
     "kmod/encrypted/module_services.c",
@@ -68,6 +68,7 @@ def test_clang_tidy_on_programs(target):
         # Some files are built only for the PC.
         builds += f" {build.NATIVE} {fuzzing.sanitized_build()}"
     files = [name for name in c_files_for(target) if not name.startswith(KERNEL_ONLY)]
+    files = [name for name in files if source(name) != opensbi.ADDED_FILE]
     in_checkout(f"{SOURCE}/tools/labkit/bin/tidy {builds} -- {shlex.join(files)}")
 
 
@@ -80,6 +81,14 @@ def test_clang_tidy_on_modules(target):
     in_checkout(
         f"{SOURCE}/tools/labkit/bin/tidy {build.modules_directory(kernel)} -- {shlex.join(files)}"
     )
+
+
+@pytest.mark.slow
+def test_clang_tidy_on_the_firmwares_file():
+    includes = f"-I{opensbi.source()}/include -I{opensbi.CALLS.parent}"
+    commands = [{"file": str(opensbi.ADDED_FILE), "command": f"{RISCV64.tool('gcc')} {includes}"}]
+    Path("compile_commands.json").write_text(json.dumps(commands))
+    pc(f"{SOURCE}/tools/labkit/bin/tidy . -- {opensbi.ADDED_FILE}")
 
 
 def test_clang_tidy_finds_faults_in_headers_and_along_paths():

@@ -62,13 +62,13 @@ def need(packages: list[str], architecture: str | None = None) -> None:
 class Archive:
     """Debian's archive, as seen by a machine with nothing installed."""
 
-    def __init__(self, state: Path, architecture: str, suites: list[str]) -> None:
+    def __init__(self, state: Path, architecture: str, suites: list[str], kind: str = "deb") -> None:
         self.debs = state / "debs"
         (self.debs / "partial").mkdir(parents=True)
         (state / "lists/partial").mkdir(parents=True)
         (state / "status").touch()
         (state / "sources.list").write_text(
-            "".join(f"deb [signed-by={KEYRING}] {MIRROR} {suite} main\n" for suite in suites)
+            "".join(f"{kind} [signed-by={KEYRING}] {MIRROR} {suite} main\n" for suite in suites)
         )
         (state / "apt.conf").write_text(
             f'APT::Architecture "{architecture}";\n'
@@ -115,6 +115,15 @@ def archive(architecture: str, suite: str = SUITE, backports: bool = False) -> I
         yield Archive(state, architecture, [suite] + [f"{suite}-backports"] * backports)
     finally:
         shutil.rmtree(state)
+
+
+def unpack_source(package: str, directory: Path) -> None:
+    """Put a source package's files, with Debian's patches, in a directory that doesn't exist yet."""
+    with tempfile.TemporaryDirectory(prefix="offlet-apt-") as state:
+        sources = Archive(Path(state), "amd64", [SUITE], kind="deb-src")
+        step(f"fetching {package}", ["apt-get", "source", package], sources.debs, sources.env)
+        (changelog,) = sources.debs.glob("*/debian/changelog")
+        shutil.move(changelog.parents[1], directory)
 
 
 def unpack(debs: list[Path], directory: Path) -> None:

@@ -20,7 +20,10 @@
 /* For the benchmark, from any domain. Its value is the hart's count of instructions so far. */
 #define RESTART_CALL_NULL 0
 
-/* Tell each of Linux's harts to stop. They do so a moment later. */
+/*
+ * Tell each of Linux's harts to stop. They do so a moment later. One that is just starting misses
+ * it, so repeat this until RESTART_CALL_START_LINUX succeeds.
+ */
 #define RESTART_CALL_STOP_LINUX 1
 
 /* If all have stopped, start Linux as at boot. If not, it gives SBI_ERR_ALREADY_STARTED. */
