@@ -43,7 +43,6 @@ static int find_stock(struct hypfile *file, const char *name)
 	snprintf(file->path, PATH_MAX, STOCK_DIRECTORY "/%s.so", lower);
 	if (!path_exists("%s", file->path))
 		return unknown_stock(name);
-	file->is_stock = true;
 	return 0;
 }
 

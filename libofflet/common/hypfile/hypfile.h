@@ -72,7 +72,6 @@ struct hypfile {
 	size_t size;
 	Elf *elf; /* NULL if it is encrypted */
 	const struct encrypted_header *encrypted; /* `bytes`, or NULL if it is not */
-	bool is_stock;
 	unsigned int machine;
 	uint64_t entry;
 	bool has_declarations; /* they could all be read, whatever else is wrong with the file */

@@ -176,8 +176,7 @@ static int add_hyplet(struct draft *draft, struct manifest_task *task, const str
 	struct linked linked cleanup(linked_clear) = { .file = file };
 	int err = flat_image_link(&linked.image, file);
 
-	/* Packages strip the stock hyplets, which have no constructors of their own. */
-	if (!err && !file->is_stock)
+	if (!err)
 		err = check_no_constructors(file, &linked.image, FOR_PARTITION);
 	if (!err)
 		err = find_variables(&linked);
