@@ -19,6 +19,9 @@ SHARED_NAMES = (
     "watchdog.c",
 )
 
+# The last have the names of Linux's headers.
+NAMED_BY_OTHERS = ("tests/", "examples/", "kmod/partition/stand_ins/")
+
 COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 
 
@@ -35,7 +38,7 @@ def test_no_two_files_of_the_product_share_a_name():
     places = defaultdict(list)
     for path in sources(".c", ".h"):
         name = PurePath(path).name
-        if not path.startswith(("tests/", "examples/")) and name not in SHARED_NAMES:
+        if not path.startswith(NAMED_BY_OTHERS) and name not in SHARED_NAMES:
             places[name].append(path)
     assert [paths for paths in places.values() if len(paths) > 1] == []
 
