@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "hyplet_memory.h"
 
+#include <linux/minmax.h>
+
 #include "arena.h"
 #include "hart.h"
 #include "page_tables.h"
@@ -21,36 +23,36 @@ static enum arch_access access_to(enum hyplet_region_kind kind)
 	return kind == HYPLET_DATA ? ARCH_READ_WRITE : ARCH_READ;
 }
 
-static void map_own_pages(struct arch_space *space, const struct manifest_pages *pages)
+static void map_own_pages(u64 *root, const struct manifest_pages *pages)
 {
 	u64 zeros = pages->size - pages->stored;
 	enum arch_access access = access_to(pages->kind);
 
-	space_map(space, pages->start, in_file(pages->offset), pages->stored, access);
-	space_map(space, pages->start + pages->stored, arena_take(zeros), zeros, access);
+	space_map(root, pages->start, in_file(pages->offset), pages->stored, access);
+	space_map(root, pages->start + pages->stored, arena_take(zeros), zeros, access);
 }
 
-static void map_surroundings(struct arch_space *space, struct hyplet_shared *shared)
+static void map_surroundings(u64 *root, struct hyplet_shared *shared)
 {
 	void *stub = arena_take(PAGE_SIZE);
+	u64 *task_page = arena_take(PAGE_SIZE);
 
 	*(u32 *)(stub + ARCH_STUB_ADDRESS - ARCH_STUB_PAGE) = hyplet_return_stub;
-	space_map(space, ARCH_STUB_PAGE, stub, PAGE_SIZE, ARCH_EXECUTE);
-	space->task_page = arena_take(PAGE_SIZE);
-	*space->task_page = ENCRYPTED_RINGS_ADDRESS;
-	space_map(space, HYPLET_TASK_PAGE, space->task_page, PAGE_SIZE, ARCH_READ);
-	space_map(space, SERVICES_ADDRESS, engine_in_window(hyplet_services_start),
+	space_map(root, ARCH_STUB_PAGE, stub, PAGE_SIZE, ARCH_EXECUTE);
+	*task_page = ENCRYPTED_RINGS_ADDRESS;
+	space_map(root, HYPLET_TASK_PAGE, task_page, PAGE_SIZE, ARCH_READ);
+	space_map(root, SERVICES_ADDRESS, engine_in_window(hyplet_services_start),
 		  hyplet_services_end - hyplet_services_start, ARCH_READ_EXECUTE);
-	space_map(space, ENCRYPTED_RINGS_ADDRESS, shared, RINGS_BYTES, ARCH_READ_WRITE);
-	space_map(space, ENCRYPTED_STACK_BOTTOM, arena_take(HYPLET_SCRATCH_BYTES),
+	space_map(root, ENCRYPTED_RINGS_ADDRESS, shared, RINGS_BYTES, ARCH_READ_WRITE);
+	space_map(root, ENCRYPTED_STACK_BOTTOM, arena_take(HYPLET_SCRATCH_BYTES),
 		  HYPLET_SCRATCH_BYTES, ARCH_READ_WRITE);
 }
 
 /* `offletctl partition` has checked that each is a word of the hyplet's data. */
 static void connect_variables(struct own_task *task, const struct manifest_task *given)
 {
-	struct job *job = &task->job;
-	u64 *services = space_find(&task->space, given->services_pointer, ARCH_READ_WRITE);
+	struct job *job = task->job;
+	u64 *services = space_find(task->root_table, given->services_pointer, ARCH_READ_WRITE);
 
 	if (services)
 		*services = SERVICES_ADDRESS;
@@ -60,16 +62,16 @@ static void connect_variables(struct own_task *task, const struct manifest_task 
 	for (u64 i = 0; i < given->values.count; i++) {
 		job->shared->value_addresses[i] = given->values.at[i].bits;
 		job->values[i] =
-			space_find(&task->space, given->values.at[i].bits, ARCH_READ_WRITE);
+			space_find(task->root_table, given->values.at[i].bits, ARCH_READ_WRITE);
 	}
 	for (u64 i = 0; i < given->params.count; i++)
 		job->params[i] =
-			space_find(&task->space, given->params.at[i].bits, ARCH_READ_WRITE);
+			space_find(task->root_table, given->params.at[i].bits, ARCH_READ_WRITE);
 }
 
 static void fill_frame(struct own_task *task, u64 entry, unsigned int slot)
 {
-	struct arch_frame *frame = &task->job.call.frame;
+	struct arch_frame *frame = &task->job->call.frame;
 
 	frame->entry = entry;
 	frame->stack_top = ENCRYPTED_STACK_TOP;
@@ -77,24 +79,24 @@ static void fill_frame(struct own_task *task, u64 entry, unsigned int slot)
 	frame->return_address = ARCH_STUB_ADDRESS;
 	frame->thread_pointer = ENCRYPTED_THREAD_POINTER | HYPLET_THREAD_POINTER_MARK;
 	frame->task = (u64)current;
-	frame->table = space_register(&task->space) | (FIRST_ASID + slot) << SATP_ASID_SHIFT;
+	frame->table = space_register(task->root_table) | (FIRST_ASID + slot) << SATP_ASID_SHIFT;
 }
 
-static bool has_line(const void *space, enum hyplet_region_kind kind, u64 line)
+static bool has_line(const void *root, enum hyplet_region_kind kind, u64 line)
 {
-	return space_find(space, line, access_to(kind));
+	return space_find(root, line, access_to(kind));
 }
 
 static void plan_warming(struct own_task *task, const struct manifest_task *given)
 {
-	struct port_call *call = &task->job.call;
+	struct port_call *call = &task->job->call;
 	const struct first_uses uses = {
 		.entry = given->entry,
 		.stack_top = ENCRYPTED_STACK_TOP,
 		.params = &given->params,
 		.values = &given->values,
 		.has_line = has_line,
-		.memory = &task->space,
+		.memory = task->root_table,
 	};
 
 	first_lines_find(&call->first_lines, &uses);
@@ -103,31 +105,57 @@ static void plan_warming(struct own_task *task, const struct manifest_task *give
 
 		for (u64 at = 0; at < min(pages->size, WARM_PAGES_OF_REGION * PAGE_SIZE);
 		     at += PAGE_SIZE)
-			warm_page_add(call, space_find(&task->space, pages->start + at, ARCH_READ));
+			warm_page_add(call,
+				      space_find(task->root_table, pages->start + at, ARCH_READ));
 	}
 }
 
 void hyplet_memory_create(struct own_task *task, const struct manifest_task *given,
 			  unsigned int slot)
 {
-	space_create(&task->space);
-	map_surroundings(&task->space, task->job.shared);
+	task->root_table = space_create();
+	map_surroundings(task->root_table, task->job->shared);
 	for (u64 n = 0; n < given->pages_count; n++)
-		map_own_pages(&task->space, &given->pages[n]);
+		map_own_pages(task->root_table, &given->pages[n]);
 	connect_variables(task, given);
 	fill_frame(task, given->entry, slot);
 	plan_warming(task, given);
 }
 
-void hyplet_memory_copy_string(const struct own_task *task, char *to, size_t size, u64 address)
+/* As far as it is mapped and fits. @to must be zeros. */
+static void copy_string(const struct own_task *task, char *to, size_t size, u64 address)
 {
 	const char *from = NULL;
 
 	for (const char *last = to + size - 1; to < last; address++) {
 		if (!from || address % PAGE_SIZE == 0)
-			from = space_find(&task->space, address, ARCH_READ);
+			from = space_find(task->root_table, address, ARCH_READ);
 		if (!from || !*from)
 			return;
 		*to++ = *from++;
 	}
+}
+
+bool hyplet_memory_copy_assertion(struct own_task *task)
+{
+	const struct hyplet_assertion *said =
+		space_find(task->root_table, ENCRYPTED_ASSERTION_ADDRESS, ARCH_READ);
+	struct hyplet_place *place = &task->report->place;
+
+	switch (task->strings_copied) {
+	case 0:
+		place->line = (u32)said->line;
+		copy_string(task, place->symbol, sizeof(place->symbol), said->function);
+		break;
+	case 1:
+		copy_string(task, place->file, sizeof(place->file), said->file);
+		break;
+	case 2:
+		copy_string(task, place->assertion, sizeof(place->assertion), said->condition);
+		break;
+	default:
+		return true;
+	}
+	task->strings_copied++;
+	return false;
 }

@@ -18,7 +18,10 @@
 void hyplet_memory_create(struct own_task *task, const struct manifest_task *given,
 			  unsigned int slot);
 
-/* Copies a string of the hyplet's, as far as it is mapped and fits. @to must be zeros. */
-void hyplet_memory_copy_string(const struct own_task *task, char *to, size_t size, u64 address);
+/*
+ * Copies one string of a failed assert() into the task's report, which is as much as the chores
+ * have time for. Returns whether there was nothing left to copy.
+ */
+bool hyplet_memory_copy_assertion(struct own_task *task);
 
 #endif

@@ -2,7 +2,7 @@
 /* Whatever Linux writes in the shared page, the worst that can come of it is its own restart. */
 #include "linux_watch.h"
 
-#include "protocol/restart_calls.h"
+#include "restart_link.h"
 
 #define LOOK_EVERY_MS 100
 
@@ -16,17 +16,7 @@ static struct {
 	enum partition_cause stopping_for; /* 0 unless Linux has been told to stop */
 } watch;
 
-/* This is tried again and again, since firmware may still be registering its calls at first. */
-static void probe_firmware(void)
-{
-	struct sbiret found =
-		firmware_call(SBI_EXT_BASE, SBI_EXT_BASE_PROBE_EXT, RESTART_EXTENSION, 0, 0);
-
-	if (!found.error && found.value)
-		payload.reports->flags |= PARTITION_FIRMWARE_RESTARTS;
-}
-
-static void listen(u64 now)
+static void read_page(u64 now)
 {
 	u64 state = READ_ONCE(payload.page->linux_state);
 	u64 heartbeat = READ_ONCE(payload.page->heartbeat);
@@ -42,7 +32,7 @@ static enum partition_cause reason_to_stop(u64 now)
 {
 	u64 quiet_ns = clock_span_ns(&payload.base.clock, now - watch.changed_at);
 
-	if (watch.state == PARTITION_LINUX_PANICKED && quiet_ns > LAST_WORDS_MS * NSEC_PER_MSEC)
+	if (watch.state == PARTITION_LINUX_PANICKED && quiet_ns > LAST_WORDS_MS * NS_IN_MS)
 		return PARTITION_AFTER_PANIC;
 	if (watch.state == PARTITION_LINUX_BEATS &&
 	    quiet_ns > payload.manifest->settings.silence_ns)
@@ -71,15 +61,15 @@ static void note_restart(u64 now)
 /* Firmware starts Linux only once all its harts have stopped, so to try is also to ask. */
 static void look(u64 now)
 {
-	listen(now);
+	read_page(now);
 	if (!watch.stopping_for)
 		watch.stopping_for = reason_to_stop(now);
 	if (watch.state == PARTITION_LINUX_POWERS_OFF && !watch.stopping_for)
 		return;
-	if (!firmware_call(RESTART_EXTENSION, RESTART_CALL_START_LINUX, 0, 0, 0).error)
+	if (firmware_start_linux())
 		note_restart(now);
 	else if (watch.stopping_for)
-		firmware_call(RESTART_EXTENSION, RESTART_CALL_STOP_LINUX, 0, 0, 0);
+		firmware_stop_linux();
 }
 
 bool linux_watch_step(u64 now)
@@ -89,9 +79,13 @@ bool linux_watch_step(u64 now)
 	if (now < watch.next_look)
 		return false;
 	watch.next_look = now + ticks_in_ms(LOOK_EVERY_MS);
-	if (!(flags & PARTITION_FIRMWARE_RESTARTS))
-		probe_firmware();
-	else if (flags & PARTITION_RESTARTS_LINUX)
+	if (!(flags & PARTITION_FIRMWARE_RESTARTS)) {
+		/* This is asked again and again, since firmware may still be setting up at first.
+		 */
+		if (firmware_can_restart())
+			payload.reports->flags |= PARTITION_FIRMWARE_RESTARTS;
+	} else if (flags & PARTITION_RESTARTS_LINUX) {
 		look(now);
+	}
 	return true;
 }

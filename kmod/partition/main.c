@@ -3,27 +3,19 @@
 #include "arena.h"
 #include "engine/costs.h"
 #include "linux_watch.h"
+#include "own_chores.h"
 #include "own_tasks.h"
-#include "page_orders.h"
 #include "page_tables.h"
 #include "port.h"
 #include "sifive_pins.h"
-#include "task_news.h"
 
 struct payload payload;
-
-static u64 under_way_by;
-static unsigned int whose_turn;
-
-static void announce(enum partition_state state)
-{
-	smp_store_release(&payload.reports->state, state);
-}
+struct nanovisor own_nanovisor;
 
 /* No task runs, but Linux must still come back from a `reboot`. */
 static void __noreturn give_up(enum partition_state trouble)
 {
-	announce(trouble);
+	smp_store_release(&payload.reports->state, trouble);
 	for (;;) {
 		linux_watch_step(arch_counter());
 		if (trouble != PARTITION_NO_TIMER)
@@ -70,7 +62,7 @@ void __noreturn nanovisor_main(struct arch_core *core, bool can_preempt)
 {
 	struct manifest *manifest =
 		engine_in_window((void *)ENGINE_ADDRESS + engine_header.engine_bytes);
-	struct engine *engine = &payload.nanovisor.engine;
+	struct engine *engine = &own_nanovisor.engine;
 	enum partition_state state;
 
 	payload.manifest = manifest;
@@ -90,7 +82,6 @@ void __noreturn nanovisor_main(struct arch_core *core, bool can_preempt)
 	state = own_tasks_start();
 	if (state != PARTITION_BOOTING)
 		give_up(state);
-	under_way_by = arch_counter() + ticks_in_ms(PARTITION_FIRST_CYCLES_MS);
 	for (;;)
 		engine_run(engine);
 }
@@ -99,18 +90,18 @@ void __noreturn nanovisor_main(struct arch_core *core, bool can_preempt)
 static void make_all_safe(void)
 {
 	static unsigned int done;
-	const struct engine *engine = &payload.nanovisor.engine;
+	const struct engine *engine = &own_nanovisor.engine;
 
 	/* Before a job is handed to the engine, its outputs are still as they were configured. */
 	while (done < engine->arrived)
-		job_make_safe(&payload.tasks[done++]->job);
+		job_make_safe(payload.tasks[done++]->job);
 }
 
 /* Something has faulted in S-mode. The stack is fresh, so start again. */
 void __noreturn nanovisor_recover(struct arch_core *core, u64 pc, u64 address)
 {
 	static bool has_crashed;
-	struct engine *engine = &payload.nanovisor.engine;
+	struct engine *engine = &own_nanovisor.engine;
 	struct job *job = engine->running;
 
 	if (job && !job->pins_broken && !has_crashed) {
@@ -135,29 +126,9 @@ void __noreturn nanovisor_recover(struct arch_core *core, u64 pc, u64 address)
 	give_up(PARTITION_CRASHED);
 }
 
-static bool all_have_run(void)
-{
-	for (unsigned int i = 0; i < payload.task_count; i++) {
-		const struct partition_news *news = &payload.tasks[i]->report->news;
-
-		if (!news->counters.cycles && !payload.tasks[i]->job.is_idle)
-			return false;
-	}
-	return true;
-}
-
-/* The chores are all the time that the payload has for Linux, so each round does only a little. */
+/* The tasks run whatever becomes of Linux. */
 enum hyplet_reason port_alive(struct engine *engine, u64 now)
 {
-	struct own_task *task = payload.tasks[whose_turn];
-
-	WRITE_ONCE(payload.reports->progress, engine->progress);
-	if (linux_watch_step(now))
-		return HYPLET_OK;
-	page_orders_step(task);
-	task_news_publish(task);
-	whose_turn = (whose_turn + 1) % payload.task_count;
-	if (payload.reports->state == PARTITION_BOOTING && (now > under_way_by || all_have_run()))
-		announce(PARTITION_UNDER_WAY);
+	own_chores_do(now);
 	return HYPLET_OK;
 }

@@ -28,7 +28,8 @@ payload_start = custom_target('start.S', input: ['payload_start.S', payload_serv
   output: 'start.S', command: ['cp', '@INPUT0@', '@OUTPUT@'])
 
 payload_engine = executable('partition-engine',
-  payload_start, 'arena.c', 'hyplet_memory.c', 'linux_watch.c', 'main.c', 'own_tasks.c',
+  payload_start, 'arena.c', 'hyplet_memory.c', 'linux_watch.c', 'main.c', 'own_chores.c',
+  'own_tasks.c', 'restart_link.c',
   'page_orders.c', 'page_tables.c', 'payload_boot.c', 'sifive_pins.c', 'string_routines.c',
   'task_news.c',
   '../arch/riscv/budget_timer.c', '../arch/riscv/clock_costs.c', '../arch/riscv/faults.c',

@@ -6,6 +6,7 @@
 #include "engine/admission.h"
 #include "engine/recorder_setup.h"
 #include "hyplet_memory.h"
+#include "nanovisor.h"
 #include "sifive_pins.h"
 
 static void furnish_shared(struct own_task *task, unsigned int index)
@@ -21,10 +22,11 @@ static void furnish_shared(struct own_task *task, unsigned int index)
 static void limit_calls(struct own_task *task)
 {
 	const struct timebase *base = &payload.base;
-	struct arch_frame *frame = &task->job.call.frame;
+	struct arch_frame *frame = &task->job->call.frame;
 
-	frame->budget = task->job.budget + timebase_ticks(base, clock_entry_ns(&board.clock_costs));
-	frame->over_budget = &task->job.counters.over_budget;
+	frame->budget =
+		task->job->budget + timebase_ticks(base, clock_entry_ns(&board.clock_costs));
+	frame->over_budget = &task->job->counters.over_budget;
 	frame->grace = timebase_ticks(base, task->config->grace_ns);
 	call_add_slices(frame, timebase_ticks(base, payload.manifest->settings.emulator_grace_ns));
 }
@@ -32,7 +34,7 @@ static void limit_calls(struct own_task *task)
 /* Returns whether its offlet accepts it. */
 static bool set_up_job(struct own_task *task, const struct manifest_task *given, unsigned int index)
 {
-	struct job *job = &task->job;
+	struct job *job = task->job;
 	const struct job_parts parts = {
 		.config = task->config,
 		.ops = offlet_builtin(task->config->offlet),
@@ -63,7 +65,7 @@ static bool join_circuit(unsigned int head)
 	for (unsigned int i = 0; i < count; i++) {
 		struct own_task *task = payload.tasks[head + i];
 
-		parts[i] = (struct circuit_part){ &task->job, task->config, &task->snapshot };
+		parts[i] = (struct circuit_part){ task->job, task->config, &task->snapshot };
 	}
 	return !circuit_init(arena_take(circuit_size(count)), parts, count,
 			     in_file(given->links_offset), given->link_count);
@@ -75,23 +77,23 @@ static bool admit(void)
 	static struct admission set;
 
 	for (unsigned int i = 0; i < payload.task_count; i++)
-		admission_add(&set, payload.tasks[i]->config, payload.tasks[i]->job.ops);
+		admission_add(&set, payload.tasks[i]->config, payload.tasks[i]->job->ops);
 	if (!admission_decide(&set)) {
 		payload.reports->culprit = set.victim;
 		return false;
 	}
 	for (unsigned int i = 0; i < payload.task_count; i++)
-		admission_tell_job(&set, i, &payload.tasks[i]->job, &payload.base);
+		admission_tell_job(&set, i, payload.tasks[i]->job, &payload.base);
 	return true;
 }
 
 static void give_recorder(struct own_task *task)
 {
-	size_t bytes = recorder_bytes(&task->job, &task->snapshot, task->config);
+	size_t bytes = recorder_bytes(task->job, &task->snapshot, task->config);
 
 	if (!HYPLET_HAS_RECORDER(task->config) || !bytes || bytes > PARTITION_RECORDER_BYTES)
 		return;
-	recorder_attach(&task->job, &task->snapshot, task->config, task->report->recorder);
+	recorder_attach(task->job, &task->snapshot, task->config, task->report->recorder);
 	task->report->recorder_bytes = bytes;
 }
 
@@ -101,6 +103,7 @@ static void add_task(struct manifest_task *given, struct partition_task *report)
 	struct own_task *task = arena_take(sizeof(*task));
 
 	given->config.clock_costs = board.clock_costs;
+	task->job = arena_take(sizeof(*task->job));
 	task->config = &given->config;
 	task->report = report;
 	report->config = given->config;
@@ -119,8 +122,8 @@ static void start(struct own_task *task)
 	report->values = task->snapshot.values;
 	report->params = task->snapshot.params;
 	report->costs = task->snapshot.costs;
-	rehearsal_plan(&task->job, ends_before);
-	engine_attach(&payload.nanovisor.engine, &task->job);
+	rehearsal_plan(task->job, ends_before);
+	engine_attach(&own_nanovisor.engine, task->job);
 }
 
 enum partition_state own_tasks_start(void)

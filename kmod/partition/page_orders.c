@@ -57,7 +57,7 @@ static bool copy_order(struct partition_order *copy)
 
 static struct circuit *circuit_of(const struct own_task *task)
 {
-	return task->job.part ? task->job.part->circuit : NULL;
+	return task->job->part ? task->job->part->circuit : NULL;
 }
 
 static unsigned int part_count_of(const struct own_task *task)
@@ -68,14 +68,14 @@ static unsigned int part_count_of(const struct own_task *task)
 /* The engine reads these only once they are posted, so the changes are collected right there. */
 static struct hyplet_set *sets_of(struct own_task *task)
 {
-	return circuit_of(task) ? circuit_of(task)->sets : &task->job.mail.set;
+	return circuit_of(task) ? circuit_of(task)->sets : &task->job->mail.set;
 }
 
 static bool is_running(const struct own_task *task)
 {
 	if (circuit_of(task) && circuit_of(task)->has_failed)
 		return false;
-	return task->job.started_ns && !task->job.failed && task->job.phase != JOB_ENDED;
+	return task->job->started_ns && !task->job->failed && task->job->phase != JOB_ENDED;
 }
 
 static void begin_set(void)
@@ -139,7 +139,7 @@ static void check_next_change(void)
 	if (circuit_of(order.task))
 		circuit_post_own_sets(circuit_of(order.task));
 	else
-		job_post(&order.task->job, JOB_SET);
+		job_post(order.task->job, JOB_SET);
 	go_to(AWAITING_ENGINE);
 }
 
@@ -147,14 +147,16 @@ static struct job_stats *spare_stats_of(const struct own_task *task)
 {
 	struct job_stats *stats = task->report->stats;
 
-	return task->job.stats == &stats[0] ? &stats[1] : &stats[0];
+	return task->job->stats == &stats[0] ? &stats[1] : &stats[0];
 }
 
 /* Returns whether there was nothing left to clear. */
 static bool clear_some_of_spare(struct own_task *task)
 {
-	u64 size = min(sizeof(struct job_stats) - task->spare_stats_cleared, CLEARING_STEP);
+	u64 size = sizeof(struct job_stats) - task->spare_stats_cleared;
 
+	if (size > CLEARING_STEP)
+		size = CLEARING_STEP;
 	memset((char *)spare_stats_of(task) + task->spare_stats_cleared, 0, size);
 	task->spare_stats_cleared += size;
 	return !size;
@@ -164,9 +166,9 @@ static void swap_stats_once_clear(struct own_task *task)
 {
 	if (!clear_some_of_spare(task))
 		return;
-	task->job.mail.stats = spare_stats_of(task);
-	stats_mark_empty(&task->job.mail.stats->lateness);
-	job_post(&task->job, JOB_SWAP_STATS);
+	task->job->mail.stats = spare_stats_of(task);
+	stats_mark_empty(&task->job->mail.stats->lateness);
+	job_post(task->job, JOB_SWAP_STATS);
 	task->spare_stats_cleared = 0;
 	go_to(AWAITING_ENGINE);
 }
@@ -175,7 +177,7 @@ static bool engine_has_obeyed(void)
 {
 	if (order.copy.verb == PARTITION_SET && circuit_of(order.task))
 		return circuit_has_set(circuit_of(order.task));
-	return job_has_answered(&order.task->job);
+	return job_has_answered(order.task->job);
 }
 
 void page_orders_step(struct own_task *next)
@@ -184,7 +186,7 @@ void page_orders_step(struct own_task *next)
 	case AWAITING_ORDER:
 		if (copy_order(&order.copy))
 			begin_order();
-		else if (next->job.phase != JOB_ENDED)
+		else if (next->job->phase != JOB_ENDED)
 			clear_some_of_spare(next);
 		break;
 	case CHECKING_CHANGES:

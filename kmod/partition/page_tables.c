@@ -74,15 +74,14 @@ void *engine_in_window(const void *own)
 	return in_window(engine_physical + ((u64)own - ENGINE_ADDRESS));
 }
 
-void space_create(struct arch_space *space)
+u64 *space_create(void)
 {
-	space->root = arena_take(PAGE_SIZE);
-	memcpy(space->root, own_tables.root, PAGE_SIZE);
+	return memcpy(arena_take(PAGE_SIZE), own_tables.root, PAGE_SIZE);
 }
 
-u64 space_register(const struct arch_space *space)
+u64 space_register(const u64 *root)
 {
-	return SATP_MODE_39 | physical_of(space->root) >> PAGE_SHIFT;
+	return SATP_MODE_39 | physical_of(root) >> PAGE_SHIFT;
 }
 
 static u64 flags_for(enum arch_access access)
@@ -99,11 +98,10 @@ static u64 flags_for(enum arch_access access)
 	}
 }
 
-void space_map(struct arch_space *space, u64 address, void *memory, u64 size,
-	       enum arch_access access)
+void space_map(u64 *root, u64 address, void *memory, u64 size, enum arch_access access)
 {
 	for (u64 at = 0; at < size; at += PAGE_SIZE) {
-		u64 *table = space->root;
+		u64 *table = root;
 
 		for (unsigned int shift = ROOT_SHIFT; shift > PAGE_SHIFT; shift -= LEVEL_BITS) {
 			u64 *entry = &table[index_of(address + at, shift)];
@@ -117,9 +115,10 @@ void space_map(struct arch_space *space, u64 address, void *memory, u64 size,
 	}
 }
 
-void *space_find(const struct arch_space *space, u64 address, enum arch_access access)
+void *space_find(const u64 *root, u64 address, enum arch_access access)
 {
-	u64 *table = space->root, entry = 0;
+	const u64 *table = root;
+	u64 entry = 0;
 
 	if (address >> ROOT_SHIFT >= ENTRIES / 2)
 		return NULL;

@@ -29,14 +29,13 @@ u64 page_tables_init(void);
 void *engine_in_window(const void *own);
 
 /* The rest are for a hyplet's space. They take the tables from arena.h. */
-void space_create(struct arch_space *space);
-u64 space_register(const struct arch_space *space);
+u64 *space_create(void); /* returns its root table */
+u64 space_register(const u64 *root);
 
 /* @memory is whole pages, in the window. */
-void space_map(struct arch_space *space, u64 address, void *memory, u64 size,
-	       enum arch_access access);
+void space_map(u64 *root, u64 address, void *memory, u64 size, enum arch_access access);
 
 /* Where the hyplet's @address is in the window, or NULL if it doesn't have that @access there */
-void *space_find(const struct arch_space *space, u64 address, enum arch_access access);
+void *space_find(const u64 *root, u64 address, enum arch_access access);
 
 #endif

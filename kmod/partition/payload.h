@@ -7,17 +7,16 @@
 #ifndef PARTITION_PAYLOAD_H
 #define PARTITION_PAYLOAD_H
 
-#include <linux/minmax.h>
-
 #include "engine/circuit_setup.h"
-#include "nanovisor.h"
 #include "protocol/manifest.h"
+
+#define NS_IN_MS 1000000ULL
 
 /* A lone task, or one part of a circuit */
 struct own_task {
-	struct job job;
+	struct job *job;
 	struct job_snapshot snapshot;
-	struct arch_space space;
+	u64 *root_table; /* of its hyplet's memory */
 	struct hyplet_config *config; /* the manifest's */
 	struct partition_task *report;
 
@@ -25,18 +24,21 @@ struct own_task {
 	unsigned int strings_copied; /* of a failed assert() */
 };
 
+/* Nothing here is particular to a hart, so the chores can be tested on a model of one. */
 struct payload {
-	struct nanovisor nanovisor;
 	struct timebase base;
 	struct manifest *manifest;
 	struct partition_reports *reports;
 	struct partition_page *page;
 	unsigned int task_count;
 	struct own_task *tasks[HYPLET_CORE_TASKS];
+	unsigned int whose_turn; /* to have its news published */
+	u64 under_way_by; /* in ticks; see PARTITION_FIRST_CYCLES_MS */
 };
 
 extern const struct engine_header engine_header;
 extern struct payload payload;
+extern struct nanovisor own_nanovisor;
 
 /* The place in the payload's file that one of the manifest's offsets names */
 static inline void *in_file(u64 offset)
@@ -46,7 +48,7 @@ static inline void *in_file(u64 offset)
 
 static inline u64 ticks_in_ms(u64 ms)
 {
-	return timebase_ticks(&payload.base, ms * NSEC_PER_MSEC);
+	return timebase_ticks(&payload.base, ms * NS_IN_MS);
 }
 
 #endif

@@ -5,6 +5,7 @@
  */
 #include "hart.h"
 #include "hyplet_memory.h"
+#include "nanovisor.h"
 #include "page_tables.h"
 #include "payload.h"
 
@@ -20,7 +21,8 @@ const struct engine_header engine_header __section(".engine_header") = {
 	.protocol = PARTITION_PROTOCOL,
 	.engine_bytes = (u64)engine_bytes,
 	/* A circuit takes less than its parts would as circuits of one. */
-	.task_bytes = round_up(sizeof(struct own_task), PAGE_SIZE) + HYPLET_OWN_BYTES +
+	.task_bytes = round_up(sizeof(struct own_task), PAGE_SIZE) +
+		      round_up(sizeof(struct job), PAGE_SIZE) + HYPLET_OWN_BYTES +
 		      round_up(sizeof(struct circuit) + sizeof(struct part), PAGE_SIZE),
 };
 
@@ -44,7 +46,7 @@ void __noreturn payload_boot(void)
 {
 	static struct hart_boot boot;
 	const struct manifest *manifest = (const void *)engine_end;
-	struct arch_core *core = &payload.nanovisor.arch;
+	struct arch_core *core = &own_nanovisor.arch;
 	void (*start_hart)(u64 hart, struct hart_boot *boot) = (void *)hyplet_hart_start;
 
 	await_firmware();

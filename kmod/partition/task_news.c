@@ -2,35 +2,7 @@
 #include "task_news.h"
 
 #include "hyplet_memory.h"
-#include "page_tables.h"
 #include "uapi/ring.h"
-
-/* Returns whether there was nothing left to copy. Each string is long enough for a turn. */
-static bool copy_some_of_assertion(struct own_task *task)
-{
-	const struct hyplet_assertion *said =
-		space_find(&task->space, ENCRYPTED_ASSERTION_ADDRESS, ARCH_READ);
-	struct hyplet_place *place = &task->report->place;
-
-	switch (task->strings_copied) {
-	case 0:
-		place->line = (u32)said->line;
-		hyplet_memory_copy_string(task, place->symbol, sizeof(place->symbol),
-					  said->function);
-		break;
-	case 1:
-		hyplet_memory_copy_string(task, place->file, sizeof(place->file), said->file);
-		break;
-	case 2:
-		hyplet_memory_copy_string(task, place->assertion, sizeof(place->assertion),
-					  said->condition);
-		break;
-	default:
-		return true;
-	}
-	task->strings_copied++;
-	return false;
-}
 
 static enum hyplet_state state_of(const struct job *job)
 {
@@ -41,7 +13,7 @@ static enum hyplet_state state_of(const struct job *job)
 
 static void copy_variables(const struct own_task *task, struct partition_news *news)
 {
-	const struct job *job = &task->job;
+	const struct job *job = task->job;
 
 	if (!job->has_hyplet) {
 		for (u64 i = 0; i < job->columns; i++)
@@ -57,7 +29,7 @@ static void copy_variables(const struct own_task *task, struct partition_news *n
 
 static void write_news(const struct own_task *task, struct partition_news *news)
 {
-	const struct job *job = &task->job;
+	const struct job *job = task->job;
 
 	news->state = state_of(job);
 	news->started_ns = job->started_ns;
@@ -75,10 +47,10 @@ static void write_news(const struct own_task *task, struct partition_news *news)
 void task_news_publish(struct own_task *task)
 {
 	struct partition_news *news = &task->report->news;
-	struct hyplet_shared *shared = task->job.shared;
+	struct hyplet_shared *shared = task->job->shared;
 
-	if (task->job.phase == JOB_ENDED && task->job.fault.reason == HYPLET_ASSERTION &&
-	    !copy_some_of_assertion(task))
+	if (task->job->phase == JOB_ENDED && task->job->fault.reason == HYPLET_ASSERTION &&
+	    !hyplet_memory_copy_assertion(task))
 		return;
 	/* Linux may be gone, so a ring keeps its newest entries and waits for no reader. */
 	ring_consume(&shared->rows, READ_ONCE(shared->rows.head));
