@@ -18,3 +18,4 @@ endforeach
 install_data('nec-link.yaml', install_dir: get_option('datadir') / 'offlet/examples')
 
 subdir('attestation')
+subdir('partition')

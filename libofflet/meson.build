@@ -22,7 +22,8 @@ parts = {
       'common/taskfile/rules.c', 'common/taskfile/source.c', 'common/taskfile/taskfile.c',
       'common/taskfile/tree.c', 'common/taskfile/values.c', 'common/taskfile/task_lines.c',
       'common/taskfile/two_way_lines.c', 'common/taskfile/bus_fields.c',
-      'common/taskfile/bus_keys.c', 'common/taskfile/bus_rules.c'),
+      'common/taskfile/bus_keys.c', 'common/taskfile/bus_rules.c',
+      'common/taskfile/partition_file.c'),
     ['task', 'descriptors'], ['yaml-0.1']],
   'machine': [
     files('common/machine/bus_controllers.c',

@@ -8,14 +8,14 @@
 extern const struct verb verb_check, verb_run, verb_simulate, verb_start, verb_stop, verb_restart,
 	verb_reload, verb_reset, verb_set, verb_unsave, verb_feed, verb_status, verb_stats,
 	verb_metrics, verb_logs, verb_watch, verb_trace, verb_core, verb_doctor, verb_bench,
-	verb_key, verb_encrypt, verb_locate;
+	verb_key, verb_encrypt, verb_locate, verb_partition;
 
 /* In the order of --help */
 static const struct verb *const verbs[] = {
 	&verb_check,  &verb_run,     &verb_simulate, &verb_start,   &verb_stop,	  &verb_restart,
 	&verb_reload, &verb_reset,   &verb_set,	     &verb_unsave,  &verb_feed,	  &verb_status,
 	&verb_stats,  &verb_metrics, &verb_logs,     &verb_watch,   &verb_trace,  &verb_core,
-	&verb_doctor, &verb_bench,   &verb_key,	     &verb_encrypt, &verb_locate,
+	&verb_doctor, &verb_bench,   &verb_key,	     &verb_encrypt, &verb_locate, &verb_partition,
 };
 
 /* offletctl.bash reads the verbs' names from these lines. */

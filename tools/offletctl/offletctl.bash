@@ -103,7 +103,7 @@ _offletctl() {
 		# Bash replaces only what follows the colon, unless the user has made it no word break.
 		[[ ${COMP_WORDBREAKS-:} == *:* ]] || prefix=${word%:*}:
 		word=${word##*:}
-	elif [[ $before != --output && ! $verb =~ ^(check|run|simulate|doctor|bench|core|metrics|key|encrypt|locate)$ ]]; then
+	elif [[ $before != --output && ! $verb =~ ^(check|run|simulate|doctor|bench|core|metrics|key|encrypt|locate|partition)$ ]]; then
 		choices=$(_offletctl_tasks | _offletctl_plain)
 	fi
 	mapfile -t COMPREPLY < <(compgen -P "$prefix" -W "$choices" -- "$word")

@@ -143,6 +143,13 @@ static const struct option_spec specs[OPTION_COUNT] = {
 		.read = read_switch,
 		.field = offsetof(struct options, all),
 	},
+	[OPTION_BOARD] = {
+		.name = "board",
+		.value_name = "FILE",
+		.help = "the board's device tree, in place of the file's 'board'",
+		.read = read_text,
+		.field = offsetof(struct options, board),
+	},
 	[OPTION_BUCKETS] = {
 		.name = "buckets",
 		.value_name = "N",
@@ -275,6 +282,13 @@ static const struct option_spec specs[OPTION_COUNT] = {
 		.read = read_text,
 		.field = offsetof(struct options, output),
 	},
+	[OPTION_PARTITION_OUTPUT] = {
+		.name = "output",
+		.value_name = "DIRECTORY",
+		.help = "write the device trees and the payload there",
+		.read = read_text,
+		.field = offsetof(struct options, output),
+	},
 	[OPTION_PINS] = {
 		.name = "pins",
 		.value_name = "FILE",
@@ -341,6 +355,13 @@ static const struct option_spec specs[OPTION_COUNT] = {
 		.help = "text, json, cyclictest, histogram, prometheus or svg",
 		.read = read_text,
 		.field = offsetof(struct options, format),
+	},
+	[OPTION_STOCK] = {
+		.name = "stock",
+		.value_name = "DIRECTORY",
+		.help = "where riscv64's stock hyplets and partition engine are",
+		.read = read_text,
+		.field = offsetof(struct options, stock),
 	},
 	[OPTION_TRACE] = {
 		.name = "trace",

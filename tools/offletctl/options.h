@@ -13,6 +13,7 @@
 enum option_id {
 	OPTION_NONE, /* ends a verb's list */
 	OPTION_ALL,
+	OPTION_BOARD,
 	OPTION_BUCKETS,
 	OPTION_CLOCK,
 	OPTION_CPU,
@@ -33,6 +34,7 @@ enum option_id {
 	OPTION_NSECS,
 	OPTION_METRICS_OUTPUT,
 	OPTION_OUTPUT,
+	OPTION_PARTITION_OUTPUT,
 	OPTION_PINS,
 	OPTION_PLANT,
 	OPTION_QUIET,
@@ -43,6 +45,7 @@ enum option_id {
 	OPTION_SAVE,
 	OPTION_SET,
 	OPTION_STATS_FORMAT,
+	OPTION_STOCK,
 	OPTION_TRACE,
 	OPTION_TRUST_GPIO_DRIVER,
 	OPTION_WORST,
@@ -76,6 +79,7 @@ struct options {
 	bool save;
 	const char *format, *output, *input, *pins, *plant, *root, *load;
 	const char *key, *function;
+	const char *board, *stock;
 	bool worst;
 	const char *trace;
 	uint64_t duration_ns, fail_over_ns;

@@ -250,6 +250,8 @@ static json_t *type_schema(const struct key *key)
 		return offlet_schema();
 	case KEY_TEXT_LIST:
 		return either(text_like(LINK), list_of((int)key->most, text_like(LINK)));
+	case KEY_PATH_LIST:
+		return either(text_like("."), list_of((int)key->most, text_like(".")));
 	case KEY_MEMBERS:
 		return members_schema();
 	}

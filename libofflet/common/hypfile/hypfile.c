@@ -3,26 +3,46 @@
 #include "hypfile.h"
 
 #include <ctype.h>
-#include <glob.h>
+#include <dirent.h>
+#include <fnmatch.h>
 
 #include "architecture.h"
 #include "common/util/text.h"
 #include "demangle.h"
 
-static int unknown_stock(const char *name)
+const char *hypfile_stock_directory(void)
 {
-	glob_t stock cleanup(globfree) = {};
+	return STOCK_DIRECTORY;
+}
+
+static int is_shared_object(const struct dirent *entry)
+{
+	return !fnmatch("*.so", entry->d_name, FNM_PERIOD);
+}
+
+static int unknown_stock(const char *directory, const char *name)
+{
 	struct suggestion nearest = { .typed = name };
-	struct text known = {};
+	struct text known = {}, best = {};
+	auto_free struct dirent **stock = NULL;
+	int count = scandir(directory, &stock, is_shared_object, alphasort);
 
-	glob(STOCK_DIRECTORY "/*.so", 0, NULL, &stock);
-	for (size_t i = 0; i < stock.gl_pathc; i++) {
-		char *word = strrchr(stock.gl_pathv[i], '/') + 1;
+	for (int i = 0; i < count; i++) {
+		auto_free struct dirent *entry = stock[i];
 
-		*strrchr(word, '.') = '\0';
-		suggest(&nearest, word);
-		text_list_add(&known, word);
+		*strrchr(entry->d_name, '.') = '\0';
+		text_list_add(&known, entry->d_name);
+		suggest(&nearest, entry->d_name);
+		if (nearest.best == entry->d_name) {
+			COPY_TEXT(best.s, entry->d_name);
+			nearest.best = best.s;
+		}
 	}
+	if (count <= 0)
+		return fail(
+			-ENOENT,
+			"there is no stock hyplet '%s', since %s has none; install them, or give a path such as ./%s.so",
+			name, directory, name);
 	if (nearest.best)
 		return fail(
 			-ENOENT,
@@ -33,16 +53,19 @@ static int unknown_stock(const char *name)
 		    known.s, name);
 }
 
-static int find_stock(struct hypfile *file, const char *name)
+static int find_stock(struct hypfile *file, const struct hypfile_request *request)
 {
+	const char *directory = request->stock_directory;
 	char lower[64];
 
-	COPY_TEXT(lower, name);
+	if (!directory)
+		directory = STOCK_DIRECTORY;
+	COPY_TEXT(lower, request->name);
 	for (char *at = lower; *at; at++)
 		*at = (char)tolower((unsigned char)*at);
-	snprintf(file->path, PATH_MAX, STOCK_DIRECTORY "/%s.so", lower);
+	snprintf(file->path, PATH_MAX, "%s/%s.so", directory, lower);
 	if (!path_exists("%s", file->path))
-		return unknown_stock(name);
+		return unknown_stock(directory, request->name);
 	return 0;
 }
 
@@ -69,7 +92,7 @@ static int read_bytes(struct hypfile *file, const struct hypfile_request *reques
 	if (strpbrk(request->name, "/."))
 		err = resolve_path(file, request->name, request->task_path);
 	else
-		err = find_stock(file, request->name);
+		err = find_stock(file, request);
 	if (err)
 		return err;
 	if (read_file(file->path, HYPFILE_MOST_BYTES, &file->bytes, &file->size))

@@ -31,6 +31,7 @@ struct hypfile_complaint {
 struct hypfile_request {
 	const char *name; /* a stock hyplet's name, or a path */
 	const char *task_path; /* a relative path starts from this file's folder */
+	const char *stock_directory; /* NULL for this machine's own */
 	const char *function;
 	const struct hyplet_config *config; /* for its lines, its trigger and its memory limit */
 	size_t param_count;
@@ -89,6 +90,9 @@ struct hypfile {
 struct hypfile *hypfile_open(struct hypfile_request *request);
 void hypfile_close(struct hypfile *file);
 DEFINE_CLEANUP(struct hypfile *, hypfile_close)
+
+/* Where this machine's own stock hyplets are */
+const char *hypfile_stock_directory(void);
 
 /* The steps of hypfile_open() that need no file system; @file has its path, bytes and size. */
 void hypfile_examine(struct hypfile *file, struct hypfile_request *request);

@@ -51,6 +51,7 @@ static void read_member(struct reader *head, const struct node *name, const stru
 		reader_error(head, name->at, "out of memory");
 		return;
 	}
+	reader->source = head->source;
 	reader->task = member;
 	reader->config = &member->config;
 	reader->root = keys;

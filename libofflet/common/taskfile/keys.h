@@ -37,12 +37,13 @@ enum key_type {
 	KEY_PARAMS,
 	KEY_OFFLET,
 	KEY_TEXT_LIST, /* of up to `most` items; a single one needs no brackets */
+	KEY_PATH_LIST, /* likewise, of paths */
 
 	/* A map from names to tasks, which read_circuit() reads after the keys beside it */
 	KEY_MEMBERS,
 };
 
-/* A member of struct taskfile, or of struct draft_line for a key of a line */
+/* A member of struct taskfile, of struct draft_line for a line, or of struct partition_file */
 struct key_field {
 	size_t offset;
 	size_t size;
@@ -103,6 +104,9 @@ extern const struct key line_keys[];
 /* bus_keys.c: an offlet with a protocol has the keys of any bus, and those of its own protocol. */
 extern const struct key bus_keys[];
 extern const struct key *const protocol_keys[HYPLET_PROTOCOLS];
+
+/* partition_file.c */
+extern const struct key partition_keys[];
 
 /* bus_fields.c */
 extern const struct key field_keys[];

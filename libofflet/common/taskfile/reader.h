@@ -33,7 +33,8 @@ struct draft_lines {
 };
 
 struct reader {
-	struct taskfile *task;
+	struct source *source;
+	struct taskfile *task; /* NULL in a partition's file, which has only `source` and `root` */
 	struct hyplet_config *config;
 	const struct node *root; /* the map of this task's keys */
 	const struct node *members; /* the circuit's `tasks`, or NULL for a lone task */
@@ -43,7 +44,7 @@ struct reader {
 	struct draft_line interrupt_line;
 };
 
-#define reader_error(reader, at, ...) source_error((reader)->task->source, at, __VA_ARGS__)
+#define reader_error(reader, at, ...) source_error((reader)->source, at, __VA_ARGS__)
 
 /* The value at @path, such as "interrupt.timer", or NULL if the file has none. */
 static inline const struct node *reader_find(const struct reader *reader, const char *path)

@@ -26,6 +26,7 @@ static void keep_positions(struct reader *reader)
 	struct taskfile *task = reader->task;
 
 	task->cpu_at = reader_position(reader, "cpu");
+	task->interrupt_at = reader_position(reader, "interrupt");
 	task->device_at = reader_position(reader, "interrupt.device");
 	task->budget_at = reader_position(reader, "budget");
 	/* A member that has no runtime of its own keeps the position of the circuit's. */

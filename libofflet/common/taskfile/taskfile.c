@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include "partition_file.h"
 #include "reader.h"
 
 void read_task(struct reader *reader, const char *what)
@@ -14,6 +15,10 @@ static void read_root(struct reader *reader)
 		reader_error(
 			reader, (struct position){},
 			"the file is empty; start with 'rate: 1kHz' and 'offlet: {type: timer}'");
+	else if (partition_file_is_meant(reader->root))
+		reader_error(
+			reader, reader->root->at,
+			"this is a partition's file, not a task's; check and build it with `offletctl partition`");
 	else if (reader_find(reader, "tasks"))
 		read_circuit(reader);
 	else
@@ -76,6 +81,7 @@ int taskfile_parse(const char *path, const char *bytes, size_t size, struct task
 
 	task_name_from_path(path, task->config.name);
 	set_defaults(task);
+	reader->source = task->source;
 	reader->task = task;
 	reader->config = &task->config;
 	if (!task->source->error_count)

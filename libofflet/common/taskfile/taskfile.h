@@ -78,6 +78,7 @@ struct taskfile {
 	/* Where these keys' values are, for a later check to point at */
 	struct position cpu_at, type_at, hyplet_at, function_at, runtime_at, period_at, budget_at;
 	struct position bus_at; /* of the offlet's `bus` */
+	struct position interrupt_at;
 	struct position device_at; /* of the interrupt's `device` */
 	struct position name_at; /* of a member's name, or a head's `record` */
 

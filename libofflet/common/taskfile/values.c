@@ -9,7 +9,10 @@ bool value_parsed(struct reader *reader, const struct node *value, int err)
 {
 	if (!err)
 		return true;
-	remedy_suggest("see offlet-task(5) for what this key takes");
+	if (reader->task)
+		remedy_suggest("see offlet-task(5) for what this key takes");
+	else
+		remedy_suggest("see offlet-partition(5) for what this key takes");
 	reader_error(reader, value->at, "%s", failure());
 	return false;
 }
@@ -225,6 +228,7 @@ void read_by_type(struct reader *reader, const struct key *key, const struct nod
 	case KEY_PARAMS:
 	case KEY_OFFLET:
 	case KEY_TEXT_LIST:
+	case KEY_PATH_LIST:
 		key->read(reader, key, value, base);
 		break;
 	case KEY_MEMBERS:

@@ -33,18 +33,22 @@ static bool names_a_file(const char *word)
 int checked_read(struct checked *checked, const char *word, enum read_purpose purpose)
 {
 	char installed[PATH_MAX];
-	const char *path = word;
-	int err;
 
 	if (!names_a_file(word) && taskfile_installed(word, installed))
-		path = installed;
-	err = taskfile_read(path, &checked->task);
+		return checked_read_file(checked, installed, purpose);
+	return checked_read_file(checked, word, purpose);
+}
+
+int checked_read_file(struct checked *checked, const char *path, enum read_purpose purpose)
+{
+	int err = taskfile_read(path, &checked->task);
+
 	if (err)
 		return err;
 	for (size_t i = 0; i < checked->task->part_count; i++) {
 		struct taskfile *part = checked->task->parts[i];
 
-		checked->files[i] = task_hyplet_open(part, purpose);
+		checked->files[i] = task_hyplet_open(part, purpose, checked->stock_directory);
 		check_input_columns(part);
 		feed_key_check(checked, i, purpose);
 	}

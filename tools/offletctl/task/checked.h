@@ -7,6 +7,8 @@
 #include "common/taskfile/taskfile.h"
 
 struct checked {
+	const char *stock_directory; /* set it before reading, unless it is this machine's own */
+
 	struct taskfile *task;
 	struct hypfile *files[HYPLET_MAX_PARTS]; /* of task->parts; NULL where one has no hyplet */
 	struct feed_loop loops[HYPLET_MAX_PARTS]; /* of the parts whose feeds repeat */
@@ -30,6 +32,9 @@ enum read_purpose {
 
 /* @word is a file's path or an installed task's name. Even on failure there may be a `task`. */
 int checked_read(struct checked *checked, const char *word, enum read_purpose purpose);
+
+/* The same, but @path never stands for an installed task. */
+int checked_read_file(struct checked *checked, const char *path, enum read_purpose purpose);
 void checked_clear(struct checked *checked);
 #define auto_checked cleanup(checked_clear)
 

@@ -22,11 +22,13 @@ static void add_error(void *context, const struct hypfile_complaint *complaint)
 	source_error(task->source, position_of(task, complaint), "%s", complaint->message);
 }
 
-struct hypfile *task_hyplet_open(struct taskfile *task, enum read_purpose purpose)
+struct hypfile *task_hyplet_open(struct taskfile *task, enum read_purpose purpose,
+				 const char *stock_directory)
 {
 	struct hypfile_request request = {
 		.name = task->hyplet_file,
 		.task_path = task->source->path,
+		.stock_directory = stock_directory,
 		.function = task->function,
 		.config = &task->config,
 		.param_count = task->param_count,

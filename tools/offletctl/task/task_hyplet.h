@@ -11,6 +11,7 @@
  * Opens and checks @task's hyplet. What is wrong with it becomes errors of @task. Returns NULL if
  * the task has no hyplet, or if its file can't be read.
  */
-struct hypfile *task_hyplet_open(struct taskfile *task, enum read_purpose purpose);
+struct hypfile *task_hyplet_open(struct taskfile *task, enum read_purpose purpose,
+				 const char *stock_directory);
 
 #endif

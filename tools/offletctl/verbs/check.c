@@ -4,6 +4,7 @@
 #include "common/machine/bus_controllers.h"
 #include "common/taskfile/taskfile.h"
 #include "options.h"
+#include "output/source_json.h"
 #include "output/terminal.h"
 #include "task/admit_files.h"
 #include "task/checked.h"
@@ -116,20 +117,6 @@ static int check_together(struct candidates *files)
 	return admit_files(set, count);
 }
 
-static json_t *list_of(const struct source_error *list, size_t count)
-{
-	json_t *array = json_array();
-
-	for (size_t i = 0; i < count && i < SOURCE_MOST_ERRORS; i++) {
-		const char *message = list[i].message ? list[i].message : "";
-
-		json_array_append_new(array, json_pack("{si si so}", "line", list[i].at.line,
-						       "column", list[i].at.column, "message",
-						       report_text(message, SIZE_MAX)));
-	}
-	return array;
-}
-
 static json_t *errors_of(const struct candidate *file)
 {
 	const struct taskfile *task = file->checked.task;
@@ -137,12 +124,12 @@ static json_t *errors_of(const struct candidate *file)
 	if (file->unread)
 		return json_pack("[{sn sn so}]", "line", "column", "message",
 				 report_text(file->unread, SIZE_MAX));
-	return list_of(task->source->errors, task->source->error_count);
+	return source_errors_json(task->source);
 }
 
 static json_t *warnings_of(const struct taskfile *task)
 {
-	return task ? list_of(task->source->warnings, task->source->warning_count) : json_array();
+	return task ? source_warnings_json(task->source) : json_array();
 }
 
 /* NULL unless the file is a valid circuit */
