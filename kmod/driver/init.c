@@ -5,6 +5,7 @@
 #include "driver/controllers/controllers.h"
 #include "driver/files/control_device.h"
 #include "driver/files/proc.h"
+#include "driver/partition/partition.h"
 #include "driver/triggers/routed_irq.h"
 #include "monitor.h"
 #include "support/support.h"
@@ -21,6 +22,7 @@ static const struct part {
 	{ .init = routes_init, .exit = routes_exit },
 	{ .init = controllers_init, .exit = controllers_exit },
 	{ .init = system_events_init, .exit = system_events_exit },
+	{ .init = partition_init, .exit = partition_exit },
 	{ .init = proc_init, .exit = proc_exit },
 	{ .init = control_init, .exit = control_exit },
 };

@@ -78,6 +78,9 @@ static void report_worst(const struct job_stats *stats, struct hyplet_worst_cycl
 	for (unsigned int tries = 0; tries < MOST_TRIES; tries++)
 		if (copy_worst(stats, worst))
 			break;
+	/* The daemon reads a partition's statistics, which it can't vouch for. */
+	if (worst->count > HYPLET_WORST_CYCLES)
+		worst->count = HYPLET_WORST_CYCLES;
 	for (u64 sorted = 0; sorted < worst->count; sorted++) {
 		struct hyplet_late_cycle cycle = worst->at[sorted];
 		u64 i = sorted;

@@ -10,7 +10,7 @@ from harness import CPUS, HIGH, LAB, LONG, ON_RISCV, START_DAEMON, TASKS, TIMER,
 HOURS = 4 * 3600
 # On arm64 the module keeps an empty page table for as long as it is loaded.
 OWN_ALLOCATIONS = 0 if ON_RISCV else 1
-STEPS_OF_LOADING = 6 + OWN_ALLOCATIONS
+STEPS_OF_LOADING = 7 + OWN_ALLOCATIONS
 
 # malloc's caches let a heap creep with no leak, and its spare room hides a small one.
 EXACT_HEAP = ":".join(

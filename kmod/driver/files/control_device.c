@@ -9,6 +9,7 @@
 #include "driver/encrypted/kept_key.h"
 #include "driver/expedite_rcu.h"
 #include "driver/notify.h"
+#include "driver/partition/partition.h"
 #include "driver/raw_clock.h"
 #include "driver/system_events.h"
 #include "driver/task_create.h"
@@ -20,6 +21,7 @@
 #include "stop_file.h"
 #include "support/support.h"
 #include "task_descriptor.h"
+#include "uapi/partition_requests.h"
 
 static int describe_module(struct hyplet_info *info)
 {
@@ -252,6 +254,10 @@ static long control_request(struct file *file, unsigned int command, void *argum
 	case HYPLET_CONNECT:
 	case HYPLET_KEEP_OUTPUTS:
 		return quick_task_request(command, argument);
+	case HYPLET_PARTITION_SIZE:
+	case HYPLET_PARTITION_OPEN:
+	case HYPLET_PARTITION_ORDER:
+		return partition_request(command, argument);
 	default:
 		return -ENOTTY;
 	}

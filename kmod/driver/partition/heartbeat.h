@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Tells a partition that Linux lives, and how it ends. From that the partition may restart it. */
+#ifndef PARTITION_HEARTBEAT_H
+#define PARTITION_HEARTBEAT_H
+
+#include "uapi/partition_page.h"
+
+int heartbeat_start(struct partition_page *page);
+
+/* The partition then no longer watches Linux. */
+void heartbeat_stop(void);
+
+#endif
