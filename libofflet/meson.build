@@ -29,7 +29,7 @@ parts = {
     files('common/machine/bus_controllers.c',
       'common/machine/cpu_choice.c', 'common/machine/dram_clock.c', 'common/machine/pi_config.c',
       'common/machine/cpus.c', 'common/machine/gpio_drivers.c', 'common/machine/gpio_library.c',
-      'common/machine/gpio_open_drain.c', 'common/machine/hart_facts.c',
+      'common/machine/gpio_open_drain.c', 'common/machine/hart_facts.c', 'common/machine/partition_node.c',
       'common/machine/gpio_lines.c', 'common/machine/key_state.c', 'common/machine/machine.c'),
     ['util'], ['libgpiod']],
   'kernel_fitness': [files('common/machine/kernel_fitness.c'), ['machine'], ['zlib']],

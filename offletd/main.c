@@ -9,6 +9,7 @@
 
 #include "module/module.h"
 #include "dbus/service.h"
+#include "partition/partition_tasks.h"
 #include "tasks/fault_log.h"
 
 static const char usage[] =
@@ -52,6 +53,10 @@ static int serve(void)
 	if (machine.can_hold && module_load())
 		fprintf(stderr, "offletd: %s\n", failure());
 	sync_tasks_and_cores();
+	partition_start(event, &(struct partition_listeners){
+				       .on_print = service_add_print,
+				       .on_change = service_announce_partition,
+			       });
 	sd_notify(false, "READY=1");
 	err = sd_event_loop(event);
 	service_stop();
@@ -75,7 +80,10 @@ static struct task *skip_members(struct task *task)
 	return task;
 }
 
-/* It goes on after a failure, so as to free all that it can, and returns the last failure. */
+/*
+ * It goes on after a failure, so as to free all that it can, and returns the last failure. It never
+ * looks at the partition, whose tasks aren't Linux's to stop.
+ */
 static int release_all(void)
 {
 	int err = 0;

@@ -10,6 +10,8 @@
   <property name="ModuleOutdated" type="b" access="read">
    <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
   </property>
+  <property name="Partition" type="a{sv}" access="read">
+  </property>
   <method name="Status">
    <arg type="b" name="all" direction="in"/>
    <arg type="s" name="json" direction="out"/>
@@ -96,6 +98,9 @@
    <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
   </property>
   <property name="Cpu" type="i" access="read">
+   <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
+  </property>
+  <property name="Hart" type="i" access="read">
    <annotation name="org.freedesktop.DBus.Property.EmitsChangedSignal" value="false"/>
   </property>
   <property name="Started" type="s" access="read">

@@ -46,6 +46,8 @@ int describe_to_client(sd_bus_message *call, void *data, sd_bus_error *error)
 
 static int reply_connection(sd_bus_message *call, const int fds[CONNECTION_FDS])
 {
+	if (fds[CONNECTION_NEWS] < 0)
+		return sd_bus_reply_method_return(call, "ah", 0);
 	if (fds[CONNECTION_ORDERS] < 0)
 		return sd_bus_reply_method_return(call, "ah", 1, fds[CONNECTION_NEWS]);
 	return sd_bus_reply_method_return(call, "ah", CONNECTION_FDS, fds[CONNECTION_NEWS],

@@ -6,6 +6,7 @@
 #include "common/taskfile/taskfile.h"
 #include "handover.h"
 #include "module/module.h"
+#include "partition/partition_tasks.h"
 #include "service.h"
 #include "tasks/save_params.h"
 #include "units/stop.h"
@@ -21,7 +22,7 @@ static void put_report(FILE *stream, json_t *report, const char **separator)
 	if (!report)
 		return;
 	fputs(*separator, stream);
-	json_dumpf(report, stream, JSON_FLAGS);
+	json_dumpf(report, stream, JSON_FLAGS | JSON_ENCODE_ANY);
 	json_decref(report);
 	*separator = ",";
 }
@@ -47,6 +48,8 @@ static void put_status(FILE *stream, bool all)
 			put_report(stream, core_report(cpu), &separator);
 	separator = "],\"thread_cores\":";
 	put_report(stream, thread_cores_report(), &separator);
+	separator = ",\"partition\":";
+	put_report(stream, partition_summary(), &separator);
 	separator = ",\"saved\":";
 	put_report(stream, param_store_list(), &separator);
 	fprintf(stream, ",\"module_outdated\":%s}", module_is_outdated() ? "true" : "false");
@@ -64,6 +67,7 @@ HANDLER(status)
 	stream = open_memstream(&text, &size);
 	if (!stream)
 		return -ENOMEM;
+	partition_refresh();
 	sync_tasks_and_cores();
 	put_status(stream, all);
 	if (fclose(stream))
@@ -309,10 +313,20 @@ static int get_property(sd_bus *bus, const char *path, const char *interface, co
 	return sd_bus_message_append(reply, "b", module_is_outdated());
 }
 
+static int get_partition(sd_bus *bus, const char *path, const char *interface, const char *property,
+			 sd_bus_message *reply, void *data, sd_bus_error *error)
+{
+	auto_json json_t *summary = partition_summary();
+
+	return append_members(reply, summary);
+}
+
 const sd_bus_vtable manager_vtable[] = {
 	SD_BUS_VTABLE_START(0),
 	SD_BUS_PROPERTY("Version", "s", get_property, 0, SD_BUS_VTABLE_PROPERTY_CONST),
 	SD_BUS_PROPERTY("ModuleOutdated", "b", get_property, 0, 0),
+	SD_BUS_PROPERTY("Partition", "a{sv}", get_partition, 0,
+			SD_BUS_VTABLE_PROPERTY_EMITS_CHANGE),
 	SD_BUS_METHOD_WITH_ARGS("Status", SD_BUS_ARGS("b", all), SD_BUS_RESULT("s", json), status,
 				ANY_CALLER),
 	SD_BUS_METHOD_WITH_ARGS("GetTask", SD_BUS_ARGS("s", name), SD_BUS_RESULT("o", task),

@@ -38,6 +38,8 @@ static const char *type_of(const json_t *value)
 		return "x";
 	if (json_is_real(value))
 		return "d";
+	if (json_is_boolean(value))
+		return "b";
 	if (json_is_object(value))
 		return "a{sv}";
 	if (json_is_array(value))
@@ -46,7 +48,7 @@ static const char *type_of(const json_t *value)
 }
 
 /* D-Bus has no null, so a member that is null is left out. */
-static int append_members(sd_bus_message *reply, const json_t *object)
+int append_members(sd_bus_message *reply, const json_t *object)
 {
 	int err = sd_bus_message_open_container(reply, 'a', "{sv}");
 	const char *key;
@@ -97,7 +99,7 @@ static int append(sd_bus_message *reply, const char *type, const json_t *value)
 		if (json_is_null(value))
 			return sd_bus_message_append(reply, type, -1.0);
 		return sd_bus_message_append(reply, type, json_number_value(value));
-	case 'i': /* a CPU, which is -1 where the report has null */
+	case 'i': /* a CPU or a hart, which is -1 where the report has null */
 		if (!json_is_integer(value))
 			return sd_bus_message_append(reply, type, -1);
 		return sd_bus_message_append(reply, type, (int)json_integer_value(value));

@@ -96,6 +96,34 @@ void service_announce_core(unsigned int cpu, enum hyplet_core_state before)
 		sd_bus_emit_properties_changed(bus, core_path(cpu).s, BUS_CORE, "State", NULL);
 }
 
+void service_announce_partition(void)
+{
+	if (bus)
+		sd_bus_emit_properties_changed(bus, BUS_PATH, BUS_MANAGER, "Partition", NULL);
+}
+
+static void keep_and_signal(struct task *task, const char *line)
+{
+	const char *kept = task_add_print(task, line);
+
+	if (bus)
+		sd_bus_emit_signal(bus, bus_task_path(task->name).s, BUS_TASK, "Printed", "ts",
+				   task->print_count - 1, kept ? kept : "");
+}
+
+/* A circuit's log has all its members' lines, each after its member's name. */
+void service_add_print(struct task *task, const char *line)
+{
+	struct task *head = task_head(task);
+	struct text labelled;
+
+	keep_and_signal(task, line);
+	if (head == task)
+		return;
+	snprintf(labelled.s, sizeof(labelled.s), "%s: %s", task_short_name(task), line);
+	keep_and_signal(head, labelled.s);
+}
+
 /*
  * The bus limits how many replies one client may wait for, but not how many calls it may send
  * without waiting. Dropping such calls from strangers keeps a flood from queueing up work.

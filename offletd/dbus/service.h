@@ -12,6 +12,10 @@ int service_start(sd_event *event);
 void service_stop(void);
 void service_announce_task(struct task *task, enum task_event event);
 void service_announce_core(unsigned int cpu, enum hyplet_core_state before);
+void service_announce_partition(void);
+
+/* Keeps a line of the task's log, and signals it. */
+void service_add_print(struct task *task, const char *line);
 
 /* access.c: 0 if the caller is root or in the group. */
 int access_check(sd_bus_message *call);
@@ -43,6 +47,9 @@ int reply_json(sd_bus_message *call, const json_t *json);
 /* Append the member of @report that a property mirrors: LatenessNs is "lateness_ns". */
 int append_property(sd_bus_message *reply, const sd_bus_vtable *vtable, const char *property,
 		    const json_t *report);
+
+/* Append @object as an a{sv}, which is empty for a JSON null. */
+int append_members(sd_bus_message *reply, const json_t *object);
 
 extern const sd_bus_vtable manager_vtable[], core_vtable[];
 

@@ -201,27 +201,6 @@ HANDLER(prints_from)
 	return send_with_prints(reply, task, first);
 }
 
-static void keep_and_signal(sd_bus *bus, struct task *task, const char *line)
-{
-	const char *kept = task_add_print(task, line);
-
-	sd_bus_emit_signal(bus, bus_task_path(task->name).s, BUS_TASK, "Printed", "ts",
-			   task->print_count - 1, kept ? kept : "");
-}
-
-/* A circuit's log has all its members' lines, each after its member's name. */
-static void add_print(sd_bus *bus, struct task *task, const char *line)
-{
-	struct task *head = task_head(task);
-	struct text labelled;
-
-	keep_and_signal(bus, task, line);
-	if (head == task)
-		return;
-	snprintf(labelled.s, sizeof(labelled.s), "%s: %s", task_short_name(task), line);
-	keep_and_signal(bus, head, labelled.s);
-}
-
 HANDLER(add_prints)
 {
 	int err = access_check(call);
@@ -229,7 +208,7 @@ HANDLER(add_prints)
 
 	sd_bus_message_enter_container(call, 'a', "s");
 	for (int i = 0; !err && i < KEPT_PRINTS && sd_bus_message_read(call, "s", &line) > 0; i++)
-		add_print(sd_bus_message_get_bus(call), data, line);
+		service_add_print(data, line);
 	return reply_done(call, error, err);
 }
 
@@ -281,6 +260,7 @@ static const sd_bus_vtable before_counters[] = {
 	MIRROR("Description", "s"),
 	MIRROR("Runtime", "s"),
 	MIRROR("Cpu", "i"),
+	MIRROR("Hart", "i"),
 	MIRROR("Started", "s"),
 	MIRROR("Injected", "b"),
 	SD_BUS_PROPERTY("Members", "ao", get_members, 0, 0),

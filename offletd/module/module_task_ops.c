@@ -16,6 +16,11 @@ static int read_status(const struct task *task, struct hyplet_status *status)
 	return module_status(task->id, status);
 }
 
+static json_t *make_report(const struct hyplet_status *status)
+{
+	return report_task(status, RUNTIME_OFFLINE, &machine, module_counter_hz());
+}
+
 static int read_trace(const struct task *task, enum hyplet_trace_choice choice,
 		      struct hyplet_trace *trace)
 {
@@ -134,9 +139,8 @@ static int forget(const struct task *task)
 }
 
 const struct task_ops module_task_ops = {
-	.runtime = RUNTIME_OFFLINE,
-	.counter_hz = module_counter_hz,
 	.status = read_status,
+	.report = make_report,
 	.trace = read_trace,
 	.check_settable = check_settable,
 	.set = set_params,

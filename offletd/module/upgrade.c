@@ -6,6 +6,7 @@
 #include "common/machine/key_state.h"
 #include "cores/cores.h"
 #include "module.h"
+#include "partition/partition_tasks.h"
 #include "tasks/tasks.h"
 
 #define CANNOT_REPLACE "the loaded hyplet.ko is of another version, and can't be replaced "
@@ -135,9 +136,11 @@ static int prepare_for_our_abi(void)
 	int busy = 0, loaded;
 
 	if (module_is_outdated() && module_installed_is_ours()) {
+		partition_unmap();
 		busy = check_only_cores_use_it();
 		if (!busy)
 			replace_module();
+		partition_map_again();
 	}
 	loaded = module_abi();
 	if (loaded < 0)

@@ -71,7 +71,7 @@ int task_describe_run(const struct task *task, uint64_t started_ns,
 	if (err)
 		return err;
 	if (heads_state != HYPLET_STARTING && heads_state != HYPLET_RUNNING)
-		return fail(-ESRCH, "task %s is not running; start it first", task->name);
+		return task_fail_not_running(task);
 	if (started_ns != ANY_RUN && started_ns != run.started_ns)
 		return fail(-ESRCH, "task %s has been restarted; open it again", task->name);
 	if (!run.started_ns)

@@ -45,12 +45,12 @@ static void remember_unit(struct task *head)
 }
 
 /* If the process died while no daemon ran, the installed file's unit is the best guess. */
-static struct text unit_of(const struct task *head, bool is_embedded)
+static struct text unit_of(const struct task *head, bool has_no_runner)
 {
 	struct text unit;
 	char path[PATH_MAX];
 
-	if (!*head->unit && !is_embedded && taskfile_installed(head->name, path))
+	if (!*head->unit && !has_no_runner && taskfile_installed(head->name, path))
 		return unit_of_file(path);
 	COPY_TEXT(unit.s, head->unit);
 	return unit;
@@ -62,20 +62,20 @@ static void log_if_ours(const struct task *head)
 	auto_json json_t *report = NULL;
 	const char *reason;
 	struct text message;
-	bool is_embedded;
+	bool has_no_runner; /* no offletctl, that is, to write the entry */
 
 	if (task_status(head, &status) || task_report(head, &report))
 		return;
-	is_embedded = status.config.flags & HYPLET_TASK_EMBEDDED;
+	has_no_runner = status.config.flags & HYPLET_TASK_EMBEDDED || task_is_in_partition(head);
 	reason = report_string(report, "fault.reason");
-	if (!is_embedded && strcmp(reason, reason_name(HYPLET_PROCESS_GONE)) != 0)
+	if (!has_no_runner && strcmp(reason, reason_name(HYPLET_PROCESS_GONE)) != 0)
 		return;
 	if (!mark_run(head, report_integer(report, "started_ns")))
 		return;
 	snprintf(message.s, sizeof(message.s), "%s %s failed: %s: %s",
 		 task_is_head(head) ? "circuit" : "task", head->name, reason,
 		 report_string(report, "fault.detail"));
-	if (!journal_fault(report, message.s, unit_of(head, is_embedded).s) ||
+	if (!journal_fault(report, message.s, unit_of(head, has_no_runner).s) ||
 	    !stream_is_journal(stderr))
 		fprintf(stderr, "offletd: %s\n", message.s);
 }

@@ -84,6 +84,11 @@ static int open_store(const struct task *head, json_t **ret)
 
 	if (err)
 		return err;
+	if (task_is_in_partition(head))
+		return fail(
+			-EOPNOTSUPP,
+			"task %s starts before Linux, with the values in the partition's payload, so nothing was set or saved; leave out --save, or put the values in its file and run `offletctl partition` again",
+			head->name);
 	if (!status.config.fingerprint)
 		return fail(
 			-EINVAL,

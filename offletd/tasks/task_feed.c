@@ -40,6 +40,11 @@ static int find_fed_member(const struct task *head, struct task **ret)
 
 int task_open_feed(struct task *task)
 {
+	if (task_is_in_partition(task))
+		return fail(
+			-EOPNOTSUPP,
+			"task %s belongs to the partition, which takes no feed; use `offletctl set`, or run the task on a held core",
+			task->name);
 	if (task_head(task)->state != HYPLET_RUNNING)
 		return feed_refusal(-ESRCH, task->name);
 	if (task_is_head(task)) {

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What differs between a task in hyplet.ko and one in a thread of its own process. The functions of
- * tasks.c make the checks that are common to both, such as that the task runs, and then call these.
+ * What differs between a task in hyplet.ko, one in a thread of its own process, and one in the
+ * partition. The functions of tasks.c make the checks that are common to all, such as that the task
+ * runs, and then call these. A partition's task lacks open_feed(), stop() and those for a task that
+ * has ended, since Linux may do none of that to it.
  *
  * Each part of a circuit is a task of its own here. status(), trace(), clear_stats(), watch() and
  * open_feed() are called for any part and concern that part alone. The others get the head, and act
@@ -17,11 +19,10 @@
 struct task;
 
 struct task_ops {
-	enum runtime runtime;
-
-	/* The frequency of the clock that times the task. */
-	uint64_t (*counter_hz)(void);
 	int (*status)(const struct task *task, struct hyplet_status *status);
+
+	/* The report of one part, or NULL if out of memory */
+	json_t *(*report)(const struct hyplet_status *status);
 
 	/* @trace is from trace_new(). Its count is 0 afterwards if nothing has been recorded. */
 	int (*trace)(const struct task *task, enum hyplet_trace_choice choice,
@@ -50,6 +51,6 @@ struct task_ops {
 	int (*forget)(const struct task *task);
 };
 
-extern const struct task_ops module_task_ops, thread_task_ops;
+extern const struct task_ops module_task_ops, thread_task_ops, partition_task_ops;
 
 #endif

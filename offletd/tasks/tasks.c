@@ -82,10 +82,27 @@ bool task_is_in_module(const struct task *task)
 	return task->ops == &module_task_ops;
 }
 
+bool task_is_in_partition(const struct task *task)
+{
+	return task->ops == &partition_task_ops;
+}
+
+int task_check_linux_may(const struct task *task, const char *action)
+{
+	if (task_is_in_partition(task))
+		return runtime_refuse_for_partition(task->name, action);
+	return 0;
+}
+
 int task_check_name(const char *name)
 {
 	const struct task *task = task_find(name);
 
+	if (task && task_is_in_partition(task))
+		return fail(
+			-EEXIST,
+			"the partition has a task named %s, which Linux can't replace; rename this one",
+			name);
 	if (task && task_is_live(task))
 		return fail(-EEXIST,
 			    "a task named %s is already running; stop it, or rename this one",
@@ -158,7 +175,7 @@ static struct task *find_or_add(const char *name)
 	return task;
 }
 
-/* Records what every kind of task has in its status. Call announce_news() afterwards. */
+/* Records what every kind of task has in its status. Call tasks_announce_news() afterwards. */
 static void record_state(struct task *task, const struct task_ops *ops,
 			 const struct hyplet_status *status)
 {
@@ -189,7 +206,7 @@ static void announce_if_news(struct task *task)
  * This waits until all parts of a circuit are recorded, since announcing one makes its report.
  * Members go first, so a client that hears of a head finds its members there.
  */
-static void announce_news(void)
+void tasks_announce_news(void)
 {
 	for (struct task *task = tasks; task; task = task->next)
 		if (task->part)
@@ -246,8 +263,22 @@ struct task *task_update_thread(const struct hyplet_status *parts, size_t part_c
 	/* With no memory for a member, task_parts() fails but the circuit can still be stopped. */
 	for (size_t part = 1; part < part_count; part++)
 		update_thread_part(&parts[part], part, part_count);
-	announce_news();
+	tasks_announce_news();
 	return head;
+}
+
+void task_update_partition(const struct hyplet_status *status, size_t index, size_t part,
+			   size_t part_count)
+{
+	struct task *task = find_or_add(status->config.name);
+
+	if (!task)
+		return;
+	task->cpu = -1;
+	task->partition_index = index;
+	task->part = part;
+	task->part_count = part_count;
+	record_state(task, &partition_task_ops, status);
 }
 
 /*
@@ -320,6 +351,8 @@ static bool is_gone(const struct task *task, const struct hyplet_info *info)
 {
 	if (task_is_in_module(task))
 		return !is_listed(info, task->id);
+	if (task_is_in_partition(task))
+		return false;
 	return task->part && !task_head(task)->thread;
 }
 
@@ -336,7 +369,7 @@ void tasks_sync(const struct hyplet_info *info)
 		if (is_gone(task, info))
 			task_remove(task);
 	}
-	announce_news();
+	tasks_announce_news();
 	for (struct task *task = tasks; task; task = task->next)
 		if (task->displaced && !task_is_live(task))
 			restore_displaced_thread(task);
@@ -354,7 +387,7 @@ static int report_part(const struct task *task, json_t **ret)
 
 	if (err)
 		return err;
-	*ret = report_task(&status, task->ops->runtime, &machine, task->ops->counter_hz());
+	*ret = task->ops->report(&status);
 	if (!*ret)
 		return fail_memory();
 	return 0;
@@ -388,30 +421,39 @@ int task_report(const struct task *task, json_t **ret)
 {
 	int err = task_is_head(task) ? report_whole_circuit(task, ret) : report_part(task, ret);
 
-	if (!err)
+	/* Any values that are saved under its name are those of a namesake in Linux. */
+	if (!err && !task_is_in_partition(task))
 		param_store_add_to_report(*ret);
 	return err;
 }
 
-static int not_running(const struct task *task)
+int task_fail_not_running(const struct task *task)
 {
+	if (task_is_in_partition(task))
+		return fail(
+			-ESRCH,
+			"task %s is not running, and only a reset of the board starts it; see `offletctl status %s`",
+			task->name, task->name);
 	return fail(-ESRCH, "task %s is not running; start it first", task->name);
 }
 
 int task_stop(struct task *task)
 {
 	const struct task *head = task_head(task);
+	int err = task_check_linux_may(head, "stop it");
 
-	if (!task_is_live(head))
-		return 0;
+	if (err || !task_is_live(head))
+		return err;
 	return head->ops->stop(head);
 }
 
 int task_reset(struct task *task)
 {
 	struct task *head = task_head(task);
-	int err = 0;
+	int err = task_check_linux_may(head, "reset it");
 
+	if (err)
+		return err;
 	if (task_is_live(head))
 		return fail(-EBUSY,
 			    "task %s is running, so there is no failure to clear; stop it first",
@@ -437,7 +479,7 @@ int task_set(struct task *task, const struct hyplet_set_circuit *set)
 	const struct task *head = task_head(task);
 
 	if (head->state != HYPLET_RUNNING)
-		return not_running(head);
+		return task_fail_not_running(head);
 	if (head->part_count == 1)
 		return head->ops->set(head, &set->parts[0]);
 	return head->ops->set_circuit(head, set);
@@ -448,7 +490,7 @@ int task_clear_stats(struct task *task)
 	int err;
 
 	if (!task_is_live(task))
-		return not_running(task);
+		return task_fail_not_running(task);
 	err = task->ops->clear_stats(task);
 	for (const struct task *member = tasks; !err && member; member = member->next)
 		if (is_member_of(member, task))
@@ -459,7 +501,7 @@ int task_clear_stats(struct task *task)
 int task_watch(struct task *task)
 {
 	if (!task_is_live(task))
-		return not_running(task);
+		return task_fail_not_running(task);
 	return task->ops->watch(task);
 }
 

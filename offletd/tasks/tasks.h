@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The daemon's list of tasks. For a task in hyplet.ko it is only a copy of what the module knows,
- * which a new daemon reads again. Only prints and the records of thread tasks live here alone.
+ * which a new daemon reads again, and likewise for one in the partition. Only prints and the
+ * records of thread tasks live here alone.
  */
 #ifndef OFFLETD_TASKS_H
 #define OFFLETD_TASKS_H
@@ -23,7 +24,8 @@ struct task {
 	struct task *next;
 	char name[HYPLET_NAME_SIZE];
 	const struct task_ops *ops;
-	__u32 id; /* the module's number for it; 0 for a thread task */
+	__u32 id; /* the module's number for it; 0 for any other task */
+	size_t partition_index; /* its place in the reports, if it is the partition's */
 	unsigned int part_count; /* of its circuit; 1 for a lone task */
 	unsigned int part; /* 0 for a lone task and for a circuit's head */
 	struct thread *thread; /* NULL in the module, and for a member: task_head() has it */
@@ -52,8 +54,12 @@ void tasks_sync(const struct hyplet_info *info);
 struct task *task_find(const char *name);
 bool task_is_live(const struct task *task);
 bool task_is_in_module(const struct task *task);
-int task_check_name(const char *name); /* fails if a live task has it */
+bool task_is_in_partition(const struct task *task);
+int task_check_name(const char *name); /* fails if a live task has it, or the partition's */
 bool cpu_has_tasks(unsigned int cpu);
+
+/* Fails for a task of the partition. @action is what Linux can't do, such as "stop it". */
+int task_check_linux_may(const struct task *task, const char *action);
 
 /* Whether it stands for a whole circuit */
 bool task_is_head(const struct task *task);
@@ -78,6 +84,14 @@ int task_parts(const struct task *task, struct task *parts[HYPLET_MAX_PARTS]);
 struct task *task_update_thread(const struct hyplet_status *parts, size_t part_count,
 				struct thread *thread);
 
+/*
+ * Adds or updates one part in the partition, of whose @status only the name, the state and the
+ * start count. Call tasks_announce_news() once all parts are recorded.
+ */
+void task_update_partition(const struct hyplet_status *status, size_t index, size_t part,
+			   size_t part_count);
+void tasks_announce_news(void);
+
 int task_status(const struct task *task, struct hyplet_status *status);
 
 /* A head's report is that of its whole circuit. */
@@ -87,6 +101,7 @@ int task_report(const struct task *task, json_t **ret);
 int task_stop(struct task *task);
 int task_reset(struct task *task); /* forgets a task that has ended, and frees @task */
 
+int task_fail_not_running(const struct task *task);
 int task_check_settable(const struct task *task);
 
 /* @set has an entry for each of task_parts(). */

@@ -5,9 +5,9 @@
 #include "tasks/tasks.h"
 
 /* A thread is timed by Linux's clock, which counts nanoseconds. */
-static uint64_t counter_hz(void)
+static json_t *make_report(const struct hyplet_status *status)
 {
-	return NSEC_PER_SEC;
+	return report_task(status, RUNTIME_THREAD, &machine, NSEC_PER_SEC);
 }
 
 /* A member of an earlier run is still listed for a moment after its head has been replaced. */
@@ -119,9 +119,8 @@ static void release_outputs(const struct task *task)
 }
 
 const struct task_ops thread_task_ops = {
-	.runtime = RUNTIME_THREAD,
-	.counter_hz = counter_hz,
 	.status = read_status,
+	.report = make_report,
 	.trace = read_trace,
 	.set = set_params,
 	.set_circuit = set_circuit,

@@ -11,7 +11,7 @@ void kept_outputs_release(const struct task *task)
 {
 	const struct task *head = task_head(task);
 
-	if (head->state == HYPLET_STOPPED)
+	if (head->state == HYPLET_STOPPED && !task_is_in_partition(head))
 		head->ops->release_outputs(head);
 }
 

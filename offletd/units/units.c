@@ -289,11 +289,15 @@ static int begin_order(sd_bus_message *call, enum unit_verb verb, const char *wo
 int unit_order(sd_bus_message *call, enum unit_verb verb, const char *word)
 {
 	/* A unit can fail before it makes its task, and its file may have gone since. */
-	struct task *task = verb == UNIT_RESET ? task_find_meant(word) : NULL;
-	bool has_task = task;
-	int err = has_task ? task_reset(task) : 0;
+	struct task *task = task_find_meant(word);
+	bool clears_task = task && verb == UNIT_RESET;
+	int err = 0;
 
+	if (clears_task)
+		err = task_reset(task);
+	else if (task && verb != UNIT_STOP)
+		err = task_check_linux_may(task, "start it, or another of its name");
 	if (err)
 		return err;
-	return begin_order(call, verb, word, has_task);
+	return begin_order(call, verb, word, clears_task);
 }

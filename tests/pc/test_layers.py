@@ -75,7 +75,7 @@ MAY_INCLUDE = {
     # Without the task reader, the installed library needs no libyaml.
     "libofflet/api": [*SHARED_BY_ALL, *common("hypfile", "loader")],
     # The daemon runs as root, so it never reads or loads a user's hyplet.
-    # Of the engine it has only recorder_read.c, for a thread task whose process has died.
+    # Of the engine it has only the readers of a recorder and of statistics.
     "offletd": [
         *SHARED_BY_ALL,
         *common("taskfile", "systemd"),

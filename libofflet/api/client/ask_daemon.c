@@ -77,6 +77,55 @@ int ask_connection(sd_bus **bus, const struct run_description *run, int fds[CONN
 	return 0;
 }
 
+static int append_param(sd_bus_message *call, const struct run_description *run, size_t part,
+			size_t index, uint64_t bits)
+{
+	const struct hyplet_variable *param = &run->parts[part].view.params.at[index];
+	union hyp_number number = { .as_long = (long)bits };
+	struct text key;
+
+	if (run_is_circuit(run))
+		snprintf(key.s, sizeof(key.s), "%s.%s", run_short_name(run, part), param->name);
+	else
+		COPY_TEXT(key.s, param->name);
+	if (param->type == HYPLET_DOUBLE)
+		return sd_bus_message_append(call, "{sv}", key.s, "d", number.as_double);
+	return sd_bus_message_append(call, "{sv}", key.s, "x", (int64_t)number.as_long);
+}
+
+int ask_set(const struct staged_set *staged)
+{
+	const struct run_description *run = staged->run;
+	auto_bus sd_bus *bus = NULL;
+	auto_message sd_bus_message *call = NULL;
+	int err = bus_new_call(&bus, run->parts[run->part].name, "Set", &call);
+
+	if (err)
+		return err;
+	err = sd_bus_message_open_container(call, 'a', "{sv}");
+	for (size_t part = 0; part < run->part_count; part++) {
+		const struct hyplet_set *set = &staged->set.parts[part];
+
+		for (size_t i = 0; err >= 0 && i < HYPLET_MAX_VARIABLES; i++)
+			if (set->mask >> i & 1)
+				err = append_param(call, run, part, i, set->bits[i]);
+	}
+	if (err < 0 || sd_bus_message_close_container(call) < 0)
+		return fail_memory();
+	return bus_send(bus, call, NULL);
+}
+
+int ask_rings(const char *name)
+{
+	auto_bus sd_bus *bus = NULL;
+	auto_message sd_bus_message *reply = NULL;
+	int err = bus_call(&bus, name, "Watch", &reply, "");
+
+	if (err)
+		return err;
+	return bus_take_descriptor(reply);
+}
+
 int hyp_task_status_by_name(const char *name, char **json)
 {
 	auto_bus sd_bus *bus = NULL;

@@ -3,8 +3,12 @@
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/timerfd.h>
 
 #include "handle.h"
+
+/* A partition can't wake Linux, so its tasks' rows are looked for this often. */
+#define TICK_NS 10000000
 
 static const struct hyplet_variables *columns_of(const struct hyp_task *task)
 {
@@ -39,6 +43,21 @@ static bool is_behind(const struct hyp_task *task)
 	return task->reader.position != ring_head(&task->shared->rows);
 }
 
+static int news_fd(const struct hyp_task *task)
+{
+	return handle_is_connected(task) ? task->fds[CONNECTION_NEWS] : task->ticker;
+}
+
+static void take_news(const struct hyp_task *task)
+{
+	eventfd_t ticks;
+
+	if (handle_is_connected(task))
+		link_take_news(task);
+	else
+		eventfd_read(task->ticker, &ticks);
+}
+
 /* News tells only that rows have come, so the eventfd keeps the descriptor awake until they go. */
 static void update_descriptor(struct hyp_task *task)
 {
@@ -46,7 +65,7 @@ static void update_descriptor(struct hyp_task *task)
 	eventfd_t count;
 
 	if (!has_rows_left) {
-		link_take_news(task);
+		take_news(task);
 		/* That may have been the news of a row that has only just come. */
 		has_rows_left = is_behind(task);
 	}
@@ -57,22 +76,45 @@ static void update_descriptor(struct hyp_task *task)
 	task->has_rows_left = has_rows_left;
 }
 
+static int map_partitions_rings(struct hyp_task *task)
+{
+	const struct itimerspec ticks = { .it_interval.tv_nsec = TICK_NS,
+					  .it_value.tv_nsec = TICK_NS };
+	auto_close int rings = ask_rings(hyp_task_name(task));
+
+	if (rings < 0)
+		return rings;
+	if (task->ticker < 0)
+		task->ticker = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+	if (task->ticker < 0 || timerfd_settime(task->ticker, 0, &ticks, NULL))
+		return fail(-errno, "can't make a timer: %m; raise `ulimit -n`");
+	return row_reader_map(rings, &task->shared);
+}
+
+static int map_rings(struct hyp_task *task)
+{
+	if (!handle_is_connected(task))
+		return map_partitions_rings(task);
+	if (handle_is_on_thread(task))
+		return row_reader_map(task->fds[CONNECTION_MEMORY], &task->shared);
+	return row_reader_map(task->fds[CONNECTION_NEWS], &task->shared);
+}
+
 static int begin_following(struct hyp_task *task)
 {
 	const struct run_description *run = task->run;
-	int rings = task->fds[handle_is_on_thread(task) ? CONNECTION_MEMORY : CONNECTION_NEWS];
 	int err = handle_check_connected(task);
 
 	if (err)
 		return err;
 	if (!run->has_rows)
 		return row_reader_refuse_circuit(run->parts[0].name, run->parts[1].name);
-	err = row_reader_map(rings, &task->shared);
+	err = map_rings(task);
 	if (err)
 		return explain_by_end(task, err);
 	row_reader_follow(&task->reader, task->shared, run->rows_are_levels);
 	update_descriptor(task);
-	return handle_listen(task, task->fds[CONNECTION_NEWS], EPOLLIN);
+	return handle_listen(task, news_fd(task), EPOLLIN);
 }
 
 int hyp_task_follow(struct hyp_task *task)
@@ -138,7 +180,7 @@ int hyp_task_read_rows(struct hyp_task *task, void *rows, size_t size, int timeo
 			count = copy_rows(task, rows, size / row_size);
 			return count ? count : err;
 		}
-		err = wait_a_while(task->fds[CONNECTION_NEWS], POLLIN, deadline_ns);
+		err = wait_a_while(news_fd(task), POLLIN, deadline_ns);
 	}
 	return err == -ETIMEDOUT ? 0 : err;
 }

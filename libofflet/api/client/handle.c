@@ -24,7 +24,7 @@ int handle_check_connected(struct hyp_task *task)
 {
 	int err = hyp_task_check(task);
 
-	if (!handle_is_connected(task) && err != -ESTALE)
+	if (task->refusal && err != -ESTALE)
 		return fail(task->refusal, "%s", task->refusal_text.s);
 	return err;
 }
@@ -85,6 +85,7 @@ static struct hyp_task *new_handle(void)
 		.ended = -1,
 		.timer = -1,
 		.lifeline = -1,
+		.ticker = -1,
 		.orders_lock = PTHREAD_MUTEX_INITIALIZER,
 		.end_lock = PTHREAD_MUTEX_INITIALIZER,
 		.rows_lock = PTHREAD_MUTEX_INITIALIZER,
@@ -119,7 +120,7 @@ static int connect_if_allowed(struct hyp_task *task, sd_bus **bus)
 		COPY_TEXT(task->refusal_text.s, failure());
 		return 0;
 	}
-	if (!err && !handle_is_on_thread(task))
+	if (!err && handle_is_connected(task) && !handle_is_on_thread(task))
 		close(take_fd(&task->lifeline));
 	return err;
 }
@@ -185,6 +186,7 @@ void hyp_task_close(struct hyp_task *task)
 	close_p(&task->ended);
 	close_p(&task->timer);
 	close_p(&task->lifeline);
+	close_p(&task->ticker);
 	free(task->values.at);
 	free(task->params.at);
 	free(task->run);

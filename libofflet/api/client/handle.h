@@ -32,7 +32,7 @@ struct hyp_task {
 	struct run_description *run;
 	struct variable_list values, params;
 	int fds[CONNECTION_FDS]; /* all -1 if the daemon refused them */
-	int refusal; /* and then why, with the message */
+	int refusal; /* and then why, with the message; 0 if a partition's task just has none */
 	struct text refusal_text;
 	int epoll; /* hyp_task_fd(), which joins the others */
 	int rows_left; /* an eventfd, which is raised while rows are waiting */
@@ -47,6 +47,7 @@ struct hyp_task {
 
 	pthread_mutex_t rows_lock; /* for this group */
 	struct hyplet_shared *shared; /* NULL until it follows */
+	int ticker; /* a timerfd that stands in for the news of a partition's task, or -1 */
 	struct row_reader reader;
 	bool has_rows_left;
 	uint64_t latest_row[ROW_HEADER_WORDS + HYPLET_MAX_VARIABLES];
@@ -94,6 +95,10 @@ int wait_a_while(int fd, short events, uint64_t deadline_ns);
 int ask_description(sd_bus **bus, const char *name, uint64_t started_ns,
 		    struct run_description **run, int *lifeline);
 int ask_connection(sd_bus **bus, const struct run_description *run, int fds[CONNECTION_FDS]);
+
+/* For a partition's task, which has no connection. The second returns a descriptor of its rings. */
+int ask_set(const struct staged_set *staged);
+int ask_rings(const char *name);
 
 /*
  * Passes on @err, from a call that names the task. But a thread task takes a second to show itself

@@ -219,6 +219,8 @@ int hyp_task_set(struct hyp_task *task, const struct hyp_variable *params, size_
 		err = stage_all(&staged, params, count);
 	if (err)
 		return err;
+	if (!handle_is_connected(task))
+		return explain_by_end(task, ask_set(&staged));
 	return explain_by_end(task, link_set(task, &staged.set));
 }
 

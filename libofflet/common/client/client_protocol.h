@@ -41,7 +41,10 @@ static inline size_t run_description_size(size_t part_count)
 	return offsetof(struct run_description, parts) + part_count * sizeof(any->parts[0]);
 }
 
-/* What Connect returns. A task in the module has only the first. */
+/*
+ * What Connect returns. A task in the module has only the first. One in the partition has none, and
+ * its clients call Set and Watch instead.
+ */
 enum connection_fd {
 	CONNECTION_NEWS, /* polls POLLIN after new rows until it is read, and POLLHUP at the end */
 	CONNECTION_ORDERS, /* a socket for THREAD_SET and THREAD_VIEW */

@@ -84,17 +84,26 @@ static json_t *hexadecimal(uint64_t value)
 	return json_sprintf("0x%jx", (uintmax_t)value);
 }
 
-/* From a time on the raw clock to a date in UTC. A time of 0 has none, nor has a simulated one. */
-static json_t *date(uint64_t raw_ns, enum runtime runtime)
+json_t *report_date(uint64_t time_ns, int64_t ahead_ns)
 {
-	time_t seconds = (time_t)((raw_ns + clock_offset_ns(CLOCK_REALTIME)) / NSEC_PER_SEC);
+	/* It is negative if the task is older than a Linux that has no date, and began at 1970. */
+	int64_t real_ns = (int64_t)(time_ns - ahead_ns + clock_offset_ns(CLOCK_REALTIME));
+	time_t seconds = real_ns / (int64_t)NSEC_PER_SEC;
 	struct tm parts;
 	char text[64];
 
-	if (!raw_ns || runtime == RUNTIME_SIMULATE || !gmtime_r(&seconds, &parts))
+	if (!time_ns || !gmtime_r(&seconds, &parts))
 		return json_null();
 	strftime(text, sizeof(text), "%FT%TZ", &parts);
 	return json_string(text);
+}
+
+/* A simulated time has no date. */
+static json_t *date(uint64_t time_ns, enum runtime runtime, int64_t ahead_ns)
+{
+	if (runtime == RUNTIME_SIMULATE)
+		return json_null();
+	return report_date(time_ns, ahead_ns);
 }
 
 static json_t *detail_of(const struct hyplet_status *status)
@@ -119,7 +128,7 @@ static json_t *encrypted_place_of(const struct hyplet_place *place)
 	return json_string(digits);
 }
 
-static json_t *fault_of(const struct hyplet_status *status, enum runtime runtime)
+static json_t *fault_of(const struct hyplet_status *status, enum runtime runtime, int64_t ahead_ns)
 {
 	const struct hyplet_fault *fault = &status->fault;
 	const struct hyplet_place *place = &status->place;
@@ -127,9 +136,10 @@ static json_t *fault_of(const struct hyplet_status *status, enum runtime runtime
 	if (!fault->reason)
 		return json_null();
 	return json_pack("{ss so so sI so so so so so so so}", "reason", reason_name(fault->reason),
-			 "detail", detail_of(status), "time", date(fault->time_ns, runtime),
-			 "time_ns", (json_int_t)fault->time_ns, "pc", hexadecimal(fault->pc),
-			 "address", hexadecimal(fault->address), "symbol",
+			 "detail", detail_of(status), "time",
+			 date(fault->time_ns, runtime, ahead_ns), "time_ns",
+			 (json_int_t)fault->time_ns, "pc", hexadecimal(fault->pc), "address",
+			 hexadecimal(fault->address), "symbol",
 			 report_text_or_null(place->symbol, sizeof(place->symbol)), "file",
 			 report_text_or_null(place->file, sizeof(place->file)), "line",
 			 integer_or_null(place->line != 0, (json_int_t)place->line), "assertion",
@@ -205,7 +215,8 @@ static json_t *period_of(const struct hyplet_config *config)
 }
 
 /* A simulation's clock starts at 0. In the other runtimes a time of 0 means "not yet". */
-static uint64_t elapsed_ns(const struct hyplet_status *status, enum runtime runtime)
+static uint64_t elapsed_ns(const struct hyplet_status *status, enum runtime runtime,
+			   int64_t ahead_ns)
 {
 	uint64_t until_ns = status->ended_ns;
 
@@ -213,7 +224,7 @@ static uint64_t elapsed_ns(const struct hyplet_status *status, enum runtime runt
 		if (!status->started_ns)
 			return 0;
 		if (!until_ns)
-			until_ns = clock_ns(CLOCK_MONOTONIC_RAW);
+			until_ns = clock_ns(CLOCK_MONOTONIC_RAW) + ahead_ns;
 	}
 	return until_ns > status->started_ns ? until_ns - status->started_ns : 0;
 }
@@ -251,20 +262,26 @@ static json_t *held_by(const struct hyplet_status *status)
 json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
 		    const struct machine *machine, uint64_t counter_hz)
 {
+	return report_task_by_clock(status, runtime, machine, counter_hz, 0);
+}
+
+json_t *report_task_by_clock(const struct hyplet_status *status, enum runtime runtime,
+			     const struct machine *machine, uint64_t counter_hz, int64_t ahead_ns)
+{
 	const struct hyplet_config *config = &status->config;
 	json_t *report =
 		json_pack("{so ss so ss so}", "name", TEXT_OF(config->name), "runtime",
 			  HYPLET_IS_ONLINE(config->trigger) ? "online" : runtime_names[runtime],
 			  "cpu", integer_or_null(config->cpu >= 0, config->cpu), "state",
 			  state_names[status->state % ARRAY_SIZE(state_names)], "started",
-			  date(status->started_ns, runtime));
+			  date(status->started_ns, runtime, ahead_ns));
 
 	set_count(report, "started_ns", status->started_ns);
-	set_count(report, "elapsed_ns", elapsed_ns(status, runtime));
+	set_count(report, "elapsed_ns", elapsed_ns(status, runtime, ahead_ns));
 	for (size_t i = 0; i < report_counter_count; i++)
 		set_count(report, report_counters[i].name,
 			  counter_read(&report_counters[i], status));
-	json_object_set_new(report, "fault", fault_of(status, runtime));
+	json_object_set_new(report, "fault", fault_of(status, runtime, ahead_ns));
 	add_variables(report, "values", "value_types", &status->values);
 	json_object_set_new(report, "added_values", added_values(&status->values));
 	add_params(report, &status->params);

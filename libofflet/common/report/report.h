@@ -21,6 +21,13 @@ extern const char *const state_names[], *const type_names[];
 json_t *report_task(const struct hyplet_status *status, enum runtime runtime,
 		    const struct machine *machine, uint64_t counter_hz);
 
+/* The same, for a task whose clock is @ahead_ns ahead of CLOCK_MONOTONIC_RAW */
+json_t *report_task_by_clock(const struct hyplet_status *status, enum runtime runtime,
+			     const struct machine *machine, uint64_t counter_hz, int64_t ahead_ns);
+
+/* A date in UTC, from a time by such a clock. A time of 0 gives a JSON null. */
+json_t *report_date(uint64_t time_ns, int64_t ahead_ns);
+
 /*
  * A circuit's report, from the array @parts of its parts' own reports, the head's first. It does
  * not take over @parts.

@@ -87,8 +87,8 @@ static const json_t *culprit_of(const json_t *report)
 
 bool journal_fault(const json_t *report, const char *message, const char *unit)
 {
-	static const char *const of_culprit[] = { "runtime",  "cpu",	  "cycles", "missed",
-						  "overruns", "runaways", "faults" };
+	static const char *const of_culprit[] = { "runtime", "cpu",	 "hart",     "cycles",
+						  "missed",  "overruns", "runaways", "faults" };
 	const json_t *culprit = culprit_of(report);
 	struct entry entry = {};
 	const char *key;

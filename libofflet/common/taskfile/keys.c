@@ -394,7 +394,7 @@ static const struct key interrupt_keys[] = {
 		.help = "Where the task runs; offline, on a held core, by default", \
 		.type = KEY_CHOICE,                                                 \
 		.field = IN_TASK(runtime),                                          \
-		.choices = runtime_names,                                           \
+		.choices = runtime_choices,                                         \
 	}
 
 #define CPU_KEY                                                   \

@@ -14,10 +14,13 @@
  * A function returns a negative errno if it fails, and hyp_error() then has the cause and the
  * remedy. These errors mean the same everywhere:
  *
- *	-ESTALE		The run that was opened has ended. Close the handle, and open the task
- *again. -EHOSTDOWN	The call needs the daemon offletd, which doesn't answer. -EOPNOTSUPP	The
- *library, the daemon, the module or the task is of another version. -EINTR		A signal's
- *handler ran during a wait for @timeout_ms. Nothing was lost.
+ *	-ESTALE		The run that was opened has ended. Close the handle, and open it again.
+ *	-EHOSTDOWN	The call needs the daemon offletd, which doesn't answer.
+ *	-EOPNOTSUPP	The library, the daemon, the module or the task is of another version.
+ *	-EINTR		A signal's handler ran during a wait for @timeout_ms. Nothing was lost.
+ *
+ * For a task in a partition every call needs the daemon, and a set or a feed that the partition
+ * doesn't take gives -EOPNOTSUPP.
  *
  * Threads may share a handle: one that waits for rows holds up no other, and one that waits for a
  * feed holds up only other calls about the feed. A forked child may only close it: -ECHILD.
@@ -154,7 +157,7 @@ int hyp_task_set_double(struct hyp_task *task, const char *name, double value);
 
 /**
  * struct hyp_row - A record of 64-bit words: these three, and one for each column.
- * @time_ns: On CLOCK_MONOTONIC_RAW.
+ * @time_ns: On CLOCK_MONOTONIC_RAW. In a partition, that plus the status's "clock_ahead_ns".
  * @seq: It counts every row of the run, so a gap means that rows were lost.
  * @missing: Bit N is set if column N has no reading. A long is then 0, and a double NaN.
  */

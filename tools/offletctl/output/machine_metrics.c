@@ -195,6 +195,24 @@ static void put_loads(FILE *stream, const json_t *status)
 	put_core_figure(stream, "core_admitted_load_ratio", cores, "admitted_load");
 }
 
+static void put_partition(FILE *stream, const json_t *partition)
+{
+	static const char *const states[] = { "starting", "running", "failed", "unknown" };
+
+	if (!json_is_object(partition))
+		return;
+	put_gauge_heading(stream, "partition_state", "Whether the partition is in this state");
+	for (size_t i = 0; i < ARRAY_SIZE(states); i++)
+		fprintf(stream, "offlet_partition_state{state=\"%s\"} %d\n", states[i],
+			!strcmp(states[i], report_string(partition, "state")));
+	if (!json_is_integer(report_get(partition, "linux_restarts")))
+		return;
+	put_heading(stream, "partition_linux_restarts_total", "counter",
+		    "How often the partition has restarted Linux");
+	fprintf(stream, "offlet_partition_linux_restarts_total %lld\n",
+		report_integer(partition, "linux_restarts"));
+}
+
 /* The daemon keeps runs that stopped cleanly. They are of interest only if they ought to run. */
 static json_t *reports_of_interest(const json_t *status, const json_t *enabled)
 {
@@ -237,5 +255,6 @@ void export_machine_metrics(FILE *stream, const json_t *status, const json_t *un
 	if (status)
 		put_cores(stream, report_get(status, "cores"));
 	put_loads(stream, status);
+	put_partition(stream, report_get(status, "partition"));
 	export_prometheus(stream, reports, unreported);
 }

@@ -137,6 +137,7 @@ void rows_begin(struct rows *rows, const json_t *report)
 	const char *name;
 	json_t *type;
 
+	rows->ahead_ns = report_integer(report, "clock_ahead_ns");
 	rows->are_levels = rows_are_levels(report_string(report, "offlet"),
 					   json_is_true(report_get(report, "hyplet")));
 	json_object_foreach(report_get(report, "value_types"), name, type) {
@@ -274,6 +275,13 @@ static u64 columns_in_ring(const struct rows *rows, const struct hyplet_shared *
 	return count ? count : rows->count;
 }
 
+/* "Raw" is the task's own clock, so that rows agree with its report, its trace and its hyplet. */
+void rows_update_offset(struct rows *rows)
+{
+	if (rows->clock != CLOCK_MONOTONIC_RAW)
+		rows->offset_ns = clock_offset_ns(rows->clock) - rows->ahead_ns;
+}
+
 int rows_drain(struct rows *rows, struct hyplet_shared *shared, enum ring_role role)
 {
 	u64 head = ring_head(&shared->rows), columns = columns_in_ring(rows, shared);
@@ -288,7 +296,7 @@ int rows_drain(struct rows *rows, struct hyplet_shared *shared, enum ring_role r
 	if (rows->format == ROWS_NONE)
 		rows->reader.position = head;
 	if (rows->reader.position != head)
-		rows->offset_ns = clock_offset_ns(rows->clock);
+		rows_update_offset(rows);
 
 	while (row_reader_next(&rows->reader, shared, role, rows->count, head, row)) {
 		put_row(rows, row, rows->written && rows->reader.lost != lost);

@@ -21,6 +21,7 @@ struct rows {
 	struct sink sink;
 	clockid_t clock;
 	int64_t offset_ns;
+	int64_t ahead_ns; /* of the task's clock over CLOCK_MONOTONIC_RAW; only a partition's is */
 	size_t count;
 	char names[ROWS_MOST_COLUMNS][ROWS_NAME_SIZE];
 	/* Each name as a JSON key, with the comma before it and the colon after. */
@@ -53,6 +54,10 @@ void rows_add_column(struct rows *rows, const char *name, uint32_t type, bool is
 void rows_begin_columns(struct rows *rows);
 enum vcd_kind rows_vcd_kind(const struct rows *rows, size_t column);
 void rows_put(struct rows *rows, const struct hyplet_row *row);
+
+/* Works out afresh what to add to the task's times, to give them by the clock that was asked for.
+ */
+void rows_update_offset(struct rows *rows);
 
 /* Writes the rows that are new in the ring. */
 int rows_drain(struct rows *rows, struct hyplet_shared *shared, enum ring_role role);

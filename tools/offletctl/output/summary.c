@@ -185,6 +185,8 @@ static void show_core_and_period(FILE *stream, const json_t *report)
 {
 	if (json_is_integer(report_get(report, "cpu")))
 		fprintf(stream, " on CPU %lld", report_integer(report, "cpu"));
+	if (json_is_integer(report_get(report, "hart")))
+		fprintf(stream, " on hart %lld", report_integer(report, "hart"));
 	if (report_number(report, "period_ns") > 0)
 		fprintf(stream, ", every %s", duration_at(report, "period_ns").s);
 }

@@ -125,7 +125,12 @@ struct text fault_text(const json_t *report)
 struct text cpu_text(const json_t *report)
 {
 	const json_t *cpu = report_get(report, "cpu");
+	struct text text;
 
+	if (json_is_integer(report_get(report, "hart"))) {
+		snprintf(text.s, sizeof(text.s), "hart %lld", report_integer(report, "hart"));
+		return text;
+	}
 	if (json_is_null(cpu))
 		return (struct text){ "any" };
 	return value_text(cpu);

@@ -33,10 +33,10 @@ struct text value_text(const json_t *value);
  */
 struct text fault_text(const json_t *report);
 
-/* A number, or "any" for a task on the online cores */
+/* A number; "any" for a task on the online cores; or "hart 3" for one in the partition */
 struct text cpu_text(const json_t *report);
 
-/* Whether a task has failed, or a core is stranded */
+/* Whether a task or the partition has failed, or a core is stranded */
 bool report_is_trouble(const json_t *report);
 
 /* Where it was measured: board, kernel, counter, and whether it was emulated. */

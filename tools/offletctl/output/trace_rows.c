@@ -92,24 +92,14 @@ static void put_plainly(struct rows *rows, const struct trace_columns *columns,
 	}
 }
 
-/* In UTC, as a report has it */
-static struct text when_text(uint64_t raw_ns)
-{
-	time_t seconds = (time_t)((raw_ns + clock_offset_ns(CLOCK_REALTIME)) / NSEC_PER_SEC);
-	struct text text = {};
-	struct tm parts;
-
-	if (gmtime_r(&seconds, &parts))
-		strftime(text.s, sizeof(text.s), "%FT%TZ", &parts);
-	return text;
-}
-
-static void say_what_it_is(const struct hyplet_trace *trace, enum trace_clock clock)
+static void say_what_it_is(const struct hyplet_trace *trace, enum trace_clock clock,
+			   int64_t ahead_ns)
 {
 	const struct hyplet_traced_cycle *marked = hyplet_trace_cycle(trace, trace->marked);
 	uint64_t at_ns = trace->fault.reason ? trace->fault.time_ns : marked->time_ns;
+	auto_json json_t *date = report_date(at_ns, ahead_ns);
 	struct text when =
-		clock == TRACE_SIMULATED ? text_duration((double)at_ns) : when_text(at_ns);
+		clock == TRACE_SIMULATED ? text_duration((double)at_ns) : value_text(date);
 
 	fprintf(stderr, "offletctl: %llu cycle%s of %s, ", trace->count,
 		trace->count == 1 ? "" : "s", text_plain(trace->task).s);
@@ -130,7 +120,7 @@ int trace_rows_write(struct rows *rows, const struct hyplet_trace *trace, enum t
 	uint64_t end_ns = time_of(trace, trace->count - 1);
 	int err;
 
-	rows->offset_ns = clock_offset_ns(rows->clock);
+	rows_update_offset(rows);
 	trace_columns_add(&columns, trace, rows);
 	rows_begin_columns(rows);
 	if (rows->format == ROWS_SVG)
@@ -145,6 +135,6 @@ int trace_rows_write(struct rows *rows, const struct hyplet_trace *trace, enum t
 	/* A closed pipe only means that a reader such as head has had enough. */
 	if (err && err != -EPIPE)
 		return err;
-	say_what_it_is(trace, clock);
+	say_what_it_is(trace, clock, rows->ahead_ns);
 	return 0;
 }

@@ -4,14 +4,17 @@
 #include <limits.h>
 #include <stdarg.h>
 
+#include "client/fetch.h"
 #include "common/machine/cpu_choice.h"
 #include "common/machine/dram_clock.h"
 #include "common/machine/hart_facts.h"
 #include "common/machine/kernel_fitness.h"
 #include "common/machine/key_state.h"
+#include "common/machine/partition_node.h"
 #include "common/util/remedy.h"
 #include "common/util/text.h"
 #include "encrypt/secrecy.h"
+#include "output/partition_text.h"
 
 #define CPUS "/sys/devices/system/cpu"
 
@@ -189,6 +192,30 @@ static void check_hart_interrupts(struct survey *survey)
 {
 	note(survey, OK,
 	     "online hyplets, same-core hypRPC and routed interrupts are not available on RISC-V, so a task needs a rate and a held core");
+}
+
+/* Only the daemon can read how the partition is. It is not started for this. */
+static void check_partition(struct survey *survey)
+{
+	auto_bus sd_bus *bus = NULL;
+	auto_json json_t *status = NULL;
+	struct partition_node node;
+	const json_t *partition;
+
+	partition_node_read(&node, &survey->machine);
+	if (!node.exists)
+		return;
+	if (!*survey->machine.root)
+		status = fetch_status_if_up(&bus);
+	partition = report_get(status, "partition");
+	if (!json_is_object(partition))
+		note(survey, WARN,
+		     "the device tree has one, but offletd doesn't say how it is; run `systemctl restart offletd` on that machine, and ask there again");
+	else if (*partition_complaint(partition).s)
+		note(survey, report_is_trouble(partition) ? FAIL : WARN, "%s",
+		     partition_complaint(partition).s);
+	else
+		note(survey, OK, "%s", partition_text(partition).s);
 }
 
 /* hyplet.ko builds without these two options, but some of offlet doesn't work. */
@@ -417,6 +444,7 @@ static const struct check all_checks[] = {
 	{ .name = "clock", .run = check_hart_clock, .is_only_for_riscv = true },
 	{ .name = "timer", .run = check_hart_timer, .is_only_for_riscv = true },
 	{ .name = "interrupt", .run = check_hart_interrupts, .is_only_for_riscv = true },
+	{ .name = "partition", .run = check_partition, .is_only_for_riscv = true },
 	{ .name = "lockdown", .run = check_lockdown },
 	{ .name = "secrets", .run = check_secrets },
 	{ .name = "gpio", .run = check_gpio, .is_for_any_machine = true },

@@ -40,11 +40,34 @@ static int find_changed(const struct checked *checked, const json_t *report, con
 	return 0;
 }
 
+static int check_is_not_partitions(const json_t *report)
+{
+	if (!strcmp(report_string(report, "runtime"), runtime_names[RUNTIME_PARTITION]))
+		return runtime_refuse_for_partition(report_string(report, "name"), "reload it");
+	return 0;
+}
+
+/* A partition's task has no installed file, and the lack of that would get the blame. */
+static int check_name(sd_bus **bus, const char *word)
+{
+	auto_json json_t *report = NULL;
+	int err;
+
+	fetch_report(bus, word, &report);
+	err = check_is_not_partitions(report);
+	if (err)
+		return err;
+	return whole_circuit_check("reload", word);
+}
+
 /* The running task has to be the file's in all but its parameters. */
 static int check_reloadable(const struct checked *checked, const json_t *report)
 {
 	const char *name = checked->task->config.name;
+	int err = check_is_not_partitions(report);
 
+	if (err)
+		return err;
 	if (!report_is_live(report))
 		return fail(-ESRCH, "task %s is not running; start it first", name);
 	/* Every task has an offlet, so without one the daemon can't read the task's definition. */
@@ -182,7 +205,7 @@ static int reload_main(const struct options *options)
 	int err = 0;
 
 	if (!path_exists("%s", options->words[0]))
-		err = whole_circuit_check("reload", options->words[0]);
+		err = check_name(&bus, options->words[0]);
 	if (!err)
 		err = checked_read_to_run(&checked, options->words[0]);
 	if (!err)

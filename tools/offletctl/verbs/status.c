@@ -6,6 +6,7 @@
 #include "common/report/counters.h"
 #include "common/taskfile/taskfile.h"
 #include "options.h"
+#include "output/partition_text.h"
 #include "output/saved_text.h"
 #include "output/terminal.h"
 #include "output/unit_notes.h"
@@ -167,7 +168,7 @@ static void show_unit_notes(const json_t *status, const json_t *units)
 		printf("%s: %s\n", report_string(item, "task"), unit_failure_text(item).s);
 }
 
-/* Returns whether any task, unit or core is in trouble. */
+/* Returns whether any task, unit or core, or the partition, is in trouble. */
 static bool show_all(json_t *status, const json_t *units, const struct options *options)
 {
 	json_t *tasks = report_get(status, "tasks"), *cores = report_get(status, "cores"), *item;
@@ -180,6 +181,7 @@ static bool show_all(json_t *status, const json_t *units, const struct options *
 		trouble |= report_is_trouble(item);
 	json_array_foreach(cores, index, item)
 		trouble |= report_is_trouble(item);
+	trouble |= report_is_trouble(report_get(status, "partition"));
 	if (options->json) {
 		show_json(stdout, status, SHOW_INDENTED);
 		return trouble;
@@ -187,6 +189,7 @@ static bool show_all(json_t *status, const json_t *units, const struct options *
 	show_tasks(tasks);
 	show_unit_notes(status, units);
 	show_cores(cores, report_get(status, "thread_cores"));
+	show_partition(report_get(status, "partition"));
 	show_saved_list(stdout, report_get(status, "saved"));
 	if (json_is_true(report_get(status, "module_outdated")))
 		printf("%sThe loaded hyplet.ko is older than the installed one.%s To replace it, stop every task, and then start them again.\n",

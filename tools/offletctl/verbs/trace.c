@@ -37,6 +37,16 @@ static int fetch_trace(const char *task, bool wants_worst, struct hyplet_trace *
 	return read_trace(reply, trace);
 }
 
+/* A trace's times are by its task's clock, and only the report says how that stands to Linux's. */
+static int64_t fetch_clock_ahead_ns(const char *task)
+{
+	auto_bus sd_bus *bus = NULL;
+	auto_json json_t *report = NULL;
+
+	fetch_report(&bus, task, &report);
+	return report_integer(report, "clock_ahead_ns");
+}
+
 static int trace_main(const struct options *options)
 {
 	struct rows rows cleanup(rows_close) = {};
@@ -51,6 +61,7 @@ static int trace_main(const struct options *options)
 	err = fetch_trace(options->words[0], options->worst, trace);
 	if (err)
 		return err;
+	rows.ahead_ns = fetch_clock_ahead_ns(options->words[0]);
 	return trace_rows_write(&rows, trace, TRACE_RAW_CLOCK);
 }
 

@@ -45,7 +45,7 @@ static int follow(struct rows *rows, struct hyplet_shared *shared, sd_bus **bus,
 			err = sink_flush(&rows->sink);
 	}
 	if (!err)
-		err = rows_end(rows, clock_ns(CLOCK_MONOTONIC_RAW));
+		err = rows_end(rows, clock_ns(CLOCK_MONOTONIC_RAW) + rows->ahead_ns);
 	row_reader_count_last_gap(&rows->reader, shared);
 	if (rows->reader.lost)
 		fprintf(stderr, "offletctl: %ju rows were lost; they show as gaps in seq\n",
