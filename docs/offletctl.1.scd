@@ -232,7 +232,8 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 	hyplet is hidden there, and warns if a key is loaded that root could get at. On
 	RISC-V, "counter" gives the length of a tick. "clock" and "timer" say whether
 	reading the one or setting the other goes through firmware, and once the module
-	is loaded, what that takes.
+	is loaded, what that takes. "partition" appears if the device tree has one, and
+	says what *status* does of it; for that, offletd must be running.
 
 *key* new _file_
 	Make a key for encrypted hyplets, in a new file that only its owner can read.
@@ -435,6 +436,42 @@ parameter with "now", and one that has no parameter to set with "unused". Bare
 The file _a:b.yaml_ makes the task a_b. The word a:b means that task, unless a
 circuit a has a member b.
 
+# TASKS IN A PARTITION
+
+They have the runtime partition, and their hart in place of a CPU. status, stats, watch,
+logs, trace and metrics work as for any task, and their counts, prints and traces go on
+through Linux's restarts. A fault has a source line only if it is a failed assert().
+
+*set* works if the partition's file has "allow_set: true". It takes 32 changes at most,
+and no --save. stop, start, restart, reset, reload and feed are refused, and so is a
+new task of the same name. One that has failed stays so until the board is reset.
+
+Their times count from the board's reset. A report's clock_ahead_ns is how far that
+clock is ahead of CLOCK_MONOTONIC_RAW, and its hart is the partition's, while cpu is
+null. Rows are on that clock too, unless *--clock* is monotonic or realtime.
+
+Bare *status* has a line for the partition. With --json that is partition, which is null
+on a machine with none. Any key of it that can't be known is null.
+
+state, cause
+	starting, running, failed or unknown, and "cause; remedy" if it has failed or
+	can't be read. It has failed if it has started no task, has crashed, or has stood
+	still for 1s more than its longest call may take. Its tasks have then failed too,
+	with the reason core, and the exit status is 1.
+
+hart, own_payload, allows_set
+	Of a payload of your own, only the hart is known.
+
+asks_to_restart_linux, can_restart_linux
+	Whether its file has restart_after, and whether the firmware has the extension too.
+
+linux_restarts, restart_cause, restarted
+	How often it has restarted Linux, and why and when it last did. The cause is
+	reboot, panic or silence.
+
+load, admitted_load
+	As for a core; see LOAD.
+
 # ROWS
 
 run, simulate, watch and trace write rows to stdout or *--output* _file_, in the
@@ -588,14 +625,14 @@ another sender once all of that is queued.
 
 # REPORTS
 
-Bare *status --json* gives tasks, cores, thread_cores, module_outdated, failed_units and
-saved. For the cores, see LOAD. failed_units has the task, unit and state of each that has
-failed with no failed or running task. Each entry of saved has task, origin, params, and
-error, which is null unless the store can't be read. A task's report has:
+Bare *status --json* gives tasks, cores, thread_cores, partition, module_outdated,
+failed_units and saved. For the cores, see LOAD. failed_units has the task, unit and state
+of each that has failed with no failed or running task. Each entry of saved has task,
+origin, params, and error, which is null unless the store can't be read. A task's report has:
 
 name, description, runtime, cpu, state
-	The runtime is offline, thread, simulate, or online for a hyplet in one of
-	Linux's interrupts. The state is starting, running, stopped or failed.
+	The runtime is offline, thread, simulate, partition, or online for a hyplet in one
+	of Linux's interrupts. The state is starting, running, stopped or failed.
 
 started, started_ns, elapsed_ns
 	The first deadline, in UTC and on the raw clock.
@@ -837,6 +874,9 @@ offlet_core_state{cpu,state}, offlet_core_tasks{cpu}
 
 offlet_core_load_ratio{cpu}, offlet_core_admitted_load_ratio{cpu}
 	The load and admitted_load of *status --json*, also for the cores of thread tasks.
+
+offlet_partition_state{state}, offlet_partition_linux_restarts_total
+	On a machine with a partition: its state, and a counter of its restarts of Linux.
 
 This finds each task that should run and doesn't:
 

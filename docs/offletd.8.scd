@@ -68,6 +68,20 @@ interrupt or the module's 10ms tick. None of this needs offletd or the circuit's
 process. The other members then show the reason "circuit", and all outputs stay claimed
 until the next run or a reset.
 
+# A PARTITION
+
+If the device tree has a partition, offletd reads its reports ten times a second and lists
+its tasks; see *offletctl*(1). It takes their prints too, beginning with the last 256 that
+each made before it started. Neither a restart of offletd nor *--release-all* touches them.
+While offletd runs there, the module counts as in use, though offletd still replaces an
+outdated one.
+
+The module gives the partition a heartbeat every 100ms, from a kernel thread of ordinary
+priority, and tells it of a panic and of a power-off. The partition watches Linux only
+while the module is loaded, and not during a suspend or after a kexec. From the moment that
+*reboot* begins to shut devices down there is no heartbeat, so one that hangs is a silence.
+So is a kdump kernel that doesn't load the module within the partition's restart_after.
+
 # UNITS
 
 offletd.service
@@ -140,6 +154,7 @@ A task has failed, MESSAGE_ID=fda8d3d753b44de69741788fa1cc3460
 	it takes the place of the closing report, which *offletctl stats* still has. The
 	task's process writes it, in a unit or not. offletd does if that process was killed,
 	or if the task is part of a program; if offletd is down, it does so at its start.
+	It also does for a task in a partition, once in each boot, with OFFLET_HART.
 	A program's entry has no symbol, file or line. A simulation has no entry, nor has a
 	fault whose process is frozen and then killed.
 
@@ -171,6 +186,8 @@ The rest is for root and the group offlet.
 
 org.offlet.Offlet1.Manager
 	Status returns what *offletctl status --json* prints, with or without --all.
+	The property Partition mirrors its partition, with nulls left out, and announces
+	a change of state or cause.
 	StartTask, StopTask and RestartTask return systemd's job, or "/" if there is
 	none. StopTask stops the task itself first, and then thaws and stops its unit.
 	ResetTask, HoldCore and ReleaseCore are as in *offletctl*(1), and DropSaved is
@@ -183,7 +200,8 @@ org.offlet.Offlet1.Manager
 
 org.offlet.Offlet1.Task, at _.../task/name_
 	Properties mirror the JSON report, with nulls left out; Report returns the JSON
-	itself. Only State announces its changes. Set takes numbers or strings. Prints
+	itself. Cpu and Hart are -1 for a task that has none. Only State announces its
+	changes. Set takes numbers or strings. Prints
 	returns the last lines, and the signal Printed brings new ones. The bus queues
 	signals for a listener that has stalled, so a client that may stall should poll
 	PrintsFrom instead. That returns the task's state, its count of lines, and the
@@ -205,7 +223,8 @@ org.offlet.Offlet1.Task, at _.../task/name_
 	carry is private. Describe gives a run's values and parameters, and to root and
 	the group a pipe that closes when the run ends. Connect gives descriptors that
 	set parameters and read rows with no further help from offletd. Both refuse a
-	library of another version, and any run but the one asked for.
+	library of another version, and any run but the one asked for. For a task in a
+	partition Connect gives none, and the library calls Set and Watch.
 
 	A circuit has an object, and so has each member: _.../task/rover_3awheel_ is
 	rover:wheel. GetTask takes either name. The circuit's Members lists the others'

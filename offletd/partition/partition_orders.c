@@ -15,7 +15,7 @@ static uint64_t abandoned;
 static int refuse_set(void)
 {
 	return fail(
-		-EOPNOTSUPP,
+		-EACCES,
 		"the partition's file doesn't let Linux set parameters; add `allow_set: true` to it, run `offletctl partition` again, load its files, and reset the board");
 }
 

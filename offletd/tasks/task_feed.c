@@ -42,7 +42,7 @@ int task_open_feed(struct task *task)
 {
 	if (task_is_in_partition(task))
 		return fail(
-			-EOPNOTSUPP,
+			-EINVAL,
 			"task %s belongs to the partition, which takes no feed; use `offletctl set`, or run the task on a held core",
 			task->name);
 	if (task_head(task)->state != HYPLET_RUNNING)

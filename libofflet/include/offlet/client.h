@@ -19,8 +19,8 @@
  *	-EOPNOTSUPP	The library, the daemon, the module or the task is of another version.
  *	-EINTR		A signal's handler ran during a wait for @timeout_ms. Nothing was lost.
  *
- * For a task in a partition every call needs the daemon, and a set or a feed that the partition
- * doesn't take gives -EOPNOTSUPP.
+ * For a task in a partition every call needs the daemon. A set gives -EACCES unless the partition's
+ * file allows it.
  *
  * Threads may share a handle: one that waits for rows holds up no other, and one that waits for a
  * feed holds up only other calls about the feed. A forked child may only close it: -ECHILD.
