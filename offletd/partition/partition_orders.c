@@ -44,7 +44,7 @@ static bool await_answer(const struct partition_view *view, uint64_t number)
 
 	for (uint64_t slept_us = 0; slept_us < most_us; slept_us += ANSWER_POLL_US) {
 		usleep(ANSWER_POLL_US);
-		/* Pairs with the payload's release of it: the answer and the news are in place. */
+		/* Pairs with the release in answer(): the answer and the news are in place. */
 		if (smp_load_acquire(&view->reports->orders_answered) == number)
 			return true;
 	}

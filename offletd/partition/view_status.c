@@ -14,11 +14,11 @@
 static void copy_news(const struct partition_news *from, struct partition_news *news)
 {
 	for (int tries = 0; tries < NEWS_TRIES; tries++) {
-		/* Pairs with the payload's release of the version, once the news is whole. */
+		/* Pairs with the release in task_news_publish(). */
 		uint64_t version = smp_load_acquire(&from->version);
 
 		*news = *from;
-		/* Pairs with the payload's barrier after it has made the version odd. */
+		/* Pairs with the barrier in task_news_publish(). */
 		smp_rmb();
 		if (version % 2 == 0 && READ_ONCE(from->version) == version)
 			return;
