@@ -5,7 +5,7 @@
 #include "driver/controllers/controllers.h"
 #include "driver/files/control_device.h"
 #include "driver/files/proc.h"
-#include "driver/partition/partition.h"
+#include "driver/partition/partition_regions.h"
 #include "driver/triggers/routed_irq.h"
 #include "monitor.h"
 #include "support/support.h"

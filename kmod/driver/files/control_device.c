@@ -9,7 +9,7 @@
 #include "driver/encrypted/kept_key.h"
 #include "driver/expedite_rcu.h"
 #include "driver/notify.h"
-#include "driver/partition/partition.h"
+#include "driver/partition/partition_regions.h"
 #include "driver/raw_clock.h"
 #include "driver/system_events.h"
 #include "driver/task_create.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "partition.h"
+#include "partition_regions.h"
 
 #include <linux/io.h>
 #include <linux/mm.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The partition that the device tree may describe: its shared page, and where its reports are. */
-#ifndef PARTITION_PARTITION_H
-#define PARTITION_PARTITION_H
+#ifndef PARTITION_PARTITION_REGIONS_H
+#define PARTITION_PARTITION_REGIONS_H
 
 int partition_init(void);
 void partition_exit(void);
