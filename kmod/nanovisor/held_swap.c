@@ -3,6 +3,7 @@
 #include "held_swap.h"
 
 #include "port.h"
+#include "warming.h"
 
 /* The swap's own words come last, since it is the first to need them. */
 bool held_swap_warm(struct job_swap *swap)

@@ -3,9 +3,6 @@
 
 #include "arch.h"
 
-/* The bytes to warm at once: few enough to fit in the slack of a fast neighbour */
-#define WARM_STEP 512
-
 void warm_page_add(struct port_call *call, void *page)
 {
 	if (call->warm_size == WARM_PAGES * PAGE_SIZE)

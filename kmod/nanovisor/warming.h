@@ -7,6 +7,9 @@
 #include "include/freestanding.h"
 #include "port_types.h"
 
+/* The bytes to warm at once: few enough to fit in the slack of a fast neighbour */
+#define WARM_STEP 512
+
 /* Large regions are libraries, buffers and stacks, of which a call touches little. */
 #define WARM_PAGES_OF_REGION DIV_ROUND_UP(WARM_PAGES, 8)
 

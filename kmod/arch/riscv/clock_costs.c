@@ -2,6 +2,7 @@
 /* Measure what the board's clock and timer cost. */
 #include <linux/irqflags.h>
 #include <linux/minmax.h>
+#include <linux/time64.h>
 
 #include "hart.h"
 
