@@ -166,7 +166,7 @@ static int index_node(struct board_tree *board, int offset, const struct board_n
 	return 0;
 }
 
-static int index_nodes(struct board_tree *board)
+int board_tree_index(struct board_tree *board)
 {
 	const struct board_node *above[MOST_DEPTH + 1] = {};
 	size_t count = 0;
@@ -245,7 +245,7 @@ int board_tree_read(struct board_tree *board)
 	err = check_format(board, size);
 	if (err)
 		return err;
-	err = index_nodes(board);
+	err = board_tree_index(board);
 	if (err)
 		return err;
 	return check_contents(board);

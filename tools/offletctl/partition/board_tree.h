@@ -32,6 +32,9 @@ struct board_tree {
 int board_tree_read(struct board_tree *board);
 void board_tree_clear(struct board_tree *board);
 
+/* For a sound tree that is in `fdt` already. board_tree_clear() frees that too. */
+int board_tree_index(struct board_tree *board);
+
 /* Each gives NULL if there is none. @name is a whole path, or an alias. */
 const struct board_node *board_find(const struct board_tree *board, const char *name);
 const struct board_node *board_find_phandle(const struct board_tree *board, uint32_t phandle);

@@ -33,6 +33,7 @@ struct packing {
 	const struct linux_store_request *request;
 	enum linux_store_input in_hand; /* the input that a failure is about */
 	struct contents entry, files[LINUX_ENTRY_FILES];
+	struct board_tree tree;
 	struct linux_entry_table table;
 	struct manifest_region *taken; /* what the copies keep clear of */
 	size_t taken_count;
@@ -45,6 +46,7 @@ static void packing_free(struct packing *packing)
 	for (int file = 0; file < LINUX_ENTRY_FILES; file++)
 		free(packing->files[file].bytes);
 	free(packing->taken);
+	board_tree_clear(&packing->tree);
 }
 
 static uint64_t in_mib(uint64_t bytes)
@@ -72,6 +74,8 @@ static int read_entry(struct packing *packing)
 		return fail(-ENOEXEC,
 			    "%s is not from offlet %s; use that version's files for riscv64", path,
 			    OFFLET_VERSION);
+	table->reports = packing->request->reports_address;
+	table->patience_ticks = PATIENCE_SECONDS * packing->request->counter_hz;
 	return 0;
 }
 
@@ -105,20 +109,19 @@ static int list_taken(struct packing *packing)
 static int read_tree(struct packing *packing)
 {
 	const struct linux_store_request *request = packing->request;
-	uint64_t counter_hz;
+	struct board_tree *tree = &packing->tree;
 	int err;
 
 	packing->in_hand = LINUX_STORE_TREE;
-	err = store_tree_counter_hz(request->tree, &counter_hz);
+	tree->fdt = malloc(fdt_totalsize(request->tree));
+	if (!tree->fdt)
+		return fail_memory();
+	memcpy(tree->fdt, request->tree, fdt_totalsize(request->tree));
+	err = board_tree_index(tree);
 	if (err)
 		return err;
-	packing->table.reports = request->reports_address;
-	packing->table.patience_ticks = PATIENCE_SECONDS * counter_hz;
-
-	err = store_tree_ram_start(request->tree, &packing->next_free);
-	if (err)
-		return err;
-	return store_tree_devices(request->tree, &packing->table.devices);
+	packing->next_free = store_tree_ram_start(tree);
+	return store_tree_devices(tree, &packing->table.devices);
 }
 
 static int place(struct packing *packing, const char *what, uint64_t size, u64 *address)
@@ -133,7 +136,7 @@ static int place(struct packing *packing, const char *what, uint64_t size, u64 *
 	};
 	uint64_t found;
 
-	if (!store_tree_find_room(packing->request->tree, &wanted, &found))
+	if (!store_tree_find_room(&packing->tree, &wanted, &found))
 		return fail(-ENOSPC,
 			    "%s needs %" PRIu64 " MiB of Linux's RAM in one piece, above %#" PRIx64
 			    ", and there is no such room; make the regions smaller, or move them "

@@ -30,6 +30,7 @@ struct linux_store_request {
 	/* Linux waits for the state in these reports. 0 for a user's own payload, which has none.
 	 */
 	uint64_t reports_address;
+	uint64_t counter_hz;
 };
 
 enum linux_store_input {

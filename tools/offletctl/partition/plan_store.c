@@ -23,6 +23,7 @@ void plan_store(struct partition_plan *plan)
 		.initrd_path = *file->initrd ? initrd : NULL,
 		.arguments = *file->arguments ? file->arguments : NULL,
 		.reports_address = plan->regions[REGION_REPORTS].address,
+		.counter_hz = plan->settings.counter_hz,
 	};
 	enum linux_store_input at_fault = LINUX_STORE_REGION;
 	struct linux_store store = {};

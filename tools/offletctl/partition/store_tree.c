@@ -2,8 +2,6 @@
 /* Reads Linux's device tree for its free memory, and for the devices that a restart must quiet. */
 #include "store_tree.h"
 
-#include <libfdt.h>
-
 /* The interrupt by which a PLIC's context reaches a hart's S-mode */
 #define SUPERVISOR_EXTERNAL 9
 #define PLIC_MAX_SOURCES 1023
@@ -11,116 +9,46 @@
 #define SIFIVE_UART_ENABLES 0x10
 #define NS16550_ENABLES 1 /* in registers, whose spacing the tree gives */
 
-static const char *const plics[] = { "sifive,plic-1.0.0", "riscv,plic0", "thead,c900-plic",
-				     "andestech,nceplic100", NULL };
-static const char *const ns16550s[] = { "ns16550", "ns16550a", "snps,dw-apb-uart", NULL };
-
-static uint32_t cell_or(const void *tree, int node, const char *name, uint32_t otherwise)
+static bool is_plic(const struct board_node *node)
 {
-	int length;
-	const fdt32_t *cell = fdt_getprop(tree, node, name, &length);
-
-	return cell && length == sizeof(*cell) ? fdt32_ld(cell) : otherwise;
+	return board_node_is(node, "sifive,plic-1.0.0") || board_node_is(node, "riscv,plic0") ||
+	       board_node_is(node, "thead,c900-plic") ||
+	       board_node_is(node, "andestech,nceplic100");
 }
 
-static bool has_text(const void *tree, int node, const char *name, const char *text)
+static bool is_ns16550(const struct board_node *node)
 {
-	return fdt_stringlist_search(tree, node, name, text) >= 0;
-}
-
-static bool is_enabled(const void *tree, int node)
-{
-	return !fdt_getprop(tree, node, "status", NULL) || has_text(tree, node, "status", "okay") ||
-	       has_text(tree, node, "status", "ok");
-}
-
-static bool is_one_of(const void *tree, int node, const char *const *compatibles)
-{
-	for (; *compatibles; compatibles++)
-		if (has_text(tree, node, "compatible", *compatibles))
-			return true;
-	return false;
-}
-
-static uint64_t take_cells(const fdt32_t **cells, int count)
-{
-	uint64_t number = 0;
-
-	while (count--)
-		number = number << 32 | fdt32_ld((*cells)++);
-	return number;
-}
-
-/* Turns an address on @bus into one on the bus above it. */
-static bool cross_bus(const void *tree, int bus, uint64_t *address)
-{
-	int own_cells = fdt_address_cells(tree, bus), size_cells = fdt_size_cells(tree, bus);
-	int upper_cells = fdt_address_cells(tree, fdt_parent_offset(tree, bus));
-	int length;
-	const fdt32_t *cells = fdt_getprop(tree, bus, "ranges", &length);
-
-	if (!cells || own_cells < 0 || size_cells < 0 || upper_cells < 0)
-		return false;
-	if (!length)
-		return true;
-	for (int left = length / 4 / (own_cells + upper_cells + size_cells); left; left--) {
-		uint64_t own = take_cells(&cells, own_cells);
-		uint64_t upper = take_cells(&cells, upper_cells);
-		uint64_t size = take_cells(&cells, size_cells);
-
-		if (*address >= own && *address - own < size) {
-			*address += upper - own;
-			return true;
-		}
-	}
-	return false;
-}
-
-/* Entry @index of a node's `reg`, as a hart sees it */
-static bool node_region(const void *tree, int node, int index, struct manifest_region *region)
-{
-	int bus = fdt_parent_offset(tree, node);
-	int address_cells = fdt_address_cells(tree, bus), size_cells = fdt_size_cells(tree, bus);
-	int length;
-	const fdt32_t *cells = fdt_getprop(tree, node, "reg", &length);
-	uint64_t address;
-
-	if (!cells || address_cells < 0 || size_cells < 0 ||
-	    index >= length / 4 / (address_cells + size_cells))
-		return false;
-	cells += index * (address_cells + size_cells);
-	address = take_cells(&cells, address_cells);
-	for (; bus > 0; bus = fdt_parent_offset(tree, bus))
-		if (!cross_bus(tree, bus, &address))
-			return false;
-	*region = (struct manifest_region){ address, take_cells(&cells, size_cells) };
-	return true;
+	return board_node_is(node, "ns16550") || board_node_is(node, "ns16550a") ||
+	       board_node_is(node, "snps,dw-apb-uart");
 }
 
 /* Each context is a pair in `interrupts-extended`: a hart's own controller, and an interrupt. */
-static int add_plic(const void *tree, int node, struct linux_entry_devices *devices)
+static int add_plic(const struct board_tree *tree, const struct board_node *plic,
+		    struct linux_entry_devices *devices)
 {
-	int length;
-	const fdt32_t *pairs = fdt_getprop(tree, node, "interrupts-extended", &length);
-	uint32_t sources = cell_or(tree, node, "riscv,ndev", 0);
+	int bytes;
+	const fdt32_t *pair = fdt_getprop(tree->fdt, plic->offset, "interrupts-extended", &bytes);
+	uint64_t sources = board_node_number(plic, "riscv,ndev", 0);
 	struct manifest_region registers;
 
 	if (devices->plic)
-		return fail(-EINVAL, "the board has two PLICs, and a store can quiet only one; "
-				     "leave out the store");
-	if (!pairs || !sources || sources > PLIC_MAX_SOURCES ||
-	    !node_region(tree, node, 0, &registers))
 		return fail(-EINVAL,
-			    "the PLIC has no usable reg, riscv,ndev or interrupts-extended; "
-			    "give the tree that Linux boots with on this board");
+			    "a store can quiet one PLIC, and %s is a second; leave out the store",
+			    plic->path);
+	if (!pair || !sources || sources > PLIC_MAX_SOURCES ||
+	    !board_node_region(plic, 0, &registers))
+		return fail(
+			-EINVAL,
+			"%s has no usable reg, riscv,ndev or interrupts-extended; give the .dtb that the board boots with",
+			plic->path);
 	devices->plic = registers.address;
 	devices->source_count = sources;
 
-	for (int context = 0; context < length / 8; context++) {
-		int controller = fdt_node_offset_by_phandle(tree, take_cells(&pairs, 1));
+	for (size_t context = 0; context < bytes / sizeof(*pair) / 2; context++, pair += 2) {
+		const struct board_node *controller = board_find_phandle(tree, fdt32_ld(&pair[0]));
 
-		if (take_cells(&pairs, 1) != SUPERVISOR_EXTERNAL || controller < 0 ||
-		    !is_enabled(tree, fdt_parent_offset(tree, controller)))
+		if (!controller || !controller->is_enabled ||
+		    fdt32_ld(&pair[1]) != SUPERVISOR_EXTERNAL)
 			continue;
 		if (devices->context_count == LINUX_ENTRY_MAX_CONTEXTS)
 			return fail(-E2BIG, "Linux has over %d harts; disable some in the tree",
@@ -130,13 +58,13 @@ static int add_plic(const void *tree, int node, struct linux_entry_devices *devi
 	return 0;
 }
 
-static int add_uart(const void *tree, int node, uint64_t offset, uint64_t width,
+static int add_uart(const struct board_node *node, uint64_t offset, uint64_t width,
 		    struct linux_entry_devices *devices)
 {
 	struct manifest_region registers;
 
 	/* One that no hart can address, such as one behind SPI, can't be quieted. */
-	if (!node_region(tree, node, 0, &registers) || offset >= registers.size)
+	if (!board_node_region(node, 0, &registers) || offset >= registers.size)
 		return 0;
 	if (devices->uart_count == LINUX_ENTRY_MAX_UARTS)
 		return fail(-E2BIG, "Linux has over %d UARTs; disable some in the tree",
@@ -146,62 +74,50 @@ static int add_uart(const void *tree, int node, uint64_t offset, uint64_t width,
 	return 0;
 }
 
-static int add_ns16550(const void *tree, int node, struct linux_entry_devices *devices)
+static int add_ns16550(const struct board_node *node, struct linux_entry_devices *devices)
 {
-	uint64_t spacing = 1ULL << cell_or(tree, node, "reg-shift", 0) % 32;
-	uint64_t offset = cell_or(tree, node, "reg-offset", 0) + NS16550_ENABLES * spacing;
+	uint64_t spacing = 1ULL << board_node_number(node, "reg-shift", 0) % 32;
+	uint64_t offset = board_node_number(node, "reg-offset", 0) + NS16550_ENABLES * spacing;
 
-	return add_uart(tree, node, offset, cell_or(tree, node, "reg-io-width", 1), devices);
+	return add_uart(node, offset, board_node_number(node, "reg-io-width", 1), devices);
 }
 
-int store_tree_devices(const void *tree, struct linux_entry_devices *devices)
+int store_tree_devices(const struct board_tree *tree, struct linux_entry_devices *devices)
 {
-	for (int node = 0; node >= 0; node = fdt_next_node(tree, node, NULL)) {
+	for_each_board_node(node, tree) {
 		int err = 0;
 
-		if (!is_enabled(tree, node))
+		if (!node->is_enabled)
 			continue;
-		if (is_one_of(tree, node, plics))
+		if (is_plic(node))
 			err = add_plic(tree, node, devices);
-		else if (has_text(tree, node, "compatible", "sifive,uart0"))
-			err = add_uart(tree, node, SIFIVE_UART_ENABLES, sizeof(uint32_t), devices);
-		else if (is_one_of(tree, node, ns16550s))
-			err = add_ns16550(tree, node, devices);
+		else if (board_node_is(node, "sifive,uart0"))
+			err = add_uart(node, SIFIVE_UART_ENABLES, sizeof(uint32_t), devices);
+		else if (is_ns16550(node))
+			err = add_ns16550(node, devices);
 		if (err)
 			return err;
 	}
 	return 0;
 }
 
-int store_tree_counter_hz(const void *tree, uint64_t *hz)
+/* Bank @index of a node that describes RAM */
+static bool ram_bank(const struct board_node *node, size_t index, struct manifest_region *bank)
 {
-	uint32_t given = cell_or(tree, fdt_path_offset(tree, "/cpus"), "timebase-frequency", 0);
-
-	if (!given)
-		return fail(-EINVAL, "the tree's /cpus has no timebase-frequency; add it");
-	*hz = given;
-	return 0;
+	return node->is_enabled && board_node_has_type(node, "memory") &&
+	       board_node_region(node, index, bank);
 }
 
-static bool is_ram(const void *tree, int node)
-{
-	return has_text(tree, node, "device_type", "memory") && is_enabled(tree, node);
-}
-
-int store_tree_ram_start(const void *tree, uint64_t *address)
+uint64_t store_tree_ram_start(const struct board_tree *tree)
 {
 	struct manifest_region bank;
 	uint64_t lowest = UINT64_MAX;
-	int node;
 
-	fdt_for_each_subnode(node, tree, 0) for (int i = 0; is_ram(tree, node) &&
-							    node_region(tree, node, i, &bank);
-						 i++) if (bank.size && bank.address < lowest)
-		lowest = bank.address;
-	if (lowest == UINT64_MAX)
-		return fail(-EINVAL, "the tree has no memory; add a node with the board's RAM");
-	*address = lowest;
-	return 0;
+	for_each_board_node(node, tree)
+		for (size_t i = 0; ram_bank(node, i, &bank); i++)
+			if (bank.size && bank.address < lowest)
+				lowest = bank.address;
+	return lowest;
 }
 
 /* Sums stop at the top of the address space, where nothing fits. */
@@ -220,10 +136,10 @@ static bool overlap(struct manifest_region first, struct manifest_region second)
 	return first.address < end_of(second) && second.address < end_of(first);
 }
 
-static bool find_obstacle(const void *tree, const struct room_wanted *wanted,
+static bool find_obstacle(const struct board_tree *tree, const struct room_wanted *wanted,
 			  struct manifest_region place, struct manifest_region *obstacle)
 {
-	int reserved = fdt_path_offset(tree, "/reserved-memory"), node;
+	const struct board_node *reserved = board_find(tree, "/reserved-memory");
 	uint64_t address, size;
 
 	for (size_t i = 0; i < wanted->taken_count; i++) {
@@ -231,23 +147,24 @@ static bool find_obstacle(const void *tree, const struct room_wanted *wanted,
 		if (overlap(place, *obstacle))
 			return true;
 	}
-	for (int i = 0; i < fdt_num_mem_rsv(tree); i++) {
-		fdt_get_mem_rsv(tree, i, &address, &size);
+	for (int i = 0; i < fdt_num_mem_rsv(tree->fdt); i++) {
+		fdt_get_mem_rsv(tree->fdt, i, &address, &size);
 		*obstacle = (struct manifest_region){ address, size };
 		if (overlap(place, *obstacle))
 			return true;
 	}
-	if (reserved < 0)
-		return false;
-	fdt_for_each_subnode(node, tree,
-			     reserved) for (int i = 0; node_region(tree, node, i, obstacle);
-					    i++) if (is_enabled(tree, node) &&
-						     overlap(place, *obstacle)) return true;
+	for_each_board_node(node, tree) {
+		if (!reserved || node->parent != reserved || !node->is_enabled)
+			continue;
+		for (size_t i = 0; board_node_region(node, i, obstacle); i++)
+			if (overlap(place, *obstacle))
+				return true;
+	}
 	return false;
 }
 
 /* Gives UINT64_MAX if there is none. */
-static uint64_t room_in_bank(const void *tree, const struct room_wanted *wanted,
+static uint64_t room_in_bank(const struct board_tree *tree, const struct room_wanted *wanted,
 			     struct manifest_region bank)
 {
 	uint64_t from = bank.address > wanted->lowest ? bank.address : wanted->lowest;
@@ -264,15 +181,14 @@ static uint64_t room_in_bank(const void *tree, const struct room_wanted *wanted,
 	}
 }
 
-bool store_tree_find_room(const void *tree, const struct room_wanted *wanted, uint64_t *address)
+bool store_tree_find_room(const struct board_tree *tree, const struct room_wanted *wanted,
+			  uint64_t *address)
 {
 	struct manifest_region bank;
 	uint64_t lowest = UINT64_MAX;
-	int node;
 
-	fdt_for_each_subnode(node, tree, 0)
-	{
-		for (int i = 0; is_ram(tree, node) && node_region(tree, node, i, &bank); i++) {
+	for_each_board_node(node, tree) {
+		for (size_t i = 0; ram_bank(node, i, &bank); i++) {
 			uint64_t found = room_in_bank(tree, wanted, bank);
 
 			if (found < lowest)

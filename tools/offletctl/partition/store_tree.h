@@ -3,16 +3,14 @@
 #ifndef PARTITION_STORE_TREE_H
 #define PARTITION_STORE_TREE_H
 
-#include "common/util/util.h"
+#include "board_tree.h"
 #include "partition/protocol/linux_entry_table.h"
 
 /* The PLIC and the UARTs that the stub is to quiet. @devices starts as zeros. */
-int store_tree_devices(const void *tree, struct linux_entry_devices *devices);
+int store_tree_devices(const struct board_tree *tree, struct linux_entry_devices *devices);
 
-int store_tree_counter_hz(const void *tree, uint64_t *hz);
-
-/* The address of the first byte of RAM, reserved or not */
-int store_tree_ram_start(const void *tree, uint64_t *address);
+/* The address of the first byte of RAM, reserved or not. UINT64_MAX if there is none. */
+uint64_t store_tree_ram_start(const struct board_tree *tree);
 
 struct room_wanted {
 	uint64_t lowest;
@@ -23,6 +21,7 @@ struct room_wanted {
 };
 
 /* Finds the lowest place in RAM that is neither reserved by the tree nor taken. */
-bool store_tree_find_room(const void *tree, const struct room_wanted *wanted, uint64_t *address);
+bool store_tree_find_room(const struct board_tree *tree, const struct room_wanted *wanted,
+			  uint64_t *address);
 
 #endif
