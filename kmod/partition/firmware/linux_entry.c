@@ -28,14 +28,29 @@ static u64 read_counter(void)
 	return ticks;
 }
 
+/*
+ * RAM can outlast the board's reset, so reports that say "under way" are believed only once their
+ * progress has moved. The payload clears that along with the state, so it is read first.
+ */
+static bool has_begun(const volatile struct partition_reports *reports, u64 first_progress)
+{
+	bool has_moved = reports->progress != first_progress;
+	u64 state;
+
+	asm volatile("fence r, r" : : : "memory");
+	state = reports->state;
+	if (reports->magic != PARTITION_MAGIC || state == PARTITION_BOOTING)
+		return false;
+	return state != PARTITION_UNDER_WAY || has_moved;
+}
+
 /* So that the partition's pins move before Linux's first instruction */
 static void wait_for_partition(const struct linux_entry_table *table)
 {
 	const volatile struct partition_reports *reports = (void *)table->reports;
-	u64 began = read_counter();
+	u64 began = read_counter(), first_progress = reports->progress;
 
-	/* Until the payload has written its magic, the state is whatever the memory held. */
-	while (reports->magic != PARTITION_MAGIC || reports->state == PARTITION_BOOTING)
+	while (!has_begun(reports, first_progress))
 		if (read_counter() - began > table->patience_ticks)
 			return;
 }
