@@ -5,7 +5,7 @@ import re
 
 import pytest
 from harness import pc, source
-from labkit import build, built_kernels, guestfs, kernels, packages, releases
+from labkit import build, built_kernels, guestfs, kernels, opensbi, packages, releases
 from labkit.targets import RISCV64
 
 pytestmark = [pytest.mark.slow, pytest.mark.early]
@@ -98,6 +98,12 @@ def test_all_that_the_riscv_guest_needs_is_fetched_and_built():
     assert guestfs.base(13, target=RISCV64).exists()
     assert (build.for_guest(RISCV64) / "usr/bin/offletctl").exists()
     assert list(build.modules(kernels.fetch("stock", RISCV64)).rglob("hyplet.ko"))
+
+
+def test_opensbi_builds_with_one_added_file_by_the_recipe_that_it_gives():
+    recipe = opensbi.ADDED_FILE.read_text().partition("*/")[0].replace("'", "")
+    assert [word for word in opensbi.RECIPE if word not in recipe] == []
+    assert b"IPI_OFFLET_STOP" in opensbi.with_restarts().read_bytes()
 
 
 @pytest.mark.wide

@@ -62,7 +62,9 @@ def need(packages: list[str], architecture: str | None = None) -> None:
 class Archive:
     """Debian's archive, as seen by a machine with nothing installed."""
 
-    def __init__(self, state: Path, architecture: str, suites: list[str], kind: str = "deb") -> None:
+    def __init__(
+        self, state: Path, architecture: str, suites: list[str], kind: str = "deb"
+    ) -> None:
         self.debs = state / "debs"
         (self.debs / "partial").mkdir(parents=True)
         (state / "lists/partial").mkdir(parents=True)

@@ -10,17 +10,27 @@ from .steps import LabError
 
 Sink = Callable[[bytes], object]
 HEADER = struct.Struct("<cI")
+GREETING = HEADER.pack(b"R", 0)
 
 
 class GuestGoneError(LabError):
     """The guest stopped, or ran out of time, with a command unfinished."""
 
 
+class LinuxRestartedError(LabError):
+    """A partition has restarted Linux, with a command unfinished. The new Linux takes commands."""
+
+    def __init__(self) -> None:
+        super().__init__("Linux was restarted before the command ended")
+
+
 class Channel:
-    def __init__(self, line: socket.socket, fatal: Callable[[], bool]) -> None:
+    def __init__(self, line: socket.socket, fatal: Callable[[], bool], restarts: bool) -> None:
         self._line = line
         self._fatal = fatal
+        self._restarts = restarts
         self._pending = b""
+        self._last_heard = b""
         line.settimeout(1)
 
     def _read(self, size: int, deadline: float) -> bytes:
@@ -30,6 +40,10 @@ class Channel:
             try:
                 data = self._line.recv(65536)
             except TimeoutError:
+                # Linux may die in mid-frame, and then its successor's greeting seems part of that.
+                if self._restarts and self._last_heard == GREETING:
+                    self._greeted()
+                    raise LinuxRestartedError from None
                 if self._fatal():
                     raise GuestGoneError("the guest's kernel panicked") from None
                 continue
@@ -38,8 +52,13 @@ class Channel:
             if not data:
                 raise GuestGoneError("the guest stopped")
             self._pending += data
+            self._last_heard = (self._last_heard + data)[-len(GREETING) :]
         data, self._pending = self._pending[:size], self._pending[size:]
         return data
+
+    def _greeted(self) -> None:
+        """The agent says nothing more until it has a command."""
+        self._pending = self._last_heard = b""
 
     def _send(self, kind: bytes, payload: bytes, seconds: float) -> None:
         self._line.settimeout(min(seconds, 600))
@@ -49,10 +68,10 @@ class Channel:
     def wait_ready(self, seconds: float) -> None:
         """Skip whatever firmware wrote before the agent's greeting."""
         deadline = time.monotonic() + seconds
-        greeting = HEADER.pack(b"R", 0)
         seen = b""
-        while seen != greeting:
-            seen = (seen + self._read(1, deadline))[-len(greeting) :]
+        while seen != GREETING:
+            seen = (seen + self._read(1, deadline))[-len(GREETING) :]
+        self._greeted()
 
     def run(self, command: str, stdin: bytes, out: Sink, err: Sink, seconds: float) -> int:
         deadline = time.monotonic() + seconds
@@ -61,6 +80,9 @@ class Channel:
         while True:
             kind, size = HEADER.unpack(self._read(HEADER.size, deadline))
             payload = self._read(size, deadline)
+            if kind == b"R":
+                self._greeted()
+                raise LinuxRestartedError
             if kind == b"X":
                 return payload[0]
             (out if kind == b"O" else err)(payload)

@@ -12,7 +12,7 @@ from .paths import INSIDE, SOURCE
 from .steps import LabError, say
 
 MACHINES = ["a53", "a72-gicv2", "a76-vhe", "a76-gicv2", "el1", "el1-gicv2", "max", "pi3", "pi4"]
-MACHINES += ["imx8mp", "rv-virt", "rv-virt-sbi", "rv-sifive"]
+MACHINES += ["imx8mp", "rv-virt", "rv-virt-sbi", "rv-sifive", "rv-partition"]
 KERNELS = ["stock", "rt", "16k", "newest", "6.1", "debug", "scs", "untraced"]
 TORTURE_PARTS = ["wide", "fuzz", "long", "upgrade", "debug", "oldest", "configs", "mutants"]
 TORTURE_PARTS += ["riscv"]
@@ -23,7 +23,10 @@ def _parser() -> argparse.ArgumentParser:
         prog="tools/lab", description="Build, try and test offlet in QEMU. See docs/lab.md."
     )
     verbs = parser.add_subparsers(dest="verb", required=True, metavar="VERB")
-    verbs.add_parser("demo", help="run the 20 kHz task on a held core, in a guest")
+    demo = verbs.add_parser("demo", help="run the 20 kHz task on a held core, in a guest")
+    demo.add_argument(
+        "subject", nargs="?", choices=["partition"], help="instead, a task that outlives Linux"
+    )
     build = verbs.add_parser("build", help="cross-build the programs and modules, with no guest")
     build.add_argument("--machine", choices=MACHINES, default="a53", help="for its architecture")
     build.add_argument("--kernel", choices=KERNELS, default="stock")
@@ -65,6 +68,16 @@ def _parser() -> argparse.ArgumentParser:
     vm.add_argument("--acpi", action="store_true", help="boot through UEFI, with no device tree")
     vm.add_argument("--append", default="", metavar="WORDS", help="more kernel arguments")
     vm.add_argument("--trace-gpio", type=Path, metavar="FILE", help="QEMU's own log of the pins")
+    vm.add_argument("--firmware", choices=["debian", "offlet"], help="RISC-V's OpenSBI")
+    vm.add_argument("--partition", type=Path, metavar="FILE", help="in place of the example")
+    vm.add_argument("--no-store", action="store_true", help="QEMU loads Linux, for one boot")
+    vm.add_argument(
+        "--after-restart",
+        action="append",
+        default=[],
+        metavar="COMMAND",
+        help="for the next Linux, if the partition restarts it; may be repeated",
+    )
     vm.add_argument("--timeout", type=float, default=1800, metavar="SECONDS")
     vm.add_argument("command", nargs="?", help="without one, a shell")
     return parser
@@ -72,10 +85,23 @@ def _parser() -> argparse.ArgumentParser:
 
 def _run(args: argparse.Namespace) -> int:
     """The modules below need the build root's Python, so the PC's never loads them."""
-    from . import bench, build, checks, kernels, machines, packages, targets, torture, vm
+    from . import (
+        bench,
+        build,
+        checks,
+        kernels,
+        machines,
+        packages,
+        partition_demo,
+        targets,
+        torture,
+        vm,
+    )
     from .guest import Options
 
     match args.verb:
+        case "demo" if args.subject == "partition":
+            return partition_demo.run()
         case "demo":
             say("booting an emulated Cortex-A53 board with Debian's stock kernel")
             return vm.run(Options(share=SOURCE), "/usr/lib/offlet-lab/demo", 600)
@@ -112,8 +138,12 @@ def _run(args: argparse.Namespace) -> int:
                 trace_gpio=args.trace_gpio and args.trace_gpio.absolute(),
                 share=Path.cwd(),
                 interactive=args.command is None,
+                firmware=args.firmware,
+                partition_file=args.partition and args.partition.absolute(),
+                store=not args.no_store,
             )
-            return vm.run(options, args.command, math.inf if options.interactive else args.timeout)
+            seconds = math.inf if options.interactive else args.timeout
+            return vm.run(options, args.command, seconds, args.after_restart)
 
 
 def main() -> int:
@@ -127,7 +157,10 @@ def main() -> int:
             trace = getattr(args, "trace_gpio", None)
             if trace and not trace.absolute().parent.is_dir():
                 raise LabError(f"--trace-gpio: there is no directory {trace.parent}")
-            root.enter([trace.resolve().parent] if trace else [])
+            partition = getattr(args, "partition", None)
+            if partition and not partition.is_file():
+                raise LabError(f"--partition: there is no file {partition}")
+            root.enter([file.resolve().parent for file in (trace, partition) if file])
         return _run(args)
     except LabError as error:
         say(str(error))

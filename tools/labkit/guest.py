@@ -17,8 +17,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from . import apt, build, guestfs, kernels, machines
-from .channel import Channel, GuestGoneError, Sink
+from . import apt, build, guestfs, kernels, machines, opensbi, partition
+from .channel import Channel, GuestGoneError, LinuxRestartedError, Sink
 from .costs import Kind, measure
 from .steps import LabError, lock
 from .targets import ARM64, RISCV64, Target
@@ -27,7 +27,12 @@ KERNEL_TROUBLE = re.compile(
     r"WARNING: |\bBUG: |Oops|Internal error|Unable to handle kernel|Kernel panic|soft lockup"
     r"|hard LOCKUP|detected stall|blocked for more than|UBSAN: |SError Interrupt"
 )
+# On a board that restarts Linux, a panic that was asked for is no trouble.
+WANTED_PANIC = "Kernel panic - not syncing: sysrq triggered crash"
 BOOT_SECONDS = 400
+# How long a panic may stand on such a board before the lab gives up on a restart
+RESTART_SECONDS = 180
+BOARD_TREE = "board.dtb"
 PR_SET_PDEATHSIG = 1
 # In effect no limit. QEMU's default is meant for a network.
 SNAPSHOT_BYTES_PER_SECOND = 1 << 40
@@ -53,6 +58,27 @@ class Options:
     snapshot: Path | None = None
     # Linux's page-table isolation makes QEMU drop its TLB twice for each system call.
     kpti: bool = True
+    # RISC-V's OpenSBI: "debian" or "offlet". By default only rv-partition has offlet's.
+    firmware: str | None = None
+    # These two are for rv-partition. With no store, QEMU loads Linux as on the other boards.
+    partition_file: Path | None = None
+    store: bool = True
+
+    @property
+    def has_partition(self) -> bool:
+        return machines.MACHINES[self.machine].has_partition
+
+    @property
+    def has_store(self) -> bool:
+        return self.has_partition and self.store
+
+    @property
+    def has_offlets_firmware(self) -> bool:
+        return self.firmware == "offlet" if self.firmware else self.has_partition
+
+    @property
+    def restarts_linux(self) -> bool:
+        return self.has_store and self.has_offlets_firmware
 
     @property
     def target(self) -> Target:
@@ -74,6 +100,8 @@ class Options:
             f"debian={self.debian}": self.debian != Options.debian,
             "plugin": "-plugin" in self.qemu,
             "resumed": self.resumes,
+            f"firmware={self.firmware}": self.firmware,
+            "no-store": not self.store,
         }
         present = [name for name, is_present in features.items() if is_present]
         return " ".join([self.machine, self.kernel, *self.append.split(), *present])
@@ -86,6 +114,9 @@ class Guest:
     process: subprocess.Popen[bytes]
     channel: Channel = field(init=False)
     _checked: int = 0
+    _has_booted: bool = False
+    _linux_began_at: int = 0  # in the console's log
+    _panic_seen_at: float | None = None
 
     def run(
         self, command: str, out: Sink, err: Sink, seconds: float = 600, stdin: bytes = b""
@@ -97,6 +128,34 @@ class Guest:
             return self.channel.run(command, stdin, out, err, seconds)
         except GuestGoneError as error:
             raise GuestGoneError(f"{error}\n{self.last_words()}{self._places()}") from None
+        except LinuxRestartedError:
+            self._welcome_linux()
+            raise
+
+    def await_linux(self) -> None:
+        """Wait until the guest takes commands."""
+        try:
+            self.channel.wait_ready(BOOT_SECONDS)
+        except GuestGoneError as error:
+            raise LabError(f"{error} while booting:\n{self.last_words()}{self._places()}") from None
+        self._welcome_linux()
+
+    def _welcome_linux(self) -> None:
+        self._has_booted = True
+        self._linux_began_at = len(self.console())
+        self._panic_seen_at = None
+        if self.options.share:
+            _mount_share(self, self.options.share)
+
+    def has_died(self) -> bool:
+        """Whether Linux has panicked, and no restart is to be expected."""
+        if "end Kernel panic" not in self.console()[self._linux_began_at :][-2000:]:
+            return False
+        if not self.options.restarts_linux or not self._has_booted:
+            return True
+        if self._panic_seen_at is None:
+            self._panic_seen_at = time.monotonic()
+        return time.monotonic() - self._panic_seen_at > RESTART_SECONDS
 
     def _places(self) -> str:
         """Each CPU's program counter, which tells a hang in firmware from one in Linux."""
@@ -125,6 +184,8 @@ class Guest:
         """Fail if the kernel has warned, oopsed or stalled since the last check."""
         text = self.console()
         fresh, self._checked = text[self._checked :], len(text)
+        if self.options.restarts_linux:
+            fresh = fresh.replace(WANTED_PANIC, "")
         if found := KERNEL_TROUBLE.search(fresh):
             start = fresh.rfind("\n", 0, found.start()) + 1
             raise LabError("the guest's kernel reported trouble:\n" + fresh[start:][:8000])
@@ -181,19 +242,22 @@ def _memory(options: Options) -> list[str]:
 
 def _riscv_board(options: Options, qemu: list[str], dtb: Path) -> list[str]:
     machine = machines.MACHINES[options.machine]
-    qemu = [*qemu, *_memory(options), "-bios", machines.OPENSBI]
+    firmware = opensbi.with_restarts() if options.has_offlets_firmware else opensbi.DEBIANS
+    qemu = [*qemu, *_memory(options), "-bios", str(firmware)]
     if machine.is_virt:
         return [*qemu, "-smp", str(options.cpus), "-cpu", machine.cpu]
     # Hart 0 is a small core with no MMU, which Linux leaves alone.
-    qemu += ["-smp", str(options.cpus + 1)]
+    qemu += ["-smp", str(1 + options.cpus + options.has_partition)]
     machines.sifive_device_tree(qemu, dtb)
+    if options.has_partition:
+        return qemu  # _software() gives the tree that offletctl makes of this one.
     return [*qemu, "-dtb", str(dtb)]
 
 
 def _board(options: Options, kernel: kernels.Kernel, directory: Path) -> list[str]:
     machine = machines.MACHINES[options.machine]
     qemu = [machine.target.qemu, "-nodefaults", "-display", "none", "-machine", machine.model]
-    dtb = directory / "board.dtb"
+    dtb = directory / BOARD_TREE
     if machine.target == RISCV64:
         return _riscv_board(options, qemu, dtb)
     if machine.is_pi:
@@ -241,16 +305,33 @@ def _initramfs(
     return directory / "initrd"
 
 
+def _software(
+    options: Options, kernel: kernels.Kernel, builds: list[Path], directory: Path
+) -> list[str]:
+    """What QEMU is to put in memory."""
+    arguments = _kernel_arguments(options)
+    qemu = ["-kernel", str(kernel.image), "-append", arguments]
+    if options.resumes:
+        return [*qemu, "-incoming", "defer"]
+    initrd = _initramfs(options, kernel, builds, directory)
+    qemu += ["-initrd", str(initrd)]
+    if not options.has_partition:
+        return qemu
+
+    file, board = options.partition_file or partition.EXAMPLE, directory / BOARD_TREE
+    if not options.store:
+        return qemu + partition.load(file, board, None, options.icount)
+    linux = partition.Linux(kernel.image, initrd, arguments)
+    return partition.load(file, board, linux, options.icount)
+
+
 def _command(
     options: Options, kernel: kernels.Kernel, builds: list[Path], directory: Path, line: int
 ) -> list[str]:
     machine = machines.MACHINES[options.machine]
-    qemu = [*_board(options, kernel, directory), "-kernel", str(kernel.image), "-no-reboot"]
-    if options.resumes:
-        qemu += ["-incoming", "defer"]
-    else:
-        qemu += ["-initrd", str(_initramfs(options, kernel, builds, directory))]
-    qemu += ["-append", _kernel_arguments(options), "-qmp", f"unix:{directory}/qmp,server,wait=off"]
+    qemu = _board(options, kernel, directory)
+    qemu += _software(options, kernel, builds, directory)
+    qemu += ["-no-reboot", "-qmp", f"unix:{directory}/qmp,server,wait=off"]
     # On QEMU's null device, sifive_u's UART stops for good after 256 bytes.
     console = "stdio,signal=off" if options.interactive else "file,path=/dev/null"
     qemu += ["-chardev", f"{console},id=console,logfile={directory}/console"]
@@ -269,6 +350,9 @@ def _command(
     if options.trace_gpio:
         qemu += ["-msg", "timestamp=on", "-trace", machine.pin_event]
         qemu += ["-D", str(options.trace_gpio)]
+        if options.has_partition:
+            # The same log then has Linux's first instruction, in its place among the edges.
+            qemu += ["-d", "exec", "-dfilter", f"{partition.LINUX_START:#x}+2"]
     return [*qemu, *options.qemu]
 
 
@@ -300,7 +384,7 @@ def _die_with_parent() -> None:
 
 
 def _start(options: Options, kernel: kernels.Kernel, builds: list[Path], stack: ExitStack) -> Guest:
-    """Start QEMU and wait until the guest takes commands. Closing the stack ends it."""
+    """Start QEMU. Closing the stack ends it."""
     directory = Path("/var/tmp/offlet-guest")
     shutil.rmtree(directory, ignore_errors=True)
     directory.mkdir()
@@ -322,20 +406,20 @@ def _start(options: Options, kernel: kernels.Kernel, builds: list[Path], stack: 
     stack.callback(process.terminate)
 
     guest = Guest(options, directory, process)
-    guest.channel = Channel(ours, lambda: "end Kernel panic" in guest.console()[-2000:])
+    guest.channel = Channel(ours, guest.has_died, options.restarts_linux)
+    return guest
+
+
+def _bring_up(guest: Guest) -> None:
+    """Wait until the guest takes commands."""
+    options = guest.options
     if options.snapshot and options.resumes:
         _await_monitor(guest)
         guest.resume(options.snapshot)
-        return guest
-    try:
-        guest.channel.wait_ready(BOOT_SECONDS)
-    except GuestGoneError as error:
-        raise LabError(f"{error} while booting:\n{guest.last_words()}") from None
-    if options.share:
-        _mount_share(guest, options.share)
+        return
+    guest.await_linux()
     if options.snapshot:
         guest.save(options.snapshot)
-    return guest
 
 
 def _check(options: Options) -> None:
@@ -347,17 +431,30 @@ def _check(options: Options) -> None:
         raise LabError(f"{options.machine} boots only with a device tree; leave out --acpi")
     if options.machine == "rv-sifive" and options.cpus > machines.SIFIVE_MOST_CPUS:
         raise LabError(f"rv-sifive has at most {machines.SIFIVE_MOST_CPUS} CPUs; use rv-virt")
+    if options.firmware and options.target != RISCV64:
+        raise LabError(f"{options.machine} has no OpenSBI; leave out --firmware")
+    if options.has_partition and options.cpus not in (2, 3):
+        raise LabError("rv-partition has 2 or 3 CPUs for Linux; give --cpus one of those")
+    if not options.has_partition and (options.partition_file or not options.store):
+        raise LabError(f"{options.machine} has no partition; add --machine rv-partition")
 
 
 @contextmanager
-def boot(options: Options) -> Iterator[Guest]:
+def boot(options: Options, wait_for_linux: bool = True) -> Iterator[Guest]:
     """Bring the build up to date and boot. Only one guest runs at a time."""
     _check(options)
     kernel = kernels.fetch(options.kernel, options.target)
     options.target.need_emulator()
     builds = [build.for_guest(options.target), build.modules(kernel)]
+    # _command() needs these too, but it holds the lock that other labs wait for.
+    if options.has_offlets_firmware:
+        opensbi.with_restarts()
+    if options.has_partition:
+        partition.offletctl()
     with ExitStack() as stack:
         stack.enter_context(lock("guest"))
         with measure(Kind.BOOT, options.describe()):
             guest = _start(options, kernel, builds, stack)
+            if wait_for_linux:
+                _bring_up(guest)
         yield guest

@@ -23,7 +23,6 @@ IMX_ABSENT = ["/soc@0/bus@30800000/spi@30bb0000"]
 
 SIFIVE_GPIO = "/soc/gpio@10060000"
 SIFIVE_MOST_CPUS = 4
-OPENSBI = "/usr/lib/riscv64-linux-gnu/opensbi/generic/fw_dynamic.bin"
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,7 @@ class Machine:
     gpio_page: int = 0x9030000  # the physical address of the GPIO bank's registers
     target: Target = ARM64
     pin_event: str = "pl061_set_output"  # what QEMU traces for --trace-gpio; see pin_trace.py
+    has_partition: bool = False
 
     @property
     def is_pi(self) -> bool:
@@ -70,6 +70,18 @@ def _riscv_virt(cpu: str) -> Machine:
     )
 
 
+def _sifive(has_partition: bool = False) -> Machine:
+    return Machine(
+        "sifive_u",
+        console="ttySIF0",
+        agent="ttySIF1",
+        gpio_page=0x10060000,
+        target=RISCV64,
+        pin_event="sifive_gpio_write",
+        has_partition=has_partition,
+    )
+
+
 MACHINES = {
     "a53": Machine("virt,virtualization=on,gic-version=3", "cortex-a53"),
     "a72-gicv2": Machine("virt,virtualization=on,gic-version=2", "cortex-a72"),
@@ -87,14 +99,8 @@ MACHINES = {
     ),
     "rv-virt": _riscv_virt("rv64"),
     "rv-virt-sbi": _riscv_virt("rv64,sstc=off"),
-    "rv-sifive": Machine(
-        "sifive_u",
-        console="ttySIF0",
-        agent="ttySIF1",
-        gpio_page=0x10060000,
-        target=RISCV64,
-        pin_event="sifive_gpio_write",
-    ),
+    "rv-sifive": _sifive(),
+    "rv-partition": _sifive(has_partition=True),
 }
 
 

@@ -2,15 +2,17 @@
 """`lab vm`: one command, or a shell, in a fresh guest that shares the working directory."""
 
 import io
+import itertools
 import sys
 import tarfile
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from .channel import Sink
+from .channel import LinuxRestartedError, Sink
 from .guest import Guest, Options, boot
 from .machines import MACHINES
-from .steps import say
+from .steps import LabError, say
 
 COPY_LIMIT = 4 << 20
 
@@ -48,15 +50,32 @@ def _copy_out(guest: Guest, directory: Path) -> None:
         tar.extractall(directory, filter="data")
 
 
-def run(options: Options, command: str, seconds: float) -> int:
+def _run_once(guest: Guest, command: str, seconds: float) -> int:
+    options = guest.options
     copied = None if MACHINES[options.machine].can_share else options.share
+    if copied:
+        _copy_in(guest, copied)
+    status = guest.run(command, _sink(sys.stdout.buffer), _sink(sys.stderr.buffer), seconds)
+    if copied:
+        _copy_out(guest, copied)
+    return status
+
+
+def _run_across_restarts(guest: Guest, commands: Iterable[str], seconds: float) -> int:
+    """Each command but the first is for the Linux that follows a restart."""
+    for command in commands:
+        try:
+            return _run_once(guest, command, seconds)
+        except LinuxRestartedError:
+            say("the partition has restarted Linux")
+    raise LabError("the command was cut short; give the next one with --after-restart")
+
+
+def run(options: Options, command: str, seconds: float, after_restarts: Sequence[str] = ()) -> int:
+    commands: Iterable[str] = [command, *after_restarts]
+    if options.interactive:
+        commands = itertools.repeat("/usr/lib/offlet-lab/shell")
     with boot(options) as guest:
-        if copied:
-            _copy_in(guest, copied)
-        if options.interactive:
-            command = "/usr/lib/offlet-lab/shell"
-        status = guest.run(command, _sink(sys.stdout.buffer), _sink(sys.stderr.buffer), seconds)
-        if copied:
-            _copy_out(guest, copied)
+        status = _run_across_restarts(guest, commands, seconds)
         guest.check_kernel()
     return status
