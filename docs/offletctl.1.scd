@@ -9,8 +9,8 @@ offletctl - check, run and inspect real-time tasks
 *offletctl* _verb_ [_options_] [_arguments_]
 
 Every verb has *--help*, with examples. Every report has *--json*. Anyone may use
-check, simulate, status, metrics, stats, doctor, key new, encrypt and locate. key load is
-for root, and the rest are for root and the group offlet. Where a file is expected, an installed task's name will also do. Where a
+check, simulate, status, metrics, stats, doctor, key new, encrypt, locate and
+partition. key load is for root, and the rest are for root and the group offlet. Where a file is expected, an installed task's name will also do. Where a
 task is expected, so will its file's name less the ending.
 
 A circuit, such as rover, is a task to every verb, and each of its members is a
@@ -254,6 +254,21 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 	Show the file, line and function at which an encrypted hyplet has faulted. _hyplet_
 	is the very file that encrypt was given. The next word is a report of the task or
 	circuit that was saved with --json, or the digits of the fault's encrypted place.
+
+*partition* _file_
+	Check the file of a RISC-V partition against its board's device tree, on any
+	machine; see *offlet-partition*(5). *--board* _dtb_ overrides the file's board.
+
+	*--output* _directory_ also writes firmware.dtb, linux.dtb, payload.bin and,
+	with a store, linux-store.bin. They replace an earlier set only if all is well.
+	It prints what the boot stage must load where. With --json, "load" has the
+	file, address and size of each that has a fixed address, "pmp_entries" has the
+	counts, and "files" has the errors and warnings, as for check.
+
+	It needs riscv64's stock hyplets, partition-engine.bin and linux-entry.bin.
+	*--stock* _directory_ says where they are, by default
+	_/usr/lib/riscv64-linux-gnu/offlet_. On a PC, unpack them from the riscv64
+	package with dpkg-deb -x.
 
 *bench*
 	Measure 1, 2, 10 and 20kHz, idle and under load, on a held core and on a
@@ -919,4 +934,4 @@ off.
 
 # SEE ALSO
 
-*offlet-task*(5), *offlet-circuit*(5), *offletd*(8)
+*offlet-task*(5), *offlet-circuit*(5), *offlet-partition*(5), *offletd*(8)

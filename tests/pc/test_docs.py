@@ -14,6 +14,7 @@ from labkit.checks import SCHEMA_PROGRAM
 
 SCHEMA = json.loads(source("docs/task.schema.json").read_text())
 TASKS = [*sorted(source("tasks").glob("*.yaml")), *sorted(source("examples").glob("*.yaml"))]
+TASKS.append(source("examples/partition/partition.yaml"))
 
 # Where offlet-task(5) describes the keys of each map
 HEADINGS = {

@@ -228,7 +228,7 @@ def test_a_histogram_of_the_wrong_types_is_refused(bucket):
 def test_every_verb_has_help_with_examples():
     verbs = re.findall(r"^  (\w+) ", pc("offletctl --help").out, re.MULTILINE)
     manual = source("docs/offletctl.1.scd").read_text()
-    assert len(verbs) == 23
+    assert len(verbs) == 24
     for verb in verbs:
         text = pc(f"offletctl {verb} --help").out
         assert f"Examples:\n  offletctl {verb}" in text and f"*{verb}*" in manual
@@ -255,7 +255,12 @@ def test_a_mistake_on_the_command_line_says_what_to_do(words, status, message):
 
 @pytest.mark.parametrize(
     ("line", "expected"),
-    [("sim", "simulate"), ("run --fa", "--fail-over"), ("stats --format s", "svg")],
+    [
+        ("sim", "simulate"),
+        ("run --fa", "--fail-over"),
+        ("stats --format s", "svg"),
+        ("partition --b", "--board"),
+    ],
 )
 def test_bash_completes(line, expected):
     script = f"COMP_WORDS=(offletctl {line}); COMP_CWORD={len(line.split())}; _offletctl offletctl; echo $COMPREPLY"

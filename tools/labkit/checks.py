@@ -27,7 +27,6 @@ PC_TOOLS = [
     "man-db",
     "gnuplot-nox",
 ]
-SCHEMA = SOURCE / "docs/task.schema.json"
 SCHEMA_PROGRAM = "tools/schema/task-schema"
 # Debian 13 doesn't package ruff. Its version is fixed, since each may format or judge differently.
 RUFF_VERSION = "0.17.8"
@@ -51,12 +50,14 @@ def sources(*suffixes: str) -> list[str]:
 
 
 def write_schema() -> None:
-    """Make the task files' JSON Schema anew, from the reader's tables of keys."""
+    """Make the JSON Schemas anew, from the reader's tables of keys."""
     program = build.pc_program(SCHEMA_PROGRAM)
-    made = subprocess.run([program], stdout=subprocess.PIPE, check=False)
-    if made.returncode:
-        raise LabError(f"{SCHEMA.relative_to(SOURCE)} is left as it was; mend that first")
-    SCHEMA.write_bytes(made.stdout)
+    for kind in ("task", "partition"):
+        schema = f"docs/{kind}.schema.json"
+        made = subprocess.run([program, kind], stdout=subprocess.PIPE, check=False)
+        if made.returncode:
+            raise LabError(f"{schema} is left as it was; mend that first")
+        (SOURCE / schema).write_bytes(made.stdout)
 
 
 def reformat() -> int:

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Prints the JSON Schema of a task file, from the reader's tables and the offlets' descriptors.
+ * With the argument "partition", it prints that of a partition's file.
  * It fails if one of those is incomplete, in a way that the compiler can't see.
  */
 #include <jansson.h>
@@ -312,29 +313,73 @@ static json_t *file_schema(void)
 	return schema;
 }
 
-static json_t *definitions(void)
+static json_t *duration_schema(void)
 {
-	json_t *duration = quantity("^" DECIMAL "(ns|us|\u00b5s|\u03bcs|ms|s|sec|min|h|d)$");
-	json_t *rate = either(json_pack("{s:s, s:i}", "type", "number", "exclusiveMinimum", 0),
-			      text_like("^" DECIMAL "([kKM]?[hH][zZ])?$"));
-	json_t *whole = either(json_pack("{s:s}", "type", "integer"),
-			       text_like("^[-+]?(0[xX][0-9a-fA-F]+|" DECIMAL ")$"));
-
-	return json_pack("{s:o, s:o, s:o, s:o, s:o}", "duration", duration, "rate", rate, "integer",
-			 whole, "line", section_schema(line_keys), "member", member_schema());
+	return quantity("^" DECIMAL "(ns|us|\u00b5s|\u03bcs|ms|s|sec|min|h|d)$");
 }
 
-int main(void)
+static json_t *whole_number_schema(void)
 {
-	json_t *schema = json_pack(
-		"{s:s, s:s, s:s, s:s}", "$schema", "https://json-schema.org/draft/2020-12/schema",
-		"$comment",
+	return either(json_pack("{s:s}", "type", "integer"),
+		      text_like("^[-+]?(0[xX][0-9a-fA-F]+|" DECIMAL ")$"));
+}
+
+static json_t *definitions(void)
+{
+	json_t *rate = either(json_pack("{s:s, s:i}", "type", "number", "exclusiveMinimum", 0),
+			      text_like("^" DECIMAL "([kKM]?[hH][zZ])?$"));
+
+	return json_pack("{s:o, s:o, s:o, s:o, s:o}", "duration", duration_schema(), "rate", rate,
+			 "integer", whole_number_schema(), "line", section_schema(line_keys),
+			 "member", member_schema());
+}
+
+static json_t *new_schema(const char *comment, const char *title, const char *description)
+{
+	return json_pack("{s:s, s:s, s:s, s:s}", "$schema",
+			 "https://json-schema.org/draft/2020-12/schema", "$comment", comment,
+			 "title", title, "description", description);
+}
+
+static json_t *task_schema(void)
+{
+	json_t *schema = new_schema(
 		"`tools/lab format` writes this from libofflet/common/taskfile/keys.c and kmod/engine/offlets.",
-		"title", "An offlet task or circuit", "description",
+		"An offlet task or circuit",
 		"offlet-task(5) and offlet-circuit(5) are the reference, and `offletctl check` the judge. This schema asks for lower-case keys and words.");
 
 	json_object_update_new(schema, file_schema());
 	json_object_set_new(schema, "$defs", definitions());
+	return schema;
+}
+
+static json_t *partition_schema(void)
+{
+	json_t *schema = new_schema(
+		"`tools/lab format` writes this from libofflet/common/taskfile/partition_file.c.",
+		"An offlet partition",
+		"offlet-partition(5) is the reference, and `offletctl partition` the judge. This schema asks for lower-case keys.");
+
+	json_object_update_new(schema, map_schema(partition_keys));
+	json_object_update_new(schema,
+			       json_pack("{s:[o,o], s:{s:[s], s:[s]}}", "oneOf", needs("tasks"),
+					 needs("payload"), "dependentRequired", "tasks", "reports",
+					 "reports", "tasks"));
+	json_object_set_new(json_object_get(json_object_get(schema, "properties"), "linux"),
+			    "dependentRequired",
+			    json_pack("{s:[s], s:[s], s:[s], s:[s], s:[s]}", "store", "image",
+				      "image", "store", "initrd", "store", "arguments", "store",
+				      "restart_after", "store"));
+	json_object_set_new(schema, "$defs",
+			    json_pack("{s:o, s:o}", "duration", duration_schema(), "integer",
+				      whole_number_schema()));
+	return schema;
+}
+
+int main(int argc, char **argv)
+{
+	bool is_for_partition = argc > 1 && !strcmp(argv[1], "partition");
+	json_t *schema = is_for_partition ? partition_schema() : task_schema();
 
 	if (json_dumpf(schema, stdout, JSON_INDENT(2)) || putchar('\n') == EOF || fflush(stdout))
 		complain("stdout", "can't be written");

@@ -1,3 +1,3 @@
 # SPDX-License-Identifier: MIT
-# Not installed. `tools/lab format` runs it to write docs/task.schema.json.
+# Not installed. `tools/lab format` runs it to write docs/*.schema.json.
 executable('task-schema', 'main.c', dependencies: [part['taskfile'], dependency('jansson')])

@@ -17,30 +17,40 @@
 /* OpenSBI leaves out any hart from 128 on. */
 #define MOST_HART 127
 
-#define REGION_KEYS(region)                                                             \
-	{ .name = "address",                                                            \
-	  .help = "Where it starts in RAM; a multiple of its size",                     \
-	  .type = KEY_INTEGER,                                                          \
-	  .field = IN_FILE(region.address),                                             \
-	  .required = true,                                                             \
-	  .most = MOST_ADDRESS,                                                         \
-	  .out_of_range = NO_ADDRESS },                                                 \
-		{ .name = "size",                                                       \
-		  .help = "A power of two, and 4KiB or more",                           \
-		  .type = KEY_SIZE,                                                     \
-		  .field = IN_FILE(region.size),                                        \
-		  .required = true,                                                     \
-		  .most = MOST_ADDRESS,                                                 \
-		  .out_of_range = "no board has %s of RAM; give a size such as 4MiB" }, \
-	{                                                                               \
-	}
-
 #define INCOMPLETE_REGION \
 	"a region needs 'address' and 'size'; write it like {address: 0x90000000, size: 4MiB}"
 
-static const struct key memory_keys[] = { REGION_KEYS(memory) };
-static const struct key reports_keys[] = { REGION_KEYS(reports) };
-static const struct key store_keys[] = { REGION_KEYS(store) };
+/* These fields are of a struct written_region. */
+static const struct key region_keys[] = {
+	{
+		.name = "address",
+		.help = "Where it starts in RAM; a multiple of its size",
+		.type = KEY_INTEGER,
+		.field = KEY_FIELD(struct written_region, address),
+		.required = true,
+		.most = MOST_ADDRESS,
+		.out_of_range = NO_ADDRESS,
+	},
+	{
+		.name = "size",
+		.help = "A power of two, and 4KiB or more",
+		.type = KEY_SIZE,
+		.field = KEY_FIELD(struct written_region, size),
+		.required = true,
+		.most = MOST_ADDRESS,
+		.out_of_range = "no board has %s of RAM; give a size such as 4MiB",
+	},
+	{},
+};
+
+static void read_region(struct reader *reader, const struct key *key, const struct node *value,
+			void *file)
+{
+	if (value->kind != NODE_MAP)
+		reader_error(reader, value->at, INCOMPLETE_REGION);
+	else
+		read_section(reader, key, value, (char *)file + key->field.offset);
+}
 
 static void add_path(struct reader *reader, const struct key *key, const struct node *item,
 		     struct written_paths *paths)
@@ -83,8 +93,10 @@ static const struct key linux_keys[] = {
 		.name = "store",
 		.help = "Where clean copies of Linux's files are kept, from which it always starts",
 		.type = KEY_MAP,
-		.keys = store_keys,
+		.field = IN_FILE(store),
+		.keys = region_keys,
 		.if_incomplete = INCOMPLETE_REGION,
+		.read = read_region,
 	},
 	{
 		.name = "image",
@@ -141,16 +153,20 @@ const struct key partition_keys[] = {
 		.name = "memory",
 		.help = "The RAM that only the partition can reach; its payload is loaded there",
 		.type = KEY_MAP,
-		.keys = memory_keys,
+		.field = IN_FILE(memory),
+		.keys = region_keys,
 		.required = true,
 		.if_incomplete = INCOMPLETE_REGION,
+		.read = read_region,
 	},
 	{
 		.name = "reports",
 		.help = "The RAM in which the tasks report, which Linux can only read",
 		.type = KEY_MAP,
-		.keys = reports_keys,
+		.field = IN_FILE(reports),
+		.keys = region_keys,
 		.if_incomplete = INCOMPLETE_REGION,
+		.read = read_region,
 	},
 	{
 		.name = "shared_page",

@@ -92,7 +92,7 @@ static const struct board_node *driven_node_of(const struct board_node *node)
 {
 	const struct board_node *at = node;
 
-	while (at->parent && !board_node_has(at, "compatible"))
+	while (at->parent && !board_node_has(at, "compatible") && !board_node_has(at, "reg"))
 		at = at->parent;
 	return at->parent ? at : node;
 }

@@ -62,8 +62,11 @@ int plan_make(struct partition_plan *plan, const char *path, const char *board_p
 	if (err || !plan_is_valid(plan))
 		return err;
 	plan_trees(plan);
-	if (plan_is_valid(plan))
-		plan_store(plan);
+	if (!plan_is_valid(plan))
+		return 0;
+	err = plan_store(plan);
+	if (err)
+		return err;
 	return plan_payload(plan);
 }
 

@@ -146,6 +146,6 @@ bool plan_find_stock(struct partition_plan *plan, const char *name, const char *
 void plan_trees(struct partition_plan *plan);
 
 /* plan_store.c: it needs linux.dtb. */
-void plan_store(struct partition_plan *plan);
+int plan_store(struct partition_plan *plan);
 
 #endif

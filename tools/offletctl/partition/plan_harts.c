@@ -165,7 +165,7 @@ static void read_counter(struct partition_plan *plan)
 
 	plan->settings.counter_hz = board_node_number(plan->hart, property, hz);
 	plan->settings.has_sstc = has_extension(plan->hart, "sstc");
-	if (!plan->settings.counter_hz)
+	if (!plan->settings.counter_hz || plan->settings.counter_hz > UINT32_MAX)
 		plan_error(
 			plan, "board",
 			"%s doesn't say how fast the harts' counter runs; give /cpus a timebase-frequency",

@@ -29,6 +29,7 @@ struct areas {
 struct memory_map {
 	struct areas ram;
 	struct areas taken; /* first what the board has, and then the file's regions in order */
+	bool must_move[REGIONS]; /* so it is in no other region's way */
 	uint64_t limit; /* the payload reaches no address from here on */
 };
 
@@ -126,12 +127,20 @@ static bool is_in_ram(const struct memory_map *map, struct manifest_region regio
 	return true;
 }
 
+static bool stays(const struct memory_map *map, const struct area *area)
+{
+	for (size_t id = 0; id < REGIONS; id++)
+		if (area->name == words[id].name)
+			return !map->must_move[id];
+	return true;
+}
+
 /* The first area that @region would overlap, if it were the region @id */
 static const struct area *obstacle(const struct memory_map *map, enum plan_region_id id,
 				   struct manifest_region region)
 {
 	for (size_t i = 0; i < map->taken.count; i++)
-		if (map->taken.at[i].name != words[id].name &&
+		if (map->taken.at[i].name != words[id].name && stays(map, &map->taken.at[i]) &&
 		    regions_overlap(map->taken.at[i].region, region))
 			return &map->taken.at[i];
 	return NULL;
@@ -313,9 +322,13 @@ int plan_regions(struct partition_plan *plan)
 		return 0;
 	}
 	plan->firmware = map.taken.at[0].region;
-	for (size_t id = 0; id < REGIONS; id++)
+	for (size_t id = 0; id < REGIONS; id++) {
+		size_t errors_before = file->source.error_count;
+
 		if (partition_file_has(file, words[id].address_key))
 			check_region(plan, &map, id);
+		map.must_move[id] = file->source.error_count > errors_before;
+	}
 	return 0;
 }
 

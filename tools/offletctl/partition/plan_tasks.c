@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Reads the partition's task files, refuses what its payload can't run, and admits the rest. */
+#include <sys/param.h>
+
 #include "common/hypfile/architecture.h"
 #include "common/taskfile/descriptors/descriptors.h"
 #include "partition_plan.h"
@@ -80,9 +82,13 @@ static void check_file(struct partition_plan *plan, struct checked *file)
 		return;
 	plan_lines(plan, file);
 	for (size_t i = 0; i < head->part_count; i++) {
+		struct hyplet_config *config = &head->parts[i]->config;
+
 		/* With one number for all, admission puts them on one hart. */
-		head->parts[i]->config.cpu = 0;
-		taskfile_origin(head->source, head->parts[i]->config.origin);
+		config->cpu = 0;
+		/* The payload measures the clock's other costs, and admits the tasks again. */
+		config->clock_costs.tick_ns = howmany(NSEC_PER_SEC, plan->settings.counter_hz);
+		taskfile_origin(head->source, config->origin);
 	}
 }
 
