@@ -87,6 +87,9 @@ if get_option('fuzz')
     'test_wires']
     sanitized += executable(name, 'unit' / name + '.c', link_with: model, kwargs: on_model)
   endforeach
+  sanitized += executable('test_partition_chores', 'unit/test_partition_chores.c',
+    '../kmod/partition/linux_watch.c', '../kmod/partition/own_chores.c',
+    '../kmod/partition/page_orders.c', '../kmod/partition/task_news.c', link_with: model, kwargs: on_model)
   sanitized += executable('test_pi_bus', 'unit/test_pi_bus.c', 'unit/pi_blocks.c',
     '../kmod/nanovisor/controllers/pi_i2c.c', '../kmod/nanovisor/controllers/pi_spi.c',
     c_args: ['-include', 'pi_blocks.h'], kwargs: on_model)
