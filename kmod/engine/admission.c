@@ -24,6 +24,7 @@ void admission_add(struct admission *set, const struct hyplet_config *config,
 		return;
 	}
 	set->clock_costs = config->clock_costs;
+	set->port_chores_ns = port_chores_ns(config);
 	set->tasks[set->count++] = (struct admission_task){
 		.config = config,
 		.cost_ns = job_cost_ns(config, ops),
@@ -66,11 +67,16 @@ static u64 fastest_rank(const struct admission *set)
 	return rank;
 }
 
+static u64 chores_cost_ns(const struct admission *set)
+{
+	return CHORES_COST_NS(set->count) + set->port_chores_ns;
+}
+
 /* Before a faster task's deadline the core may stand idle, for want of room for the longest step.
  */
 static u64 switch_cost_ns(const struct admission *set)
 {
-	u64 longest_ns = CHORES_COST_NS(set->count);
+	u64 longest_ns = chores_cost_ns(set);
 	u64 fastest = fastest_rank(set);
 
 	for (unsigned int i = 0; i < set->count; i++) {
@@ -155,7 +161,7 @@ static u64 product_ns(u64 count, u64 each_ns)
 /* The chores, and the polls of offlets that wait */
 static u64 housekeeping_ns(const struct admission *set, unsigned int task, u64 window_ns)
 {
-	u64 chores_ns = CHORES_COST_NS(set->count);
+	u64 chores_ns = chores_cost_ns(set);
 	u64 round_ns = 0;
 
 	/* A transfer is in the rounds of polls already, and they stop for the chores at no cost. */
@@ -283,9 +289,10 @@ static u64 reserve_ns(const struct admission *set)
 		if (HYPLET_IN_CIRCUIT(set->tasks[i].config))
 			has_parts = true;
 	if (!has_parts && set->count <= FEW_TASKS)
-		return ADMISSION_RESERVE_NS + 2ULL * clock->read_ns + clock->tick_ns;
+		return ADMISSION_RESERVE_NS + 2ULL * clock->read_ns + clock->tick_ns +
+		       set->port_chores_ns;
 	/* On a core with a circuit, the chores may interrupt a call. */
-	return CHORES_COST_NS(set->count) + LEAD_NS(set->count) + RESUME_COST_NS +
+	return chores_cost_ns(set) + LEAD_NS(set->count) + RESUME_COST_NS +
 	       set->count * CHOICE_COST_NS(set->count) + clock_switch_ns(clock);
 }
 

@@ -61,6 +61,7 @@ struct admission {
 	unsigned int count;
 	bool has_too_many;
 	struct hyplet_clock_costs clock_costs; /* the tasks of one core all have the same */
+	u64 port_chores_ns; /* likewise */
 	struct admission_task tasks[HYPLET_CORE_TASKS]; /* in the order that they were added */
 
 	enum admission_verdict verdict;

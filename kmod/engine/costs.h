@@ -67,6 +67,14 @@ static inline u64 clock_step_ns(const struct hyplet_config *config)
 	return ns;
 }
 
+/* What a partition's payload adds to the chores: a report to Linux, or else a call of firmware */
+static inline u64 port_chores_ns(const struct hyplet_config *config)
+{
+	if (!(config->flags & HYPLET_TASK_IN_PARTITION))
+		return 0;
+	return 2000 + 2ULL * config->clock_costs.timer_ns;
+}
+
 /* This lies between a call's start by the counter and the hyplet's, so its budget gains it. */
 static inline u64 clock_entry_ns(const struct hyplet_clock_costs *costs)
 {

@@ -191,7 +191,7 @@ static __always_inline bool has_slack(const struct engine *engine, u64 now, u64 
 
 static __always_inline bool is_gap_for_chores(const struct engine *engine, u64 now, u64 until)
 {
-	return until > now + CHORES_GAP_IN_GUARDS * engine->poll_guard;
+	return until > now + CHORES_GAP_IN_GUARDS * engine->poll_guard + engine->port_chores;
 }
 
 /* These two return the job to serve now, or else NULL, having used some of the time. */

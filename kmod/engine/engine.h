@@ -69,6 +69,7 @@ struct engine {
 	u64 pulse_wait; /* the longest that a clean stop waits for a pulse to end */
 	u64 lead; /* how long before a deadline a slower hyplet is interrupted, at the least */
 	u64 short_call; /* see SHORT_CALL_NS */
+	u64 port_chores; /* what port_alive() adds to the chores */
 	bool is_timeless; /* no step takes any time, so none needs room */
 	bool quit_when_idle;
 

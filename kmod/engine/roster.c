@@ -69,7 +69,8 @@ static void set_guards(struct engine *engine)
 	if (engine->has_swaps)
 		choices_ns += SWAP_SEARCH_COST_NS(engine->count);
 	lead = engine->lead + timebase_ticks(&engine->base, choices_ns);
-	engine->chores_cost = lead + timebase_ticks(&engine->base, CHORES_COST_NS(engine->count));
+	engine->chores_cost = lead + engine->port_chores +
+			      timebase_ticks(&engine->base, CHORES_COST_NS(engine->count));
 	for (unsigned int i = 0; i < engine->count; i++) {
 		struct job *job = engine->jobs[i];
 

@@ -8,6 +8,9 @@
 #include "page_tables.h"
 #include "warming.h"
 
+/* As much as the chores have time for */
+#define STRING_STEP 32
+
 #define RINGS_BYTES round_up(sizeof(struct hyplet_shared), PAGE_SIZE)
 
 /* The hyplet can write its rings, so nothing else may be in their last page. */
@@ -122,40 +125,43 @@ void hyplet_memory_create(struct own_task *task, const struct manifest_task *giv
 	plan_warming(task, given);
 }
 
-/* As far as it is mapped and fits. @to must be zeros. */
-static void copy_string(const struct own_task *task, char *to, size_t size, u64 address)
+/* One step of a string's copy, which ends where it isn't mapped or doesn't fit. @to starts as
+ * zeros. */
+static void copy_some_of_string(struct own_task *task, char *to, size_t size, u64 string)
 {
-	const char *from = NULL;
+	u64 address = string + task->bytes_copied;
+	const char *from = space_find(task->root_table, address, ARCH_READ);
+	u64 most = min(STRING_STEP, PAGE_SIZE - address % PAGE_SIZE);
 
-	for (const char *last = to + size - 1; to < last; address++) {
-		if (!from || address % PAGE_SIZE == 0)
-			from = space_find(task->root_table, address, ARCH_READ);
-		if (!from || !*from)
+	for (u64 i = 0; i < most; i++) {
+		if (!from || !from[i] || task->bytes_copied == size - 1) {
+			task->strings_copied++;
+			task->bytes_copied = 0;
 			return;
-		*to++ = *from++;
+		}
+		to[task->bytes_copied++] = from[i];
 	}
 }
 
 bool hyplet_memory_copy_assertion(struct own_task *task)
 {
+	struct hyplet_place *place = &task->report->place;
 	const struct hyplet_assertion *said =
 		space_find(task->root_table, ENCRYPTED_ASSERTION_ADDRESS, ARCH_READ);
-	struct hyplet_place *place = &task->report->place;
 
+	place->line = (u32)said->line;
 	switch (task->strings_copied) {
 	case 0:
-		place->line = (u32)said->line;
-		copy_string(task, place->symbol, sizeof(place->symbol), said->function);
-		break;
+		copy_some_of_string(task, place->symbol, sizeof(place->symbol), said->function);
+		return false;
 	case 1:
-		copy_string(task, place->file, sizeof(place->file), said->file);
-		break;
+		copy_some_of_string(task, place->file, sizeof(place->file), said->file);
+		return false;
 	case 2:
-		copy_string(task, place->assertion, sizeof(place->assertion), said->condition);
-		break;
+		copy_some_of_string(task, place->assertion, sizeof(place->assertion),
+				    said->condition);
+		return false;
 	default:
 		return true;
 	}
-	task->strings_copied++;
-	return false;
 }

@@ -18,10 +18,7 @@
 void hyplet_memory_create(struct own_task *task, const struct manifest_task *given,
 			  unsigned int slot);
 
-/*
- * Copies one string of a failed assert() into the task's report, which is as much as the chores
- * have time for. Returns whether there was nothing left to copy.
- */
+/* Copies a little of a failed assert() to the task's report. Returns whether nothing was left. */
 bool hyplet_memory_copy_assertion(struct own_task *task);
 
 #endif

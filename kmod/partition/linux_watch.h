@@ -5,7 +5,7 @@
 
 #include "payload.h"
 
-/* In each round of chores. Returns whether it was time for a look, which calls firmware. */
+/* In each round of chores. Returns whether it has used this one, for a call of firmware. */
 bool linux_watch_step(u64 now);
 
 #endif

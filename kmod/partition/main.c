@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The payload's life, from the MMU on. It stands in for nanovisor/nanovisor.c. */
+#include <linux/time64.h>
+
 #include "arena.h"
 #include "engine/costs.h"
 #include "linux_watch.h"
@@ -11,6 +13,9 @@
 
 struct payload payload;
 struct nanovisor own_nanovisor;
+
+/* How often the engine itself has faulted, outside any one task's step */
+static unsigned int crashes;
 
 /* No task runs, but Linux must still come back from a `reboot`. */
 static void __noreturn give_up(enum partition_state trouble)
@@ -40,22 +45,13 @@ static void open_shared_memory(const struct manifest_settings *settings)
 	struct partition_reports *reports = in_window(settings->reports.address);
 
 	payload.page = memset(in_window(settings->shared_page), 0, PARTITION_PAGE_BYTES);
-	payload.reports = memset(reports, 0, sizeof(*reports));
-	reports->magic = PARTITION_MAGIC;
+	payload.reports = reports;
 	reports->protocol = PARTITION_PROTOCOL;
 	reports->flags = settings->flags;
 	reports->hart = settings->hart;
 	reports->counter_hz = settings->counter_hz;
 	reports->clock = payload.base.clock;
-}
-
-static bool file_is_whole(const struct manifest *manifest)
-{
-	const struct manifest_region *memory = &manifest->settings.memory;
-
-	if (physical_of(in_file(0)) != memory->address || manifest->file_bytes > memory->size)
-		return false;
-	return manifest->checksum == manifest_checksum(manifest, engine_header.engine_bytes);
+	smp_store_release(&reports->magic, PARTITION_MAGIC);
 }
 
 void __noreturn nanovisor_main(struct arch_core *core, bool can_preempt)
@@ -68,7 +64,7 @@ void __noreturn nanovisor_main(struct arch_core *core, bool can_preempt)
 	payload.manifest = manifest;
 	set_up_clock();
 	open_shared_memory(&manifest->settings);
-	if (!file_is_whole(manifest))
+	if (manifest->checksum != manifest_checksum(manifest, engine_header.engine_bytes))
 		give_up(PARTITION_DAMAGED);
 	sifive_pins_configure(manifest);
 	if (!can_preempt)
@@ -97,38 +93,57 @@ static void make_all_safe(void)
 		job_make_safe(payload.tasks[done++]->job);
 }
 
+static struct own_task *task_of(const struct job *job)
+{
+	for (unsigned int i = 0; i < payload.task_count; i++)
+		if (payload.tasks[i]->job == job)
+			return payload.tasks[i];
+	return NULL;
+}
+
+static void fail_task(struct own_task *task, u64 pc, u64 address)
+{
+	struct hyplet_fault fault = {
+		.reason = HYPLET_OFFLET_FAULT,
+		.time_ns = clock_time_ns(&payload.base.clock, arch_counter()),
+		.pc = pc,
+		.address = address,
+	};
+
+	/* Nobody else can make its outputs safe, so its pins get a second try. */
+	task->job->pins_broken = task->has_faulted;
+	task->has_faulted = true;
+	engine_fail(&own_nanovisor.engine, task->job, &fault);
+}
+
 /* Something has faulted in S-mode. The stack is fresh, so start again. */
 void __noreturn nanovisor_recover(struct arch_core *core, u64 pc, u64 address)
 {
-	static bool has_crashed;
 	struct engine *engine = &own_nanovisor.engine;
-	struct job *job = engine->running;
+	struct own_task *task = task_of(engine->running);
 
-	if (job && !job->pins_broken && !has_crashed) {
-		struct hyplet_fault fault = {
-			.reason = HYPLET_OFFLET_FAULT,
-			.time_ns = clock_time_ns(&job->clock, arch_counter()),
-			.pc = pc,
-			.address = address,
-		};
-
-		/* Nobody else can make its outputs safe, so its pins get a second try. */
-		job->pins_broken = job->failed;
-		engine_fail(engine, job, &fault);
+	if (task && !task->job->pins_broken && !crashes) {
+		fail_task(task, pc, address);
 		for (;;)
 			engine_run(engine);
 	}
-	if (!has_crashed) {
-		has_crashed = true;
+	if (!crashes++)
 		payload.reports->crash_pc = pc;
-	}
 	make_all_safe();
+	/* A device on a bus still needs its safe_send, so the engine gets one try at ending all. */
+	if (crashes == 1 && engine->count) {
+		engine->quit_when_idle = true;
+		engine->chores_at = 0;
+		engine_run(engine);
+	}
 	give_up(PARTITION_CRASHED);
 }
 
 /* The tasks run whatever becomes of Linux. */
 enum hyplet_reason port_alive(struct engine *engine, u64 now)
 {
+	if (crashes)
+		return HYPLET_CORE_LOST;
 	own_chores_do(now);
 	return HYPLET_OK;
 }

@@ -32,7 +32,7 @@ void own_chores_do(u64 now)
 	WRITE_ONCE(payload.reports->progress, payload.reports->progress + 1);
 	if (linux_watch_step(now))
 		return;
-	page_orders_step(task);
+	page_orders_step();
 	task_news_publish(task);
 	payload.whose_turn = (payload.whose_turn + 1) % payload.task_count;
 	if (payload.reports->state == PARTITION_BOOTING)

@@ -103,9 +103,11 @@ static void add_task(struct manifest_task *given, struct partition_task *report)
 	struct own_task *task = arena_take(sizeof(*task));
 
 	given->config.clock_costs = board.clock_costs;
+	given->config.flags |= HYPLET_TASK_IN_PARTITION;
 	task->job = arena_take(sizeof(*task->job));
 	task->config = &given->config;
 	task->report = report;
+	task->spare_stats_cleared = sizeof(struct job_stats);
 	report->config = given->config;
 	report->digest = given->digest;
 	payload.tasks[payload.task_count++] = task;
@@ -146,6 +148,8 @@ enum partition_state own_tasks_start(void)
 	if (!admit())
 		return PARTITION_TOO_SLOW;
 	reports->culprit = 0;
+	own_nanovisor.engine.port_chores =
+		timebase_ticks(&payload.base, port_chores_ns(payload.tasks[0]->config));
 	/* The hyplets' page tables and their stubs have only just been written. */
 	arch_catch_up_with_linux();
 	for (unsigned int i = 0; i < payload.task_count; i++)

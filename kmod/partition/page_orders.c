@@ -4,17 +4,19 @@
 
 /* As much as the chores have time for */
 #define CLEARING_STEP 512
+#define CHANGES_IN_STEP 8
 
 enum order_stage {
 	AWAITING_ORDER,
+	COPYING_CHANGES,
 	CHECKING_CHANGES, /* one in each step */
-	CLEARING_SPARE,
 	AWAITING_ENGINE,
 	AWAITING_NEWS, /* so that whoever has the answer also sees the effect */
 };
 
 static struct {
 	struct partition_order copy;
+	u64 sum; /* of as much as has been copied */
 	enum order_stage stage;
 	struct own_task *task;
 	u64 steps; /* in this stage */
@@ -29,12 +31,13 @@ static void go_to(enum order_stage stage)
 static void answer(enum partition_answer what)
 {
 	payload.reports->answer = what;
+	payload.reports->answered_checksum = order.copy.checksum;
 	smp_store_release(&payload.reports->orders_answered, order.copy.number);
 	go_to(AWAITING_ORDER);
 }
 
-/* Returns whether the page has the next order, and not some stray bytes. */
-static bool copy_order(struct partition_order *copy)
+/* Returns whether the page may have the next order. */
+static bool copy_head(struct partition_order *copy)
 {
 	const struct partition_order *posted = &payload.page->order;
 
@@ -45,14 +48,23 @@ static bool copy_order(struct partition_order *copy)
 	copy->verb = READ_ONCE(posted->verb);
 	copy->task = READ_ONCE(posted->task);
 	copy->change_count = READ_ONCE(posted->change_count);
-	if (copy->change_count > PARTITION_MAX_CHANGES)
-		return false;
-	for (u64 i = 0; i < copy->change_count; i++) {
-		copy->changes[i].task = READ_ONCE(posted->changes[i].task);
-		copy->changes[i].param = READ_ONCE(posted->changes[i].param);
-		copy->changes[i].bits = READ_ONCE(posted->changes[i].bits);
+	order.sum = partition_sum_of_head(copy);
+	return copy->change_count <= PARTITION_MAX_CHANGES;
+}
+
+/* Returns whether all have been copied. */
+static bool copy_some_changes(struct partition_order *copy)
+{
+	for (int i = 0; i < CHANGES_IN_STEP && order.steps < copy->change_count; i++) {
+		const struct partition_change *posted = &payload.page->order.changes[order.steps];
+		struct partition_change *change = &copy->changes[order.steps++];
+
+		change->task = READ_ONCE(posted->task);
+		change->param = READ_ONCE(posted->param);
+		change->bits = READ_ONCE(posted->bits);
+		order.sum = partition_sum_with(order.sum, change);
 	}
-	return copy->checksum == partition_order_checksum(copy);
+	return order.steps == copy->change_count;
 }
 
 static struct circuit *circuit_of(const struct own_task *task)
@@ -84,7 +96,7 @@ static void begin_set(void)
 		answer(PARTITION_NOT_ALLOWED);
 		return;
 	}
-	if (HYPLET_IS_MEMBER(order.task->config) || !order.copy.change_count) {
+	if (HYPLET_IS_MEMBER(order.task->config)) {
 		answer(PARTITION_NOT_VALID);
 		return;
 	}
@@ -93,8 +105,55 @@ static void begin_set(void)
 	go_to(CHECKING_CHANGES);
 }
 
+static struct job_stats *spare_stats_of(const struct own_task *task)
+{
+	struct job_stats *stats = task->report->stats;
+
+	return task->job->stats == &stats[0] ? &stats[1] : &stats[0];
+}
+
+static void clear_some_of_spare(struct own_task *task)
+{
+	u64 size = sizeof(struct job_stats) - task->spare_stats_cleared;
+
+	if (size > CLEARING_STEP)
+		size = CLEARING_STEP;
+	memset((char *)spare_stats_of(task) + task->spare_stats_cleared, 0, size);
+	task->spare_stats_cleared += size;
+}
+
+/* To wait for the spare would hold up the next set, which may feed a dead man's switch. */
+static void begin_clearing(struct own_task *task)
+{
+	if (task->spare_stats_cleared < sizeof(struct job_stats)) {
+		answer(PARTITION_BUSY);
+		return;
+	}
+	task->job->mail.stats = spare_stats_of(task);
+	stats_mark_empty(&task->job->mail.stats->lateness);
+	job_post(task->job, JOB_SWAP_STATS);
+	task->spare_stats_cleared = 0;
+	go_to(AWAITING_ENGINE);
+}
+
+/* It stays with one task until that is done, so that a lone one among many is soon ready again. */
+static void clear_spares_meanwhile(void)
+{
+	struct own_task *task = payload.tasks[payload.whose_spare];
+
+	if (task->spare_stats_cleared < sizeof(struct job_stats) && is_running(task))
+		clear_some_of_spare(task);
+	else
+		payload.whose_spare = (payload.whose_spare + 1) % payload.task_count;
+}
+
 static void begin_order(void)
 {
+	/* Stray bytes get no answer, so they can't use up the numbers. */
+	if (order.sum != order.copy.checksum) {
+		go_to(AWAITING_ORDER);
+		return;
+	}
 	if (order.copy.task >= payload.task_count) {
 		answer(PARTITION_NOT_VALID);
 		return;
@@ -105,7 +164,7 @@ static void begin_order(void)
 	else if (order.copy.verb == PARTITION_SET)
 		begin_set();
 	else if (order.copy.verb == PARTITION_CLEAR_STATS)
-		go_to(CLEARING_SPARE);
+		begin_clearing(order.task);
 	else
 		answer(PARTITION_NOT_VALID);
 }
@@ -128,48 +187,21 @@ static bool collect_change(const struct partition_change *change)
 	return true;
 }
 
+/* A set with no changes is posted too, since a hyplet may watch for the time of the last one. */
 static void check_next_change(void)
 {
-	if (!collect_change(&order.copy.changes[order.steps++])) {
+	u64 count = order.copy.change_count;
+
+	if (order.steps < count && !collect_change(&order.copy.changes[order.steps++])) {
 		answer(PARTITION_NOT_VALID);
 		return;
 	}
-	if (order.steps < order.copy.change_count)
+	if (order.steps < count)
 		return;
 	if (circuit_of(order.task))
 		circuit_post_own_sets(circuit_of(order.task));
 	else
 		job_post(order.task->job, JOB_SET);
-	go_to(AWAITING_ENGINE);
-}
-
-static struct job_stats *spare_stats_of(const struct own_task *task)
-{
-	struct job_stats *stats = task->report->stats;
-
-	return task->job->stats == &stats[0] ? &stats[1] : &stats[0];
-}
-
-/* Returns whether there was nothing left to clear. */
-static bool clear_some_of_spare(struct own_task *task)
-{
-	u64 size = sizeof(struct job_stats) - task->spare_stats_cleared;
-
-	if (size > CLEARING_STEP)
-		size = CLEARING_STEP;
-	memset((char *)spare_stats_of(task) + task->spare_stats_cleared, 0, size);
-	task->spare_stats_cleared += size;
-	return !size;
-}
-
-static void swap_stats_once_clear(struct own_task *task)
-{
-	if (!clear_some_of_spare(task))
-		return;
-	task->job->mail.stats = spare_stats_of(task);
-	stats_mark_empty(&task->job->mail.stats->lateness);
-	job_post(task->job, JOB_SWAP_STATS);
-	task->spare_stats_cleared = 0;
 	go_to(AWAITING_ENGINE);
 }
 
@@ -180,20 +212,21 @@ static bool engine_has_obeyed(void)
 	return job_has_answered(order.task->job);
 }
 
-void page_orders_step(struct own_task *next)
+void page_orders_step(void)
 {
 	switch (order.stage) {
 	case AWAITING_ORDER:
-		if (copy_order(&order.copy))
+		if (copy_head(&order.copy))
+			go_to(COPYING_CHANGES);
+		else
+			clear_spares_meanwhile();
+		break;
+	case COPYING_CHANGES:
+		if (copy_some_changes(&order.copy))
 			begin_order();
-		else if (next->job->phase != JOB_ENDED)
-			clear_some_of_spare(next);
 		break;
 	case CHECKING_CHANGES:
 		check_next_change();
-		break;
-	case CLEARING_SPARE:
-		swap_stats_once_clear(order.task);
 		break;
 	case AWAITING_ENGINE:
 		if (engine_has_obeyed())

@@ -5,10 +5,7 @@
 
 #include "payload.h"
 
-/*
- * One short step, in each round of chores. With no order it clears a little of the spare statistics
- * of @next, the task whose news comes next.
- */
-void page_orders_step(struct own_task *next);
+/* One short step, in each round of chores */
+void page_orders_step(void);
 
 #endif

@@ -2,7 +2,6 @@
 #include "page_tables.h"
 
 #include "arena.h"
-#include "protocol/manifest.h"
 
 #define LEVEL_BITS 9
 #define ENTRIES (1U << LEVEL_BITS)
@@ -25,10 +24,12 @@ static_assert(WINDOW_ADDRESS + MANIFEST_ADDRESS_LIMIT == ENGINE_ADDRESS);
 extern char payload_start[], engine_variables[];
 extern u64 engine_end[];
 
+/* The engine, the three regions of memory and each chip take two tables at most. */
+#define UPPER_TABLES (2 * (4 + MANIFEST_MAX_CHIPS))
+
 static struct {
 	u64 root[ENTRIES];
-	u64 middle[ENTRIES];
-	u64 engine[ENTRIES];
+	u64 upper[UPPER_TABLES][ENTRIES];
 } own_tables __attribute__((__aligned__(PAGE_SIZE)));
 
 static u64 engine_physical;
@@ -38,9 +39,14 @@ static u64 entry_for(u64 physical, u64 flags)
 	return physical >> PAGE_SHIFT << ENTRY_PAGE_SHIFT | flags;
 }
 
+static u64 physical_in(u64 entry)
+{
+	return entry >> ENTRY_PAGE_SHIFT << PAGE_SHIFT;
+}
+
 static void *target_of(u64 entry)
 {
-	return in_window(entry >> ENTRY_PAGE_SHIFT << PAGE_SHIFT);
+	return in_window(physical_in(entry));
 }
 
 static unsigned int index_of(u64 address, unsigned int shift)
@@ -48,24 +54,48 @@ static unsigned int index_of(u64 address, unsigned int shift)
 	return (address >> shift) % ENTRIES;
 }
 
-/* Code reaches its variables from where it runs, so each address here is a physical one. */
-u64 page_tables_init(void)
+/* With the MMU off, so each table's address is a physical one. The page has 2^@page_shift bytes. */
+static void map_upper_page(u64 address, u64 physical, unsigned int page_shift, u64 use)
 {
-	const u64 shared_by_all = ENTRY_LEAF | ENTRY_GLOBAL | ENTRY_READ;
+	static unsigned int tables_used;
+	u64 *table = own_tables.root;
 
-	engine_physical = (u64)payload_start;
-	for (u64 at = 0; at < MANIFEST_ADDRESS_LIMIT; at += 1ULL << ROOT_SHIFT)
-		own_tables.root[index_of(WINDOW_ADDRESS + at, ROOT_SHIFT)] =
-			entry_for(at, shared_by_all | ENTRY_WRITE);
-	for (u64 at = engine_physical; at < (u64)engine_end; at += PAGE_SIZE) {
-		u64 use = at < (u64)engine_variables ? ENTRY_EXECUTE : ENTRY_WRITE;
+	for (unsigned int shift = ROOT_SHIFT; shift > page_shift; shift -= LEVEL_BITS) {
+		u64 *entry = &table[index_of(address, shift)];
 
-		own_tables.engine[(at - engine_physical) / PAGE_SIZE] =
-			entry_for(at, shared_by_all | use);
+		if (!*entry)
+			*entry = entry_for((u64)own_tables.upper[tables_used++], ENTRY_VALID);
+		table = (u64 *)physical_in(*entry);
 	}
-	own_tables.middle[0] = entry_for((u64)own_tables.engine, ENTRY_VALID);
-	own_tables.root[index_of(ENGINE_ADDRESS, ROOT_SHIFT)] =
-		entry_for((u64)own_tables.middle, ENTRY_VALID);
+	table[index_of(address, page_shift)] =
+		entry_for(physical, ENTRY_LEAF | ENTRY_GLOBAL | ENTRY_READ | use);
+}
+
+/*
+ * A U54 checks PMP against the whole of a large page, so none may reach past its region. Regions
+ * are aligned powers of two.
+ */
+static void map_in_window(u64 physical, u64 size)
+{
+	unsigned int page_shift = ROOT_SHIFT;
+
+	while (1ULL << page_shift > size)
+		page_shift -= LEVEL_BITS;
+	for (u64 at = physical; at < physical + size; at += 1ULL << page_shift)
+		map_upper_page(WINDOW_ADDRESS + at, at, page_shift, ENTRY_WRITE);
+}
+
+u64 page_tables_init(const struct manifest_settings *settings)
+{
+	engine_physical = (u64)payload_start;
+	for (u64 at = engine_physical; at < (u64)engine_end; at += PAGE_SIZE)
+		map_upper_page(ENGINE_ADDRESS + (at - engine_physical), at, PAGE_SHIFT,
+			       at < (u64)engine_variables ? ENTRY_EXECUTE : ENTRY_WRITE);
+	map_in_window(settings->memory.address, settings->memory.size);
+	map_in_window(settings->reports.address, settings->reports.size);
+	map_in_window(settings->shared_page, PAGE_SIZE);
+	for (u64 i = 0; i < settings->chip_count; i++)
+		map_in_window(settings->chips[i].address, PAGE_SIZE);
 	return SATP_MODE_39 | (u64)own_tables.root >> PAGE_SHIFT;
 }
 

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The payload's Sv39 page tables. A hyplet has the lower half of its own. The upper half is the
- * same in all: a window on physical memory, in which firmware lets only the partition's regions be
- * reached, and at the top the engine.
+ * same in all: a *window* that has the partition's regions at a fixed distance from their physical
+ * addresses, and at the top the engine.
  */
 #ifndef PARTITION_PAGE_TABLES_H
 #define PARTITION_PAGE_TABLES_H
 
 #include "arch.h"
+#include "protocol/manifest.h"
 
 #define WINDOW_ADDRESS 0xffffffc000000000ULL
 #define ENGINE_ADDRESS 0xffffffffc0000000ULL
@@ -23,7 +24,7 @@ static inline u64 physical_of(const void *in_the_window)
 }
 
 /* While the MMU is off. Returns the table that has only the upper half, as satp takes it. */
-u64 page_tables_init(void);
+u64 page_tables_init(const struct manifest_settings *settings);
 
 /* Where one of the engine's own constants or variables is in the window */
 void *engine_in_window(const void *own);

@@ -21,7 +21,9 @@ struct own_task {
 	struct partition_task *report;
 
 	u64 spare_stats_cleared; /* in bytes */
-	unsigned int strings_copied; /* of a failed assert() */
+	unsigned int strings_copied,
+		bytes_copied; /* of a failed assert(), and of its next string */
+	bool has_faulted; /* in S-mode */
 };
 
 /* Nothing here is particular to a hart, so the chores can be tested on a model of one. */
@@ -33,6 +35,7 @@ struct payload {
 	unsigned int task_count;
 	struct own_task *tasks[HYPLET_CORE_TASKS];
 	unsigned int whose_turn; /* to have its news published */
+	unsigned int whose_spare; /* statistics are being cleared */
 	u64 under_way_by; /* in ticks; see PARTITION_FIRST_CYCLES_MS */
 };
 

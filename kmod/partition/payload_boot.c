@@ -13,7 +13,8 @@
 extern char payload_start[], engine_bytes[], stack_top[];
 extern u64 engine_end[];
 
-void __noreturn payload_boot(void);
+/* It returns only if it can do nothing at all. */
+void payload_boot(void);
 
 const struct engine_header engine_header __section(".engine_header") = {
 	.magic = PARTITION_MAGIC,
@@ -42,23 +43,28 @@ static void await_firmware(void)
 		continue;
 }
 
-void __noreturn payload_boot(void)
+void payload_boot(void)
 {
 	static struct hart_boot boot;
 	const struct manifest *manifest = (const void *)engine_end;
 	struct arch_core *core = &own_nanovisor.arch;
 	void (*start_hart)(u64 hart, struct hart_boot *boot) = (void *)hyplet_hart_start;
 
+	if (manifest->head_checksum != manifest_head_checksum(manifest) ||
+	    manifest->settings.memory.address != (u64)payload_start)
+		return;
+	/* After a reset RAM may still say that the last run is under way, and Linux wouldn't wait.
+	 */
+	memset((void *)manifest->settings.reports.address, 0, sizeof(struct partition_reports));
 	await_firmware();
 	board.counter_hz = manifest->settings.counter_hz;
 	board.has_sstc = manifest->settings.has_sstc;
 	core->task.kernel_sp = (void *)once_mapped(stack_top);
 	core->boot = (void *)once_mapped(&boot);
-	boot.table = page_tables_init();
+	boot.table = page_tables_init(&manifest->settings);
 	boot.entry = once_mapped(hyplet_hart_entry);
 	boot.task = once_mapped(&core->task);
 
 	/* This is a held hart's start too. It leads to nanovisor_main(). */
 	start_hart(manifest->settings.hart, &boot);
-	__builtin_unreachable();
 }

@@ -17,6 +17,7 @@ take_stack:
 	csrw	stvec, t0
 	lla	sp, stack_top
 	call	payload_boot
+	j	wait_for_ever
 
 /* Until the MMU is on there is no way to report a fault, and no pin has been touched. */
 	.balign	4

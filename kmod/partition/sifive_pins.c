@@ -103,7 +103,9 @@ static void configure_output(const struct hyplet_pin *pin)
 	bool is_open_drain = pin->drive == HYPLET_OPEN_DRAIN;
 
 	configure_any(pin);
-	if (is_open_drain && is_high)
+	/* A line that a boot stage drives through the inverter would flip as that is turned off. */
+	if ((is_open_drain && is_high) ||
+	    readl_relaxed(&chip->registers[OUTPUT_INVERSIONS]) & BIT(pin->offset))
 		set_driving(chip, pin->offset, false);
 	change_bit(pin, OUTPUT_INVERSIONS, false);
 	set_level(chip, pin->offset, is_high && !is_open_drain);

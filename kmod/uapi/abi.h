@@ -118,6 +118,7 @@ struct hyplet_interrupt {
 #define HYPLET_TASK_UNTRACED (1U << 6) /* its file has turned the recorder off */
 #define HYPLET_TASK_ENCRYPTED (1U << 7) /* its hyplet is, so no process may write its rings */
 #define HYPLET_TASK_FLAGS ((1U << 8) - 1)
+#define HYPLET_TASK_IN_PARTITION (1U << 31) /* so the module never has it */
 
 /* The flags that only the hyplet's file can tell */
 #define HYPLET_TASK_HYPLET_FLAGS \

@@ -58,19 +58,27 @@ static inline __u64 partition_mix(__u64 sum, __u64 word)
 	return sum ^ sum >> 32;
 }
 
-/* It tells an order from a stray store, and is no secret. `change_count` must be in its range. */
-static inline __u64 partition_order_checksum(const struct partition_order *order)
+static inline __u64 partition_sum_of_head(const struct partition_order *order)
 {
 	__u64 sum = partition_mix(PARTITION_LINUX_BEATS, order->number);
 
 	sum = partition_mix(sum, (__u64)order->verb << 32 | order->task);
-	sum = partition_mix(sum, order->change_count);
-	for (__u64 i = 0; i < order->change_count; i++) {
-		const struct partition_change *change = &order->changes[i];
+	return partition_mix(sum, order->change_count);
+}
 
-		sum = partition_mix(sum, (__u64)change->task << 32 | change->param);
-		sum = partition_mix(sum, change->bits);
-	}
+static inline __u64 partition_sum_with(__u64 sum, const struct partition_change *change)
+{
+	sum = partition_mix(sum, (__u64)change->task << 32 | change->param);
+	return partition_mix(sum, change->bits);
+}
+
+/* It tells an order from a stray store, and is no secret. `change_count` must be in its range. */
+static inline __u64 partition_order_checksum(const struct partition_order *order)
+{
+	__u64 sum = partition_sum_of_head(order);
+
+	for (__u64 i = 0; i < order->change_count; i++)
+		sum = partition_sum_with(sum, &order->changes[i]);
 	return sum;
 }
 

@@ -8,6 +8,7 @@
 #include "engine/job_stats_report.h"
 #include "model.h"
 #include "partition/hyplet_memory.h"
+#include "partition/linux_watch.h"
 #include "partition/own_chores.h"
 #include "partition/restart_link.h"
 #include "uapi/ring.h"
@@ -104,6 +105,7 @@ static void add_task(unsigned int index, u64 duration_ms)
 			 duration_ms * MS);
 	*own = (struct own_task){ .job = &task->job, .config = &task->config };
 	own->report = &payload.reports->tasks[index];
+	own->spare_stats_cleared = sizeof(struct job_stats);
 	job_stats_clear(&own->report->stats[0]);
 	job_use_stats(own->job, &own->report->stats[0]);
 	payload.tasks[payload.task_count++] = own;
@@ -188,7 +190,7 @@ static const struct exchange {
 	{ PARTITION_NOT_VALID, SET(HEAD, 1, { LONE, RANGED, 1 }) },
 	{ PARTITION_NOT_VALID, SET(FIRST_MEMBER, 1, { FIRST_MEMBER, RANGED, 1 }) },
 	{ PARTITION_NOT_VALID, SET(TASKS, 1, { TASKS, RANGED, 1 }) },
-	{ PARTITION_NOT_VALID, SET(LONE, 0, {}) },
+	{ PARTITION_DONE, SET(LONE, 0, {}) },
 	{ PARTITION_NOT_VALID, { .verb = 99 } },
 	/* The good half of a refused set must not go in with the next one. */
 	{ PARTITION_NOT_VALID, SET(HEAD, 2, { FIRST_MEMBER, RANGED, 9 }, { TASKS, RANGED, 9 }) },
@@ -233,17 +235,21 @@ static void a_set_needs_the_files_leave(void **state)
 	assert_int_equal(params[LONE][RANGED], 0);
 }
 
-/* Each is a good order with one bit wrong, or else random bytes under the right number. */
+/* The payload reads an order over two rounds or more, so the page stays as it is for three. Each is
+ * a good order with one bit wrong, or else random bytes under the right number. */
 static void scribble(u64 ms)
 {
 	const size_t used = offsetof(struct partition_order, changes[1]);
 	unsigned char *bytes = (unsigned char *)&page;
+	static unsigned int round;
 
+	if (round++ % 3)
+		return;
 	for (size_t i = 0; i < sizeof(page); i++)
 		bytes[i] = random();
 	page.order.number = 1;
 	page.order.change_count %= 2 * PARTITION_MAX_CHANGES;
-	if (ms % 2) {
+	if (round % 2) {
 		post(exchanges[0].order);
 		((unsigned char *)&page.order)[pick(0, used)] ^= 1 << pick(0, 8);
 	}
@@ -259,17 +265,23 @@ static void nonsense_in_the_page_does_nothing(void **state)
 
 static u64 cycles_at_clearing;
 
-static void clear_three_times(u64 ms)
+/* The third comes too soon after the second. */
+static void clear_often(u64 ms)
 {
+	static const u64 times_ms[] = { 20, 400, 450, 800 };
+	static const u64 stats_in_use[] = { 1, 0, 0, 1 };
 	static u64 seen;
 	u64 answered = payload.reports->orders_answered;
 
 	if (answered != seen) {
-		assert_int_equal(own_tasks[LONE].report->news.stats_in_use, answered % 2);
+		assert_int_equal(payload.reports->answer,
+				 seen == 2 ? PARTITION_BUSY : PARTITION_DONE);
+		assert_int_equal(payload.reports->answered_checksum, page.order.checksum);
+		assert_int_equal(own_tasks[LONE].report->news.stats_in_use, stats_in_use[seen]);
 		cycles_at_clearing = own_tasks[LONE].job->io.cycle;
 		seen = answered;
 	}
-	if (ms > 20 && answered < 3)
+	if (answered < 4 && ms >= times_ms[answered])
 		post((struct partition_order){ .verb = PARTITION_CLEAR_STATS, .task = LONE });
 }
 
@@ -279,11 +291,11 @@ static void cleared_statistics_keep_nothing_of_their_earlier_use(void **state)
 	const struct job *job;
 	u64 since;
 
-	run_with(0, true, clear_three_times, 1000);
+	run_with(0, true, clear_often, 1000);
 	job = own_tasks[LONE].job;
 	since = job->io.cycle - cycles_at_clearing;
 	job_stats_report(job->stats, &job->clock, &status);
-	assert_int_equal(payload.reports->orders_answered, 3);
+	assert_int_equal(payload.reports->orders_answered, 4);
 	/* The answer comes a few rounds of chores after the swap. */
 	assert_in_range(status.lateness.count, since, since + 20 * (TASKS + 4));
 	assert_int_equal(status.calls.count, status.lateness.count);
@@ -320,6 +332,8 @@ static void live_and_end(u64 ms)
 	} else if (ms < LINUX_ENDS_MS + 5) {
 		page.linux_state = last_word;
 		linux_side.has_stopped = stops_itself && !linux_side.starts;
+	} else if (last_word == PARTITION_LINUX_PANICKED && !linux_side.starts) {
+		page.heartbeat++; /* as from a hart that the panic hasn't stopped */
 	}
 }
 
@@ -354,6 +368,46 @@ static void linux_is_restarted_once_and_only_for_a_cause(void **state)
 	}
 }
 
+/* This takes too many cycles to run the tasks through, so it calls only the watch. */
+static u64 restarts_in_eleven_minutes(void)
+{
+	for (u64 end_ns = core.ns + 660000 * MS; core.ns < end_ns; core.ns += 10 * MS)
+		linux_watch_step(core.first_tick + timebase_ticks(&core.base, core.ns));
+	return linux_side.starts;
+}
+
+static void a_restart_that_hangs_is_tried_again_unless_linux_asked_for_it(void **state)
+{
+	last_word = PARTITION_LINUX_BEATS;
+	stops_itself = false;
+	run_with(ALL_FLAGS, true, live_and_end, 2000);
+	assert_int_equal(restarts_in_eleven_minutes(), 3);
+	stops_itself = true;
+	run_with(ALL_FLAGS, true, live_and_end, 2000);
+	assert_int_equal(restarts_in_eleven_minutes(), 1);
+}
+
+/* Of two such tasks at 20 kHz */
+static u64 largest_budget_ns(u32 flags)
+{
+	struct hyplet_config config = model_periodic(50 * US, 1, 25 * US);
+
+	config.flags |= flags;
+	for (;; config.budget_ns -= 50) {
+		struct admission set = {};
+
+		admission_add(&set, &config, offlet_builtin("timer"));
+		admission_add(&set, &config, offlet_builtin("timer"));
+		if (admission_decide(&set))
+			return config.budget_ns;
+	}
+}
+
+static void admission_counts_the_payloads_chores(void **state)
+{
+	assert_int_equal(largest_budget_ns(0) - largest_budget_ns(HYPLET_TASK_IN_PARTITION), 1 * US);
+}
+
 static void a_restart_needs_both_the_file_and_the_firmware(void **state)
 {
 	last_word = PARTITION_LINUX_PANICKED;
@@ -375,6 +429,8 @@ int main(void)
 		cmocka_unit_test(cleared_statistics_keep_nothing_of_their_earlier_use),
 		cmocka_unit_test(a_ring_with_no_reader_never_fills),
 		cmocka_unit_test(linux_is_restarted_once_and_only_for_a_cause),
+		cmocka_unit_test(a_restart_that_hangs_is_tried_again_unless_linux_asked_for_it),
+		cmocka_unit_test(admission_counts_the_payloads_chores),
 		cmocka_unit_test(a_restart_needs_both_the_file_and_the_firmware),
 	};
 

@@ -90,21 +90,33 @@ struct manifest_task {
 
 struct manifest {
 	u64 checksum; /* see manifest_checksum() */
+	u64 head_checksum; /* see manifest_head_checksum() */
 	u64 file_bytes; /* whole pages */
 	struct manifest_settings settings;
 	u64 task_count;
 	struct manifest_task tasks[];
 };
 
-/* Of all that follows the checksum in the file, which a boot stage may have loaded only in part */
-static inline u64 manifest_checksum(const struct manifest *manifest, u64 engine_bytes)
+static inline u64 manifest_sum_of(const u64 *first, const void *end)
 {
-	const u64 *words = (const u64 *)manifest;
 	u64 sum = PARTITION_MAGIC;
 
-	for (u64 i = 1; i < (manifest->file_bytes - engine_bytes) / sizeof(u64); i++)
-		sum = partition_mix(sum, words[i]);
+	for (const u64 *word = first; (const void *)word < end; word++)
+		sum = partition_mix(sum, *word);
 	return sum;
+}
+
+/* Of what the payload must be able to trust before it can report anything */
+static inline u64 manifest_head_checksum(const struct manifest *manifest)
+{
+	return manifest_sum_of(&manifest->file_bytes, manifest->tasks);
+}
+
+/* Of the rest of the file, which a boot stage may have loaded only in part */
+static inline u64 manifest_checksum(const struct manifest *manifest, u64 engine_bytes)
+{
+	return manifest_sum_of((const u64 *)manifest->tasks,
+			       (const char *)manifest + (manifest->file_bytes - engine_bytes));
 }
 
 /* A page table covers 2 MiB. A run of pages may begin and end inside one, and cross a GiB. */

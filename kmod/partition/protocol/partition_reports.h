@@ -24,8 +24,8 @@ enum partition_state {
 	PARTITION_BOOTING,
 	PARTITION_UNDER_WAY, /* every task has had its first cycle */
 
-	/* In the others no task runs, and the outputs are safe or were never driven. */
-	PARTITION_DAMAGED, /* the payload's file is, or it was loaded at another address */
+	/* In the others no task runs, whatever its news says. The pins are safe, or untouched. */
+	PARTITION_DAMAGED, /* the payload's file is */
 	PARTITION_NO_TIMER, /* its interrupt doesn't come, so no budget could be enforced */
 	PARTITION_TOO_SLOW, /* with this board's clock_costs, `culprit` might miss a deadline */
 	PARTITION_REFUSED, /* the offlet of `culprit` refuses its lines or settings */
@@ -49,6 +49,7 @@ enum partition_answer {
 	PARTITION_NOT_ALLOWED, /* by the partition's file */
 	PARTITION_NOT_VALID, /* no such task or parameter, a wired one, or a value out of range */
 	PARTITION_NOT_RUNNING,
+	PARTITION_BUSY, /* the statistics from before the last clearing are still being wiped */
 };
 
 /* What the payload copies from one job, in its chores. The tasks take turns. */
@@ -108,7 +109,8 @@ struct partition_reports {
 	u64 restart_cause; /* of the latest; enum partition_cause */
 	u64 restarted_ns;
 	u64 answer; /* to the latest order; enum partition_answer */
-	u64 orders_answered; /* it changes after `answer`, and after the news shows the effect */
+	u64 answered_checksum; /* tells that order from another that was given the same number */
+	u64 orders_answered; /* it changes after those two, and after the news shows the effect */
 
 	struct partition_task tasks[];
 };

@@ -253,6 +253,7 @@ int payload_make(const struct payload_request *request, struct payload *payload)
 	manifest = memcpy(draft.bytes + manifest_offset, draft.manifest, manifest_size);
 	manifest->settings = request->settings;
 	manifest->file_bytes = draft.size;
+	manifest->head_checksum = manifest_head_checksum(manifest);
 	manifest->checksum = manifest_checksum(manifest, manifest_offset);
 	payload->memory_needed = manifest_memory_needed(&draft.engine, manifest);
 	payload->reports_needed = partition_reports_bytes(manifest->task_count);

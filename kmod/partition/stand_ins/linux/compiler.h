@@ -31,6 +31,4 @@
 #define PAGE_SHIFT 12
 #define PAGE_SIZE 4096UL
 
-#define NSEC_PER_SEC 1000000000ULL
-
 #endif
