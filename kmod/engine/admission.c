@@ -24,7 +24,7 @@ void admission_add(struct admission *set, const struct hyplet_config *config,
 		return;
 	}
 	set->clock_costs = config->clock_costs;
-	set->port_chores_ns = port_chores_ns(config);
+	set->port_chores_ns = port_chores_ns(config, set->count + 1);
 	set->tasks[set->count++] = (struct admission_task){
 		.config = config,
 		.cost_ns = job_cost_ns(config, ops),

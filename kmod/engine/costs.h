@@ -67,12 +67,15 @@ static inline u64 clock_step_ns(const struct hyplet_config *config)
 	return ns;
 }
 
-/* What a partition's payload adds to the chores: a report to Linux, or else a call of firmware */
-static inline u64 port_chores_ns(const struct hyplet_config *config)
+/*
+ * What a partition adds to the chores of so many @jobs, of which @config is any one: a report to
+ * Linux and a step of an order, or else a call of firmware.
+ */
+static inline u64 port_chores_ns(const struct hyplet_config *config, unsigned int jobs)
 {
 	if (!(config->flags & HYPLET_TASK_IN_PARTITION))
 		return 0;
-	return 2000 + 2ULL * config->clock_costs.timer_ns;
+	return 2000 + 100ULL * jobs + 2ULL * config->clock_costs.timer_ns;
 }
 
 /* This lies between a call's start by the counter and the hyplet's, so its budget gains it. */

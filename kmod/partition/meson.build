@@ -42,4 +42,4 @@ payload_engine = executable('partition-engine',
   link_depends: 'payload.ld', kwargs: payload_build)
 
 custom_target('partition-engine.bin', input: payload_engine, output: 'partition-engine.bin',
-  command: to_flat_file, install: true, install_dir: stock_dir)
+  command: to_flat_file, install: true, install_dir: stock_dir, install_mode: 'rw-r--r--')

@@ -84,6 +84,7 @@ static bool admit(void)
 	}
 	for (unsigned int i = 0; i < payload.task_count; i++)
 		admission_tell_job(&set, i, payload.tasks[i]->job, &payload.base);
+	own_nanovisor.engine.port_chores = timebase_ticks(&payload.base, set.port_chores_ns);
 	return true;
 }
 
@@ -148,8 +149,6 @@ enum partition_state own_tasks_start(void)
 	if (!admit())
 		return PARTITION_TOO_SLOW;
 	reports->culprit = 0;
-	own_nanovisor.engine.port_chores =
-		timebase_ticks(&payload.base, port_chores_ns(payload.tasks[0]->config));
 	/* The hyplets' page tables and their stubs have only just been written. */
 	arch_catch_up_with_linux();
 	for (unsigned int i = 0; i < payload.task_count; i++)

@@ -405,7 +405,7 @@ static u64 largest_budget_ns(u32 flags)
 
 static void admission_counts_the_payloads_chores(void **state)
 {
-	assert_int_equal(largest_budget_ns(0) - largest_budget_ns(HYPLET_TASK_IN_PARTITION), 1 * US);
+	assert_int_equal(largest_budget_ns(0) - largest_budget_ns(HYPLET_TASK_IN_PARTITION), 1100);
 }
 
 static void a_restart_needs_both_the_file_and_the_firmware(void **state)
