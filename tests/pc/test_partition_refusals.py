@@ -8,7 +8,12 @@ import pytest
 from harness import pc, source
 from made_up_board import OWN_PAYLOAD, STORE, errors, partition, stock, write_files
 
-LEDS = '/ { leds { compatible = "gpio-leds"; heartbeat { gpios = <&gpio 4 0>; }; }; };'
+LEDS = """/ { leds {
+    compatible = "gpio-leds";
+    heartbeat { gpios = <&gpio 4 0>; };
+    disk { gpios = <&gpio 5 0>; };
+}; };"""
+INITRD = "&{/chosen} { linux,initrd-start = <0x8ff00000>; linux,initrd-end = <0x90000001>; };"
 SPI = "&soc { spi@30000 { reg = <0x30000 0x1000>; cs-gpios = <0>, <&gpio 3 1>; }; };"
 BUTTON = "&soc { button { interrupt-parent = <&gpio>; interrupts = <3 1>; }; };"
 NEIGHBOUR = "&soc { rtc@60800 { reg = <0x60800 0x10>; }; };"
@@ -90,6 +95,7 @@ WRONG_REGIONS = [
     ({"shared_page": "0x903ff000"}, "0x903", "overlaps 'memory'.* works is 0x90400000"),
     ({"shared_page": "0x801ff000"}, "0x801", "overlaps the firmware.* works is 0x84000000"),
     ({"memory": region(0x82000000, "4MiB")}, "0x820", "kernel is loaded.* works is 0x84000000"),
+    ({"tree": INITRD}, "0x900", "overlaps the initrd of /chosen.* works is 0x8f800000"),
     ({"tree": RESERVED}, "0x900", "overlaps /reserved-memory/screen@90100000.* is 0x8fc00000"),
     (with_store(store=f"store: {region(0x90C00000, '4MiB')}"), "0x90c", "overlaps 'reports'"),
     (
@@ -115,6 +121,7 @@ WRONG_DEVICES = [
     ({"tree": LEDS}, "/soc/gpio", "'gpios' of /leds/heartbeat; add /leds to 'devices'"),
     ({"tree": SPI}, "/soc/gpio", "'cs-gpios' of /soc/spi@30000; add /soc/spi@30000"),
     ({"tree": BUTTON}, "/soc/gpio", "'interrupts' of /soc/button"),
+    ({"tree": "&console { rts-gpios = <&gpio 2 0>; };"}, "/soc/gpio", "serial@10000; remove it$"),
     ({"tree": NEIGHBOUR}, "/soc/gpio", "4KiB from 0x10060000, where Linux has /soc/rtc@60800"),
     (
         {"tree": SHARES_RESET, "devices": devices("serial1")},
@@ -233,6 +240,11 @@ def test_a_partition_has_room_for_so_many_parts():
     write_files(task=f"tasks:\n{members}", tasks="[partition.yaml, second.yaml]")
     pc("cp partition.yaml second.yaml")
     assert_only_error("board.yaml", "[partition", "these are 50 tasks, .* a hart takes 48")
+
+
+def test_a_partition_with_a_store_may_lie_where_a_boot_stage_would_load_linux():
+    write_files(INITRD, **with_store(), shared_page="0x82000000")
+    partition()
 
 
 def test_a_users_payload_must_fit_in_the_partition():

@@ -33,7 +33,7 @@ def _parser() -> argparse.ArgumentParser:
     test = verbs.add_parser("test", help="build, lint, and run unit and guest tests")
     test.add_argument("pattern", nargs="?", help="only the tests whose names match (pytest's -k)")
     test.add_argument("--quick", action="store_true", help="only what takes a few minutes in all")
-    verbs.add_parser("format", help="reformat C and Python, and remake the task schema")
+    verbs.add_parser("format", help="reformat C and Python, and remake the schemas")
     torture = verbs.add_parser("torture", help="the long stress tests and fuzzers; takes hours")
     torture.add_argument("part", nargs="?", choices=TORTURE_PARTS)
     torture.add_argument("pattern", nargs="?", help="for riscv: only the tests whose names match")

@@ -103,31 +103,44 @@ static bool serves_whole_board(const struct board_node *node)
 	       board_node_has(node, "#power-domain-cells") || board_node_has(node, "cache-level");
 }
 
+/* Finds the first thing of @device's that @user needs. */
+static bool find_use(const struct partition_plan *plan, const struct plan_device *device,
+		     const struct board_node *user, struct reference *use)
+{
+	for (struct references at = { &plan->board, user }; references_next(&at);) {
+		if (plan_device_of(plan, at.found.provider) != device ||
+		    !at.found.provider->is_enabled)
+			continue;
+		*use = at.found;
+		return true;
+	}
+	return false;
+}
+
 static void refuse_users(struct partition_plan *plan, const struct plan_device *device)
 {
-	for_each_board_node(user, &plan->board) {
-		if (!linux_keeps(plan, user))
-			continue;
-		for (struct references at = { &plan->board, user }; references_next(&at);) {
-			const struct board_node *provider = at.found.provider;
+	const struct board_node *last_named = NULL;
 
-			if (plan_device_of(plan, provider) != device || !provider->is_enabled)
-				continue;
-			/* Nearly every node uses such a one, and a list of them would not help. */
-			if (serves_whole_board(provider)) {
-				plan_error_at(
-					plan, device->at,
-					"%s can't be given to both sides, and Linux needs it for the '%s' of %s; remove it",
-					provider->path, at.found.property, user->path);
-				return;
-			}
+	for_each_board_node(user, &plan->board) {
+		const struct board_node *driven = driven_node_of(user);
+		struct reference use;
+
+		if (driven == last_named || !linux_keeps(plan, user) ||
+		    !find_use(plan, device, user, &use))
+			continue;
+		/* Linux can't do without all that use such a device, so to list them is no help. */
+		if (serves_whole_board(use.provider) || vital_role_of(&plan->board, driven)) {
 			plan_error_at(
 				plan, device->at,
-				"%s can't be given to both sides, and Linux needs it for the '%s' of %s; add %s to 'devices', so that Linux does without it",
-				provider->path, at.found.property, user->path,
-				driven_node_of(user)->path);
-			break;
+				"%s can't be given to both sides, and Linux needs it for the '%s' of %s; remove it",
+				device->node->path, use.property, user->path);
+			return;
 		}
+		plan_error_at(
+			plan, device->at,
+			"%s can't be given to both sides, and Linux needs it for the '%s' of %s; add %s to 'devices', so that Linux does without it, or remove that property from the board's tree",
+			device->node->path, use.property, user->path, driven->path);
+		last_named = driven;
 	}
 }
 

@@ -168,8 +168,7 @@ static void add_memregions(struct making *making, int domains)
 			add_memregion(making, domains, region_uses[id].name, plan->regions[id],
 				      PHANDLE_REGIONS + id);
 
-	/* Firmware disables the `devices` of any region that Linux can't reach, so one has them
-	 * all. */
+	/* Firmware disables the `devices` of any region that Linux can't reach. One will do. */
 	memory = add_memregion(making, domains, region_uses[REGION_MEMORY].name,
 			       plan->regions[REGION_MEMORY], PHANDLE_REGIONS + REGION_MEMORY);
 	for_each_board_node(node, &plan->board)
@@ -207,8 +206,7 @@ static void add_partitions_domain(struct making *making, int domains)
 
 	tree_set_cell(editor, domain, "possible-harts", phandle_of(making, plan->hart));
 	tree_set_two_cells(editor, domain, "next-addr", plan->regions[REGION_MEMORY].address);
-	/* By default a payload would get the address of Linux's device tree, which it can't read.
-	 */
+	/* By default a1 would point to Linux's device tree, which a payload can't read. */
 	tree_set_two_cells(editor, domain, "next-arg1", plan->regions[REGION_SHARED_PAGE].address);
 	for (size_t id = 0; id < REGIONS; id++)
 		if (plan->regions[id].size && region_uses[id].by_partition != MAY_DO_NOTHING)

@@ -65,8 +65,7 @@ static void add_areas_of(struct areas *areas, const struct board_node *node)
 static void add_reserved_areas(struct areas *taken, const struct board_tree *board)
 {
 	const struct board_node *reserved = board_find(board, "/reserved-memory");
-	const struct board_node *chosen = board_find(board, "/chosen");
-	uint64_t start, end, size;
+	uint64_t start, size;
 
 	for_each_board_node(node, board)
 		if (reserved && node->parent == reserved && node->is_enabled)
@@ -74,6 +73,17 @@ static void add_reserved_areas(struct areas *taken, const struct board_tree *boa
 	for (int i = 0; i < fdt_num_mem_rsv(board->fdt); i++)
 		if (!fdt_get_mem_rsv(board->fdt, i, &start, &size))
 			add_area(taken, start, size, "a /memreserve/ of the board's");
+}
+
+/* What the boot stage loads for Linux, as far as that can be known */
+static void add_linuxs_areas(struct areas *taken, const struct board_tree *board,
+			     uint64_t ram_start)
+{
+	const struct board_node *chosen = board_find(board, "/chosen");
+	uint64_t start, end;
+
+	add_area(taken, ram_start + FIRMWARE_BYTES, KERNEL_BYTES,
+		 "the place where Linux's kernel is loaded");
 	if (!chosen)
 		return;
 	start = board_node_number(chosen, "linux,initrd-start", 0);
@@ -96,8 +106,7 @@ static int read_memory_map(const struct partition_plan *plan, struct memory_map 
 	add_area(&map->taken, start, FIRMWARE_BYTES, "the firmware");
 	/* A store's entry puts the kernel wherever there is room. */
 	if (map->ram.count && !plan->regions[REGION_STORE].size)
-		add_area(&map->taken, start + FIRMWARE_BYTES, KERNEL_BYTES,
-			 "the place where Linux's kernel is loaded");
+		add_linuxs_areas(&map->taken, &plan->board, start);
 	add_reserved_areas(&map->taken, &plan->board);
 	for (size_t id = 0; id < REGIONS; id++)
 		add_area(&map->taken, plan->regions[id].address, plan->regions[id].size,
