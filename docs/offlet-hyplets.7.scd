@@ -319,6 +319,15 @@ Parameter: timeout_ns (500ms), at least 1. Value: expired, which is 1 unless
 task or of any member of its circuit, even with the same numbers or none. It starts expired, and the next
 set revives it. To stay stopped, wire expired to a latch's trip.
 
+# EXAMPLES
+
+## blink
+
+Output out. Parameter: every (1), the cycles from one change of out to the next, from
+1 to 1000000. Value: toggles, with a row at each change. It prints one line at its
+start, and declares no budget. Its source and its task are in
+_/usr/share/offlet/examples/partition/_; see *offlet-partition*(5).
+
 # SEE ALSO
 
 *offletctl*(1), *offlet-task*(5)

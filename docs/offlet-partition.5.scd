@@ -92,7 +92,7 @@ _/usr/share/offlet/examples/partition/_ has an example.
 	disk, and its command line. By default that is the device tree's.
 
 *restart_after*
-	Restart Linux after a panic, a reboot, or this long with no heartbeat. From 500ms
+	Restart Linux after a panic, a reboot, or this long with no heartbeat. From 2s
 	to 1h. It needs a store, and an OpenSBI that is built with offlet's extension.
 
 # REGIONS

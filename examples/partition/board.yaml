@@ -8,4 +8,3 @@ reports: {address: 0x90800000, size: 8MiB}
 devices: [/soc/gpio@10060000]
 tasks: [partition.yaml]
 allow_set: true
-emulator_grace: 1ms  # QEMU's own stalls must not count as a runaway; remove this on a board

@@ -152,6 +152,7 @@ def test_linuxs_tree_of_a_partition_has_firmwares_fix_ups():
     none = 0xFFFFFFFF
     assert LINUX.cells("/soc/plic@4000000", "interrupts-extended")[1::2] == [none, none, 9, none, 9]
     assert LINUX.children("/chosen") == []
+    assert "offlet,restarts-linux" in LINUX.properties("/partition@90400000")
 
 
 @pytest.mark.parametrize(
@@ -163,6 +164,7 @@ def test_both_trees_tell_linux_where_the_partition_is(keys, reports):
         assert tree.get("", "/partition@90400000", "compatible") == ["offlet,partition"]
         assert tree.cells("/partition@90400000", "reg") == [0, 0x90400000, 0, 4096, *reports]
         assert tree.cells("/partition@90400000", "offlet,hart") == [3]
+        assert "offlet,restarts-linux" not in tree.properties("/partition@90400000")
 
 
 def test_a_partition_suits_a_root_with_one_cell():
@@ -287,7 +289,10 @@ def test_the_example_partition_fits_in_8_entries_with_a_store():
 
 def test_the_example_partitions_task_toggles_as_often_as_it_is_set_to():
     task = source("examples/partition/partition.yaml")
-    pc(f"offletctl simulate {task} --for 20ms --set 9500us:every=5 --pins pins.vcd")
+    options = "--for 20ms --set 9500us:every=5 --pins pins.vcd --format csv"
+    result = pc(f"offletctl simulate {task} {options}")
+    assert [int(row["toggles"]) for row in result.rows] == [*range(1, 13)]
+    assert result.err.count("blinking, with every=1") == 1
     times = [int(word[1:]) for word in Path("pins.vcd").read_text().split() if word[0] == "#"]
     per_ms = times[-1] // 20
     assert [time // per_ms for time in times[1:-1]] == [*range(1, 11), 15]

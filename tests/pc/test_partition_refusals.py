@@ -64,7 +64,7 @@ WRONG_KEYS = [
     ({"devices": "{gpio: yes}"}, "{gpio", "a list of paths"),
     ({"linux": "{restart_after: 5s}"}, "5s", "needs a store; add one"),
     ({"linux": f"{{{STORE}}}"}, "{address", "no kernel to keep; add 'image'"),
-    (with_store(", restart_after: 100ms"), "100ms", "from 500ms to"),
+    (with_store(", restart_after: 1s"), "1s", "from 2s to"),
 ]
 WRONG_BOARDS = [
     ({"board": "none.dtb"}, "none.dtb", "can't open none.dtb"),

@@ -3,12 +3,10 @@
 #include "partition_file.h"
 
 #include "reader.h"
-#include "uapi/partition_page.h"
 
 #define IN_FILE(member) KEY_FIELD(struct partition_file, member)
 
 #define DEFAULT_PMP_ENTRIES 8 /* as SiFive's U54 and U74 have */
-#define NSEC_PER_MSEC 1000000LL
 
 /* RISC-V's physical addresses have 56 bits. */
 #define MOST_ADDRESS ((1LL << 56) - 1)
@@ -121,8 +119,8 @@ static const struct key linux_keys[] = {
 		.help = "Restart Linux after a panic, a reboot, or this long with no heartbeat",
 		.type = KEY_DURATION,
 		.field = IN_FILE(restart_after_ns),
-		/* One beat that comes late must not restart a Linux that is well. */
-		.least = 5 * NSEC_PER_MSEC * PARTITION_BEAT_MS,
+		/* A restart also stops any held hart, whose tasks take a second to go safe. */
+		.least = 2 * NSEC_PER_SEC,
 		.most = 3600 * NSEC_PER_SEC,
 	},
 	{},

@@ -104,6 +104,8 @@ static void add_nodes_of_both_trees(struct making *making)
 
 	node = tree_add_node(editor, 0, "partition@%llx", regions[REGION_SHARED_PAGE].address);
 	tree_set_cell(editor, node, "offlet,hart", making->plan->file->hart);
+	if (making->plan->file->restart_after_ns)
+		tree_set_flag(editor, node, "offlet,restarts-linux");
 	tree_append_region(editor, node, regions[REGION_SHARED_PAGE]);
 	if (regions[REGION_REPORTS].size)
 		tree_append_region(editor, node, regions[REGION_REPORTS]);

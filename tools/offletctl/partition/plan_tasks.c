@@ -86,6 +86,7 @@ static void check_file(struct partition_plan *plan, struct checked *file)
 
 		/* With one number for all, admission puts them on one hart. */
 		config->cpu = 0;
+		config->flags |= HYPLET_TASK_IN_PARTITION;
 		/* The payload measures the clock's other costs, and admits the tasks again. */
 		config->clock_costs.tick_ns = howmany(NSEC_PER_SEC, plan->settings.counter_hz);
 		taskfile_origin(head->source, config->origin);
