@@ -82,6 +82,10 @@ while the module is loaded, and not during a suspend or after a kexec. From the 
 *reboot* begins to shut devices down there is no heartbeat, so one that hangs is a silence.
 So is a kdump kernel that doesn't load the module within the partition's restart_after.
 
+A restart also stops a held hart. So beside a partition with restart_after, held tasks fail
+with the reason linux, and their outputs go safe, once that thread has not run for 200ms more
+than heartbeat_ms. Keep that sum below restart_after.
+
 # UNITS
 
 offletd.service

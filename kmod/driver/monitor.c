@@ -2,6 +2,7 @@
 #include "monitor.h"
 
 #include "driver/controllers/controllers.h"
+#include "driver/partition/heartbeat.h"
 #include "notify.h"
 #include "running.h"
 #include "support/support.h"
@@ -120,7 +121,12 @@ static enum hrtimer_restart monitor_tick(struct hrtimer *timer)
 	unsigned int ms = READ_ONCE(tick_ms);
 	bool has_news;
 
-	WRITE_ONCE(linux_heartbeat, linux_heartbeat + ms);
+	/*
+	 * A partition's restart would stop a held core with its outputs live. So once Linux falls
+	 * silent to the partition it does to held cores too, and they fail their tasks in time.
+	 */
+	if (!heartbeat_is_overdue())
+		WRITE_ONCE(linux_heartbeat, linux_heartbeat + ms);
 	has_news = running_visit_all(tick_task);
 	if (has_news || linux_heartbeat - READ_ONCE(checked_at) >= CHECK_MS)
 		notify_monitor();

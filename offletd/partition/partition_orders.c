@@ -6,11 +6,8 @@
 
 #define ANSWER_POLL_US 1000
 
-/* The payload works on an order in its chores, and takes some hundreds to clear statistics. */
-#define ORDER_TAKES_US 2000000
-
-/* The number of an order that was given up on. The payload may have begun it all the same. */
-static uint64_t abandoned;
+/* The payload works on an order in its chores, and a large one takes about a hundred of those. */
+#define ORDER_TAKES_US 1000000
 
 static int refuse_set(void)
 {
@@ -28,6 +25,10 @@ static int explain_answer(uint64_t answer, const char *name)
 		return refuse_set();
 	case PARTITION_NOT_RUNNING:
 		return fail(-ESRCH, "task %s is not running; see `offletctl status %s`", name,
+			    name);
+	case PARTITION_BUSY:
+		return fail(-EBUSY,
+			    "the statistics of %s have only just been reset; try again in a moment",
 			    name);
 	default:
 		return fail(
@@ -51,29 +52,40 @@ static bool await_answer(const struct partition_view *view, uint64_t number)
 	return false;
 }
 
-static int give_order(const struct partition_view *view, struct partition_order *order)
+static int post_and_await(const struct partition_view *view, struct partition_order *order)
 {
 	const char *name = view->tasks[order->task].name;
 	int err;
 
-	/* Its answer would pass for this one's. */
-	if (abandoned == READ_ONCE(view->reports->orders_answered) + 1)
-		await_answer(view, abandoned);
 	order->number = READ_ONCE(view->reports->orders_answered) + 1;
 	order->checksum = partition_order_checksum(order);
 	err = module_request(HYPLET_PARTITION_ORDER, order, NULL);
-	if (err)
+	if (err || await_answer(view, order->number))
 		return err;
-	if (await_answer(view, order->number))
-		return explain_answer(READ_ONCE(view->reports->answer), name);
 
 	/* Take it back, or a payload that wakes up would obey long after the user was told no. */
 	module_request(HYPLET_PARTITION_ORDER, &(struct partition_order){}, NULL);
-	abandoned = order->number;
 	return fail(
 		-EIO,
 		"the partition hasn't answered; see whether %s has changed, with `offletctl status %s`",
 		name, name);
+}
+
+/* The payload may still be at an order that was given up on, whose answer then takes our number. */
+static int give_order(const struct partition_view *view, struct partition_order *order)
+{
+	for (int tries = 0; tries < 2; tries++) {
+		int err = post_and_await(view, order);
+
+		if (err)
+			return err;
+		if (READ_ONCE(view->reports->answered_checksum) == order->checksum)
+			return explain_answer(READ_ONCE(view->reports->answer),
+					      view->tasks[order->task].name);
+	}
+	return fail(
+		-EBUSY,
+		"the partition is answering someone else's orders; stop whatever else writes its shared page");
 }
 
 static int add_changes(struct partition_order *order, size_t index, const struct hyplet_set *set)

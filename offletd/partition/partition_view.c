@@ -91,7 +91,7 @@ static void explain_state(const struct partition_view *view, uint64_t state)
 	switch (state) {
 	case PARTITION_DAMAGED:
 		set_failure(
-			"the partition's payload is damaged, or was loaded at another address; load all of payload.bin where `offletctl partition` says, and reset the board");
+			"the partition's payload is damaged; see that the boot stage loads all of payload.bin, and reset the board");
 		break;
 	case PARTITION_NO_TIMER:
 		set_failure(
@@ -140,7 +140,7 @@ static enum view_health judge(struct partition_view *view, uint64_t now_ns)
 	view->is_understood = false;
 	if (view->size < sizeof(*reports) || READ_ONCE(reports->magic) != PARTITION_MAGIC) {
 		set_failure(
-			"the partition's payload has not started; have the boot stage load payload.bin and firmware.dtb, as `offletctl partition` says");
+			"the partition's payload has not started; check that the boot stage loads the payload.bin that was built with this firmware.dtb, where `offletctl partition` says");
 		return VIEW_FAILED;
 	}
 	if (READ_ONCE(reports->protocol) != PARTITION_PROTOCOL) {

@@ -31,7 +31,7 @@ static uint64_t now_ns;
 static struct partition_order last_order;
 static unsigned int orders_posted;
 static enum partition_answer next_answer;
-static bool is_deaf;
+static bool is_deaf, is_at_older_order;
 
 /* This stands in for the module and the payload. */
 int module_request(unsigned long command, void *argument, const char *why)
@@ -44,7 +44,9 @@ int module_request(unsigned long command, void *argument, const char *why)
 	assert_int_equal(last_order.number, reports->orders_answered + 1);
 	assert_int_equal(last_order.checksum, partition_order_checksum(&last_order));
 	reports->answer = next_answer;
+	reports->answered_checksum = last_order.checksum + is_at_older_order;
 	reports->orders_answered++;
+	is_at_older_order = false;
 	return 0;
 }
 
@@ -436,6 +438,17 @@ static void an_order_with_no_answer_is_taken_back(void **state)
 	assert_int_equal(partition_order_clear_stats(&view, BLINK), 0);
 }
 
+static void an_older_orders_answer_is_not_taken_for_ours(void **state)
+{
+	see_it_move();
+	is_at_older_order = true;
+	next_answer = PARTITION_BUSY;
+	assert_int_equal(partition_order_clear_stats(&view, BLINK), -EBUSY);
+	assert_has(failure(), "try again in a moment");
+	assert_int_equal(orders_posted, 2);
+	assert_int_equal(last_order.number, 2);
+}
+
 static void the_summary_tells_of_restarts(void **state)
 {
 	auto_json json_t *without = NULL, *with = NULL;
@@ -499,6 +512,7 @@ int main(void)
 		TEST(a_circuits_set_is_one_order),
 		TEST(a_set_that_cannot_be_taken_is_not_posted),
 		TEST(an_order_with_no_answer_is_taken_back),
+		TEST(an_older_orders_answer_is_not_taken_for_ours),
 		TEST(the_summary_tells_of_restarts),
 		TEST(a_report_goes_by_the_partitions_clock),
 	};

@@ -12,6 +12,8 @@
 static struct partition_page *shared_page;
 static struct task_struct *beater;
 static bool has_panicked;
+static bool may_be_restarted;
+static unsigned long beaten_at; /* in jiffies */
 
 /* It guards the next two, and every store to the page but a panic's. */
 static DEFINE_MUTEX(beat_lock);
@@ -33,6 +35,13 @@ static void beat(void)
 {
 	WRITE_ONCE(shared_page->heartbeat, READ_ONCE(shared_page->heartbeat) + 1);
 	write_state();
+	WRITE_ONCE(beaten_at, jiffies);
+}
+
+bool heartbeat_is_overdue(void)
+{
+	return may_be_restarted &&
+	       time_after(jiffies, READ_ONCE(beaten_at) + msecs_to_jiffies(2 * PARTITION_BEAT_MS));
 }
 
 static void change_state(u64 state)
@@ -114,11 +123,12 @@ static int register_notifiers(void)
 	return register_pm_notifier(&suspend_block);
 }
 
-int heartbeat_start(struct partition_page *page)
+int heartbeat_start(struct partition_page *page, bool restarts_linux)
 {
 	int err;
 
 	shared_page = page;
+	may_be_restarted = restarts_linux;
 	beater = kthread_run(keep_beating, NULL, "offlet-beat");
 	if (IS_ERR(beater))
 		return PTR_ERR(beater);

@@ -5,7 +5,10 @@
 
 #include "uapi/partition_page.h"
 
-int heartbeat_start(struct partition_page *page);
+int heartbeat_start(struct partition_page *page, bool restarts_linux);
+
+/* Whether Linux is falling silent to a partition that would restart it. For any context. */
+bool heartbeat_is_overdue(void);
 
 /* The partition then no longer watches Linux. */
 void heartbeat_stop(void);

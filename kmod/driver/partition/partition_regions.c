@@ -51,12 +51,13 @@ int partition_init(void)
 {
 	struct device_node *node = of_find_matching_node(NULL, partition_ids);
 	struct resource page;
-	bool is_usable;
+	bool is_usable, restarts_linux;
 	int err;
 
 	if (!node)
 		return 0;
 	is_usable = read_regions(node, &page);
+	restarts_linux = of_property_read_bool(node, "offlet,restarts-linux");
 	of_node_put(node);
 	/* Held cores have nothing to do with the partition, so the module still loads. */
 	if (!is_usable) {
@@ -68,7 +69,7 @@ int partition_init(void)
 	shared_page = memremap(page.start, PARTITION_PAGE_BYTES, MEMREMAP_WB);
 	if (!shared_page)
 		return -ENOMEM;
-	err = heartbeat_start(shared_page);
+	err = heartbeat_start(shared_page, restarts_linux);
 	if (err)
 		memunmap(shared_page);
 	return err;
