@@ -13,8 +13,9 @@ long step(void)
 
 	if (!toggles)
 		hyp_print("blinking, with every=%ld", every);
+	cycles_left--;
 	/* The second test lets a smaller `every` take effect at once. */
-	if (--cycles_left <= 0 || cycles_left >= every) {
+	if (cycles_left <= 0 || cycles_left >= every) {
 		cycles_left = every;
 		toggles++;
 		hyp_emit();
