@@ -100,7 +100,7 @@ static void post_order(const struct partition_order *order)
 	posted->task = order->task;
 	posted->change_count = order->change_count;
 	memcpy(posted->changes, order->changes, sizeof(posted->changes));
-	/* Pairs with the acquire in copy_order(): the order is whole before it is seen. */
+	/* Pairs with the acquire in copy_head(): the order is whole before it is seen. */
 	smp_store_release(&posted->number, order->number);
 }
 
