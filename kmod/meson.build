@@ -24,10 +24,11 @@ hyplet_module = custom_target('hyplet.ko',
 )
 
 if get_option('lab')
+  only_on_riscv = host_machine.cpu_family() == 'riscv64' ? ['offlet_trespass.ko'] : []
   foreach folder, modules : {
     'kmod/example': ['offlet_debounce.ko'],
     'tests/rig': ['offlet_rig.ko', 'offlet_misfit.ko', 'offlet_lookalike.ko', 'offlet_gates.ko',
-      'offlet_linux_buses.ko', 'offlet_crowd.ko'],
+      'offlet_linux_buses.ko', 'offlet_crowd.ko'] + only_on_riscv,
   }
     custom_target(modules[0],
       output: modules,

@@ -12,6 +12,8 @@ if get_option('lab')
     executable(name, 'programs' / name + '.c', dependencies: part['bus'], kwargs: program + for_guests)
   endforeach
   executable('feeder', 'programs/feeder.c', dependencies: part['feed'], kwargs: for_guests)
+  executable('page_nonsense', 'programs/page_nonsense.c', include_directories: includes,
+    kwargs: for_guests)
   # These are preloaded.
   foreach name, folder : {'meddler': 'programs', 'start_timer': 'bench', 'unknown_abi': 'programs'}
     shared_module(name, folder / name + '.c', name_prefix: '', include_directories: includes,

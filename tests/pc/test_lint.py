@@ -31,7 +31,7 @@ DIFFERS_ON_RISCV = re.compile(
 each_target = pytest.mark.parametrize("target", TARGETS.values(), ids=TARGETS)
 
 
-RISCV_ONLY = ("kmod/arch/riscv/", "kmod/partition/")
+RISCV_ONLY = ("kmod/arch/riscv/", "kmod/partition/", "tests/rig/offlet_trespass.c")
 
 
 def c_files_for(target):

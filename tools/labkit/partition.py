@@ -11,7 +11,7 @@ from typing import Any
 
 from . import apt, build
 from .paths import SOURCE
-from .steps import LabError
+from .steps import Command, LabError, step
 from .targets import RISCV64
 
 EXAMPLE = SOURCE / "examples/partition/board.yaml"
@@ -77,12 +77,12 @@ def load(file: Path, board: Path, linux: Linux | None, icount: bool) -> list[str
     copy, output = board.with_name(file.name), board.with_name("partition")
     _write_labs_copy(file, copy, linux, icount)
     stock = build.for_guest(RISCV64) / "usr/lib/offlet"
-    options = ["--board", str(board), "--stock", str(stock), "--output", str(output), "--json"]
-    made = subprocess.run(
-        [offletctl(), "partition", copy, *options], capture_output=True, text=True, check=False
-    )
+    check: Command = [offletctl(), "partition", copy, "--board", board, "--stock", stock]
+    made = subprocess.run([*check, "--output", output, "--json"], capture_output=True, check=False)
     if made.returncode:
-        raise LabError(f"offletctl refuses the lab's copy of {file}:\n{made.stderr}{made.stdout}")
+        # Without --json, offletctl shows each error with its line.
+        step(f"checking the lab's copy of {file}", check)
+        raise LabError(f"offletctl can't build the partition: {made.stderr.decode()}")
 
     qemu = ["-dtb", str(output / "firmware.dtb")]
     for part in json.loads(made.stdout)["load"]:

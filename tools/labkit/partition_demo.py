@@ -47,8 +47,8 @@ def run() -> int:
     for file in (partition.EXAMPLE, partition.EXAMPLE.with_name("partition.yaml")):
         print(f"$ cat {file.relative_to(SOURCE)}\n{file.read_text()}", flush=True)
     say("booting an emulated SiFive board: harts 1 and 2 for Linux, and hart 3 for the partition")
-    with tempfile.NamedTemporaryFile("r", dir="/var/tmp") as file:
-        trace = Path(file.name)
+    with tempfile.NamedTemporaryFile("r", dir="/var/tmp") as log:
+        trace = Path(log.name)
         with boot(Options(machine="rv-partition", trace_gpio=trace)) as guest:
             _show(guest, "offletctl status")
             at_panic = len(pin_trace.edges(trace.read_text()))

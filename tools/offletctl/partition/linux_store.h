@@ -27,8 +27,7 @@ struct linux_store_request {
 	const char *initrd_path; /* or NULL */
 	const char *arguments; /* or NULL, to keep the tree's own */
 
-	/* Linux waits for the state in these reports. 0 for a user's own payload, which has none.
-	 */
+	/* Linux waits for the state in these reports. 0 with a user's own payload. */
 	uint64_t reports_address;
 	uint64_t counter_hz;
 };
