@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * A QEMU plugin that counts instructions for each vCPU. It keeps histograms in a shared file, which
+ * A QEMU plugin that counts instructions for two vCPUs. It keeps histograms in a shared file, which
  * tools/labkit/counts.py reads before and after a run.
  */
 #include <fcntl.h>
@@ -21,9 +21,7 @@ int qemu_plugin_version = QEMU_API_VERSION;
 
 /* On RISC-V, only the paths that end in user code or at a mark are counted. */
 #define RISCV_WFI 0x10500073
-#define RISCV_MARKER 0x00be0037 /* lui zero, 0xbe0 */
-#define RISCV_FIRMWARE 0x80000000 /* it runs at its physical address, where no program is */
-#define RISCV_FIRMWARE_SIZE 0x200000
+#define RISCV_SRET 0x10200073
 
 enum path {
 	/* From the last look at the clock that was too early, in the nanovisor's spin */
@@ -41,6 +39,7 @@ enum path {
 	CYCLE_BUT_RIG,
 	MARK_TO_MARK_BUT_RIG,
 	CYCLE_IN_RIG, /* only what those leave out. The lab may name other code as the rig's. */
+	LOOK_TO_USER_BUT_FIRMWARE, /* which answers each look, where the clock traps */
 	PATHS
 };
 
@@ -55,7 +54,7 @@ struct block {
 	unsigned int size;
 	int look; /* how many instructions follow a read of the counter; -1 if there is none */
 	uint64_t look_pc;
-	bool sleeps, marks, is_firmware;
+	bool sleeps, marks, is_firmware, has_sret;
 	struct block_link link;
 	uint64_t mark_seen[CPUS], cycle_seen[CPUS];
 };
@@ -63,20 +62,23 @@ struct block {
 struct looks {
 	uint64_t pc, last, before;
 	bool spun;
+	uint64_t firmware_by_last, firmware_by_before;
 };
 
 static struct vcpu {
-	uint64_t now, slept, marked, entered, waited, waited_since_mark;
+	uint64_t now, slept, marked, entered, waited, waited_since_mark, firmware;
 	uint64_t marks, cycles, once_since_mark, once_since_entry;
 	uint64_t rig_since_mark, rig_since_entry;
 	uint64_t block_end; /* the address after the latest block */
 	struct looks looks[2]; /* in the kernel, and in user space */
-	bool in_user;
+	bool in_user, after_sret;
 } __attribute__((aligned(128))) vcpus[CPUS];
 
 /* Under --icount, the vCPUs take turns on one thread. */
 static bool takes_turns;
-static bool is_riscv;
+
+/* QEMU's number for the vCPU that is counted as CPU 0. sifive_u has a hart before Linux's. */
+static unsigned int first_cpu;
 
 /* Nothing is counted while the guest boots, so it doesn't matter then which vCPU runs. */
 static bool must_ask_for_cpu(void)
@@ -91,8 +93,13 @@ static void record(unsigned int cpu, enum path path, uint64_t count)
 
 static void entered_user(unsigned int cpu, struct vcpu *vcpu)
 {
-	if (vcpu->looks[0].spun)
-		record(cpu, LOOK_TO_USER, vcpu->now - vcpu->looks[0].before);
+	if (vcpu->looks[0].spun) {
+		uint64_t path = vcpu->now - vcpu->looks[0].before;
+		uint64_t firmware = vcpu->firmware - vcpu->looks[0].firmware_by_before;
+
+		record(cpu, LOOK_TO_USER, path);
+		record(cpu, LOOK_TO_USER_BUT_FIRMWARE, path - firmware);
+	}
 	if (vcpu->slept)
 		record(cpu, SLEEP_TO_USER, vcpu->now - vcpu->slept);
 	record(cpu, WHOLE_CYCLE, vcpu->now - vcpu->entered - vcpu->waited);
@@ -111,7 +118,14 @@ static void looked(struct vcpu *vcpu, const struct block *block)
 	struct looks *looks = &vcpu->looks[vcpu->in_user];
 	uint64_t pc = block->look_pc, at = vcpu->now - block->look;
 
-	*looks = (struct looks){ pc, at, looks->last, pc == looks->pc };
+	*looks = (struct looks){
+		.pc = pc,
+		.last = at,
+		.before = looks->last,
+		.spun = pc == looks->pc,
+		.firmware_by_last = vcpu->firmware,
+		.firmware_by_before = looks->firmware_by_last,
+	};
 	if (looks->spun) {
 		vcpu->waited += at - looks->before;
 		vcpu->waited_since_mark += at - looks->before;
@@ -121,18 +135,27 @@ static void looked(struct vcpu *vcpu, const struct block *block)
 static void block_runs(unsigned int told_cpu, void *data)
 {
 	struct block *block = data;
-	unsigned int cpu = must_ask_for_cpu() ? cpu_in_turn_at(&block->link) % CPUS : told_cpu;
-	struct vcpu *vcpu = &vcpus[cpu];
+	unsigned int cpu = must_ask_for_cpu() ? cpu_in_turn_at(&block->link) : told_cpu;
 	bool user = is_user_address(block->address);
+	struct vcpu *vcpu;
 
+	cpu -= first_cpu;
+	if (cpu >= CPUS)
+		return;
+	vcpu = &vcpus[cpu];
 	/* It is on the path of whatever it has interrupted, and is neither side of that. */
 	if (block->is_firmware) {
 		vcpu->now += block->size;
+		vcpu->firmware += block->size;
 		counts->in_firmware[cpu] += block->size;
 		return;
 	}
 	if (user && !vcpu->in_user)
 		entered_user(cpu, vcpu);
+	/* A budget can run out before the hyplet's first instruction. Its handler isn't a spin. */
+	if (vcpu->after_sret)
+		vcpu->looks[0] = (struct looks){};
+	vcpu->after_sret = block->has_sret;
 	vcpu->in_user = user;
 	vcpu->now += block->size;
 	vcpu->block_end = block->address + 4ULL * block->size;
@@ -186,7 +209,9 @@ static void stored(unsigned int told_cpu, uint32_t info, uint64_t address, void 
 
 	if (!moves_a_pin(info, address))
 		return;
-	cpu = must_ask_for_cpu() ? cpu_in_turn() % CPUS : told_cpu;
+	cpu = (must_ask_for_cpu() ? cpu_in_turn() : told_cpu) - first_cpu;
+	if (cpu >= CPUS)
+		return;
 	vcpu = &vcpus[cpu];
 	following = (vcpu->block_end - (uintptr_t)pc) / 4 - 1;
 	for (int user = 0; user < 2; user++) {
@@ -217,7 +242,7 @@ static void translated(uint64_t id, struct qemu_tb *tb)
 	if (!block)
 		abort();
 	*block = (struct block){ qemu_plugin_tb_vaddr(tb), qemu_plugin_tb_n_insns(tb), -1 };
-	block->is_firmware = is_riscv && block->address - RISCV_FIRMWARE < RISCV_FIRMWARE_SIZE;
+	block->is_firmware = is_riscv_firmware(block->address);
 	for (unsigned int i = 0; i < block->size; i++) {
 		struct qemu_insn *insn = qemu_plugin_tb_get_insn(tb, i);
 		uint32_t opcode = opcode_of(insn);
@@ -227,6 +252,7 @@ static void translated(uint64_t id, struct qemu_tb *tb)
 			block->look_pc = qemu_plugin_insn_vaddr(insn);
 		}
 		block->sleeps |= opcode == (is_riscv ? RISCV_WFI : WFI);
+		block->has_sret |= is_riscv && opcode == RISCV_SRET;
 		block->marks |= opcode == (is_riscv ? RISCV_MARKER : MARKER);
 		if (!is_riscv && !is_user_address(block->address) && may_move_a_pin(opcode))
 			qemu_plugin_register_vcpu_mem_cb(insn, stored, flags, QEMU_WRITES,
@@ -237,14 +263,14 @@ static void translated(uint64_t id, struct qemu_tb *tb)
 
 int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
 {
-	int fd = argc == 2 ? open(argv[0] + strlen("counts="), O_RDWR) : -1;
+	int fd = argc == 3 ? open(argv[0] + strlen("counts="), O_RDWR) : -1;
 
 	counts = mmap(NULL, sizeof(*counts), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (counts == MAP_FAILED)
 		return 1;
 	takes_turns = !strcmp(argv[1], "icount=1");
-	/* QEMU's description of itself begins with the name of its target. */
-	is_riscv = !strcmp(*(const char *const *)info, "riscv64");
+	first_cpu = strtoul(argv[2] + strlen("first_cpu="), NULL, 10);
+	learn_target(id, info);
 	qemu_plugin_register_vcpu_tb_trans_cb(id, translated);
 	return 0;
 }

@@ -43,6 +43,7 @@ int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv);
 /* Soon stops every vCPU, drops all translated code and this plugin's callbacks, and calls back. */
 void qemu_plugin_reset(uint64_t id, void (*callback)(uint64_t));
 
+void qemu_plugin_register_vcpu_init_cb(uint64_t id, void (*callback)(uint64_t, unsigned int));
 void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id,
 					   void (*callback)(uint64_t, struct qemu_tb *));
 void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_tb *tb,

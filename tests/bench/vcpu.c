@@ -4,6 +4,24 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool is_riscv;
+static void *hart_id;
+
+/* Hart 0 of sifive_u has fewer registers, and so other numbers for them. Go by hart 1's. */
+static void hart_starts(uint64_t id, unsigned int hart)
+{
+	if (hart == 1)
+		hart_id = find_register("mhartid");
+}
+
+void learn_target(uint64_t id, const void *info)
+{
+	/* QEMU's description of itself begins with the name of its target. */
+	is_riscv = !strcmp(*(const char *const *)info, "riscv64");
+	if (is_riscv)
+		qemu_plugin_register_vcpu_init_cb(id, hart_starts);
+}
+
 uint32_t opcode_of(const struct qemu_insn *insn)
 {
 	uint32_t opcode = 0; /* a compressed instruction fills only half of it */
@@ -26,24 +44,44 @@ void *find_register(const char *name)
 	abort();
 }
 
-uint64_t read_register(void *handle)
+/* Returns whether the vCPU in turn has such a register. */
+static bool try_to_read(void *handle, uint64_t *value)
 {
 	static struct glib_array *bytes;
-	uint64_t value;
 
 	if (!bytes)
 		bytes = g_byte_array_new();
 	bytes->length = 0;
-	if (qemu_plugin_read_register(handle, bytes) != sizeof(value))
+	if (qemu_plugin_read_register(handle, bytes) != sizeof(*value))
+		return false;
+	memcpy(value, bytes->data, sizeof(*value));
+	return true;
+}
+
+uint64_t read_register(void *handle)
+{
+	uint64_t value;
+
+	if (!try_to_read(handle, &value))
 		abort();
-	memcpy(&value, bytes->data, sizeof(value));
 	return value;
+}
+
+static unsigned int hart_in_turn(void)
+{
+	uint64_t hart;
+
+	if (!hart_id || !try_to_read(hart_id, &hart))
+		return 0;
+	return hart;
 }
 
 unsigned int cpu_in_turn(void)
 {
 	static void *affinity;
 
+	if (is_riscv)
+		return hart_in_turn();
 	if (!affinity)
 		affinity = find_register("VMPIDR_EL2");
 	return read_register(affinity) & 0xff;

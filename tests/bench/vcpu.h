@@ -1,11 +1,19 @@
 /* SPDX-License-Identifier: MIT */
-/* What both plugins ask about a vCPU: which one runs, what it runs, and its registers. */
+/* What the plugins ask about a vCPU: which one runs, what it runs, and its registers. */
 #ifndef BENCH_VCPU_H
 #define BENCH_VCPU_H
 
 #include "qemu_api.h"
 
 #define WFI 0xd503207f
+#define RISCV_MARKER 0x00be0037 /* lui zero, 0xbe0 */
+#define RISCV_FIRMWARE 0x80000000 /* it runs at its physical address, where no program is */
+#define RISCV_FIRMWARE_SIZE 0x200000
+
+extern bool is_riscv;
+
+/* A plugin that runs on RISC-V passes on what qemu_plugin_install() is told. */
+void learn_target(uint64_t id, const void *info);
 
 /* One for each translated block */
 struct block_link {
@@ -21,6 +29,11 @@ static inline bool is_look(uint32_t opcode)
 static inline bool is_user_address(uint64_t address)
 {
 	return !(address >> 55);
+}
+
+static inline bool is_riscv_firmware(uint64_t address)
+{
+	return is_riscv && address - RISCV_FIRMWARE < RISCV_FIRMWARE_SIZE;
 }
 
 uint32_t opcode_of(const struct qemu_insn *insn);

@@ -7,7 +7,7 @@ import mmap
 import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from statistics import mode
 
@@ -51,6 +51,7 @@ class Span(IntEnum):
     CYCLE_BUT_RIG = 9
     MARK_TO_MARK_BUT_RIG = 10
     CYCLE_IN_RIG = 11
+    LOOK_TO_USER_BUT_FIRMWARE = 12
 
 
 @dataclass
@@ -119,6 +120,22 @@ class Counter:
 
 
 @contextmanager
+def counting_in(options: Options, first_cpu: int = 0) -> Iterator[Counter]:
+    """Counts QEMU's vCPU with the number `first_cpu` as CPU 0, and the next as CPU 1."""
+    build.for_pc()
+    FILE.write_bytes(bytes(HEADER.size + CPUS * len(Span) * BINS * 4))
+    arguments = f"counts={FILE},icount={options.icount:d},first_cpu={first_cpu}"
+    plugin = ("-plugin", f"{build.NATIVE}/tests/count.so,{arguments}")
+    with (
+        open(FILE, "r+b") as file,
+        mmap.mmap(file.fileno(), 0) as memory,
+        boot(replace(options, qemu=plugin + options.qemu)) as guest,
+    ):
+        yield Counter(guest, memory)
+        guest.check_kernel()
+
+
+@contextmanager
 def counting(
     kernel: str,
     append: str = "",
@@ -126,22 +143,13 @@ def counting(
     may_hold: bool = True,
     machine: str = Options.machine,
 ) -> Iterator[Counter]:
-    build.for_pc()
-    FILE.write_bytes(bytes(HEADER.size + CPUS * len(Span) * BINS * 4))
-    plugins = ["-plugin", f"{build.NATIVE}/tests/count.so,counts={FILE},icount={icount:d}"]
-    if MACHINES[machine].target == ARM64:
-        plugins += touches.plugin(icount)
-    options = Options(machine, kernel, append=append, icount=icount, qemu=tuple(plugins))
-    with (
-        open(FILE, "r+b") as file,
-        mmap.mmap(file.fileno(), 0) as memory,
-        boot(options) as guest,
-    ):
+    plugins = tuple(touches.plugin(icount)) if MACHINES[machine].target == ARM64 else ()
+    options = Options(machine, kernel, append=append, icount=icount, qemu=plugins)
+    with counting_in(options) as counter:
         if icount and may_hold:
             # Those counts are of whole runs, and would take in Linux's use of CPU 1 around them.
-            guest.output("offletctl core hold 1")
-        yield Counter(guest, memory)
-        guest.check_kernel()
+            counter.guest.output("offletctl core hold 1")
+        yield counter
 
 
 def round_trip(counts: Counts, where: str) -> int:
