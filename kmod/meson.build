@@ -24,7 +24,7 @@ hyplet_module = custom_target('hyplet.ko',
 )
 
 if get_option('lab')
-  only_on_riscv = host_machine.cpu_family() == 'riscv64' ? ['offlet_trespass.ko'] : []
+  only_on_riscv = host_machine.cpu_family() == 'riscv64' ? ['offlet_trespass.ko', 'offlet_ecalls.ko'] : []
   foreach folder, modules : {
     'kmod/example': ['offlet_debounce.ko'],
     'tests/rig': ['offlet_rig.ko', 'offlet_misfit.ko', 'offlet_lookalike.ko', 'offlet_gates.ko',

@@ -23,12 +23,20 @@ if get_option('lab')
   if host_machine.cpu_family() == 'aarch64'
     executable('touch-switch', 'bench/touch_switch.c', kwargs: for_guests)
     executable('gaps', 'bench/gaps.c', kwargs: for_guests)
+  else
+    custom_target('linux-stand-in.bin', output: 'linux-stand-in.bin', command: to_flat_file,
+      build_by_default: true,
+      input: executable('linux-stand-in', 'bench/linux_stand_in.c', include_directories: includes,
+        c_args: held_args + ['-ffreestanding', '-mcmodel=medany', '-fno-pie', '-fno-stack-protector'],
+        link_args: ['-nostdlib', '-static', '-no-pie', '-Wl,--build-id=none',
+          '-T', meson.current_source_dir() / 'bench/linux_stand_in.lds'],
+        link_depends: 'bench/linux_stand_in.lds', override_options: ['optimization=2']))
   endif
 endif
 
 test_hyplets = {'asserts': integer_args, 'edge_maker': integer_args, 'features': [], 'handlers': integer_args, 'mistakes': integer_args, 'sharing': [], 'samples': [],
   'counted_feed': [], 'supervised': integer_args, 'fed': integer_args, 'takes': integer_args, 'sockets': [],
-  'pattern': integer_args, 'registers': integer_args}
+  'pattern': integer_args, 'registers': integer_args, 'most_variables': integer_args}
 shared_module('secret', 'hyplets/secret.c', c_args: '-Wno-missing-prototypes',
   dependencies: cc.find_library('m'), kwargs: hyplet + for_guests)
 foreach name : ['ancient_edge', 'scribbler']
@@ -57,6 +65,7 @@ if not meson.is_cross_build()
   # With -Bsymbolic, a call from one of a plugin's files to another is direct.
   qemu_plugin = {'name_prefix': '', 'link_args': '-Wl,-Bsymbolic'}
   shared_module('count', 'bench/count.c', 'bench/vcpu.c', kwargs: qemu_plugin)
+  shared_module('waypoints', 'bench/waypoints.c', 'bench/vcpu.c', kwargs: qemu_plugin)
   shared_module('touch', 'bench/touch.c', 'bench/touch_bus.c', 'bench/touch_cold.c',
     'bench/touch_shared.c', 'bench/prefetch.c', 'bench/vcpu.c', kwargs: qemu_plugin)
 endif

@@ -32,6 +32,7 @@ each_target = pytest.mark.parametrize("target", TARGETS.values(), ids=TARGETS)
 
 
 RISCV_ONLY = ("kmod/arch/riscv/", "kmod/partition/", "tests/rig/offlet_trespass.c")
+RISCV_ONLY += ("tests/rig/offlet_ecalls.c", "tests/bench/linux_stand_in.c")
 
 
 def c_files_for(target):

@@ -12,6 +12,7 @@ from . import (
     build,
     encrypted_counts,
     linuxcnc_counts,
+    partition_counts,
     riscv_counts,
 )
 from .bench_rows import markdown
@@ -26,6 +27,7 @@ def run(as_json: bool, only: str | None, plot: bool) -> int:
     saved.mkdir(parents=True, exist_ok=True)
     rows = bench_counts.rows() if only in (None, "counts") else []
     rows += riscv_counts.rows() if only in (None, "riscv") else []
+    rows += partition_counts.rows() if only in (None, "partition") else []
     rows += encrypted_counts.rows() if only in (None, "encrypted") else []
     rows += linuxcnc_counts.rows() if only in (None, "linuxcnc") else []
     rows += bench_clock.rows(saved) if only in (None, "clock") else []

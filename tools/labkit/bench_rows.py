@@ -8,7 +8,7 @@ class Row(TypedDict):
     name: str
     ours: float
     peer: float | None
-    target: float
+    target: float | None
     met: bool
     note: NotRequired[str]
     undecided: NotRequired[bool]
@@ -33,12 +33,19 @@ def at_least(name: str, ours: float, target: float, note: str) -> Row:
     return row
 
 
+def untargeted(name: str, ours: float, note: str = "") -> Row:
+    """A figure that is only reported"""
+    return {**at_most(name, ours, None, ours, note), "target": None}
+
+
 def undecided(row: Row) -> Row:
     """Mark a figure that the emulator's pauses set. `met` still says how this run came out."""
     return {**row, "undecided": True}
 
 
 def _verdict(row: Row) -> str:
+    if row["target"] is None:
+        return ""
     if row.get("undecided"):
         return f"undecided in emulation ({'yes' if row['met'] else 'no'} in this run)"
     return "yes" if row["met"] else "**no**"

@@ -47,6 +47,7 @@ def _parser() -> argparse.ArgumentParser:
         choices=[
             "counts",
             "riscv",
+            "partition",
             "linuxcnc",
             "clock",
             "pauses",
