@@ -109,6 +109,20 @@ def starts_of_linux():
     return pin_trace.before_each_start_of_linux(TRACE.read_text())
 
 
+# With its histograms a task's status has 100 KB, which take seconds to cross the serial line.
+BRIEFLY = "{name, runtime, hart, state, started_ns, cycles, faults, fault, params, values}"
+
+
+def whole_status(vm):
+    return vm(
+        f"offletctl status --json | jq -c '{{partition, tasks: .tasks | map({BRIEFLY})}}'"
+    ).json
+
+
+def status_of(vm, name):
+    return vm(f"offletctl status {name} --json | jq -c '{BRIEFLY}'").json
+
+
 def task_in(status, name="partition"):
     (found,) = [task for task in status["tasks"] if task["name"] == name]
     return found
@@ -117,7 +131,7 @@ def task_in(status, name="partition"):
 def check_that_each_cycle_made_an_edge(vm):
     """It holds until `every` is first set."""
     before = len(levels())
-    report = vm.status("partition")
+    report = status_of(vm, "partition")
     assert (report["state"], report["faults"]) == ("running", 0)
     # A cycle may be counted while its call is unfinished.
     assert report["cycles"] - report["values"]["toggles"] in (0, 1)
@@ -131,7 +145,7 @@ def test_the_pin_toggles_before_linuxs_first_instruction(vm):
 
 @on_both_firmwares
 def test_status_shows_the_task_whose_edges_qemu_sees(vm, firmware):
-    status = vm.status()
+    status = whole_status(vm)
     assert (task_in(status)["runtime"], task_in(status)["hart"]) == ("partition", HART)
     summary = status["partition"]
     assert (summary["state"], summary["hart"]) == ("running", HART)
@@ -191,9 +205,9 @@ def test_linux_cant_restart_itself_or_the_partition(vm, firmware):
 
 
 def test_nonsense_in_the_shared_page_changes_no_edge(vm):
-    before = vm.status()
+    before = whole_status(vm)
     assert vm(f"page_nonsense {SHARED_PAGE} {REPORTS}").out == "passed\n"
-    after = vm.status()
+    after = whole_status(vm)
     assert after["partition"]["linux_restarts"] == before["partition"]["linux_restarts"]
     for key in ("name", "state", "params"):
         assert [task[key] for task in after["tasks"]] == [task[key] for task in before["tasks"]]
@@ -213,7 +227,7 @@ def test_a_hart_can_be_held_from_linux_beside_it(vm, firmware):
 
 def check_restart(vm, command, cause):
     """The pin goes on, and the next Linux finds the same task with every edge counted."""
-    before = vm.status()
+    before = whole_status(vm)
     edges_before, starts_before = len(levels()), starts_of_linux()
     with pytest.raises(LinuxRestartedError):
         vm(f"{command}\nsleep 300")
@@ -221,7 +235,7 @@ def check_restart(vm, command, cause):
     assert earlier_starts == starts_before
     assert edges_before < edges_at_restart < len(levels())
 
-    after = vm.status()
+    after = whole_status(vm)
     assert after["partition"]["linux_restarts"] == before["partition"]["linux_restarts"] + 1
     assert after["partition"]["restart_cause"] == cause
     assert task_in(after)["started_ns"] == task_in(before)["started_ns"]
@@ -275,7 +289,7 @@ def test_systemds_reboot_restarts_only_linux(vm):
 
 @on_both_firmwares
 def test_libm_prints_and_rows_work(vm, firmware):
-    values = vm.status("maths")["values"]
+    values = status_of(vm, "maths")["values"]
     expected = math.sin(0.5) * math.exp(0.5) + 0.5**1.5 + math.atan2(0.5, 2)
     assert values["real"] == pytest.approx(expected, rel=1e-14)
     assert (values["seen"], values["wrong"]) == (51, 0)
@@ -288,7 +302,7 @@ def test_libm_prints_and_rows_work(vm, firmware):
 
 
 def test_a_failed_assert_has_its_text_and_makes_the_output_safe(vm):
-    report = vm.status("checked")
+    report = status_of(vm, "checked")
     assert (report["state"], report["values"]["calls"]) == ("failed", 10)
     fault = report["fault"]
     assert (fault["reason"], fault["assertion"], fault["line"]) == ("assert", "calls < 10", 10)
@@ -303,11 +317,12 @@ def test_d_bus_shows_the_task(vm, firmware):
 
 
 def test_statistics_can_be_cleared_and_the_count_goes_on(vm):
-    before = vm("offletctl stats partition --reset --json").json
-    after = vm("offletctl stats partition --json").json
+    briefly = "--json | jq -c '{runtime, cycles, samples: .lateness_ns.samples}'"
+    before = vm(f"offletctl stats partition --reset {briefly}").json
+    after = vm(f"offletctl stats partition {briefly}").json
     assert after["runtime"] == "partition" and after["cycles"] > before["cycles"]
     # Only the cycles since the reset have their lateness counted.
-    assert 0 < after["lateness_ns"]["samples"] <= after["cycles"] - before["cycles"] + 1
+    assert 0 < after["samples"] <= after["cycles"] - before["cycles"] + 1
 
 
 def test_a_circuits_wire_and_condition_reach_the_pin(vm):
@@ -326,7 +341,7 @@ def test_a_runaways_output_goes_safe_and_its_neighbours_run_on(vm):
     vm("offletctl set runaway after=0")
     await_trace(lambda: levels("GPIO4") == [1, 0])
     vm("await 'offletctl status runaway | grep failed'")
-    status = vm.status()
+    status = whole_status(vm)
     assert task_in(status, "runaway")["fault"]["reason"] == "runaway"
     failed = {task["name"] for task in status["tasks"] if task["state"] != "running"}
     assert failed == {"runaway", "checked"}
@@ -341,7 +356,7 @@ def test_set_holds_the_pin_and_then_the_count_is_exactly_qemus(vm):
     vm(
         "await \"offletctl status partition --json | jq -e '.cycles > .values.toggles + 3'\"",
     )
-    assert vm.status("partition")["values"]["toggles"] == len(levels())
+    assert status_of(vm, "partition")["values"]["toggles"] == len(levels())
     vm("offletctl set partition every=1")
     await_more_edges()
 
@@ -349,7 +364,7 @@ def test_set_holds_the_pin_and_then_the_count_is_exactly_qemus(vm):
 @guest(**DEBIANS)
 def test_set_is_refused_unless_the_file_allows_it(vm):
     assert "allow_set" in vm("offletctl set partition every=10", 1).err
-    assert vm.status("partition")["params"]["every"] == 1
+    assert status_of(vm, "partition")["params"]["every"] == 1
     check_that_each_cycle_made_an_edge(vm)
 
 
@@ -360,16 +375,19 @@ def test_on_debians_firmware_the_pin_outlives_a_panic(vm):
     await_more_edges()
 
 
-def test_a_users_own_payload_moves_the_pin_restarts_linux_and_cant_touch_it(guests):
+def test_a_users_own_payload_moves_the_pin_restarts_linux_and_cant_touch_it(guests, tmp_path):
     guests.close()
     RISCV64.need_tools()
     program = source("tests/programs/own_payload.S")
     pc(f"{RISCV64.tool('gcc')} -nostdlib -static -I{opensbi.CALLS.parent} -o own {program}")
     pc(f"{RISCV64.tool('objcopy')} -O binary -j .text own {FILES}/own.bin")
-    options = Options(machine="rv-partition", partition_file=FILES / "own.yaml", trace_gpio=TRACE)
+    # Until QEMU has started, the usual trace would still be the last guest's.
+    trace = tmp_path / "pins.log"
+    trace.touch()
+    options = Options(machine="rv-partition", partition_file=FILES / "own.yaml", trace_gpio=trace)
     with boot(options, wait_for_linux=False):
-        await_trace(lambda: len(starts_of_linux()) >= 2)
-        log = TRACE.read_text()
+        await_trace(lambda: len(pin_trace.LINUX_START.findall(trace.read_text())) >= 2)
+    log = trace.read_text()
 
     first_start, second_start, *_ = pin_trace.before_each_start_of_linux(log)
     assert 0 < first_start < second_start

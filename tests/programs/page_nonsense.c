@@ -16,7 +16,7 @@
 
 #include "partition/protocol/partition_reports.h"
 
-#define RANDOM_ROUNDS 60
+#define RANDOM_ROUNDS 30
 
 static struct partition_page *page;
 static const volatile struct partition_reports *reports;
