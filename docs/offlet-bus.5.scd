@@ -7,7 +7,7 @@ offlet-bus - tasks that talk to a device over SPI or I2C
 # DESCRIPTION
 
 The offlets spi and i2c make one _transfer_ in each cycle, and turn its bytes into
-values. They work on any GPIO lines in all three runtimes, or on a Raspberry Pi's
+values. They work on any GPIO lines in every runtime, or on a Raspberry Pi's
 own controller. The rest of the file is as *offlet-task*(5) describes.
 
 ```
@@ -196,7 +196,7 @@ the first cycle that finds no reason for it, so the first cycle of all is held.
 
 At the end *safe_send* is tried each millisecond for 30ms, until the device takes it. If it
 never does, the report has lost_safe_sends. Only the task's own core writes it. So it is also
-lost, uncounted, if that core hangs, if Linux panics or the power fails, or if a thread task's
+lost, uncounted, if that core hangs, if Linux panics beside a held core, if the power fails, or if a thread task's
 process is killed or frozen. Where that matters, let an ordinary output enable the device.
 
 # TIMING

@@ -7,11 +7,11 @@ offlet-hyplets - the hyplets that come with offlet
 # DESCRIPTION
 
 A task file names a stock hyplet by a bare word, as in "hyplet: quadrature".
-_/usr/share/offlet/tasks/_ has a task file for each. Each works as a lone task,
+_/usr/share/offlet/tasks/_ has a task file for each but blink. Each works as a lone task,
 and as a member of a circuit, where any parameter may be wired to a value.
 
 Below, a number in brackets is a parameter's default; with none, it is 0. Counts
-and times in nanoseconds are longs, of 64 bits. Each hyplet declares a budget:
+and times in nanoseconds are longs, of 64 bits. Each but blink declares a budget:
 5us for axes and lowpass, and 2us for the others.
 
 # DEVICES
@@ -330,4 +330,4 @@ _/usr/share/offlet/examples/partition/_; see *offlet-partition*(5).
 
 # SEE ALSO
 
-*offletctl*(1), *offlet-task*(5)
+*offletctl*(1), *offlet-task*(5), *offlet-circuit*(5)

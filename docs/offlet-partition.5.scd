@@ -39,11 +39,12 @@ _/usr/share/offlet/examples/partition/_ has an example.
 	The board's own device tree, as a .dtb that has its RAM and no domains.
 
 *hart*
-	The ID of the partition's hart. It needs an MMU, and for *tasks* RV64GC. It
+	The ID of the partition's hart. It needs an MMU, and RV64GC to run *tasks*. It
 	can't be the boot hart.
 
 *memory*
-	The region that only the partition can reach. The payload is loaded at its start.
+	The region that only the partition can reach. The _payload_, which is what
+	the hart runs, is loaded at its start.
 
 *reports*
 	The region in which the tasks report, which Linux can only read. 2MiB for each
@@ -129,14 +130,14 @@ uses. If a device of the partition's has such a clock, boot with clk_ignore_unus
 
 All tasks share the one hart, and are admitted together. There may be 48, where a
 circuit counts one more than its members. No two files may have one name or one line.
-Hyplets are built for riscv64, and saved values don't apply.
+Hyplets must be built for riscv64, and saved values don't apply.
 
 Lines are on a sifive,gpio0 chip among *devices*. They go by the chip's
 gpio-line-names, or by its label and an offset, as in 10060000.gpio:3. There is no
 pull-down, and the line of a gpio-restart or gpio-poweroff node is refused.
 
-So are *interrupt*, feeds, encrypted hyplets, bus controllers, other modules' offlets,
-a *cpu* other than auto, and a *runtime* other than offline.
+These are refused too: *interrupt*, feeds, encrypted hyplets, bus controllers, other
+modules' offlets, a *cpu* other than auto, and a *runtime* other than offline.
 
 # SEE ALSO
 

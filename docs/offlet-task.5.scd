@@ -13,6 +13,10 @@ it needs an underscore or is over 46 bytes, it ends in a hash of the file's name
 Installed tasks live in _/etc/offlet/tasks/_; a file alone starts nothing. A file
 may instead hold several tasks that feed each other: see *offlet-circuit*(5).
 
+A task's _offlet_ reads and drives its lines, and its _hyplet_ is a C function that
+decides. A _held core_ is one that is taken from Linux, and an _online core_ one that
+Linux still uses. _/usr/share/doc/offlet/architecture.md_ explains the other words.
+
 ```
 rate: 20kHz
 offlet:
@@ -61,7 +65,8 @@ may be hexadecimal (0x1c), and may not start with a zero.
 	offline (the default) runs on a held core. thread runs on a pinned
 	SCHED_FIFO thread of priority 80, and needs access to _/dev/gpiochip\*_.
 	simulate runs on a simulated clock. Neither of those two can enforce a
-	budget exactly: they stop a call 100ms of CPU time after its grace.
+	budget exactly: they stop a call 100ms of CPU time after its grace. For a
+	task in a RISC-V partition, leave this key out; see *offlet-partition*(5).
 
 	A thread task shares its *cpu* with no other file's tasks, and that core can't be
 	held meanwhile. auto takes an isolated core if one is free, or else the last
@@ -228,10 +233,10 @@ Bits, from bit 0, and columns follow the alphabetical order of the names, not
 their order in the file. Names are compared byte by byte, ignoring letter case,
 so d10 comes before d2. Write d02, or use the masks of HYP_INPUT and HYP_OUTPUT.
 
-On a Raspberry Pi, an i.MX8M or a PL061, the lines of one *bank* are taken together:
-its inputs are one read, and so are of one instant, and its outputs are one write
-or two. A Pi's whole header is one bank. Other chips, open-drain outputs and
-"runtime: thread" go line by line.
+On a Raspberry Pi, an i.MX8M, a SiFive chip, a PL061 and the others that _boards.md_
+lists, the lines of one *bank* are taken together: its inputs are one read, and so are
+of one instant, and its outputs are one write or two. A Pi's whole header is one
+bank. Other chips, open-drain outputs and "runtime: thread" go line by line.
 
 ## ultrasonic
 
@@ -401,7 +406,7 @@ has changed, or the rows of a loop have; restart the task for those.
 
 *interrupt* has one of these sources. The first three run the hyplet on an online
 core, where it can't use floating point; the task may have a timer or a poller.
-On RISC-V none of them is available, and such a task is refused.
+On RISC-V all four are refused.
 
 *line*, with *edge*: rising (the default), falling or both
 	A GPIO line becoming active, or inactive.
@@ -426,4 +431,5 @@ On RISC-V none of them is available, and such a task is refused.
 
 # SEE ALSO
 
-*offletctl*(1), *offlet-circuit*(5), *offlet-bus*(5), *offlet-hyplets*(7), *offletd*(8)
+*offletctl*(1), *offlet-circuit*(5), *offlet-bus*(5), *offlet-partition*(5),
+*offlet-hyplets*(7), *offletd*(8)

@@ -156,7 +156,7 @@ def run_host_command(block):
 def test_the_readme_shows_the_wheel_and_what_it_does():
     text = section("README.md", "offlet")
     assert blocks(text, "yaml") == [source("examples/wheel.yaml").read_text()]
-    rows = re.findall(r"(?m)^ *(\d+) +\d+ +(\d+) ", run_host_command(blocks(text, "sh")[0]))
+    rows = re.findall(r"(?m)^ *(\d+) +\d+ +(\d+) ", run_host_command(blocks(text, "sh")[1]))
     speeds = {int(time_ns) / 1e9: int(speed) for time_ns, speed in rows}
     assert [speeds[1], speeds[10.5], speeds[12]] == pytest.approx([1000, 1000, 0], rel=0.02)
 
