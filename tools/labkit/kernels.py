@@ -101,7 +101,6 @@ def _relocate(tree: Path) -> None:
 
 def _choose_cross_compiler(tree: Path) -> None:
     """Debian 12's headers ask for its gcc 12, and take the target from a package's build."""
-    apt.need(["gcc-12-aarch64-linux-gnu"])
     for settings in tree.glob("usr/src/*/.kernelvariables"):
         settings.write_text(f"{settings.read_text()}override CROSS_COMPILE = aarch64-linux-gnu-\n")
 
@@ -150,6 +149,9 @@ def fetch(name: str, target: Target = ARM64) -> Kernel:
         choices = " or ".join(FLAVOURS[target])
         raise LabError(f"the lab has no kernel '{name}' for {target.name}; use {choices}")
     target.need_tools()
+    # A cached kernel outlasts the build root, so its compiler is asked for each time.
+    if name == "6.1":
+        apt.need(["gcc-12-aarch64-linux-gnu"])
 
     def fill(tree: Path) -> None:
         if name in built_kernels.NAMES:
