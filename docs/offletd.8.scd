@@ -81,6 +81,8 @@ priority, and tells it of a panic and of a power-off. The partition watches Linu
 while the module is loaded, and not during a suspend or after a kexec. From the moment that
 *reboot* begins to shut devices down there is no heartbeat, so one that hangs is a silence.
 So is a kdump kernel that doesn't load the module within the partition's restart_after.
+A Linux that was restarted after a panic or a silence has 5 minutes to load the module, or
+it is restarted again.
 
 A restart also stops a held hart. So beside a partition with restart_after, held tasks fail
 with the reason linux, and their outputs go safe, once that thread has not run for 200ms more
