@@ -204,6 +204,12 @@ def test_linux_cant_restart_itself_or_the_partition(vm, firmware):
     await_more_edges()
 
 
+def test_offletctl_refuses_to_stop_or_reload_the_task(vm):
+    for verb in ("stop", "restart", "reload"):
+        assert "the partition" in vm(f"offletctl {verb} partition", 1).err
+    await_more_edges()
+
+
 def test_nonsense_in_the_shared_page_changes_no_edge(vm):
     before = whole_status(vm)
     assert vm(f"page_nonsense {SHARED_PAGE} {REPORTS}").out == "passed\n"
@@ -284,7 +290,8 @@ def test_a_restart_takes_a_held_hart_back(vm, command, cause):
 @pytest.mark.wide
 @guest(**OURS, systemd=True)
 def test_systemds_reboot_restarts_only_linux(vm):
-    check_restart(vm, "trap '' TERM HUP; systemctl reboot", "reboot")
+    """The agent is stopped first, or it might report the end of the shell that systemd kills."""
+    check_restart(vm, "kill -STOP $PPID; systemctl reboot", "reboot")
 
 
 @on_both_firmwares
