@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""One hart's instruction count at chosen places, from the QEMU plugin in tests/bench/waypoints.c."""
+"""One hart's instruction count at chosen places, from the plugin in tests/bench/waypoints.c."""
 
 import mmap
 import struct
