@@ -268,7 +268,7 @@ sigrok-cli -i pins.vcd -P i2c:scl=scl:sda=sda
 	It needs riscv64's stock hyplets, partition-engine.bin and linux-entry.bin.
 	*--stock* _directory_ says where they are, by default
 	_/usr/lib/riscv64-linux-gnu/offlet_. On a PC, unpack them from the riscv64
-	package with dpkg-deb -x.
+	package with dpkg-deb -x. A hyplet that uses libm also needs libc6-riscv64-cross.
 
 *bench*
 	Measure 1, 2, 10 and 20kHz, idle and under load, on a held core and on a
@@ -934,4 +934,5 @@ off.
 
 # SEE ALSO
 
-*offlet-task*(5), *offlet-circuit*(5), *offlet-partition*(5), *offletd*(8)
+*offlet-task*(5), *offlet-circuit*(5), *offlet-bus*(5), *offlet-partition*(5),
+*offlet-hyplets*(7), *offletd*(8)

@@ -84,7 +84,7 @@ So is a kdump kernel that doesn't load the module within the partition's restart
 A Linux that was restarted after a panic or a silence has 5 minutes to load the module, or
 it is restarted again.
 
-A restart also stops a held hart. So beside a partition with restart_after, held tasks fail
+A restart of Linux also stops a held hart. So beside a partition with restart_after, held tasks fail
 with the reason linux, and their outputs go safe, once that thread has not run for 200ms more
 than heartbeat_ms. Keep that sum below restart_after.
 
@@ -293,4 +293,4 @@ grace_us
 
 # SEE ALSO
 
-*offletctl*(1), *offlet-task*(5), *offlet-circuit*(5)
+*offletctl*(1), *offlet-task*(5), *offlet-circuit*(5), *offlet-partition*(5)

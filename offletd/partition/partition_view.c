@@ -150,7 +150,7 @@ static enum view_health judge(struct partition_view *view, uint64_t now_ns)
 	}
 	view->is_understood = true;
 
-	/* Pairs with the release in announce(): all that is fixed is in place. */
+	/* Pairs with the releases in tell_once_under_way() and give_up(): all is in place. */
 	state = smp_load_acquire(&reports->state);
 	if (state != PARTITION_BOOTING && !has_tasks)
 		has_tasks = find_tasks(view);
