@@ -25,7 +25,7 @@ offletd replaces a loaded module that is not the installed one once nothing uses
 at its own start, or before the next task's. A program that has a task open uses the
 module too, even after that task has ended. Until then it can list and stop the
 tasks of a module of any version, and return its cores. *--release-all* stops every
-task, gives every core back, unloads the module and exits.
+task but a partition's, gives every core back, unloads the module and exits.
 
 # CORES
 

@@ -287,6 +287,27 @@ def test_a_restart_takes_a_held_hart_back(vm, command, cause):
     check_restart(vm, command, cause)
 
 
+# Linux's one CPU then takes interrupts but runs no ordinary thread, for less than restart_after.
+STARVE = """
+mount -t debugfs debugfs /sys/kernel/debug
+echo -1 >/proc/sys/kernel/sched_rt_runtime_us
+echo 0 >/sys/kernel/debug/sched/fair_server/cpu0/runtime
+chrt -f 90 timeout 2.5 chrt -f 50 sh -c 'while :; do :; done'
+"""
+
+
+@pytest.mark.wide
+@guest(**OURS, alone="starves")
+def test_a_held_task_fails_before_a_starved_linux_would_be_restarted(vm):
+    vm("echo 1000 >/sys/module/hyplet/parameters/heartbeat_ms")
+    vm.start("held", hyplet_task("features", "count", "rate: 100Hz"))
+    vm(STARVE, None)
+    vm("await 'offletctl status held | grep failed'")
+    assert status_of(vm, "held")["fault"]["reason"] == "linux"
+    vm("offletctl reset held")
+    check_that_each_cycle_made_an_edge(vm)
+
+
 @pytest.mark.wide
 @guest(**OURS, systemd=True)
 def test_systemds_reboot_restarts_only_linux(vm):
