@@ -57,11 +57,11 @@ static void note_restart(u64 now)
 {
 	struct partition_reports *reports = payload.reports;
 
+	/* With panic=, a Linux that has panicked may stop by itself. */
 	if (watch.stopping_for)
 		reports->restart_cause = watch.stopping_for;
 	else if (watch.state == PARTITION_LINUX_PANICKED)
-		reports->restart_cause =
-			PARTITION_AFTER_PANIC; /* with panic=, Linux stops itself */
+		reports->restart_cause = PARTITION_AFTER_PANIC;
 	else
 		reports->restart_cause = PARTITION_AFTER_REBOOT;
 	reports->restarted_ns = clock_time_ns(&payload.base.clock, now);
@@ -100,8 +100,7 @@ bool linux_watch_step(u64 now)
 		return false;
 	watch.next_look = now + ticks_in_ms(LOOK_EVERY_MS);
 	if (!(flags & PARTITION_FIRMWARE_RESTARTS)) {
-		/* This is asked again and again, since firmware may still be setting up at first.
-		 */
+		/* It is asked again and again, since at first it may still be setting up. */
 		if (firmware_can_restart())
 			payload.reports->flags |= PARTITION_FIRMWARE_RESTARTS;
 	} else if (flags & PARTITION_RESTARTS_LINUX) {

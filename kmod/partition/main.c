@@ -20,6 +20,7 @@ static unsigned int crashes;
 /* No task runs, but Linux must still come back from a `reboot`. */
 static void __noreturn give_up(enum partition_state trouble)
 {
+	/* Pairs with the acquire in judge(). */
 	smp_store_release(&payload.reports->state, trouble);
 	for (;;) {
 		linux_watch_step(arch_counter());
@@ -28,7 +29,7 @@ static void __noreturn give_up(enum partition_state trouble)
 	}
 }
 
-/* Any power of two would do for the unit. This is the finest that lets a tick's length fit. */
+/* A tick's length is kept in the finest unit that lets it fit in 31 bits. */
 static void set_up_clock(void)
 {
 	u32 shift = 32;

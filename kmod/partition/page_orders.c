@@ -32,6 +32,7 @@ static void answer(enum partition_answer what)
 {
 	payload.reports->answer = what;
 	payload.reports->answered_checksum = order.copy.checksum;
+	/* Pairs with the acquire in await_answer(). */
 	smp_store_release(&payload.reports->orders_answered, order.copy.number);
 	go_to(AWAITING_ORDER);
 }
@@ -41,6 +42,7 @@ static bool copy_head(struct partition_order *copy)
 {
 	const struct partition_order *posted = &payload.page->order;
 
+	/* Pairs with the release in post_order(). */
 	copy->number = smp_load_acquire(&posted->number);
 	if (copy->number != payload.reports->orders_answered + 1)
 		return false;
@@ -192,10 +194,11 @@ static void check_next_change(void)
 {
 	u64 count = order.copy.change_count;
 
-	if (order.steps < count && !collect_change(&order.copy.changes[order.steps++])) {
+	if (count && !collect_change(&order.copy.changes[order.steps])) {
 		answer(PARTITION_NOT_VALID);
 		return;
 	}
+	order.steps++;
 	if (order.steps < count)
 		return;
 	if (circuit_of(order.task))

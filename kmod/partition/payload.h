@@ -21,8 +21,8 @@ struct own_task {
 	struct partition_task *report;
 
 	u64 spare_stats_cleared; /* in bytes */
-	unsigned int strings_copied,
-		bytes_copied; /* of a failed assert(), and of its next string */
+	unsigned int strings_copied; /* of a failed assert() */
+	unsigned int bytes_copied; /* of its next string */
 	bool has_faulted; /* in S-mode */
 };
 

@@ -53,8 +53,7 @@ void payload_boot(void)
 	if (manifest->head_checksum != manifest_head_checksum(manifest) ||
 	    manifest->settings.memory.address != (u64)payload_start)
 		return;
-	/* After a reset RAM may still say that the last run is under way, and Linux wouldn't wait.
-	 */
+	/* After a reset, RAM may still say that the last run is under way. */
 	memset((void *)manifest->settings.reports.address, 0, sizeof(struct partition_reports));
 	await_firmware();
 	board.counter_hz = manifest->settings.counter_hz;

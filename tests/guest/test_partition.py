@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: MIT
 """A RISC-V partition, judged from outside by QEMU's trace of the pins.
 
-CI starts three boards: with offlet's firmware, with Debian's, and with a payload of the tests' own.
+CI boots Linux on two boards, with offlet's firmware and with Debian's. On three more, whose
+payloads are the tests' own or can't run, it doesn't wait for Linux.
 """
 
 import json
@@ -423,3 +424,41 @@ def test_a_users_own_payload_moves_the_pin_restarts_linux_and_cant_touch_it(gues
     allowed, load_and_store_fault, fetch_fault = [0, 0], [5, 7], [1]
     # Its memory and the shared page; Linux's memory, the store, firmware, a UART and the PLIC
     assert causes == allowed * 2 + load_and_store_fault * 5 + fetch_fault
+
+
+def state_in_reports(board):
+    """The third word, read through QEMU's monitor so that no Linux is needed"""
+    line = board.monitor("human-monitor-command", {"command-line": f"xp /1gx {REPORTS + 16:#x}"})
+    return int(line.split()[-1], 16)
+
+
+BOOTING, DAMAGED, TOO_SLOW = 0, 2, 4  # of enum partition_state
+IN_FIRST_TASK = MEMORY + 0x1000  # past the engine's file
+
+
+@pytest.mark.parametrize("trouble", [DAMAGED, TOO_SLOW], ids=["damaged", "too-slow"])
+def test_a_payload_that_cant_run_its_tasks_says_why_and_makes_no_edge(guests, tmp_path, trouble):
+    """This task fits if the clock costs nothing, which is all that `offletctl partition` knows."""
+    guests.close()
+    brake = {"line": "GPIO17", "safe": "active"}
+    tight = task("pattern", "step", brake, rate="20kHz") | {"budget": "47us"}
+    (tmp_path / "tight.yaml").write_text(json.dumps(tight))
+    keys = json.loads((FILES / "open.yaml").read_text()) | {"tasks": ["tight.yaml"]}
+    (tmp_path / "board.yaml").write_text(json.dumps(keys))
+    engine = build.for_guest(RISCV64) / "usr/lib/offlet/partition-engine.bin"
+    spoil = f"loader,addr={IN_FIRST_TASK + engine.stat().st_size:#x},data=1,data-len=8"
+    trace = tmp_path / "pins.log"
+    options = Options(
+        machine="rv-partition",
+        partition_file=tmp_path / "board.yaml",
+        trace_gpio=trace,
+        icount=True,
+        store=False,
+        qemu=("-device", spoil) if trouble == DAMAGED else (),
+    )
+    with boot(options, wait_for_linux=False) as board:
+        await_trace(lambda: state_in_reports(board) != BOOTING)
+        assert state_in_reports(board) == trouble
+    # A damaged file can't say what is safe, so its lines are left alone.
+    expected = [] if trouble == DAMAGED else [1]
+    assert [level for _, level in pin_trace.sifive_edges(trace.read_text(), 0)] == expected
