@@ -433,20 +433,26 @@ def state_in_reports(board):
 
 
 BOOTING, DAMAGED, TOO_SLOW = 0, 2, 4  # of enum partition_state
-IN_FIRST_TASK = MEMORY + 0x1000  # past the engine's file
+
+
+def load_all_but_the_last_pages(file, board, *others, load=partition.load):
+    options = load(file, board, *others)
+    payload = board.with_name("partition") / "payload.bin"
+    payload.write_bytes(payload.read_bytes()[: -4 * 4096])
+    return options
 
 
 @pytest.mark.parametrize("trouble", [DAMAGED, TOO_SLOW], ids=["damaged", "too-slow"])
-def test_a_payload_that_cant_run_its_tasks_says_why_and_makes_no_edge(guests, tmp_path, trouble):
-    """This task fits if the clock costs nothing, which is all that `offletctl partition` knows."""
+def test_a_payload_that_cant_run_its_tasks_says_why(guests, tmp_path, monkeypatch, trouble):
+    """The two tasks fit if firmware takes no time, and `offletctl partition` can't know that."""
     guests.close()
-    brake = {"line": "GPIO17", "safe": "active"}
-    tight = task("pattern", "step", brake, rate="20kHz") | {"budget": "47us"}
-    (tmp_path / "tight.yaml").write_text(json.dumps(tight))
-    keys = json.loads((FILES / "open.yaml").read_text()) | {"tasks": ["tight.yaml"]}
+    for name, output in {"one": {"line": "GPIO17", "safe": "active"}, "other": None}.items():
+        tight = task("pattern", "step", output, rate="20kHz") | {"budget": "20us"}
+        (tmp_path / f"{name}.yaml").write_text(json.dumps(tight))
+    keys = json.loads((FILES / "open.yaml").read_text()) | {"tasks": ["one.yaml", "other.yaml"]}
     (tmp_path / "board.yaml").write_text(json.dumps(keys))
-    engine = build.for_guest(RISCV64) / "usr/lib/offlet/partition-engine.bin"
-    spoil = f"loader,addr={IN_FIRST_TASK + engine.stat().st_size:#x},data=1,data-len=8"
+    if trouble == DAMAGED:
+        monkeypatch.setattr(partition, "load", load_all_but_the_last_pages)
     trace = tmp_path / "pins.log"
     options = Options(
         machine="rv-partition",
@@ -454,11 +460,10 @@ def test_a_payload_that_cant_run_its_tasks_says_why_and_makes_no_edge(guests, tm
         trace_gpio=trace,
         icount=True,
         store=False,
-        qemu=("-device", spoil) if trouble == DAMAGED else (),
     )
     with boot(options, wait_for_linux=False) as board:
         await_trace(lambda: state_in_reports(board) != BOOTING)
         assert state_in_reports(board) == trouble
-    # A damaged file can't say what is safe, so its lines are left alone.
+    # The output goes to its safe level and stays there. A damaged file can't say what that is.
     expected = [] if trouble == DAMAGED else [1]
     assert [level for _, level in pin_trace.sifive_edges(trace.read_text(), 0)] == expected

@@ -457,4 +457,6 @@ def boot(options: Options, wait_for_linux: bool = True) -> Iterator[Guest]:
             guest = _start(options, kernel, builds, stack)
             if wait_for_linux:
                 _bring_up(guest)
+            else:
+                _await_monitor(guest)
         yield guest
