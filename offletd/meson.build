@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: MIT
 partition_view_sources = files(
   'partition/partition_view.c', 'partition/view_prints.c', 'partition/view_status.c',
-  'partition/view_summary.c', '../kmod/engine/job_stats_report.c', '../kmod/engine/recorder_read.c')
+  'partition/view_summary.c', 'tasks/recorder_copy.c',
+  '../kmod/engine/job_stats_report.c', '../kmod/engine/recorder_read.c')
 
 executable('offletd',
   'abi2.c', 'main.c',

@@ -4,12 +4,11 @@
 
 #include "common/report/traces.h"
 #include "engine/job_stats_report.h"
-#include "engine/recorder_read.h"
 #include "partition_view.h"
+#include "tasks/recorder_copy.h"
 
 /* The payload may have died in the middle of a change, so no reader waits for ever. */
 #define NEWS_TRIES 1000
-#define TRACE_TRIES 32
 
 static void copy_news(const struct partition_news *from, struct partition_news *news)
 {
@@ -98,18 +97,10 @@ void view_status(const struct partition_view *view, size_t index, struct hyplet_
 	status->config.cpu = -1;
 }
 
-/* Returns whether the engine moved on meanwhile, so that some cycles are left out of the @copy. */
-static bool copy_recorder(const struct recorder *recorder, size_t bytes, struct recorder *copy)
+static bool read_from_reports(const void *recorder, void *to, size_t size, size_t offset)
 {
-	struct recorder later;
-
-	*copy = *recorder;
-	/* Pairs with the barriers in recorder_begin_chunk(), as does the next. */
-	smp_rmb();
-	memcpy(copy->places, recorder->places, bytes - sizeof(*copy));
-	smp_rmb();
-	later = *recorder;
-	return recorder_drop_overtaken(copy, &later);
+	memcpy(to, (const char *)recorder + offset, size);
+	return true;
 }
 
 static int fail_garbled(const char *name)
@@ -123,29 +114,25 @@ static int read_recorder(const struct partition_view *view, size_t index, bool w
 {
 	const struct partition_task *task = &view->reports->tasks[index];
 	const char *name = view->tasks[index].name;
-	uint64_t bytes = READ_ONCE(task->recorder_bytes);
-	auto_free void *copy = NULL;
+	const struct recorder_source source = {
+		.read = read_from_reports,
+		.context = task->recorder,
+		.bytes = READ_ONCE(task->recorder_bytes),
+	};
+	int err;
 
 	memset(trace, 0, sizeof(*trace));
-	if (!bytes)
+	if (!source.bytes)
 		return 0;
-	if (bytes < sizeof(struct recorder) || bytes > sizeof(task->recorder))
+	if (source.bytes > sizeof(task->recorder))
 		return fail_garbled(name);
-	if (posix_memalign(&copy, _Alignof(struct recorder), bytes))
-		return fail_memory();
-	for (int tries = 0; tries < TRACE_TRIES; tries++) {
-		bool was_overtaken =
-			copy_recorder((const struct recorder *)task->recorder, bytes, copy);
-
-		if (!recorder_is_sound(copy, bytes))
-			return fail_garbled(name);
-		recorder_read(copy, wants_last, trace);
-		if (!trace_make_sound(trace, HYPLET_TRACE_MOST_BYTES))
-			return fail_garbled(name);
-		if (!was_overtaken || trace->count >= HYPLET_TRACE_LEAST_CYCLES)
-			return 0;
-	}
-	return fail(-EBUSY, "task %s records faster than its trace can be copied; try again", name);
+	err = recorder_copy_trace(&source, wants_last, trace);
+	if (err == -EIO)
+		return fail_garbled(name);
+	if (err == -EBUSY)
+		return fail(err, "task %s records faster than its trace can be copied; try again",
+			    name);
+	return err;
 }
 
 int view_trace(const struct partition_view *view, size_t index, enum hyplet_trace_choice choice,

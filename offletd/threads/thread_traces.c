@@ -3,10 +3,8 @@
  * A thread task's traces: from the recorders in its memory while it runs, and from copies after
  * that. Its process can write anything there at any time, so all is copied and checked before use.
  */
-#include "engine/recorder_read.h"
+#include "tasks/recorder_copy.h"
 #include "tasks/tasks.h"
-
-#define READ_TRIES 32
 
 #define TRACES_FIELD_AT(thread, part, field)                \
 	(thread_traces_offset(part, (thread)->part_count) + \
@@ -19,8 +17,6 @@ static bool has_traces(const struct thread *thread)
 
 static bool read_all(const struct thread *thread, void *to, size_t bytes, off_t offset)
 {
-	/* Pairs with the barriers in recorder_begin_chunk(): the reads keep their order. */
-	smp_rmb();
 	return pread(thread->link.memory, to, bytes, offset) == (ssize_t)bytes;
 }
 
@@ -32,27 +28,26 @@ static int spoilt(const struct thread *thread, size_t part)
 		thread->parts[part].name);
 }
 
-/* The engine may move on meanwhile. *@was_overtaken then says that some cycles are left out. */
-static bool copy_recorder(const struct thread *thread, size_t part, struct recorder *copy,
-			  size_t bytes, bool *was_overtaken)
-{
-	off_t start = TRACES_FIELD_AT(thread, part, recorder);
-	struct recorder later;
+struct recorder_place {
+	const struct thread *thread;
+	off_t start;
+};
 
-	if (bytes < sizeof(*copy) || !read_all(thread, copy, sizeof(*copy), start) ||
-	    !read_all(thread, copy + 1, bytes - sizeof(*copy), start + (off_t)sizeof(*copy)) ||
-	    !read_all(thread, &later, sizeof(later), start))
-		return false;
-	*was_overtaken = recorder_drop_overtaken(copy, &later);
-	return recorder_is_sound(copy, bytes);
+static bool read_from_memory(const void *context, void *to, size_t size, size_t offset)
+{
+	const struct recorder_place *place = context;
+
+	return read_all(place->thread, to, size, place->start + (off_t)offset);
 }
 
 /* Reads the cycles around the worst one, or with @wants_last the latest. */
 static int read_recorder(const struct thread *thread, size_t part, bool wants_last,
 			 struct hyplet_trace *trace)
 {
-	auto_free void *copy = NULL;
+	const struct recorder_place place = { thread, TRACES_FIELD_AT(thread, part, recorder) };
+	struct recorder_source source = { .read = read_from_memory, .context = &place };
 	__u64 bytes;
+	int err;
 
 	memset(trace, 0, sizeof(*trace));
 	if (!read_all(thread, &bytes, sizeof(bytes),
@@ -61,23 +56,16 @@ static int read_recorder(const struct thread *thread, size_t part, bool wants_la
 		return spoilt(thread, part);
 	if (!bytes)
 		return 0;
-	if (posix_memalign(&copy, _Alignof(struct recorder), bytes))
-		return fail_memory();
-	for (int tries = 0; tries < READ_TRIES; tries++) {
-		bool was_overtaken;
-
-		if (!copy_recorder(thread, part, copy, bytes, &was_overtaken))
-			return spoilt(thread, part);
-		recorder_read(copy, wants_last, trace);
-		if (!trace_make_sound(trace, HYPLET_TRACE_MOST_BYTES))
-			return spoilt(thread, part);
-		if (!was_overtaken || trace->count >= HYPLET_TRACE_LEAST_CYCLES)
-			return 0;
-	}
-	return fail(
-		-EBUSY,
-		"task %s records faster than its trace can be copied; try again, or stop it first",
-		thread->parts[part].name);
+	source.bytes = bytes;
+	err = recorder_copy_trace(&source, wants_last, trace);
+	if (err == -EIO)
+		return spoilt(thread, part);
+	if (err == -EBUSY)
+		return fail(
+			err,
+			"task %s records faster than its trace can be copied; try again, or stop it first",
+			thread->parts[part].name);
+	return err;
 }
 
 /* With no deadlines no cycle is the worst, so the latest tell the most. */
