@@ -194,8 +194,7 @@ static int boot_nanovisor(struct core *core, char *why)
 	if (!nanovisor)
 		return -ENOMEM;
 	engine_init(&nanovisor->engine, &timebase);
-	nanovisor->engine.lead =
-		timebase_ticks(&timebase, INTERRUPT_COST_NS + clock_interrupt_ns(&clock_costs));
+	nanovisor->engine.lead = timebase_ticks(&timebase, clock_lead_ns(&clock_costs));
 	nanovisor->engine.catch_up = nanovisor_catch_up;
 	nanovisor->heartbeat_timeout =
 		timebase_ticks(&timebase, max(heartbeat_ms, 100U) * (u64)NSEC_PER_MSEC);

@@ -93,7 +93,13 @@ static inline u64 clock_interrupt_ns(const struct hyplet_clock_costs *costs)
 	return 4ULL * costs->read_ns + 2ULL * costs->timer_ns + costs->tick_ns;
 }
 
-/* The same with the resumption. The engine rounds each of a guard's three parts up to a tick. */
+/* For engine->lead, on a core that has such a clock */
+static inline u64 clock_lead_ns(const struct hyplet_clock_costs *costs)
+{
+	return INTERRUPT_COST_NS + clock_interrupt_ns(costs);
+}
+
+/* clock_interrupt_ns() and the resumption. A guard's three parts are each rounded up to a tick. */
 static inline u64 clock_switch_ns(const struct hyplet_clock_costs *costs)
 {
 	return clock_interrupt_ns(costs) + 2ULL * costs->read_ns + costs->timer_ns +

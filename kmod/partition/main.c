@@ -74,8 +74,7 @@ void __noreturn nanovisor_main(struct arch_core *core, bool can_preempt)
 	memset(payload.reports->tasks, 0, manifest->task_count * sizeof(struct partition_task));
 	arena_init(in_file(manifest->file_bytes), in_file(manifest->settings.memory.size));
 	engine_init(engine, &payload.base);
-	engine->lead = timebase_ticks(&payload.base,
-				      INTERRUPT_COST_NS + clock_interrupt_ns(&board.clock_costs));
+	engine->lead = timebase_ticks(&payload.base, clock_lead_ns(&board.clock_costs));
 	state = own_tasks_start();
 	if (state != PARTITION_BOOTING)
 		give_up(state);

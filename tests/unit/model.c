@@ -198,8 +198,7 @@ void model_reset_beside(struct model_core *core, const struct model_core *other)
 void model_slow_the_clock(struct model_core *core, const struct hyplet_clock_costs *costs)
 {
 	core->clock_costs = *costs;
-	core->engine.lead =
-		timebase_ticks(&core->base, INTERRUPT_COST_NS + clock_interrupt_ns(costs));
+	core->engine.lead = timebase_ticks(&core->base, clock_lead_ns(costs));
 }
 
 struct hyplet_config model_periodic(u64 ns, u64 divisor, u64 budget_ns)

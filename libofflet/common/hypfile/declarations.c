@@ -164,6 +164,15 @@ struct hyplet_variable hypfile_variable(const struct declared *declared)
 	return variable;
 }
 
+void hypfile_list_at(struct hyplet_variables *list, const struct declared *declared,
+		     uint64_t address)
+{
+	struct hyplet_variable *variable = &list->at[list->count++];
+
+	*variable = hypfile_variable(declared);
+	variable->bits = address;
+}
+
 void hypfile_list(const struct hypfile *file, enum hyp_kind kind, struct hyplet_variables *list)
 {
 	list->count = 0;

@@ -130,6 +130,10 @@ int hypfile_find_param(struct hypfile *file, const char *name, struct declared *
 /* A parameter or a value as a status lists it, with the number that it starts with */
 struct hyplet_variable hypfile_variable(const struct declared *declared);
 
+/* Adds one to @list, with its @address in place of its number, as a seal has it. */
+void hypfile_list_at(struct hyplet_variables *list, const struct declared *declared,
+		     uint64_t address);
+
 /* Lists those of @kind, which is HYP_KIND_PARAM or HYP_KIND_VALUE, in the running task's order. */
 void hypfile_list(const struct hypfile *file, enum hyp_kind kind, struct hyplet_variables *list);
 

@@ -53,15 +53,6 @@ bool hyplet_is_loaded_as(const char *name)
 	return !fnmatch("/proc/*/fd/*", name, 0);
 }
 
-static void list_variable(struct hyplet_variables *variables, const struct declared *declared,
-			  void *address)
-{
-	struct hyplet_variable *variable = &variables->at[variables->count++];
-
-	*variable = hypfile_variable(declared);
-	variable->bits = (uintptr_t)address;
-}
-
 static void fill_declared(struct loaded *loaded, const struct declared *declared, uintptr_t base)
 {
 	/* The variable's address is right only in the loaded record, which has been relocated. */
@@ -77,10 +68,10 @@ static void fill_declared(struct loaded *loaded, const struct declared *declared
 		break;
 	case HYP_KIND_PARAM:
 		memcpy(address, &declared->bits, sizeof(declared->bits));
-		list_variable(&loaded->params, declared, address);
+		hypfile_list_at(&loaded->params, declared, (uintptr_t)address);
 		break;
 	case HYP_KIND_VALUE:
-		list_variable(&loaded->values, declared, address);
+		hypfile_list_at(&loaded->values, declared, (uintptr_t)address);
 		break;
 	case HYP_KIND_FEED:
 		if (hypfile_is_column(declared))

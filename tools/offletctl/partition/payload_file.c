@@ -59,16 +59,16 @@ static int read_engine(struct draft *draft, const char *path)
 	return 0;
 }
 
-static const struct encrypted_segment *data_with(const struct flat_image *image, uint64_t address,
-						 size_t *index)
+/* Returns whether a segment of data has @address, and if so which. */
+static bool find_data(const struct flat_image *image, uint64_t address, size_t *index)
 {
 	for (*index = 0; *index < image->count; (*index)++) {
 		const struct encrypted_segment *segment = &image->segments[*index];
 
 		if (segment->kind == ENCRYPTED_DATA && address - segment->start < segment->size)
-			return segment;
+			return true;
 	}
-	return NULL;
+	return false;
 }
 
 /* A hyplet as it is being put into the file */
@@ -92,7 +92,7 @@ static int find_variables(struct linked *linked)
 		uint64_t address = flat_image_variable(&linked->image, &file->declared[i]);
 
 		if (address % sizeof(uint64_t) ||
-		    !data_with(&linked->image, address, &linked->segment_of[i]))
+		    !find_data(&linked->image, address, &linked->segment_of[i]))
 			return fail(
 				-ENOEXEC,
 				"%s has a declared variable in the wrong kind of segment; link it without a script of its own",
@@ -102,8 +102,7 @@ static int find_variables(struct linked *linked)
 	return 0;
 }
 
-/* A variable that starts as 0 in the source is not among the stored bytes, but may not start so
- * here. */
+/* A variable that is 0 in the source has no stored bytes, and needs some if the task sets it. */
 static uint64_t end_of_stored(const struct linked *linked, size_t index)
 {
 	const struct encrypted_segment *segment = &linked->image.segments[index];
@@ -144,13 +143,6 @@ static void write_word(struct draft *draft, const struct manifest_pages *pages, 
 		       sizeof(word));
 }
 
-static void list_variable(struct hyplet_variables *list, const struct declared *declared,
-			  uint64_t address)
-{
-	list->at[list->count] = hypfile_variable(declared);
-	list->at[list->count++].bits = address;
-}
-
 static void add_variables(struct draft *draft, struct manifest_task *task,
 			  const struct linked *linked)
 {
@@ -163,9 +155,9 @@ static void add_variables(struct draft *draft, struct manifest_task *task,
 			write_word(draft, &task->pages[linked->segment_of[i]], address,
 				   declared->bits);
 		if (kind == HYP_KIND_PARAM)
-			list_variable(&task->params, declared, address);
+			hypfile_list_at(&task->params, declared, address);
 		else if (kind == HYP_KIND_VALUE)
-			list_variable(&task->values, declared, address);
+			hypfile_list_at(&task->values, declared, address);
 		else if (kind == HYP_KIND_SERVICES)
 			task->services_pointer = address;
 	}
